@@ -1,0 +1,213 @@
+//! Typed expressions and statements.
+
+use std::sync::Arc;
+
+use super::{Span, Type};
+
+/// An expression. Cloning is cheap, which is how a tree's argument stands at each of its uses.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: Arc<ExprKind>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// A constant.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Bool(bool),
+    Int(i32),
+    Float(f32),
+    Vec3([f32; 3]),
+    /// `None` is `none`; `u64::MAX` is not a valid handle.
+    Entity(Option<u64>),
+    Text(String),
+    /// The moment that a key starts as.
+    Never,
+    /// The position of a variant in its enum.
+    Variant(u32),
+}
+
+/// What an expression computes. Ints are widened by an explicit [`Unary::Widen`], so the operands of an operator
+/// have one type, except that a vector is multiplied (on either side) or divided by a float.
+#[derive(Debug)]
+pub enum ExprKind {
+    Literal(Literal),
+    /// A key that is not a list.
+    Key(u32),
+    /// An index into [`super::Behavior::locals`].
+    Local(u32),
+    Unary(Unary, Expr),
+    Binary(Binary, Expr, Expr),
+    /// `c ? a : b`.
+    Select(Expr, Expr, Expr),
+    Function(Function, Vec<Expr>),
+    Query(u32, Vec<Expr>),
+    /// An axis of a vector or a field of a record, by position.
+    Field(Expr, u32),
+    Now,
+    Dt,
+    SelfEntity,
+    /// `got('name')`, by event index.
+    Got(u32),
+    /// `event.name`: for each declared event that the transition matches, its index and the field's position in it.
+    Payload(Vec<(u32, u32)>),
+    /// `in('name')`. `machine` is the id of the machine's node.
+    InState {
+        machine: u32,
+        state: u32,
+    },
+    /// `succeeded`, `failed` or `ended`.
+    RunAnswer {
+        machine: u32,
+        state: u32,
+        answer: RunAnswer,
+    },
+    /// `start(e)`: an index into [`super::Planner::starts`]. `planner` is the id of the planner's node.
+    Start {
+        planner: u32,
+        index: u32,
+    },
+    /// `len(list)`, by key.
+    Len(u32),
+    /// `list[i]`, by key.
+    Index(u32, Expr),
+    /// `any(f in list, body)` and its kin. The list is the local's. The body of `best` is an int or a float.
+    Fold {
+        fold: Fold,
+        local: u32,
+        body: Expr,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Not,
+    /// Of an int, a float or a vector.
+    Negate,
+    /// Int to float.
+    Widen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Or,
+    And,
+    /// Of any type.
+    Equal,
+    NotEqual,
+    /// Of ints, floats or moments.
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Add,
+    Subtract,
+    Multiply,
+    /// Never of ints: both sides are widened.
+    Divide,
+    Remainder,
+}
+
+/// A built-in function. `min` and `max` have exactly two arguments; `floor`, `ceil` and `round` take a float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Min,
+    Max,
+    Abs,
+    Sqrt,
+    Clamp,
+    /// Of floats, or of two vectors and a float.
+    Lerp,
+    Floor,
+    Ceil,
+    Round,
+    Vec3,
+    Distance,
+    Length,
+    Dot,
+    Normalize,
+    Random,
+    RandomInt,
+    Chance,
+    Since,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    Any,
+    All,
+    Count,
+    /// Of ints, floats or vectors.
+    Sum,
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RunAnswer {
+    Succeeded,
+    Failed,
+    Ended,
+}
+
+/// `=`, `+=`, `-=` or `*=`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    Set,
+    Add,
+    Subtract,
+    Multiply,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// `value` has the key's type, except that a vector is multiplied by a float.
+    Assign {
+        key: u32,
+        update: Update,
+        value: Expr,
+    },
+    Command(u32, Vec<Expr>),
+    Send(u32, Vec<Expr>),
+    Broadcast(u32, Vec<Expr>),
+    /// To the machine in whose `enter`, `exit` or `do` it stands.
+    Raise(u32, Vec<Expr>),
+}
+
+impl Expr {
+    /// Wraps a kind.
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind: Arc::new(kind), ty, span }
+    }
+
+    /// The direct operands, in the order of evaluation.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &*self.kind {
+            ExprKind::Unary(_, a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) | ExprKind::Fold { body: a, .. } => {
+                vec![a]
+            }
+            ExprKind::Binary(_, a, b) => vec![a, b],
+            ExprKind::Select(a, b, c) => vec![a, b, c],
+            ExprKind::Function(_, args) | ExprKind::Query(_, args) => args.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `test` holds for this expression or any part of it.
+    pub fn contains(&self, test: &impl Fn(&ExprKind) -> bool) -> bool {
+        test(&self.kind) || self.operands().into_iter().any(|operand| operand.contains(test))
+    }
+
+    /// Whether evaluating it may draw from the agent's random stream.
+    pub fn is_random(&self) -> bool {
+        self.contains(&|kind| {
+            matches!(kind, ExprKind::Function(Function::Random | Function::RandomInt | Function::Chance, _))
+        })
+    }
+}

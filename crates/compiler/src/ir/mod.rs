@@ -1,0 +1,126 @@
+//! A behavior after names and types are resolved: what the analyses, the diagrams and the lowering read.
+//!
+//! It serves the other etho crates and is not a stable interface. A value of these types is always well formed:
+//! every index is in range, every expression is typed, and trees are expanded in place.
+
+mod expr;
+mod node;
+
+pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary, Update};
+pub use node::{
+    Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, NodeKind, Pick, PlanAction, Planner,
+    State, StateKind, Transition, Trigger, Utility, UtilityOption,
+};
+
+/// A range of bytes in the decoded text of one source file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// Which of the compilation's files.
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One source with all that it uses or extends. Each list of declarations is sorted by name, so that neither the
+/// order of a map nor the file's format shows in the pack.
+#[derive(Clone, Debug, Default)]
+pub struct Behavior {
+    pub name: String,
+    pub about: String,
+    pub span: Span,
+    /// Seconds; zero means every tick.
+    pub think_every: f32,
+    pub max_events: u32,
+    /// The variants of each distinct enum type.
+    pub enums: Vec<Vec<String>>,
+    pub records: Vec<Signature>,
+    pub keys: Vec<Key>,
+    pub actions: Vec<Signature>,
+    pub commands: Vec<Signature>,
+    pub queries: Vec<Signature>,
+    pub events: Vec<Signature>,
+    pub tokens: Vec<Token>,
+    /// The names bound by `f in list`, one for each place that binds one after expansion.
+    pub locals: Vec<Local>,
+    /// `None` in a library.
+    pub root: Option<Node>,
+}
+
+/// The type of a value. A list is not a value: it is a key with a [`Key::capacity`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Bool,
+    Int,
+    Float,
+    Vec3,
+    Entity,
+    Text,
+    Moment,
+    /// An index into [`Behavior::enums`].
+    Enum(u32),
+    /// An index into [`Behavior::records`]. Only list elements and what is made from them have it.
+    Record(u32),
+}
+
+/// Who writes a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Param,
+    Input,
+    Var,
+    Shared,
+}
+
+/// A blackboard key.
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub name: String,
+    pub role: Role,
+    /// For a list, the type of its elements.
+    pub ty: Type,
+    /// `Some` for a list.
+    pub capacity: Option<u32>,
+    /// Both ends included. Exact for ints and for 32-bit floats.
+    pub range: Option<(f64, f64)>,
+    /// What it starts as, written or implied. `None` only for a list.
+    pub default: Option<Literal>,
+    pub span: Span,
+}
+
+/// An action, command, query, event or record.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub name: String,
+    /// Never of a record type.
+    pub params: Vec<Param>,
+    /// `Some` for a query.
+    pub result: Option<Type>,
+    pub span: Span,
+}
+
+/// A parameter, or a field of an event or record.
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    pub range: Option<(f64, f64)>,
+    /// Written `out name: type`, on actions and commands: the argument is a var, which the game may set.
+    pub output: bool,
+}
+
+/// A kind of token and how many of it a squad has.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub name: String,
+    pub count: u32,
+    pub span: Span,
+}
+
+/// A name that stands for an element of a list.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: String,
+    /// The list's key.
+    pub list: u32,
+    pub span: Span,
+}

@@ -1,0 +1,4 @@
+//! Compiles etho behaviors from RON or JSON to packs.
+
+#[doc(hidden)]
+pub mod ir;

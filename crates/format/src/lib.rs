@@ -1,0 +1,1 @@
+//! The bytecode and pack format of etho.

@@ -1,0 +1,1 @@
+//! Runs etho behavior packs for crowds of agents.

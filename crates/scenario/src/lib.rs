@@ -1,0 +1,1 @@
+//! Runs etho test files on the real runtime.
