@@ -2,3 +2,5 @@
 
 #[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
+pub mod reformat;
