@@ -1,0 +1,5 @@
+//! The codes of the front end. They serve the other etho crates and are not a stable interface; their names are.
+
+mod reading;
+
+pub use reading::*;

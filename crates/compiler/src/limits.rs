@@ -1,0 +1,28 @@
+//! The sizes past which the compiler refuses a source. `docs/files.md` states them.
+
+/// Bytes in one file, as saved.
+pub const FILE_BYTES: usize = 32 << 20;
+/// Strings, numbers, names and brackets in one file.
+pub const FILE_VALUES: usize = 4_000_000;
+/// Brackets open at once in one file. A nested node takes at most four.
+pub const BRACKET_DEPTH: usize = 1024;
+/// Nodes and states inside one another, after trees are expanded.
+pub const NODE_DEPTH: u32 = 250;
+/// Nodes, states and transitions in one behavior, after trees are expanded.
+pub const NODES: u64 = 250_000;
+/// Levels of one expression, after a tree's arguments are put in.
+pub const EXPRESSION_DEPTH: u32 = 256;
+/// Bytes of expressions and statements in one behavior, after trees are expanded.
+pub const EXPRESSION_BYTES: u64 = 16 << 20;
+/// Terms that the arguments of trees add to one behavior, counted at each use.
+pub const ARGUMENT_TERMS: u64 = 2_000_000;
+/// `any`, `all`, `count`, `sum` and `best` inside one another.
+pub const FOLD_DEPTH: u32 = 4;
+/// Elements in a list.
+pub const LIST_CAPACITY: u32 = 1024;
+/// The highest `max_events`.
+pub const MAX_EVENTS: u32 = 1024;
+/// The highest `max_steps`.
+pub const MAX_STEPS: u32 = 4096;
+/// Errors reported for one file. Each may search all names for the nearest, so more would take too long.
+pub const ERRORS: usize = 200;

@@ -1,0 +1,154 @@
+//! The nodes of a behavior.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, Machine, Planner, Utility};
+
+/// A node. Ticking it gives Success, Failure or Running.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Node {
+    /// Succeeds if the expression is true, and fails otherwise.
+    Check(String),
+    /// Runs an action, a statement or a tree.
+    Do(String),
+    /// Succeeds after this many seconds.
+    Wait(Amount),
+    /// Succeeds at once.
+    #[default]
+    Succeed,
+    /// Fails at once.
+    Fail,
+    /// Runs for ever.
+    Idle,
+    /// Ticks its children in order while they succeed, and resumes at the running one.
+    Sequence(Vec<Node>),
+    /// Ticks its children in order while they fail, and resumes at the running one.
+    Selector(Vec<Node>),
+    /// A sequence that begins at its first child on every think.
+    ReactiveSequence(Vec<Node>),
+    /// A selector that begins at its first child on every think.
+    ReactiveSelector(Vec<Node>),
+    /// Ticks all unfinished children. Fails when one fails, and succeeds when all have.
+    Parallel(Vec<Node>),
+    /// Ticks all children. The first to end decides.
+    Race(Vec<Node>),
+    /// Ticks all unfinished children. Succeeds once enough have, and fails once they no longer can.
+    Quorum {
+        /// How many children must succeed.
+        need: Amount,
+        /// The children.
+        of: Vec<Node>,
+    },
+    /// Draws one child when it starts.
+    Random(Vec<Choice>),
+    /// Chooses a branch once, when it starts.
+    If {
+        /// The condition.
+        when: String,
+        /// Runs if the condition is true.
+        then: Box<Node>,
+        /// Runs if the condition is false. Default: `Succeed`.
+        #[serde(rename = "else", default, skip_serializing_if = "Option::is_none")]
+        otherwise: Option<Box<Node>>,
+    },
+    /// Checks a condition before every tick of its child. If it is false, aborts the child and fails.
+    Guard {
+        /// The condition.
+        when: String,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Swaps its child's success and failure.
+    Invert(Box<Node>),
+    /// Succeeds however its child ends.
+    ForceSuccess(Box<Node>),
+    /// Fails however its child ends.
+    ForceFailure(Box<Node>),
+    /// Runs its child again while it succeeds, one round a think.
+    Repeat {
+        /// How many successes end it. Default: endless.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        times: Option<Amount>,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Runs its child again while it fails, one attempt a think.
+    Retry {
+        /// How many attempts it makes. Default: endless.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        times: Option<Amount>,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Aborts its child and fails when the time is up.
+    Timeout {
+        /// How long the child may run.
+        seconds: Amount,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Fails for a while after its child was used.
+    Cooldown {
+        /// An agent's cooldowns with the same key share one deadline.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
+        /// How long it fails for.
+        seconds: Amount,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Gives its child's first result for the rest of the agent's life.
+    Once(Box<Node>),
+    /// Runs statements before and after its child.
+    Scope {
+        /// Statements that run when it starts.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        enter: Vec<String>,
+        /// Statements that run once the child has ended or been aborted.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        exit: Vec<String>,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Gives its child a label for diagrams, traces and reloads.
+    Named(String, Box<Node>),
+    /// Runs statements at intervals while its child runs.
+    Every {
+        /// The interval.
+        seconds: Amount,
+        /// Statements that run at the start and after each interval.
+        #[serde(rename = "do", default, skip_serializing_if = "Vec::is_empty")]
+        statements: Vec<String>,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Ticks its child only while the agent holds one of its squad's tokens.
+    Claim {
+        /// A name from `tokens`.
+        token: String,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// A hierarchical state machine.
+    Machine(Box<Machine>),
+    /// Runs the option with the best score.
+    Utility(Box<Utility>),
+    /// Searches for the cheapest actions that reach a goal, and runs them.
+    Planner(Box<Planner>),
+}
+
+/// A child of `Random`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    /// Its odds of being drawn. Default: 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<Amount>,
+    /// How many draws it sits out after being drawn. Default: 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Amount>,
+    /// The child.
+    pub run: Node,
+}

@@ -1,0 +1,141 @@
+//! Test files.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Whole;
+
+/// Tests of an etho behavior.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TestFile {
+    /// The JSON Schema that an editor should use. The test runner ignores it.
+    #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The path of the source to test, relative to this file.
+    pub behavior: String,
+    /// The tests. Each starts with new agents.
+    pub tests: Vec<Test>,
+}
+
+/// One run of one or more agents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    /// What it shows.
+    pub name: String,
+    /// The seed of the random streams. Default: 0.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub seed: Whole<u64>,
+    /// Assignments to params, such as `leash_range = 300`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub params: Vec<String>,
+    /// Agents to spawn into one squad, as `#1`, `#2` and so on. Default: one agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<Agent>,
+    /// The ticks, in order.
+    pub steps: Vec<Step>,
+}
+
+/// One of several agents in a test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Agent {
+    /// Its name in `of` and `despawn`.
+    pub name: String,
+    /// The path of its source, relative to this file. Default: the file's `behavior`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub behavior: Option<String>,
+    /// Assignments to its params.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub params: Vec<String>,
+}
+
+/// One tick: what happens before it, and what must hold after it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    /// The clock, in seconds. Default: 0 at first, then `think_every` (or 0.1) after the step before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<f64>,
+    /// Agents to despawn before the tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub despawn: Vec<String>,
+    /// Assignments to any key but a param, made before the tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set: Vec<String>,
+    /// Events sent before the tick, such as `hit(#7, 10)`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub send: Vec<String>,
+    /// What actions (`running`, `success`, `failure`) and queries (an expression) answer from now on.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub answer: BTreeMap<String, String>,
+    /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Vec<String>>,
+    /// Exactly these atomic states are active, in any order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub states: Option<Vec<String>>,
+    /// The action names of the plan that was last adopted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Vec<String>>,
+    /// An expression that holds after the tick.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// What `root` answered at its last think.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Status>,
+    /// Whether this tick reports a fault. Unless it is true, a fault fails the test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<bool>,
+    /// Fields that apply to one agent, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub of: BTreeMap<String, AgentStep>,
+}
+
+/// The part of a step that applies to one agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AgentStep {
+    /// Assignments to any key but a param, made before the tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set: Vec<String>,
+    /// Events sent before the tick, such as `hit(#7, 10)`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub send: Vec<String>,
+    /// What actions (`running`, `success`, `failure`) and queries (an expression) answer from now on.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub answer: BTreeMap<String, String>,
+    /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Vec<String>>,
+    /// Exactly these atomic states are active, in any order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub states: Option<Vec<String>>,
+    /// The action names of the plan that was last adopted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Vec<String>>,
+    /// An expression that holds after the tick.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// What `root` answered at its last think.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Status>,
+    /// Whether this tick reports a fault. Unless it is true, a fault fails the test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<bool>,
+}
+
+/// What a node answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Status {
+    /// It succeeded.
+    Success,
+    /// It failed.
+    Failure,
+    /// It has not ended.
+    Running,
+}

@@ -1,0 +1,277 @@
+//! Parses expressions.
+
+use super::token::{Kind, Parser};
+use super::{Binary, Error, Name, Result, Span};
+use crate::diagnostic::codes::{BAD_NUMBER, EXPRESSION_TOO_LARGE, FOREIGN_OPERATOR};
+use crate::limits;
+
+/// Parses a whole string as an expression.
+pub fn expression(text: &str) -> Result<Expr> {
+    let mut parser = Parser::new(text, 0)?;
+    let expr = parser.expression()?;
+    parser.finish(expr)
+}
+
+/// Parses the `f in foes` of an option's `each`.
+pub fn binding(text: &str) -> Result<Binding> {
+    let parse = || {
+        let mut parser = Parser::new(text, 0)?;
+        let binding = parser.binding()?;
+        parser.finish(binding)
+    };
+    parse().map_err(|error| error.help("name the element and its list, such as `f in foes`"))
+}
+
+/// An expression without types.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    /// What it is.
+    pub kind: ExprKind,
+    /// Where it is, with any parentheses around it.
+    pub span: Span,
+    /// How many levels it has. The parser keeps it within the limit, so walks may recurse.
+    pub depth: u32,
+}
+
+/// The forms of an expression.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A whole number that fits 32 bits, with its minus sign.
+    Int(i32),
+    /// Any other number, with its minus sign.
+    Float(f32),
+    /// `#7`, or `None` for `none`.
+    Entity(Option<u64>),
+    /// `'angry'`: text, or an enum's variant.
+    Text(String),
+    /// A key, a parameter, a query without parentheses, or a built-in such as `now`.
+    Name(String),
+    /// `!e`.
+    Not(Box<Expr>),
+    /// `-e`.
+    Negate(Box<Expr>),
+    /// `a + b` and the like.
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    /// `c ? a : b`.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// `e.name`, which includes `event.name`.
+    Field(Box<Expr>, Name),
+    /// `list[i]`.
+    Index(Box<Expr>, Box<Expr>),
+    /// `name(a, b)`, which includes `in('x')`, `got('x')`, `start(e)` and `len(list)`.
+    Call(Name, Vec<Expr>),
+    /// `any(f in foes, e)`, with whatever name stands for `any`.
+    Fold(Name, Box<Binding>, Box<Expr>),
+    /// `[a, b]`, which only a test's assignments can use.
+    List(Vec<Expr>),
+}
+
+/// `f in foes`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    /// The name for an element.
+    pub element: Name,
+    /// The list's key.
+    pub list: Name,
+}
+
+/// An operator and how tightly it binds.
+fn operator(symbol: &str) -> Option<(Binary, u8)> {
+    Some(match symbol {
+        "||" => (Binary::Or, 1),
+        "&&" => (Binary::And, 2),
+        "==" => (Binary::Equal, 3),
+        "!=" => (Binary::NotEqual, 3),
+        "<" => (Binary::Less, 3),
+        "<=" => (Binary::LessEqual, 3),
+        ">" => (Binary::Greater, 3),
+        ">=" => (Binary::GreaterEqual, 3),
+        "+" => (Binary::Add, 4),
+        "-" => (Binary::Subtract, 4),
+        "*" => (Binary::Multiply, 5),
+        "/" => (Binary::Divide, 5),
+        "%" => (Binary::Remainder, 5),
+        _ => return None,
+    })
+}
+
+fn too_deep(span: Span) -> Box<Error> {
+    let message = format!("this expression is more than {} levels deep", limits::EXPRESSION_DEPTH);
+    Error::new(&EXPRESSION_TOO_LARGE, span, message).help("work out parts of it in vars first")
+}
+
+fn build(kind: ExprKind, span: Span) -> Result<Expr> {
+    let below = match &kind {
+        ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::Fold(_, _, a) => a.depth,
+        ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => a.depth.max(b.depth),
+        ExprKind::Select(a, b, c) => a.depth.max(b.depth).max(c.depth),
+        ExprKind::Call(_, items) | ExprKind::List(items) => items.iter().map(|item| item.depth).max().unwrap_or(0),
+        _ => 0,
+    };
+    if below >= limits::EXPRESSION_DEPTH { Err(too_deep(span)) } else { Ok(Expr { kind, span, depth: below + 1 }) }
+}
+
+impl Parser<'_> {
+    pub(super) fn expression(&mut self) -> Result<Expr> {
+        self.nested(Self::select)
+    }
+
+    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        if self.nesting >= limits::EXPRESSION_DEPTH {
+            return Err(too_deep(self.token.span));
+        }
+        self.nesting += 1;
+        let expr = parse(self);
+        self.nesting -= 1;
+        expr
+    }
+
+    fn select(&mut self) -> Result<Expr> {
+        let first = self.binary(0)?;
+        match self.token.text {
+            "?" => self.branches(first),
+            "=" => Err(Error::new(&FOREIGN_OPERATOR, self.token.span, "`=` assigns; to compare, write `==`")
+                .help(format!("write `{}`", self.with(self.token.span, "==")))),
+            _ => Ok(first),
+        }
+    }
+
+    fn branches(&mut self, condition: Expr) -> Result<Expr> {
+        self.advance()?;
+        let then = self.expression()?;
+        self.expect(":")?;
+        let otherwise = self.expression()?;
+        let span = condition.span.to(otherwise.span);
+        build(ExprKind::Select(condition.into(), then.into(), otherwise.into()), span)
+    }
+
+    fn binary(&mut self, looser: u8) -> Result<Expr> {
+        let mut left = self.unary()?;
+        while let Some((operator, tightness)) = operator(self.token.text).filter(|(_, tightness)| *tightness > looser) {
+            self.advance()?;
+            let right = self.nested(|parser| parser.binary(tightness))?;
+            let span = left.span.to(right.span);
+            left = build(ExprKind::Binary(operator, left.into(), right.into()), span)?;
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Result<Expr> {
+        let primary = match self.token.text {
+            "!" | "-" => return self.prefixed(),
+            "(" => self.parenthesised(),
+            "[" => self.list(),
+            "true" | "false" | "none" => self.literal(),
+            _ if self.token.kind == Kind::Name => self.named(),
+            _ => self.literal(),
+        };
+        self.postfix(primary?)
+    }
+
+    fn prefixed(&mut self) -> Result<Expr> {
+        let sign = self.advance()?;
+        if sign.text == "-" && self.token.kind == Kind::Number {
+            return build(self.number(-1.0)?, sign.span.to(self.previous.span));
+        }
+        let operand = Box::new(self.nested(Self::unary)?);
+        let span = sign.span.to(operand.span);
+        build(if sign.text == "!" { ExprKind::Not(operand) } else { ExprKind::Negate(operand) }, span)
+    }
+
+    fn parenthesised(&mut self) -> Result<Expr> {
+        let open = self.advance()?.span;
+        let mut inner = self.expression()?;
+        inner.span = open.to(self.expect(")")?);
+        Ok(inner)
+    }
+
+    fn list(&mut self) -> Result<Expr> {
+        let open = self.advance()?.span;
+        let items = self.separated("]", Self::expression)?;
+        build(ExprKind::List(items), open.to(self.previous.span))
+    }
+
+    fn postfix(&mut self, mut expr: Expr) -> Result<Expr> {
+        loop {
+            let start = expr.span;
+            let kind = if self.eat(".")? {
+                ExprKind::Field(expr.into(), self.name("the name of a field")?)
+            } else if self.eat("[")? {
+                let index = self.expression()?;
+                self.expect("]")?;
+                ExprKind::Index(expr.into(), index.into())
+            } else {
+                return Ok(expr);
+            };
+            expr = build(kind, start.to(self.previous.span))?;
+        }
+    }
+
+    fn named(&mut self) -> Result<Expr> {
+        let name = self.name("a name")?;
+        let start = name.span;
+        let kind = if self.eat("(")? {
+            if self.at_binding() {
+                self.fold(name)?
+            } else {
+                ExprKind::Call(name, self.separated(")", Self::expression)?)
+            }
+        } else if name.text.eq_ignore_ascii_case("not") && self.token.kind == Kind::Name {
+            return Err(self.foreign(start, "!"));
+        } else {
+            ExprKind::Name(name.text)
+        };
+        build(kind, start.to(self.previous.span))
+    }
+
+    fn at_binding(&self) -> bool {
+        let mut ahead = self.clone();
+        self.token.kind == Kind::Name && ahead.advance().is_ok() && ahead.token.text == "in"
+    }
+
+    fn fold(&mut self, name: Name) -> Result<ExprKind> {
+        let binding = self.binding()?;
+        self.expect(",")?;
+        let body = self.expression()?;
+        self.expect(")")?;
+        Ok(ExprKind::Fold(name, binding.into(), body.into()))
+    }
+
+    fn binding(&mut self) -> Result<Binding> {
+        let element = self.name("a name for the element")?;
+        self.expect("in")?;
+        Ok(Binding { element, list: self.name("the name of a list")? })
+    }
+
+    fn literal(&mut self) -> Result<Expr> {
+        let token = self.token;
+        let kind = match (token.kind, token.text) {
+            (Kind::Number, _) => return build(self.number(1.0)?, token.span),
+            (Kind::Name, "none") => ExprKind::Entity(None),
+            (Kind::Name, word) => ExprKind::Bool(word == "true"),
+            (Kind::Text, _) => ExprKind::Text(token.unquoted()),
+            (Kind::Entity, text) => match text[1..].parse() {
+                Ok(handle) if handle != u64::MAX => ExprKind::Entity(Some(handle)),
+                _ => {
+                    let help = format!("write `#` and a number from 0 to {}, or `none`", u64::MAX - 1);
+                    return Err(Error::new(&BAD_NUMBER, token.span, "this is not an entity").help(help));
+                }
+            },
+            _ => return Err(self.unexpected("a value")),
+        };
+        self.advance()?;
+        build(kind, token.span)
+    }
+
+    fn number(&mut self, sign: f64) -> Result<ExprKind> {
+        let value = sign * self.token.number()?;
+        let whole = self.advance()?.text.bytes().all(|byte| byte.is_ascii_digit());
+        Ok(if whole && f64::from(value as i32) == value {
+            ExprKind::Int(value as i32)
+        } else {
+            ExprKind::Float(value as f32)
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! The little languages inside strings: expressions, statements, signatures and key declarations, before typing.
+//!
+//! It serves the other etho crates and is not a stable interface. Spans are byte ranges in the string that was parsed.
+//! Only `true`, `false` and `none` are reserved: `now`, `self`, `ended` and the like are plain names, which a file may
+//! hide with its own.
+
+mod declaration;
+mod expression;
+mod statement;
+mod token;
+
+pub use declaration::{KeyDeclaration, Param, Signature, Type, TypeKind, event_signature, key_declaration, signature};
+pub use expression::{Binding, Expr, ExprKind, binding, expression};
+pub use statement::{Call, Delivery, Statement, event_call, statement};
+pub use token::is_name;
+
+pub use crate::ir::{Binary, Update};
+
+use crate::diagnostic::Code;
+
+/// A range of bytes in the parsed string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// The first byte.
+    pub start: usize,
+    /// One past the last byte.
+    pub end: usize,
+}
+
+/// A name and where it is written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    /// The name, without any quotes.
+    pub text: String,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// Why a string could not be parsed.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// The kind of mistake.
+    pub code: &'static Code,
+    /// What is wrong.
+    pub message: String,
+    /// How to fix it.
+    pub help: Option<String>,
+    /// Where it is.
+    pub span: Span,
+}
+
+/// The errors are boxed to keep the parser's recursive frames small.
+pub type Result<T> = std::result::Result<T, Box<Error>>;
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
+impl Error {
+    fn new(code: &'static Code, span: Span, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self { code, message: message.into(), help: None, span })
+    }
+
+    fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

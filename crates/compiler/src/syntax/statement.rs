@@ -1,0 +1,139 @@
+//! Parses statements, and the calls in a `Do`.
+
+use super::token::{Kind, Parser};
+use super::{Error, Expr, Name, Result, Span, Update};
+use crate::diagnostic::codes::EXPRESSION_SYNTAX;
+
+/// Parses a whole string as a statement, or as the call of an action or tree.
+pub fn statement(text: &str) -> Result<Statement> {
+    if let Some((delivery, start)) = delivery(text) {
+        return Ok(Statement::Event(delivery, event_call_from(text, start)?));
+    }
+    let mut parser = Parser::new(text, 0)?;
+    let name = parser.name("a call or an assignment")?;
+    let update = match parser.token.text {
+        "=" => Update::Set,
+        "+=" => Update::Add,
+        "-=" => Update::Subtract,
+        "*=" => Update::Multiply,
+        "(" | "" => return parser.call(name).map(Statement::Call),
+        _ => return Err(not_a_statement(&parser, &name)),
+    };
+    parser.advance()?;
+    let value = parser.expression()?;
+    parser.finish(Statement::Assign { key: name, update, value })
+}
+
+/// Parses an event with its payload, as in a test's `send`: `hit(#7, 10)`.
+pub fn event_call(text: &str) -> Result<Call> {
+    event_call_from(text, 0)
+}
+
+/// A statement without types.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    /// `x = e`, `x += e`, `x -= e` or `x *= e`.
+    Assign {
+        /// What is assigned.
+        key: Name,
+        /// The operator.
+        update: Update,
+        /// The right side.
+        value: Expr,
+    },
+    /// A command, or in a `Do` also an action or a tree.
+    Call(Call),
+    /// `send`, `broadcast` or `raise`.
+    Event(Delivery, Call),
+}
+
+/// A name with arguments, whose parentheses may be left out when there are none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// What is called.
+    pub name: Name,
+    /// `None` if there are no parentheses.
+    pub args: Option<Vec<Expr>>,
+    /// The name and the arguments.
+    pub span: Span,
+}
+
+/// Who gets an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// This agent, on the next tick.
+    Send,
+    /// The rest of the squad, on the next tick.
+    Broadcast,
+    /// The machine, in this think.
+    Raise,
+}
+
+impl Call {
+    /// The arguments, with or without parentheses.
+    pub fn args(&self) -> &[Expr] {
+        self.args.as_deref().unwrap_or_default()
+    }
+}
+
+/// The three words are not reserved: `send = 1` assigns a key, and `send(x)` calls a command.
+fn delivery(text: &str) -> Option<(Delivery, usize)> {
+    let (word, rest) = text.trim_start().split_once(char::is_whitespace)?;
+    let delivery = match word {
+        "send" => Delivery::Send,
+        "broadcast" => Delivery::Broadcast,
+        "raise" => Delivery::Raise,
+        _ => return None,
+    };
+    let rest = rest.trim_start();
+    let other = rest.is_empty() || ["(", "=", "+=", "-=", "*="].iter().any(|symbol| rest.starts_with(symbol));
+    (!other).then_some((delivery, text.len() - rest.len()))
+}
+
+fn event_call_from(text: &str, start: usize) -> Result<Call> {
+    let (name, mut parser) = event_name(text, start)?;
+    parser.call(name)
+}
+
+/// An event's name is any text up to a parenthesis. One that holds a parenthesis goes in single quotes.
+pub(super) fn event_name(text: &str, start: usize) -> Result<(Name, Parser<'_>)> {
+    let rest = text[start..].trim_start();
+    let start = text.len() - rest.len();
+    let name = rest.split('(').next().unwrap_or(rest).trim_end();
+    if name.is_empty() || name.starts_with('\'') {
+        let mut parser = Parser::new(text, start)?;
+        if parser.token.kind != Kind::Text {
+            return Err(parser.unexpected("the name of an event"));
+        }
+        let token = parser.advance()?;
+        return Ok((Name { text: token.unquoted(), span: token.span }, parser));
+    }
+    let span = Span { start, end: start + name.len() };
+    Ok((Name { text: name.to_owned(), span }, Parser::new(text, span.end)?))
+}
+
+fn not_a_statement(parser: &Parser, name: &Name) -> Box<Error> {
+    let (span, key) = (parser.token.span, &name.text);
+    let error = || parser.unexpected("`=`, `+=`, `-=`, `*=` or `(`");
+    match (parser.token.text, parser.text[span.start..].trim_end()) {
+        ("==", _) => Error::new(&EXPRESSION_SYNTAX, span, "`==` compares; to assign, write `=`")
+            .help(format!("write `{}`, or test it with `Check`", parser.with(span, "="))),
+        ("/=", _) => error().help(format!("write `{}`", parser.with(span, &format!("= {key} /")))),
+        (_, "++") => error().help(format!("write `{key} += 1`")),
+        (_, "--") => error().help(format!("write `{key} -= 1`")),
+        ("." | "[", _) => error().help("only a whole key can be assigned"),
+        ("<" | "<=" | ">" | ">=" | "!=" | "&&" | "||", _) => error().help("a condition goes in `Check` or `when`"),
+        _ if ["send", "broadcast", "raise"].iter().any(|word| word.eq_ignore_ascii_case(key)) => {
+            error().help(format!("letter case matters: write `{}`", parser.with(name.span, &key.to_lowercase())))
+        }
+        _ => error(),
+    }
+}
+
+impl Parser<'_> {
+    fn call(&mut self, name: Name) -> Result<Call> {
+        let args = if self.eat("(")? { Some(self.separated(")", Self::expression)?) } else { None };
+        let span = if args.is_some() { name.span.to(self.previous.span) } else { name.span };
+        self.finish(Call { name, args, span })
+    }
+}
