@@ -1,0 +1,92 @@
+//! The only place that writes to standard output and standard error.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+
+use crate::exit::{Exit, cause};
+
+/// Writes to standard output as it is. A reader that has gone away, as in `etho inspect | head`, is no error.
+pub fn out(text: impl AsRef<[u8]>) {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            // A full disk must not pass for a complete report.
+            err(format!("error: cannot write to standard output: {}\n", cause(&error)));
+            std::process::exit(Exit::Usage as i32);
+        }
+        _ => {}
+    }
+}
+
+/// Writes one JSON value to standard output.
+pub fn out_json(value: &serde_json::Value) {
+    out(format!("{value:#}\n"));
+}
+
+/// Writes to standard error as it is. If that fails, there is nobody left to tell.
+pub fn err(text: impl AsRef<[u8]>) {
+    let _ = io::stderr().lock().write_all(text.as_ref());
+}
+
+/// Writes a remark to standard error.
+pub fn note(text: &str) {
+    err(format!("{} {}\n", Paint::stderr().apply(Colour::Blue, "note:"), harmless(text)));
+}
+
+/// One line of users' text, with whatever could steer a terminal or reorder the line spelt out as an escape.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if steers(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// Control characters, line separators, and the overrides and isolates of text direction.
+pub fn steers(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Colours text for one stream, if that is a terminal and `NO_COLOR` is not set.
+#[derive(Clone, Copy)]
+pub struct Paint(bool);
+
+/// By their ANSI numbers.
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Blue = 34,
+}
+
+impl Paint {
+    pub fn stdout() -> Self {
+        Self::of(io::stdout().is_terminal())
+    }
+
+    pub fn stderr() -> Self {
+        Self::of(io::stderr().is_terminal())
+    }
+
+    fn of(terminal: bool) -> Self {
+        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        Self(terminal && !refused && std::env::var_os("TERM").is_none_or(|name| name != "dumb"))
+    }
+
+    pub fn apply(self, colour: Colour, text: &str) -> String {
+        if self.0 { format!("\x1b[1;{}m{text}\x1b[0m", colour as u8) } else { text.into() }
+    }
+}

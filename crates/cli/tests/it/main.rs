@@ -1,0 +1,4 @@
+//! Tests of the `etho` binary, run as a user runs it.
+
+mod folder;
+mod init;
