@@ -1,0 +1,101 @@
+//! The combat tree: `behaviors/combat.ron`.
+
+use super::frames::Frames;
+use super::trees::{self, Builder};
+use super::{CHECKED_TICKS, one_by_one, ticker};
+use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
+
+const FLEE: u16 = 0;
+const ATTACK: u16 = 1;
+const CHASE: u16 = 2;
+const PATROL: u16 = 3;
+
+/// Laid out as `behaviors.lua` declares it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Fighter {
+    health: f32,
+    distance: f32,
+    has_target: bool,
+    can_attack: bool,
+}
+
+pub fn run(settings: &Settings, agents: usize) -> Result<Vec<Figure>, String> {
+    let frames = &frames(agents);
+    let mut contest = Contest::new(settings, CHECKED_TICKS);
+    contest.side(BASELINE, || one_by_one(frames, agents, |_, fighter| by_hand(fighter)));
+    contest.side("branch-free", || branch_free(frames));
+    contest.side("boxed", || one_by_one(frames, agents, trees::boxed::decider(tree::<trees::boxed::Boxed>())));
+    #[cfg(feature = "peers")]
+    {
+        contest.side("bhv", || one_by_one(frames, agents, trees::bhv::decider(tree::<trees::bhv::Shared>())));
+        contest.side("luajit", || super::lua::crowd("combat", frames));
+        // A million of its trees would take gigabytes.
+        let few = agents.min(10_000);
+        let bonsai = || trees::bonsai::decider(tree::<trees::bonsai::Bonsai>(), few);
+        contest.side("bonsai-bt", || one_by_one(frames, few, bonsai()));
+    }
+    contest.run()
+}
+
+pub fn frames(agents: usize) -> Frames<Fighter> {
+    Frames::draw(agents, |random| Fighter {
+        health: random.f32() * 100.0,
+        distance: random.f32() * 15.0,
+        has_target: random.f32() < 0.6,
+        can_attack: random.bool(),
+    })
+}
+
+pub fn by_hand(fighter: &Fighter) -> u16 {
+    if fighter.health < 20.0 {
+        FLEE
+    } else if fighter.has_target && fighter.distance < 5.0 && fighter.can_attack {
+        ATTACK
+    } else if fighter.has_target {
+        CHASE
+    } else {
+        PATROL
+    }
+}
+
+pub fn tree<B: Builder<Fighter>>() -> B::Node {
+    let in_reach = |fighter: &Fighter| fighter.has_target && fighter.distance < 5.0 && fighter.can_attack;
+    B::selector(vec![
+        B::sequence(vec![B::check(|fighter| fighter.health < 20.0), B::action(FLEE, true)]),
+        B::sequence(vec![B::check(in_reach), B::action(ATTACK, false)]),
+        B::sequence(vec![B::check(|fighter| fighter.has_target), B::action(CHASE, true)]),
+        B::action(PATROL, true),
+    ])
+}
+
+/// The same frames, a column to a key.
+pub struct Columns {
+    health: Frames<f32>,
+    distance: Frames<f32>,
+    has_target: Frames<bool>,
+    can_attack: Frames<bool>,
+}
+
+impl Columns {
+    pub fn new(frames: &Frames<Fighter>) -> Self {
+        Self {
+            health: frames.column(|fighter| fighter.health),
+            distance: frames.column(|fighter| fighter.distance),
+            has_target: frames.column(|fighter| fighter.has_target),
+            can_attack: frames.column(|fighter| fighter.can_attack),
+        }
+    }
+}
+
+fn branch_free(frames: &Frames<Fighter>) -> impl Side + use<> {
+    let columns = Columns::new(frames);
+    ticker(frames.agents(), move |tick, chosen| {
+        let numbers = columns.health.at(tick).iter().zip(columns.distance.at(tick));
+        let flags = columns.has_target.at(tick).iter().zip(columns.can_attack.at(tick));
+        for (((&health, &distance), (&has_target, &can_attack)), action) in numbers.zip(flags).zip(chosen) {
+            let in_reach = has_target & (distance < 5.0) & can_attack;
+            *action = (PATROL - u16::from(has_target) - u16::from(in_reach)) * u16::from(health >= 20.0);
+        }
+    })
+}

@@ -1,0 +1,62 @@
+//! Workloads of one search each. Sides must agree on the plan's cost, since libraries break ties their own way.
+
+mod astar;
+mod domains;
+#[cfg(feature = "peers")]
+mod libraries;
+
+use std::hint::black_box;
+
+use crate::harness::{BASELINE, Contest, Figure, Settings, Side, Unit, Workload};
+use astar::{AStar, Domain};
+use domains::{Beer, Gripper, Shooter};
+
+const PER_SEARCH: Unit = Unit { label: "µs per search", scale: 1e6 };
+/// The cost that stands for no plan.
+const NO_PLAN: u32 = u32::MAX;
+
+pub fn workloads() -> Vec<Workload> {
+    let workload = |name, about, run| Workload { name, about, unit: PER_SEARCH, run };
+    vec![
+        workload("shooter", "a plan of 6 steps over 10 facts", |settings| run(settings, "shooter", Shooter)),
+        workload("gripper4", "a plan of 11 steps for 4 balls", |settings| run(settings, "gripper4", Gripper::<4>)),
+        workload("gripper6", "a plan of 17 steps for 6 balls", |settings| run(settings, "gripper6", Gripper::<6>)),
+        workload("gripper8", "a plan of 23 steps for 8 balls", |settings| run(settings, "gripper8", Gripper::<8>)),
+        workload("beer6", "a plan of 13 steps over numbers", |settings| run(settings, "beer6", Beer)),
+    ]
+}
+
+fn run<D: Domain>(settings: &Settings, name: &str, _: D) -> Result<Vec<Figure>, String> {
+    let mut contest = Contest::new(settings, 1);
+    let mut by_hand = AStar::<D>::new();
+    contest.side(BASELINE, || searcher(move || by_hand.search(black_box(D::START)).map(|(cost, _)| cost)));
+    // The libraries take seconds over the largest.
+    #[cfg(feature = "peers")]
+    if !(settings.quick && name == "gripper8") {
+        let problem = libraries::problem(name);
+        contest.side("dogoap", || searcher(libraries::dogoap(&problem)));
+        contest.side("goap", || searcher(libraries::goap(&problem)));
+    }
+    let _ = name;
+    contest.run()
+}
+
+/// A side whose step is one search.
+struct Searcher<F> {
+    search: F,
+    cost: Option<u32>,
+}
+
+fn searcher<F: FnMut() -> Option<u32>>(search: F) -> Searcher<F> {
+    Searcher { search, cost: None }
+}
+
+impl<F: FnMut() -> Option<u32>> Side for Searcher<F> {
+    fn step(&mut self) {
+        self.cost = black_box((self.search)());
+    }
+
+    fn take_decisions(&mut self) -> Vec<u32> {
+        vec![self.cost.take().unwrap_or(NO_PLAN)]
+    }
+}
