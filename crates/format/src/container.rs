@@ -1,0 +1,122 @@
+//! The frame around every stored format.
+//!
+//! | Bytes | Holds |
+//! |---|---|
+//! | 8 | the kind's magic |
+//! | 4 | the format version |
+//! | 8 | the length of the whole file |
+//! | .. | sections: a 4-byte tag, 1 if required or 0 if skippable, an 8-byte length, the content |
+//! | 4 | the CRC-32 of all that comes before |
+
+use alloc::{format, vec::Vec};
+
+use crate::{Error, wire::Reader};
+
+const HEADER: usize = 20;
+const TRAILER: usize = 4;
+
+/// A kind of stored file.
+#[derive(Clone, Copy, Debug)]
+pub struct Kind {
+    /// As messages call it.
+    pub name: &'static str,
+    pub magic: [u8; 8],
+    /// The version that is written, and the newest that is read.
+    pub version: u32,
+}
+
+pub type Tag = [u8; 4];
+
+/// Builds a file section by section.
+pub struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn new(kind: Kind) -> Self {
+        let mut bytes = Vec::from(kind.magic);
+        bytes.extend_from_slice(&kind.version.to_le_bytes());
+        bytes.resize(HEADER, 0);
+        Self(bytes)
+    }
+
+    pub fn section(&mut self, tag: Tag, required: bool, write: impl FnOnce(&mut Vec<u8>)) {
+        self.0.extend_from_slice(&tag);
+        self.0.push(u8::from(required));
+        self.0.extend_from_slice(&[0; 8]);
+        let start = self.0.len();
+        write(&mut self.0);
+        let length = (self.0.len() - start) as u64;
+        self.0[start - 8..start].copy_from_slice(&length.to_le_bytes());
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.0.extend_from_slice(&[0; TRAILER]);
+        seal(&mut self.0);
+        self.0
+    }
+}
+
+/// Sets a file's length and checksum to match its content.
+pub fn seal(bytes: &mut [u8]) {
+    let length = bytes.len();
+    if length >= HEADER + TRAILER {
+        bytes[HEADER - 8..HEADER].copy_from_slice(&(length as u64).to_le_bytes());
+        let (content, checksum) = bytes.split_at_mut(length - TRAILER);
+        checksum.copy_from_slice(&crc32fast::hash(content).to_le_bytes());
+    }
+}
+
+/// A file whose frame has been checked.
+pub struct Sections<'a> {
+    pub version: u32,
+    pub sections: Vec<(Tag, &'a [u8])>,
+}
+
+impl<'a> Sections<'a> {
+    /// Opens a file. A section that is not `known` is an error if it is required, and is dropped otherwise.
+    pub fn open(kind: Kind, bytes: &'a [u8], known: &[Tag]) -> Result<Self, Error> {
+        let begun = bytes.len().min(kind.magic.len());
+        if bytes[..begun] != kind.magic[..begun] {
+            return Err(Error::WrongKind { expected: kind.name });
+        }
+        let found = bytes.len() as u64;
+        if bytes.len() < HEADER + TRAILER {
+            return Err(Error::Truncated { kind: kind.name, found, expected: (HEADER + TRAILER) as u64 });
+        }
+        let (content, checksum) = bytes.split_at(bytes.len() - TRAILER);
+        let mut reader = Reader(&content[kind.magic.len()..]);
+        let version = u32::from_le_bytes(reader.array()?);
+        if version > kind.version {
+            return Err(Error::Newer { kind: kind.name, found: version, supported: kind.version });
+        }
+        let expected = u64::from_le_bytes(reader.array()?);
+        if found < expected {
+            return Err(Error::Truncated { kind: kind.name, found, expected });
+        }
+        if found > expected || version == 0 || checksum != crc32fast::hash(content).to_le_bytes() {
+            return Err(Error::Checksum { kind: kind.name });
+        }
+
+        let mut sections = Vec::new();
+        while !reader.0.is_empty() {
+            let tag: Tag = reader.array()?;
+            let required: bool = reader.read()?;
+            let length = usize::try_from(u64::from_le_bytes(reader.array()?)).unwrap_or(usize::MAX);
+            let section = reader.bytes(length)?;
+            if known.contains(&tag) {
+                sections.push((tag, section));
+            } else if required {
+                let tag = tag.escape_ascii();
+                return Err(Error::Malformed(format!("the required section `{tag}` needs a newer etho")));
+            }
+        }
+        Ok(Self { version, sections })
+    }
+
+    pub fn optional(&self, tag: Tag) -> Option<&'a [u8]> {
+        self.sections.iter().find(|section| section.0 == tag).map(|section| section.1)
+    }
+
+    pub fn required(&self, tag: Tag) -> Result<&'a [u8], Error> {
+        self.optional(tag).ok_or_else(|| Error::Malformed(format!("the section `{}` is missing", tag.escape_ascii())))
+    }
+}

@@ -1,0 +1,22 @@
+//! Caps that the verifier enforces and the executor relies on.
+
+/// State of one agent, in bytes, its event queue included.
+pub const AGENT_BYTES: u64 = 4 << 20;
+/// Bit columns of one behavior, temporaries included.
+pub const BITS: u32 = 1 << 19;
+/// Temporary 32-bit columns of one program.
+pub const TEMPORARIES: u32 = 1 << 13;
+/// Elements of a list, and events waiting for one agent.
+pub const CAPACITY: u32 = 1024;
+/// Loops inside one another.
+pub const LOOP_DEPTH: usize = 8;
+/// Rounds of a loop's body, multiplied through the loops around it.
+pub const LOOP_ROUNDS: u64 = 1 << 24;
+/// States inside one another.
+pub const STATE_DEPTH: usize = 512;
+/// Actions of one agent that can run at the same time.
+pub const TRACKS: u32 = 1 << 17;
+/// Steps of one settling of a machine.
+pub const SETTLE_STEPS: u32 = 1000;
+/// Raised events waiting in one machine.
+pub const RAISED_EVENTS: u8 = 64;
