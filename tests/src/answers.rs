@@ -1,0 +1,62 @@
+//! The stand-in for a game. It keeps no state, so both interpreters hear the same whatever order they ask in.
+
+use std::hash::Hash;
+
+use etho_compiler::syntax::TypeKind;
+
+use crate::generate::{Dice, Sort, value};
+use crate::{Answers, Call, Status, Value, Verb};
+
+/// What the game does when it is told of a start, an update, an abort or a command.
+pub(crate) struct Reply {
+    /// Heard only after a start or an update.
+    pub status: Status,
+    /// What it gives an `out` parameter, all of which are ints.
+    pub output: Option<Value>,
+    /// A var that it sets from inside the call.
+    pub write: Option<(&'static str, Value)>,
+    /// An event without a payload that it sends to the agent from inside the call.
+    pub event: Option<&'static str>,
+}
+
+impl Answers {
+    pub(crate) fn reply(&self, agent: usize, call: &Call) -> Reply {
+        let mut dice = self.dice(agent, call);
+        let status = match dice.below(100) as u8 {
+            roll if roll < self.success => Status::Success,
+            roll if roll < self.success + self.failure => Status::Failure,
+            _ => Status::Running,
+        };
+        let write = (&*call.name == "meddle").then(|| {
+            let (key, sort) = dice.pick(&[("p", Sort::Bool), ("i", Sort::Int), ("u", Sort::Float)]);
+            (key, value(sort, &mut dice))
+        });
+        Reply {
+            status,
+            write,
+            output: (call.verb != Verb::Abort && dice.percent(70)).then(|| value(Sort::Int, &mut dice)),
+            event: (&*call.name == "shout" && dice.percent(40)).then_some("alarm"),
+        }
+    }
+
+    pub(crate) fn answer(&self, agent: usize, query: &Call, result: &TypeKind) -> Value {
+        let sort = match result {
+            TypeKind::Bool => Sort::Bool,
+            TypeKind::Int => Sort::Int,
+            TypeKind::Float => Sort::Float,
+            TypeKind::Vec3 => Sort::Vec3,
+            TypeKind::Entity => Sort::Entity,
+            TypeKind::Text => Sort::Text,
+            TypeKind::Moment => Sort::Moment,
+            TypeKind::Enum(_) => Sort::Mood,
+            TypeKind::Record(name) => panic!("a query cannot answer with a `{name}`"),
+        };
+        value(sort, &mut self.dice(agent, query))
+    }
+
+    fn dice(&self, agent: usize, call: &Call) -> Dice {
+        let mut dice = Dice::new(self.salt);
+        (agent, call).hash(&mut dice);
+        dice
+    }
+}

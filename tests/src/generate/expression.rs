@@ -1,0 +1,207 @@
+//! Generates expressions and statements by filling the holes in forms.
+
+use super::vocabulary::{COMMANDS, EVENTS, INPUTS, LISTS, PARAMS, SHARED, SORTS, Sort, VARS};
+use super::{Author, Context, Document, Shape};
+
+/// Forms without operands. Keys, and the names of the context, are added to them.
+fn leaves(sort: Sort) -> &'static [&'static str] {
+    match sort {
+        Sort::Bool => &["true", "false", "lucky()", "got('alarm')", "got('hit')", "(n > 1)", "(i < 2)", "(x < 0.5)"],
+        Sort::Int => &["0", "1", "2", "3", "1", "2", "(-1)", "2147483647", "len(foes)", "len(marks)"],
+        Sort::Float => &["0.0", "0.1", "0.25", "0.5", "0.5", "1.0", "2.5", "(-0.5)", "dt"],
+        Sort::Vec3 => &["vec3(0, 0, 0)", "vec3(1, 2, 0.5)"],
+        Sort::Entity => &["none", "#0", "#1", "#2", "self", "leader()"],
+        Sort::Text => &["''", "'hi'", "'bye'"],
+        Sort::Moment => &["now"],
+        Sort::Mood => &["mood", "stance"],
+    }
+}
+
+/// Forms with operands. `{number}` is an int or a float, and `{each}` binds an element for the holes after it.
+#[rustfmt::skip]
+fn forms(sort: Sort) -> &'static [&'static str] {
+    match sort {
+        Sort::Bool => &[
+            "!{bool}", "!{bool}", "({bool} && {bool})", "({bool} && {bool})", "({bool} || {bool})",
+            "({bool} || {bool})", "({bool} ? {bool} : {bool})", "({bool} == {bool})", "({bool} != {bool})",
+            "({number} {compare} {number})", "({number} {compare} {number})", "({int} {compare} {int})",
+            "({float} {compare} {float})", "({moment} {compare} {moment})", "({vec3} {equal} {vec3})",
+            "({entity} {equal} {entity})", "({text} {equal} {text})", "({mood} {equal} {mood})",
+            "({mood} {equal} 'wary')", "('angry' {equal} {mood})", "near({entity})", "open({int})",
+            "any({each}, {bool})", "all({each}, {bool})", "chance({number})", "chance(0.5)",
+        ],
+        Sort::Int => &[
+            "({int} + {int})", "({int} - {int})", "({int} * {int})", "({int} % {int})", "(-{int})",
+            "({bool} ? {int} : {int})", "min({int}, {int})", "max({int}, {int})", "abs({int})",
+            "clamp({int}, {int}, {int})", "floor({number})", "ceil({float})", "round({float})", "level({int})",
+            "marks[{int}]", "foes[{int}].hp", "count({each}, {bool})", "sum({each}, {int})",
+            "best({each marks}, {number})", "random_int({int}, {int})",
+        ],
+        Sort::Float => &[
+            "({float} + {number})", "({number} - {float})", "({float} * {number})", "({number} / {number})",
+            "({float} % {number})", "(-{float})", "({bool} ? {float} : {number})", "({bool} ? {int} : {float})",
+            "min({float}, {number})", "max({number}, {float})", "abs({float})", "sqrt({number})",
+            "clamp({float}, {number}, {number})", "clamp({int}, {number}, {float})",
+            "lerp({number}, {number}, {number})", "{vec3}.x", "{vec3}.y", "{vec3}.z", "distance({vec3}, {vec3})",
+            "length({vec3})", "dot({vec3}, {vec3})", "since({moment})", "height({vec3})", "odds[{int}]",
+            "foes[{int}].gap", "sum({each}, {float})", "best({each foes}, {number}).gap",
+            "random({number}, {number})",
+        ],
+        Sort::Vec3 => &[
+            "vec3({number}, {number}, {number})", "({vec3} + {vec3})", "({vec3} - {vec3})", "({vec3} * {number})",
+            "({number} * {vec3})", "({vec3} / {number})", "(-{vec3})", "({bool} ? {vec3} : {vec3})",
+            "normalize({vec3})", "place({entity})", "route[{int}]", "best({each route}, {number})",
+        ],
+        Sort::Entity => &["({bool} ? {entity} : {entity})", "foes[{int}].who", "best({each foes}, {number}).who"],
+        Sort::Text => &["({bool} ? {text} : {text})", "title({entity})"],
+        Sort::Moment => &["({bool} ? {moment} : {moment})", "met({entity})"],
+        Sort::Mood => &["({bool} ? {mood} : {mood})", "({bool} ? {mood} : 'angry')", "temper({entity})"],
+    }
+}
+
+impl Author {
+    pub(super) fn expression(&mut self, sort: Sort, context: &Context) -> Document {
+        let local = context.names.iter().any(|(_, of)| *of == sort);
+        if sort == Sort::Bool && !local && self.dice.percent(40) {
+            // Scripts change these the most.
+            let form = self.dice.pick(&["a", "b", "c", "!a", "!b", "lucky()"]);
+            return self.fill(Some(sort), form, 0, context);
+        }
+        let depth = self.dice.between(0, self.expression_depth);
+        self.operand(sort, depth, context)
+    }
+
+    fn operand(&mut self, sort: Sort, depth: usize, context: &Context) -> Document {
+        if depth == 0 {
+            return Document::new(Shape::Code(Some(sort), self.leaf(sort, context)), []);
+        }
+        if context.planning && matches!(sort, Sort::Bool | Sort::Int | Sort::Float) && self.dice.percent(10) {
+            // What `start` captures is there before any element of a list is bound.
+            let inner = self.operand(sort, depth - 1, &Context { steady: true, ..Context::default() });
+            return Document::new(Shape::Code(Some(sort), "start(@)".into()), [inner]);
+        }
+        loop {
+            let form = self.dice.pick(forms(sort));
+            if !(context.steady && (form.starts_with("random") || form.starts_with("chance"))) {
+                return self.fill(Some(sort), form, depth - 1, context);
+            }
+        }
+    }
+
+    fn leaf(&mut self, sort: Sort, context: &Context) -> String {
+        let local: Vec<_> = context.names.iter().filter(|(_, of)| *of == sort).collect();
+        if !local.is_empty() && self.dice.percent(55) {
+            self.dice.pick(&local).0.clone()
+        } else if sort == Sort::Bool && !context.states.is_empty() && self.dice.percent(15) {
+            format!("in('{}')", self.dice.pick(&context.states))
+        } else if self.dice.percent(30) {
+            self.dice.pick(leaves(sort)).into()
+        } else {
+            let keys = [PARAMS, INPUTS, INPUTS, VARS, SHARED].into_iter().flatten();
+            self.dice.pick(&keys.filter(|key| key.1 == sort).collect::<Vec<_>>()).0.into()
+        }
+    }
+
+    /// `form`, with each hole filled by an operand that is at most `depth` deep.
+    pub(super) fn fill(&mut self, sort: Option<Sort>, form: &str, depth: usize, context: &Context) -> Document {
+        let mut bound = None;
+        let mut pieces = form.split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        let mut operands = Vec::new();
+        for piece in pieces {
+            let (hole, rest) = piece.split_once('}').expect("a hole is closed");
+            match hole {
+                "compare" => text += self.dice.pick(&["==", "!=", "<", "<=", ">", ">="]),
+                "equal" => text += self.dice.pick(&["==", "!="]),
+                _ if hole.starts_with("each") => {
+                    let (binding, inner) = self.bind(hole.strip_prefix("each "), context);
+                    text += &binding;
+                    bound = Some(inner);
+                }
+                _ => {
+                    let named = SORTS.into_iter().find(|sort| sort.name() == hole);
+                    let sort = named.unwrap_or_else(|| self.dice.pick(&[Sort::Int, Sort::Float, Sort::Float]));
+                    let depth = self.dice.between(0, depth);
+                    operands.push(self.operand(sort, depth, bound.as_ref().unwrap_or(context)));
+                    text.push('@');
+                }
+            }
+            text += rest;
+        }
+        Document::new(Shape::Code(sort, text), operands)
+    }
+
+    /// `NAME in LIST`, and the context in which the name stands for an element.
+    pub(super) fn bind(&mut self, list: Option<&str>, context: &Context) -> (String, Context) {
+        let list = list.unwrap_or_else(|| self.dice.pick(&["foes", "foes", "marks", "odds", "route"]));
+        let (_, _, fields) = LISTS.iter().find(|(name, ..)| *name == list).expect("the list is in the vocabulary");
+        let name = format!("e{}", context.elements);
+        let mut inner = Context { elements: context.elements + 1, ..context.clone() };
+        inner.names.extend(fields.iter().map(|(field, sort)| (format!("{name}{field}"), *sort)));
+        (format!("{name} in {list}"), inner)
+    }
+
+    /// One of `usual`, or now and then any expression of the sort.
+    pub(super) fn amount(&mut self, sort: Sort, usual: &[&str], context: &Context) -> Document {
+        if self.dice.percent(12) {
+            return self.expression(sort, context);
+        }
+        match self.dice.pick(usual) {
+            number if number.parse::<f32>().is_ok() => Document::plain(number),
+            form => self.fill(Some(sort), form, 0, context),
+        }
+    }
+
+    /// Seconds that are near a few ticks of a script's clock.
+    pub(super) fn seconds(&mut self, context: &Context) -> Document {
+        let usual = ["0", "0.1", "0.1", "0.15", "0.2", "0.2", "0.3", "0.5", "1", "x / 2", "i * 0.1", "0.2 - x"];
+        self.amount(Sort::Float, &usual, context)
+    }
+
+    pub(super) fn count(&mut self, context: &Context) -> Document {
+        self.amount(Sort::Int, &["0", "1", "1", "2", "2", "2", "3", "n", "i - 1"], context)
+    }
+
+    pub(super) fn statement(&mut self, context: &Context) -> Document {
+        let form = match self.dice.below(20) {
+            0..=5 => return self.note(),
+            6..=8 => self.dice.pick(COMMANDS).1.to_owned(),
+            9 => format!("send {}", self.dice.pick(EVENTS).2),
+            10 => format!("broadcast {}", self.dice.pick(EVENTS).2),
+            11..=12 if context.raising => format!("raise {}", self.dice.pick(EVENTS).2),
+            13..=14 if context.names.iter().any(|(name, _)| name == "slot") => "slot += {int}".into(),
+            15 => self.dice.pick(&["p = !p", "q = !q", "i += 1", "i -= 1", "tally += 1", "last = now"]).into(),
+            16 => self.dice.pick(&["mood = 'angry'", "mood = 'calm'", "heat *= 0.5", "spot *= {number}"]).into(),
+            _ => {
+                let keys = self.dice.pick(&[VARS, VARS, SHARED]);
+                match self.dice.pick(keys) {
+                    (name, Sort::Int, _) => format!("{name} {} {{int}}", self.dice.pick(&["=", "+=", "-=", "*="])),
+                    (name, Sort::Float, _) => format!("{name} {} {{number}}", self.dice.pick(&["=", "+=", "-=", "*="])),
+                    (name, Sort::Vec3, _) => format!("{name} {} {{vec3}}", self.dice.pick(&["=", "+=", "-="])),
+                    (name, sort, _) => format!("{name} = {{{}}}", sort.name()),
+                }
+            }
+        };
+        self.fill(None, &form, self.expression_depth, context)
+    }
+
+    /// A command that tells which place ran it.
+    pub(super) fn note(&mut self) -> Document {
+        self.places += 1;
+        Document::new(Shape::Code(None, format!("note({})", self.places)), [])
+    }
+
+    /// Statements for an `enter`, `exit` or `do`. Most lists hold a note, so that their order shows.
+    pub(super) fn statements(&mut self, context: &Context) -> Document {
+        let note = self.dice.percent(70).then(|| self.note());
+        let others = self.dice.pick(&[0, 0, 1, 1, 2]);
+        Document::list(note.into_iter().chain((0..others).map(|_| self.statement(context))))
+    }
+}
+
+impl Sort {
+    /// The name of a hole of this sort.
+    pub(super) fn name(self) -> &'static str {
+        ["bool", "int", "float", "vec3", "entity", "text", "moment", "mood"][self as usize]
+    }
+}

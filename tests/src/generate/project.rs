@@ -1,0 +1,178 @@
+//! Generates the files of a project: a library, a behavior, and sometimes a squad mate and an archetype.
+
+use super::node::TREES;
+use super::vocabulary::{self, ACTIONS, COMMANDS, EVENTS, INPUTS, Key, LISTS, MARKERS, PARAMS, SHARED, VARS};
+use super::{Author, Context, Dice, Document, Shape, Spelling};
+
+/// Sources that are compiled into one pack.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Project {
+    /// Each file's stem and content. The first is a library; each of the others is a behavior.
+    pub files: Vec<(&'static str, Document)>,
+}
+
+impl Project {
+    /// A project that nests any kinds of node.
+    pub fn generate(dice: &mut Dice) -> Project {
+        let root =
+            dice.percent(40).then(|| dice.pick(&["Machine", "Machine", "Utility", "Utility", "Planner", "Claim"]));
+        Author::new(dice).project(root)
+    }
+
+    /// A project whose roots are nodes of this kind, such as `"Planner"`.
+    pub fn rooted_in(kind: &'static str, dice: &mut Dice) -> Project {
+        Author::new(dice).project(Some(kind))
+    }
+
+    /// The names of the behaviors, in the order by which scripts number them.
+    pub fn behaviors(&self) -> Vec<&'static str> {
+        self.files[1..].iter().map(|(stem, _)| *stem).collect()
+    }
+
+    /// Each file's path and text.
+    pub fn sources(&self, spelling: Spelling) -> Vec<(String, String)> {
+        self.files.iter().map(|(stem, document)| (spelling.path(stem), document.spelled(spelling))).collect()
+    }
+
+    /// The project after one edit that a designer might make. The result need not compile.
+    pub fn edited(&self, dice: &mut Dice) -> Project {
+        let mut project = self.clone();
+        let file = dice.below(project.files.len());
+        let is_node = |piece: &Document| matches!(piece.shape, Shape::Node(_));
+        let editable =
+            |piece: &Document| is_node(piece) || piece.shape == Shape::List && piece.parts.iter().any(is_node);
+        let mut places = 0;
+        project.files[file].1.visit(&mut |piece| places += usize::from(editable(piece)));
+        let mut left = Some(dice.below(places.max(1)));
+        let mut author = Author { places: 1000 + dice.below(1000) * 100, ..Author::new(dice) };
+        project.files[file].1.visit(&mut |piece| {
+            if editable(piece) {
+                if left == Some(0) {
+                    author.edit(piece);
+                }
+                left = left.and_then(|left| left.checked_sub(1));
+            }
+        });
+        project
+    }
+}
+
+impl Author {
+    fn project(&mut self, root: Option<&'static str>) -> Project {
+        let trees = self.dice.pick(&[0, 0, 1, 2, 3, 4, 5, 5]);
+        let context = Context { trees, sets: true, ..Context::default() };
+        let mut files = vec![("library", self.library(trees))];
+        for (stem, odds, largest) in [("first", 100, 28), ("mate", 15, 8)] {
+            if self.dice.percent(odds) {
+                let size = self.dice.between(2, largest);
+                let file = Document::fields()
+                    .with("use", Document::list([Document::new(Shape::Path("library"), [])]))
+                    .with("think_every", self.maybe(45, Author::think_every))
+                    .with("max_events", self.maybe(30, |author| Document::plain(author.dice.between(1, 3))))
+                    .with("root", self.root(root, size, &context));
+                files.push((stem, file));
+            }
+        }
+        if self.dice.percent(12) {
+            let tree = (trees > 0).then(|| self.dice.below(trees));
+            let heir = Document::fields()
+                .with("extends", Document::new(Shape::Path("first"), []))
+                .with("think_every", self.maybe(40, Author::think_every))
+                .with("vars", self.maybe(60, |author| author.keys(&VARS[..6])))
+                .with("trees", tree.map(|number| Document::map().with(TREES[number].0, self.tree(number))))
+                .with("curves", self.maybe(50, |author| Document::map().with("panic", author.curve())))
+                .with("action_sets", self.maybe(50, Author::action_sets))
+                .with("root", self.maybe(20, |author| author.root(root, 5, &context)));
+            files.push(("heir", heir));
+        }
+        Project { files }
+    }
+
+    fn library(&mut self, trees: usize) -> Document {
+        let texts = |texts: &[&str]| Document::list(texts.iter().copied().map(Document::text));
+        let (mut params, mut inputs) = (self.keys(PARAMS), self.keys(INPUTS));
+        for (name, declaration, _) in LISTS {
+            match *name {
+                "route" => params = params.with(name, Document::text(*declaration)),
+                _ => inputs = inputs.with(name, Document::text(*declaration)),
+            }
+        }
+        let commands = COMMANDS.iter().map(|command| command.0).chain(MARKERS.iter().copied());
+        let melee = self.dice.pick(&[1, 1, 2]);
+        Document::fields()
+            .with("records", texts(vocabulary::RECORDS))
+            .with("params", params)
+            .with("inputs", inputs)
+            .with("vars", self.keys(VARS))
+            .with("shared", self.keys(SHARED))
+            .with("actions", Document::list(ACTIONS.iter().map(|action| Document::text(action.0))))
+            .with("commands", Document::list(commands.map(Document::text)))
+            .with("queries", texts(vocabulary::QUERIES))
+            .with("events", Document::list(EVENTS.iter().map(|event| Document::text(event.1))))
+            .with("tokens", Document::map().with("melee", Document::plain(melee)).with("ranged", Document::plain(2)))
+            .with("curves", Document::map().with("panic", self.curve()))
+            .with("action_sets", self.action_sets())
+            .with("trees", (0..trees).fold(Document::map(), |map, number| map.with(TREES[number].0, self.tree(number))))
+    }
+
+    fn keys(&mut self, keys: &[Key]) -> Document {
+        keys.iter().fold(Document::map(), |map, (name, _, ways)| map.with(name, Document::text(self.dice.pick(ways))))
+    }
+
+    fn think_every(&mut self) -> Document {
+        Document::plain(self.dice.pick(&["0.1", "0.2", "0.25", "0.35", "1", "100"]))
+    }
+
+    fn action_sets(&mut self) -> Document {
+        Document::map().with("errands", self.action_set(&Context::default()))
+    }
+
+    fn tree(&mut self, number: usize) -> Document {
+        let (signature, _, parameters) = TREES[number];
+        let context = Context {
+            names: parameters.iter().map(|(name, sort)| (name.to_string(), *sort)).collect(),
+            states: if signature == "inside" { vec!["s1".into()] } else { Vec::new() },
+            trees: number,
+            ..Context::default()
+        };
+        let size = self.dice.pick(&[1, 1, 2, 3, 4]);
+        let body = self.node(size, &context);
+        if parameters.is_empty() || self.dice.percent(50) {
+            return body;
+        }
+        let form = ["slot += 1", "show_two(y * 2147483647, who == none ? 0 : 1)", "show_int(go ? k : -1)"][number];
+        let used = Document::node("Do", self.fill(None, form, 0, &context));
+        Document::node("Sequence", Document::list([used, body]))
+    }
+
+    fn root(&mut self, kind: Option<&'static str>, size: usize, context: &Context) -> Document {
+        let node = match kind {
+            Some(kind) => Document::node(kind, self.inside(kind, size, context)),
+            None => self.node(size, context),
+        };
+        let node = if self.dice.percent(35) { self.contested(node, context) } else { node };
+        if self.dice.percent(20) {
+            return node;
+        }
+        // This reports every think, and changes nothing else.
+        let report = Document::list([Document::new(Shape::Code(None, "thought(dt)".into()), [])]);
+        Document::node(
+            "Every",
+            Document::fields().with("seconds", Document::plain(0)).with("do", report).with("run", node),
+        )
+    }
+
+    /// Replaces or wraps a node, or adds to, takes from or reorders a list of nodes.
+    fn edit(&mut self, piece: &mut Document) {
+        let size = self.dice.between(1, 4);
+        let fresh = self.node(size, &Context::default());
+        let at = self.dice.below(piece.parts.len().max(1));
+        match (&piece.shape, self.dice.below(3)) {
+            (Shape::List, 0) => piece.parts.insert(at, fresh),
+            (Shape::List, 1) => drop(piece.parts.remove(at)),
+            (Shape::List, _) => self.dice.shuffle(&mut piece.parts),
+            (_, 0) => *piece = Document::node("Parallel", Document::list([piece.clone(), fresh])),
+            (_, _) => *piece = fresh,
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Tests across the etho crates: a reference interpreter, a generator of cases, and a driver that compares the two.
+//!
+//! `docs/correctness.md` describes the method.
+
+mod answers;
+pub mod generate;
+mod record;
+pub mod reference;
+mod script;
+mod value;
+
+pub use record::{Call, Fault, Record, Status, Verb};
+pub use script::{Answers, Deed, Order, Script, Step};
+pub use value::Value;

@@ -1,0 +1,82 @@
+//! What can be seen of an agent from outside: the terms in which two runs are compared.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::Value;
+
+/// How a node or an action answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It has succeeded.
+    Success,
+    /// It has failed.
+    Failure,
+    /// It has not ended.
+    Running,
+}
+
+/// The ways in which the game is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "they are the language's words")]
+pub enum Verb {
+    Start,
+    Update,
+    Abort,
+    Command,
+    Query,
+}
+
+/// One call to the game.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// How it is called.
+    pub verb: Verb,
+    /// What is called.
+    pub name: Rc<str>,
+    /// The arguments. An abort has none.
+    pub args: Vec<Value>,
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}{:?}", self.verb, self.name, self.args)
+    }
+}
+
+/// The caps that can be hit at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// `max_events`.
+    Events,
+    /// The length of a list.
+    List,
+    /// The steps of one settling.
+    Settling,
+    /// The raised events that can wait.
+    Raised,
+    /// A planner's `max_nodes` or `max_steps`.
+    Search,
+}
+
+/// What one agent did in one step of a script, and how the step left it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// Its starts, updates, aborts and commands, in order.
+    pub calls: Vec<Call>,
+    /// Its faults, in order.
+    pub faults: Vec<Fault>,
+    /// The names of the atomic states that are active, sorted.
+    pub states: Vec<String>,
+    /// What `root` answered at its last think.
+    pub result: Option<Status>,
+    /// The values of its vars and shared keys, in the order of [`Behavior::written`](crate::reference::Behavior::written).
+    pub keys: Vec<Value>,
+}
+
+impl Record {
+    /// Whether a machine looped until it hit a cap. It is likely to do so at every think, which is slow.
+    pub fn ran_away(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault, Fault::Settling | Fault::Raised))
+    }
+}

@@ -1,0 +1,189 @@
+//! A behavior as the reference interpreter sees it: its sources merged, and its declarations parsed.
+//!
+//! Nothing is checked here. The compiler has accepted the sources first.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::BuildHasherDefault;
+use std::rc::Rc;
+
+use etho_compiler::model::{self, Node, Source};
+use etho_compiler::syntax::{self, Expr, KeyDeclaration, Param, Signature, Statement, Type, TypeKind};
+
+use super::arithmetic::{clamp, constant, microseconds, widen};
+use crate::Value;
+use crate::generate::Dice;
+
+pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<Dice>>;
+
+/// Who writes a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Section {
+    Param,
+    Input,
+    Var,
+    Shared,
+}
+
+pub(crate) struct Key {
+    pub name: String,
+    pub section: Section,
+    pub declaration: KeyDeclaration,
+}
+
+/// What a name that can be called stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callee {
+    Action,
+    Command,
+    Query,
+    Tree,
+    Record,
+}
+
+/// One source, with all that it uses and extends.
+pub struct Behavior {
+    /// Its name in the pack.
+    pub name: String,
+    pub(crate) source: Source,
+    pub(crate) keys: Vec<Key>,
+    key_numbers: Map<String, usize>,
+    pub(crate) signatures: Map<String, (Callee, Signature)>,
+    pub(crate) events: Map<String, Signature>,
+    pub(super) trees: Map<String, Node>,
+    /// Strings of the source that have been parsed, by their address.
+    expressions: RefCell<Map<*const u8, Rc<Expr>>>,
+    statements: RefCell<Map<*const u8, Rc<Statement>>>,
+}
+
+impl Behavior {
+    /// Reads `NAME.ron` from `files`, which are paths and texts in one folder.
+    pub fn load(name: &str, files: &[(String, String)]) -> Behavior {
+        let mut source = Source::default();
+        gather(&format!("{name}.ron"), files, &mut source);
+
+        let mut keys = Vec::new();
+        let sections = [Section::Param, Section::Input, Section::Var, Section::Shared];
+        for (section, declared) in
+            sections.into_iter().zip([&source.params, &source.inputs, &source.vars, &source.shared])
+        {
+            for (name, text) in declared {
+                keys.push(Key { name: name.clone(), section, declaration: syntax::key_declaration(text).unwrap() });
+            }
+        }
+        let tree_texts: Vec<String> = source.trees.keys().cloned().collect();
+        let callees = [Callee::Action, Callee::Command, Callee::Query, Callee::Tree, Callee::Record];
+        let texts = [&source.actions, &source.commands, &source.queries, &tree_texts, &source.records];
+        let mut signatures = Map::default();
+        for (callee, texts) in callees.into_iter().zip(texts) {
+            for signature in texts.iter().map(|text| syntax::signature(text).unwrap()) {
+                signatures.insert(signature.name.text.clone(), (callee, signature));
+            }
+        }
+        let events = source.events.iter().map(|text| syntax::event_signature(text).unwrap());
+        let trees = std::mem::take(&mut source.trees).into_iter();
+        Behavior {
+            name: name.to_owned(),
+            key_numbers: keys.iter().enumerate().map(|(number, key)| (key.name.clone(), number)).collect(),
+            keys,
+            signatures,
+            events: events.map(|event| (event.name.text.clone(), event)).collect(),
+            trees: trees.map(|(text, tree)| (syntax::signature(&text).unwrap().name.text, tree)).collect(),
+            source,
+            expressions: RefCell::default(),
+            statements: RefCell::default(),
+        }
+    }
+
+    /// The names of the keys that the behavior can write: its vars and shared keys.
+    pub fn written(&self) -> impl Iterator<Item = &str> {
+        self.keys.iter().filter(|key| matches!(key.section, Section::Var | Section::Shared)).map(|key| &*key.name)
+    }
+
+    pub(crate) fn key(&self, name: &str) -> Option<usize> {
+        self.key_numbers.get(name).copied()
+    }
+
+    /// In microseconds.
+    pub(super) fn think_every(&self) -> u64 {
+        microseconds(self.source.think_every.unwrap_or(0.0) as f32)
+    }
+
+    pub(super) fn max_events(&self) -> usize {
+        self.source.max_events.map_or(8, |most| most.0 as usize)
+    }
+
+    /// `text` must be a string of this behavior's source.
+    pub(super) fn expression(&self, text: &str) -> Rc<Expr> {
+        let parse = || Rc::new(syntax::expression(text).unwrap());
+        self.expressions.borrow_mut().entry(text.as_ptr()).or_insert_with(parse).clone()
+    }
+
+    /// `text` must be a string of this behavior's source.
+    pub(super) fn statement(&self, text: &str) -> Rc<Statement> {
+        let parse = || Rc::new(syntax::statement(text).unwrap());
+        self.statements.borrow_mut().entry(text.as_ptr()).or_insert_with(parse).clone()
+    }
+
+    pub(crate) fn fields(&self, record: &str) -> &[Param] {
+        &self.signatures[record].1.params
+    }
+
+    /// The value that a key starts with.
+    pub(super) fn initial(&self, key: &Key) -> Value {
+        let KeyDeclaration { ty, capacity, default } = &key.declaration;
+        match (capacity, default) {
+            (Some(_), _) => Value::Many(Rc::new([])),
+            (None, Some(default)) => widen(constant(default), ty),
+            (None, None) => clamp(self.zero(ty), ty),
+        }
+    }
+
+    pub(super) fn zero(&self, ty: &Type) -> Value {
+        match &ty.kind {
+            TypeKind::Bool => Value::Bool(false),
+            TypeKind::Int => Value::Int(0),
+            TypeKind::Float => Value::Float(0.0),
+            TypeKind::Vec3 => Value::Vec3([0.0; 3]),
+            TypeKind::Entity => Value::Entity(None),
+            TypeKind::Text => Value::Text("".into()),
+            TypeKind::Moment => Value::Moment(None),
+            TypeKind::Enum(variants) => Value::Text(variants[0].text.as_str().into()),
+            TypeKind::Record(name) => Value::Many(self.fields(name).iter().map(|field| self.zero(&field.ty)).collect()),
+        }
+    }
+}
+
+/// Adds the file at `path` to `all`, after what it extends and uses, so that it replaces what it declares again.
+fn gather(path: &str, files: &[(String, String)], all: &mut Source) {
+    let (_, text) = files.iter().find(|(name, _)| name == path).expect("the file is in the project");
+    let own: Source = model::ron_options().from_str(text).unwrap();
+    for used in &own.uses {
+        if !all.uses.contains(used) {
+            all.uses.push(used.clone());
+            // A file that is only used lends its declarations, not its root or its pace.
+            let kept = (all.root.take(), all.think_every, all.max_events);
+            gather(used, files, all);
+            (all.root, all.think_every, all.max_events) = kept;
+        }
+    }
+    if let Some(base) = &own.extends {
+        gather(base, files, all);
+    }
+    all.root = own.root.or(all.root.take());
+    all.think_every = own.think_every.or(all.think_every);
+    all.max_events = own.max_events.or(all.max_events);
+    all.records.extend(own.records);
+    all.params.extend(own.params);
+    all.inputs.extend(own.inputs);
+    all.vars.extend(own.vars);
+    all.shared.extend(own.shared);
+    all.tokens.extend(own.tokens);
+    all.actions.extend(own.actions);
+    all.commands.extend(own.commands);
+    all.queries.extend(own.queries);
+    all.events.extend(own.events);
+    all.curves.extend(own.curves);
+    all.action_sets.extend(own.action_sets);
+    all.trees.extend(own.trees);
+}

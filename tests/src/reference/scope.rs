@@ -1,0 +1,67 @@
+//! What the names in an expression mean at one place in a behavior.
+
+use std::rc::Rc;
+
+use etho_compiler::syntax::{Call, Param, Signature, Statement};
+
+use super::agent::Place;
+use crate::{Status, Value};
+
+/// As much of a type as a value cannot tell for itself.
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    Int,
+    Float,
+    Record(&'a [Param]),
+    Other,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a> {
+    /// The innermost name that hides keys. It leads on to the others.
+    names: Option<Rc<Name<'a>>>,
+    /// The nearest enclosing machine.
+    pub machine: Option<Place>,
+    /// In a transition, how the source state's `run` last answered.
+    pub outcome: Option<Status>,
+}
+
+struct Name<'a> {
+    text: String,
+    meaning: Meaning<'a>,
+    outer: Option<Rc<Name<'a>>>,
+}
+
+pub(super) enum Meaning<'a> {
+    /// An element of a list, or an event.
+    Value(Value, Kind<'a>),
+    /// A tree's parameter, which stands for the expression that the caller wrote.
+    Argument { parameter: &'a Param, call: Rc<Statement>, position: usize, caller: Scope<'a> },
+}
+
+impl<'a> Scope<'a> {
+    pub fn with(&self, name: &str, meaning: Meaning<'a>) -> Scope<'a> {
+        Scope { names: Some(Rc::new(Name { text: name.to_owned(), meaning, outer: self.names.clone() })), ..*self }
+    }
+
+    /// The scope of a tree's body. It sees its own parameters, and none of its caller's names.
+    pub fn calling(&self, tree: &'a Signature, call: &Rc<Statement>) -> Scope<'a> {
+        let mut body = Scope { names: None, ..*self };
+        for (position, parameter) in tree.params.iter().enumerate() {
+            let argument = Meaning::Argument { parameter, call: call.clone(), position, caller: self.clone() };
+            body = body.with(&parameter.name.text, argument);
+        }
+        body
+    }
+
+    pub fn meaning(&self, text: &str) -> Option<&Meaning<'a>> {
+        let mut names = std::iter::successors(self.names.as_deref(), |name| name.outer.as_deref());
+        names.find(|name| name.text == text).map(|name| &name.meaning)
+    }
+}
+
+/// The call that `statement` is known to be.
+pub(super) fn as_call(statement: &Statement) -> &Call {
+    let Statement::Call(call) = statement else { panic!("{statement:?} is not a call") };
+    call
+}

@@ -1,0 +1,138 @@
+//! Finds the plan by exhaustive search: lists every state that can be reached, then the best way to each.
+//!
+//! It ends only if the facts can take finitely many values, which the generator sees to.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use etho_compiler::model::{PlanAction, Planner};
+
+use super::agent::{Site, Think};
+use super::behavior::Map;
+use super::scope::Scope;
+use crate::{Fault, Value};
+
+/// A sequence of actions. The fields stand in the order in which plans are compared, and the least is the best.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Route<'a> {
+    /// In thousandths.
+    cost: i128,
+    /// In thousandths.
+    reward: Reverse<i128>,
+    /// Each step's rank, name and position.
+    steps: Vec<(Reverse<i32>, &'a str, usize)>,
+}
+
+/// A predicted state.
+struct State {
+    is_goal: bool,
+    /// Each action that can be taken here, its cost, and the state that it leads to.
+    moves: Vec<(usize, i128, usize)>,
+}
+
+impl<'a> Think<'a, '_> {
+    pub(super) fn find_plan(&mut self, site: &Site<'a>, planner: &'a Planner, want: &str) -> Option<Vec<usize>> {
+        let (actions, now) = (self.actions(planner), self.now);
+        let left_out = &self.lasting(site).failed;
+        let usable: Vec<usize> =
+            (0..actions.len()).filter(|at| left_out.get(at).is_none_or(|until| now >= *until)).collect();
+        if usable.len() < actions.len() {
+            self.reach(format_args!("an action is left out"));
+        }
+        let mut reward = |amount: &Option<_>| thousandths(self.number(amount.as_ref(), 0.0, &site.scope));
+        let rewards: Vec<i128> =
+            actions.iter().map(|action| reward(&action.reward) + reward(&action.priority)).collect();
+
+        let states = self.explore(&actions, &usable, want, &site.scope);
+        let routes = best_routes(&states, &actions, &rewards);
+        let mut plans: Vec<&Route> =
+            routes.iter().zip(&states).filter(|(_, to)| to.is_goal).map(|(route, _)| route).collect();
+        plans.sort();
+        if let [first, second, ..] = plans[..]
+            && first.cost == second.cost
+        {
+            self.reach(format_args!("plans tie, by reward too: {}", first.reward == second.reward));
+        }
+        let best = plans.first();
+
+        // A search has to expand the states that are cheaper than its plan, however it goes about it.
+        let expanded = routes.iter().filter(|route| best.is_none_or(|best| route.cost < best.cost)).count();
+        if expanded > planner.max_nodes.map_or(10_000, |most| most.0 as usize)
+            || best.is_some_and(|best| best.steps.len() > planner.max_steps.map_or(32, |most| most.0 as usize))
+        {
+            self.agent.faults.push(Fault::Search);
+            return None;
+        }
+        self.reach(format_args!("a search finds {} steps", best.map_or(0, |best| best.steps.len().min(3))));
+        Some(best?.steps.iter().map(|(_, _, position)| *position).collect())
+    }
+
+    /// Every state that can be reached from the present one, which comes first, without passing through a goal.
+    fn explore(&mut self, actions: &[&PlanAction], usable: &[usize], want: &str, scope: &Scope<'a>) -> Vec<State> {
+        let effects = actions.iter().flat_map(|action| &action.effects);
+        let facts: BTreeSet<usize> = effects.map(|effect| self.fact(effect, scope)).collect();
+        let read =
+            |think: &Self| -> Vec<Value> { facts.iter().map(|key| think.agent.blackboard[*key].clone()).collect() };
+        let write = |think: &mut Self, values: &[Value]| {
+            facts.iter().zip(values).for_each(|(key, value)| think.agent.blackboard[*key] = value.clone());
+        };
+
+        let mut found = vec![read(self)];
+        let mut numbers = Map::from_iter([(without_negative_zero(&found[0]), 0)]);
+        let mut states = Vec::new();
+        while let Some(values) = found.get(states.len()).cloned() {
+            write(self, &values);
+            let mut state = State { is_goal: self.holds(want, scope), moves: Vec::new() };
+            for position in usable {
+                write(self, &values);
+                let action = actions[*position];
+                if !state.is_goal && self.allows(&action.needs, scope) {
+                    let cost = thousandths(self.number(action.cost.as_ref(), 1.0, scope)).max(1);
+                    self.predict(action, scope);
+                    let next = *numbers.entry(without_negative_zero(&read(self))).or_insert(found.len());
+                    if next == found.len() {
+                        found.push(read(self));
+                    }
+                    state.moves.push((*position, cost, next));
+                }
+            }
+            states.push(state);
+        }
+        write(self, &found[0]);
+        states
+    }
+}
+
+/// The best route to each state, improved until nothing changes. Since every step costs something, two routes to a
+/// state keep their order when both are continued alike, so the best plan is made of best routes.
+fn best_routes<'a>(states: &[State], actions: &[&'a PlanAction], rewards: &[i128]) -> Vec<Route<'a>> {
+    let mut routes: Vec<Option<Route>> = vec![None; states.len()];
+    routes[0] = Some(Route::default());
+    let mut improved = true;
+    while std::mem::take(&mut improved) {
+        for (from, state) in states.iter().enumerate() {
+            for (position, cost, to) in state.moves.iter().copied() {
+                let mut route = routes[from].clone().expect("an earlier state leads here");
+                route.cost += cost;
+                route.reward.0 += rewards[position];
+                route.steps.push((Reverse(actions[position].rank.0), &actions[position].name, position));
+                if routes[to].as_ref().is_none_or(|best| route < *best) {
+                    routes[to] = Some(route);
+                    improved = true;
+                }
+            }
+        }
+    }
+    routes.into_iter().flatten().collect()
+}
+
+fn thousandths(number: f32) -> i128 {
+    (f64::from(number) * 1000.0).round().clamp(-1e18, 1e18) as i128
+}
+
+fn without_negative_zero(values: &[Value]) -> Vec<Value> {
+    values
+        .iter()
+        .map(|value| if let Value::Float(number) = value { Value::Float(number + 0.0) } else { value.clone() })
+        .collect()
+}

@@ -1,0 +1,3 @@
+//! The one test binary of this package.
+
+mod reach;

@@ -1,0 +1,83 @@
+//! Generated cases really reach every construct and every rule that is easy to get wrong.
+
+use std::collections::BTreeMap;
+
+use etho_tests::Script;
+use etho_tests::generate::{Dice, Project, Spelling};
+use etho_tests::reference::{Behavior, World};
+
+const PROJECTS: u64 = 500;
+/// Each construct must come into play in at least this many of them.
+const ENOUGH: usize = 3;
+
+/// Nodes that can answer in all three ways, and be aborted.
+const NODES: &str = "Do Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If Guard Invert \
+    Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine Utility Planner";
+
+/// A prefix, and what may follow it.
+const CONSTRUCTS: &[(&str, &str)] = &[
+    ("", "Check Success|Check Failure|Wait Success|Wait aborted|Idle aborted|Succeed Success|Fail Failure"),
+    ("Force", "Success Success|Success aborted|Failure Failure|Failure aborted"),
+    ("operator ", "Not|Negate|Select|Or|And|Equal|NotEqual|Less|LessEqual|Greater|GreaterEqual"),
+    ("operator ", "Add|Subtract|Multiply|Divide|Remainder"),
+    ("function ", "min|max|abs|sqrt|clamp|lerp|floor|ceil|round|vec3|distance|length|dot|normalize|since"),
+    ("function ", "random|random_int|chance|got|in|start|len|any|all|count|sum|best"),
+    ("name ", "now|dt|self|succeeded|failed|ended"),
+    ("", "index inside|index outside|query|tree argument"),
+    ("assign ", "Set Var|Add Var|Subtract Var|Multiply Var|Set Shared|Add Shared|Subtract Shared|Multiply Shared"),
+    ("event ", "Send|Broadcast|Raise"),
+    ("call ", "Start|Update|Abort|Command"),
+    ("the game sets ", "a var inside a call|an out parameter"),
+    ("a think for ", "its spawn|the grid|an event|an end or a token|a deadline|an after"),
+    ("", "a commit aborts|a statement commits|Random rests some|Random rests all"),
+    ("Cooldown refuses, keyed: ", "true|false"),
+    ("", "Claim loses its token|Claim finds no token left|a token is contested|a broadcast is heard"),
+    ("transition ", "on an event|on done.state|immediate|after|without a target|to several targets|internal"),
+    ("transition ", "to its own state|from any state|together with another"),
+    ("history ", "Shallow, remembers: true|Shallow, remembers: false|Deep, remembers: true|Deep, remembers: false"),
+    ("", "transitions conflict|polled transitions conflict|a polled transition holds|a parallel state is done"),
+    ("", "an inner machine starts after the events"),
+    ("curve ", "Linear|Power|Logistic|Bell|Step|Smooth|Points|Curve"),
+    ("combine ", "Product|Compensated|Geometric|Min"),
+    (
+        "an option ",
+        "stays by margin|stays by min_time|sits out cooldown|sits out retry_after|sits out a failed element",
+    ),
+    ("", "another option takes over|another element takes over|a winner is drawn|a consideration is NaN"),
+    ("a search finds ", "0 steps|1 steps|2 steps|3 steps"),
+    ("", "a plan is kept|a goal is searched for again|another goal takes over|a step fails|an action is left out"),
+    ("plans tie, by reward too: ", "true|false"),
+    ("fault ", "Events|List|Settling|Raised|Search"),
+];
+
+#[test]
+fn every_construct_is_reached() {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for seed in 0..PROJECTS {
+        let dice = &mut Dice::new(seed);
+        let project = Project::generate(dice);
+        let sources = project.sources(Spelling::Ron);
+        let behaviors: Vec<_> = project.behaviors().iter().map(|name| Behavior::load(name, &sources)).collect();
+        let script = Script::for_crowd(3, 16, dice);
+        let mut world = World::new(&behaviors);
+        world.reached = Some(Default::default());
+        for step in &script.steps {
+            step.orders.iter().for_each(|order| world.obey(order, step.answers));
+            world.tick(step.now, step.answers);
+            if (0..3).any(|agent| world.record(agent).ran_away()) {
+                break;
+            }
+        }
+        world.reached.unwrap().into_iter().for_each(|what| *counts.entry(what).or_default() += 1);
+    }
+
+    let outcomes = ["Success", "Failure", "Running", "aborted"];
+    let nodes = NODES.split_whitespace().flat_map(|node| outcomes.map(|outcome| format!("{node} {outcome}")));
+    let others =
+        CONSTRUCTS.iter().flat_map(|(prefix, rest)| rest.split('|').map(move |rest| format!("{prefix}{rest}")));
+    let mut wanted: Vec<_> = nodes.chain(others).map(|what| (counts.get(&what).copied().unwrap_or(0), what)).collect();
+    wanted.sort();
+    println!("{} constructs, and in how many of {PROJECTS} projects each came into play: {wanted:?}", wanted.len());
+    wanted.retain(|(count, _)| *count < ENOUGH);
+    assert!(wanted.is_empty(), "too seldom reached: {wanted:?}");
+}
