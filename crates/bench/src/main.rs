@@ -5,6 +5,7 @@
 mod crowds;
 mod harness;
 mod planning;
+mod world;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,7 @@ fn workloads() -> Vec<Workload> {
     let mut all = Vec::new();
     all.extend(crowds::workloads());
     all.extend(planning::workloads());
+    all.extend(world::workloads());
     all
 }
 

@@ -6,6 +6,7 @@ mod line;
 mod map_file;
 mod navigator;
 mod options;
+mod queue;
 mod search;
 
 pub use flow::FlowField;
@@ -15,6 +16,7 @@ pub use options::{Neighbours, PathOptions};
 pub use search::Pathfinder;
 
 use crate::Vec2;
+use jump::FreeBits;
 
 const AREAS: usize = 16;
 const WALL: u8 = AREAS as u8;
@@ -60,6 +62,8 @@ pub struct Grid {
     areas: Vec<u8>,
     /// The square of twice the distance from the cell's centre to the nearest wall, up to 255; 0 for a wall.
     clearance: Vec<u8>,
+    /// The free cells as each straight step meets them.
+    free: [FreeBits; 4],
     /// How many cells each area has, then how many are walls.
     counts: [u32; AREAS + 1],
     revision: u64,
@@ -80,11 +84,10 @@ impl Grid {
         let cells = (width + 2) * (height + 2);
         let (width, height) = (width as i32, height as i32);
         let (areas, clearance) = (vec![WALL; cells], vec![0; cells]);
-        let mut grid = Self { width, height, areas, clearance, counts: [0; AREAS + 1], revision: 0 };
+        let free = [0, 1, 2, 3].map(|step| FreeBits::new(width, height, step));
+        let mut grid = Self { width, height, areas, clearance, free, counts: [0; AREAS + 1], revision: 0 };
         for cell in (0..height).flat_map(|y| (0..width).map(move |x| Cell::new(x, y))) {
-            let (index, code) = (grid.index(cell), area_code(area(cell))?);
-            grid.areas[index] = code;
-            grid.counts[usize::from(code)] += 1;
+            grid.put(cell, area_code(area(cell))?);
         }
         grid.measure_clearance(Cell::new(0, 0), Cell::new(width - 1, height - 1));
         Ok(grid)
@@ -118,11 +121,10 @@ impl Grid {
         if !self.contains(cell) {
             return Err(GridError::new(format!("cell {},{} is off the map", cell.x, cell.y)));
         }
-        let (index, code) = (self.index(cell), area_code(area)?);
-        let before = std::mem::replace(&mut self.areas[index], code);
+        let (before, code) = (self.areas[self.index(cell)], area_code(area)?);
         if before != code {
             self.counts[usize::from(before)] -= 1;
-            self.counts[usize::from(code)] += 1;
+            self.put(cell, code);
             self.revision += 1;
             let low = Cell::new((cell.x - REACH).max(0), (cell.y - REACH).max(0));
             let high = Cell::new((cell.x + REACH).min(self.width - 1), (cell.y + REACH).min(self.height - 1));
@@ -134,6 +136,13 @@ impl Grid {
     /// How many changes [`Grid::set`] has made.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    fn put(&mut self, cell: Cell, code: u8) {
+        let index = self.index(cell);
+        self.areas[index] = code;
+        self.counts[usize::from(code)] += 1;
+        self.free.iter_mut().for_each(|bits| bits.set(cell, code != WALL));
     }
 
     fn check_size(width: usize, height: usize) -> Result<(), String> {

@@ -1,9 +1,7 @@
 //! A* on a grid, in arrays that are kept between searches and never cleared.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::options::{STEPS, Terrain, UNIT};
+use super::queue::Queue;
 use super::{Cell, Grid, PathOptions, jump};
 use crate::{Path, PathError, Route, Vec2, Waypoint};
 
@@ -13,8 +11,7 @@ pub struct Pathfinder {
     nodes: Vec<Node>,
     /// A node that has this mark was reached by the present search, and one with the next mark was expanded.
     mark: u32,
-    /// From the top bits down: the estimated total, the estimated rest (so that ties go deep), and the cell.
-    open: BinaryHeap<Reverse<u128>>,
+    open: Queue,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,23 +71,25 @@ impl Pathfinder {
         let grid = terrain.grid;
         let (start, goal) = (grid.index(from), grid.index(to));
         self.begin(grid);
+        self.open.reset(terrain.estimate(from, to), terrain.estimate(Cell::new(0, 0), Cell::new(1, 0)));
         self.reach(start, start, 0, || 0);
-        while let Some(Reverse(entry)) = self.open.pop() {
-            let index = entry as u32 as usize;
+        while let Some(index) = self.open.pop() {
             let Node { cost, parent, mark } = self.nodes[index];
-            if index == goal {
-                return true;
-            }
             if mark != self.mark {
                 continue;
             }
             self.nodes[index].mark += 1;
-            let here = grid.cell(index);
+            let (here, best) = (grid.cell(index), self.nodes[goal]);
+            if best.mark >= self.mark && cost + terrain.estimate(here, to) >= best.cost {
+                if self.open.floor() >= best.cost {
+                    break;
+                }
+                continue;
+            }
             if terrain.uniform && terrain.diagonals {
                 let before = grid.cell(parent as usize);
                 let heading = ((here.x - before.x).signum(), (here.y - before.y).signum());
-                jump::for_each_jump(terrain, index, heading, goal, |x, y| {
-                    let next = Cell::new(here.x + x, here.y + y);
+                jump::for_each_jump(terrain, here, heading, to, |next| {
                     self.reach(grid.index(next), index, cost + terrain.estimate(here, next), || {
                         terrain.estimate(next, to)
                     });
@@ -102,7 +101,7 @@ impl Pathfinder {
                 });
             }
         }
-        false
+        self.nodes[goal].mark >= self.mark
     }
 
     fn begin(&mut self, grid: &Grid) {
@@ -110,7 +109,6 @@ impl Pathfinder {
             (self.nodes, self.mark) = (vec![Node::default(); grid.areas.len()], 0);
         }
         self.mark += 2;
-        self.open.clear();
     }
 
     #[inline]
@@ -118,9 +116,7 @@ impl Pathfinder {
         let node = &mut self.nodes[index];
         if node.mark < self.mark || cost < node.cost {
             *node = Node { cost, parent: parent as u32, mark: self.mark };
-            let rest = rest();
-            // The rest is below 2^44, so its top bits fit in 32.
-            self.open.push(Reverse(u128::from(cost + rest) << 64 | u128::from(rest >> 12) << 32 | index as u128));
+            self.open.push(cost + rest(), index);
         }
     }
 

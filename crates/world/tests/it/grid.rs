@@ -46,7 +46,7 @@ fn searches_and_flow_fields_agree_with_a_plain_flood() {
     let (mut draws, mut pathfinder, mut tally) = (Draws(1), Pathfinder::new(), [0, 0]);
     for round in 0..96 {
         let (eight, radius) = (round % 4 != 0, [0.0, 0.4, 1.2][round % 3]);
-        let swamp = [1.0, 1.0, 3.0, 0.5, f32::INFINITY][round % 5];
+        let swamp = [1.0, 1.0, 3.0, 0.5, f32::INFINITY, 1.0, 1.0, 300.0, 0.01, 1.0, 2.0][round % 11];
         let walls = draws.unit() * if radius > 1.0 { 0.04 } else { 0.4 };
         let (width, height) = if round % 7 == 0 { (75, 6) } else { (18, 15) };
         let area = |_| (draws.unit() > walls).then(|| u8::from(draws.unit() < 0.2));
