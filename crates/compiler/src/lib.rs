@@ -7,7 +7,10 @@ pub mod ir;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
 pub mod model;
+mod optimise;
 #[doc(hidden)]
 pub mod reformat;
 #[doc(hidden)]

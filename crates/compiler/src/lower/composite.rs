@@ -1,0 +1,201 @@
+//! Sequences and selectors, plain and reactive, and the nodes that choose one child. A selector is lowered as a
+//! sequence with Success and Failure swapped, both for its children and for itself.
+
+use etho_format::{Binary, Bit, Compare, Op, Range, Word};
+
+use super::emit::Emitter;
+use super::layout::NodeLayout;
+use super::node::{Exits, looked_through};
+use super::outcomes::Answers;
+use super::truth::Truth;
+use crate::ir::{Choice, Expr, Node, NodeKind};
+
+impl Emitter<'_> {
+    /// `Sequence` or `Selector`.
+    pub(super) fn resuming(&mut self, children: &[Node], is_selector: bool, mut lanes: Bit, exits: Exits) {
+        let exits = exits.inverted_if(is_selector);
+        let running: Vec<Bit> = children.iter().map(|child| self.layout.node(child).running).collect();
+        let mut entered = Bit::NONE;
+        if running.iter().skip(1).any(|&bit| bit != Bit::NONE) {
+            entered = self.copy(lanes);
+            running.iter().skip(1).for_each(|&bit| self.remove(lanes, bit));
+        }
+        let commits = if is_selector { vec![false; children.len()] } else { committing_statements(children) };
+        for (index, child) in children.iter().enumerate() {
+            if index > 0 {
+                self.add_where(lanes, entered, running[index]);
+            }
+            if commits[index] {
+                self.commit(lanes, Bit::NONE);
+            }
+            let is_last = index + 1 == children.len();
+            match self.check_in(child).filter(|_| !is_last) {
+                // Lanes that resume further on join the flow later, so its set must be written on every path.
+                Some(expr) => {
+                    let holds = self.truth_of_check(child, expr, lanes).negated_if(is_selector);
+                    lanes = self.gate(lanes, holds, exits.failure);
+                }
+                None => lanes = self.step(child, is_selector, is_last, lanes, exits),
+            }
+        }
+        if children.is_empty() {
+            self.pass(lanes, exits);
+        }
+    }
+
+    /// `ReactiveSequence` or `ReactiveSelector`.
+    pub(super) fn reactive(
+        &mut self,
+        layout: NodeLayout,
+        children: &[Node],
+        is_selector: bool,
+        mut lanes: Bit,
+        exits: Exits,
+    ) {
+        let (exits, outer, end) = (exits.inverted_if(is_selector), self.commit, self.draft.label());
+        let goes_on = if is_selector { Answers::FAILURE } else { Answers::SUCCESS };
+        let last_runner = children.iter().rposition(|child| self.layout.node(child).running != Bit::NONE);
+        for (index, child) in children.iter().enumerate() {
+            if index > 0 {
+                self.op(Op::Skip { lanes, when: Bit::ALL, target: end });
+            }
+            let is_last = index + 1 == children.len();
+            let later = last_runner.filter(|&last| last > index).map(|last| self.aborts(&children[index + 1..=last]));
+            if let Some(expr) = self.check_in(child).filter(|_| !is_last) {
+                let holds = self.truth_of_check(child, expr, lanes).negated_if(is_selector);
+                later.into_iter().for_each(|later| self.run(later, lanes, holds.negated(), layout.running));
+                lanes = self.gate(lanes, holds, exits.failure);
+                continue;
+            }
+            self.commit = later.map(|later| self.link(later, layout.running, outer)).or(outer);
+            let stops_quietly = self.layout.node(child).outcomes.uncommitted.without(goes_on) != Answers::NONE;
+            match later.filter(|_| stops_quietly) {
+                Some(later) => {
+                    let entered = self.copy(lanes);
+                    lanes = self.step(child, is_selector, false, lanes, exits);
+                    self.run(later, entered, Truth::not(lanes), layout.running);
+                }
+                None => lanes = self.step(child, is_selector, is_last, lanes, exits),
+            }
+        }
+        if children.is_empty() {
+            self.pass(lanes, exits);
+        }
+        self.place(end);
+        self.commit = outer;
+    }
+
+    /// Ticks one child of a sequence, and returns the set of the lanes that go on to the next.
+    fn step(&mut self, child: &Node, is_selector: bool, is_last: bool, lanes: Bit, exits: Exits) -> Bit {
+        let lanes = if !is_last && exits.failure == lanes { self.split(lanes, Bit::ALL) } else { lanes };
+        let success = if is_last { exits.success } else { lanes };
+        self.if_any(lanes, |this| this.tick(child, lanes, Exits { success, ..exits }.inverted_if(is_selector)));
+        lanes
+    }
+
+    fn pass(&mut self, lanes: Bit, exits: Exits) {
+        let lanes = self.detach(lanes, exits);
+        self.add(exits.success, lanes);
+    }
+
+    /// The expression of a child that is a check, where it can be tested in its parent's code.
+    fn check_in<'n>(&self, child: &'n Node) -> Option<&'n Expr> {
+        match &looked_through(child).kind {
+            NodeKind::Check(expr) if self.is_optimised() => Some(expr),
+            _ => None,
+        }
+    }
+
+    fn truth_of_check(&mut self, child: &Node, expr: &Expr, lanes: Bit) -> Truth {
+        self.span = child.span;
+        self.settled_truth(expr, lanes)
+    }
+
+    /// The code that aborts these siblings, the last first.
+    pub(super) fn aborts(&self, siblings: &[Node]) -> Range {
+        let of = |node: &Node| self.draft.program.aborts[self.layout.node(node).part as usize];
+        let ends = siblings.last().zip(siblings.first());
+        ends.map_or(Range::default(), |(last, first)| Range { start: of(last).start, end: of(first).end })
+    }
+
+    /// Aborts a node in the `lanes` where `when` holds.
+    pub(super) fn abort_where(&mut self, node: &Node, lanes: Bit, when: impl Into<Truth>) {
+        self.run(self.aborts(std::slice::from_ref(node)), lanes, when, self.layout.node(node).running);
+    }
+
+    /// `If`.
+    pub(super) fn branch(&mut self, when: &Expr, then: &Node, otherwise: Option<&Node>, lanes: Bit, exits: Exits) {
+        let running = |node: Option<&Node>| node.map_or(Bit::NONE, |node| self.layout.node(node).running);
+        let [first, second] = [running(Some(then)), running(otherwise)].map(|running| self.split(lanes, running));
+        self.if_any(lanes, |this| {
+            let holds = this.truth(when, lanes);
+            this.add_where(first, lanes, holds);
+            this.add_where(second, lanes, holds.negated());
+        });
+        self.if_any(first, |this| this.tick(then, first, exits));
+        match otherwise {
+            Some(otherwise) => self.if_any(second, |this| this.tick(otherwise, second, exits)),
+            None => self.add(exits.success, second),
+        }
+    }
+
+    pub(super) fn random(&mut self, choices: &[Choice], lanes: Bit, exits: Exits) {
+        let layouts: Vec<_> = choices.iter().map(|choice| self.layout.node(&choice.run)).collect();
+        let rests: Vec<_> = layouts.iter().map(|run| self.layout.cell(run.part, "rest").map(Word::state)).collect();
+        let chosen: Vec<Bit> = layouts.iter().map(|run| self.split(lanes, run.running)).collect();
+        self.if_any(lanes, |this| {
+            let (zero, one) = (this.int(0), this.int(1));
+            this.op(Op::BeginDraw { lanes });
+            for (choice, (source, rest)) in (0..).zip(choices.iter().zip(&rests)) {
+                // A resting child ranks below the others, so that it is drawn only when none of them can be.
+                let rank = rest.map_or(zero, |rest| {
+                    let is_resting = this.binary(Binary::IntMin, lanes, rest, one);
+                    this.binary(Binary::IntSubtract, lanes, zero, is_resting)
+                });
+                let weight = this.word(&source.weight, lanes);
+                this.op(Op::Offer { lanes, weight, rank, choice, element: zero });
+            }
+            let [choice, element, weight] = [(); 3].map(|()| this.draft.word());
+            this.op(Op::Draw { lanes, share: zero, choice, element, weight });
+            let is_drawn = this.compare(Compare::IntLess, lanes, choice, zero).negated();
+            this.keep(lanes, is_drawn, exits.failure);
+            for &rest in rests.iter().flatten() {
+                let is_resting = this.is_positive(lanes, rest);
+                this.with(lanes, is_resting, |this, lanes| this.count(rest, lanes, -1));
+            }
+            for (index, source) in choices.iter().enumerate() {
+                let number = this.int(index as i32);
+                let is_this = this.compare(Compare::Same, lanes, choice, number);
+                this.add_where(chosen[index], lanes, is_this);
+                if let Some((draws, rest)) = source.rest.as_ref().zip(rests[index]) {
+                    this.with(lanes, is_this, |this, lanes| {
+                        let draws = this.word(draws, lanes);
+                        let draws = this.binary(Binary::IntMax, lanes, draws, zero);
+                        this.set(rest, lanes, draws);
+                    });
+                }
+            }
+        });
+        for (choice, lanes) in choices.iter().zip(chosen) {
+            self.if_any(lanes, |this| this.tick(&choice.run, lanes, exits));
+        }
+    }
+}
+
+/// For each child of a `Sequence`: whether it is the first of some statements that lead up to a node that commits.
+fn committing_statements(children: &[Node]) -> Vec<bool> {
+    use NodeKind::*;
+    let mut commits = vec![false; children.len()];
+    let mut first_statement = None;
+    for (index, child) in children.iter().enumerate() {
+        match (&looked_through(child).kind, first_statement) {
+            (Statement(_), _) => first_statement = first_statement.or(Some(index)),
+            (Action(..) | Wait(_) | Idle | Scope { .. } | Machine(_), Some(first)) => {
+                commits[first] = true;
+                first_statement = None;
+            }
+            _ => first_statement = None,
+        }
+    }
+    commits
+}

@@ -1,0 +1,183 @@
+//! The nodes that wrap one child and have code of their own.
+
+use etho_format::{Bit, Logic, Op, Word};
+
+use super::{emit::Emitter, layout::NodeLayout, node::Exits, timer::Lasting, truth::Truth};
+use crate::ir::{Expr, Node, Statement};
+
+impl Emitter<'_> {
+    pub(super) fn guard(&mut self, when: &Expr, run: &Node, lanes: Bit, exits: Exits) {
+        let holds = self.settled_truth(when, lanes);
+        self.tick_while(holds, run, lanes, exits);
+    }
+
+    /// Ticks `run` where `holds`; elsewhere aborts it and fails.
+    fn tick_while(&mut self, holds: Truth, run: &Node, lanes: Bit, exits: Exits) {
+        self.abort_where(run, lanes, holds.negated());
+        let lanes = self.gate(lanes, holds, exits.failure);
+        self.if_any(lanes, |this| this.tick(run, lanes, exits));
+    }
+
+    pub(super) fn timeout(&mut self, layout: NodeLayout, seconds: &Expr, run: &Node, lanes: Bit, exits: Exits) {
+        let deadline = self.cell(layout.part, "deadline");
+        self.with(lanes, Truth::not(layout.running), |this, starting| this.set_deadline(deadline, starting, seconds));
+        let reached = self.reached(deadline, lanes);
+        self.tick_while(reached.negated(), run, lanes, exits);
+    }
+
+    /// `Repeat`, or with Success and Failure swapped, `Retry`.
+    pub(super) fn repeat(
+        &mut self,
+        layout: NodeLayout,
+        times: Option<&Expr>,
+        run: &Node,
+        is_retry: bool,
+        lanes: Bit,
+        exits: Exits,
+    ) {
+        let exits = exits.inverted_if(is_retry);
+        let Some(times) = times else {
+            return self.tick(run, lanes, Exits { success: exits.running, ..exits }.inverted_if(is_retry));
+        };
+        let left = Word::state(self.cell(layout.part, "rounds left"));
+        self.with(lanes, Truth::not(layout.running), |this, starting| {
+            let times = this.word(times, starting);
+            this.set(left, starting, times);
+            let has_rounds = this.is_positive(starting, times);
+            let done = this.those(starting, has_rounds.negated());
+            this.add(exits.success, done);
+            this.remove(lanes, done);
+        });
+        self.if_any(lanes, |this| this.tick(run, lanes, Exits { success: lanes, ..exits }.inverted_if(is_retry)));
+        self.if_any(lanes, |this| {
+            this.count(left, lanes, -1);
+            let has_rounds = this.is_positive(lanes, left);
+            this.add_where(exits.running, lanes, has_rounds);
+            this.add_where(exits.success, lanes, has_rounds.negated());
+        });
+    }
+
+    pub(super) fn cooldown(
+        &mut self,
+        layout: NodeLayout,
+        seconds: &Expr,
+        key: Option<&String>,
+        run: &Node,
+        lanes: Bit,
+        exits: Exits,
+    ) {
+        let timer = self.cooldown_timer(layout.part, key);
+        let is_cooling = self.is_cooling(timer, lanes);
+        let may_run = self.or(layout.running.into(), is_cooling.negated());
+        self.keep(lanes, may_run, exits.failure);
+        let (succeeded, failed) = self.tick_and_cool(run, timer, seconds, lanes, exits.running);
+        self.add(exits.success, succeeded);
+        self.add(exits.failure, failed);
+    }
+
+    /// Like `tick_to_ends`, and arms `timer` where `run` was used: it succeeded, or had been running and failed.
+    pub(super) fn tick_and_cool(
+        &mut self,
+        run: &Node,
+        timer: Option<Lasting>,
+        seconds: &Expr,
+        lanes: Bit,
+        running: Bit,
+    ) -> (Bit, Bit) {
+        let used = timer.map(|_| self.those(lanes, self.layout.node(run).running));
+        let (succeeded, failed) = self.tick_to_ends(run, lanes, running);
+        if let Some(used) = used {
+            self.narrow(used, failed);
+            self.add(used, succeeded);
+            self.arm(timer, used, seconds);
+        }
+        (succeeded, failed)
+    }
+
+    pub(super) fn once(&mut self, layout: NodeLayout, run: &Node, lanes: Bit, exits: Exits) {
+        let [success, failure] = ["succeeded", "failed"].map(|name| Bit(self.cell(layout.part, name)));
+        let has_ended = self.or(success.into(), failure.into());
+        self.with(lanes, has_ended.negated(), |this, lanes| this.tick(run, lanes, Exits { success, failure, ..exits }));
+        self.add_where(exits.success, lanes, success);
+        self.add_where(exits.failure, lanes, failure);
+    }
+
+    pub(super) fn scope(
+        &mut self,
+        layout: NodeLayout,
+        [enter, exit]: [&[Statement]; 2],
+        run: &Node,
+        lanes: Bit,
+        exits: Exits,
+    ) {
+        self.with(lanes, Truth::not(layout.running), |this, starting| {
+            this.commit(starting, Bit::NONE);
+            this.statements(enter, starting);
+        });
+        // It has committed, so nothing inside need do so again.
+        let outer = self.commit.take();
+        self.tick_then(run, lanes, exits, |this, ended| this.statements(exit, ended));
+        self.commit = outer;
+    }
+
+    /// Answers as `run` does, with `after` for the lanes where it has ended.
+    fn tick_then(&mut self, run: &Node, lanes: Bit, exits: Exits, after: impl FnOnce(&mut Self, Bit)) {
+        let (succeeded, failed) = self.tick_to_ends(run, lanes, exits.running);
+        let ended = self.logic(Logic::Or, succeeded, failed);
+        self.if_any(ended, |this| {
+            after(this, ended);
+            this.add(exits.success, succeeded);
+            this.add(exits.failure, failed);
+        });
+    }
+
+    pub(super) fn every(
+        &mut self,
+        layout: NodeLayout,
+        seconds: &Expr,
+        statements: &[Statement],
+        run: &Node,
+        lanes: Bit,
+        exits: Exits,
+    ) {
+        let (period, deadline) = (Word::state(self.cell(layout.part, "seconds")), self.cell(layout.part, "deadline"));
+        self.with(lanes, Truth::not(layout.running), |this, starting| {
+            let seconds = this.word(seconds, starting);
+            this.set(period, starting, seconds);
+        });
+        let reached = self.reached(deadline, lanes);
+        let is_due = self.or(reached, Truth::not(layout.running));
+        self.with(lanes, is_due, |this, lanes| {
+            this.op(Op::Deadline {
+                low: Word::state(deadline),
+                high: Word::state(deadline + 1),
+                lanes,
+                seconds: period,
+            });
+            this.statements(statements, lanes);
+        });
+        self.tick(run, lanes, exits);
+    }
+
+    pub(super) fn claim(&mut self, layout: NodeLayout, token: u32, run: &Node, lanes: Bit, exits: Exits) {
+        let (using, declared) = (Bit(self.cell(layout.part, "using")), &self.layout.schema.tokens[token as usize]);
+        let asking = self.split(lanes, Truth::not(declared.holds));
+        self.if_any(asking, |this| {
+            // Still running without the token means that the agent has left its squad.
+            this.abort_where(run, asking, true);
+            this.remove(using, asking);
+            this.add(declared.asks, asking);
+            let is_spare = this.test(|to| Op::Spare { to, lanes: asking, token });
+            this.keep(asking, is_spare, exits.failure);
+            this.add(exits.running, asking);
+            this.add(Bit::WAKE, asking);
+        });
+        self.add(using, lanes);
+        self.tick_then(run, lanes, exits, |this, ended| this.release(using, token, ended));
+    }
+
+    pub(super) fn release(&mut self, using: Bit, token: u32, lanes: Bit) {
+        self.remove(using, lanes);
+        self.op(Op::Release { lanes, token });
+    }
+}

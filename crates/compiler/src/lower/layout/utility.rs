@@ -1,0 +1,45 @@
+//! The state of a utility node: its options' deadlines, and the elements that they run for.
+
+use etho_format::{Lifetime, PartKind, Type};
+
+use super::{Layout, Within, is_no_time};
+use crate::ir::{Node, Utility};
+use crate::lower::outcomes::Answers;
+
+impl Layout {
+    pub(super) fn place_utility(&mut self, node: &Node, utility: &Utility, within: Within) -> u32 {
+        if !is_no_time(&utility.min_time) {
+            self.add_cell(within.parent, "min_time", Type::Moment, Lifetime::WhileRunning);
+        }
+        let mut tracks = within.track;
+        for (index, option) in (0..).zip(&utility.options) {
+            let part = self.add_part(PartKind::Option, &option.name, within.parent, (node.id, index), option.span);
+            tracks = tracks.max(self.place(&option.run, Within { parent: part, ..within }));
+            let run = self.node(&option.run);
+            self.schema.parts[part as usize].running = run.running;
+            if !is_no_time(&option.cooldown) {
+                self.add_lasting_timer(part, "cooldown");
+            }
+            let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&utility.retry_after);
+            let list = option.each.as_ref().map(|each| within.source.locals[each.local as usize].list);
+            let Some(list) = list.and_then(|key| self.schema.keys[key as usize].list.clone()) else {
+                if retries {
+                    self.add_lasting_timer(part, "retry");
+                }
+                continue;
+            };
+            // The element is kept in words, exactly as the list holds it.
+            let in_words = |ty| if ty == Type::Bool { Type::Int } else { ty };
+            for (position, field) in list.fields.iter().enumerate() {
+                let name = if position == 0 { "element".into() } else { format!("element.{}", field.name) };
+                self.add_cell(part, &name, in_words(field.ty), Lifetime::WhileRunning);
+            }
+            if retries {
+                self.add_cell(part, "some failed", Type::Bool, Lifetime::Always);
+                self.add_cells(part, "failed", in_words(list.fields[0].ty), list.capacity, Lifetime::Always);
+                self.add_cells(part, "failed until", Type::Moment, list.capacity, Lifetime::Always);
+            }
+        }
+        tracks
+    }
+}

@@ -1,0 +1,139 @@
+//! Lowers typed behaviors to a pack.
+//!
+//! A behavior's state is laid out once. Its code is then emitted twice over that layout: optimised, and plain with
+//! probes for traces. Each node has tick code, which sorts the lanes that enter it into its [`node::Exits`], and abort
+//! code, which is a stretch of the handlers.
+
+mod abort;
+mod composite;
+mod declare;
+mod decorator;
+mod emit;
+mod expr;
+mod function;
+mod layout;
+mod list;
+mod machine;
+mod node;
+mod outcomes;
+mod parallel;
+mod select;
+mod shape;
+mod statement;
+mod timer;
+mod truth;
+mod utility;
+
+use std::collections::HashMap;
+
+use etho_format as format;
+
+use crate::ir::{self, Span};
+use crate::optimise;
+use emit::Emitter;
+use layout::Layout;
+pub(crate) use shape::expressions;
+
+/// What goes into a pack.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Leave out source lines and the code for traces.
+    pub strip: bool,
+}
+
+/// Where a span begins. Lines and columns count from 1.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A behavior that is past one of the pack's limits.
+#[derive(Clone, Debug)]
+pub struct TooLarge {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Builds a pack from those `behaviors` that have a root. Their names must differ.
+pub fn pack(
+    behaviors: &[ir::Behavior],
+    settings: &Settings,
+    locate: &dyn Fn(Span) -> Place,
+) -> Result<Vec<u8>, Vec<TooLarge>> {
+    let mut pack = format::Pack::default();
+    let mut errors = Vec::new();
+    for source in behaviors {
+        let Some(root) = &source.root else { continue };
+        match behavior(source, root, settings, locate) {
+            Ok(lowered) => pack.behaviors.push(lowered),
+            Err(error) => errors.push(TooLarge { span: root.span, message: error.to_string() }),
+        }
+    }
+    pack.behaviors.sort_by(|a, b| a.schema.name.cmp(&b.schema.name));
+    if errors.is_empty() { Ok(pack.write()) } else { Err(errors) }
+}
+
+fn behavior(
+    source: &ir::Behavior,
+    root: &ir::Node,
+    settings: &Settings,
+    locate: &dyn Fn(Span) -> Place,
+) -> Result<format::Behavior, format::Error> {
+    let layout = Layout::new(source, root)?;
+    let (program, lines) = program(source, root, &layout, true);
+    let debug = (!settings.strip).then(|| {
+        let (plain, plain_lines) = self::program(source, root, &layout, false);
+        let mut places = Places { locate, files: Vec::new(), known: HashMap::new() };
+        format::DebugInfo {
+            parts: layout.spans.iter().map(|&span| places.of(span)).collect(),
+            keys: source.keys.iter().map(|key| places.of(key.span)).collect(),
+            events: source.events.iter().map(|event| places.of(event.span)).collect(),
+            lines: places.of_code(&lines),
+            plain,
+            plain_lines: places.of_code(&plain_lines),
+            files: places.files,
+        }
+    });
+    let behavior = format::Behavior { schema: layout.schema, program, debug };
+    behavior.verify()?;
+    Ok(behavior)
+}
+
+/// A finished program, and the span of each instruction.
+fn program(source: &ir::Behavior, root: &ir::Node, layout: &Layout, optimised: bool) -> (format::Program, Vec<Span>) {
+    let mut emitter = Emitter::new(source, layout, optimised.then(|| optimise::Shared::find(source, root)));
+    emitter.in_handlers(|emitter| emitter.abort(root));
+    emitter.think(root);
+    let mut draft = emitter.draft;
+    if optimised {
+        optimise::improve(&mut draft);
+    }
+    draft.finish(layout.schema.bits)
+}
+
+struct Places<'a> {
+    locate: &'a dyn Fn(Span) -> Place,
+    files: Vec<String>,
+    known: HashMap<Span, format::Place>,
+}
+
+impl Places<'_> {
+    fn of(&mut self, span: Span) -> format::Place {
+        *self.known.entry(span).or_insert_with(|| {
+            let Place { file, line, column } = (self.locate)(span);
+            let index = self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
+                self.files.push(file);
+                self.files.len() - 1
+            });
+            format::Place { file: index as u32, line, column }
+        })
+    }
+
+    fn of_code(&mut self, spans: &[Span]) -> Vec<(u32, format::Place)> {
+        let mut lines: Vec<_> = (0..).zip(spans).map(|(position, &span)| (position, self.of(span))).collect();
+        lines.dedup_by_key(|line| line.1);
+        lines
+    }
+}

@@ -1,0 +1,197 @@
+//! The tick code of a node: the frame that all share, and the leaves.
+
+use etho_format::{Bit, Op, ProbeKind};
+
+use super::{emit::Emitter, layout::NodeLayout, outcomes::Answers, truth::Truth};
+use crate::ir::{Expr, Node, NodeKind};
+
+/// The sets to which a node adds its lanes, by their answer. [`Bit::TRASH`] stands for an answer that nobody needs.
+///
+/// `success` or `failure` may be the very set that the lanes came in, which then keeps just those lanes. That is how
+/// lanes flow through a sequence without being copied. Otherwise that set holds anything afterwards.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Exits {
+    pub success: Bit,
+    pub failure: Bit,
+    pub running: Bit,
+}
+
+impl Exits {
+    pub fn inverted_if(self, invert: bool) -> Self {
+        if invert { Self { success: self.failure, failure: self.success, ..self } } else { self }
+    }
+
+    fn include(self, lanes: Bit) -> bool {
+        self.success == lanes || self.failure == lanes
+    }
+}
+
+/// The node under any labels and calls of trees.
+pub(super) fn looked_through(node: &Node) -> &Node {
+    match &node.kind {
+        NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. } => looked_through(inner),
+        _ => node,
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn think(&mut self, root: &Node) {
+        self.span = root.span;
+        self.remove(Bit::SUCCEEDED, Bit::THINKING);
+        self.remove(Bit::FAILED, Bit::THINKING);
+        let lanes = self.copy(Bit::THINKING);
+        self.tick(root, lanes, Exits { success: Bit::SUCCEEDED, failure: Bit::FAILED, running: Bit::TRASH });
+    }
+
+    pub(super) fn tick(&mut self, node: &Node, lanes: Bit, exits: Exits) {
+        let outer = std::mem::replace(&mut self.span, node.span);
+        if self.is_optimised() {
+            self.tick_and_note_running(node, lanes, exits);
+        } else {
+            let (lanes, at) = (self.detach(lanes, exits), [node.id, 0, 0]);
+            let seen = Exits { success: self.none(), failure: self.none(), running: self.none() };
+            self.probe(ProbeKind::Ticked, lanes, at, None);
+            self.tick_and_note_running(node, lanes, seen);
+            for (what, lanes, exit) in [
+                (ProbeKind::Succeeded, seen.success, exits.success),
+                (ProbeKind::Failed, seen.failure, exits.failure),
+                (ProbeKind::Running, seen.running, exits.running),
+            ] {
+                self.probe(what, lanes, at, None);
+                self.add(exit, lanes);
+            }
+        }
+        self.span = outer;
+    }
+
+    /// Keeps a node's own running bit. It changes only after the tick, during which it tells who is resuming.
+    fn tick_and_note_running(&mut self, node: &Node, lanes: Bit, exits: Exits) {
+        let layout = self.layout.node(node);
+        if !layout.has_own_bit || matches!(node.kind, NodeKind::Action(..) | NodeKind::Machine(_)) {
+            return self.tick_kind(node, layout, lanes, exits);
+        }
+        let (entered, running) = (self.copy(lanes), self.none());
+        self.tick_kind(node, layout, lanes, Exits { running, ..exits });
+        self.assign(layout.running, entered, running);
+        self.add(exits.running, running);
+    }
+
+    fn tick_kind(&mut self, node: &Node, layout: NodeLayout, lanes: Bit, exits: Exits) {
+        use NodeKind::*;
+        match &node.kind {
+            Check(expr) => {
+                let holds = self.truth(expr, lanes);
+                self.sort(lanes, holds, exits);
+            }
+            Action(action, args) => self.action(layout, *action, args, lanes, exits),
+            Statement(statement) => {
+                self.statements(std::slice::from_ref(statement), lanes);
+                self.sort(lanes, true.into(), exits);
+            }
+            Succeed | Fail => self.sort(lanes, matches!(node.kind, Succeed).into(), exits),
+            Idle => {
+                let lanes = self.detach(lanes, exits);
+                self.commit(lanes, layout.running);
+                self.add(exits.running, lanes);
+            }
+            Wait(seconds) => self.wait(layout, seconds, lanes, exits),
+            Tree { body: run, .. } | Named(_, run) => self.tick(run, lanes, exits),
+            Invert(run) => self.tick(run, lanes, exits.inverted_if(true)),
+            Sequence(of) | Selector(of) => self.resuming(of, matches!(node.kind, Selector(_)), lanes, exits),
+            ReactiveSequence(of) | ReactiveSelector(of) => {
+                self.reactive(layout, of, matches!(node.kind, ReactiveSelector(_)), lanes, exits);
+            }
+            Guard { when, run } => self.guard(when, run, lanes, exits),
+            _ => {
+                let lanes = self.detach(lanes, exits);
+                self.tick_detached(node, layout, lanes, exits);
+            }
+        }
+    }
+
+    /// The nodes whose code only ever adds to their exits.
+    fn tick_detached(&mut self, node: &Node, layout: NodeLayout, lanes: Bit, exits: Exits) {
+        use NodeKind::*;
+        match &node.kind {
+            ForceSuccess(run) => self.tick(run, lanes, Exits { failure: exits.success, ..exits }),
+            ForceFailure(run) => self.tick(run, lanes, Exits { success: exits.failure, ..exits }),
+            Parallel(of) => self.parallel(layout, of, lanes, exits),
+            Race(of) => self.race(layout, of, lanes, exits),
+            Quorum { need, of } => self.quorum(layout, need, of, lanes, exits),
+            Random(choices) => self.random(choices, lanes, exits),
+            If { when, then, otherwise } => self.branch(when, then, otherwise.as_deref(), lanes, exits),
+            Repeat { times, run } => self.repeat(layout, times.as_ref(), run, false, lanes, exits),
+            Retry { times, run } => self.repeat(layout, times.as_ref(), run, true, lanes, exits),
+            Timeout { seconds, run } => self.timeout(layout, seconds, run, lanes, exits),
+            Cooldown { seconds, key, run } => self.cooldown(layout, seconds, key.as_ref(), run, lanes, exits),
+            Once(run) => self.once(layout, run, lanes, exits),
+            Scope { enter, exit, run } => self.scope(layout, [enter, exit], run, lanes, exits),
+            Every { seconds, statements, run } => self.every(layout, seconds, statements, run, lanes, exits),
+            Claim { token, run } => self.claim(layout, *token, run, lanes, exits),
+            Machine(machine) => self.machine(node, machine, lanes, exits),
+            Utility(utility) => self.utility(node, utility, lanes, exits),
+            Planner(_) => unimplemented!("PLANNER"),
+            _ => unreachable!("`tick_kind` handles the other nodes"),
+        }
+    }
+
+    /// The lanes, in a set that is none of the exits.
+    pub(super) fn detach(&mut self, lanes: Bit, exits: Exits) -> Bit {
+        if exits.include(lanes) { self.split(lanes, Bit::ALL) } else { lanes }
+    }
+
+    /// Ends a node with Success where `holds`, and Failure elsewhere.
+    fn sort(&mut self, lanes: Bit, holds: Truth, exits: Exits) {
+        match (exits.success == lanes, exits.failure == lanes) {
+            (true, true) => {}
+            (true, false) => self.keep(lanes, holds, exits.failure),
+            (false, true) => self.keep(lanes, holds.negated(), exits.success),
+            (false, false) => {
+                self.add_where(exits.success, lanes, holds);
+                self.add_where(exits.failure, lanes, holds.negated());
+            }
+        }
+    }
+
+    /// Sends the lanes where `holds` is false to `exit`, and returns a set of the others that is not `exit`.
+    pub(super) fn gate(&mut self, lanes: Bit, holds: Truth, exit: Bit) -> Bit {
+        if exit == lanes {
+            return self.split(lanes, holds);
+        }
+        self.keep(lanes, holds, exit);
+        lanes
+    }
+
+    /// Ticks a node and returns fresh sets of the lanes where it succeeded and where it failed.
+    pub(super) fn tick_to_ends(&mut self, node: &Node, lanes: Bit, running: Bit) -> (Bit, Bit) {
+        let possible = self.layout.node(node).outcomes.possible;
+        let [success, failure] = [Answers::SUCCESS, Answers::FAILURE].map(|end| possible.has(end).then(|| self.none()));
+        let exits = Exits { success: success.unwrap_or(Bit::TRASH), failure: failure.unwrap_or(Bit::TRASH), running };
+        self.if_any(lanes, |this| this.tick(node, lanes, exits));
+        (success.unwrap_or(Bit::NONE), failure.unwrap_or(Bit::NONE))
+    }
+
+    fn action(&mut self, layout: NodeLayout, action: u32, args: &[Expr], lanes: Bit, exits: Exits) {
+        self.commit(lanes, layout.running);
+        let (site, args) = (self.action_site(layout, action, args), self.arguments(args, lanes));
+        let Exits { success, failure, running } = exits;
+        self.op(Op::Act { lanes, site, state: layout.running, success, failure, running, args });
+    }
+
+    pub(super) fn action_site(&mut self, layout: NodeLayout, action: u32, args: &[Expr]) -> u32 {
+        let track = self.layout.part(layout.part).action.map_or(0, |(_, track)| track);
+        self.call_site(action, track, args)
+    }
+
+    fn wait(&mut self, layout: NodeLayout, seconds: &Expr, lanes: Bit, exits: Exits) {
+        let (lanes, deadline) = (self.detach(lanes, exits), self.cell(layout.part, "deadline"));
+        self.with(lanes, Truth::not(layout.running), |this, starting| {
+            this.commit(starting, Bit::NONE);
+            this.set_deadline(deadline, starting, seconds);
+        });
+        let reached = self.reached(deadline, lanes);
+        self.keep(lanes, reached, exits.running);
+        self.add_where(Bit::WAKE, lanes, layout.running);
+        self.add(exits.success, lanes);
+    }
+}

@@ -1,0 +1,95 @@
+//! Lowers statements.
+
+use etho_format::{self as format, Binary, Bit, Delivery, Op, Role, Site, Type, Word, WordKind};
+
+use super::emit::Emitter;
+use crate::ir::{Expr, ExprKind, Statement, StatementKind, Update};
+
+impl Emitter<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement], lanes: Bit) {
+        let outer = self.span;
+        for statement in statements {
+            self.span = statement.span;
+            match &statement.kind {
+                StatementKind::Assign { key, update, value } => self.assignment(*key, *update, value, lanes),
+                StatementKind::Command(command, args) => {
+                    let site = self.call_site(self.source.actions.len() as u32 + command, 0, args);
+                    let args = self.arguments(args, lanes);
+                    self.op(Op::Command { lanes, site, args });
+                }
+                StatementKind::Send(event, args) => self.post(Delivery::Send, *event, args, lanes),
+                StatementKind::Broadcast(event, args) => self.post(Delivery::Broadcast, *event, args, lanes),
+                StatementKind::Raise(event, args) => self.post(Delivery::Raise(self.machine), *event, args, lanes),
+            }
+        }
+        self.span = outer;
+    }
+
+    pub(super) fn call_site(&mut self, call: u32, track: u32, args: &[Expr]) -> u32 {
+        let params = &self.layout.schema.calls[call as usize].params;
+        let outputs = (0..).zip(params.iter().zip(args)).filter_map(|(position, (param, arg))| match *arg.kind {
+            ExprKind::Key(key) if param.output => Some((position, key)),
+            _ => None,
+        });
+        self.site(Site { call, track, outputs: outputs.collect() })
+    }
+
+    fn post(&mut self, how: Delivery, event: u32, args: &[Expr], lanes: Bit) {
+        let args = self.arguments(args, lanes);
+        self.op(Op::Post { how, lanes, event, args });
+    }
+
+    /// `key = value` and its kin, clamped to the key's range.
+    pub(super) fn assignment(&mut self, key: u32, update: Update, value: &Expr, lanes: Bit) {
+        let declared = &self.layout.schema.keys[key as usize];
+        let is_shared = declared.role == Role::Shared;
+        let update = match update {
+            Update::Set => format::Update::Set,
+            Update::Add => format::Update::Add,
+            Update::Subtract => format::Update::Subtract,
+            Update::Multiply => format::Update::Multiply,
+        };
+        if declared.ty == Type::Bool {
+            let truth = self.truth(value, lanes);
+            if is_shared {
+                let args = [self.word_of_truth(truth, lanes)].into();
+                self.op(Op::Share { lanes, key, update, args });
+            }
+            return self.assign(Bit(declared.at), lanes, truth);
+        }
+
+        let (home, mut words) = (self.key_words(key), self.words(value, lanes));
+        if is_shared {
+            let args = words.iter().copied().cycle().take(home.len()).collect();
+            self.op(Op::Share { lanes, key, update, args });
+        }
+        let is_int = declared.ty == Type::Int;
+        if let Some(op) = update.operator(is_int) {
+            words = self.each_axis(op, lanes, &home, &words);
+        }
+        if let Some((low, high)) = declared.range {
+            let bounds = if is_int {
+                [(Binary::IntMax, low), (Binary::IntMin, high)]
+            } else {
+                [(Binary::Max, low), (Binary::Min, high)]
+            };
+            for (op, bound) in bounds {
+                let bound = if is_int { self.int(bound as i32) } else { self.float(bound as f32) };
+                words = self.each_axis(op, lanes, &words, &[bound]);
+            }
+        }
+        self.set_all(&home, lanes, words);
+    }
+
+    /// Sets several words at once, even from one another, as `p = vec3(p.y, p.x, 0)` does.
+    pub(super) fn set_all(&mut self, home: &[Word], lanes: Bit, mut words: Vec<Word>) {
+        for (position, word) in words.iter_mut().enumerate() {
+            if word.kind() == WordKind::State && home[..position].contains(word) {
+                *word = self.variable(lanes, *word);
+            }
+        }
+        for (&to, from) in home.iter().zip(words) {
+            self.set(to, lanes, from);
+        }
+    }
+}

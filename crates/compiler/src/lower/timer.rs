@@ -1,0 +1,58 @@
+//! Deadlines: setting them, testing them, and those that outlive their node.
+
+use etho_format::{Bit, Op, Word};
+
+use super::{emit::Emitter, truth::Truth};
+use crate::ir::Expr;
+
+/// A deadline that is looked at only while `armed` is set, so that it costs nothing once it has passed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lasting {
+    armed: Bit,
+    until: u32,
+}
+
+impl Emitter<'_> {
+    /// Sets the moment in two state words to `seconds` from now.
+    pub(super) fn set_deadline(&mut self, at: u32, lanes: Bit, seconds: &Expr) {
+        let seconds = self.word(seconds, lanes);
+        self.op(Op::Deadline { low: Word::state(at), high: Word::state(at + 1), lanes, seconds });
+    }
+
+    pub(super) fn reached(&mut self, at: u32, lanes: Bit) -> Truth {
+        self.test(|to| Op::Reached { to, lanes, low: Word::state(at), high: Word::state(at + 1) })
+    }
+
+    /// The part's lasting timer of this name, if it needs one.
+    pub(super) fn lasting(&self, part: u32, name: &str) -> Option<Lasting> {
+        let armed = Bit(self.layout.cell(part, name)?);
+        Some(Lasting { armed, until: self.cell(part, &format!("{name} until")) })
+    }
+
+    /// The timer of a `Cooldown` node.
+    pub(super) fn cooldown_timer(&self, part: u32, key: Option<&String>) -> Option<Lasting> {
+        let Some(key) = key else { return self.lasting(part, "cooldown") };
+        let cells = &self.layout.schema.cells[self.layout.shared_cells[key] as usize..];
+        Some(Lasting { armed: Bit(cells[0].at), until: cells[1].at })
+    }
+
+    pub(super) fn arm(&mut self, timer: Option<Lasting>, lanes: Bit, seconds: &Expr) {
+        if let Some(Lasting { armed, until }) = timer {
+            self.if_any(lanes, |this| {
+                this.set_deadline(until, lanes, seconds);
+                this.add(armed, lanes);
+            });
+        }
+    }
+
+    /// Whether the deadline is still ahead.
+    pub(super) fn is_cooling(&mut self, timer: Option<Lasting>, lanes: Bit) -> Truth {
+        let Some(Lasting { armed, until }) = timer else { return false.into() };
+        self.if_any_in(lanes, armed, |this| {
+            let waiting = this.those(lanes, armed);
+            let reached = this.reached(until, waiting);
+            this.assign(armed, waiting, reached.negated());
+        });
+        armed.into()
+    }
+}

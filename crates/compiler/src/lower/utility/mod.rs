@@ -1,0 +1,153 @@
+//! Lowers a utility node: scores all options, decides whether the running one stays, and ticks the choice.
+
+mod element;
+mod score;
+
+use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
+
+use super::{emit::Emitter, list::Binding, node::Exits, truth::Truth};
+use crate::ir::{Node, Pick, Utility, UtilityOption};
+
+/// One option, with where its state is.
+#[derive(Clone, Copy)]
+struct Entry<'u> {
+    option: &'u UtilityOption,
+    /// The utility node's id and the option's index.
+    at: [u32; 2],
+    part: u32,
+    running: Bit,
+}
+
+/// What scoring finds out, for each lane.
+struct Scores {
+    best: Word,
+    /// The index of the best candidate's element.
+    element: Word,
+    /// The score of the running candidate; zero if there is none.
+    current: Word,
+    /// The ranks of the best and of the running candidate, unless all ranks are the same.
+    ranks: Option<(Word, Word)>,
+    is_weighted: bool,
+}
+
+impl Emitter<'_> {
+    fn entries<'u>(&self, utility: &'u Utility) -> Vec<Entry<'u>> {
+        let entry = |option: &'u UtilityOption| {
+            let index = self.layout.part(self.layout.node(&option.run).part).parent;
+            let part = self.layout.part(index);
+            Entry { option, at: [part.node, part.index], part: index, running: part.running }
+        };
+        utility.options.iter().map(entry).collect()
+    }
+
+    pub(super) fn utility(&mut self, node: &Node, utility: &Utility, lanes: Bit, exits: Exits) {
+        let entries = self.entries(utility);
+        let min_time = self.layout.cell(self.layout.node(node).part, "min_time");
+        let (scores, mut wins) = self.score_all(utility, &entries, lanes);
+        self.span = node.span;
+        let margin = self.word(&utility.margin, lanes);
+
+        let zero = self.float(0.0);
+        let stays = self.compare(Compare::FloatLess, lanes, zero, scores.current);
+        let stays = self.those(lanes, stays);
+        let contested = self.copy(stays);
+        let is_outranked = match scores.ranks {
+            Some((best, current)) => self.compare(Compare::IntLess, lanes, current, best),
+            None => false.into(),
+        };
+        if let Pick::Weighted(share) = utility.pick {
+            let share = self.float(share);
+            let least = self.binary(Binary::Multiply, contested, share, scores.best);
+            let is_close = self.compare(Compare::FloatLessEqual, contested, least, scores.current);
+            let is_among = self.and(is_close, is_outranked.negated());
+            let among = self.split(contested, is_among);
+            let drawing = self.those(lanes, Truth::not(among));
+            wins = self.draw(&scores, share, entries.len(), drawing);
+        }
+        self.if_any(contested, |this| {
+            let enough = this.binary(Binary::Add, contested, scores.current, margin);
+            let is_beaten = this.compare(Compare::FloatLess, contested, enough, scores.best);
+            let has_had_time = min_time.map_or(true.into(), |deadline| this.reached(deadline, contested));
+            let is_beaten = this.and(is_beaten, has_had_time);
+            let loses = this.or(is_beaten, is_outranked);
+            this.narrow(contested, loses);
+            for (entry, &win) in entries.iter().zip(&wins) {
+                let own = this.those(win, entry.running);
+                let is_same = this.is_kept_element(entry, scores.element, own);
+                this.narrow(own, is_same);
+                this.remove(contested, own);
+            }
+            this.remove(stays, contested);
+        });
+
+        let changing = self.those(lanes, Truth::not(stays));
+        for (entry, &win) in entries.iter().zip(&wins) {
+            self.narrow(win, changing);
+            if entry.option.each.is_some() {
+                // A change of element is not a use, so it passes by the option's cooldown.
+                self.abort_where(&entry.option.run, win, true);
+            }
+        }
+        if let Some((first, last)) = entries.first().zip(entries.last()) {
+            let aborts = &self.draft.program.aborts;
+            let all = Range { start: aborts[last.part as usize].start, end: aborts[first.part as usize].end };
+            self.run(all, changing, true, self.layout.node(node).running);
+        }
+        for (entry, &win) in entries.iter().zip(&wins) {
+            self.span = entry.option.span;
+            self.bind_kept_element(entry);
+            self.if_any(win, |this| {
+                this.remove(changing, win);
+                this.keep_element(entry, scores.element, win);
+                this.probe(ProbeKind::OptionStarted, win, [entry.at[0], entry.at[1], 0], None);
+                min_time.into_iter().for_each(|deadline| this.set_deadline(deadline, win, &utility.min_time));
+            });
+            self.add_where(win, stays, entry.running);
+            self.if_any(win, |this| this.tick_option(utility, entry, win, exits));
+        }
+        self.add(exits.failure, changing);
+    }
+
+    /// Draws the winner, which takes the place of the best. Returns the lanes that each option wins.
+    fn draw(&mut self, scores: &Scores, share: Word, options: usize, lanes: Bit) -> Vec<Bit> {
+        let [choice, element, weight] = [(); 3].map(|()| self.draft.word());
+        self.op(Op::Draw { lanes, share, choice, element, weight });
+        self.set(scores.best, lanes, weight);
+        self.set(scores.element, lanes, element);
+        let won_by = |index| {
+            let index = self.int(index);
+            let is_this = self.compare(Compare::Same, lanes, choice, index);
+            self.those(lanes, is_this)
+        };
+        (0..options as i32).map(won_by).collect()
+    }
+
+    fn tick_option(&mut self, utility: &Utility, entry: &Entry, lanes: Bit, exits: Exits) {
+        let (option, cooldown) = (entry.option, self.lasting(entry.part, "cooldown"));
+        let (succeeded, failed) = self.tick_and_cool(&option.run, cooldown, &option.cooldown, lanes, exits.running);
+        self.add(exits.success, succeeded);
+        self.if_any(failed, |this| {
+            this.add(exits.running, failed);
+            this.arm(this.lasting(entry.part, "retry"), failed, &utility.retry_after);
+            this.note_failed_element(entry, &utility.retry_after, failed);
+        });
+    }
+
+    pub(super) fn abort_utility(&mut self, utility: &Utility) {
+        for entry in self.entries(utility).iter().rev() {
+            self.bind_kept_element(entry);
+            self.draft.program.aborts[entry.part as usize] = self.range(|this| {
+                let used = this.those(Bit::GIVEN, entry.running);
+                this.abort(&entry.option.run);
+                this.arm(this.lasting(entry.part, "cooldown"), used, &entry.option.cooldown);
+            });
+        }
+    }
+
+    /// Outside scoring, an option's local is its copy of the element.
+    fn bind_kept_element(&mut self, entry: &Entry) {
+        if let Some(each) = &entry.option.each {
+            self.locals.insert(each.local, Binding::Kept(self.cell(entry.part, "element")));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Scores the candidates of a utility node, and finds the best.
+
+use etho_format::{self as format, Binary, Bit, Compare, Op, ProbeKind, Unary, Word};
+
+use super::{Entry, Scores};
+use crate::ir::{Combine, Curve, Expr, Pick, Utility};
+use crate::lower::{emit::Emitter, truth::Truth};
+
+/// An option, or one element of an option with `each`.
+struct Candidate {
+    element: Word,
+    /// Whether it is the one that runs.
+    is_running: Truth,
+    /// Whether it gives the running option's score, which of equal elements only the first does.
+    is_current: Truth,
+    is_left_out: Truth,
+}
+
+impl Emitter<'_> {
+    /// Returns the scores, and for each option the lanes where it is the best.
+    pub(super) fn score_all(&mut self, utility: &Utility, entries: &[Entry], lanes: Bit) -> (Scores, Vec<Bit>) {
+        let zero = self.int(0);
+        let mut variable = || self.variable(lanes, zero);
+        let has_ranks = entries.windows(2).any(|pair| pair[0].option.rank != pair[1].option.rank);
+        let scores = Scores {
+            best: variable(),
+            element: variable(),
+            current: variable(),
+            ranks: has_ranks.then(|| (variable(), variable())),
+            is_weighted: utility.pick != Pick::Best,
+        };
+        if let Some((best, _)) = scores.ranks {
+            let lowest = self.int(i32::MIN);
+            self.set(best, lanes, lowest);
+        }
+        if scores.is_weighted {
+            self.op(Op::BeginDraw { lanes });
+        }
+        let wins: Vec<Bit> = entries.iter().map(|entry| self.score_option(utility, entry, &scores, lanes)).collect();
+        // An option that took the lead has won unless a later one took it again.
+        let decided = self.none();
+        for &win in wins.iter().rev() {
+            self.remove(win, decided);
+            self.add(decided, win);
+        }
+        (scores, wins)
+    }
+
+    /// Returns the lanes where the option took the lead.
+    fn score_option(&mut self, utility: &Utility, entry: &Entry, scores: &Scores, lanes: Bit) -> Bit {
+        self.span = entry.option.span;
+        let leads = self.none();
+        let is_cooling = self.is_cooling(self.lasting(entry.part, "cooldown"), lanes);
+        self.probe_where(ProbeKind::Barred, lanes, is_cooling, [entry.at[0], entry.at[1], 0]);
+        let Some(each) = &entry.option.each else {
+            let is_left_out = self.is_cooling(self.lasting(entry.part, "retry"), lanes);
+            let (element, is_running) = (self.int(0), entry.running.into());
+            let candidate = Candidate { element, is_running, is_current: is_running, is_left_out };
+            let lanes = self.those(lanes, is_cooling.negated());
+            self.score_candidate(utility, entry, &candidate, scores, lanes, leads);
+            return leads;
+        };
+        self.forget_old_failures(entry, lanes);
+        let unmatched = self.those(lanes, entry.running);
+        self.each_element(each.local, lanes, |this, lanes, element| {
+            let running = this.those(lanes, entry.running);
+            let is_same = this.is_kept_element(entry, element, running);
+            this.narrow(running, is_same);
+            let current = this.split(unmatched, running);
+            this.if_any(current, |this| this.keep_element(entry, element, current));
+            let lanes = this.those(lanes, is_cooling.negated());
+            let is_left_out = this.has_failed(entry, element, lanes);
+            let candidate = Candidate { element, is_running: running.into(), is_current: current.into(), is_left_out };
+            this.score_candidate(utility, entry, &candidate, scores, lanes, leads);
+        });
+        leads
+    }
+
+    fn score_candidate(
+        &mut self,
+        utility: &Utility,
+        entry: &Entry,
+        candidate: &Candidate,
+        scores: &Scores,
+        lanes: Bit,
+        leads: Bit,
+    ) {
+        let (option, [id, index]) = (entry.option, entry.at);
+        self.probe_where(ProbeKind::Barred, lanes, candidate.is_left_out, [id, index, 1]);
+        self.narrow(lanes, candidate.is_left_out.negated());
+        self.bar(option.when.as_ref(), false.into(), lanes, [id, index, 2]);
+        self.bar(option.needs.as_ref(), candidate.is_running, lanes, [id, index, 3]);
+        self.if_any(lanes, |this| {
+            let weight = this.word(&option.weight, lanes);
+            let combined = this.combined(utility.combine, entry, lanes);
+            let score = this.binary(Binary::Multiply, lanes, weight, combined);
+            this.probe(ProbeKind::Scored, lanes, [id, index, 0], Some(score));
+
+            let rank = this.int(option.rank);
+            if scores.is_weighted {
+                this.op(Op::Offer { lanes, weight: score, rank, choice: index, element: candidate.element });
+            }
+            this.with(lanes, candidate.is_current, |this, lanes| {
+                this.set(scores.current, lanes, score);
+                scores.ranks.into_iter().for_each(|(_, current)| this.set(current, lanes, rank));
+            });
+            let mut is_better = this.compare(Compare::FloatLess, lanes, scores.best, score);
+            if let Some((best, _)) = scores.ranks {
+                let zero = this.float(0.0);
+                let is_positive = this.compare(Compare::FloatLess, lanes, zero, score);
+                let outranks = this.compare(Compare::IntLess, lanes, best, rank);
+                let is_level = this.compare(Compare::Same, lanes, best, rank);
+                let (by_rank, by_score) = (this.and(is_positive, outranks), this.and(is_level, is_better));
+                is_better = this.or(by_rank, by_score);
+            }
+            this.narrow(lanes, is_better);
+            this.add(leads, lanes);
+            this.set(scores.best, lanes, score);
+            scores.ranks.into_iter().for_each(|(best, _)| this.set(best, lanes, rank));
+            if option.each.is_some() {
+                this.set(scores.element, lanes, candidate.element);
+            }
+        });
+    }
+
+    /// Takes out of `lanes` those where `condition` is false, without evaluating it for those that are `exempt`.
+    fn bar(&mut self, condition: Option<&Expr>, exempt: Truth, lanes: Bit, at: [u32; 3]) {
+        let Some(condition) = condition else { return };
+        self.with(lanes, exempt.negated(), |this, barred| {
+            let holds = this.truth(condition, barred);
+            this.narrow(barred, holds.negated());
+            this.probe(ProbeKind::Barred, barred, at, None);
+            this.remove(lanes, barred);
+        });
+    }
+
+    fn combined(&mut self, combine: Combine, entry: &Entry, lanes: Bit) -> Word {
+        let count = entry.option.consider.len();
+        let how = match combine {
+            Combine::Product | Combine::Geometric => format::Combine::Product,
+            Combine::Min => format::Combine::Min,
+            Combine::Compensated => format::Combine::Compensated(1.0 - 1.0 / count as f32),
+        };
+        let one = self.float(1.0);
+        let mut so_far = one;
+        for (position, source) in (0..).zip(&entry.option.consider) {
+            let of = self.word(&source.of, lanes);
+            let consider = |this: &mut Self, so_far, combine| {
+                let all = &mut this.draft.program.considerations;
+                let (consideration, (low, high)) = (all.len() as u32, source.range);
+                all.push(format::Consideration { low, high, curve: curve(&source.curve), combine });
+                this.compute(|to| Op::Consider { to, lanes, so_far, of, consideration })
+            };
+            if !self.is_optimised() {
+                let alone = consider(self, one, format::Combine::Product);
+                self.probe(ProbeKind::Considered, lanes, [entry.at[0], entry.at[1], position], Some(alone));
+            }
+            so_far = consider(self, so_far, how);
+        }
+        match (combine, count) {
+            (Combine::Geometric, 2) => self.unary(Unary::Sqrt, lanes, so_far),
+            (Combine::Geometric, 3..) => {
+                let degree = self.int(count as i32);
+                self.binary(Binary::Root, lanes, so_far, degree)
+            }
+            _ => so_far,
+        }
+    }
+}
+
+fn curve(curve: &Curve) -> format::Curve {
+    match *curve {
+        Curve::Linear | Curve::Power(1.0) => format::Curve::Linear,
+        Curve::Power(2.0) => format::Curve::Square,
+        Curve::Power(0.5) => format::Curve::Sqrt,
+        Curve::Power(exponent) => format::Curve::Power(exponent),
+        Curve::Logistic { steepness, midpoint } => format::Curve::Logistic { steepness, midpoint },
+        Curve::Bell { center, width } => format::Curve::Bell { center, width },
+        Curve::Step(threshold) => format::Curve::Step(threshold),
+        Curve::Smooth => format::Curve::Smooth,
+        Curve::Points(ref points) => format::Curve::Points(points.clone()),
+    }
+}
