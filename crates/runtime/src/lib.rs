@@ -1,1 +1,36 @@
 //! Runs etho behavior packs for crowds of agents.
+//!
+//! Load a [`Pack`], make a [`Crowd`] of it, turn names into handles, and spawn agents. Each frame, write their inputs
+//! and call [`Crowd::tick`] with your clock and your [`Game`], which is asked to carry out actions in [`Batch`]es.
+//! [`EachAgent`] and [`Polled`] offer the same one agent at a time, and as a queue to read after the tick.
+//!
+//! Without the `std` feature this crate needs only `core` and `alloc`.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod crowd;
+mod error;
+mod exec;
+mod game;
+mod handle;
+mod manifest;
+mod pack;
+mod store;
+mod value;
+mod vectors;
+
+pub use crowd::{Crowd, Job, Options, Param, RunningAction, Spawn, Tick};
+pub use error::{Error, ErrorKind};
+pub use game::{
+    Actor, Arguments, Batch, EachAgent, Fault, FaultKind, Game, Order, OrderKind, Polled, Request, Row, Rows, Senses,
+    Status, Ticket, TraceEvent, TraceKind,
+};
+pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
+pub use manifest::Manifest;
+pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
+pub use value::{Data, Entity, Moment, Text, Type, Value, Variant};
+pub use vectors::Vectors;

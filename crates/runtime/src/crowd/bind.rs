@@ -1,0 +1,199 @@
+//! Turning names into handles, once, with their types checked.
+
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec::Vec,
+};
+
+use etho_format::{CallKind, Role, Signature};
+
+use super::Crowd;
+use crate::error::error;
+use crate::manifest::Input;
+use crate::store::{Linked, Troop};
+use crate::value::Data;
+use crate::{Agent, BehaviorId, Call, Error, Event, Key, List, Manifest, Pack, Text, Type, Variant};
+
+impl Crowd {
+    /// The behavior of this name.
+    pub fn behavior(&mut self, name: &str) -> Result<BehaviorId, Error> {
+        if let Some(troop) = self.troops.iter().find(|troop| troop.linked.schema().name == name) {
+            return Ok(troop.linked.id);
+        }
+        let Some(behavior) = self.pack.find(name) else {
+            return Err(unknown("behavior", name, self.pack.behaviors().map(|behavior| behavior.name())));
+        };
+        if self.troops.len() == Agent::BEHAVIORS {
+            return Err(error!(Limit, "one crowd can use at most {} behaviors", Agent::BEHAVIORS));
+        }
+        let id = BehaviorId(self.troops.len() as u32);
+        self.troops.push(Troop::new(Linked::new(id, behavior.clone(), &mut self.names)));
+        Ok(id)
+    }
+
+    /// The key of this name, which some behavior of the pack must declare as a `T`.
+    pub fn key<T: Data>(&mut self, name: &str) -> Result<Key<T>, Error> {
+        let fits = |key: &etho_format::Key| key.list.is_none() && T::TYPE.is_none_or(|ty| ty == Type::of(key.ty));
+        let wanted = T::TYPE.map_or("a single value".into(), |ty| ty.to_string());
+        self.bind_key(name, &wanted, fits).map(Key::from_bits)
+    }
+
+    /// The list of this name, whose elements must have these fields. A list of plain values has one.
+    pub fn list(&mut self, name: &str, fields: &[Type]) -> Result<List, Error> {
+        let fits = |key: &etho_format::Key| key.list.as_ref().is_some_and(|list| types(&list.fields) == fields);
+        self.bind_key(name, &format!("a list of ({})", listed(fields)), fits).map(List)
+    }
+
+    fn bind_key(&mut self, name: &str, wanted: &str, fits: impl Fn(&etho_format::Key) -> bool) -> Result<u32, Error> {
+        let all = || self.pack.behaviors.iter().flat_map(|behavior| &behavior.schema.keys);
+        let named = || all().filter(|key| key.name == name);
+        let input = |key: &etho_format::Key| match &key.list {
+            Some(list) => Input::List(types(&list.fields)),
+            None => Input::Value(Type::of(key.ty)),
+        };
+        if !named().any(&fits) {
+            return Err(match named().next().map(input) {
+                Some(Input::Value(ty)) => error!(WrongType, "the key `{name}` is declared as {ty}, not {wanted}"),
+                Some(Input::List(fields)) => {
+                    error!(WrongType, "the key `{name}` is declared as a list of ({}), not {wanted}", listed(&fields))
+                }
+                None => unknown("key", name, all().map(|key| key.name.as_str())),
+            });
+        }
+        if let Some(key) = named().find(|key| fits(key) && key.role == Role::Input) {
+            self.bound.inputs.insert(name.into(), input(key));
+        }
+        Ok(self.names.keys.intern(name))
+    }
+
+    /// The action of this name. Each behavior that declares it must give it these parameters.
+    pub fn action(&mut self, name: &str, params: &[Type]) -> Result<Call, Error> {
+        self.bind_call(CallKind::Action, name, params, None).map(Call)
+    }
+
+    /// The command of this name. Each behavior that declares it must give it these parameters.
+    pub fn command(&mut self, name: &str, params: &[Type]) -> Result<Call, Error> {
+        self.bind_call(CallKind::Command, name, params, None).map(Call)
+    }
+
+    /// The query of this name. Each behavior that declares it must give it these parameters and this result.
+    pub fn query(&mut self, name: &str, params: &[Type], result: Type) -> Result<Call, Error> {
+        self.bind_call(CallKind::Query, name, params, Some(result)).map(Call)
+    }
+
+    /// The event of this name, which some behavior of the pack must declare with this payload.
+    pub fn event(&mut self, name: &str, payload: &[Type]) -> Result<Event, Error> {
+        self.bind_call(CallKind::Event, name, payload, None).map(Event)
+    }
+
+    fn bind_call(&mut self, kind: CallKind, name: &str, params: &[Type], result: Option<Type>) -> Result<u32, Error> {
+        if !declared(&self.pack, kind).any(|(_, call)| call.name == name) {
+            return Err(unknown(noun(kind), name, declared(&self.pack, kind).map(|(_, call)| call.name.as_str())));
+        }
+        check_signature(&self.pack, kind, name, params, result)?;
+        self.bound.calls.insert((kind, name.into()), (params.into(), result));
+        Ok(self.names.call(kind, name))
+    }
+
+    /// Checks that every action, command and query that the pack can call has been bound. Call it after binding, so
+    /// that something which the game lacks is an error at start-up.
+    pub fn check_bindings(&self) -> Result<(), Error> {
+        let missing = unbound(&self.pack, &self.bound);
+        if missing.is_empty() { Ok(()) } else { Err(error!(Unbound, "the game has not bound {}", missing.join(", "))) }
+    }
+
+    /// The actions, commands, queries and inputs that have been bound.
+    pub fn manifest(&self) -> Manifest {
+        self.bound.clone()
+    }
+
+    /// The name of an action, command or query.
+    pub fn name_of(&self, call: Call) -> &str {
+        self.names.call_name(call.0)
+    }
+
+    /// Interns a string. It is kept for as long as the crowd, so this is for a bounded set of names.
+    pub fn text(&mut self, string: &str) -> Text {
+        self.names.text(string)
+    }
+
+    /// The variant of this name, in any enum that has it.
+    pub fn variant(&mut self, name: &str) -> Variant {
+        Variant::named(self.text(name))
+    }
+
+    /// The string of a text or of a variant's name.
+    pub fn text_of(&self, text: Text) -> &str {
+        self.names.texts.get(text.0)
+    }
+}
+
+/// Each declaration of a kind, with its behavior's name.
+fn declared(pack: &Pack, kind: CallKind) -> impl Iterator<Item = (&str, &Signature)> {
+    pack.behaviors.iter().flat_map(move |behavior| {
+        let schema = &behavior.schema;
+        schema
+            .calls
+            .iter()
+            .chain(&schema.events)
+            .filter(move |call| call.kind == kind)
+            .map(|call| (&*schema.name, call))
+    })
+}
+
+/// Checks a bound signature against the pack's declarations of that name, if it has any.
+pub(crate) fn check_signature(
+    pack: &Pack,
+    kind: CallKind,
+    name: &str,
+    params: &[Type],
+    result: Option<Type>,
+) -> Result<(), Error> {
+    let named = || declared(pack, kind).filter(|(_, call)| call.name == name);
+    let fits = |call: &Signature| types(&call.params) == params && call.result.map(Type::of) == result;
+    // The game chooses to whom it sends an event, so one declaration that fits is enough.
+    let is_event_in_use = kind == CallKind::Event && named().any(|(_, call)| fits(call));
+    let Some((behavior, call)) = named().find(|(_, call)| !fits(call) && !is_event_in_use) else { return Ok(()) };
+    let spelt = |params: &[Type], result: Option<Type>| {
+        format!("{name}({}){}", listed(params), result.map_or(String::new(), |result| format!(" -> {result}")))
+    };
+    let (theirs, ours) = (spelt(&types(&call.params), call.result.map(Type::of)), spelt(params, result));
+    Err(error!(WrongType, "`{behavior}` declares the {} as `{theirs}`, and the game has `{ours}`", noun(kind)))
+}
+
+/// What the pack can call and the game has not bound, each as "the action `x` of `y`".
+pub(crate) fn unbound(pack: &Pack, bound: &Manifest) -> Vec<String> {
+    let mut missing = alloc::collections::BTreeMap::new();
+    for behavior in pack.behaviors.iter() {
+        for call in behavior.program.sites.iter().map(|site| &behavior.schema.calls[site.call as usize]) {
+            if !bound.calls.contains_key(&(call.kind, call.name.clone())) {
+                missing.entry((call.kind, &call.name)).or_insert(&behavior.schema.name);
+            }
+        }
+    }
+    missing.into_iter().map(|((kind, name), behavior)| format!("the {} `{name}` of `{behavior}`", noun(kind))).collect()
+}
+
+fn noun(kind: CallKind) -> &'static str {
+    ["action", "command", "query", "event"][kind as usize]
+}
+
+fn types(params: &[etho_format::Param]) -> Vec<Type> {
+    params.iter().map(|param| Type::of(param.ty)).collect()
+}
+
+fn listed(types: &[Type]) -> String {
+    types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    const SHOWN: usize = 12;
+    let known: alloc::collections::BTreeSet<&str> = known.collect();
+    let shown = known.iter().take(SHOWN).copied().collect::<Vec<_>>().join(", ");
+    match known.len() {
+        0 => error!(UnknownName, "the pack has no {what} named `{name}`, nor any other"),
+        1..=SHOWN => error!(UnknownName, "the pack has no {what} named `{name}`; it has {shown}"),
+        _ => error!(UnknownName, "the pack has no {what} named `{name}`; it has {shown} and more"),
+    }
+}

@@ -1,0 +1,135 @@
+//! One number for the whole state of a crowd, in the source's terms.
+
+use etho_format::{Bit, Cell, Lifetime, Type};
+
+use super::Crowd;
+use crate::exec::stream_origin;
+use crate::store::{Block, Linked, Names};
+use crate::value::Words;
+
+struct Hasher<'a> {
+    state: u64,
+    names: &'a Names,
+}
+
+impl Hasher<'_> {
+    fn number(&mut self, number: impl Into<u64>) {
+        let mixed = (self.state ^ number.into()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.state = (mixed ^ mixed >> 29).wrapping_add(1);
+    }
+
+    fn string(&mut self, string: &str) {
+        string.bytes().for_each(|byte| self.number(byte));
+        self.number(string.len() as u64);
+    }
+
+    /// A text counts by its string, and all NaNs alike, since CPUs differ in which they make.
+    fn value(&mut self, ty: Type, words: Words) {
+        for &word in &words[..ty.words() as usize] {
+            match ty {
+                Type::Text => self.string(self.names.texts.get(word)),
+                Type::Float | Type::Vec3 if f32::from_bits(word).is_nan() => self.number(u64::MAX),
+                _ => self.number(word),
+            }
+        }
+    }
+
+    fn values(&mut self, params: &[etho_format::Param], mut next_word: impl FnMut() -> u32) {
+        for param in params {
+            self.value(
+                param.ty,
+                core::array::from_fn(|word| if (word as u32) < param.ty.words() { next_word() } else { 0 }),
+            );
+        }
+    }
+}
+
+impl Crowd {
+    /// A hash of all that decides what the agents will do. Two crowds that were given the same calls have the same
+    /// hash on every CPU, vector width and thread count. It does not depend on handles, tags or the order of binding.
+    pub fn state_hash(&self) -> u64 {
+        let mut sum = 0u64;
+        for troop in &self.troops {
+            let mut named = Hasher { state: self.clock.now, names: &self.names };
+            named.string(&troop.linked.schema().name);
+            for block in &troop.blocks {
+                for lane in block.alive.lanes() {
+                    let mut hasher = Hasher { state: named.state, names: &self.names };
+                    self.hash_identity(&mut hasher, block, lane);
+                    hash_schedule(&mut hasher, &troop.linked, block, lane);
+                    hash_keys(&mut hasher, &troop.linked, block, lane);
+                    hash_parts(&mut hasher, &troop.linked, block, lane);
+                    sum = sum.wrapping_add(hasher.state);
+                }
+            }
+        }
+        sum
+    }
+
+    fn hash_identity(&self, hasher: &mut Hasher, block: &Block, lane: usize) {
+        hasher.number(block.serial[lane]);
+        hasher.number(block.entity[lane]);
+        hasher.number(stream_origin(self.options.seed, block.serial[lane]).wrapping_add(block.stream.get(lane)));
+        hasher.number(block.squad.get(lane).0);
+    }
+}
+
+fn hash_schedule(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) {
+    let schedule = &block.schedule;
+    let flags =
+        [&schedule.fresh, &schedule.asleep, block.bit(Bit::WAKE), block.bit(Bit::SUCCEEDED), block.bit(Bit::FAILED)];
+    hasher.number(flags.iter().fold(0u64, |all, flag| all << 1 | u64::from(flag.has(lane))));
+    hasher.number(schedule.period(linked, lane));
+    if schedule.slow.has(lane) {
+        hasher.number(schedule.grid.get(lane));
+    }
+    hasher.number(schedule.last_think.get(lane));
+    hasher.number(schedule.priority.get(lane) as u8);
+    hasher.number(schedule.waited.get(lane));
+    for event in block.waiting(linked, lane).chunks(linked.event_words.max(1)) {
+        let (declared, mut words) = (&linked.schema().events[event[0] as usize], event[1..].iter());
+        hasher.string(&declared.name);
+        hasher.values(&declared.params, || words.next().copied().unwrap_or(0));
+    }
+}
+
+fn hash_keys(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) {
+    for key in &linked.schema().keys {
+        hasher.value(key.ty, block.load(key.ty, key.at, lane));
+        let Some(list) = &key.list else { continue };
+        let mut column = key.at;
+        for _ in 0..block.word(key.at, lane).min(list.capacity) {
+            hasher.values(&list.fields, || {
+                column += 1;
+                block.word(column, lane)
+            });
+        }
+    }
+    for token in &linked.schema().tokens {
+        [token.holds, token.held, token.asks].into_iter().for_each(|bit| hasher.number(block.bit(bit).has(lane)));
+        hasher.number(if block.bit(token.asks).has(lane) { block.wide(token.since, lane) } else { 0 });
+    }
+}
+
+fn hash_parts(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) {
+    let schema = linked.schema();
+    let is_set = |bit: Bit| block.bit(bit).has(lane);
+    let cells = |hasher: &mut Hasher, cells: &[Cell], running: Bit, parent: Bit| {
+        for cell in cells {
+            let while_set = match cell.lifetime {
+                Lifetime::Always => Bit::ALL,
+                Lifetime::WhileRunning => running,
+                Lifetime::WhileParentRuns => parent,
+                Lifetime::While(bit) => bit,
+            };
+            for index in (0..cell.count).take_while(|_| is_set(while_set)) {
+                hasher.value(cell.ty, block.load(cell.ty, cell.at + index * cell.ty.words(), lane));
+            }
+        }
+    };
+    cells(hasher, &schema.cells, Bit::ALL, Bit::ALL);
+    for part in &schema.parts {
+        hasher.number(is_set(part.running));
+        cells(hasher, &part.cells, part.running, schema.parts[part.parent as usize].running);
+    }
+}

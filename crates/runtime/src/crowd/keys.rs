@@ -1,0 +1,85 @@
+//! The game's reading and writing of keys between ticks.
+
+use alloc::vec::Vec;
+
+use etho_format::Role;
+
+use super::{Crowd, post::Overflow};
+use crate::error::error;
+use crate::store::LANES;
+use crate::value::Data;
+use crate::{Agent, BehaviorId, Error, Key, List, Value};
+
+impl Crowd {
+    /// Reads an agent's key.
+    #[inline]
+    pub fn get<T: Data>(&self, agent: Agent, key: Key<T>) -> Result<T, Error> {
+        let (linked, block, lane) = self.locate(agent)?;
+        block.get(linked, key.0, lane)
+    }
+
+    /// Writes an agent's input or var, or a shared key of its squad. The value is taken as it comes, in or out of the
+    /// key's range.
+    #[inline]
+    pub fn set<T: Data>(&mut self, agent: Agent, key: Key<T>, value: T) -> Result<(), Error> {
+        let (linked, block, lane) = self.locate_mut(agent)?;
+        let declared = linked.value_key(key.0)?;
+        if declared.role != Role::Shared {
+            return block.set(linked, linked.own_key(declared)?, lane, value);
+        }
+        let words = linked.encode(&declared.name, declared.ty, value)?;
+        block.store(declared.ty, declared.at, lane, words);
+        if let Some(squad) = block.squad.get(lane).0.checked_sub(1) {
+            *self.squads.all[squad as usize].value(key.0, words) = words;
+            self.publish(squad, key.0);
+        }
+        Ok(())
+    }
+
+    /// Writes an input or var for the agents of a behavior whose [`index`](Agent::index) is `first` and onwards, at
+    /// about the cost of copying the values. Those for an index that no agent has are ignored.
+    #[inline]
+    pub fn set_column<T: Data>(
+        &mut self,
+        behavior: BehaviorId,
+        key: Key<T>,
+        first: usize,
+        values: &[T],
+    ) -> Result<(), Error> {
+        let troop = self.troops.get_mut(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))?;
+        let linked = &*troop.linked;
+        let key = linked.own_key(linked.value_key(key.0)?)?;
+        linked.check_column(key, values)?;
+        let (mut index, mut values) = (first, &values[..values.len().min(troop.slots().saturating_sub(first))]);
+        while !values.is_empty() {
+            let (here, rest) = values.split_at(values.len().min(LANES - index % LANES));
+            troop.blocks[index / LANES].set_column(linked, self.kernels.level, key, index % LANES, here);
+            (index, values) = (index + here.len(), rest);
+        }
+        Ok(())
+    }
+
+    /// Reads an agent's list: the fields of its elements, one after another.
+    pub fn get_list(&self, agent: Agent, list: List) -> Result<Vec<Value>, Error> {
+        let (linked, block, lane) = self.locate(agent)?;
+        block.get_list(linked, list.0, lane)
+    }
+
+    /// Writes a list that is an input, from the fields of its elements, one after another. Elements past its capacity
+    /// are dropped, and the next tick reports a fault.
+    pub fn set_list(&mut self, agent: Agent, list: List, values: &[Value]) -> Result<(), Error> {
+        let (linked, ..) = self.locate(agent)?;
+        linked.own_key(linked.key(list.0)?)?;
+        self.write_list(agent, list.0, values)
+    }
+
+    pub(super) fn write_list(&mut self, agent: Agent, list: u32, values: &[Value]) -> Result<(), Error> {
+        let (linked, block, lane) = self.locate_mut(agent)?;
+        let index =
+            linked.key_index(list).ok_or_else(|| error!(UnknownName, "this behavior does not declare the list"))?;
+        if !block.set_list(linked, &linked.schema().keys[index], lane, values)? {
+            self.note_overflow(Overflow::List { agent, key: list });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! Events from the game, and carrying out what thinks have left in their outboxes.
+
+use alloc::vec::Vec;
+
+use etho_format::{Binary, Type, Update};
+
+use super::{Crowd, locate_in};
+use crate::error::error;
+use crate::exec::Context;
+use crate::game::Host;
+use crate::store::{Content, LANES, Letter, Outbox};
+use crate::value::Words;
+use crate::{Agent, Error, Event, FaultKind, Spawn, Value};
+
+/// A cap that was hit outside the agent's own think. Keys and events are by their number in the crowd.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Overflow {
+    Event { agent: Agent, event: u32 },
+    List { agent: Agent, key: u32 },
+}
+
+/// Where the blocks' outboxes are put in order.
+#[derive(Debug, Default)]
+pub(super) struct Office {
+    outbox: Outbox,
+    /// The sender's serial and the position of each letter that is still to be dealt with.
+    order: Vec<(u64, usize)>,
+    /// The same for what the game has asked for, which comes after all that the behaviors did.
+    requests: Vec<(u64, usize)>,
+    /// Squads and keys that have been written.
+    written: Vec<(u32, u32)>,
+    payload: Vec<Value>,
+}
+
+impl Crowd {
+    /// Sends an event, which the agent hears in a think on the next tick. If `max_events` are waiting it is dropped,
+    /// and the next tick reports a fault.
+    pub fn send(&mut self, agent: Agent, event: Event, payload: &[Value]) -> Result<(), Error> {
+        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let Some(index) = linked.event_index(event.0) else {
+            let (behavior, name) = (&linked.schema().name, self.names.events.get(event.0));
+            return Err(error!(UnknownName, "the behavior `{behavior}` does not declare the event `{name}`"));
+        };
+        let declared = &linked.schema().events[index];
+        let (name, count) = (&declared.name, declared.params.len());
+        if payload.len() != count {
+            return Err(error!(WrongType, "the event `{name}` takes {count} values, and {} were given", payload.len()));
+        }
+        let fields = || {
+            declared.params.iter().zip(payload).map(|(field, &value)| (field.ty, linked.encode(name, field.ty, value)))
+        };
+        fields().try_for_each(|(_, words)| words.map(drop))?;
+        match block.enqueue(linked, lane, index as u32) {
+            Some(room) => {
+                let words =
+                    fields().flat_map(|(ty, words)| words.unwrap_or_default().into_iter().take(ty.words() as usize));
+                room.iter_mut().zip(words).for_each(|(room, word)| *room = word);
+            }
+            None => self.note_overflow(Overflow::Event { agent, event: event.0 }),
+        }
+        Ok(())
+    }
+
+    /// Each agent has at most one of each kind waiting, so that a flood takes no more memory than the crowd does.
+    pub(crate) fn note_overflow(&mut self, overflow: Overflow) {
+        let (Overflow::Event { agent, .. } | Overflow::List { agent, .. }) = overflow;
+        let Ok((_, block, lane)) = self.locate_mut(agent) else { return };
+        let noted = &mut block.overflowed[usize::from(matches!(overflow, Overflow::List { .. }))];
+        if !noted.has(lane) {
+            noted.set(lane, true);
+            self.unreported.push(overflow);
+        }
+    }
+
+    pub(super) fn report_overflows(&mut self, host: &mut Host) {
+        let mut unreported = core::mem::take(&mut self.unreported);
+        let parts = self.parts();
+        for overflow in unreported.drain(..) {
+            let (Overflow::Event { agent, .. } | Overflow::List { agent, .. }) = overflow;
+            let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
+            block.overflowed.iter_mut().for_each(|noted| noted.set(lane, false));
+            let debug = linked.behavior.debug.as_ref();
+            let (kind, place) = match overflow {
+                Overflow::Event { event, .. } => {
+                    (FaultKind::TooManyEvents, debug.zip(linked.event_index(event)).map(|(debug, at)| debug.events[at]))
+                }
+                Overflow::List { key, .. } => {
+                    (FaultKind::ListTooLong, debug.zip(linked.key_index(key)).map(|(debug, at)| debug.keys[at]))
+                }
+            };
+            Context { world: &parts.world, linked, first: agent.index() - lane }.fault(block, lane, kind, place, host);
+        }
+        self.unreported = unreported;
+    }
+
+    /// Carries out everything that waits in the blocks' outboxes.
+    pub(crate) fn deliver_post(&mut self, host: &mut Host) {
+        self.collect_post(None);
+        self.apply_squad_post();
+        self.apply_game_post(host);
+    }
+
+    /// Empties the outbox of one agent's block, or of all.
+    pub(super) fn collect_post(&mut self, of: Option<Agent>) {
+        let Office { outbox, order, requests, .. } = &mut self.office;
+        let first = outbox.letters.len();
+        match of {
+            Some(agent) => {
+                outbox.take_from(&mut self.troops[agent.behavior().0 as usize].blocks[agent.index() / LANES].outbox)
+            }
+            None => self
+                .troops
+                .iter_mut()
+                .flat_map(|troop| &mut troop.blocks)
+                .for_each(|block| outbox.take_from(&mut block.outbox)),
+        }
+        let first_request = requests.len();
+        for (position, letter) in outbox.letters.iter().enumerate().skip(first) {
+            let is_the_squads = matches!(letter.content, Content::Share { .. } | Content::Broadcast { .. });
+            if is_the_squads { &mut *order } else { &mut *requests }.push((letter.serial, position));
+        }
+        order.sort_unstable();
+        requests[first_request..].sort_unstable();
+    }
+
+    /// Applies shared writes and broadcasts, in order of spawning.
+    pub(super) fn apply_squad_post(&mut self) {
+        for index in 0..self.office.order.len() {
+            let Letter { from, content, .. } = self.office.outbox.letters[self.office.order[index].1];
+            let Ok((linked, block, lane)) = locate_in(&mut self.troops, from) else { continue };
+            let Some(squad) = block.squad.get(lane).0.checked_sub(1) else { continue };
+            match content {
+                Content::Share { key, update, words } => {
+                    let (number, default) = (linked.key_numbers[key as usize], linked.defaults[key as usize]);
+                    let value = self.squads.all[squad as usize].value(number, default);
+                    *value = updated(&linked.schema().keys[key as usize], *value, update, words);
+                    self.office.written.push((squad, number));
+                }
+                Content::Broadcast { event, payload } => {
+                    for position in 0..self.squads.all[squad as usize].members.len() {
+                        let member = self.squads.all[squad as usize].members[position];
+                        if member != from {
+                            self.forward(member, event, payload);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.office.order.clear();
+        self.office.written.sort_unstable();
+        self.office.written.dedup();
+        while let Some((squad, key)) = self.office.written.pop() {
+            self.publish(squad, key);
+        }
+    }
+
+    /// Sends an event from the office, if the agent is there and knows it.
+    fn forward(&mut self, to: Agent, event: Event, payload: crate::store::Span) {
+        if self.locate(to).is_ok_and(|(linked, ..)| linked.event_index(event.0).is_some()) {
+            let mut values = core::mem::take(&mut self.office.payload);
+            values.clear();
+            values.extend_from_slice(self.office.outbox.held(payload));
+            // A payload that does not fit is for another declaration of the name, which this agent does not know.
+            let _ = self.send(to, event, &values);
+            self.office.payload = values;
+        }
+    }
+
+    /// Carries out the sends, spawns and despawns that callbacks asked for, and those that these lead to.
+    pub(super) fn apply_game_post(&mut self, host: &mut Host) {
+        let mut next = 0;
+        while let Some(&(_, position)) = self.office.requests.get(next) {
+            next += 1;
+            let content = self.office.outbox.letters[position].content;
+            match content {
+                Content::Send { to, event, payload } => self.forward(to, event, payload),
+                Content::Spawn { behavior, entity, seed, phase, params } => {
+                    let outbox = core::mem::take(&mut self.office.outbox);
+                    let params = outbox.params[params.0..params.1].iter();
+                    let params = params.map(|&(key, is_list, values)| (key, is_list, outbox.held(values)));
+                    let agent = self.spawn_with(behavior, &Spawn { entity, seed, phase, params: &[] }, params);
+                    self.office.outbox = outbox;
+                    host.call(|game| game.spawned(entity, agent));
+                }
+                Content::Despawn(agent) if self.abort_agent(agent, host).is_ok() => {
+                    self.collect_post(Some(agent));
+                    self.apply_squad_post();
+                    // It was there a moment ago, and nothing since can have removed it.
+                    let _ = self.remove(agent);
+                }
+                _ => {}
+            }
+        }
+        self.office.requests.clear();
+        self.office.outbox.clear();
+    }
+}
+
+/// A shared key's value after one write, clamped to its range.
+fn updated(key: &etho_format::Key, old: Words, update: Update, operand: Words) -> Words {
+    let is_int = key.ty == Type::Int;
+    core::array::from_fn(|word| {
+        if word as u32 >= key.ty.words() {
+            return 0;
+        }
+        let value = update.operator(is_int).map_or(operand[word], |op| op.apply(old[word], operand[word]));
+        match key.range {
+            Some((low, high)) if is_int => (value as i32).max(low as i32).min(high as i32) as u32,
+            Some((low, high)) => {
+                Binary::Min.apply(Binary::Max.apply(value, (low as f32).to_bits()), (high as f32).to_bits())
+            }
+            None => value,
+        }
+    })
+}

@@ -1,0 +1,85 @@
+//! A tick whose blocks run on several threads. Blocks share nothing that changes, so results are those of one thread.
+
+use alloc::vec::Vec;
+
+use super::{Crowd, Tick, blocks};
+use crate::Game;
+use crate::exec::{self, Context, Scratch};
+use crate::game::{Caught, Host};
+use crate::store::Block;
+
+/// A share of a tick's thinking, for the game's job system to run on any thread.
+pub struct Job<'a> {
+    blocks: Vec<(Context<'a>, &'a mut Block)>,
+    game: &'a mut (dyn Game + Send),
+    scratch: &'a mut Scratch,
+    caught: &'a mut Caught,
+}
+
+impl Job<'_> {
+    /// Lets its agents think.
+    pub fn run(self) {
+        let mut host = Host::new(self.game);
+        self.blocks.into_iter().for_each(|(context, block)| exec::think(context, block, self.scratch, &mut host));
+        *self.caught = host.caught;
+    }
+}
+
+impl Crowd {
+    /// A [`tick`](Crowd::tick) on the game's own job system. `run` gets up to one [`Job`] for each of `games`, and
+    /// returns when it has run them; any that it drops are run afterwards on this thread.
+    ///
+    /// All of an agent's calls in one tick go to the same game, but which one may change from tick to tick. What happens
+    /// before and after the thinking goes to the first. The state afterwards is the same for any number of games.
+    /// Unlike `tick`, it allocates the short lists of jobs each time.
+    ///
+    /// # Panics
+    /// If `games` is empty.
+    pub fn tick_in_jobs<G: Game + Send>(&mut self, now: u64, games: &mut [G], run: impl FnOnce(Vec<Job<'_>>)) -> Tick {
+        assert!(!games.is_empty(), "a tick needs at least one game");
+        let mut host = Host::new(&mut games[0]);
+        let due = self.begin_tick(now, &mut host);
+        let (tick, mut first_caught) = (self.apply_budget(due), host.caught);
+        if self.scratch.len() < games.len() {
+            self.scratch.resize_with(games.len(), Scratch::default);
+        }
+
+        let mut caught: Vec<Caught> = games.iter().map(|_| Caught::default()).collect();
+        let parts = self.parts();
+        let workers = games.iter_mut().zip(parts.scratch).zip(&mut caught);
+        let mut jobs: Vec<_> =
+            workers.map(|((game, scratch), caught)| Job { blocks: Vec::new(), game, scratch, caught }).collect();
+        // Neighbouring blocks stay together, so that a block tends to meet the same core's cache again.
+        let (mut before, shares) = (0, jobs.len());
+        for (context, block) in blocks(&parts.world, parts.troops) {
+            let thinkers = block.due.count(block.width);
+            if thinkers > 0 {
+                let middle = (before + thinkers / 2) as u64;
+                jobs[(middle * shares as u64 / tick.thinks as u64) as usize].blocks.push((context, block));
+                before += thinkers;
+            }
+        }
+        jobs.retain(|job| !job.blocks.is_empty());
+        first_caught.guard(|| run(jobs));
+
+        let mut host = Host::new(&mut games[0]);
+        host.caught = first_caught;
+        self.think_due(&mut host);
+        self.end_tick(&mut host);
+        core::iter::once(host.caught).chain(caught).for_each(Caught::resume);
+        tick
+    }
+
+    /// [`Crowd::tick_in_jobs`] on rayon's present pool and the calling thread.
+    #[cfg(feature = "rayon")]
+    pub fn tick_on_rayon<G: Game + Send>(&mut self, now: u64, games: &mut [G]) -> Tick {
+        self.tick_in_jobs(now, games, |jobs| {
+            rayon::in_place_scope(|scope| {
+                let mut jobs = jobs.into_iter();
+                let own = jobs.next();
+                jobs.for_each(|job| scope.spawn(|_| job.run()));
+                own.into_iter().for_each(Job::run);
+            });
+        })
+    }
+}

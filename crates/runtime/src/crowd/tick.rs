@@ -1,0 +1,70 @@
+//! One tick: find who is due, let them think, then deliver what they left for one another.
+
+use super::{Crowd, blocks};
+use crate::Game;
+use crate::exec;
+use crate::game::Host;
+
+/// The clock stops here, about 146,000 years in, so that deadlines beyond it can be told from it.
+const LAST_MICROSECOND: u64 = 1 << 62;
+
+/// What a tick did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tick {
+    /// How many agents thought.
+    pub thinks: usize,
+    /// How many were due and were put off by a budget.
+    pub put_off: usize,
+}
+
+impl Crowd {
+    /// Sets the clock to `now`, in microseconds, and lets the agents that are due think.
+    ///
+    /// A clock that goes back is taken to stand still. After a jump forwards each agent thinks once, and all the
+    /// deadlines that were passed have been reached.
+    pub fn tick(&mut self, now: u64, game: &mut dyn Game) -> Tick {
+        let mut host = Host::new(game);
+        let due = self.begin_tick(now, &mut host);
+        let tick = self.apply_budget(due);
+        self.think_due(&mut host);
+        self.end_tick(&mut host);
+        host.caught.resume();
+        tick
+    }
+
+    /// Marks the agents that are due, and returns how many they are.
+    #[inline]
+    pub(super) fn begin_tick(&mut self, now: u64, host: &mut Host) -> usize {
+        self.clock.now = now.clamp(self.clock.now, LAST_MICROSECOND);
+        if !self.unreported.is_empty() {
+            self.report_overflows(host);
+        }
+        let mut due = 0;
+        for troop in &mut self.troops {
+            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.clock.now + 1));
+        }
+        due
+    }
+
+    #[inline]
+    pub(super) fn think_due(&mut self, host: &mut Host) {
+        let parts = self.parts();
+        blocks(&parts.world, parts.troops)
+            .for_each(|(context, block)| exec::think(context, block, &mut parts.scratch[0], host));
+    }
+
+    #[inline]
+    pub(super) fn end_tick(&mut self, host: &mut Host) {
+        if self.troops.iter().any(|troop| troop.blocks.iter().any(|block| !block.outbox.letters.is_empty())) {
+            self.deliver_post(host);
+        }
+        if !self.unreported.is_empty() {
+            self.report_overflows(host);
+        }
+        if self.troops.iter().any(|troop| !troop.linked.schema().tokens.is_empty()) {
+            self.hand_out_tokens();
+        }
+        self.clock.ticks += 1;
+    }
+}

@@ -1,0 +1,76 @@
+//! What a call to the runtime can refuse, and why.
+
+use alloc::{
+    boxed::Box,
+    format,
+    string::{String, ToString},
+};
+use core::fmt;
+
+/// A refused call. It has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Stored bytes are truncated, damaged, or of another kind.
+    Damaged,
+    /// Stored bytes have a format version that this build does not read.
+    NewerVersion,
+    /// Nothing of that name is declared.
+    UnknownName,
+    /// A value or a signature has another type than the declaration.
+    WrongType,
+    /// The agent or squad is gone, or the handle comes from another crowd.
+    StaleHandle,
+    /// The key cannot be written here.
+    ReadOnly,
+    /// The pack calls something that the game has not bound.
+    Unbound,
+    /// A limit was passed.
+    Limit,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments) -> Self {
+        Self(Box::new((kind, format!("{message}"))))
+    }
+
+    #[cold]
+    pub(crate) fn stale(what: &str) -> Self {
+        Self::new(ErrorKind::StaleHandle, format_args!("this {what} is gone, or belongs to another crowd"))
+    }
+
+    pub(crate) fn stored(error: etho_format::Error) -> Self {
+        let kind = match error {
+            etho_format::Error::Newer { .. } => ErrorKind::NewerVersion,
+            etho_format::Error::TooLarge(_) => ErrorKind::Limit,
+            _ => ErrorKind::Damaged,
+        };
+        Self(Box::new((kind, error.to_string())))
+    }
+
+    /// The cause, for a program to act on.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.1)
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Makes an [`Error`] of a kind, with a formatted message.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+pub(crate) use error;

@@ -1,0 +1,116 @@
+//! Calling the game: actions, commands, queries and traces.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use etho_format::{Bit, ProbeKind, Type, Word};
+
+use super::Exec;
+use crate::game::{Batch, Replies, TraceEvent, TraceKind};
+use crate::store::{GROUPS, LANES, Mask, ones};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Start,
+    Update,
+    Abort,
+    Command,
+    Query,
+}
+
+/// What the game has said in the present call. The masks are clear between calls.
+#[derive(Debug, Default)]
+pub(super) struct Answers {
+    /// Whether either mask may have been written.
+    pub any: bool,
+    /// Success, or a query's `true`; and Failure.
+    masks: [Mask; 2],
+    /// A query's other replies: three words for each lane.
+    words: Vec<[u32; 3]>,
+}
+
+impl Answers {
+    #[inline(always)]
+    pub fn take(&mut self, width: usize) -> [Mask; 2] {
+        let mut taken = [Mask::NONE; 2];
+        for (taken, mask) in taken.iter_mut().zip(&mut self.masks) {
+            taken.0[..width].copy_from_slice(&mask.0[..width]);
+            mask.0[..width].fill(0);
+        }
+        self.any = false;
+        taken
+    }
+}
+
+impl Exec<'_, '_> {
+    /// Calls the game for some lanes, of which `used` marks the groups. Its answers are left in the scratch.
+    #[inline(never)]
+    pub(super) fn call(&mut self, phase: Phase, site: u32, lanes: &Mask, used: u32, args: &[Word]) {
+        let site = &self.code.program.sites[site as usize];
+        if phase == Phase::Start && !self.block.tags.0.is_empty() {
+            let tracks = self.context.linked.schema().tracks as usize;
+            lanes.lanes().for_each(|lane| self.block.tags.set(lane * tracks + site.track as usize, 0));
+        }
+        let Answers { any, masks: [success, failure], words } = &mut self.scratch.answers;
+        let replies = Replies {
+            any: Cell::from_mut(any),
+            success: Cell::from_mut(&mut success.0).as_array_of_cells(),
+            failure: Cell::from_mut(&mut failure.0).as_array_of_cells(),
+            words: Cell::from_mut(&mut words[..]).as_slice_of_cells(),
+        };
+        let (context, constants, temporaries) = (&self.context, self.code.constants, &self.scratch.temporaries);
+        let mut batch = Batch { context, block: self.block, constants, temporaries, site, args, lanes, used, replies };
+        self.host.call(|game| match phase {
+            Phase::Start => game.start(&mut batch),
+            Phase::Update => game.update(&mut batch),
+            Phase::Abort => game.abort(&mut batch),
+            Phase::Command => game.command(&mut batch),
+            Phase::Query => game.query(&mut batch),
+        });
+    }
+
+    /// A call whose answers mean nothing.
+    #[inline(always)]
+    pub(super) fn notify(&mut self, phase: Phase, site: u32, lanes: &Mask, used: u32, args: &[Word]) {
+        if used != 0 {
+            self.call(phase, site, lanes, used, args);
+            if self.scratch.answers.any {
+                self.scratch.answers.take(GROUPS);
+            }
+        }
+    }
+
+    /// Returns the lanes for which the game said `true`.
+    pub(super) fn query(&mut self, lanes: Bit, site: u32, args: &[Word]) -> Mask {
+        let lanes = self.lanes(lanes);
+        let used = lanes.used(self.block.width);
+        if used == 0 {
+            return Mask::NONE;
+        }
+        let call = self.code.program.sites[site as usize].call;
+        if self.context.linked.schema().calls[call as usize].result != Some(Type::Bool) {
+            let words = &mut self.scratch.answers.words;
+            words.resize(LANES, [0; 3]);
+            ones(used.into()).for_each(|group| words[group * 64..][..64].fill([0; 3]));
+        }
+        self.call(Phase::Query, site, &lanes, used, args);
+        self.scratch.answers.take(GROUPS)[0]
+    }
+
+    pub(super) fn reply(&mut self, to: Word, lanes: Bit, word: u32) {
+        self.fill(to, lanes, |this, lane| this.scratch.answers.words.get(lane).map_or(0, |words| words[word as usize]));
+    }
+
+    pub(super) fn probe(&mut self, what: ProbeKind, lanes: Bit, [node, index, detail]: [u32; 3], value: Word) {
+        for lane in (self.lanes(lanes) & self.block.traced).lanes() {
+            let kind = TraceKind::probed(what, index, detail, f32::from_bits(self.read(value, lane)));
+            self.trace(lane, node, kind);
+        }
+    }
+
+    /// Tells the game what a traced agent's node has done.
+    pub fn trace(&mut self, lane: usize, node: u32, kind: TraceKind) {
+        let event = TraceEvent { context: &self.context, block: self.block, lane, node, kind };
+        self.host.call(|game| game.trace(&event));
+    }
+}

@@ -1,0 +1,171 @@
+//! The events of one think: those being delivered, and those that a machine raises.
+
+use alloc::vec::Vec;
+
+use etho_format::{Bit, Delivery, Word, limits};
+
+use super::Exec;
+use crate::store::{Content, LANES, Mask};
+use crate::{Event, FaultKind};
+
+/// Where one lane's events are in the pool.
+#[derive(Clone, Copy, Debug, Default)]
+struct Places {
+    /// Those being delivered lie side by side.
+    first_delivered: usize,
+    delivered: usize,
+    /// Raised ones are linked: the word before each is the place of the next.
+    first_raised: usize,
+    last_raised: usize,
+    raised: u8,
+    in_hand: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Events {
+    /// Each event is its index and its payload, padded to `words` words.
+    pool: Vec<u32>,
+    words: usize,
+    /// Where the delivered events end.
+    delivered_end: usize,
+    places: Vec<Places>,
+    pub delivered: Mask,
+    pub raised: Mask,
+    /// The lanes that have raised too many.
+    pub overflowed: Mask,
+    /// The machine that is taking transitions. Events raised to any other are dropped.
+    pub machine: Option<u32>,
+}
+
+impl Events {
+    fn prepare(&mut self, event_words: usize) {
+        // A `done.state` event takes a word even where none is declared.
+        self.words = event_words.max(1);
+        self.places.resize(LANES, Places::default());
+    }
+
+    pub fn forget_delivered(&mut self) {
+        self.pool.clear();
+        (self.delivered_end, self.delivered) = (0, Mask::NONE);
+    }
+
+    /// A word of the event that a machine is handling.
+    #[inline]
+    pub fn in_hand(&self, lane: usize, word: u32) -> Option<u32> {
+        let first = self.places.get(lane).filter(|_| (word as usize) < self.words)?.in_hand;
+        self.pool.get(first + word as usize).copied()
+    }
+
+    /// Takes in hand each lane's delivered event number `round`, and returns the lanes that have one.
+    pub fn take_delivered(&mut self, lanes: Mask, round: usize) -> Mask {
+        let mut having = Mask::NONE;
+        for lane in (lanes & self.delivered).lanes() {
+            let places = &mut self.places[lane];
+            places.in_hand = places.first_delivered + round * self.words;
+            having.set(lane, round < places.delivered);
+        }
+        having
+    }
+
+    /// Takes in hand each lane's oldest raised event.
+    pub fn take_raised(&mut self, lanes: Mask) {
+        for lane in (lanes & self.raised).lanes() {
+            let places = &mut self.places[lane];
+            places.in_hand = places.first_raised;
+            places.first_raised = self.pool[places.in_hand - 1] as usize;
+            places.raised -= 1;
+            self.raised.set(lane, places.raised > 0);
+        }
+    }
+
+    /// Adds a raised event and returns the zeroed room for its payload, unless too many wait.
+    pub fn raise(&mut self, event_words: usize, lane: usize, event: u32) -> Option<&mut [u32]> {
+        self.prepare(event_words);
+        let (places, place) = (&mut self.places[lane], self.pool.len() + 1);
+        if !self.raised.has(lane) {
+            (places.raised, places.first_raised) = (0, place);
+        } else if places.raised < limits::RAISED_EVENTS {
+            self.pool[places.last_raised - 1] = place as u32;
+        } else {
+            self.overflowed.set(lane, true);
+            return None;
+        }
+        (places.raised, places.last_raised) = (places.raised + 1, place);
+        self.raised.set(lane, true);
+        self.pool.resize(place + self.words, 0);
+        self.pool[place] = event;
+        Some(&mut self.pool[place + 1..])
+    }
+
+    pub fn drop_raised(&mut self, lanes: Mask) {
+        self.raised -= lanes;
+        self.overflowed -= lanes;
+        if !self.raised.any() {
+            self.pool.truncate(self.delivered_end);
+        }
+    }
+}
+
+impl Exec<'_, '_> {
+    /// Moves the waiting events out of the lanes' queues, which leaves those free for what this think sends.
+    pub(super) fn deliver(&mut self, lanes: &Mask) {
+        let (linked, events) = (self.context.linked, &mut self.scratch.events);
+        events.prepare(linked.event_words);
+        events.delivered = *lanes & self.block.mail;
+        for lane in events.delivered.lanes() {
+            let places = &mut events.places[lane];
+            (places.first_delivered, places.delivered) = (events.pool.len(), self.block.queued.get(lane).into());
+            events.pool.extend_from_slice(self.block.waiting(linked, lane));
+            self.block.queued.set(lane, 0);
+        }
+        events.delivered_end = events.pool.len();
+        self.block.mail -= *lanes;
+    }
+
+    pub(super) fn got(&self, lanes: Bit, event: u32) -> Mask {
+        let (events, mut got) = (&self.scratch.events, Mask::NONE);
+        for lane in (self.lanes(lanes) & events.delivered).lanes() {
+            let Places { first_delivered, delivered, .. } = events.places[lane];
+            got.set(lane, (0..delivered).any(|round| events.pool[first_delivered + round * events.words] == event));
+        }
+        got
+    }
+
+    pub(super) fn post(&mut self, how: Delivery, lanes: Bit, event: u32, args: &[Word], position: u32) {
+        let (linked, mut dropped) = (self.context.linked, Mask::NONE);
+        let mut payload = core::mem::take(&mut self.scratch.payload);
+        for lane in self.lanes(lanes).lanes() {
+            payload.clear();
+            payload.extend(args.iter().map(|&word| self.read(word, lane)));
+            let room = match how {
+                Delivery::Send => {
+                    let room = self.block.enqueue(linked, lane, event);
+                    dropped.set(lane, room.is_none());
+                    room
+                }
+                Delivery::Raise(machine) if self.scratch.events.machine == Some(machine) => {
+                    self.scratch.events.raise(linked.event_words, lane, event)
+                }
+                Delivery::Raise(_) => None,
+                Delivery::Broadcast => {
+                    self.broadcast(lane, event as usize, &payload);
+                    None
+                }
+            };
+            room.into_iter().for_each(|room| room[..payload.len()].copy_from_slice(&payload));
+        }
+        self.scratch.payload = payload;
+        if dropped.any() {
+            self.fault_at(dropped, FaultKind::TooManyEvents, position);
+        }
+    }
+
+    /// The payload travels as values, since the members may be of other behaviors.
+    fn broadcast(&mut self, lane: usize, event: usize, payload: &[u32]) {
+        if self.block.squad.get(lane).0 != 0 {
+            let linked = self.context.linked;
+            let payload = self.block.outbox.hold(linked.values(&linked.schema().events[event].params, payload));
+            self.tell_squad(lane, Content::Broadcast { event: Event(linked.event_numbers[event]), payload });
+        }
+    }
+}

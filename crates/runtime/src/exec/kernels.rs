@@ -1,0 +1,240 @@
+//! Arithmetic over columns. Each kernel does whole groups of 64 lanes with vectors, and thin groups lane by lane.
+//! Both use the one definition of the operator in `etho_format`, so they give the same bits.
+
+use etho_format::{Binary, Combine, Compare, Consideration, Curve, Unary, math};
+use fearless_simd::{Simd, dispatch, prelude::*};
+
+use super::Source;
+use crate::store::{Chunk, GROUPS, Mask, ones};
+use crate::vectors::Kernels;
+
+/// The lanes for which a kernel runs.
+#[derive(Clone, Copy)]
+pub(super) struct Active<'a> {
+    lanes: &'a Mask,
+    width: usize,
+    kernels: Kernels,
+}
+
+impl<'a> Active<'a> {
+    #[inline(always)]
+    pub fn new(lanes: &'a Mask, width: usize, kernels: Kernels) -> Self {
+        Self { lanes, width, kernels }
+    }
+
+    /// Each group that has lanes, with them, and whether they are few.
+    #[inline(always)]
+    fn groups(self) -> impl Iterator<Item = (usize, u64, bool)> {
+        ones(self.lanes.used(self.width).into()).map(
+            #[inline(always)]
+            move |group| {
+                let lanes = self.lanes.0[group % GROUPS];
+                (group, lanes, lanes.count_ones() <= self.kernels.few)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn map<const N: usize>(self, to: &mut [Chunk], sources: [Source; N], op: impl Fn([u32; N]) -> u32) {
+        for (group, lanes, are_few) in self.groups() {
+            let inputs: [&[u32; 64]; N] = core::array::from_fn(|index| sources[index].group(group));
+            let to = &mut to[group].0;
+            if are_few {
+                for lane in ones(lanes) {
+                    to[lane % 64] = op(core::array::from_fn(|index| inputs[index][lane % 64]));
+                }
+            } else {
+                map_group(to, inputs, &op);
+            }
+        }
+    }
+}
+
+/// On its own so that the compiler knows `to` to be apart from the inputs.
+#[inline(always)]
+fn map_group<const N: usize>(to: &mut [u32; 64], inputs: [&[u32; 64]; N], op: impl Fn([u32; N]) -> u32) {
+    for lane in 0..64 {
+        to[lane] = op(core::array::from_fn(|index| inputs[index][lane]));
+    }
+}
+
+/// Calls `$run` with each listed operator as a constant, so that each gets a loop of its own.
+macro_rules! specialise {
+    ($op:expr, $kind:ident: $($name:ident)+, |$known:ident| $run:expr, $otherwise:expr) => {
+        match $op {
+            $($kind::$name => {
+                const $known: $kind = $kind::$name;
+                $run
+            })+
+            #[allow(unreachable_patterns)]
+            _ => $otherwise,
+        }
+    };
+}
+
+pub(super) fn unary(op: Unary, active: Active, to: &mut [Chunk], a: Source) {
+    dispatch!(active.kernels.level, _simd => specialise!(
+        op, Unary: Copy IntNegate IntAbs Widen Negate Abs Sqrt,
+        |OP| active.map(to, [a], |[a]| OP.apply(a)),
+        lane_by_lane(active, to, &|lane| op.apply(a.lane(lane)))
+    ));
+}
+
+pub(super) fn binary(op: Binary, active: Active, to: &mut [Chunk], a: Source, b: Source) {
+    dispatch!(active.kernels.level, _simd => specialise!(
+        op, Binary: IntAdd IntSubtract IntMultiply IntMin IntMax Add Subtract Multiply Divide Min Max Root,
+        |OP| active.map(to, [a, b], #[inline(always)] |[a, b]| OP.apply(a, b)),
+        lane_by_lane(active, to, &|lane| op.apply(a.lane(lane), b.lane(lane)))
+    ));
+}
+
+/// For operators that have no vector form.
+#[inline(never)]
+fn lane_by_lane(active: Active, to: &mut [Chunk], op: &dyn Fn(usize) -> u32) {
+    active.lanes.lanes().for_each(|lane| to[lane / 64].0[lane % 64] = op(lane));
+}
+
+pub(super) fn distance(active: Active, to: &mut [Chunk], points: [Source; 6]) {
+    dispatch!(active.kernels.level, _simd => active.map(to, points, #[inline(always)] |words| {
+        let apart = |axis: usize| f32::from_bits(words[axis]) - f32::from_bits(words[axis + 3]);
+        let (x, y, z) = (apart(0), apart(1), apart(2));
+        math::sqrt(x * x + y * y + z * z).to_bits()
+    }));
+}
+
+#[inline(always)]
+pub(super) fn compare<S: Simd>(simd: S, op: Compare, active: Active, to: &mut [u64], a: Source, b: Source) {
+    let float = |vector: S::u32s| vector.bitcast::<S::f32s>();
+    let int = |vector: S::u32s| vector.bitcast::<S::i32s>();
+    macro_rules! by {
+        ($op:ident, |$a:ident, $b:ident| $vector:expr) => {
+            for (group, lanes, are_few) in active.groups() {
+                let (a, b, mut bits) = (a.group(group), b.group(group), 0);
+                if are_few {
+                    for lane in ones(lanes) {
+                        bits |= u64::from(Compare::$op.apply(a[lane % 64], b[lane % 64])) << lane;
+                    }
+                } else {
+                    let step = <S::u32s as SimdBase<S>>::LEN;
+                    for first in (0..64 / step).map(|index| index * step) {
+                        let $a = S::u32s::from_slice(simd, &a[first..first + step]);
+                        let $b = S::u32s::from_slice(simd, &b[first..first + step]);
+                        bits |= $vector.to_bitmask() << first;
+                    }
+                }
+                to[group] = bits;
+            }
+        };
+    }
+    match op {
+        Compare::Same => by!(Same, |a, b| a.simd_eq(b)),
+        Compare::IntLess => by!(IntLess, |a, b| int(a).simd_lt(int(b))),
+        Compare::UnsignedLess => by!(UnsignedLess, |a, b| a.simd_lt(b)),
+        Compare::FloatEqual => by!(FloatEqual, |a, b| float(a).simd_eq(float(b))),
+        Compare::FloatLess => by!(FloatLess, |a, b| float(a).simd_lt(float(b))),
+        Compare::FloatLessEqual => by!(FloatLessEqual, |a, b| float(a).simd_le(float(b))),
+    }
+}
+
+/// Copies the active lanes and leaves the others.
+pub(super) fn blend(active: Active, to: &mut [Chunk], from: Source) {
+    #[inline(always)]
+    fn with<S: Simd>(simd: S, active: Active, to: &mut [Chunk], from: Source) {
+        let step = <S::u32s as SimdBase<S>>::LEN;
+        for (group, lanes, are_few) in active.groups() {
+            let (to, from) = (&mut to[group].0, from.group(group));
+            if are_few {
+                ones(lanes).for_each(|lane| to[lane % 64] = from[lane % 64]);
+                continue;
+            }
+            for first in (0..64 / step).map(|index| index * step) {
+                let new = S::u32s::from_slice(simd, &from[first..first + step]);
+                let old = S::u32s::from_slice(simd, &to[first..first + step]);
+                S::mask32s::from_bitmask(simd, lanes >> first)
+                    .select(new, old)
+                    .store_slice(&mut to[first..first + step]);
+            }
+        }
+    }
+    dispatch!(active.kernels.level, simd => with(simd, active, to, from));
+}
+
+pub(super) fn consider(how: &Consideration, active: Active, to: &mut [Chunk], so_far: Source, of: Source) {
+    dispatch!(active.kernels.level, _simd => {
+        for (group, lanes, are_few) in active.groups() {
+            let (to, so_far, of) = (&mut to[group].0, so_far.group(group), of.group(group));
+            if are_few {
+                consider_lanes(how, lanes, to, so_far, of);
+            } else {
+                consider_group(how, to, so_far, of);
+            }
+        }
+    });
+}
+
+#[inline(never)]
+fn consider_lanes(how: &Consideration, lanes: u64, to: &mut [u32; 64], so_far: &[u32; 64], of: &[u32; 64]) {
+    for lane in ones(lanes).map(|lane| lane % 64) {
+        to[lane] = how.combine.apply(f32::from_bits(so_far[lane]), how.score(f32::from_bits(of[lane]))).to_bits();
+    }
+}
+
+/// In three passes, so that ranges, curves and ways to combine need not be compiled in every combination.
+#[inline(always)]
+fn consider_group(how: &Consideration, to: &mut [u32; 64], so_far: &[u32; 64], of: &[u32; 64]) {
+    let float = f32::from_bits;
+    let mut x = [0; 64];
+    let (low, width) = (how.low, how.high - how.low);
+    if (low, width) == (0.0, 1.0) {
+        map_group(&mut x, [of], |[of]| math::unit(float(of)).to_bits());
+    } else {
+        map_group(&mut x, [of], |[of]| math::unit(math::divide(float(of) - low, width)).to_bits());
+    }
+
+    macro_rules! through {
+        ($curve:expr) => {
+            for x in &mut x {
+                *x = math::unit($curve.apply(float(*x))).to_bits();
+            }
+        };
+    }
+    match how.curve {
+        Curve::Linear => {}
+        Curve::Square => through!(Curve::Square),
+        Curve::Sqrt => through!(Curve::Sqrt),
+        Curve::Power(exponent) => through!(Curve::Power(exponent)),
+        Curve::Logistic { steepness, midpoint } => through!(Curve::Logistic { steepness, midpoint }),
+        Curve::Bell { center, width } => through!(Curve::Bell { center, width }),
+        Curve::Step(threshold) => through!(Curve::Step(threshold)),
+        Curve::Smooth => through!(Curve::Smooth),
+        Curve::Points(ref points) => through_points(points, &mut x),
+    }
+
+    macro_rules! combined {
+        ($combine:expr) => {
+            map_group(to, [so_far, of, &x], |[so_far, of, score]| {
+                $combine.apply(float(so_far), if float(of).is_nan() { 0.0 } else { float(score) }).to_bits()
+            })
+        };
+    }
+    match how.combine {
+        Combine::Product => combined!(Combine::Product),
+        Combine::Min => combined!(Combine::Min),
+        Combine::Compensated(share) => combined!(Combine::Compensated(share)),
+    }
+}
+
+/// Goes through the segments from the last, so that the first one that holds `x` has the last word.
+#[inline(always)]
+fn through_points(points: &[(f32, f32)], x: &mut [u32; 64]) {
+    let mut y = [points.last().map_or(0.0, |point| point.1); 64];
+    for (index, &point) in points.iter().enumerate().rev() {
+        let before = points[index.saturating_sub(1)];
+        for (y, &x) in y.iter_mut().zip(&*x) {
+            let x = f32::from_bits(x);
+            let on_line = if index == 0 { point.1 } else { Curve::between(before, point, x) };
+            *y = if x <= point.0 { on_line } else { *y };
+        }
+    }
+    x.iter_mut().zip(y).for_each(|(x, y)| *x = math::unit(y).to_bits());
+}

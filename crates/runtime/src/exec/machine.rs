@@ -1,0 +1,94 @@
+//! One tick of a machine, up to its states' `run`s: start, events, polling, and the settling after each.
+
+use etho_format::{self as format, Bit, MachineCode, Range, limits};
+
+use super::Exec;
+use crate::FaultKind;
+use crate::store::Mask;
+
+/// A machine's tick in progress.
+pub(super) struct Turn<'a> {
+    pub machine: &'a format::Machine,
+    pub code: &'a MachineCode,
+    pub has_regions: bool,
+    /// The lanes in which it has not ended.
+    pub lanes: Mask,
+    /// The sets that take the lanes where it ends, with Success and with Failure.
+    pub exits: [Bit; 2],
+    /// Of its instruction, for faults.
+    position: u32,
+}
+
+impl Exec<'_, '_> {
+    pub(super) fn machine(&mut self, index: u32, lanes: Bit, exits: [Bit; 2], position: u32) {
+        let (linked, all) = (self.context.linked, self.lanes(lanes));
+        let (machine, code) = (&linked.schema().machines[index as usize], &self.code.program.machines[index as usize]);
+        let turn =
+            &mut Turn { machine, code, has_regions: linked.has_regions[index as usize], lanes: all, exits, position };
+        self.scratch.events.machine = Some(index);
+
+        let starting = all - *self.block.bit(machine.states[0].active);
+        if starting.any() {
+            self.start_machine(turn, starting);
+            self.settle(turn, starting);
+        }
+        if self.scratch.events.delivered.any() {
+            let mut listening = if machine.nested { all - starting } else { all };
+            for round in 0.. {
+                listening = self.scratch.events.take_delivered(listening & turn.lanes, round);
+                if !listening.any() {
+                    break;
+                }
+                self.select(code.on_event, &listening);
+                self.take_enabled(turn, false);
+                self.settle(turn, listening);
+            }
+        }
+        self.select(code.polled, &{ turn.lanes });
+        self.take_enabled(turn, true);
+        self.settle(turn, turn.lanes);
+
+        self.scratch.events.machine = None;
+        *self.block.bit_mut(lanes) = turn.lanes;
+    }
+
+    fn select(&mut self, selection: Range, lanes: &Mask) {
+        self.scratch.machine.forget_enabled();
+        self.handle(selection, lanes);
+    }
+
+    /// Takes immediate transitions and raised events until none is left. Lanes drop out as they settle, so those that
+    /// remain have all taken the same number of steps.
+    fn settle(&mut self, turn: &mut Turn, all: Mask) {
+        if turn.code.immediate.is_empty() && !self.scratch.events.raised.any() {
+            return;
+        }
+        let mut lanes = all;
+        for step in 0.. {
+            lanes &= turn.lanes;
+            let overflowed = lanes & self.scratch.events.overflowed;
+            if overflowed.any() {
+                self.fault_at(overflowed, FaultKind::TooManyRaisedEvents, turn.position);
+                lanes -= overflowed;
+            }
+            self.select(turn.code.immediate, &lanes);
+            let moving = lanes & self.scratch.machine.enabled_lanes();
+            let hearing = (lanes - moving) & self.scratch.events.raised;
+            lanes = moving | hearing;
+            if !lanes.any() {
+                break;
+            }
+            if step == limits::SETTLE_STEPS {
+                self.fault_at(lanes, FaultKind::NeverSettles, turn.position);
+                break;
+            }
+            self.take_enabled(turn, false);
+            if hearing.any() {
+                self.scratch.events.take_raised(hearing);
+                self.select(turn.code.on_event, &hearing);
+                self.take_enabled(turn, false);
+            }
+        }
+        self.scratch.events.drop_raised(all);
+    }
+}

@@ -1,0 +1,210 @@
+//! The executor: runs a behavior's code for the lanes of one block.
+
+mod calls;
+mod columns;
+mod control;
+mod events;
+mod kernels;
+mod machine;
+mod microstep;
+mod random;
+mod values;
+
+use alloc::vec::Vec;
+
+use etho_format::{Bit, Place, Range};
+
+use crate::game::Host;
+use crate::store::{Block, Chunk, Code, GROUPS, LANES, Linked, Mask, Names, Squads};
+use crate::vectors::Kernels;
+use crate::{Agent, Entity, Fault, FaultKind};
+pub(crate) use columns::{Columns, Source};
+pub(crate) use random::stream_origin;
+
+/// What all blocks share during a tick. Nobody writes to it.
+#[derive(Clone, Copy)]
+pub(crate) struct World<'a> {
+    /// The clock as a stored moment: plus one.
+    pub now: u64,
+    /// How many ticks came before this one.
+    pub tick: u64,
+    pub seed: u64,
+    /// Whether agents that are not traced run the optimised code.
+    pub is_optimised: bool,
+    pub kernels: Kernels,
+    pub names: &'a Names,
+    pub squads: &'a Squads,
+}
+
+/// Which block of which behavior is being run.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub world: &'a World<'a>,
+    pub linked: &'a Linked,
+    /// The index of the agent in lane 0.
+    pub first: usize,
+}
+
+impl Context<'_> {
+    #[inline]
+    pub fn agent(&self, block: &Block, lane: usize) -> Agent {
+        Agent::new(self.linked.id, self.first + lane, block.generation[lane])
+    }
+
+    /// Tells the game of a cap that a lane has hit.
+    pub fn fault(&self, block: &Block, lane: usize, kind: FaultKind, place: Option<Place>, host: &mut Host) {
+        let fault = Fault::new(self.linked, self.agent(block, lane), Entity(block.entity[lane]), kind, place);
+        host.call(|game| game.fault(&fault));
+    }
+}
+
+/// The working memory of one thread. Nothing in it outlives a think.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// The temporary words, each for a full block.
+    temporaries: Vec<Vec<Chunk>>,
+    /// Which shared values this think has computed.
+    flags: Vec<bool>,
+    answers: calls::Answers,
+    events: events::Events,
+    /// The payload of the event being posted.
+    payload: Vec<u32>,
+    machine: microstep::Sets,
+    draws: random::Draws,
+    /// For each token, the lanes whose request stood before this think.
+    asked: Vec<Mask>,
+}
+
+pub(crate) struct Exec<'a, 'g> {
+    pub context: Context<'a>,
+    pub code: Code<'a>,
+    pub block: &'a mut Block,
+    pub scratch: &'a mut Scratch,
+    pub host: &'a mut Host<'g>,
+    /// False while statements run outside a think.
+    is_thinking: bool,
+}
+
+/// Lets the block's due lanes think.
+#[inline]
+pub(crate) fn think(context: Context, block: &mut Block, scratch: &mut Scratch, host: &mut Host) {
+    let due = block.due;
+    if due.used(block.width) == 0 {
+        return;
+    }
+    block.due = Mask::NONE;
+    crate::game::sense(context, block, &due, host);
+    let has_traced = context.world.is_optimised && block.traced.used(block.width) != 0;
+    if has_traced {
+        let traced = due & block.traced;
+        Exec::new(context, false, block, scratch, host).think(&(due - traced));
+        Exec::new(context, true, block, scratch, host).think(&traced);
+    } else {
+        Exec::new(context, !context.world.is_optimised, block, scratch, host).think(&due);
+    }
+    block.reschedule(context.linked, &due, context.world.now);
+}
+
+/// Aborts one part of the behavior for some lanes, outside a think.
+pub(crate) fn abort(
+    context: Context,
+    block: &mut Block,
+    scratch: &mut Scratch,
+    host: &mut Host,
+    part: u32,
+    lanes: Mask,
+) {
+    let plain = if context.world.is_optimised { lanes & block.traced } else { lanes };
+    for (is_plain, lanes) in [(false, lanes - plain), (true, plain)] {
+        if lanes.any() {
+            let mut exec = Exec::new(context, is_plain, block, scratch, host);
+            exec.handle(exec.code.program.aborts[part as usize], &lanes);
+        }
+    }
+}
+
+impl<'a, 'g> Exec<'a, 'g> {
+    #[inline]
+    pub fn new(
+        context: Context<'a>,
+        plain: bool,
+        block: &'a mut Block,
+        scratch: &'a mut Scratch,
+        host: &'a mut Host<'g>,
+    ) -> Self {
+        let code = context.linked.code(plain);
+        if scratch.temporaries.len() < code.program.words as usize {
+            scratch.temporaries.resize(code.program.words as usize, alloc::vec![Chunk::ZERO; GROUPS]);
+        }
+        if !scratch.flags.is_empty() || code.program.flags > 0 {
+            scratch.flags.clear();
+            scratch.flags.resize(code.program.flags as usize, false);
+        }
+        Self { context, code, block, scratch, host, is_thinking: false }
+    }
+
+    #[inline]
+    fn think(&mut self, lanes: &Mask) {
+        self.is_thinking = true;
+        let mut has_mail = 0;
+        for group in 0..self.block.width.min(GROUPS) {
+            self.block.bit_mut(Bit::THINKING).0[group] = lanes.0[group];
+            self.block.bit_mut(Bit::WAKE).0[group] &= !lanes.0[group];
+            has_mail |= self.block.mail.0[group] & lanes.0[group];
+        }
+        let has_tokens = !self.context.linked.schema().tokens.is_empty();
+        if has_mail != 0 {
+            self.deliver(lanes);
+        }
+        if has_tokens {
+            self.set_requests_aside(lanes);
+        }
+        self.run(Range { start: 0, end: self.code.program.handlers });
+        if has_tokens {
+            self.settle_requests(lanes);
+        }
+        if has_mail != 0 {
+            self.scratch.events.forget_delivered();
+        }
+    }
+
+    /// Runs a handler for some lanes.
+    pub fn handle(&mut self, handler: Range, lanes: &Mask) {
+        if !handler.is_empty() {
+            *self.block.bit_mut(Bit::GIVEN) = *lanes;
+            self.run(handler);
+        }
+    }
+
+    /// A request for a token stands only if this think repeats it.
+    fn set_requests_aside(&mut self, lanes: &Mask) {
+        self.scratch.asked.clear();
+        for token in &self.context.linked.schema().tokens {
+            self.scratch.asked.push(*self.block.bit(token.asks));
+            *self.block.bit_mut(token.asks) -= *lanes;
+        }
+    }
+
+    /// Dates the new requests, and takes back the tokens that the think has not used.
+    fn settle_requests(&mut self, lanes: &Mask) {
+        for (index, token) in self.context.linked.schema().tokens.iter().enumerate() {
+            for lane in (*self.block.bit(token.asks) - self.scratch.asked[index]).lanes() {
+                self.block.set_wide(token.since, lane % LANES, self.context.world.tick);
+            }
+            self.release(index, *lanes);
+        }
+    }
+
+    fn release(&mut self, token: usize, lanes: Mask) {
+        let token = &self.context.linked.schema().tokens[token];
+        let unused = token.users.iter().fold(lanes, |unused, &user| unused - *self.block.bit(user));
+        *self.block.bit_mut(token.holds) -= unused;
+    }
+
+    /// Reports a fault for each lane, at the source line of an instruction.
+    pub fn fault_at(&mut self, lanes: Mask, kind: FaultKind, position: u32) {
+        let debug = self.context.linked.behavior.debug.as_ref();
+        let place = debug.and_then(|debug| debug.place(self.code.is_plain, position));
+        lanes.lanes().for_each(|lane| self.context.fault(self.block, lane, kind, place, self.host));
+    }
+}

@@ -1,0 +1,240 @@
+//! The instructions that the loop in `control` does not run itself.
+
+use etho_format::{Bit, Builtin, Op, Range, Word, math};
+
+use super::kernels::{self, Active};
+use super::{Exec, calls::Phase};
+use crate::store::{Chunk, Content, Letter, Mask, ones};
+use crate::value::joined;
+
+impl Exec<'_, '_> {
+    /// Runs the instruction at `position`.
+    #[inline(never)]
+    pub(super) fn step(&mut self, op: &Op, position: u32) {
+        let now = self.context.world.now;
+        match *op {
+            Op::Unary { op, to, lanes, a } => {
+                self.produce(to, |this, to| kernels::unary(op, this.active(lanes), to, this.columns().source(a)));
+            }
+            Op::Binary { op, to, lanes, a, b } => self.produce(to, |this, to| {
+                kernels::binary(op, this.active(lanes), to, this.columns().source(a), this.columns().source(b));
+            }),
+            Op::Move { to, lanes, from } => {
+                let (lanes, width, chosen) = (*self.block.bit(lanes), self.block.width, self.context.world.kernels);
+                if let Some((to, from)) = self.target_and_source(to, from) {
+                    kernels::blend(Active::new(&lanes, width, chosen), to, from);
+                }
+            }
+            Op::Distance { to, lanes, ref points } => self.produce(to, |this, to| {
+                kernels::distance(
+                    this.active(lanes),
+                    to,
+                    core::array::from_fn(|word| this.columns().source(points[word])),
+                );
+            }),
+            Op::Consider { to, lanes, so_far, of, consideration } => self.produce(to, |this, to| {
+                let (how, columns) = (&this.code.program.considerations[consideration as usize], this.columns());
+                kernels::consider(how, this.active(lanes), to, columns.source(so_far), columns.source(of));
+            }),
+            Op::Gather { to, lanes, first, stride, count, index } => {
+                self.gather(to, lanes, [first, stride, count], index)
+            }
+            Op::Scatter { from, lanes, first, stride, count, index } => {
+                for lane in self.lanes(lanes).lanes() {
+                    let (index, value) = (self.read(index, lane), self.read(from, lane));
+                    if index < count {
+                        self.block.set_word(first + index * stride, lane, value);
+                    }
+                }
+            }
+            Op::Builtin { what, to, lanes } => self.fill(to, lanes, |this, lane| this.builtin(what, lane)),
+            Op::Since { to, lanes, low, high } => self.fill(to, lanes, |this, lane| {
+                let seconds = match this.moment(low, high, lane) {
+                    0 => f32::INFINITY,
+                    ahead if ahead > now => -math::seconds(ahead - now),
+                    past => math::seconds(now - past),
+                };
+                seconds.to_bits()
+            }),
+            Op::Deadline { low, high, lanes, seconds } => {
+                for lane in self.lanes(lanes).lanes() {
+                    let deadline = now.saturating_add(math::microseconds(f32::from_bits(self.read(seconds, lane))));
+                    self.write(low, lane, deadline as u32);
+                    self.write(high, lane, (deadline >> 32) as u32);
+                }
+            }
+            Op::Reached { to, lanes, low, high } => {
+                let (low, high) = (self.columns().source(low), self.columns().source(high));
+                *self.block.bit_mut(to) = self.those(lanes, |lane| joined(low.lane(lane), high.lane(lane)) <= now);
+            }
+
+            Op::Random { to, lanes } => self.random(to, lanes),
+            Op::RandomInt { to, lanes, low, high } => self.random_int(to, lanes, low, high),
+            Op::BeginDraw { .. } => self.scratch.draws.clear(),
+            Op::Offer { lanes, weight, rank, choice, element } => self.offer(lanes, weight, rank, choice, element),
+            Op::Draw { lanes, share, choice, element, weight } => self.draw(lanes, share, [choice, element, weight]),
+
+            Op::Command { lanes, site, ref args } => {
+                let lanes = self.lanes(lanes);
+                self.notify(Phase::Command, site, &lanes, lanes.used(self.block.width), args);
+            }
+            Op::Query { to, lanes, site, ref args } => *self.block.bit_mut(to) = self.query(lanes, site, args),
+            Op::Reply { to, lanes, word } => self.reply(to, lanes, word),
+
+            Op::Post { how, lanes, event, ref args } => self.post(how, lanes, event, args, position),
+            Op::Got { to, lanes, event } => *self.block.bit_mut(to) = self.got(lanes, event),
+            Op::EventIn { to, lanes, ref events } => {
+                let is_in = |lane| self.scratch.events.in_hand(lane, 0).is_some_and(|event| events.contains(&event));
+                *self.block.bit_mut(to) = self.those(lanes, is_in);
+            }
+            Op::Payload { to, lanes, word } => {
+                self.fill(to, lanes, |this, lane| {
+                    this.scratch.events.in_hand(lane, word.saturating_add(1)).unwrap_or(0)
+                });
+            }
+            Op::Machine { lanes, machine, success, failure } => {
+                self.machine(machine, lanes, [success, failure], position)
+            }
+            Op::Enable { lanes, transition } => {
+                let lanes = self.lanes(lanes);
+                self.scratch.machine.enable(transition, lanes);
+            }
+
+            Op::Share { lanes, key, update, ref args } => {
+                for lane in self.lanes(lanes).lanes() {
+                    let words = self.columns().words(args, lane);
+                    self.tell_squad(lane, Content::Share { key, update, words });
+                }
+            }
+            Op::Spare { to, lanes, token } => {
+                *self.block.bit_mut(to) = self.those(lanes, |lane| self.is_spare(token, lane))
+            }
+            Op::Release { lanes, token } => self.release(token as usize, self.lanes(lanes)),
+            Op::Probe { what, lanes, node, index, detail, value } => {
+                self.probe(what, lanes, [node, index, detail], value)
+            }
+
+            Op::Logic { .. }
+            | Op::Merge { .. }
+            | Op::Assign { .. }
+            | Op::Skip { .. }
+            | Op::Keep { .. }
+            | Op::Split { .. }
+            | Op::Run { .. }
+            | Op::Once { .. }
+            | Op::Each { .. }
+            | Op::Compare { .. }
+            | Op::Act { .. }
+            | Op::Abort { .. } => {}
+        }
+    }
+
+    #[inline(always)]
+    fn active(&self, lanes: Bit) -> Active<'_> {
+        Active::new(self.block.bit(lanes), self.block.width, self.context.world.kernels)
+    }
+
+    /// The living agents among some lanes.
+    #[inline(always)]
+    pub fn lanes(&self, lanes: Bit) -> Mask {
+        *self.block.bit(lanes) & self.block.alive
+    }
+
+    /// The `lanes` for which `test` holds.
+    #[inline(always)]
+    pub(super) fn those(&self, lanes: Bit, test: impl Fn(usize) -> bool) -> Mask {
+        let mut result = Mask::NONE;
+        for (group, (result, &lanes)) in
+            result.0.iter_mut().zip(&self.block.bit(lanes).0[..self.block.width]).enumerate()
+        {
+            *result = ones(lanes).fold(0, |bits, lane| bits | u64::from(test(group * 64 + lane)) << lane);
+        }
+        result
+    }
+
+    /// Writes a temporary lane by lane.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, to: Word, lanes: Bit, value: impl Fn(&Self, usize) -> u32) {
+        self.produce(to, |this, to| {
+            for (group, (to, &lanes)) in to.iter_mut().zip(&this.block.bit(lanes).0[..this.block.width]).enumerate() {
+                ones(lanes).for_each(|lane| to.0[lane % 64] = value(this, group * 64 + lane));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn moment(&self, low: Word, high: Word, lane: usize) -> u64 {
+        joined(self.read(low, lane), self.read(high, lane))
+    }
+
+    #[inline(always)]
+    fn builtin(&self, what: Builtin, lane: usize) -> u32 {
+        let now = self.context.world.now;
+        match what {
+            Builtin::NowLow => now as u32,
+            Builtin::NowHigh => (now >> 32) as u32,
+            Builtin::SelfLow => self.block.entity[lane] as u32,
+            Builtin::SelfHigh => (self.block.entity[lane] >> 32) as u32,
+            Builtin::Dt => match self.block.schedule.last_think.get(lane) {
+                last if last > 0 && self.is_thinking => math::seconds(now.saturating_sub(last)).to_bits(),
+                _ => 0,
+            },
+        }
+    }
+
+    fn gather(&mut self, to: Word, lanes: Bit, [first, stride, count]: [u32; 3], index: Word) {
+        self.produce(to, |this, to| {
+            let (block, index) = (&*this.block, this.columns().source(index));
+            for group in ones(block.bit(lanes).used(block.width).into()) {
+                let (to, indices) = (&mut to[group], index.group(group));
+                let element = |index: u32| match index < count {
+                    true => &block.words[(first + index * stride) as usize * block.width + group],
+                    false => &Chunk::ZERO,
+                };
+                // In a loop over a list, all lanes are at the same element.
+                if indices.iter().fold(0, |apart, index| apart | index ^ indices[0]) == 0 {
+                    *to = *element(indices[0]);
+                } else {
+                    ones(block.bit(lanes).0[group]).for_each(|lane| to.0[lane] = element(indices[lane]).0[lane]);
+                }
+            }
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn each(&mut self, lanes: Bit, length: Word, cap: u32, index: Word, body: Bit, code: Range) {
+        for round in 0..cap {
+            let (length, mut inside) = (self.columns().source(length), Mask::NONE);
+            for group in ones(self.block.bit(lanes).used(self.block.width).into()) {
+                let lengths = length.group(group).iter().enumerate();
+                let longer = lengths.fold(0, |bits, (lane, &length)| bits | u64::from(length > round) << lane);
+                inside.0[group] = self.block.bit(lanes).0[group] & longer;
+            }
+            let used = inside.used(self.block.width);
+            if used == 0 {
+                break;
+            }
+            ones(used.into()).for_each(|group| self.target(index)[group] = Chunk([round; 64]));
+            *self.block.bit_mut(body) = inside;
+            self.run(code);
+        }
+    }
+
+    /// Leaves something for the lane's squad, if it has one.
+    pub(super) fn tell_squad(&mut self, lane: usize, content: Content) {
+        if self.block.squad.get(lane).0 != 0 {
+            let (from, serial) = (self.context.agent(self.block, lane), self.block.serial[lane]);
+            self.block.outbox.letters.push(Letter { from, serial, content });
+        }
+    }
+
+    fn is_spare(&self, token: u32, lane: usize) -> bool {
+        let (linked, token) = (self.context.linked, token as usize);
+        let declared = &linked.schema().tokens[token];
+        let held = match self.block.squad.get(lane).0.checked_sub(1) {
+            Some(squad) => self.context.world.squads.all[squad as usize].held(linked.token_numbers[token]),
+            None => self.block.bit(declared.held).has(lane).into(),
+        };
+        held < declared.count
+    }
+}

@@ -1,0 +1,274 @@
+//! One call to the game, for many agents.
+
+use alloc::vec::Vec;
+use core::{cell::Cell, marker::PhantomData};
+
+use etho_format::{self as format, Site, Word};
+
+use super::{Row, Rows, Status};
+use crate::error::error;
+use crate::exec::{Columns, Context, Source};
+use crate::store::{Block, Chunk, Content, GROUPS, Letter, Linked, Mask, Span};
+use crate::value::{Data, Words, is_plain};
+use crate::{Agent, BehaviorId, Call, CallInfo, Entity, Error, Event, Key, List, Moment, Spawn, Text, Value};
+
+/// Where the game's answers go. They are cells so that it can answer while it reads arguments.
+pub(crate) struct Replies<'a> {
+    pub any: &'a Cell<bool>,
+    pub success: &'a [Cell<u64>; GROUPS],
+    pub failure: &'a [Cell<u64>; GROUPS],
+    pub words: &'a [Cell<Words>],
+}
+
+/// Agents of one behavior that have reached the same action, command or query.
+///
+/// Methods that take a [`Row`] expect one of this batch's [`rows`](Batch::rows), and may panic on another.
+pub struct Batch<'a> {
+    pub(crate) context: &'a Context<'a>,
+    pub(crate) block: &'a mut Block,
+    pub(crate) constants: &'a [Chunk],
+    pub(crate) temporaries: &'a [Vec<Chunk>],
+    pub(crate) site: &'a Site,
+    pub(crate) args: &'a [Word],
+    pub(crate) lanes: &'a Mask,
+    pub(crate) used: u32,
+    pub(crate) replies: Replies<'a>,
+}
+
+impl<'a> Batch<'a> {
+    /// What is called.
+    #[inline]
+    pub fn call(&self) -> Call {
+        self.context.linked.calls[self.site.call as usize]
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        &self.signature().name
+    }
+
+    /// Its declaration.
+    pub fn info(&self) -> CallInfo<'a> {
+        CallInfo(self.context.linked.schema(), self.signature())
+    }
+
+    #[inline]
+    fn signature(&self) -> &'a format::Signature {
+        &self.context.linked.schema().calls[self.site.call as usize]
+    }
+
+    /// The agents' behavior.
+    #[inline]
+    pub fn behavior(&self) -> BehaviorId {
+        self.context.linked.id
+    }
+
+    /// The clock.
+    pub fn now(&self) -> Moment {
+        Moment(self.context.world.now)
+    }
+
+    /// The agents. There is at least one.
+    #[inline(always)]
+    pub fn rows(&self) -> Rows<'a> {
+        Rows::new(self.lanes, self.used, self.context.first)
+    }
+
+    /// A row's agent.
+    #[inline]
+    pub fn agent(&self, row: Row) -> Agent {
+        self.context.agent(self.block, row.lane())
+    }
+
+    /// The entity that a row's agent was spawned with.
+    #[inline]
+    pub fn entity(&self, row: Row) -> Entity {
+        Entity(self.block.entity[row.lane()])
+    }
+
+    /// The column of the argument at `position`. If there is none of type `T`, it gives zeros; binding the call has
+    /// checked its types.
+    #[inline]
+    pub fn arguments<T: Data>(&self, position: usize) -> Arguments<'_, T> {
+        let columns = Columns { constants: self.constants, block: self.block, temporaries: self.temporaries };
+        let params = &self.signature().params;
+        let (mut sources, mut ty) = ([Source::ZERO; 3], format::Type::Bool);
+        if let Some(param) = params.get(position).filter(|_| !self.args.is_empty()) {
+            let first = params[..position].iter().map(|param| param.ty.words() as usize).sum();
+            let words = &self.args[first..][..param.ty.words() as usize];
+            sources.iter_mut().zip(words).for_each(|(source, &word)| *source = columns.source(word));
+            ty = param.ty;
+        }
+        Arguments { sources, ty, is_plain: is_plain::<T>(ty), linked: self.context.linked, values: PhantomData }
+    }
+
+    /// One agent's argument at `position`. For many agents, [`Batch::arguments`] is faster.
+    #[inline]
+    pub fn arg<T: Data>(&self, row: Row, position: usize) -> T {
+        self.arguments(position).get(row)
+    }
+
+    /// All of one agent's arguments. An abort has none.
+    pub fn args(&self, row: Row) -> impl ExactSizeIterator<Item = Value> {
+        let count = if self.args.is_empty() { 0 } else { self.signature().params.len() };
+        (0..count).map(move |position| self.arg(row, position))
+    }
+
+    /// Answers a start or an update for one agent.
+    #[inline]
+    pub fn answer(&self, row: Row, status: Status) {
+        self.replies.any.set(true);
+        note(self.replies.success, row, status == Status::Success);
+        note(self.replies.failure, row, status == Status::Failure);
+    }
+
+    /// Answers a start or an update for all of the agents.
+    #[inline]
+    pub fn answer_all(&self, status: Status) {
+        self.replies.any.set(true);
+        for (cells, is_answer) in [(self.replies.success, Status::Success), (self.replies.failure, Status::Failure)] {
+            for (cell, &lanes) in cells.iter().zip(&self.lanes.0[..self.block.width]) {
+                cell.set(cell.get() & !lanes | if status == is_answer { lanes } else { 0 });
+            }
+        }
+    }
+
+    /// Answers a query for one agent. A value of another type than the query's counts as its zero; binding the query
+    /// has checked the type.
+    #[inline]
+    pub fn reply<T: Data>(&self, row: Row, value: T) {
+        let Some(ty) = self.signature().result else { return };
+        let words = self.context.linked.encode("", ty, value).unwrap_or_default();
+        if ty == format::Type::Bool {
+            self.replies.any.set(true);
+            note(self.replies.success, row, words[0] != 0);
+        } else {
+            self.replies.words[row.lane()].set(words);
+        }
+    }
+
+    /// Answers a query for each of the agents. It is faster than [`Batch::reply`] in a loop.
+    #[inline]
+    pub fn reply_each<T: Data>(&self, mut value: impl FnMut(Row) -> T) {
+        if self.signature().result != Some(format::Type::Bool) || !is_plain::<T>(format::Type::Bool) {
+            return self.rows().for_each(|row| self.reply(row, value(row)));
+        }
+        self.replies.any.set(true);
+        for group in crate::store::ones(self.used.into()) {
+            let rows = Rows::new(self.lanes, 1 << group, self.context.first);
+            let holds = rows.fold(0, |bits, row| bits | u64::from(value(row).to_words()[0]) << (row.lane() % 64));
+            self.replies.success[group % GROUPS].set(holds);
+        }
+    }
+
+    /// Reads an agent's key.
+    #[inline]
+    pub fn get<T: Data>(&self, row: Row, key: Key<T>) -> Result<T, Error> {
+        self.block.get(self.context.linked, key.0, row.lane())
+    }
+
+    /// Reads an agent's list: the fields of its elements, one after another.
+    pub fn get_list(&self, row: Row, list: List) -> Result<Vec<Value>, Error> {
+        self.block.get_list(self.context.linked, list.0, row.lane())
+    }
+
+    /// Writes an agent's var. Other keys stand still during a think.
+    #[inline]
+    pub fn set<T: Data>(&mut self, row: Row, key: Key<T>, value: T) -> Result<(), Error> {
+        let key = self.context.linked.value_key(key.0)?;
+        if key.role != format::Role::Var {
+            return Err(error!(ReadOnly, "`{}` is not a var, so it cannot be set during a think", key.name));
+        }
+        self.block.set(self.context.linked, key, row.lane(), value)
+    }
+
+    /// The var that stands at `position` for an `out` parameter.
+    pub fn output<T: Data>(&self, position: usize) -> Option<Key<T>> {
+        let &(_, key) = self.site.outputs.iter().find(|output| output.0 as usize == position)?;
+        Some(Key::from_bits(self.context.linked.key_numbers[key as usize]))
+    }
+
+    /// The number that the game has attached to an agent's run of this action, from its start to its end; else zero.
+    #[inline]
+    pub fn tag(&self, row: Row) -> u64 {
+        self.tag_index(row).map_or(0, |index| self.block.tags.get(index))
+    }
+
+    /// Attaches a number to an agent's run of this action, such as the handle of whatever carries it out.
+    #[inline]
+    pub fn set_tag(&mut self, row: Row, tag: u64) {
+        self.tag_index(row).into_iter().for_each(|index| self.block.tags.set(index, tag));
+    }
+
+    #[inline]
+    fn tag_index(&self, row: Row) -> Option<usize> {
+        let index = row.lane() * self.context.linked.schema().tracks as usize + self.site.track as usize;
+        (self.signature().kind == format::CallKind::Action).then_some(index)
+    }
+
+    /// The string of a text or of a variant's name.
+    pub fn text_of(&self, text: Text) -> &'a str {
+        self.context.world.names.texts.get(text.0)
+    }
+
+    /// The text with this string, if the crowd has interned it.
+    pub fn find_text(&self, string: &str) -> Option<Text> {
+        self.context.world.names.texts.find(string).map(Text)
+    }
+
+    /// Sends an event when the tick is over. What agents ask for is done in their order of spawning. If `to` is gone
+    /// by then or does not declare the event with this payload, nothing happens.
+    pub fn send(&mut self, from: Row, to: Agent, event: Event, payload: &[Value]) {
+        let payload = self.block.outbox.hold(payload.iter().copied());
+        self.ask(from, Content::Send { to, event, payload });
+    }
+
+    /// Spawns an agent when the tick is over, and tells [`Game::spawned`](crate::Game::spawned).
+    pub fn spawn(&mut self, from: Row, behavior: BehaviorId, spawn: &Spawn<'_>) {
+        let outbox = &mut self.block.outbox;
+        let first = outbox.params.len();
+        for param in spawn.params {
+            let values = outbox.hold(param.values().iter().copied());
+            outbox.params.push((param.key, param.is_list(), values));
+        }
+        let (params, Spawn { entity, seed, phase, .. }) = (Span(first, outbox.params.len()), *spawn);
+        self.ask(from, Content::Spawn { behavior, entity, seed, phase, params });
+    }
+
+    /// Despawns an agent when the tick is over, unless it is gone by then.
+    pub fn despawn(&mut self, from: Row, agent: Agent) {
+        self.ask(from, Content::Despawn(agent));
+    }
+
+    fn ask(&mut self, row: Row, content: Content) {
+        let letter = Letter { from: self.agent(row), serial: self.block.serial[row.lane()], content };
+        self.block.outbox.letters.push(letter);
+    }
+}
+
+#[inline(always)]
+fn note(cells: &[Cell<u64>; GROUPS], row: Row, value: bool) {
+    let (cell, bit) = (&cells[row.lane() / 64], row.lane() % 64);
+    cell.set(cell.get() & !(1 << bit) | u64::from(value) << bit);
+}
+
+/// One argument of a call, for all the agents of its [`Batch`].
+#[derive(Clone, Copy)]
+pub struct Arguments<'a, T> {
+    sources: [Source<'a>; 3],
+    ty: format::Type,
+    is_plain: bool,
+    linked: &'a Linked,
+    values: PhantomData<T>,
+}
+
+impl<T: Data> Arguments<'_, T> {
+    /// One agent's value.
+    #[inline(always)]
+    pub fn get(&self, row: Row) -> T {
+        let words = |count: usize| {
+            core::array::from_fn(|word| if word < count { self.sources[word].lane(row.lane()) } else { 0 })
+        };
+        if self.is_plain { T::from_words(words(T::WORDS)) } else { T::from_value(self.linked.value(self.ty, words(3))) }
+    }
+}

@@ -1,0 +1,49 @@
+//! The game as the executor holds it, so that a panic in a callback cannot leave a think half done.
+
+use super::Game;
+
+pub(crate) struct Host<'g> {
+    game: &'g mut dyn Game,
+    pub caught: Caught,
+}
+
+/// The first panic of a callback, if there was one.
+#[derive(Default)]
+pub(crate) struct Caught(#[cfg(feature = "std")] Option<alloc::boxed::Box<dyn core::any::Any + Send>>);
+
+impl Caught {
+    /// Lets the panic go on.
+    #[inline]
+    pub fn resume(self) {
+        #[cfg(feature = "std")]
+        if let Some(panic) = self.0 {
+            std::panic::resume_unwind(panic);
+        }
+    }
+
+    #[inline(always)]
+    pub fn guard<T>(&mut self, call: impl FnOnce() -> T) -> Option<T> {
+        #[cfg(feature = "std")]
+        return match std::panic::catch_unwind(core::panic::AssertUnwindSafe(call)) {
+            Ok(result) => Some(result),
+            Err(panic) => {
+                self.0.get_or_insert(panic);
+                None
+            }
+        };
+        #[cfg(not(feature = "std"))]
+        Some(call())
+    }
+}
+
+impl<'g> Host<'g> {
+    #[inline]
+    pub fn new(game: &'g mut dyn Game) -> Self {
+        Self { game, caught: Caught::default() }
+    }
+
+    #[inline(always)]
+    pub fn call(&mut self, call: impl FnOnce(&mut dyn Game)) {
+        self.caught.guard(|| call(self.game));
+    }
+}

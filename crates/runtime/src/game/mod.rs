@@ -1,0 +1,76 @@
+//! The game's side: the calls that it receives, and two simpler ways to receive them.
+
+mod batch;
+mod each;
+mod fault;
+mod host;
+mod polled;
+mod rows;
+mod senses;
+mod trace;
+
+pub(crate) use batch::Replies;
+pub use batch::{Arguments, Batch};
+pub use each::{Actor, EachAgent, Request};
+pub use fault::{Fault, FaultKind};
+pub(crate) use host::{Caught, Host};
+pub use polled::{Order, OrderKind, Polled, Ticket};
+pub use rows::{Row, Rows};
+pub use senses::Senses;
+pub(crate) use senses::sense;
+pub use trace::{TraceEvent, TraceKind};
+
+use crate::{Agent, Entity, Error};
+
+/// How an action or a node stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// It goes on.
+    #[default]
+    Running,
+    /// It has ended well.
+    Success,
+    /// It has ended badly.
+    Failure,
+}
+
+/// What a crowd calls during a tick. Each call is for a [`Batch`] of agents that have reached the same place in their
+/// behavior. One agent's calls come in the order that the language gives; the order between agents is open.
+///
+/// Every start has exactly one end: an answer of success or failure, or an abort.
+///
+/// If a method panics, the agents that it has not answered get the default, the tick is finished, and only then does
+/// the panic go on. The crowd stays usable.
+#[allow(unused_variables)]
+pub trait Game {
+    /// Some agents are about to think. This is a place to write their inputs: it is asked only for those that need
+    /// them, on the thread that runs them, while their columns are in the cache.
+    fn sense(&mut self, senses: &mut Senses<'_>) {}
+
+    /// An action starts. Without an answer it keeps running.
+    fn start(&mut self, batch: &mut Batch<'_>) {}
+
+    /// A think has reached a running action again, with freshly evaluated arguments. Without an answer it goes on.
+    fn update(&mut self, batch: &mut Batch<'_>) {}
+
+    /// A running action must stop. There are no arguments.
+    fn abort(&mut self, batch: &mut Batch<'_>) {}
+
+    /// A command is given.
+    fn command(&mut self, batch: &mut Batch<'_>) {}
+
+    /// A query is asked. Without a reply the answer is its type's zero.
+    fn query(&mut self, batch: &mut Batch<'_>) {}
+
+    /// An agent has hit a cap, and goes on.
+    fn fault(&mut self, fault: &Fault<'_>) {}
+
+    /// A [traced](crate::Crowd::trace) agent has done something.
+    fn trace(&mut self, event: &TraceEvent<'_>) {}
+
+    /// A spawn that [`Batch::spawn`] asked for has been made, or refused.
+    fn spawned(&mut self, entity: Entity, agent: Result<Agent, Error>) {}
+}
+
+/// A game that does nothing: actions run for ever and queries answer zero.
+impl Game for () {}

@@ -1,0 +1,112 @@
+//! Writing inputs for the agents that are about to think.
+
+use super::{Host, Row, Rows};
+use crate::error::error;
+use crate::exec::Context;
+use crate::store::{Block, Mask};
+use crate::value::Data;
+use crate::{Agent, BehaviorId, Entity, Error, FaultKind, Key, List, Value};
+
+/// Agents of one behavior that are about to think, and their neighbours in the same block.
+pub struct Senses<'a> {
+    pub(crate) context: &'a Context<'a>,
+    pub(crate) block: &'a mut Block,
+    lanes: &'a Mask,
+    /// The lanes that were given too long a list, and the last such list's key.
+    overflowed: Option<(Mask, usize)>,
+}
+
+#[inline]
+pub(crate) fn sense(context: Context, block: &mut Block, lanes: &Mask, host: &mut Host) {
+    let mut senses = Senses { context: &context, block, lanes, overflowed: None };
+    host.call(|game| game.sense(&mut senses));
+    if let Some((lanes, key)) = senses.overflowed {
+        let place = context.linked.behavior.debug.as_ref().map(|debug| debug.keys[key]);
+        lanes.lanes().for_each(|lane| context.fault(block, lane, FaultKind::ListTooLong, place, host));
+    }
+}
+
+impl<'a> Senses<'a> {
+    /// The agents' behavior.
+    #[inline]
+    pub fn behavior(&self) -> BehaviorId {
+        self.context.linked.id
+    }
+
+    /// The agents that are about to think.
+    #[inline]
+    pub fn rows(&self) -> Rows<'a> {
+        Rows::new(self.lanes, self.lanes.used(self.block.width), self.context.first)
+    }
+
+    /// A row's agent.
+    #[inline]
+    pub fn agent(&self, row: Row) -> Agent {
+        self.context.agent(self.block, row.lane())
+    }
+
+    /// The entity that a row's agent was spawned with.
+    #[inline]
+    pub fn entity(&self, row: Row) -> Entity {
+        Entity(self.block.entity[row.lane()])
+    }
+
+    /// Reads an agent's key.
+    #[inline]
+    pub fn get<T: Data>(&self, row: Row, key: Key<T>) -> Result<T, Error> {
+        self.block.get(self.context.linked, key.0, row.lane())
+    }
+
+    /// Writes an agent's input or var.
+    #[inline]
+    pub fn set<T: Data>(&mut self, row: Row, key: Key<T>, value: T) -> Result<(), Error> {
+        let linked = self.context.linked;
+        self.block.set(linked, linked.own_key(linked.value_key(key.0)?)?, row.lane(), value)
+    }
+
+    /// Writes an input or var of the agents that are about to think, from an array that holds the value of each agent
+    /// of the behavior at its index. Agents past the array's end keep theirs.
+    ///
+    /// For speed it copies aligned runs of 64 indices, so some agents that do not think get their value too.
+    #[inline]
+    pub fn set_column<T: Data>(&mut self, key: Key<T>, values: &[T]) -> Result<(), Error> {
+        let Context { linked, world, first } = *self.context;
+        let key = linked.own_key(linked.value_key(key.0)?)?;
+        let values = values.get(first..).unwrap_or_default();
+        let values = &values[..values.len().min(self.block.width * 64)];
+        linked.check_column(key, values)?;
+        let mut used = self.lanes.used(self.block.width);
+        while used != 0 {
+            let start = used.trailing_zeros();
+            let end = start + (used >> start).trailing_ones();
+            used &= !0 << end;
+            let [start, end] = [start, end].map(|group| values.len().min(group as usize * 64));
+            self.block.set_column(linked, world.kernels.level, key, start, &values[start..end]);
+        }
+        Ok(())
+    }
+
+    /// Writes an agent's list, as [`Crowd::set_list`](crate::Crowd::set_list) does.
+    pub fn set_list(&mut self, row: Row, list: List, values: &[Value]) -> Result<(), Error> {
+        let linked = self.context.linked;
+        if !self.block.set_list(linked, linked.own_key(linked.key(list.0)?)?, row.lane(), values)? {
+            let lanes = self.overflowed.map_or(Mask::NONE, |(lanes, _)| lanes) | Mask::of(row.lane());
+            self.overflowed = linked.key_index(list.0).map(|key| (lanes, key));
+        }
+        Ok(())
+    }
+}
+
+impl crate::store::Linked {
+    /// The key, if it is one that belongs to each agent and that the game may write after the spawn.
+    #[inline]
+    pub(crate) fn own_key<'k>(&self, key: &'k etho_format::Key) -> Result<&'k etho_format::Key, Error> {
+        match key.role {
+            etho_format::Role::Input | etho_format::Role::Var => Ok(key),
+            etho_format::Role::Param => {
+                Err(error!(ReadOnly, "`{}` is a param, which is set only at the spawn", key.name))
+            }
+            etho_format::Role::Shared => Err(error!(ReadOnly, "`{}` is shared; set it with `Crowd::set`", key.name)),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Reading and writing a block's keys on behalf of the game.
+
+use alloc::vec::Vec;
+
+use etho_format::{self as format, Bit};
+use fearless_simd::{Level, dispatch};
+
+use super::{Block, Chunk, Linked};
+use crate::error::error;
+use crate::value::{Data, Words, is_plain};
+use crate::{Error, Value};
+
+impl Block {
+    /// The value whose first column is `at`.
+    #[inline(always)]
+    pub fn load(&self, ty: format::Type, at: u32, lane: usize) -> Words {
+        if ty == format::Type::Bool {
+            [self.bit(Bit(at)).has(lane).into(), 0, 0]
+        } else {
+            self.load_words(ty, at, lane)
+        }
+    }
+
+    /// The same, where even a bool is a word.
+    #[inline(always)]
+    pub fn load_words(&self, ty: format::Type, at: u32, lane: usize) -> Words {
+        core::array::from_fn(|word| if (word as u32) < ty.words() { self.word(at + word as u32, lane) } else { 0 })
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, ty: format::Type, at: u32, lane: usize, words: Words) {
+        if ty == format::Type::Bool {
+            self.bit_mut(Bit(at)).set(lane, words[0] != 0);
+        } else {
+            self.store_words(ty, at, lane, words);
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_words(&mut self, ty: format::Type, at: u32, lane: usize, words: Words) {
+        (at..at + ty.words()).zip(words).for_each(|(column, word)| self.set_word(column, lane, word));
+    }
+
+    #[inline]
+    pub fn get<T: Data>(&self, linked: &Linked, key: u32, lane: usize) -> Result<T, Error> {
+        let key = linked.value_key(key)?;
+        if T::TYPE.is_some_and(|ty| ty != crate::Type::of(key.ty)) {
+            return Err(linked.wrong_type(&key.name, key.ty, T::TYPE));
+        }
+        Ok(linked.decode(key.ty, self.load(key.ty, key.at, lane)))
+    }
+
+    #[inline]
+    pub fn set<T: Data>(&mut self, linked: &Linked, key: &format::Key, lane: usize, value: T) -> Result<(), Error> {
+        self.store(key.ty, key.at, lane, linked.encode(&key.name, key.ty, value)?);
+        Ok(())
+    }
+
+    /// Writes one key for the lanes from `first` on. [`Linked::check_column`] has passed the values.
+    #[inline]
+    pub fn set_column<T: Data>(
+        &mut self,
+        linked: &Linked,
+        level: Level,
+        key: &format::Key,
+        first: usize,
+        values: &[T],
+    ) {
+        let (head, rest) = values
+            .split_at(if is_plain::<T>(key.ty) { first.wrapping_neg() % 64 } else { values.len() }.min(values.len()));
+        let (groups, tail) = rest.as_chunks::<64>();
+        let group = (first + head.len()) / 64;
+        if groups.is_empty() {
+        } else if T::TYPE == Some(crate::Type::Bool) {
+            self.bit_mut(Bit(key.at)).0[group..]
+                .iter_mut()
+                .zip(groups)
+                .for_each(|(bits, values)| *bits = packed(values));
+        } else {
+            let (width, columns) = (self.width, &mut self.words[key.at as usize * self.width + group..]);
+            dispatch!(level, _simd => spread(columns, width, groups));
+        }
+        for (first, values) in [(first, head), (first + values.len() - tail.len(), tail)] {
+            for (lane, &value) in (first..).zip(values) {
+                self.store(key.ty, key.at, lane, linked.encode(&key.name, key.ty, value).unwrap_or_default());
+            }
+        }
+    }
+
+    /// Sets a list from its elements' fields, one after another. Returns whether all of them fitted.
+    pub fn set_list(
+        &mut self,
+        linked: &Linked,
+        key: &format::Key,
+        lane: usize,
+        values: &[Value],
+    ) -> Result<bool, Error> {
+        let list = linked.check_list(key, values)?;
+        let given = values.len() / list.fields.len();
+        let (length, before) = (given.min(list.capacity as usize), self.word(key.at, lane).min(list.capacity));
+        let mut at = key.at + 1;
+        for (field, &value) in list.fields.iter().cycle().zip(&values[..length * list.fields.len()]) {
+            self.store_words(field.ty, at, lane, linked.encode(&key.name, field.ty, value)?);
+            at += field.ty.words();
+        }
+        (at..key.at + 1 + before * list.stride()).for_each(|column| self.set_word(column, lane, 0));
+        self.set_word(key.at, lane, length as u32);
+        Ok(length == given)
+    }
+
+    pub fn get_list(&self, linked: &Linked, key: u32, lane: usize) -> Result<Vec<Value>, Error> {
+        let key = linked.key(key)?;
+        let list = linked.check_list(key, &[])?;
+        let mut at = key.at + 1;
+        let mut next = |field: &format::Param| {
+            at += field.ty.words();
+            linked.decode(field.ty, self.load_words(field.ty, at - field.ty.words(), lane))
+        };
+        let length = self.word(key.at, lane).min(list.capacity) as usize;
+        Ok(list.fields.iter().cycle().take(length * list.fields.len()).map(&mut next).collect())
+    }
+}
+
+/// Splits whole groups of values into the columns of their words.
+#[inline(always)]
+fn spread<T: Data>(columns: &mut [Chunk], width: usize, groups: &[[T; 64]]) {
+    let (first, rest) = columns.split_at_mut(if T::WORDS > 1 { width } else { columns.len() });
+    let (second, third) = rest.split_at_mut(if T::WORDS > 2 { width } else { rest.len() });
+    for (group, values) in groups.iter().enumerate() {
+        let mut unused = [Chunk::ZERO; 2];
+        let [no_second, no_third] = &mut unused;
+        let x = &mut first[group];
+        let y = if T::WORDS > 1 { &mut second[group] } else { no_second };
+        let z = if T::WORDS > 2 { &mut third[group] } else { no_third };
+        for (lane, value) in values.iter().enumerate() {
+            [x.0[lane], y.0[lane], z.0[lane]] = value.to_words();
+        }
+    }
+}
+
+/// 64 bools as bits. The multiplication gathers the low bits of eight bytes in its top byte.
+#[inline(always)]
+fn packed<T: Data>(values: &[T; 64]) -> u64 {
+    values.as_chunks::<8>().0.iter().enumerate().fold(0, |bits, (byte, eight)| {
+        let bytes = u64::from_le_bytes(core::array::from_fn(|index| eight[index].to_words()[0] as u8));
+        bits | bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * byte)
+    })
+}
+
+impl Linked {
+    /// Checks values for [`Block::set_column`].
+    #[inline]
+    pub fn check_column<T: Data>(&self, key: &format::Key, values: &[T]) -> Result<(), Error> {
+        if is_plain::<T>(key.ty) {
+            return Ok(());
+        }
+        values.iter().try_for_each(|&value| self.encode(&key.name, key.ty, value).map(drop))
+    }
+
+    /// Checks that the key is a list and that the values are whole elements of it.
+    pub fn check_list<'k>(&self, key: &'k format::Key, values: &[Value]) -> Result<&'k format::List, Error> {
+        let list = key.list.as_ref().ok_or_else(|| error!(WrongType, "`{}` is not a list", key.name))?;
+        let fields = list.fields.len();
+        if !values.len().is_multiple_of(fields) {
+            let (name, count) = (&key.name, values.len());
+            return Err(error!(WrongType, "an element of `{name}` has {fields} fields, and {count} values were given"));
+        }
+        for (field, &value) in list.fields.iter().cycle().zip(values) {
+            self.encode(&key.name, field.ty, value)?;
+        }
+        Ok(list)
+    }
+}

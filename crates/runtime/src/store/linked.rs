@@ -1,0 +1,193 @@
+//! A behavior as one crowd runs it: with that crowd's numbers for its names and texts.
+
+use alloc::{sync::Arc, vec::Vec};
+
+use etho_format::{self as format, Builtin, Constant, Op, Program, Schema, StateKind};
+
+use super::{Chunk, Names};
+use crate::error::error;
+use crate::value::{Data, Words, is_plain, sealed::Stored};
+use crate::{BehaviorId, Call, Entity, Error, Moment, Text, Type, Value, Variant};
+
+#[derive(Debug)]
+pub(crate) struct Linked {
+    pub id: BehaviorId,
+    pub behavior: Arc<format::Behavior>,
+    /// The crowd's numbers for the schema's keys, calls, events and tokens.
+    pub key_numbers: Vec<u32>,
+    pub calls: Vec<Call>,
+    pub event_numbers: Vec<u32>,
+    pub token_numbers: Vec<u32>,
+    /// The other way round; `u32::MAX` where this behavior has none.
+    key_indices: Vec<u32>,
+    event_indices: Vec<u32>,
+    pub enums: Vec<Vec<Text>>,
+    pub defaults: Vec<Words>,
+    /// The optimised and the plain program's constants, each repeated over a group.
+    constants: [Vec<Chunk>; 2],
+    /// Bit columns that a block needs for either program.
+    pub bits: usize,
+    pub event_words: usize,
+    pub queue_words: usize,
+    pub uses_dt: bool,
+    /// For each machine, whether it has a parallel state.
+    pub has_regions: Vec<bool>,
+}
+
+/// One of a behavior's two programs.
+#[derive(Clone, Copy)]
+pub(crate) struct Code<'a> {
+    pub program: &'a Program,
+    pub constants: &'a [Chunk],
+    pub is_plain: bool,
+}
+
+impl Linked {
+    pub fn new(id: BehaviorId, behavior: Arc<format::Behavior>, names: &mut Names) -> Self {
+        let schema = &behavior.schema;
+        let texts: Vec<u32> = schema.texts.iter().map(|text| names.texts.intern(text)).collect();
+        let programs = [Some(&behavior.program), behavior.debug.as_ref().map(|debug| &debug.plain)];
+        let spread = |constant: &Constant| match *constant {
+            Constant::Bits(bits) => Chunk([bits; 64]),
+            Constant::Text(text) => Chunk([texts[text as usize]; 64]),
+        };
+        let default = |key: &format::Key| match key.ty {
+            format::Type::Text => [texts[key.default[0] as usize], 0, 0],
+            _ => core::array::from_fn(|word| key.default.get(word).copied().unwrap_or(0)),
+        };
+        let key_numbers: Vec<u32> = schema.keys.iter().map(|key| names.keys.intern(&key.name)).collect();
+        let event_numbers: Vec<u32> = schema.events.iter().map(|event| names.events.intern(&event.name)).collect();
+        let is_dt = |op: &Op| matches!(op, Op::Builtin { what: Builtin::Dt, .. });
+        let has_regions =
+            |machine: &format::Machine| machine.states.iter().any(|state| state.kind == StateKind::Parallel);
+        Self {
+            id,
+            key_indices: inverse(&key_numbers),
+            event_indices: inverse(&event_numbers),
+            key_numbers,
+            event_numbers,
+            calls: schema.calls.iter().map(|call| Call(names.call(call.kind, &call.name))).collect(),
+            token_numbers: schema.tokens.iter().map(|token| names.tokens.intern(&token.name)).collect(),
+            enums: schema.enums.iter().map(|all| all.iter().map(|name| names.text(name)).collect()).collect(),
+            defaults: schema.keys.iter().map(default).collect(),
+            constants: programs.map(|program| program.iter().flat_map(|p| &p.constants).map(spread).collect()),
+            bits: (schema.bits + programs.iter().flatten().map(|program| program.bits).max().unwrap_or(0)) as usize,
+            event_words: schema.event_words() as usize,
+            queue_words: schema.event_words() as usize * schema.max_events as usize,
+            uses_dt: behavior.program.code.iter().any(is_dt),
+            has_regions: schema.machines.iter().map(has_regions).collect(),
+            behavior: behavior.clone(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn schema(&self) -> &Schema {
+        &self.behavior.schema
+    }
+
+    /// The plain program if it is asked for and the pack has it, and otherwise the optimised one.
+    #[inline]
+    pub fn code(&self, plain: bool) -> Code<'_> {
+        match &self.behavior.debug {
+            Some(debug) if plain => Code { program: &debug.plain, constants: &self.constants[1], is_plain: true },
+            _ => Code { program: &self.behavior.program, constants: &self.constants[0], is_plain: false },
+        }
+    }
+
+    /// The position in the schema of the key with this number in the crowd.
+    #[inline]
+    pub fn key_index(&self, number: u32) -> Option<usize> {
+        self.key_indices.get(number as usize).filter(|&&index| index != u32::MAX).map(|&index| index as usize)
+    }
+
+    #[inline]
+    pub fn event_index(&self, number: u32) -> Option<usize> {
+        self.event_indices.get(number as usize).filter(|&&index| index != u32::MAX).map(|&index| index as usize)
+    }
+
+    #[inline]
+    pub fn key(&self, number: u32) -> Result<&format::Key, Error> {
+        match self.key_index(number) {
+            Some(index) => Ok(&self.schema().keys[index]),
+            None => Err(error!(UnknownName, "the behavior `{}` does not declare this key", self.schema().name)),
+        }
+    }
+
+    /// A key that is not a list.
+    #[inline]
+    pub fn value_key(&self, number: u32) -> Result<&format::Key, Error> {
+        let key = self.key(number)?;
+        if key.list.is_some() { Err(error!(WrongType, "`{}` is a list", key.name)) } else { Ok(key) }
+    }
+
+    /// The type's zero if `T` is another type than `ty`.
+    #[inline(always)]
+    pub fn decode<T: Data>(&self, ty: format::Type, words: Words) -> T {
+        if is_plain::<T>(ty) { T::from_words(words) } else { T::from_value(self.value(ty, words)) }
+    }
+
+    pub fn value(&self, ty: format::Type, words: Words) -> Value {
+        match ty {
+            format::Type::Bool => bool::from_words(words).into(),
+            format::Type::Int => i32::from_words(words).into(),
+            format::Type::Float => f32::from_words(words).into(),
+            format::Type::Vec3 => <[f32; 3]>::from_words(words).into(),
+            format::Type::Entity => Entity::from_words(words).into(),
+            format::Type::Text => Text::from_words(words).into(),
+            format::Type::Moment => Moment::from_words(words).into(),
+            format::Type::Enum(index) => {
+                let variants = &self.enums[index as usize];
+                Variant::named(*variants.get(words[0] as usize).unwrap_or(&variants[0])).into()
+            }
+        }
+    }
+
+    /// The values of a payload that is laid out as `params`.
+    pub fn values<'a>(&'a self, params: &'a [format::Param], mut words: &'a [u32]) -> impl Iterator<Item = Value> + 'a {
+        params.iter().map(move |param| {
+            let (own, rest) = words.split_at(param.ty.words() as usize);
+            words = rest;
+            self.value(param.ty, core::array::from_fn(|word| own.get(word).copied().unwrap_or(0)))
+        })
+    }
+
+    /// A value as the thing called `name`, of type `ty`, stores it. An int is widened for a float.
+    #[inline(always)]
+    pub fn encode<T: Data>(&self, name: &str, ty: format::Type, value: T) -> Result<Words, Error> {
+        if is_plain::<T>(ty) { Ok(value.to_words()) } else { self.encode_value(name, ty, value.into()) }
+    }
+
+    fn encode_value(&self, name: &str, ty: format::Type, value: Value) -> Result<Words, Error> {
+        Ok(match (ty, value) {
+            (format::Type::Bool, Value::Bool(value)) => value.to_words(),
+            (format::Type::Int, Value::Int(value)) => value.to_words(),
+            (format::Type::Float, Value::Int(value)) => (value as f32).to_words(),
+            (format::Type::Float, Value::Float(value)) => value.to_words(),
+            (format::Type::Vec3, Value::Vec3(value)) => value.to_words(),
+            (format::Type::Entity, Value::Entity(value)) => value.to_words(),
+            (format::Type::Text, Value::Text(value)) => value.to_words(),
+            (format::Type::Moment, Value::Moment(value)) => value.to_words(),
+            (format::Type::Enum(index), Value::Variant(variant)) => {
+                let Some(position) = self.enums[index as usize].iter().position(|&known| known == variant.name())
+                else {
+                    let variants = self.schema().enums[index as usize].join(", ");
+                    return Err(error!(WrongType, "`{name}` takes one of these variants: {variants}"));
+                };
+                [position as u32, 0, 0]
+            }
+            _ => return Err(self.wrong_type(name, ty, Some(value.ty()))),
+        })
+    }
+
+    #[cold]
+    pub fn wrong_type(&self, name: &str, declared: format::Type, given: Option<Type>) -> Error {
+        let (behavior, declared) = (&self.schema().name, Type::of(declared));
+        error!(WrongType, "`{name}` in `{behavior}` takes {declared}, not {}", given.unwrap_or(declared))
+    }
+}
+
+fn inverse(numbers: &[u32]) -> Vec<u32> {
+    let mut indices = alloc::vec![u32::MAX; numbers.iter().max().map_or(0, |&most| most as usize + 1)];
+    (0..).zip(numbers).for_each(|(index, &number)| indices[number as usize] = index);
+    indices
+}

@@ -1,0 +1,116 @@
+//! A set of the lanes of one block.
+
+use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+
+/// Groups of 64 lanes in a full block.
+pub(crate) const GROUPS: usize = 16;
+/// Agents in a full block.
+pub(crate) const LANES: usize = 64 * GROUPS;
+
+/// One bit for each lane. `a - b` is the lanes of `a` that are not in `b`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(64))]
+pub(crate) struct Mask(pub [u64; GROUPS]);
+
+impl Mask {
+    pub const NONE: Self = Self([0; GROUPS]);
+    pub const ALL: Self = Self([!0; GROUPS]);
+
+    pub fn of(lane: usize) -> Self {
+        let mut mask = Self::NONE;
+        mask.set(lane, true);
+        mask
+    }
+
+    #[inline(always)]
+    pub fn has(&self, lane: usize) -> bool {
+        self.0[lane / 64 % GROUPS] >> (lane % 64) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: bool) {
+        let group = &mut self.0[lane / 64 % GROUPS];
+        *group = *group & !(1 << (lane % 64)) | u64::from(value) << (lane % 64);
+    }
+
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.0.iter().fold(0, |all, group| all | group) != 0
+    }
+
+    /// A bit for each of the first `width` groups that has a lane.
+    #[inline(always)]
+    pub fn used(&self, width: usize) -> u32 {
+        if width == 1 {
+            return u32::from(self.0[0] != 0);
+        }
+        (0..GROUPS).fold(0, |used, group| used | u32::from(self.0[group] != 0) << group)
+    }
+
+    pub fn first(&self) -> Option<usize> {
+        let group = self.0.iter().position(|&group| group != 0)?;
+        Some(group * 64 + self.0[group].trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    pub fn count(&self, width: usize) -> usize {
+        self.0[..width].iter().map(|group| group.count_ones() as usize).sum()
+    }
+
+    /// The lanes in ascending order, from a copy of the set.
+    #[inline]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        let groups = ones(self.used(GROUPS).into());
+        groups.flat_map(move |group| ones(self.0[group % GROUPS]).map(move |lane| group * 64 + lane))
+    }
+}
+
+/// The positions of a number's set bits, ascending.
+#[inline(always)]
+pub(crate) fn ones(bits: u64) -> Ones {
+    Ones(bits)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ones(u64);
+
+impl Iterator for Ones {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let position = core::num::NonZeroU64::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(position as usize)
+    }
+}
+
+macro_rules! set_operator {
+    ($($name:ident $method:ident $assign:ident $assign_method:ident |$a:ident, $b:ident| $result:expr;)+) => {$(
+        impl $assign for Mask {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                for group in 0..GROUPS {
+                    let ($a, $b) = (self.0[group], other.0[group]);
+                    self.0[group] = $result;
+                }
+            }
+        }
+
+        impl $name for Mask {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                self.$assign_method(other);
+                self
+            }
+        }
+    )+};
+}
+
+set_operator! {
+    BitAnd bitand BitAndAssign bitand_assign |a, b| a & b;
+    BitOr bitor BitOrAssign bitor_assign |a, b| a | b;
+    Sub sub SubAssign sub_assign |a, b| a & !b;
+}

@@ -1,0 +1,19 @@
+//! Where agents' state is kept: in columns, a block of agents at a time.
+
+mod block;
+mod keys;
+mod linked;
+mod mask;
+mod names;
+mod outbox;
+mod schedule;
+mod squads;
+mod troop;
+
+pub(crate) use block::{Block, Chunk, Sparse};
+pub(crate) use linked::{Code, Linked};
+pub(crate) use mask::{GROUPS, LANES, Mask, Ones, ones};
+pub(crate) use names::Names;
+pub(crate) use outbox::{Content, Letter, Outbox, Span};
+pub(crate) use squads::Squads;
+pub(crate) use troop::Troop;

@@ -1,0 +1,73 @@
+//! A crowd's names and texts. Numbers are given once and never change, so handles outlive reloads.
+
+use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+
+use etho_format::CallKind;
+
+use crate::Text;
+
+/// Strings, numbered in order of first sight.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    strings: Vec<Arc<str>>,
+    numbers: BTreeMap<Arc<str>, u32>,
+}
+
+impl Table {
+    pub fn intern(&mut self, string: &str) -> u32 {
+        self.find(string).unwrap_or_else(|| {
+            let (string, number) = (Arc::<str>::from(string), self.strings.len() as u32);
+            self.strings.push(string.clone());
+            self.numbers.insert(string, number);
+            number
+        })
+    }
+
+    pub fn find(&self, string: &str) -> Option<u32> {
+        self.numbers.get(string).copied()
+    }
+
+    /// Empty for a number that was never given.
+    pub fn get(&self, number: u32) -> &str {
+        self.strings.get(number as usize).map_or("", |string| string)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Names {
+    pub texts: Table,
+    pub keys: Table,
+    /// Each name begins with a letter for its kind, so that one numbering serves all three.
+    calls: Table,
+    pub events: Table,
+    pub tokens: Table,
+}
+
+impl Names {
+    pub fn new() -> Self {
+        let mut texts = Table::default();
+        texts.intern("");
+        Self {
+            texts,
+            keys: Table::default(),
+            calls: Table::default(),
+            events: Table::default(),
+            tokens: Table::default(),
+        }
+    }
+
+    pub fn text(&mut self, text: &str) -> Text {
+        Text(self.texts.intern(text))
+    }
+
+    pub fn call(&mut self, kind: CallKind, name: &str) -> u32 {
+        match kind {
+            CallKind::Event => self.events.intern(name),
+            _ => self.calls.intern(&alloc::format!("{}{name}", kind as u8)),
+        }
+    }
+
+    pub fn call_name(&self, call: u32) -> &str {
+        self.calls.get(call).get(1..).unwrap_or_default()
+    }
+}

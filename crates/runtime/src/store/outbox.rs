@@ -1,0 +1,91 @@
+//! What a think leaves to be done when the tick is over. Each block has its own, so threads share nothing.
+
+use alloc::vec::Vec;
+
+use etho_format::Update;
+
+use crate::value::Words;
+use crate::{Agent, BehaviorId, Entity, Event, Value};
+
+/// A stretch of [`Outbox::values`] or [`Outbox::params`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span(pub usize, pub usize);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Content {
+    /// A write to a shared key, by its index in the sender's schema.
+    Share {
+        key: u32,
+        update: Update,
+        words: Words,
+    },
+    Broadcast {
+        event: Event,
+        payload: Span,
+    },
+    Send {
+        to: Agent,
+        event: Event,
+        payload: Span,
+    },
+    Spawn {
+        behavior: BehaviorId,
+        entity: Entity,
+        seed: Option<u64>,
+        phase: u64,
+        params: Span,
+    },
+    Despawn(Agent),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Letter {
+    pub from: Agent,
+    /// The sender's number in the order of spawning.
+    pub serial: u64,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outbox {
+    pub letters: Vec<Letter>,
+    pub values: Vec<Value>,
+    /// A key's number, whether it is a list, and its values.
+    pub params: Vec<(u32, bool, Span)>,
+}
+
+impl Outbox {
+    pub fn hold(&mut self, values: impl IntoIterator<Item = Value>) -> Span {
+        let start = self.values.len();
+        self.values.extend(values);
+        Span(start, self.values.len())
+    }
+
+    pub fn held(&self, span: Span) -> &[Value] {
+        &self.values[span.0..span.1]
+    }
+
+    /// Moves all that `other` holds to the end of this one.
+    pub fn take_from(&mut self, other: &mut Self) {
+        let (values, params) = (self.values.len(), self.params.len());
+        let shifted = |span: Span, by: usize| Span(span.0 + by, span.1 + by);
+        self.values.append(&mut other.values);
+        self.params.extend(other.params.drain(..).map(|(key, is_list, span)| (key, is_list, shifted(span, values))));
+        self.letters.extend(other.letters.drain(..).map(|mut letter| {
+            match &mut letter.content {
+                Content::Broadcast { payload, .. } | Content::Send { payload, .. } => {
+                    *payload = shifted(*payload, values)
+                }
+                Content::Spawn { params: span, .. } => *span = shifted(*span, params),
+                Content::Share { .. } | Content::Despawn(_) => {}
+            }
+            letter
+        }));
+    }
+
+    pub fn clear(&mut self) {
+        self.letters.clear();
+        self.values.clear();
+        self.params.clear();
+    }
+}

@@ -1,0 +1,140 @@
+//! When the agents of a block think. Times are stored moments: the clock plus one.
+
+use etho_format::Bit;
+
+use super::{Block, GROUPS, Linked, Mask, Sparse, ones};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Schedule {
+    /// The lanes that do not think on every tick. Only they have a `grid` and an `alarm`.
+    pub slow: Mask,
+    /// The lanes that have not thought yet.
+    pub fresh: Mask,
+    pub asleep: Mask,
+    /// The next think on the agent's grid. Before its first think, its phase.
+    pub grid: Sparse<u64>,
+    /// The first deadline of a timer after its last think; zero for none.
+    pub alarm: Sparse<u64>,
+    /// Microseconds between thinks plus one, where the game has set them.
+    pub period: Sparse<u64>,
+    /// Kept only if the behavior reads `dt`.
+    pub last_think: Sparse<u64>,
+    pub priority: Sparse<i8>,
+    /// Ticks in a row for which a budget has put it off.
+    pub waited: Sparse<u32>,
+    /// False only if `waited` is zero throughout.
+    pub has_waited: bool,
+    /// For each group, a time before which none of its slow lanes is due, so that a tick passes it by.
+    pub earliest: [u64; GROUPS],
+}
+
+impl Schedule {
+    pub fn reset(&mut self, lane: usize, think_every: u64) {
+        self.slow.set(lane, think_every > 0);
+        self.fresh.set(lane, true);
+        self.asleep.set(lane, false);
+        for column in [&mut self.grid, &mut self.alarm, &mut self.period, &mut self.last_think] {
+            column.set(lane, 0);
+        }
+        self.priority.set(lane, 0);
+        self.waited.set(lane, 0);
+    }
+
+    /// Microseconds between a lane's thinks.
+    #[inline]
+    pub fn period(&self, linked: &Linked, lane: usize) -> u64 {
+        self.period.get(lane).checked_sub(1).unwrap_or(linked.schema().think_every)
+    }
+
+    /// When a slow lane next thinks, unless something wakes it.
+    #[inline]
+    fn next(&self, lane: usize) -> u64 {
+        self.grid.get(lane).min(self.alarm.get(lane).wrapping_sub(1).saturating_add(1))
+    }
+
+    pub fn bytes(&self) -> usize {
+        let times = [&self.grid, &self.alarm, &self.period, &self.last_think];
+        times.map(Sparse::bytes).iter().sum::<usize>() + self.priority.bytes() + self.waited.bytes()
+    }
+}
+
+impl Block {
+    /// Sets `due` to the lanes that think at `now`, and returns how many they are.
+    #[inline]
+    pub fn find_due(&mut self, now: u64) -> usize {
+        let (schedule, wake) = (&mut self.schedule, &mut self.bits[Bit::WAKE.index()]);
+        let mut count = 0;
+        for group in 0..self.width.min(GROUPS) {
+            let awake = self.alive.0[group] & !schedule.asleep.0[group];
+            let slow = awake & schedule.slow.0[group];
+            if slow != 0 && schedule.earliest[group] <= now {
+                let (mut earliest, mut reached) = (u64::MAX, 0);
+                for lane in ones(slow) {
+                    let next = schedule.next(group * 64 + lane);
+                    reached |= u64::from(next <= now) << lane;
+                    earliest = earliest.min(if next <= now { u64::MAX } else { next });
+                }
+                // As a wake-up, it stays due if a budget puts it off.
+                wake.0[group] |= reached;
+                schedule.earliest[group] = earliest;
+            }
+            let due = awake & (!slow | wake.0[group] | self.mail.0[group]);
+            self.due.0[group] = due;
+            count += due.count_ones() as usize;
+        }
+        count
+    }
+
+    /// Notes that these lanes have thought at `now`, and when they will next.
+    #[inline]
+    pub fn reschedule(&mut self, linked: &Linked, lanes: &Mask, now: u64) {
+        for group in 0..self.width.min(GROUPS) {
+            let (thought, fresh) = (lanes.0[group], self.schedule.fresh.0[group]);
+            self.schedule.fresh.0[group] &= !thought;
+            if linked.uses_dt {
+                ones(thought).for_each(|lane| self.schedule.last_think.set(group * 64 + lane, now));
+            }
+            let slow = thought & self.schedule.slow.0[group];
+            if slow != 0 {
+                self.advance_grids(linked, group, slow, fresh, now);
+                self.set_alarms(linked, group, slow, now);
+            }
+        }
+    }
+
+    fn advance_grids(&mut self, linked: &Linked, group: usize, lanes: u64, fresh: u64, now: u64) {
+        let schedule = &mut self.schedule;
+        let mut earliest = schedule.earliest[group];
+        for bit in ones(lanes) {
+            let lane = group * 64 + bit;
+            let (grid, period) = (schedule.grid.get(lane), schedule.period(linked, lane).max(1));
+            let next = match now.checked_sub(grid) {
+                _ if fresh >> bit & 1 != 0 => {
+                    now.saturating_add(if grid % period > 0 { grid % period } else { period })
+                }
+                None => grid,
+                Some(late) if late < period => grid.saturating_add(period),
+                Some(late) => (now - late % period).saturating_add(period),
+            };
+            schedule.grid.set(lane, next);
+            earliest = earliest.min(next);
+        }
+        schedule.earliest[group] = earliest;
+    }
+
+    /// Finds the first deadline after `now` of each of these lanes of a group.
+    pub fn set_alarms(&mut self, linked: &Linked, group: usize, lanes: u64, now: u64) {
+        if !self.schedule.alarm.0.is_empty() {
+            ones(lanes).for_each(|lane| self.schedule.alarm.set(group * 64 + lane, 0));
+        }
+        for timer in &linked.schema().timers {
+            for lane in ones(lanes & self.bit(timer.running).0[group]).map(|lane| group * 64 + lane) {
+                let (deadline, alarm) = (self.wide(timer.deadline, lane), self.schedule.alarm.get(lane));
+                if deadline > now && (alarm == 0 || deadline < alarm) {
+                    self.schedule.alarm.set(lane, deadline);
+                    self.schedule.earliest[group] = self.schedule.earliest[group].min(deadline);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The agents of one behavior, and where a new one goes.
+//!
+//! Agents never move, so that a game can keep its own arrays by their index. To keep those that think on the same
+//! ticks together, each group of 64 lanes is set aside for one cohort: one sixteenth of the think period.
+
+use alloc::{sync::Arc, vec::Vec};
+
+use super::{Block, GROUPS, LANES, Linked};
+use crate::error::error;
+use crate::{Agent, Error};
+
+pub(crate) const COHORTS: usize = 16;
+
+/// The free lanes of one cohort, linked through their `serial`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FreeList {
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Troop {
+    pub linked: Arc<Linked>,
+    pub blocks: Vec<Block>,
+    /// The cohort of each group that has been opened.
+    pub cohorts: Vec<u8>,
+    pub free: [FreeList; COHORTS],
+    pub count: usize,
+}
+
+impl Troop {
+    pub fn new(linked: Linked) -> Self {
+        Self { linked: Arc::new(linked), blocks: Vec::new(), cohorts: Vec::new(), free: Default::default(), count: 0 }
+    }
+
+    /// One more than the highest index that can be in use.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.cohorts.len() * 64
+    }
+
+    #[inline]
+    pub fn has(&self, agent: Agent) -> bool {
+        let lane = agent.index() % LANES;
+        let block = self.blocks.get(agent.index() / LANES);
+        block.is_some_and(|block| block.alive.has(lane) && block.generation[lane] == agent.generation())
+    }
+
+    /// The handle of the agent in a lane of a block.
+    #[inline]
+    pub fn agent(&self, block: usize, lane: usize) -> Agent {
+        Agent::new(self.linked.id, block * LANES + lane, self.blocks[block].generation[lane])
+    }
+
+    /// Takes a free lane for an agent whose grid has a think at `time`, and returns its index.
+    pub fn occupy(&mut self, time: u64) -> Result<usize, Error> {
+        let period = u128::from(self.linked.schema().think_every.max(1));
+        let mut cohort = (u128::from(time) % period * COHORTS as u128 / period) as usize;
+        if self.free[cohort].count == 0 {
+            // Mixing cohorts costs less than spreading a few agents thinly, or leaving many lanes empty.
+            let spare: u32 = self.free.iter().map(|list| list.count).sum();
+            if spare > 0 && (self.count < 64 || spare as usize >= 64 * COHORTS) {
+                cohort = (0..COHORTS).max_by_key(|&cohort| self.free[cohort].count).unwrap_or(0);
+            } else {
+                self.open_group(cohort)?;
+            }
+        }
+        let list = &mut self.free[cohort];
+        let (index, block) = (list.first as usize, &mut self.blocks[list.first as usize / LANES]);
+        *list = FreeList { first: block.serial[index % LANES] as u32, count: list.count - 1 };
+        block.alive.set(index % LANES, true);
+        self.count += 1;
+        Ok(index)
+    }
+
+    pub fn vacate(&mut self, index: usize) {
+        let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
+        block.alive.set(lane, false);
+        block.generation[lane] += 1;
+        self.count -= 1;
+        // A lane whose generations have run out is never used again, so that no handle comes back to life.
+        if block.generation[lane] < Agent::GENERATIONS {
+            self.add_free(index);
+        }
+    }
+
+    pub fn open_group(&mut self, cohort: usize) -> Result<(), Error> {
+        let (group, first) = (self.cohorts.len(), self.slots());
+        if first >= Agent::INDICES {
+            let name = &self.linked.schema().name;
+            return Err(error!(Limit, "a crowd holds at most {} agents of `{name}`", Agent::INDICES));
+        }
+        if group % GROUPS == 0 {
+            self.blocks.push(Block::new(&self.linked));
+        }
+        self.blocks[group / GROUPS].widen(&self.linked, group % GROUPS + 1);
+        self.cohorts.push(cohort as u8);
+        (first..first + 64).rev().for_each(|index| self.add_free(index));
+        Ok(())
+    }
+
+    pub fn add_free(&mut self, index: usize) {
+        let list = &mut self.free[usize::from(self.cohorts[index / 64])];
+        self.blocks[index / LANES].serial[index % LANES] = list.first.into();
+        *list = FreeList { first: index as u32, count: list.count + 1 };
+    }
+}
