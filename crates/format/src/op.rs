@@ -28,6 +28,7 @@ pub enum Table {
     Machine,
     Consideration,
     Flag,
+    Planner,
 }
 
 /// An operand, as the verifier, the optimiser and the register allocator see it.
@@ -188,6 +189,16 @@ opcodes! {
 
     /// Reports to a trace. Only plain code has these.
     96 Probe { what: plain ProbeKind, lanes: bit, node: plain u32, index: plain u32, detail: plain u32, value: word }
+
+    /// Searches for a plan and stores it where one is `found`. Where the search has been put off it is `pending`.
+    /// `fresh` are the lanes whose current goal this is not.
+    112 Search { lanes: bit, fresh: bit, planner: index Planner, goal: plain u32, found: bit_out, pending: bit_out }
+    /// Whether the stored plan still leads to the goal.
+    113 Validate { to: bit_out, lanes: bit, planner: index Planner, goal: plain u32 }
+    /// Drops the first step of the stored plan, or all of them.
+    114 DropSteps { lanes: bit, planner: index Planner, all: plain bool }
+    /// Gives the value of a planner's term. Only a planner's own code has these.
+    115 Yield { lanes: bit, value: words }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

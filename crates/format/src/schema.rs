@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{Bit, wire_enum, wire_struct};
+use crate::{Bit, Planner, wire_enum, wire_struct};
 
 /// The interface and state layout of one behavior. Its optimised and its plain program share it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +25,7 @@ pub struct Schema {
     /// Deadlines of keyed cooldowns, which belong to no one part.
     pub cells: Vec<Cell>,
     pub machines: Vec<Machine>,
+    pub planners: Vec<Planner>,
     pub timers: Vec<Timer>,
     /// Bit columns that are not temporaries, the fixed ones included.
     pub bits: u32,
@@ -46,6 +47,7 @@ wire_struct!(Schema {
     parts,
     cells,
     machines,
+    planners,
     timers,
     bits,
     words,

@@ -19,6 +19,7 @@ mod game;
 mod handle;
 mod manifest;
 mod pack;
+mod plan;
 mod store;
 mod value;
 mod vectors;
@@ -32,5 +33,6 @@ pub use game::{
 pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
+pub use plan::{PlanOutcome, PlanReport, PlanStep, Planning, SearchJob};
 pub use value::{Data, Entity, Moment, Text, Type, Value, Variant};
 pub use vectors::Vectors;

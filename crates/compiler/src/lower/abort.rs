@@ -36,6 +36,7 @@ impl Emitter<'_> {
         match &node.kind {
             NodeKind::Machine(machine) => return self.abort_machine(node, machine),
             NodeKind::Utility(utility) => return self.abort_utility(utility),
+            NodeKind::Planner(planner) => return self.abort_planner(node, planner),
             _ => node.children().into_iter().rev().for_each(|child| self.abort(child)),
         }
         match &node.kind {

@@ -23,6 +23,8 @@ pub(super) struct Emitter<'a> {
     pub commit: Option<u32>,
     /// The machine to which `raise` goes.
     pub machine: u32,
+    /// The planner whose `start(e)` is the present value rather than the stored one.
+    pub starting: Option<u32>,
     pub locals: HashMap<u32, Binding>,
     constants: HashMap<Constant, Word>,
     sites: HashMap<Site, u32>,
@@ -30,23 +32,30 @@ pub(super) struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(source: &'a ir::Behavior, layout: &'a Layout, shared: Option<Shared>) -> Self {
-        let mut draft = Draft::default();
+        let mut emitter = Self::for_expressions(source, layout, shared);
+        let draft = &mut emitter.draft;
         draft.program.aborts = vec![Range::default(); layout.schema.parts.len()];
         let unwritten = |machine: &etho_format::Machine| MachineCode {
             states: vec![Default::default(); machine.states.len()],
             ..Default::default()
         };
         draft.program.machines = layout.schema.machines.iter().map(unwritten).collect();
+        emitter
+    }
+
+    /// For a program that has no nodes in it.
+    pub fn for_expressions(source: &'a ir::Behavior, layout: &'a Layout, shared: Option<Shared>) -> Self {
         Self {
             source,
             layout,
-            draft,
+            draft: Draft::default(),
             shared,
             may_share: true,
             is_in_handlers: false,
             span: source.span,
             commit: None,
             machine: 0,
+            starting: None,
             locals: HashMap::new(),
             constants: HashMap::new(),
             sites: HashMap::new(),

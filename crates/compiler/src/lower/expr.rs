@@ -80,7 +80,7 @@ impl Emitter<'_> {
             ExprKind::SelfEntity => self.builtins(&[Builtin::SelfLow, Builtin::SelfHigh], lanes),
             ExprKind::Dt => self.builtins(&[Builtin::Dt], lanes),
             ExprKind::Payload(fields) => self.payload(fields, width, lanes),
-            ExprKind::Start { .. } => unimplemented!("PLANNER"),
+            ExprKind::Start { planner, index } => self.start(*planner, *index, lanes),
             ExprKind::Got(_) | ExprKind::InState { .. } | ExprKind::RunAnswer { .. } => self.words(expr, lanes),
         }
     }

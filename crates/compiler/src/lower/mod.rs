@@ -17,6 +17,7 @@ mod machine;
 mod node;
 mod outcomes;
 mod parallel;
+mod planner;
 mod select;
 mod shape;
 mod statement;
@@ -81,7 +82,8 @@ fn behavior(
     settings: &Settings,
     locate: &dyn Fn(Span) -> Place,
 ) -> Result<format::Behavior, format::Error> {
-    let layout = Layout::new(source, root)?;
+    let mut layout = Layout::new(source, root)?;
+    layout.schema.planners = planner::tables(source, root, &layout);
     let (program, lines) = program(source, root, &layout, true);
     let debug = (!settings.strip).then(|| {
         let (plain, plain_lines) = self::program(source, root, &layout, false);

@@ -130,7 +130,7 @@ impl Emitter<'_> {
             Claim { token, run } => self.claim(layout, *token, run, lanes, exits),
             Machine(machine) => self.machine(node, machine, lanes, exits),
             Utility(utility) => self.utility(node, utility, lanes, exits),
-            Planner(_) => unimplemented!("PLANNER"),
+            Planner(planner) => self.planner(node, planner, lanes, exits),
             _ => unreachable!("`tick_kind` handles the other nodes"),
         }
     }

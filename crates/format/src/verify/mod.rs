@@ -1,5 +1,6 @@
 //! Checks a behavior once, so that running it can neither panic nor go on for ever.
 
+mod planner;
 mod program;
 mod schema;
 
@@ -8,6 +9,7 @@ use crate::{Behavior, Error};
 pub(crate) fn behavior(behavior: &Behavior) -> Result<(), Error> {
     let Behavior { schema, program, debug } = behavior;
     schema::check(schema)?;
+    schema.planners.iter().try_for_each(|planner| planner::check(schema, planner))?;
     program::check(schema, program)?;
     if let Some(debug) = debug {
         program::check(schema, &debug.plain)?;

@@ -9,6 +9,14 @@ use crate::{
 };
 
 pub(super) fn check(schema: &Schema, program: &Program) -> Result<(), Error> {
+    require(program.aborts.len() == schema.parts.len(), "a part has no code to abort it")?;
+    require(program.machines.len() == schema.machines.len(), "a machine has no code")?;
+    require(!program.code.iter().any(|op| matches!(op, Op::Yield { .. })), "a value is yielded outside a planner")?;
+    check_code(schema, program)
+}
+
+/// All that also holds for a planner's own program.
+pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error> {
     at_most(u64::from(schema.bits) + u64::from(program.bits), limits::BITS, "bit columns")?;
     at_most(program.words, limits::TEMPORARIES, "temporary values")?;
     require(program.handlers as usize <= program.code.len(), "the main code ends outside the code")?;
@@ -67,9 +75,7 @@ impl Checker<'_> {
                 require(fits, "an output is not a var of its type")?;
             }
         }
-        require(program.aborts.len() == schema.parts.len(), "a part has no code to abort it")?;
         program.aborts.iter().try_for_each(|&range| self.range(range))?;
-        require(program.machines.len() == schema.machines.len(), "a machine has no code")?;
         for (code, machine) in program.machines.iter().zip(&schema.machines) {
             let is_whole =
                 code.states.len() == machine.states.len() && code.transitions.len() == machine.transitions.len();
@@ -108,6 +114,7 @@ impl Checker<'_> {
             Table::Token => schema.tokens.len(),
             Table::Machine => schema.machines.len(),
             Table::Consideration => program.considerations.len(),
+            Table::Planner => schema.planners.len(),
             Table::Flag => program.flags as usize,
         }
     }
@@ -143,6 +150,10 @@ impl Checker<'_> {
             Op::Query { site, args, .. } => fits(*site, CallKind::Query, args),
             Op::Reply { word, .. } => *word < Type::Vec3.words(),
             Op::Post { event, args, .. } => schema.events[*event as usize].words() as usize == args.len(),
+            Op::Search { planner, goal, .. } | Op::Validate { planner, goal, .. } => {
+                is_main && within(*goal, &schema.planners[*planner as usize].goals)
+            }
+            Op::Yield { value, .. } => value.len() <= 2,
             Op::Distance { points, .. } => points.len() == 6,
             Op::Gather { first, stride, count, .. } | Op::Scatter { first, stride, count, .. } => {
                 *count == 0 || u64::from(*first) + u64::from(count - 1) * u64::from(*stride) < u64::from(schema.words)

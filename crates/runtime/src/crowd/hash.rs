@@ -59,6 +59,7 @@ impl Crowd {
                     hash_schedule(&mut hasher, &troop.linked, block, lane);
                     hash_keys(&mut hasher, &troop.linked, block, lane);
                     hash_parts(&mut hasher, &troop.linked, block, lane);
+                    block.searches.summary(lane).for_each(|number| hasher.number(number));
                     sum = sum.wrapping_add(hasher.state);
                 }
             }

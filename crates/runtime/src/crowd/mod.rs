@@ -15,6 +15,7 @@ mod tick;
 use alloc::vec::Vec;
 
 use crate::exec::{Context, Scratch, World};
+use crate::plan::{Desk, Planning};
 use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Pack, Vectors};
@@ -74,6 +75,7 @@ pub struct Crowd {
     pub(crate) clock: Clock,
     /// The most agents that think in one tick.
     pub(crate) budget: Option<usize>,
+    pub(crate) planning: Planning,
     /// Caps that were hit between ticks, to be reported by the next.
     pub(crate) unreported: Vec<post::Overflow>,
 
@@ -82,6 +84,7 @@ pub struct Crowd {
     office: post::Office,
     queue: budget::Queue,
     askers: Vec<squads::Asker>,
+    pub(crate) desk: Desk,
 }
 
 /// What has gone by.
@@ -118,11 +121,13 @@ impl Crowd {
             squads: Squads::default(),
             clock: Clock::default(),
             budget: None,
+            planning: Planning::default(),
             unreported: Vec::new(),
             scratch: alloc::vec![Scratch::default()],
             office: post::Office::default(),
             queue: budget::Queue::default(),
             askers: Vec::new(),
+            desk: Desk::default(),
         }
     }
 
@@ -149,6 +154,7 @@ impl Crowd {
             seed: self.options.seed,
             is_optimised: self.options.is_optimised,
             kernels: self.kernels,
+            planning: self.planning,
             names: &self.names,
             squads: &self.squads,
         };

@@ -56,6 +56,9 @@ impl Crowd {
 
     #[inline]
     pub(super) fn end_tick(&mut self, host: &mut Host) {
+        if self.planning.per_tick > 0 {
+            self.work_on_searches(host);
+        }
         if self.troops.iter().any(|troop| troop.blocks.iter().any(|block| !block.outbox.letters.is_empty())) {
             self.deliver_post(host);
         }

@@ -123,12 +123,19 @@ impl Exec<'_, '_> {
     }
 
     pub(super) fn got(&self, lanes: Bit, event: u32) -> Mask {
-        let (events, mut got) = (&self.scratch.events, Mask::NONE);
-        for lane in (self.lanes(lanes) & events.delivered).lanes() {
-            let Places { first_delivered, delivered, .. } = events.places[lane];
-            got.set(lane, (0..delivered).any(|round| events.pool[first_delivered + round * events.words] == event));
+        let mut got = Mask::NONE;
+        for lane in (self.lanes(lanes) & self.scratch.events.delivered).lanes() {
+            got.set(lane, self.has_got(lane, event));
         }
         got
+    }
+
+    pub fn has_got(&self, lane: usize, event: u32) -> bool {
+        let events = &self.scratch.events;
+        events.delivered.has(lane) && {
+            let Places { first_delivered, delivered, .. } = events.places[lane];
+            (0..delivered).any(|round| events.pool[first_delivered + round * events.words] == event)
+        }
     }
 
     pub(super) fn post(&mut self, how: Delivery, lanes: Bit, event: u32, args: &[Word], position: u32) {

@@ -10,11 +10,12 @@ mod microstep;
 mod random;
 mod values;
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use etho_format::{Bit, Place, Range};
 
 use crate::game::Host;
+use crate::plan::{Planning, Workspace};
 use crate::store::{Block, Chunk, Code, GROUPS, LANES, Linked, Mask, Names, Squads};
 use crate::vectors::Kernels;
 use crate::{Agent, Entity, Fault, FaultKind};
@@ -32,6 +33,7 @@ pub(crate) struct World<'a> {
     /// Whether agents that are not traced run the optimised code.
     pub is_optimised: bool,
     pub kernels: Kernels,
+    pub planning: Planning,
     pub names: &'a Names,
     pub squads: &'a Squads,
 }
@@ -73,6 +75,7 @@ pub(crate) struct Scratch {
     draws: random::Draws,
     /// For each token, the lanes whose request stood before this think.
     asked: Vec<Mask>,
+    pub plan: Option<Box<Workspace>>,
 }
 
 pub(crate) struct Exec<'a, 'g> {

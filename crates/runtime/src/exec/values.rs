@@ -114,7 +114,14 @@ impl Exec<'_, '_> {
                 self.probe(what, lanes, [node, index, detail], value)
             }
 
-            Op::Logic { .. }
+            Op::Search { lanes, fresh, planner, goal, found, pending } => {
+                [*self.block.bit_mut(found), *self.block.bit_mut(pending)] = self.search(lanes, fresh, planner, goal);
+            }
+            Op::Validate { to, lanes, planner, goal } => *self.block.bit_mut(to) = self.validate(lanes, planner, goal),
+            Op::DropSteps { lanes, planner, all } => self.drop_steps(lanes, planner, all),
+
+            Op::Yield { .. }
+            | Op::Logic { .. }
             | Op::Merge { .. }
             | Op::Assign { .. }
             | Op::Skip { .. }
@@ -168,7 +175,7 @@ impl Exec<'_, '_> {
     }
 
     #[inline(always)]
-    fn builtin(&self, what: Builtin, lane: usize) -> u32 {
+    pub fn builtin(&self, what: Builtin, lane: usize) -> u32 {
         let now = self.context.world.now;
         match what {
             Builtin::NowLow => now as u32,

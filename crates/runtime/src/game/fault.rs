@@ -19,6 +19,10 @@ pub enum FaultKind {
     TooManyRaisedEvents,
     /// A machine took too many steps in one settling, and stayed where it had got to.
     NeverSettles,
+    /// A search for a goal stopped at `max_nodes`, so the goal counted as having no plan.
+    SearchTooLarge,
+    /// The best plan for a goal was longer than `max_steps`, so the goal counted as having none.
+    PlanTooLong,
 }
 
 impl fmt::Display for FaultKind {
@@ -29,6 +33,8 @@ impl fmt::Display for FaultKind {
             Self::TooManyRaisedEvents => {
                 write!(f, "a machine had more than {} raised events waiting, and dropped them", limits::RAISED_EVENTS)
             }
+            Self::SearchTooLarge => f.write_str("the search for this goal reached `max_nodes` without finding a plan"),
+            Self::PlanTooLong => f.write_str("the best plan for this goal has more steps than `max_steps`"),
             Self::NeverSettles => write!(f, "a machine had not settled after {} steps", limits::SETTLE_STEPS),
         }
     }

@@ -10,7 +10,7 @@ use crate::store::Block;
 use crate::value::Data;
 use crate::{Agent, BehaviorInfo, Error, Key, List, Moment, Text, Value};
 
-/// What a node did. States, options and considerations count from 0 in the order of the file; a machine's state 0
+/// What a node did. States, options, goals and considerations count from 0 in the order of the file; a machine's state 0
 /// is the machine itself, and a transition is known by its position among its state's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -53,6 +53,10 @@ pub enum TraceKind {
     },
     OptionStarted {
         option: u32,
+    },
+    /// A planner has a new plan, which [`TraceEvent::plan`] gives.
+    PlanAdopted {
+        goal: u32,
     },
 }
 
@@ -119,6 +123,13 @@ impl<'a> TraceEvent<'a> {
     /// What it did.
     pub fn kind(&self) -> TraceKind {
         self.kind
+    }
+
+    /// If the node is a planner: the names of the actions that its plan has left to do.
+    pub fn plan(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (schema, block, lane) = (self.context.linked.schema(), self.block, self.lane);
+        let table = schema.planners.iter().find(|table| schema.parts[table.part as usize].node == self.node);
+        table.into_iter().flat_map(move |table| block.step_names(schema, table, lane))
     }
 
     /// Reads a key as it stands.

@@ -5,6 +5,7 @@ use alloc::{vec, vec::Vec};
 use etho_format::Bit;
 
 use super::{GROUPS, Linked, Mask, Outbox, schedule::Schedule};
+use crate::plan::Searches;
 
 /// The values of one column for a group of 64 lanes.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +71,7 @@ pub(crate) struct Block {
     /// What the game has attached to the running action on each track, at `lane * tracks + track`.
     pub tags: Sparse<u64>,
     pub schedule: Schedule,
+    pub searches: Searches,
 
     /// The lanes for which events wait.
     pub mail: Mask,
@@ -152,6 +154,7 @@ impl Block {
         }
         let [events, elements] = &mut self.overflowed;
         [&mut self.traced, &mut self.mail, events, elements].into_iter().for_each(|mask| mask.set(lane, false));
+        self.searches.forget(lane);
         self.queued.set(lane, 0);
         self.stream.set(lane, 0);
         self.squad.set(lane, (0, 0));
@@ -192,5 +195,6 @@ impl Block {
             + self.tags.bytes()
             + self.queued.bytes()
             + self.schedule.bytes()
+            + self.searches.bytes()
     }
 }

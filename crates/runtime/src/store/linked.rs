@@ -6,6 +6,7 @@ use etho_format::{self as format, Builtin, Constant, Op, Program, Schema, StateK
 
 use super::{Chunk, Names};
 use crate::error::error;
+use crate::plan::Domain;
 use crate::value::{Data, Words, is_plain, sealed::Stored};
 use crate::{BehaviorId, Call, Entity, Error, Moment, Text, Type, Value, Variant};
 
@@ -21,6 +22,9 @@ pub(crate) struct Linked {
     /// The other way round; `u32::MAX` where this behavior has none.
     key_indices: Vec<u32>,
     event_indices: Vec<u32>,
+    /// The crowd's numbers for the schema's texts.
+    pub texts: Vec<u32>,
+    pub planners: Vec<Arc<Domain>>,
     pub enums: Vec<Vec<Text>>,
     pub defaults: Vec<Words>,
     /// The optimised and the plain program's constants, each repeated over a group.
@@ -74,8 +78,11 @@ impl Linked {
             bits: (schema.bits + programs.iter().flatten().map(|program| program.bits).max().unwrap_or(0)) as usize,
             event_words: schema.event_words() as usize,
             queue_words: schema.event_words() as usize * schema.max_events as usize,
-            uses_dt: behavior.program.code.iter().any(is_dt),
+            uses_dt: (schema.planners.iter().map(|planner| &planner.program).chain([&behavior.program]))
+                .any(|program| program.code.iter().any(is_dt)),
             has_regions: schema.machines.iter().map(has_regions).collect(),
+            planners: Domain::all(schema),
+            texts,
             behavior: behavior.clone(),
         }
     }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
 use super::outcomes::{Answers, Outcomes, outcomes};
-use super::shape;
+use super::{planner::PlannerLayout, shape};
 use crate::ir::{self, Expr, ExprKind, Literal, Node, NodeKind, Span};
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(super) struct Layout {
     nodes: HashMap<u32, NodeLayout>,
     /// The index of each machine, by its node's id.
     pub machines: HashMap<u32, u32>,
+    /// By node id.
+    pub planners: HashMap<u32, PlannerLayout>,
     pub texts: HashMap<String, u32>,
     /// The cells of keyed cooldowns, by name.
     pub shared_cells: HashMap<String, u32>,
@@ -131,6 +133,7 @@ impl Layout {
             Action(..) => within.track + 1,
             Machine(machine) => self.place_machine(node, machine, inside),
             Utility(utility) => self.place_utility(node, utility, inside),
+            Planner(planner) => self.place_planner(node, planner, inside),
             Parallel(_) | Race(_) | Quorum { .. } => {
                 children.iter().fold(within.track, |track, child| self.place(child, Within { track, ..inside }))
             }

@@ -1,0 +1,160 @@
+//! Writes what a search needs of each planner: tables for the common shapes, and code of its own for the rest.
+
+use std::collections::{BTreeSet, HashMap};
+
+use etho_format::{self as format, Bit, Clause, Compare, Op, Term};
+
+use crate::ir::{self, Binary, Expr, ExprKind, Node, NodeKind, PlanAction, Planner, Type, Unary};
+use crate::lower::{emit::Emitter, layout::Layout, list::Binding, statement::stored_update};
+use crate::optimise::Shared;
+
+/// The tables of all planners, in the layout's order.
+pub(in crate::lower) fn tables(source: &ir::Behavior, root: &Node, layout: &Layout) -> Vec<format::Planner> {
+    let (mut tables, mut locals, mut nodes) = (Vec::new(), HashMap::new(), vec![root]);
+    while let Some(node) = nodes.pop() {
+        match &node.kind {
+            NodeKind::Utility(utility) => locals.extend(utility.options.iter().filter_map(|option| {
+                let part = layout.part(layout.node(&option.run).part).parent;
+                Some((option.each.as_ref()?.local, Binding::Kept(layout.cell(part, "element")?)))
+            })),
+            NodeKind::Planner(planner) => {
+                let mut emitter = Emitter::for_expressions(source, layout, Some(Shared::default()));
+                std::mem::swap(&mut emitter.locals, &mut locals);
+                let facts = planner.actions.iter().flat_map(|action| &action.effects).map(|effect| effect.key);
+                let mut writer = Writer { emitter, facts: Vec::from_iter(BTreeSet::from_iter(facts)) };
+                tables.push(writer.planner(node, planner));
+                locals = writer.emitter.locals;
+            }
+            _ => {}
+        }
+        nodes.extend(node.children().into_iter().rev());
+    }
+    tables
+}
+
+struct Writer<'a> {
+    emitter: Emitter<'a>,
+    facts: Vec<u32>,
+}
+
+impl Writer<'_> {
+    fn planner(&mut self, node: &Node, planner: &Planner) -> format::Planner {
+        let layout = self.emitter.layout;
+        let stored = &layout.planners[&node.id];
+        let capture = self.emitter.in_handlers(|emitter| emitter.capture(node.id, Bit::GIVEN));
+        let capture = self.emitter.link(capture, Bit::ALL, None);
+        let goals = planner.goals.iter().zip(&stored.goals).map(|(goal, stored)| {
+            let want = conjuncts(&goal.want).into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
+            format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect() }
+        });
+        let goals = goals.collect();
+        let actions = planner.actions.iter().zip(&stored.actions).map(|(action, &part)| self.action(action, part));
+        format::Planner {
+            part: layout.node(node).part,
+            actions: actions.collect(),
+            facts: self.facts.clone(),
+            goals,
+            plan: stored.plan,
+            max_steps: stored.max_steps,
+            max_nodes: planner.max_nodes,
+            capture,
+            program: std::mem::take(&mut self.emitter.draft).finish(layout.schema.bits).0,
+        }
+    }
+
+    fn action(&mut self, action: &PlanAction, part: u32) -> format::PlanAction {
+        let (mut needs, mut is_certain) = (Vec::new(), true);
+        for expr in action.needs.iter().flat_map(conjuncts) {
+            needs.push(self.clause(expr, is_certain));
+            is_certain &= !self.reads_facts(expr);
+        }
+        let effects = action.effects.iter().map(|effect| format::Effect {
+            fact: self.facts.partition_point(|&key| key < effect.key) as u32,
+            update: stored_update(effect.update),
+            value: self.term(&effect.value, is_certain),
+        });
+        let (effects, layout) = (effects.collect(), self.emitter.layout);
+        format::PlanAction {
+            effects,
+            part,
+            left_out: layout.cell(part, "retry").map(Bit).zip(layout.cell(part, "retry until")),
+            needs,
+            cost: self.term(&action.cost, is_certain),
+            reward: self.code(&action.reward, Term::Fixed),
+            priority: self.code(&action.priority, Term::Fixed),
+        }
+    }
+
+    fn clause(&mut self, expr: &Expr, is_certain: bool) -> Clause {
+        self.test(expr, false, is_certain).unwrap_or_else(|| Clause::Holds(self.term(expr, is_certain)))
+    }
+
+    /// A condition, or its negation, as a comparison of one fact.
+    fn test(&mut self, expr: &Expr, invert: bool, is_certain: bool) -> Option<Clause> {
+        use Binary::*;
+        let (op, a, b) = match &*expr.kind {
+            ExprKind::Unary(Unary::Not, inner) => return self.test(inner, !invert, is_certain),
+            ExprKind::Binary(op, a, b) => (*op, a, b),
+            _ => {
+                let (fact, with) = (self.fact(expr)?, Term::Constant(1));
+                return Some(Clause::Test { fact, op: Compare::Same, with, swap: false, invert });
+            }
+        };
+        // An int is at most another unless the other is less; NaN forbids the same for floats.
+        let (op, reversed, negated) = match (op, a.ty == Type::Float) {
+            (Equal | NotEqual, true) => (Compare::FloatEqual, false, op == NotEqual),
+            (Equal | NotEqual, false) => (Compare::Same, false, op == NotEqual),
+            (Less | Greater, true) => (Compare::FloatLess, op == Greater, false),
+            (Less | Greater, false) => (Compare::IntLess, op == Greater, false),
+            (LessEqual | GreaterEqual, true) => (Compare::FloatLessEqual, op == GreaterEqual, false),
+            (LessEqual | GreaterEqual, false) => (Compare::IntLess, op == LessEqual, true),
+            _ => return None,
+        };
+        let (fact, other, swap) = match self.fact(a) {
+            Some(fact) => (fact, b, reversed),
+            None => (self.fact(b)?, a, !reversed),
+        };
+        Some(Clause::Test { fact, op, with: self.term(other, is_certain), swap, invert: invert != negated })
+    }
+
+    fn fact(&self, expr: &Expr) -> Option<u32> {
+        let ExprKind::Key(key) = &*expr.kind else { return None };
+        self.facts.binary_search(key).ok().map(|position| position as u32)
+    }
+
+    fn reads_facts(&self, expr: &Expr) -> bool {
+        expr.contains(&|kind| matches!(kind, ExprKind::Key(key) if self.facts.binary_search(key).is_ok()))
+    }
+
+    /// What reads no fact is evaluated once. A query may rely on the conditions before it, so it is asked that early
+    /// only if those are settled by then, which is what `is_certain` says.
+    fn term(&mut self, expr: &Expr, is_certain: bool) -> Term {
+        let must_wait =
+            self.reads_facts(expr) || !is_certain && expr.contains(&|kind| matches!(kind, ExprKind::Query(..)));
+        self.code(expr, if must_wait { Term::Predicted } else { Term::Fixed })
+    }
+
+    fn code(&mut self, expr: &Expr, term: fn(u32) -> Term) -> Term {
+        let mut constant = None;
+        let code = self.emitter.in_handlers(|emitter| {
+            let words = emitter.words(expr, Bit::GIVEN);
+            constant = words.iter().rev().try_fold(0, |high, &word| Some(high << 32 | u64::from(emitter.known(word)?)));
+            if constant.is_none() {
+                emitter.op(Op::Yield { lanes: Bit::GIVEN, value: words.into() });
+            }
+        });
+        constant.map_or_else(|| term(self.emitter.link(code, Bit::ALL, None)), Term::Constant)
+    }
+}
+
+/// The operands of the outermost `&&`s, from left to right.
+fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    let (mut found, mut rest) = (Vec::new(), vec![expr]);
+    while let Some(expr) = rest.pop() {
+        match &*expr.kind {
+            ExprKind::Binary(Binary::And, a, b) => rest.extend([b, a]),
+            _ => found.push(expr),
+        }
+    }
+    found
+}

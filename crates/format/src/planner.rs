@@ -1,0 +1,112 @@
+//! What a search needs to know of a planner. Choosing goals and running steps is ordinary code.
+
+use alloc::vec::Vec;
+
+use crate::{Bit, Compare, Program, Update, wire_enum, wire_struct};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Planner {
+    pub part: u32,
+    /// The keys that some effect assigns, ascending.
+    pub facts: Vec<u32>,
+    pub goals: Vec<PlanGoal>,
+    /// In the order that breaks ties.
+    pub actions: Vec<PlanAction>,
+    /// The first of `max_steps` state words: the steps still to do, each an action's position plus one, then zero.
+    pub plan: u32,
+    pub max_steps: u32,
+    pub max_nodes: u32,
+    /// Sets the cells that `start(e)` reads to the present values.
+    pub capture: u32,
+    /// Holds the code of `capture` and of the terms, which name its links. It runs for one agent, on a copy of its state.
+    pub program: Program,
+}
+wire_struct!(Planner { part, facts, goals, actions, plan, max_steps, max_nodes, capture, program });
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlanGoal {
+    pub part: u32,
+    /// Set while the agent waits for a search for this goal.
+    pub searching: Bit,
+    /// One for each operand of the outermost `&&`s.
+    pub want: Vec<Clause>,
+}
+wire_struct!(PlanGoal { part, searching, want });
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlanAction {
+    pub part: u32,
+    /// If it can fail: a bit that says that it has, and the two state words of the moment until which it is left out.
+    pub left_out: Option<(Bit, u32)>,
+    pub needs: Vec<Clause>,
+    pub effects: Vec<Effect>,
+    /// These three are floats.
+    pub cost: Term,
+    pub reward: Term,
+    pub priority: Term,
+}
+wire_struct!(PlanAction { part, left_out, needs, effects, cost, reward, priority });
+
+/// A value of one or two words, low word first. A bool is 0 or 1. Code gives what it last yields, or else zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Term {
+    Constant(u64),
+    /// Evaluated once, when the search begins.
+    Fixed(u32),
+    /// Evaluated in each predicted state.
+    Predicted(u32),
+}
+wire_enum!(Term { 0 => Constant(bits), 1 => Fixed(link), 2 => Predicted(link) });
+
+impl Term {
+    pub fn link(self) -> Option<u32> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Fixed(link) | Self::Predicted(link) => Some(link),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clause {
+    Holds(Term),
+    /// `fact op with`, or `with op fact` if `swap`; negated if `invert`. `fact` is a position in [`Planner::facts`].
+    Test {
+        fact: u32,
+        op: Compare,
+        with: Term,
+        swap: bool,
+        invert: bool,
+    },
+}
+wire_enum!(Clause { 0 => Holds(term), 1 => Test { fact, op, with, swap, invert } });
+
+impl Clause {
+    pub fn term(&self) -> Term {
+        let (Self::Holds(term) | Self::Test { with: term, .. }) = *self;
+        term
+    }
+}
+
+/// The result is clamped to the key's range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effect {
+    pub fact: u32,
+    pub update: Update,
+    pub value: Term,
+}
+wire_struct!(Effect { fact, update, value });
+
+impl PlanAction {
+    pub fn terms(&self) -> impl Iterator<Item = Term> + '_ {
+        let values = self.effects.iter().map(|effect| effect.value);
+        self.needs.iter().map(Clause::term).chain(values).chain([self.cost, self.reward, self.priority])
+    }
+}
+
+impl Planner {
+    pub fn terms(&self) -> impl Iterator<Item = Term> + '_ {
+        let wants = self.goals.iter().flat_map(|goal| &goal.want).map(Clause::term);
+        wants.chain(self.actions.iter().flat_map(PlanAction::terms))
+    }
+}

@@ -1,0 +1,302 @@
+//! A planner's tables in the form that searches run on. Made once, when a pack is loaded.
+
+use alloc::collections::BTreeMap;
+use alloc::{sync::Arc, vec::Vec};
+
+use etho_format::wire::Wire;
+use etho_format::{Bit, Clause, Compare, PlanAction, Planner, Schema, Term, Type, Update};
+
+use super::evaluate::{Code, Source, low_source};
+use super::fact::{self, Fact};
+use super::search::{Problem, hash};
+
+/// Constant conditions and effects on this many words of a state are kept as masks, in place.
+pub(super) const MASKED_WORDS: usize = 2;
+/// No cost or reward is further from zero than this many thousandths.
+const MAX_THOUSANDTHS: f64 = 1e18;
+
+#[derive(Debug)]
+pub(crate) struct Domain {
+    /// A hash of the whole schema. A search that was put off has a meaning only where it is the same.
+    pub(super) fingerprint: u64,
+    pub(super) problem: Problem,
+    pub(super) facts: Vec<Fact>,
+    pub(super) goals: Vec<Goal>,
+    pub(super) actions: Vec<Action>,
+    /// For each group of 64 actions.
+    pub(super) sieves: Vec<Vec<Sieve>>,
+    /// The actions that may be left out or have something to evaluate when a search begins.
+    pub(super) openings: Vec<Opening>,
+    /// How many values are evaluated when a search begins.
+    pub(super) slots: usize,
+    pub(super) code: Code,
+    pub(super) capture: u32,
+    /// What any code reads.
+    pub(super) sources: Vec<Source>,
+    /// What predicted code reads: the facts among it, and the rest.
+    pub(super) read_facts: Vec<Fact>,
+    pub(super) context: Vec<Source>,
+    pub(super) asks_in_prediction: bool,
+    /// The most words of arguments that a query takes.
+    pub(super) query_words: usize,
+}
+
+/// Which actions of a group the value of four bits of a state allows.
+#[derive(Debug)]
+pub(super) struct Sieve {
+    pub word: usize,
+    pub shift: u32,
+    pub allows: [u64; 16],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Operand {
+    Constant(u64),
+    Slot(usize),
+    Predicted(u32),
+}
+
+/// A clause that depends on the state.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Check {
+    Holds(Operand),
+    Test { fact: Fact, op: Compare, with: Operand, swap: bool, invert: bool },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Change {
+    pub fact: Fact,
+    pub update: Update,
+    pub value: Operand,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Goal {
+    pub mask: [u64; MASKED_WORDS],
+    pub value: [u64; MASKED_WORDS],
+    /// What the masks leave to be checked.
+    pub checks: Vec<Check>,
+    /// Every clause on its own, to tell which cannot be met, and whether it asks the game.
+    pub clauses: Vec<(Check, bool)>,
+    pub setup: Vec<Setup>,
+}
+
+#[derive(Debug)]
+pub(super) struct Action {
+    pub keep: [u64; MASKED_WORDS],
+    pub set: [u64; MASKED_WORDS],
+    /// The cost if there is nothing to the action but the sieves and the masks, or else zero.
+    pub plain_cost: u64,
+    pub checks: Vec<Check>,
+    pub changes: Vec<Change>,
+    /// Constants and slots hold thousandths.
+    pub cost: Operand,
+    pub reward: Operand,
+}
+
+#[derive(Debug)]
+pub(super) struct Opening {
+    pub action: usize,
+    pub left_out: Option<(Bit, u32)>,
+    pub setup: Vec<Setup>,
+}
+
+/// Something to evaluate when a search begins.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Setup {
+    /// A clause of `needs`. If it is false, the action is left out and the rest is not evaluated.
+    Gate(Term),
+    Value(usize, u32),
+    Cost(usize, u32),
+    Reward(usize, Term, Term),
+}
+
+impl Domain {
+    /// One for each of a behavior's planners.
+    pub fn all(schema: &Schema) -> Vec<Arc<Self>> {
+        let mut bytes = Vec::new();
+        if !schema.planners.is_empty() {
+            schema.write(&mut bytes);
+        }
+        let fingerprint = bytes.iter().fold(0, |so_far, &byte| hash(&[so_far, byte.into()]));
+        schema.planners.iter().map(|planner| Arc::new(Self::new(schema, planner, fingerprint))).collect()
+    }
+
+    fn new(schema: &Schema, planner: &Planner, fingerprint: u64) -> Self {
+        let (facts, words) = fact::lay_out(schema, &planner.facts);
+        let code = Code::new(schema, &planner.program);
+        let mut builder = Builder { facts: &facts, code: &code, slots: 0, setup: Vec::new() };
+        let goals = planner.goals.iter().map(|goal| builder.goal(&goal.want)).collect();
+        let (mut actions, mut sieves, mut openings) = (Vec::new(), Vec::new(), Vec::new());
+        for group in planner.actions.chunks(64) {
+            let mut by_place = BTreeMap::new();
+            for action in group {
+                actions.push(builder.action(action, 1 << (actions.len() % 64), &mut by_place));
+                if action.left_out.is_some() || !builder.setup.is_empty() {
+                    let setup = core::mem::take(&mut builder.setup);
+                    openings.push(Opening { action: actions.len() - 1, left_out: action.left_out, setup });
+                }
+            }
+            sieves.push(by_place.into_iter().map(|((word, shift), allows)| Sieve { word, shift, allows }).collect());
+        }
+        let slots = builder.slots;
+
+        let predicted = |term| if let Term::Predicted(link) = term { Some(link) } else { None };
+        let mut context = code.sources(planner.terms().filter_map(predicted));
+        let mut read_facts = facts.clone();
+        read_facts.retain(|fact| {
+            context.remove(&low_source(fact)) | (fact.ty == Type::Entity && context.remove(&Source::State(fact.at + 1)))
+        });
+        let Planner { max_nodes, max_steps, capture, .. } = *planner;
+        Self {
+            problem: Problem { words, groups: sieves.len(), even_cost: even_cost(&actions), max_nodes, max_steps },
+            sources: Vec::from_iter(code.sources(planner.terms().filter_map(Term::link).chain([capture]))),
+            context: Vec::from_iter(context),
+            asks_in_prediction: planner.terms().filter_map(predicted).any(|link| code.asks(link)),
+            query_words: code.query_words(),
+            fingerprint,
+            facts,
+            goals,
+            actions,
+            sieves,
+            openings,
+            slots,
+            code,
+            capture,
+            read_facts,
+        }
+    }
+}
+
+fn even_cost(actions: &[Action]) -> Option<u64> {
+    let first = actions.first()?;
+    let (Operand::Constant(cost), Operand::Constant(_)) = (first.cost, first.reward) else { return None };
+    actions.iter().all(|action| (action.cost, action.reward) == (first.cost, first.reward)).then_some(cost)
+}
+
+/// The bits of a float as whole thousandths. NaN gives zero.
+pub(super) fn thousandths(bits: u64) -> i64 {
+    let scaled = (f64::from(f32::from_bits(bits as u32)) * 1000.0).clamp(-MAX_THOUSANDTHS, MAX_THOUSANDTHS);
+    // The product has at most 34 significant bits, so adding a half rounds no other way than `round` does.
+    (scaled + if scaled < 0.0 { -0.5 } else { 0.5 }) as i64
+}
+
+pub(super) fn cost(bits: u64) -> u64 {
+    thousandths(bits).max(1) as u64
+}
+
+struct Builder<'a> {
+    facts: &'a [Fact],
+    code: &'a Code,
+    slots: usize,
+    /// Of the goal or action being built.
+    setup: Vec<Setup>,
+}
+
+impl Builder<'_> {
+    fn goal(&mut self, want: &[Clause]) -> Goal {
+        let mut goal = Goal::default();
+        for &clause in want {
+            let check = self.check(clause);
+            goal.clauses.push((check, clause.term().link().is_some_and(|link| self.code.asks(link))));
+            match exact(check) {
+                Some((fact, value))
+                    if goal.mask.get(fact.word).is_some_and(|mask| mask >> fact.shift & fact.ones == 0) =>
+                {
+                    goal.mask[fact.word] |= fact.ones << fact.shift;
+                    goal.value[fact.word] |= value << fact.shift;
+                }
+                _ => goal.checks.push(check),
+            }
+        }
+        goal.setup = core::mem::take(&mut self.setup);
+        goal
+    }
+
+    fn action(&mut self, source: &PlanAction, bit: u64, sieves: &mut BTreeMap<(usize, u32), [u64; 16]>) -> Action {
+        let mut checks = Vec::new();
+        for &clause in &source.needs {
+            if let Clause::Holds(term @ (Term::Constant(_) | Term::Fixed(_))) = clause {
+                self.setup.push(Setup::Gate(term));
+                continue;
+            }
+            let check = self.check(clause);
+            let Some((fact, value)) = exact(check).filter(|(fact, _)| fact.ones < 1 << 8) else {
+                checks.push(check);
+                continue;
+            };
+            for shift in (fact.shift & !3..fact.shift + fact.ones.count_ones()).step_by(4) {
+                let [mask, value] = [fact.ones, value].map(|field| (field << fact.shift >> shift & 15) as usize);
+                let allows = sieves.entry((fact.word, shift)).or_insert([u64::MAX; 16]);
+                (0..16).filter(|bits| bits & mask != value).for_each(|bits| allows[bits] &= !bit);
+            }
+        }
+
+        let cost = match source.cost {
+            Term::Constant(bits) => Operand::Constant(cost(bits)),
+            Term::Fixed(link) => self.slot(|slot| Setup::Cost(slot, link)),
+            Term::Predicted(link) => Operand::Predicted(link),
+        };
+        let reward = match (source.reward, source.priority) {
+            (Term::Constant(a), Term::Constant(b)) => Operand::Constant((thousandths(a) + thousandths(b)) as u64),
+            (reward, priority) => self.slot(|slot| Setup::Reward(slot, reward, priority)),
+        };
+
+        // The masks apply first, so they take only the constant assignments that come before any other effect on
+        // their fact, and before any code that could read it.
+        let (mut keep, mut set) = ([u64::MAX; MASKED_WORDS], [0; MASKED_WORDS]);
+        let (mut changes, mut touched) = (Vec::new(), [0; MASKED_WORDS]);
+        for effect in &source.effects {
+            let (fact, update, value) = (self.facts[effect.fact as usize], effect.update, self.operand(effect.value));
+            if let (Update::Set, Operand::Constant(value)) = (update, value)
+                && touched.get(fact.word).is_some_and(|touched| fact.ones << fact.shift & touched == 0)
+            {
+                keep[fact.word] &= !(fact.ones << fact.shift);
+                fact.set(&mut set, fact.updated(0, update, value));
+                continue;
+            }
+            changes.push(Change { fact, update, value });
+            if let Operand::Predicted(_) = value {
+                touched.fill(u64::MAX);
+            } else if fact.word < MASKED_WORDS {
+                touched[fact.word] |= fact.ones << fact.shift;
+            }
+        }
+        let plain_cost = match cost {
+            Operand::Constant(cost) if checks.is_empty() && changes.is_empty() => cost,
+            _ => 0,
+        };
+        Action { keep, set, plain_cost, checks, changes, cost, reward }
+    }
+
+    fn check(&mut self, clause: Clause) -> Check {
+        match clause {
+            Clause::Holds(term) => Check::Holds(self.operand(term)),
+            Clause::Test { fact, op, with, swap, invert } => {
+                Check::Test { fact: self.facts[fact as usize], op, with: self.operand(with), swap, invert }
+            }
+        }
+    }
+
+    fn operand(&mut self, term: Term) -> Operand {
+        match term {
+            Term::Constant(bits) => Operand::Constant(bits),
+            Term::Fixed(link) => self.slot(|slot| Setup::Value(slot, link)),
+            Term::Predicted(link) => Operand::Predicted(link),
+        }
+    }
+
+    fn slot(&mut self, setup: impl FnOnce(usize) -> Setup) -> Operand {
+        self.setup.push(setup(self.slots));
+        self.slots += 1;
+        Operand::Slot(self.slots - 1)
+    }
+}
+
+/// The one value of a fact that passes a check, if it is known beforehand.
+fn exact(check: Check) -> Option<(Fact, u64)> {
+    let Check::Test { fact, op: Compare::Same, with: Operand::Constant(value), invert, .. } = check else {
+        return None;
+    };
+    (value <= fact.ones && (!invert || fact.ones == 1)).then_some((fact, value ^ u64::from(invert)))
+}

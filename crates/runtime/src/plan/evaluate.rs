@@ -1,0 +1,302 @@
+//! Runs a planner's own code for one agent, on a private copy of the registers that it reads.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+use etho_format::{Bit, Builtin, Constant, Logic, Op, Operand, Program, Range, Schema, Type, Word, WordKind, math};
+
+use super::fact::Fact;
+
+/// Something about an agent that planner code can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Source {
+    Bit(Bit),
+    State(u32),
+    /// The crowd's number for one of the schema's texts.
+    Text(u32),
+    NowLow,
+    NowHigh,
+    SelfLow,
+    SelfHigh,
+    Dt,
+    Got(u32),
+}
+
+/// Answers queries, by their position in the schema's calls.
+pub(crate) trait Oracle {
+    fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3];
+}
+
+/// A planner's code, and where its registers lie in one array: bits, state, temporaries, texts, events, built-ins.
+#[derive(Debug)]
+pub(super) struct Code {
+    program: Program,
+    /// The positions of its queries.
+    queries: Vec<u32>,
+    state: usize,
+    temporaries: usize,
+    texts: usize,
+    events: usize,
+    builtins: usize,
+    /// Bit columns below this are the agent's.
+    kept_bits: u32,
+}
+
+/// The registers, and room for a query's arguments and answer.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Registers {
+    values: Vec<u32>,
+    args: Vec<u32>,
+    reply: [u32; 3],
+    yielded: u64,
+}
+
+impl Code {
+    pub fn new(schema: &Schema, program: &Program) -> Self {
+        let state = (schema.bits + program.bits) as usize;
+        let temporaries = state + schema.words as usize;
+        let texts = temporaries + program.words as usize;
+        let events = texts + schema.texts.len();
+        let builtins = events + schema.events.len();
+        let queries =
+            (0..).zip(&program.code).filter(|(_, op)| matches!(op, Op::Query { .. })).map(|(at, _)| at).collect();
+        Self { program: program.clone(), queries, state, temporaries, texts, events, builtins, kept_bits: schema.bits }
+    }
+
+    /// All that some links read from the agent.
+    pub fn sources(&self, links: impl Iterator<Item = u32>) -> BTreeSet<Source> {
+        // Each instruction is looked at once, however the ranges overlap.
+        let mut ranges: Vec<Range> = links.map(|link| self.range(link)).filter(|range| !range.is_empty()).collect();
+        ranges.sort_by_key(|range| range.start);
+        let (mut sources, mut gathered, mut done) = (BTreeSet::new(), BTreeSet::new(), 0);
+        for range in ranges {
+            for position in range.start.max(done)..range.end {
+                let op = &self.program.code[position as usize];
+                match *op {
+                    Op::Gather { first, stride, count, .. } if gathered.insert((first, stride, count)) => {
+                        let count = if stride == 0 { count.min(1) } else { count };
+                        sources.extend((0..count).map(|index| Source::State(first + index * stride)));
+                    }
+                    Op::Builtin { what, .. } => sources.extend([builtin(what)]),
+                    Op::Since { .. } => sources.extend([Source::NowLow, Source::NowHigh]),
+                    Op::Got { event, .. } => sources.extend([Source::Got(event)]),
+                    _ => {}
+                }
+                op.clone().visit(&mut |operand| sources.extend(self.source(operand)));
+            }
+            done = done.max(range.end);
+        }
+        sources
+    }
+
+    fn source(&self, operand: Operand) -> Option<Source> {
+        match operand {
+            Operand::Bit(_, bit) => (Bit::FIXED..self.kept_bits).contains(&bit.0).then_some(Source::Bit(*bit)),
+            Operand::Word(_, word) => match word.kind() {
+                WordKind::State => Some(Source::State(word.index() as u32)),
+                WordKind::Constant => match self.program.constants[word.index()] {
+                    Constant::Text(text) => Some(Source::Text(text)),
+                    Constant::Bits(_) => None,
+                },
+                WordKind::Temporary => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn range(&self, link: u32) -> Range {
+        self.program.links[link as usize].code
+    }
+
+    /// Whether a link's code has a query in it.
+    pub fn asks(&self, link: u32) -> bool {
+        let Range { start, end } = self.range(link);
+        self.queries.get(self.queries.partition_point(|&position| position < start)).is_some_and(|&first| first < end)
+    }
+
+    /// The most words of arguments that any query takes.
+    pub fn query_words(&self) -> usize {
+        let words = |op: &Op| if let Op::Query { args, .. } = op { args.len() } else { 0 };
+        self.program.code.iter().map(words).max().unwrap_or(0)
+    }
+
+    /// Makes registers ready for this code. The sources must then be put in.
+    pub fn open(&self, registers: &mut Registers) {
+        if registers.values.len() < self.builtins + 5 {
+            registers.values.resize(self.builtins + 5, 0);
+        }
+        for bit in (0..Bit::FIXED).map(Bit) {
+            registers.values[bit.index()] = u32::from([Bit::ALL, Bit::THINKING, Bit::GIVEN].contains(&bit));
+        }
+    }
+
+    #[inline]
+    fn position(&self, source: Source) -> usize {
+        match source {
+            Source::Bit(bit) => bit.index(),
+            Source::State(word) => self.state + word as usize,
+            Source::Text(text) => self.texts + text as usize,
+            Source::Got(event) => self.events + event as usize,
+            Source::NowLow => self.builtins,
+            Source::NowHigh => self.builtins + 1,
+            Source::SelfLow => self.builtins + 2,
+            Source::SelfHigh => self.builtins + 3,
+            Source::Dt => self.builtins + 4,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, registers: &Registers, source: Source) -> u32 {
+        registers.values[self.position(source)]
+    }
+
+    #[inline]
+    pub fn put(&self, registers: &mut Registers, source: Source, value: u32) {
+        registers.values[self.position(source)] = value;
+    }
+
+    #[inline]
+    pub fn put_fact(&self, registers: &mut Registers, fact: &Fact, value: u64) {
+        self.put(registers, low_source(fact), value as u32);
+        if fact.ty == Type::Entity {
+            self.put(registers, Source::State(fact.at + 1), (value >> 32) as u32);
+        }
+    }
+
+    /// What a link yields.
+    pub fn evaluate(&self, link: u32, registers: &mut Registers, oracle: &mut dyn Oracle) -> u64 {
+        registers.yielded = 0;
+        self.run(self.range(link), registers, oracle);
+        registers.yielded
+    }
+
+    #[inline(always)]
+    fn word(&self, values: &[u32], word: Word) -> u32 {
+        match word.kind() {
+            WordKind::Constant => match self.program.constants[word.index()] {
+                Constant::Bits(bits) => bits,
+                Constant::Text(text) => values[self.texts + text as usize],
+            },
+            _ => values[self.variable(word)],
+        }
+    }
+
+    #[inline(always)]
+    fn variable(&self, word: Word) -> usize {
+        word.index() + if word.kind() == WordKind::State { self.state } else { self.temporaries }
+    }
+
+    fn run(&self, range: Range, registers: &mut Registers, oracle: &mut dyn Oracle) {
+        let mut position = range.start;
+        while position < range.end {
+            let values = &mut registers.values[..];
+            macro_rules! bit {
+                ($bit:expr) => {
+                    values[$bit.index()]
+                };
+                ($bit:expr, $invert:expr) => {
+                    values[$bit.index()] ^ u32::from($invert)
+                };
+            }
+            macro_rules! word {
+                ($word:expr) => {
+                    self.word(values, $word)
+                };
+                ($low:expr, $high:expr) => {
+                    u64::from(word!($low)) | u64::from(word!($high)) << 32
+                };
+            }
+            let now = u64::from(values[self.builtins]) | u64::from(values[self.builtins + 1]) << 32;
+            position += 1;
+            match self.program.code[position as usize - 1] {
+                Op::Logic { op, to, a, b } => {
+                    bit!(to) = match op {
+                        Logic::And => bit!(a) & bit!(b),
+                        Logic::Or => bit!(a) | bit!(b),
+                        Logic::AndNot => bit!(a) & !bit!(b),
+                        Logic::Xor => bit!(a) ^ bit!(b),
+                    }
+                }
+                Op::Merge { to, lanes, when, invert } => bit!(to) |= bit!(lanes) & bit!(when, invert),
+                Op::Assign { to, lanes, when, invert } if bit!(lanes) != 0 => bit!(to) = bit!(when, invert),
+                Op::Skip { lanes, when, target } if bit!(lanes) & bit!(when) == 0 => position = target,
+                Op::Keep { lanes, when, invert, rest, target } => {
+                    let (before, holds) = (bit!(lanes), bit!(when, invert));
+                    bit!(rest) |= before & !holds;
+                    bit!(lanes) = before & holds;
+                    position = if before & holds == 0 { target } else { position };
+                }
+                Op::Split { lanes, when, invert, taken, target } => {
+                    let (before, holds) = (bit!(lanes), bit!(when, invert));
+                    bit!(lanes) = before & !holds;
+                    bit!(taken) = before & holds;
+                    position = if before & holds == 0 { target } else { position };
+                }
+                Op::Each { lanes, length, cap, index, body, end } => {
+                    for round in 0..cap.min(word!(length)) {
+                        if registers.values[lanes.index()] == 0 {
+                            break;
+                        }
+                        registers.values[self.variable(index)] = round;
+                        registers.values[body.index()] = 1;
+                        self.run(Range { start: position, end }, registers, oracle);
+                    }
+                    position = end;
+                }
+                Op::Compare { op, to, a, b, .. } => bit!(to) = op.apply(word!(a), word!(b)).into(),
+                Op::Unary { op, to, a, .. } => values[self.variable(to)] = op.apply(word!(a)),
+                Op::Binary { op, to, a, b, .. } => values[self.variable(to)] = op.apply(word!(a), word!(b)),
+                Op::Move { to, lanes, from } if bit!(lanes) != 0 => values[self.variable(to)] = word!(from),
+                Op::Distance { to, ref points, .. } => {
+                    let axis =
+                        |axis: usize| f32::from_bits(word!(points[axis])) - f32::from_bits(word!(points[axis + 3]));
+                    let [x, y, z] = [0, 1, 2].map(axis);
+                    values[self.variable(to)] = math::sqrt(x * x + y * y + z * z).to_bits();
+                }
+                Op::Gather { to, first, stride, count, index, .. } => {
+                    let element = Some(word!(index)).filter(|&index| index < count);
+                    values[self.variable(to)] =
+                        element.map_or(0, |index| values[self.state + (first + index * stride) as usize]);
+                }
+                Op::Builtin { what, to, .. } => values[self.variable(to)] = values[self.position(builtin(what))],
+                Op::Since { to, low, high, .. } => {
+                    let since = match word!(low, high) {
+                        0 => f32::INFINITY,
+                        moment if moment <= now => math::seconds(now - moment),
+                        moment => -math::seconds(moment - now),
+                    };
+                    values[self.variable(to)] = since.to_bits();
+                }
+                Op::Got { to, event, .. } => bit!(to) = values[self.events + event as usize],
+                Op::Query { to, lanes, site, ref args } if bit!(lanes) != 0 => {
+                    registers.args.clear();
+                    registers.args.extend(args.iter().map(|&arg| word!(arg)));
+                    registers.reply = oracle.ask(self.program.sites[site as usize].call, &registers.args);
+                    bit!(to) = registers.reply[0] & 1;
+                }
+                Op::Reply { to, word, .. } => values[self.variable(to)] = registers.reply[word as usize],
+                Op::Yield { lanes, ref value } if bit!(lanes) != 0 => {
+                    registers.yielded = value.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word!(word)));
+                }
+                // One of the above that the agent has not reached: the verifier lets no others in.
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Where a fact is stored, or the low half of it.
+#[inline]
+pub(super) fn low_source(fact: &Fact) -> Source {
+    if fact.ty == Type::Bool { Source::Bit(Bit(fact.at)) } else { Source::State(fact.at) }
+}
+
+fn builtin(what: Builtin) -> Source {
+    match what {
+        Builtin::NowLow => Source::NowLow,
+        Builtin::NowHigh => Source::NowHigh,
+        Builtin::SelfLow => Source::SelfLow,
+        Builtin::SelfHigh => Source::SelfHigh,
+        Builtin::Dt => Source::Dt,
+    }
+}

@@ -1,0 +1,87 @@
+//! Where each fact lies in a packed state, and how effects change it.
+
+use alloc::vec::Vec;
+
+use etho_format::{Binary, Key, Schema, Type, Update};
+
+/// A field of a packed state. None lies across two words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fact {
+    pub key: u32,
+    pub ty: Type,
+    /// The key's bit column or first state word.
+    pub at: u32,
+    pub word: usize,
+    pub shift: u32,
+    /// As many ones as the field is wide.
+    pub ones: u64,
+    /// The bits of the key's bounds.
+    range: Option<(u32, u32)>,
+}
+
+/// Packs keys, widest first so that little is wasted. Also gives the number of words, which is at least 1.
+pub(super) fn lay_out(schema: &Schema, keys: &[u32]) -> (Vec<Fact>, usize) {
+    let mut facts: Vec<Fact> = keys.iter().map(|&key| Fact::new(schema, key)).collect();
+    let mut by_width: Vec<&mut Fact> = facts.iter_mut().collect();
+    by_width.sort_by_key(|fact| !fact.ones);
+    let (mut word, mut used) = (0, 0);
+    for fact in by_width {
+        if used + fact.ones.count_ones() > 64 {
+            (word, used) = (word + 1, 0);
+        }
+        (fact.word, fact.shift) = (word, used);
+        used += fact.ones.count_ones();
+    }
+    (facts, word + 1)
+}
+
+impl Fact {
+    fn new(schema: &Schema, key: u32) -> Self {
+        let Key { ty, at, range, .. } = schema.keys[key as usize];
+        let ones = match ty {
+            Type::Bool => 1,
+            Type::Enum(index) => (schema.enums[index as usize].len().max(2) as u64).next_power_of_two() - 1,
+            Type::Entity => u64::MAX,
+            _ => u32::MAX.into(),
+        };
+        let range = range.and_then(|(low, high)| match ty {
+            Type::Int => Some((low as i32 as u32, high as i32 as u32)),
+            Type::Float => Some(((low as f32).to_bits(), (high as f32).to_bits())),
+            _ => None,
+        });
+        Self { key, ty, at, word: 0, shift: 0, ones, range }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, state: &[u64]) -> u64 {
+        state[self.word] >> self.shift & self.ones
+    }
+
+    #[inline(always)]
+    pub fn set(&self, state: &mut [u64], value: u64) {
+        state[self.word] = state[self.word] & !(self.ones << self.shift) | self.canonical(value) << self.shift;
+    }
+
+    /// Gives equal floats equal bits, so that states can be compared as words.
+    #[inline(always)]
+    pub fn canonical(&self, value: u64) -> u64 {
+        match f32::from_bits(value as u32) {
+            float if self.ty == Type::Float => {
+                if float.is_nan() { 0x7fc0_0000 } else { (float + 0.0).to_bits() }.into()
+            }
+            _ => value & self.ones,
+        }
+    }
+
+    /// The value after an effect.
+    #[inline(always)]
+    pub fn updated(&self, old: u64, update: Update, operand: u64) -> u64 {
+        let int = self.ty == Type::Int;
+        let new = update.operator(int).map_or(operand, |operator| operator.apply(old as u32, operand as u32).into());
+        match self.range {
+            Some((low, high)) if int => Binary::IntMin.apply(Binary::IntMax.apply(new as u32, low), high).into(),
+            Some((low, high)) => Binary::Min.apply(Binary::Max.apply(new as u32, low), high).into(),
+            None => new,
+        }
+    }
+}

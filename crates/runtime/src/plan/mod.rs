@@ -1,0 +1,123 @@
+//! The planner. The bytecode chooses goals and runs steps, and calls on this to search and to check plans.
+//!
+//! A [`Domain`] is a planner's tables. A `Question` is all that one search depends on, so a search is a pure function
+//! of it and of the game's answers to queries: it can be cached, put off, or run on another thread.
+
+mod answers;
+mod cache;
+mod domain;
+mod evaluate;
+mod fact;
+mod job;
+mod predict;
+mod question;
+mod queue;
+mod report;
+mod saved;
+mod search;
+mod subject;
+mod think;
+mod waiting;
+
+use alloc::vec::Vec;
+
+use answers::Answers;
+pub(crate) use domain::Domain;
+use evaluate::{Oracle, Registers};
+pub use job::SearchJob;
+use predict::Predictor;
+use question::Question;
+pub(crate) use queue::Desk;
+pub use report::{PlanOutcome, PlanReport, PlanStep};
+use search::{Ending, Search};
+pub(crate) use waiting::Searches;
+
+/// How a crowd spends time on searches. Work is counted in expanded states, as `max_nodes` is, so it is the same on
+/// every machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Planning {
+    pub(crate) at_once: u32,
+    pub(crate) per_tick: u32,
+    cache: bool,
+}
+
+impl Default for Planning {
+    fn default() -> Self {
+        Self { at_once: u32::MAX, per_tick: 0, cache: true }
+    }
+}
+
+impl Planning {
+    /// Every search is finished within the think that needs it. This is the default.
+    pub fn immediate() -> Self {
+        Self::default()
+    }
+
+    /// Searches wait in a queue, oldest first, on which the crowd spends this many states at the end of each tick.
+    /// Meanwhile the planner answers Running, and its agent thinks on the tick after the search ends.
+    pub fn spread(states_per_tick: u32) -> Self {
+        Self { at_once: 0, per_tick: states_per_tick, cache: true }
+    }
+
+    /// Searches wait in the queue until the game [takes](crate::Crowd::take_searches) them.
+    pub fn jobs() -> Self {
+        Self::spread(0)
+    }
+
+    /// Lets each search try this many states within the think before it joins the queue, so that small ones never wait.
+    pub fn at_once(self, states: u32) -> Self {
+        Self { at_once: states, ..self }
+    }
+
+    /// Whether the results of recent searches within thinks are used again, as they are by default. It changes speed
+    /// only.
+    pub fn cache(self, cache: bool) -> Self {
+        Self { cache, ..self }
+    }
+
+    fn puts_off(self) -> bool {
+        self.at_once != u32::MAX
+    }
+}
+
+/// One thread's memory for planning. Nothing in it changes a result.
+#[derive(Debug, Default)]
+pub(crate) struct Workspace {
+    solver: Solver,
+    cache: cache::Cache,
+    asking: subject::Asking,
+}
+
+/// A question, and a search for its answer.
+#[derive(Clone, Debug, Default)]
+struct Solver {
+    question: Question,
+    search: Search,
+    answers: Answers,
+    registers: Registers,
+    /// The plan being adopted or checked.
+    plan: Vec<u32>,
+    /// Room for the states along it.
+    states: Vec<u64>,
+}
+
+impl Solver {
+    /// Starts a search, with the answers that are known, and expands at most `budget` states.
+    fn begin(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Option<Ending> {
+        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
+        self.search.begin(domain.problem, self.question.sections(domain).start, &mut space);
+        self.search.advance(&mut space, budget)
+    }
+
+    fn resume(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Option<Ending> {
+        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
+        self.search.advance(&mut space, budget)
+    }
+
+    /// Whether `plan` answers the question, though perhaps not as well as another would.
+    fn plan_holds(&mut self, domain: &Domain, oracle: &mut dyn Oracle) -> bool {
+        self.answers.clear();
+        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
+        space.leads_to_goal(self.question.sections(domain).start, self.plan.iter().copied(), &mut self.states)
+    }
+}

@@ -1,0 +1,152 @@
+//! Says what holds in a predicted state and what an action makes of it.
+
+use alloc::vec::Vec;
+
+use etho_format::Compare;
+
+use super::answers::Answers;
+use super::domain::{self, Action, Check, Domain, Goal, MASKED_WORDS, Operand};
+use super::evaluate::{Oracle, Registers};
+use super::question::Question;
+use super::search::Space;
+
+/// One question's space of states.
+pub(super) struct Predictor<'a> {
+    domain: &'a Domain,
+    goal: &'a Goal,
+    allowed: &'a [u64],
+    slots: &'a [u64],
+    registers: &'a mut Registers,
+    oracle: Remembering<'a>,
+}
+
+struct Remembering<'a> {
+    domain: &'a Domain,
+    answers: &'a mut Answers,
+    game: &'a mut dyn Oracle,
+}
+
+impl Oracle for Remembering<'_> {
+    fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3] {
+        self.answers.get(self.domain, call, args, || self.game.ask(call, args))
+    }
+}
+
+impl<'a> Predictor<'a> {
+    pub fn new(
+        domain: &'a Domain,
+        question: &'a Question,
+        registers: &'a mut Registers,
+        answers: &'a mut Answers,
+        game: &'a mut dyn Oracle,
+    ) -> Self {
+        let sections = question.sections(domain);
+        domain.code.open(registers);
+        for (&source, &value) in domain.context.iter().zip(sections.context) {
+            domain.code.put(registers, source, value as u32);
+        }
+        let (goal, oracle) = (&domain.goals[question.goal], Remembering { domain, answers, game });
+        Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle }
+    }
+
+    /// [`Space::step`] for any action, candidate or not.
+    pub fn attempt(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
+        let is_candidate =
+            action < self.domain.actions.len() && self.candidates(action / 64, from) >> (action % 64) & 1 == 1;
+        is_candidate.then(|| self.step(action, from, to))?
+    }
+
+    /// Whether a plan can be carried out from `start` and ends where the goal holds.
+    pub fn leads_to_goal(&mut self, start: &[u64], mut plan: impl Iterator<Item = u32>, room: &mut Vec<u64>) -> bool {
+        room.clear();
+        room.extend(start.iter().chain(start));
+        let (mut from, mut to) = room.split_at_mut(start.len());
+        plan.all(|action| {
+            let runs = self.attempt(action as usize, from, to).is_some();
+            core::mem::swap(&mut from, &mut to);
+            runs
+        }) && self.wanted(from)
+    }
+
+    #[inline(always)]
+    pub fn holds(&mut self, check: &Check, state: &[u64]) -> bool {
+        match *check {
+            Check::Holds(operand) => self.value(operand, state) != 0,
+            Check::Test { ref fact, op, with, swap, invert } => {
+                let (fact, with) = (fact.get(state), self.value(with, state));
+                let (a, b) = if swap { (with, fact) } else { (fact, with) };
+                invert != if op == Compare::Same { a == b } else { op.apply(a as u32, b as u32) }
+            }
+        }
+    }
+
+    fn all_hold(&mut self, checks: &[Check], state: &[u64]) -> bool {
+        checks.iter().all(|check| self.holds(check, state))
+    }
+
+    #[inline(always)]
+    fn value(&mut self, operand: Operand, state: &[u64]) -> u64 {
+        match operand {
+            Operand::Constant(value) => value,
+            Operand::Slot(slot) => self.slots[slot],
+            Operand::Predicted(link) => self.evaluate(link, state),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, link: u32, state: &[u64]) -> u64 {
+        let Domain { code, read_facts, .. } = self.domain;
+        read_facts.iter().for_each(|fact| code.put_fact(self.registers, fact, fact.get(state)));
+        code.evaluate(link, self.registers, &mut self.oracle)
+    }
+
+    /// The part of a step that the sieves and masks do not cover. The masks are already applied to `to`.
+    #[inline(never)]
+    fn finish_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
+        if !self.all_hold(&action.checks, from) {
+            return None;
+        }
+        let cost = self.value(action.cost, from);
+        for change in &action.changes {
+            let value = self.value(change.value, to);
+            change.fact.set(to, change.fact.updated(change.fact.get(to), change.update, value));
+        }
+        Some(if let Operand::Predicted(_) = action.cost { domain::cost(cost) } else { cost })
+    }
+}
+
+impl Space for Predictor<'_> {
+    #[inline(always)]
+    fn wanted(&mut self, state: &[u64]) -> bool {
+        let goal = self.goal;
+        (0..state.len().min(MASKED_WORDS)).all(|word| state[word] & goal.mask[word] == goal.value[word])
+            && self.all_hold(&goal.checks, state)
+    }
+
+    #[inline(always)]
+    fn candidates(&self, group: usize, state: &[u64]) -> u64 {
+        self.domain.sieves[group].iter().fold(self.allowed[group], |allowed, sieve| {
+            let word = if let [only] = state { *only } else { state[sieve.word] };
+            allowed & sieve.allows[(word >> sieve.shift & 15) as usize]
+        })
+    }
+
+    #[inline(always)]
+    fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
+        let action = &self.domain.actions[action];
+        to.copy_from_slice(from);
+        for word in 0..from.len().min(MASKED_WORDS) {
+            to[word] = from[word] & action.keep[word] | action.set[word];
+        }
+        if action.plain_cost != 0 { Some(action.plain_cost) } else { self.finish_step(action, from, to) }
+    }
+
+    #[inline(always)]
+    fn reward(&self, action: usize) -> i64 {
+        match self.domain.actions[action].reward {
+            Operand::Slot(slot) => self.slots[slot] as i64,
+            Operand::Constant(reward) => reward as i64,
+            Operand::Predicted(_) => 0,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The queue of searches that were put off. The crowd works on its head after each tick, or the game takes them.
+
+use alloc::{borrow::ToOwned, collections::BinaryHeap, sync::Arc, vec::Vec};
+use core::cmp::Reverse;
+
+use etho_format::Bit;
+
+use super::subject::Subject;
+use super::waiting::{Progress, Record, Topic};
+use super::{Domain, Planning, SearchJob, Solver, Workspace};
+use crate::crowd::locate_in;
+use crate::exec::{Context, Exec};
+use crate::game::Host;
+use crate::store::{Block, Linked};
+use crate::{Agent, Crowd, Entity};
+
+/// Ordered as the queue is: by the tick of asking, then by order of spawning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    since: u64,
+    serial: u64,
+    topic: Topic,
+    agent: Agent,
+}
+
+/// Memory for working on the queue. All of it can be made again from the records.
+#[derive(Debug, Default)]
+pub(crate) struct Desk {
+    turns: BinaryHeap<Reverse<Turn>>,
+    /// The search at the head, half done, and its planner.
+    solver: Solver,
+    domain: Option<Arc<Domain>>,
+}
+
+impl Crowd {
+    /// Chooses when searches are run, and whether their results are cached.
+    pub fn set_planning(&mut self, planning: Planning) {
+        self.planning = planning;
+        if !planning.puts_off() {
+            for troop in &mut self.troops {
+                troop.blocks.iter_mut().for_each(|block| block.drop_searches(&troop.linked));
+            }
+        }
+    }
+
+    /// What [`Crowd::set_planning`] last chose.
+    pub fn planning(&self) -> Planning {
+        self.planning
+    }
+
+    /// How many searches are in the queue or with the game.
+    pub fn waiting_searches(&self) -> usize {
+        let in_block = |linked: &Linked, block: &Block| {
+            let is_open = |record: &&Record| matches!(record.progress, Progress::Queued | Progress::Taken);
+            block.searches.records.iter().filter(is_open).filter(|record| block.awaits(linked, record.topic)).count()
+        };
+        self.troops.iter().flat_map(|troop| troop.blocks.iter().map(|block| in_block(&troop.linked, block))).sum()
+    }
+
+    /// Takes up to `most` searches from the head of the queue, to be run anywhere and then
+    /// [returned](Crowd::return_search). Their agents wait until then.
+    pub fn take_searches(&mut self, most: usize) -> Vec<SearchJob> {
+        self.line_up();
+        let mut jobs = Vec::new();
+        while jobs.len() < most
+            && let Some(Reverse(Turn { agent, topic, .. })) = self.desk.turns.pop()
+        {
+            let linked = self.troops[agent.behavior().0 as usize].linked.clone();
+            let Ok((_, block, lane)) = self.locate_mut(agent) else { continue };
+            let Some(record) = block.searches.find_mut(topic) else { continue };
+            record.progress = Progress::Taken;
+            jobs.push(SearchJob::new(linked, agent, Entity(block.entity[lane]), record));
+        }
+        jobs
+    }
+
+    /// Takes a job back. If it has ended, its agent thinks on the next tick and checks the result against the present;
+    /// if not, the search goes back to its place in the queue. Returns false if nobody waits for it any more.
+    pub fn return_search(&mut self, job: SearchJob) -> bool {
+        let Ok((linked, block, lane)) = self.locate_mut(job.agent()) else { return false };
+        let fingerprint =
+            |linked: &Linked| linked.planners.get(job.topic.planner as usize).map(|domain| domain.fingerprint);
+        if fingerprint(linked) != fingerprint(&job.linked) || !block.awaits(linked, job.topic) {
+            return false;
+        }
+        let is_open = |record: &&mut Record| matches!(record.progress, Progress::Queued | Progress::Taken);
+        let record = block.searches.find_mut(job.topic).filter(is_open);
+        let Some(record) = record.filter(|record| record.question == job.solver.question) else { return false };
+        match job.ending {
+            Some(ending) => {
+                record.end(ending, job.solver.search.plan(), job.solver.answers.log());
+                block.bit_mut(Bit::WAKE).set(lane, true);
+            }
+            None => record.progress = Progress::Queued,
+        }
+        true
+    }
+
+    /// Puts all searches that the game has taken back in the queue, for when their jobs are lost. One that turns up
+    /// after all can still be returned.
+    pub fn recall_searches(&mut self) {
+        let blocks = self.troops.iter_mut().flat_map(|troop| &mut troop.blocks);
+        for record in blocks.flat_map(|block| &mut block.searches.records) {
+            if record.progress == Progress::Taken {
+                record.progress = Progress::Queued;
+            }
+        }
+    }
+
+    /// Spends the tick's budget on the queue.
+    pub(crate) fn work_on_searches(&mut self, host: &mut Host) {
+        self.line_up();
+        let (mut budget, mut desk) = (self.planning.per_tick, core::mem::take(&mut self.desk));
+        let parts = self.parts();
+        while budget > 0
+            && let Some(Reverse(Turn { agent, topic, .. })) = desk.turns.pop()
+        {
+            let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
+            let mut record = block.searches.take(topic);
+            let context = Context { world: &parts.world, linked, first: agent.index() - lane };
+            Exec::new(context, false, block, &mut parts.scratch[0], host).with_workspace(
+                |exec, Workspace { asking, .. }| {
+                    let domain = &linked.planners[topic.planner as usize];
+                    budget -= desk.work(domain, &mut record, &mut Subject { exec, lane, asking }, budget);
+                },
+            );
+            if record.progress != Progress::Queued {
+                block.bit_mut(Bit::WAKE).set(lane, true);
+            }
+            block.searches.put(record);
+        }
+        self.desk = desk;
+    }
+
+    /// Orders the queued searches, and drops those that their agents have given up.
+    fn line_up(&mut self) {
+        let mut turns = core::mem::take(&mut self.desk.turns).into_vec();
+        turns.clear();
+        for troop in &mut self.troops {
+            for number in 0..troop.blocks.len() {
+                for position in 0..troop.blocks[number].searches.records.len() {
+                    let block = &mut troop.blocks[number];
+                    let Record { progress: Progress::Queued, topic, since, .. } = block.searches.records[position]
+                    else {
+                        continue;
+                    };
+                    let (lane, serial) = (topic.lane as usize, block.serial[topic.lane as usize]);
+                    if block.awaits(&troop.linked, topic) {
+                        turns.push(Reverse(Turn { since, serial, topic, agent: troop.agent(number, lane) }));
+                    } else {
+                        block.searches.records[position].progress = Progress::Blank;
+                    }
+                }
+            }
+        }
+        self.desk.turns = turns.into();
+    }
+}
+
+impl Desk {
+    /// Takes a search further, and returns how much of the budget that has used.
+    fn work(&mut self, domain: &Arc<Domain>, record: &mut Record, subject: &mut Subject, budget: u32) -> u32 {
+        let solver = &mut self.solver;
+        let is_at_hand = record.spent > 0
+            && self.domain.as_ref().is_some_and(|own| Arc::ptr_eq(own, domain))
+            && (&solver.question, solver.search.expanded()) == (&record.question, record.spent)
+            && solver.answers.log() == record.log;
+        if !is_at_hand {
+            // Only after a load or a rollback is there anything to catch up on.
+            self.domain = Some(domain.clone());
+            solver.question.clone_from(&record.question);
+            solver.answers.restore(domain, &record.log);
+            solver.begin(domain, subject, record.spent);
+        }
+        let before = solver.search.expanded();
+        match solver.resume(domain, subject, budget) {
+            Some(ending) => record.end(ending, solver.search.plan(), solver.answers.log()),
+            None => {
+                record.spent = solver.search.expanded();
+                solver.answers.log().clone_into(&mut record.log);
+            }
+        }
+        solver.search.expanded() - before
+    }
+}
+
+impl Block {
+    fn awaits(&self, linked: &Linked, Topic { lane, planner, goal }: Topic) -> bool {
+        let goal = linked.schema().planners.get(planner as usize).and_then(|planner| planner.goals.get(goal as usize));
+        self.alive.has(lane as usize) && goal.is_some_and(|goal| self.bit(goal.searching).has(lane as usize))
+    }
+
+    /// Drops all records, and has the agents that were waiting ask again on the next tick.
+    pub(crate) fn drop_searches(&mut self, linked: &Linked) {
+        self.searches.records.clear();
+        for goal in linked.schema().planners.iter().flat_map(|planner| &planner.goals) {
+            let waiting = *self.bit(goal.searching);
+            *self.bit_mut(Bit::WAKE) |= waiting;
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Planning without running the plan, for tools: what would be done, or why nothing can be.
+
+use alloc::{string::String, vec, vec::Vec};
+
+use etho_format::Planner;
+
+use super::predict::Predictor;
+use super::search::{Ending, Space, actions};
+use super::subject::Subject;
+use super::{Domain, Solver, Workspace};
+use crate::crowd::locate_in;
+use crate::error::error;
+use crate::exec::{Context, Exec};
+use crate::game::Host;
+use crate::store::Linked;
+use crate::value::halves;
+use crate::{Agent, Crowd, Error, Game, Value};
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlanOutcome {
+    /// There is a plan. It is empty if the goal already holds.
+    Found,
+    /// No state that can be reached meets the goal.
+    Impossible,
+    /// The search stopped at `max_nodes`. There may be a plan.
+    SearchTooLarge,
+    /// The best plan is longer than `max_steps`.
+    PlanTooLong,
+}
+
+/// What [`Crowd::plan`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlanReport {
+    /// The goal's name.
+    pub goal: String,
+    /// Whether there is a plan.
+    pub outcome: PlanOutcome,
+    /// The plan, if there is one.
+    pub steps: Vec<PlanStep>,
+    /// The sum of its steps' costs.
+    pub cost: f64,
+    /// How many states were expanded.
+    pub expanded: u32,
+    /// The facts at the outset, by name.
+    pub facts: Vec<(String, Value)>,
+    /// Without a plan: those operands of the outermost `&&`s of `want`, counted from 0, that no state of the search
+    /// met. If it is empty, each can be met, though not all together.
+    pub unmet: Vec<usize>,
+    /// Without a plan: the actions that no state of the search allowed.
+    pub never_ran: Vec<String>,
+}
+
+/// One step of a plan.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlanStep {
+    /// The action's name.
+    pub name: String,
+    /// What it costs at this point.
+    pub cost: f64,
+    /// The facts after it, by name.
+    pub facts: Vec<(String, Value)>,
+}
+
+impl Crowd {
+    /// The name of the goal that an agent pursues, in the first of its planners that has one.
+    pub fn goal_of(&self, agent: Agent) -> Result<Option<&str>, Error> {
+        Ok(self.pursuit(agent)?.map(|(_, goal)| goal))
+    }
+
+    /// The names of the actions that are left to do for [that goal](Crowd::goal_of), the present one first.
+    pub fn plan_of(&self, agent: Agent) -> Result<Vec<&str>, Error> {
+        let (linked, block, lane) = self.locate(agent)?;
+        Ok(self
+            .pursuit(agent)?
+            .into_iter()
+            .flat_map(|(table, _)| block.step_names(linked.schema(), table, lane))
+            .collect())
+    }
+
+    fn pursuit(&self, agent: Agent) -> Result<Option<(&Planner, &str)>, Error> {
+        let (linked, block, lane) = self.locate(agent)?;
+        Ok(linked.schema().planners.iter().find_map(|table| {
+            let mut goals = table.goals.iter().map(|goal| &linked.schema().parts[goal.part as usize]);
+            Some((table, &*goals.find(|goal| block.bit(goal.running).has(lane))?.label))
+        }))
+    }
+
+    /// Searches for a goal from an agent's present state, whatever the goal's `when` says, and changes nothing. `game`
+    /// is asked only queries. Planners count from 0 in the order of the file; `None` is the planner's first goal.
+    pub fn plan(
+        &mut self,
+        agent: Agent,
+        planner: usize,
+        goal: Option<&str>,
+        game: &mut dyn Game,
+    ) -> Result<PlanReport, Error> {
+        let parts = self.parts();
+        let (linked, block, lane) = locate_in(parts.troops, agent)?;
+        let schema = linked.schema();
+        let Some(table) = schema.planners.get(planner) else {
+            let (name, count) = (&schema.name, schema.planners.len());
+            return Err(error!(
+                UnknownName,
+                "the behavior `{name}` has {count} planners, so none has the number {planner}"
+            ));
+        };
+        let names: Vec<&str> = table.goals.iter().map(|goal| &*schema.parts[goal.part as usize].label).collect();
+        let Some(index) = names.iter().position(|name| goal.is_none_or(|goal| goal == *name)) else {
+            return Err(match goal {
+                Some(goal) if !names.is_empty() => {
+                    error!(UnknownName, "the planner has no goal named `{goal}`, only `{}`", names.join("`, `"))
+                }
+                _ => error!(UnknownName, "the planner has no goals"),
+            });
+        };
+        let fresh = !block.bit(schema.parts[table.goals[index].part as usize].running).has(lane);
+
+        let mut host = Host::new(game);
+        let context = Context { world: &parts.world, linked, first: agent.index() - lane };
+        let mut exec = Exec::new(context, false, block, &mut parts.scratch[0], &mut host);
+        let report = exec.with_workspace(|exec, Workspace { solver, asking, .. }| {
+            let (domain, subject) = (&linked.planners[planner], &mut Subject { exec, lane, asking });
+            solver.question.pose(domain, index, fresh, &mut solver.registers, subject);
+            Reporter { linked, table, domain }.report(solver, subject)
+        });
+        host.caught.resume();
+        Ok(report)
+    }
+}
+
+struct Reporter<'a> {
+    linked: &'a Linked,
+    table: &'a Planner,
+    domain: &'a Domain,
+}
+
+impl Reporter<'_> {
+    fn report(&self, solver: &mut Solver, subject: &mut Subject) -> PlanReport {
+        solver.answers.clear();
+        let (outcome, cost) = match solver.begin(self.domain, subject, u32::MAX) {
+            Some(Ending::Found(cost)) => (PlanOutcome::Found, cost),
+            Some(Ending::Impossible) => (PlanOutcome::Impossible, 0),
+            Some(Ending::MaxSteps) => (PlanOutcome::PlanTooLong, 0),
+            Some(Ending::MaxNodes) | None => (PlanOutcome::SearchTooLarge, 0),
+        };
+        let Solver { question, search, answers, registers, .. } = solver;
+        let space = &mut Predictor::new(self.domain, question, registers, answers, subject);
+        let mut state = question.sections(self.domain).start.to_vec();
+        let facts = self.facts(&state);
+        let steps = search.plan().iter().map(|&action| {
+            let cost = space.attempt(action as usize, &state.clone(), &mut state).unwrap_or(0);
+            let name = self.label(self.table.actions[action as usize].part);
+            PlanStep { name, cost: cost as f64 / 1000.0, facts: self.facts(&state) }
+        });
+        let steps = steps.collect();
+        let (mut unmet, mut never_ran) = (Vec::new(), Vec::new());
+        if matches!(outcome, PlanOutcome::Impossible | PlanOutcome::SearchTooLarge) {
+            unmet = self.unmet(question.goal, space, search.reached());
+            never_ran = self.never_ran(space, search.reached());
+        }
+        let (goal, cost) = (self.label(self.table.goals[question.goal].part), cost as f64 / 1000.0);
+        PlanReport { goal, outcome, steps, cost, expanded: search.expanded(), facts, unmet, never_ran }
+    }
+
+    /// A query may rely on the conditions before it, so it is asked, and blamed, only where those hold.
+    fn unmet<'s>(&self, goal: usize, space: &mut Predictor, states: impl Iterator<Item = &'s [u64]>) -> Vec<usize> {
+        let clauses = &self.domain.goals[goal].clauses;
+        let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
+        for state in states {
+            let mut all_so_far = true;
+            for ((check, asks), met) in clauses.iter().zip(&mut met) {
+                if all_so_far || !asks {
+                    let holds = space.holds(check, state);
+                    *met = Some(holds || *met == Some(true));
+                    all_so_far &= holds;
+                }
+            }
+        }
+        (0..clauses.len()).filter(|&clause| met[clause] == Some(false)).collect()
+    }
+
+    fn never_ran<'s>(&self, space: &mut Predictor, states: impl Iterator<Item = &'s [u64]>) -> Vec<String> {
+        let (mut ran, mut after) = (vec![0u64; self.domain.problem.groups], vec![0; self.domain.problem.words]);
+        for state in states {
+            for (group, ran) in ran.iter_mut().enumerate() {
+                for action in actions(group, space.candidates(group, state) & !*ran) {
+                    *ran |= u64::from(space.step(action, state, &mut after).is_some()) << (action % 64);
+                }
+            }
+        }
+        let idle =
+            self.table.actions.iter().enumerate().filter(|(action, _)| ran[action / 64] >> (action % 64) & 1 == 0);
+        idle.map(|(_, action)| self.label(action.part)).collect()
+    }
+
+    fn label(&self, part: u32) -> String {
+        self.linked.schema().parts[part as usize].label.clone()
+    }
+
+    fn facts(&self, state: &[u64]) -> Vec<(String, Value)> {
+        let name = |key: u32| self.linked.schema().keys[key as usize].name.clone();
+        self.domain
+            .facts
+            .iter()
+            .map(|fact| (name(fact.key), self.linked.value(fact.ty, halves(fact.get(state)))))
+            .collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! An agent's put-off searches as bytes and back, for saves and reloads.
+//!
+//! A question is in terms of one compiled schema. Under any other it is dropped, and the agent asks again.
+
+use alloc::vec::Vec;
+
+use etho_format::wire::{Reader, Wire};
+use etho_format::{Bit, CallKind, Error, wire_struct};
+
+use super::question::Question;
+use super::search::Ending;
+use super::waiting::{Progress, Record, Topic};
+use super::{Domain, answers};
+use crate::store::{Block, Linked};
+
+struct Saved {
+    fingerprint: u64,
+    planner: u32,
+    goal: u32,
+    /// As [`Progress::stage`] gives it.
+    stage: u8,
+    cost: u64,
+    since: u64,
+    is_retry: bool,
+    spent: u32,
+    question: Vec<u64>,
+    log: Vec<u64>,
+    plan: Vec<u32>,
+}
+wire_struct!(Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan });
+
+#[allow(dead_code)]
+impl Block {
+    /// Appends an agent's searches. One that the game has taken is written as queued.
+    pub(crate) fn write_searches(&self, linked: &Linked, lane: usize, out: &mut Vec<u8>) {
+        let saved = self.searches.of(lane).map(|record| {
+            let Record { topic: Topic { planner, goal, .. }, progress, since, is_retry, spent, .. } = *record;
+            let (fingerprint, (stage, cost)) = (linked.planners[planner as usize].fingerprint, progress.stage());
+            let (question, log, plan) = (record.question.words.clone(), record.log.clone(), record.plan.clone());
+            Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan }
+        });
+        saved.collect::<Vec<_>>().write(out);
+    }
+
+    /// Replaces an agent's searches. Its cells must be in place, as it is woken if a search that it awaits is gone.
+    pub(crate) fn read_searches(&mut self, linked: &Linked, lane: usize, reader: &mut Reader) -> Result<(), Error> {
+        self.searches.forget(lane);
+        for saved in reader.read::<Vec<Saved>>()? {
+            let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan } = saved;
+            let domain = linked.planners.get(planner as usize).filter(|domain| domain.fingerprint == fingerprint);
+            let Some(domain) = domain else { continue };
+            let question = Question { goal: goal as usize, words: question };
+            let progress = match (stage / 4, Ending::from_parts(stage % 4, cost)) {
+                (0, _) => Some(Progress::Queued),
+                (1, ending) => ending.map(Progress::Ended),
+                (2, ending) => ending.map(Progress::Reported),
+                _ => None,
+            };
+            let fits = spent <= domain.problem.max_nodes && question.fits(domain) && log_fits(linked, domain, &log);
+            let progress =
+                progress.filter(|_| fits).ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
+            let topic = Topic { lane: lane as u32, planner, goal };
+            self.searches.put(Record { topic, progress, since, is_retry, question, spent, log, plan });
+        }
+        let mut goals = linked.schema().planners.iter().flat_map(|planner| &planner.goals);
+        if self.searches.of(lane).next().is_none() && goals.any(|goal| self.bit(goal.searching).has(lane)) {
+            self.bit_mut(Bit::WAKE).set(lane, true);
+        }
+        Ok(())
+    }
+}
+
+fn log_fits(linked: &Linked, domain: &Domain, log: &[u64]) -> bool {
+    let width = answers::entry_words(domain);
+    log.len().is_multiple_of(width)
+        && log.chunks_exact(width).all(|entry| {
+            let (call, words) = (linked.schema().calls.get(entry[0] as u32 as usize), (entry[0] >> 32) as u32);
+            words as usize <= domain.query_words
+                && call.is_some_and(|call| call.kind == CallKind::Query && call.words() == words)
+        })
+}

@@ -1,0 +1,328 @@
+//! Finds the best plan by uniform-cost search, in as many slices of work as the caller likes.
+//!
+//! Every step costs something, so all routes into a state are known before it is expanded, and the order among
+//! states of equal cost cannot show. Only states that are cheaper than the best plan count as expanded. That makes
+//! `max_nodes` a property of the problem: no exact search without a heuristic gets by with fewer.
+
+mod states;
+#[cfg(test)]
+mod tests;
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::{Ordering, Reverse};
+
+pub(crate) use states::{States, hash};
+
+/// The most 64-bit words that one search may fill with states and routes: 256 MiB. Past it, it ends as at `max_nodes`.
+const MAX_WORDS: usize = 1 << 25;
+/// What a state takes besides its facts: its route, its slots in the index and its place in the queue.
+const WORDS_BESIDE_FACTS: usize = 8;
+
+/// A planning problem. States are slices of [`Problem::words`] words; actions are numbered in tie-break order.
+pub(crate) trait Space {
+    /// Whether the goal holds.
+    fn wanted(&mut self, state: &[u64]) -> bool;
+    /// Of the 64 actions from `64 * group` on, those that [`Space::step`] may be asked about.
+    fn candidates(&self, group: usize, state: &[u64]) -> u64;
+    /// Writes the state after a candidate and gives its cost, which is positive; `None` if it cannot run after all.
+    fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64>;
+    /// `reward + priority`.
+    fn reward(&self, action: usize) -> i64;
+}
+
+/// The measures of a problem.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Problem {
+    /// At least 1.
+    pub words: usize,
+    /// How many groups of 64 actions there are.
+    pub groups: usize,
+    /// The cost of every step, if all actions have the same cost and the same reward.
+    pub even_cost: Option<u64>,
+    pub max_nodes: u32,
+    pub max_steps: u32,
+}
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// [`Search::plan`] costs this many thousandths.
+    Found(u64),
+    Impossible,
+    MaxNodes,
+    MaxSteps,
+}
+
+impl Ending {
+    /// Its number, which is stored and never changes, and the cost.
+    pub fn parts(self) -> (u8, u64) {
+        match self {
+            Self::Found(cost) => (0, cost),
+            Self::Impossible => (1, 0),
+            Self::MaxNodes => (2, 0),
+            Self::MaxSteps => (3, 0),
+        }
+    }
+
+    pub fn from_parts(kind: u8, cost: u64) -> Option<Self> {
+        [Self::Found(cost), Self::Impossible, Self::MaxNodes, Self::MaxSteps].get(usize::from(kind)).copied()
+    }
+}
+
+/// The last step of the best known route to a state.
+#[derive(Clone, Copy, Debug, Default)]
+struct Link {
+    parent: u32,
+    action: u32,
+}
+
+/// What that route adds up to. Not kept where costs are even.
+#[derive(Clone, Copy, Debug, Default)]
+struct Total {
+    cost: u64,
+    reward: i64,
+    steps: u32,
+    wanted: bool,
+    expanded: bool,
+}
+
+/// A search and its memory, which the next search uses again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Search {
+    problem: Problem,
+    states: States,
+    links: Vec<Link>,
+    totals: Vec<Total>,
+    /// Cost above state number: one comparison orders them.
+    queue: BinaryHeap<Reverse<u128>>,
+    /// The wanted state with the best route so far.
+    best: Option<u32>,
+    expanded: u32,
+    /// With even costs: how many states are no deeper than the one being expanded.
+    layer_end: u32,
+    /// Room for two states that are too wide for registers.
+    wide: Vec<u64>,
+    plan: Vec<u32>,
+    ending: Option<Ending>,
+}
+
+impl Search {
+    /// Sets out from `start`, forgetting any earlier search.
+    pub fn begin(&mut self, problem: Problem, start: &[u64], space: &mut impl Space) {
+        self.problem = problem;
+        self.states.reset(start);
+        self.links.clear();
+        self.links.push(Link::default());
+        self.totals.clear();
+        self.totals.push(Total::default());
+        self.queue.clear();
+        self.queue.push(Reverse(0));
+        self.plan.clear();
+        (self.best, self.expanded, self.layer_end) = (None, 0, 1);
+        self.ending = space.wanted(start).then_some(Ending::Found(0));
+    }
+
+    /// Expands at most `budget` more states. `None` means that there is more to do.
+    pub fn advance(&mut self, space: &mut impl Space, budget: u32) -> Option<Ending> {
+        if self.ending.is_none() {
+            let pause = self.expanded.saturating_add(budget);
+            self.ending = match self.problem.words {
+                1 => self.advance_narrow::<1>(space, pause),
+                2 => self.advance_narrow::<2>(space, pause),
+                words => {
+                    let mut wide = core::mem::take(&mut self.wide);
+                    wide.resize(2 * words, 0);
+                    let (from, to) = wide.split_at_mut(words);
+                    let ending = self.advance_with(space, pause, from, to);
+                    self.wide = wide;
+                    ending
+                }
+            };
+        }
+        self.ending
+    }
+
+    /// The actions of the plan that was found.
+    pub fn plan(&self) -> &[u32] {
+        &self.plan
+    }
+
+    /// How many states have been expanded.
+    pub fn expanded(&self) -> u32 {
+        self.expanded
+    }
+
+    /// Every state that was met.
+    pub fn reached(&self) -> impl Iterator<Item = &[u64]> {
+        self.states.all(self.problem.words)
+    }
+
+    /// A copy of the loops in which the width of a state is a constant.
+    #[inline(never)]
+    fn advance_narrow<const WORDS: usize>(&mut self, space: &mut impl Space, pause: u32) -> Option<Ending> {
+        self.advance_with(space, pause, &mut [0; WORDS], &mut [0; WORDS])
+    }
+
+    #[inline(always)]
+    fn advance_with(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
+        match self.problem.even_cost {
+            Some(cost) => self.by_depth(space, cost, pause, from, to),
+            None => self.by_cost(space, pause, from, to),
+        }
+    }
+
+    /// With even costs, states are met in the order of their best routes: the first route to each is final.
+    #[inline(always)]
+    fn by_depth(
+        &mut self,
+        space: &mut impl Space,
+        cost: u64,
+        pause: u32,
+        from: &mut [u64],
+        to: &mut [u64],
+    ) -> Option<Ending> {
+        let capacity = MAX_WORDS / (from.len() + WORDS_BESIDE_FACTS);
+        loop {
+            let parent = self.expanded;
+            if parent == self.layer_end {
+                if parent as usize == self.links.len() {
+                    return Some(Ending::Impossible);
+                }
+                self.layer_end = self.links.len() as u32;
+            }
+            // The whole of this layer is cheaper than any plan, so all of it counts.
+            if self.layer_end > self.problem.max_nodes || self.links.len() > capacity {
+                return Some(Ending::MaxNodes);
+            }
+            if parent == pause {
+                return None;
+            }
+            self.expanded += 1;
+            self.states.read(parent, from);
+            for group in 0..self.problem.groups {
+                for action in actions(group, space.candidates(group, from)) {
+                    if space.step(action, from, to).is_none() {
+                        continue;
+                    }
+                    let (state, true) = self.states.intern(to) else { continue };
+                    self.links.push(Link { parent, action: action as u32 });
+                    if space.wanted(to) {
+                        return Some(self.finish(state, |steps| cost.saturating_mul(steps)));
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn by_cost(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
+        let capacity = MAX_WORDS / (from.len() + WORDS_BESIDE_FACTS);
+        let mut bound = self.best.map_or(u64::MAX, |best| self.totals[best as usize].cost);
+        while let Some(&Reverse(entry)) = self.queue.peek() {
+            let parent = entry as u32;
+            let so_far = self.totals[parent as usize];
+            if so_far.expanded {
+                self.queue.pop();
+                continue;
+            }
+            if self.best.is_some() && so_far.cost >= bound {
+                break;
+            }
+            if self.expanded == self.problem.max_nodes || self.links.len().max(self.queue.len()) > capacity {
+                return Some(Ending::MaxNodes);
+            }
+            if self.expanded == pause {
+                return None;
+            }
+            self.queue.pop();
+            self.expanded += 1;
+            self.totals[parent as usize].expanded = true;
+            self.states.read(parent, from);
+            for group in 0..self.problem.groups {
+                for action in actions(group, space.candidates(group, from)) {
+                    let Some(cost) = space.step(action, from, to) else { continue };
+                    let cost = so_far.cost.saturating_add(cost);
+                    if cost > bound {
+                        continue;
+                    }
+                    let (state, new) = self.states.intern(to);
+                    if !new && self.totals[state as usize].cost < cost {
+                        continue;
+                    }
+                    let link = Link { parent, action: action as u32 };
+                    let reward = so_far.reward.saturating_add(space.reward(action));
+                    let mut total = Total { cost, reward, steps: so_far.steps + 1, wanted: false, expanded: false };
+                    let mut cheaper = true;
+                    if new {
+                        total.wanted = space.wanted(to);
+                        self.links.push(link);
+                        self.totals.push(total);
+                    } else {
+                        let known = self.totals[state as usize];
+                        // Only saturated costs can lead back to an expanded state, and must not close a cycle.
+                        if known.expanded || !self.beats(link, total, state) {
+                            continue;
+                        }
+                        (total.wanted, cheaper) = (known.wanted, cost < known.cost);
+                        self.links[state as usize] = link;
+                        self.totals[state as usize] = total;
+                    }
+                    if total.wanted {
+                        if self.best.is_none_or(|best| best == state || self.beats(link, total, best)) {
+                            (self.best, bound) = (Some(state), cost);
+                        }
+                    } else if cheaper {
+                        self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
+                    }
+                }
+            }
+        }
+        Some(self.best.map_or(Ending::Impossible, |best| self.finish(best, |_| bound)))
+    }
+
+    /// Whether a route is better than the known one to `rival`.
+    fn beats(&self, mut link: Link, total: Total, rival: u32) -> bool {
+        let (mut rival_link, rival) = (self.links[rival as usize], self.totals[rival as usize]);
+        match (total.cost, rival.reward).cmp(&(rival.cost, total.reward)) {
+            Ordering::Less => return true,
+            Ordering::Greater => return false,
+            Ordering::Equal => {}
+        }
+        // Neither begins with the other, as they cost the same: the steps at which they part decide.
+        for _ in rival.steps..total.steps {
+            link = self.links[link.parent as usize];
+        }
+        for _ in total.steps..rival.steps {
+            rival_link = self.links[rival_link.parent as usize];
+        }
+        while link.parent != rival_link.parent {
+            (link, rival_link) = (self.links[link.parent as usize], self.links[rival_link.parent as usize]);
+        }
+        link.action < rival_link.action
+    }
+
+    fn finish(&mut self, mut state: u32, cost: impl FnOnce(u64) -> u64) -> Ending {
+        while state != 0 {
+            if self.plan.len() == self.problem.max_steps as usize {
+                self.plan.clear();
+                return Ending::MaxSteps;
+            }
+            let link = self.links[state as usize];
+            self.plan.push(link.action);
+            state = link.parent;
+        }
+        self.plan.reverse();
+        Ending::Found(cost(self.plan.len() as u64))
+    }
+}
+
+/// The actions whose bits are set in a group, in ascending order.
+#[inline(always)]
+pub(crate) fn actions(group: usize, mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(group * 64 + bit as usize)
+    })
+}

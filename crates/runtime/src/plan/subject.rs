@@ -1,0 +1,80 @@
+//! One agent as a search sees it: its state, and the game that answers its queries.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use etho_format::{Builtin, Site, Type, Word};
+
+use super::evaluate::{Oracle, Source};
+use crate::exec::Exec;
+use crate::game::{Batch, Replies};
+use crate::store::{Chunk, GROUPS, LANES, Mask};
+
+pub(super) struct Subject<'e, 'a, 'g> {
+    pub exec: &'e mut Exec<'a, 'g>,
+    pub lane: usize,
+    pub asking: &'e mut Asking,
+}
+
+/// Room for a batch of one query.
+#[derive(Debug, Default)]
+pub(super) struct Asking {
+    /// The arguments, as constants, and the names of those.
+    values: Vec<Chunk>,
+    args: Vec<Word>,
+    replies: Vec<[u32; 3]>,
+}
+
+impl Subject<'_, '_, '_> {
+    #[inline]
+    pub fn read(&self, source: Source) -> u32 {
+        let (exec, lane) = (&*self.exec, self.lane);
+        match source {
+            Source::Bit(bit) => exec.block.bit(bit).has(lane).into(),
+            Source::State(word) => exec.block.word(word, lane),
+            Source::Text(text) => exec.context.linked.texts[text as usize],
+            Source::NowLow => exec.builtin(Builtin::NowLow, lane),
+            Source::NowHigh => exec.builtin(Builtin::NowHigh, lane),
+            Source::SelfLow => exec.builtin(Builtin::SelfLow, lane),
+            Source::SelfHigh => exec.builtin(Builtin::SelfHigh, lane),
+            Source::Dt => exec.builtin(Builtin::Dt, lane),
+            Source::Got(event) => exec.has_got(lane, event).into(),
+        }
+    }
+}
+
+impl Oracle for Subject<'_, '_, '_> {
+    fn ask(&mut self, call: u32, words: &[u32]) -> [u32; 3] {
+        let (Asking { values, args, replies }, lane) = (&mut *self.asking, self.lane);
+        while args.len() < words.len() {
+            args.push(Word::constant(args.len() as u32));
+            values.push(Chunk::ZERO);
+        }
+        values.iter_mut().zip(words).for_each(|(chunk, &word)| chunk.0[lane % 64] = word);
+        replies.resize(LANES, [0; 3]);
+        replies[lane] = [0; 3];
+        let [success, failure] = [const { [const { Cell::new(0) }; GROUPS] }; 2];
+        let Exec { context, block, host, .. } = self.exec;
+        let mut batch = Batch {
+            context,
+            block,
+            constants: values,
+            temporaries: &[],
+            site: &Site { call, track: 0, outputs: Vec::new() },
+            args: &args[..words.len()],
+            lanes: &Mask::of(lane),
+            used: 1 << (lane / 64),
+            replies: Replies {
+                any: &Cell::new(false),
+                success: &success,
+                failure: &failure,
+                words: Cell::from_mut(&mut replies[..]).as_slice_of_cells(),
+            },
+        };
+        host.call(|game| game.query(&mut batch));
+        match context.linked.schema().calls[call as usize].result {
+            Some(Type::Bool) => [(success[lane / 64].get() >> (lane % 64)) as u32 & 1, 0, 0],
+            _ => replies[lane],
+        }
+    }
+}

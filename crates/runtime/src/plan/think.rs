@@ -1,0 +1,204 @@
+//! The planner's instructions.
+
+use alloc::{boxed::Box, sync::Arc};
+
+use etho_format::{Bit, Planner};
+
+use super::search::Ending;
+use super::subject::Subject;
+use super::waiting::{Progress, Topic};
+use super::{Domain, Solver, Workspace, cache::Cache};
+use crate::exec::Exec;
+use crate::store::Mask;
+use crate::{FaultKind, TraceKind};
+
+/// What asking for a plan comes to.
+enum Verdict {
+    /// If a plan was found, it is the solver's.
+    Ended(Ending),
+    /// It failed a while ago, and is not tried again until the search for a later goal is over.
+    Passed,
+    Pending,
+}
+
+/// One agent's need for a plan.
+struct Request<'r, 'e, 'a, 'g> {
+    subject: Subject<'e, 'a, 'g>,
+    table: &'r Planner,
+    domain: &'r Arc<Domain>,
+    topic: Topic,
+    fresh: bool,
+    solver: &'r mut Solver,
+    cache: &'r mut Cache,
+}
+
+impl Exec<'_, '_> {
+    /// Lends out this thread's workspace while the rest is used.
+    pub(super) fn with_workspace<T>(&mut self, work: impl FnOnce(&mut Self, &mut Workspace) -> T) -> T {
+        let mut workspace: Box<Workspace> = self.scratch.plan.take().unwrap_or_default();
+        let result = work(self, &mut workspace);
+        self.scratch.plan = Some(workspace);
+        result
+    }
+
+    /// Returns the lanes that have adopted a plan, and those whose search is put off.
+    #[inline(never)]
+    pub(crate) fn search(&mut self, lanes: Bit, fresh: Bit, planner: u32, goal: u32) -> [Mask; 2] {
+        let linked = self.context.linked;
+        let (table, domain) = (&linked.schema().planners[planner as usize], &linked.planners[planner as usize]);
+        let [mut found, mut pending] = [Mask::NONE; 2];
+        self.with_workspace(|exec, Workspace { solver, cache, asking }| {
+            for lane in exec.lanes(lanes).lanes() {
+                let (topic, fresh) = (Topic { lane: lane as u32, planner, goal }, exec.block.bit(fresh).has(lane));
+                let subject = Subject { exec, lane, asking };
+                let kind = match (Request { subject, table, domain, topic, fresh, solver, cache }).decide() {
+                    Verdict::Ended(Ending::Found(_)) => {
+                        exec.adopt(table, goal, lane, &solver.plan);
+                        found.set(lane, true);
+                        continue;
+                    }
+                    Verdict::Pending => {
+                        pending.set(lane, true);
+                        continue;
+                    }
+                    Verdict::Ended(Ending::Impossible) | Verdict::Passed => continue,
+                    Verdict::Ended(Ending::MaxNodes) => FaultKind::SearchTooLarge,
+                    Verdict::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
+                };
+                let part = table.goals[goal as usize].part as usize;
+                let place = linked.behavior.debug.as_ref().map(|debug| debug.parts[part]);
+                exec.context.fault(exec.block, lane, kind, place, exec.host);
+            }
+        });
+        [found, pending]
+    }
+
+    fn adopt(&mut self, table: &Planner, goal: u32, lane: usize, plan: &[u32]) {
+        for (column, step) in (table.plan..table.plan + table.max_steps.max(1)).zip(0..) {
+            // The old plan is wiped to its end, so that equal plans are equal state.
+            match plan.get(step) {
+                Some(action) => self.block.set_word(column, lane, action + 1),
+                None if self.block.word(column, lane) == 0 => break,
+                None => self.block.set_word(column, lane, 0),
+            }
+        }
+        if self.block.traced.has(lane) {
+            let node = self.context.linked.schema().parts[table.part as usize].node;
+            self.trace(lane, node, TraceKind::PlanAdopted { goal });
+        }
+    }
+
+    /// The lanes whose stored plan still leads to the goal.
+    #[inline(never)]
+    pub(crate) fn validate(&mut self, lanes: Bit, planner: u32, goal: u32) -> Mask {
+        let linked = self.context.linked;
+        let (table, domain) = (&linked.schema().planners[planner as usize], &linked.planners[planner as usize]);
+        let mut valid = Mask::NONE;
+        self.with_workspace(|exec, Workspace { solver, asking, .. }| {
+            for lane in exec.lanes(lanes).lanes() {
+                solver.plan.clear();
+                solver.plan.extend(exec.block.steps(table, lane));
+                if !solver.plan.is_empty() {
+                    let subject = &mut Subject { exec, lane, asking };
+                    solver.question.pose(domain, goal as usize, false, &mut solver.registers, subject);
+                    valid.set(lane, solver.plan_holds(domain, subject));
+                }
+            }
+        });
+        valid
+    }
+
+    /// Drops the first step of the stored plan, or all of them.
+    #[inline(never)]
+    pub(crate) fn drop_steps(&mut self, lanes: Bit, planner: u32, all: bool) {
+        let table = &self.context.linked.schema().planners[planner as usize];
+        let end = table.plan + table.max_steps;
+        for lane in self.lanes(lanes).lanes() {
+            for column in table.plan..end {
+                let next = if column + 1 < end { self.block.word(column + 1, lane) } else { 0 };
+                self.block.set_word(column, lane, if all { 0 } else { next });
+                if next == 0 {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+impl Request<'_, '_, '_, '_> {
+    fn decide(mut self) -> Verdict {
+        let planning = self.subject.exec.context.world.planning;
+        if !planning.puts_off() {
+            self.pose();
+            return self.solve(u32::MAX).map_or(Verdict::Pending, Verdict::Ended);
+        }
+        let (block, lane) = (&*self.subject.exec.block, self.subject.lane);
+        let mut searching =
+            self.table.goals[self.topic.goal as usize..].iter().map(|goal| block.bit(goal.searching).has(lane));
+        let is_awaited = searching.next() == Some(true);
+        match block.searches.find(self.topic).map(|record| record.progress) {
+            Some(Progress::Queued | Progress::Taken) if is_awaited => return Verdict::Pending,
+            Some(Progress::Reported(_)) if searching.any(|is_searching| is_searching) => return Verdict::Passed,
+            _ => self.pose(),
+        }
+
+        let mut record = self.subject.exec.block.searches.take(self.topic);
+        let mut is_retry = false;
+        match record.progress {
+            Progress::Ended(ending @ Ending::Found(_)) if is_awaited => {
+                self.solver.plan.clone_from(&record.plan);
+                if self.solver.plan_holds(self.domain, &mut self.subject) {
+                    self.subject.exec.block.searches.recycle(record);
+                    return Verdict::Ended(ending);
+                }
+            }
+            Progress::Ended(ending) | Progress::Reported(ending) if !matches!(ending, Ending::Found(_)) => {
+                // In a world that never stands still every failure is stale, so the second in a row is believed.
+                is_retry = is_awaited && matches!(record.progress, Progress::Ended(_));
+                if is_retry && record.is_retry
+                    || record.question == self.solver.question
+                        && self.solver.answers.stand(self.domain, &record.log, &mut self.subject)
+                {
+                    record.progress = Progress::Reported(ending);
+                    self.subject.exec.block.searches.put(record);
+                    return Verdict::Ended(ending);
+                }
+            }
+            _ => {}
+        }
+        if let Some(ending) = self.solve(planning.at_once) {
+            self.subject.exec.block.searches.recycle(record);
+            return Verdict::Ended(ending);
+        }
+        record.enqueue(&self.solver.question, self.subject.exec.context.world.tick, is_retry);
+        self.subject.exec.block.searches.put(record);
+        Verdict::Pending
+    }
+
+    fn pose(&mut self) {
+        let Solver { question, registers, .. } = self.solver;
+        question.pose(self.domain, self.topic.goal as usize, self.fresh, registers, &mut self.subject);
+    }
+
+    /// Searches within the think. A cached result counts as the states that it took, so that the cache never shows.
+    fn solve(&mut self, budget: u32) -> Option<Ending> {
+        let (solver, domain) = (&mut *self.solver, self.domain);
+        let is_cached = self.subject.exec.context.world.planning.cache && budget > 0;
+        let row = is_cached.then(|| self.cache.row(domain, &solver.question));
+        solver.plan.clear();
+        if let Some(hit) = row.as_ref().and_then(|row| row.get(&solver.question))
+            && hit.expanded <= budget
+            && solver.answers.stand(domain, hit.log, &mut self.subject)
+        {
+            solver.plan.extend(hit.plan.iter().map(|&action| action as u32));
+            return Some(hit.ending);
+        }
+        solver.answers.clear();
+        let ending = solver.begin(domain, &mut self.subject, budget)?;
+        solver.plan.extend_from_slice(solver.search.plan());
+        if let Some(mut row) = row {
+            row.put(&solver.question, ending, solver.search.expanded(), &solver.plan, solver.answers.log());
+        }
+        Some(ending)
+    }
+}

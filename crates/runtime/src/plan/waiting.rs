@@ -1,0 +1,167 @@
+//! The searches that have been put off, as plain data beside their agents' columns.
+
+use alloc::{borrow::ToOwned, vec::Vec};
+
+use etho_format::{Planner, Schema};
+
+use super::question::Question;
+use super::search::Ending;
+use crate::store::Block;
+
+/// Whose search it is, and for what. An agent has at most one for each goal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Topic {
+    pub lane: u32,
+    pub planner: u32,
+    pub goal: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Progress {
+    /// The record is not in use.
+    #[default]
+    Blank,
+    Queued,
+    /// The game has it as a job.
+    Taken,
+    /// The agent has not heard yet.
+    Ended(Ending),
+    /// A failure that the agent has heard of. It stands for as long as nothing that it read changes.
+    Reported(Ending),
+}
+
+impl Progress {
+    /// Its number, which is stored and never changes, and the cost of any plan. Being with the game counts as queued.
+    pub fn stage(self) -> (u8, u64) {
+        match self {
+            Self::Blank | Self::Queued | Self::Taken => (0, 0),
+            Self::Ended(ending) => (4 + ending.parts().0, ending.parts().1),
+            Self::Reported(ending) => (8 + ending.parts().0, 0),
+        }
+    }
+}
+
+/// Enough to bring a search back to where it was, by running it again.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    pub topic: Topic,
+    pub progress: Progress,
+    /// The number of the tick in which it joined the queue.
+    pub since: u64,
+    /// It replaces a search whose failure was stale.
+    pub is_retry: bool,
+    pub question: Question,
+    /// States expanded so far, and the answers that the game has given.
+    pub spent: u32,
+    pub log: Vec<u64>,
+    pub plan: Vec<u32>,
+}
+
+impl Record {
+    pub fn enqueue(&mut self, question: &Question, tick: u64, is_retry: bool) {
+        (self.progress, self.since, self.is_retry, self.spent) = (Progress::Queued, tick, is_retry, 0);
+        self.question.clone_from(question);
+        self.log.clear();
+        self.plan.clear();
+    }
+
+    pub fn end(&mut self, ending: Ending, plan: &[u32], log: &[u64]) {
+        (self.progress, self.spent) = (Progress::Ended(ending), 0);
+        plan.clone_into(&mut self.plan);
+        log.clone_into(&mut self.log);
+    }
+}
+
+/// The records of one block.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Searches {
+    /// By topic. A blank one stays, so that it and its memory serve the lane's next search.
+    pub(super) records: Vec<Record>,
+}
+
+impl Searches {
+    fn position(&self, topic: Topic) -> Result<usize, usize> {
+        self.records.binary_search_by_key(&topic, |record| record.topic)
+    }
+
+    pub(super) fn find(&self, topic: Topic) -> Option<&Record> {
+        self.position(topic).ok().map(|position| &self.records[position])
+    }
+
+    pub(super) fn find_mut(&mut self, topic: Topic) -> Option<&mut Record> {
+        self.position(topic).ok().map(|position| &mut self.records[position])
+    }
+
+    /// Takes a record out, leaving a blank.
+    pub(super) fn take(&mut self, topic: Topic) -> Record {
+        let blank = Record { topic, ..Record::default() };
+        match self.find_mut(topic) {
+            Some(record) => core::mem::replace(record, blank),
+            None => blank,
+        }
+    }
+
+    pub(super) fn put(&mut self, record: Record) {
+        match self.position(record.topic) {
+            Ok(position) => self.records[position] = record,
+            Err(position) => self.records.insert(position, record),
+        }
+    }
+
+    /// Gives back the memory of a record that is no longer needed.
+    pub(super) fn recycle(&mut self, record: Record) {
+        if let Some(place) = self.find_mut(record.topic) {
+            *place = Record { progress: Progress::Blank, ..record };
+        }
+    }
+
+    fn span(&self, lane: usize) -> core::ops::Range<usize> {
+        let before = |lane| self.records.partition_point(|record| (record.topic.lane as usize) < lane);
+        before(lane)..before(lane + 1)
+    }
+
+    /// Those of one agent that are in use.
+    pub(super) fn of(&self, lane: usize) -> impl Iterator<Item = &Record> {
+        self.records[self.span(lane)].iter().filter(|record| record.progress != Progress::Blank)
+    }
+
+    /// Drops an agent's searches. If it still wants a plan, it asks again when it next thinks.
+    #[inline]
+    pub fn forget(&mut self, lane: usize) {
+        let span = self.span(lane);
+        self.records[span].iter_mut().for_each(|record| record.progress = Progress::Blank);
+    }
+
+    /// Numbers that tell how an agent's searches stand, for the state hash.
+    pub fn summary(&self, lane: usize) -> impl Iterator<Item = u64> {
+        self.of(lane).flat_map(|record| {
+            let (stage, _) = record.progress.stage();
+            let Topic { planner, goal, .. } = record.topic;
+            [planner, goal, stage.into(), record.is_retry.into(), record.spent].map(u64::from)
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        let held = |record: &Record| {
+            8 * (record.question.words.capacity() + record.log.capacity()) + 4 * record.plan.capacity()
+        };
+        self.records.capacity() * size_of::<Record>() + self.records.iter().map(held).sum::<usize>()
+    }
+}
+
+impl Block {
+    /// The actions of the plan that an agent has stored.
+    pub(crate) fn steps(&self, table: &Planner, lane: usize) -> impl Iterator<Item = u32> + use<'_> {
+        (table.plan..table.plan + table.max_steps).map_while(move |column| self.word(column, lane).checked_sub(1))
+    }
+
+    pub(crate) fn step_names<'a>(
+        &'a self,
+        schema: &'a Schema,
+        table: &'a Planner,
+        lane: usize,
+    ) -> impl Iterator<Item = &'a str> {
+        let actions = self.steps(table, lane).map_while(|action| table.actions.get(action as usize));
+        actions.map(|action| &*schema.parts[action.part as usize].label)
+    }
+}
