@@ -3,6 +3,8 @@
 #[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod limits;
@@ -17,5 +19,23 @@ pub mod reformat;
 pub mod suggest;
 #[doc(hidden)]
 pub mod syntax;
+#[doc(hidden)]
+pub mod testing;
+#[doc(hidden)]
+pub mod stack;
+
+mod link;
+mod pipeline;
+mod read;
+mod resolve;
+mod session;
+mod sources;
+mod squad;
+mod typing;
 
 pub use diagnostic::{Code, Diagnostic, Location, Related, Severity};
+pub use pipeline::{Report, check};
+pub use read::{FileKind, file_kind};
+#[doc(hidden)]
+pub use session::Session;
+pub use sources::{MemorySources, Sources};

@@ -12,8 +12,8 @@ pub const NODE_DEPTH: u32 = 250;
 pub const NODES: u64 = 250_000;
 /// Levels of one expression, after a tree's arguments are put in.
 pub const EXPRESSION_DEPTH: u32 = 256;
-/// Bytes of expressions and statements in one behavior, after trees are expanded.
-pub const EXPRESSION_BYTES: u64 = 16 << 20;
+/// Bytes of strings in the nodes of one behavior, after trees are expanded.
+pub const EXPRESSION_BYTES: u64 = 32 << 20;
 /// Terms that the arguments of trees add to one behavior, counted at each use.
 pub const ARGUMENT_TERMS: u64 = 2_000_000;
 /// `any`, `all`, `count`, `sum` and `best` inside one another.

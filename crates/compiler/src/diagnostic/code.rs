@@ -5,6 +5,7 @@ use std::fmt;
 /// Every table of codes. A module with codes of its own declares them with `codes!` and adds its `CODES` here.
 const TABLES: &[&[&Code]] = &[
     super::codes::READING,
+    super::codes::RESOLVING,
     // One table a line.
 ];
 

@@ -44,6 +44,36 @@ pub struct Behavior {
     pub locals: Vec<Local>,
     /// `None` in a library.
     pub root: Option<Node>,
+    /// The codes in its file's `allow`, and in those of the files that it extends.
+    pub allow: Vec<String>,
+    /// All that is declared but records, including what expansion leaves no trace of.
+    pub declarations: Vec<Declaration>,
+}
+
+/// A declared name.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub kind: DeclarationKind,
+    pub name: String,
+    pub span: Span,
+    /// It is in the behavior's own file, not in one that it uses or extends.
+    pub own: bool,
+    /// Something names it, if only a tree that is itself unused.
+    pub used: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeclarationKind {
+    Key,
+    Record,
+    Action,
+    Command,
+    Query,
+    Event,
+    Tree,
+    Token,
+    Curve,
+    ActionSet,
 }
 
 /// The type of a value. A list is not a value: it is a key with a [`Key::capacity`].

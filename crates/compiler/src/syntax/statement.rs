@@ -29,6 +29,17 @@ pub fn event_call(text: &str) -> Result<Call> {
     event_call_from(text, 0)
 }
 
+/// Parses an entry of a test's `expect`: a call, with a word such as `start` before it if there is one.
+pub fn expected_call(text: &str) -> Result<(Option<Name>, Call)> {
+    let mut parser = Parser::new(text, 0)?;
+    let first = parser.name("`start`, `abort` or the name of a command")?;
+    if parser.token.kind != Kind::Name {
+        return Ok((None, parser.call(first)?));
+    }
+    let name = parser.name("the name of an action")?;
+    Ok((Some(first), parser.call(name)?))
+}
+
 /// A statement without types.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {

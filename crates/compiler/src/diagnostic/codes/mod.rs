@@ -1,5 +1,7 @@
 //! The codes of the front end. They serve the other etho crates and are not a stable interface; their names are.
 
 mod reading;
+mod resolving;
 
 pub use reading::*;
+pub use resolving::*;

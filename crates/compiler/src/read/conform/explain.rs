@@ -1,0 +1,187 @@
+//! The words for values that do not fit their place.
+
+use super::Walk;
+use crate::diagnostic::Problem;
+use crate::diagnostic::codes::{MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_KIND, WRONG_SHAPE};
+use crate::ir::Span;
+use crate::read::outline::Form;
+use crate::read::scan::decimal_comma;
+use crate::read::shape::{Field, Shape};
+use crate::read::{Notation, Place};
+use crate::suggest::{did_you_mean, excerpt, listing};
+
+impl Walk<'_> {
+    pub(super) fn wrong_shape(&self, place: Place, written: &Shape) -> Problem {
+        let (name, shape) = self.shapes.follow(written);
+        let source = excerpt(place.source());
+        let is_node = self.shapes.nodes().any(|node| node == place.name());
+        let help = match (shape, place.form()) {
+            (Shape::Struct(_), _) if is_node && place.index == 0 => Some("a node goes in `(root: ..)`".to_owned()),
+            (Shape::Struct(_), _) if is_node && name == "Choice" => Some(format!("write `(run: {source})`")),
+            (Shape::Struct(_) | Shape::Map(_) | Shape::Tuple(_), _) => Some(format!("write `{}`", self.sketch(shape))),
+            (Shape::List(_), Form::Text | Form::Word | Form::Struct) => Some(format!("write `[{source}]`")),
+            (Shape::List(_), Form::Tuple) if is_node => Some(format!("write `[{source}]`")),
+            (Shape::Bool, _) => did_you_mean(&source, ["true", "false"]),
+            (Shape::Text | Shape::Amount | Shape::Names, Form::Word | Form::Number) => {
+                Some(format!("write `\"{source}\"`"))
+            }
+            (Shape::Number | Shape::Whole(_), Form::Text) => {
+                Some("this field takes a plain number without quotes, not an expression".to_owned())
+            }
+            _ => None,
+        };
+        let message = format!("expected {}, found {}", self.expected(shape), found(place));
+        Problem::new(&WRONG_SHAPE, place.head(), message).maybe_help(help)
+    }
+
+    fn expected(&self, shape: &Shape) -> &'static str {
+        match shape {
+            Shape::Bool => "`true` or `false`",
+            Shape::Text => "a string",
+            Shape::Number => "a number",
+            Shape::Whole(_) => "a whole number",
+            Shape::Amount => "a number or an expression in quotes",
+            Shape::Names => "a name in quotes or a list of names",
+            Shape::List(_) => "a list in square brackets",
+            Shape::Tuple(_) => "a pair",
+            Shape::Map(_) => "a map in braces",
+            _ if self.notation == Notation::Ron => "fields in parentheses",
+            _ => "fields in braces",
+        }
+    }
+
+    /// The outermost level of a shape, as it is written.
+    fn sketch(&self, shape: &Shape) -> String {
+        let ron = self.notation == Notation::Ron;
+        match self.shapes.follow(shape).1 {
+            Shape::Text => "\"..\"".to_owned(),
+            Shape::Number | Shape::Amount => "1".to_owned(),
+            Shape::List(_) => "[..]".to_owned(),
+            Shape::Map(item) => format!("{{\"name\": {}}}", self.sketch(item)),
+            Shape::Tuple(items) => {
+                let items = items.iter().map(|item| self.sketch(item)).collect::<Vec<_>>().join(", ");
+                if ron { format!("({items})") } else { format!("[{items}]") }
+            }
+            Shape::Struct(fields) => {
+                let quote = if ron { "" } else { "\"" };
+                let shown = fields.iter().filter(|field| field.required).map(|field| field.name.as_str());
+                let shown: Vec<_> = shown.map(|name| format!("{quote}{name}{quote}: ..")).collect();
+                let shown = if shown.is_empty() { format!("{quote}field{quote}: ..") } else { shown.join(", ") };
+                if ron { format!("({shown})") } else { format!("{{{shown}}}") }
+            }
+            _ => "..".to_owned(),
+        }
+    }
+
+    fn sketch_variant(&self, name: &str, holds: Option<&Shape>) -> String {
+        match (holds.map(|shape| self.sketch(shape)), self.notation) {
+            (None, Notation::Ron) => name.to_owned(),
+            (None, Notation::Json) => format!("\"{name}\""),
+            (Some(sketch), Notation::Ron) if sketch.starts_with('(') => format!("{name}{sketch}"),
+            (Some(sketch), Notation::Ron) => format!("{name}({sketch})"),
+            (Some(sketch), Notation::Json) => format!("{{\"{name}\": {sketch}}}"),
+        }
+    }
+
+    pub(super) fn wrong_payload(&self, tag: Place, name: &str, holds: Option<&Shape>) -> Problem {
+        let message = match holds {
+            None => format!("`{name}` holds nothing"),
+            Some(_) => format!("`{name}` does not hold what it needs"),
+        };
+        Problem::new(&WRONG_SHAPE, tag.head(), message).help(format!("write `{}`", self.sketch_variant(name, holds)))
+    }
+
+    pub(super) fn wrong_count(&self, place: Place, needed: usize) -> Problem {
+        let count = place.children().count();
+        comma_in_number(place).filter(|_| count > needed).unwrap_or_else(|| {
+            Problem::new(&WRONG_SHAPE, place.head(), format!("expected {needed} values, found {count}"))
+        })
+    }
+
+    pub(super) fn wrong_key(&self, key: Place) -> Problem {
+        let name = excerpt(&key.content());
+        let (how, fixed) = match self.notation {
+            Notation::Ron => ("without quotes", name.clone()),
+            Notation::Json => ("in double quotes", format!("\"{name}\"")),
+        };
+        Problem::new(&WRONG_SHAPE, key.head(), format!("expected the name of a field {how}, found {}", found(key)))
+            .maybe_help((!name.is_empty()).then(|| format!("write `{fixed}`")))
+    }
+
+    pub(super) fn not_a_choice(&self, place: Place, choice: &str, variants: &[(String, Option<Shape>)]) -> Problem {
+        let content = place.content();
+        let help = match (variants.iter().find(|(name, _)| *name == content), place.form()) {
+            (Some((name, holds)), _) => format!("write `{}`", self.sketch_variant(name, holds.as_ref())),
+            (_, Form::Map) if self.notation == Notation::Json => "write an object with exactly one key".to_owned(),
+            (_, Form::List) if choice == "Node" => "several nodes go in a `Sequence` or a `Selector`".to_owned(),
+            _ => self.choices(&content, choice, variants),
+        };
+        Problem::new(&WRONG_SHAPE, place.head(), format!("expected a {}, found {}", noun(choice), found(place)))
+            .help(help)
+    }
+
+    pub(super) fn unknown_kind(&self, tag: Place, choice: &str, variants: &[(String, Option<Shape>)]) -> Problem {
+        let name = tag.content();
+        let help = did_you_mean(&name, variants.iter().map(|(name, _)| name.as_str()));
+        Problem::new(&UNKNOWN_KIND, tag.head(), format!("no {} named `{}`", noun(choice), excerpt(&name)))
+            .help(help.unwrap_or_else(|| self.choices(&name, choice, variants)))
+    }
+
+    fn choices(&self, written: &str, choice: &str, variants: &[(String, Option<Shape>)]) -> String {
+        let wrapped = |variant: &str| self.sketch_variant(variant, Some(&Shape::Text)).replace("..", &excerpt(written));
+        let names = variants.iter().map(|(name, _)| name.as_str());
+        match choice {
+            "Node" if written.is_empty() => "write a node such as `Do`, `Check` or `Sequence`".to_owned(),
+            "Node" => format!("to run an action or tree of that name, write `{}`", wrapped("Do")),
+            "Curve" if written.starts_with(char::is_lowercase) => {
+                format!("to use the curve of that name, write `{}`", wrapped("Curve"))
+            }
+            _ => format!("write {}", listing(names, "or")),
+        }
+    }
+}
+
+pub(super) fn unknown_field(key: Place, fields: &[Field], meant: Option<&str>) -> Problem {
+    let name = key.content();
+    let all = fields.iter().filter(|field| field.name != "$schema").map(|field| format!("`{}`", field.name));
+    let help = did_you_mean(&name, meant)
+        .unwrap_or_else(|| format!("the fields here are {}", all.collect::<Vec<_>>().join(", ")));
+    Problem::new(&UNKNOWN_FIELD, key.span(), format!("no field named `{}` here", excerpt(&name))).help(help)
+}
+
+pub(super) fn missing_field(place: Place, field: &Field) -> Problem {
+    Problem::new(&MISSING_FIELD, place.head(), format!("the field `{}` is missing", field.name))
+        .help(format!("add `{}`. {}", field.name, field.description))
+}
+
+/// Finds two whole numbers with only a comma between them among too many values.
+pub(super) fn comma_in_number(place: Place) -> Option<Problem> {
+    let is_whole = |value: &Place| value.source().trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+    let (whole, fraction) = place.children().zip(place.children().skip(1)).find(|(whole, fraction)| {
+        whole.bytes().end + 1 == fraction.bytes().start && is_whole(whole) && is_whole(fraction)
+    })?;
+    let written = &place.outline.text[whole.bytes().start..fraction.bytes().end];
+    Some(decimal_comma(Span { end: fraction.span().end, ..whole.span() }, written))
+}
+
+fn noun(choice: &str) -> &'static str {
+    match choice {
+        "Node" => "node",
+        "Curve" => "curve",
+        "History" => "kind of history",
+        "Combine" => "way to combine",
+        "Pick" => "way to pick",
+        _ => "result",
+    }
+}
+
+fn found(place: Place) -> String {
+    match place.form() {
+        Form::Number => "a number".to_owned(),
+        Form::Text => "a string".to_owned(),
+        Form::List => "a list".to_owned(),
+        Form::Map => "braces".to_owned(),
+        _ if place.name().is_empty() => "parentheses".to_owned(),
+        _ => format!("`{}`", excerpt(place.name())),
+    }
+}

@@ -1,0 +1,127 @@
+//! What each place in a file may hold. It is worked out from the model's JSON Schema, so the two cannot drift apart.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::model::{Source, TestFile};
+
+/// The shape of a whole file, and the named shapes that it refers to.
+pub(crate) struct Shapes {
+    pub(super) root: Shape,
+    pub(super) named: Vec<(String, Shape)>,
+}
+
+pub(super) enum Shape {
+    Bool,
+    Text,
+    Number,
+    Whole(RangeInclusive<i128>),
+    /// A number or an expression.
+    Amount,
+    /// A string or a list of strings.
+    Names,
+    /// May also be `None` or `null`.
+    Optional(Box<Shape>),
+    List(Box<Shape>),
+    Tuple(Vec<Shape>),
+    Map(Box<Shape>),
+    Struct(Vec<Field>),
+    /// Variants by name, with what each holds.
+    Choice(Vec<(String, Option<Shape>)>),
+    /// An index into [`Shapes::named`].
+    Named(usize),
+}
+
+pub(super) struct Field {
+    pub name: String,
+    pub shape: Shape,
+    pub required: bool,
+    pub description: String,
+}
+
+impl Shapes {
+    pub fn of_source() -> &'static Self {
+        static SHAPES: LazyLock<Shapes> = LazyLock::new(|| Shapes::new(schemars::schema_for!(Source).as_value()));
+        &SHAPES
+    }
+
+    pub fn of_tests() -> &'static Self {
+        static SHAPES: LazyLock<Shapes> = LazyLock::new(|| Shapes::new(schemars::schema_for!(TestFile).as_value()));
+        &SHAPES
+    }
+
+    fn new(schema: &Value) -> Self {
+        let names: Vec<&String> = members(&schema["$defs"]).map(|(name, _)| name).collect();
+        let named = members(&schema["$defs"]).map(|(name, schema)| (name.clone(), shape(schema, &names)));
+        Self { root: shape(schema, &names), named: named.collect() }
+    }
+
+    /// The shape that `shape` stands for, and its name if it has one.
+    pub(super) fn follow<'a>(&'a self, shape: &'a Shape) -> (&'a str, &'a Shape) {
+        match shape {
+            Shape::Named(index) => (&self.named[*index].0, &self.named[*index].1),
+            other => ("", other),
+        }
+    }
+
+    /// The names of the kinds of node.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &str> {
+        let variants = self.named.iter().filter_map(|(name, shape)| match shape {
+            Shape::Choice(variants) if name == "Node" => Some(variants),
+            _ => None,
+        });
+        variants.flatten().map(|(name, _)| name.as_str())
+    }
+}
+
+fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn shape(schema: &Value, names: &[&String]) -> Shape {
+    let inner = |schema: &Value| Box::new(shape(schema, names));
+    if let Some(name) = schema["$ref"].as_str().and_then(|path| path.strip_prefix("#/$defs/")) {
+        return Shape::Named(names.iter().position(|known| *known == name).expect("a schema defines what it names"));
+    }
+    if let Some(options) = schema["anyOf"].as_array() {
+        return Shape::Optional(inner(&options[0]));
+    }
+    if let Some(variants) = schema["oneOf"].as_array() {
+        let variant = |schema: &Value| match members(&schema["properties"]).next() {
+            Some((name, payload)) => (name.clone(), Some(shape(payload, names))),
+            None => (schema["const"].as_str().expect("a variant with a description is a `const`").to_owned(), None),
+        };
+        return Shape::Choice(variants.iter().map(variant).collect());
+    }
+    let types = &schema["type"];
+    let second = types[1].as_str();
+    let plain = match (types.as_str().or(types[0].as_str()).unwrap_or_default(), second) {
+        ("number", Some("string")) => Shape::Amount,
+        ("string", Some("array")) => Shape::Names,
+        ("boolean", _) => Shape::Bool,
+        ("string", _) => Shape::Text,
+        ("number", _) => Shape::Number,
+        ("integer", _) => Shape::Whole(match schema["format"].as_str() {
+            Some("int32") => i32::MIN.into()..=i32::MAX.into(),
+            Some("uint32") => 0..=u32::MAX.into(),
+            _ => 0..=u64::MAX.into(),
+        }),
+        ("array", _) => match schema["prefixItems"].as_array() {
+            Some(items) => Shape::Tuple(items.iter().map(|item| shape(item, names)).collect()),
+            None => Shape::List(inner(&schema["items"])),
+        },
+        _ if schema["additionalProperties"].is_object() => Shape::Map(inner(&schema["additionalProperties"])),
+        _ => {
+            let field = |(name, property): (&String, &Value)| Field {
+                name: name.clone(),
+                shape: shape(property, names),
+                required: schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name)),
+                description: property["description"].as_str().unwrap_or_default().to_owned(),
+            };
+            Shape::Struct(members(&schema["properties"]).map(field).collect())
+        }
+    };
+    if second == Some("null") { Shape::Optional(plain.into()) } else { plain }
+}

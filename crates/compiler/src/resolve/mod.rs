@@ -1,0 +1,157 @@
+//! Resolves linked files to one typed behavior, with its trees expanded in place.
+//!
+//! A node or expression with an error is replaced by a stand-in, so that the walk goes on and finds the other errors.
+
+mod declare;
+mod gather;
+mod machine;
+mod measure;
+mod node;
+mod planner;
+mod states;
+mod utility;
+
+use std::collections::{HashMap, HashSet};
+
+pub(crate) use gather::entries;
+
+use crate::diagnostic::codes::{
+    BAD_TYPE, OVER_LIMIT, UNKNOWN_EVENT, UNKNOWN_NAME, UNKNOWN_VERSION, USELESS_ALLOW,
+};
+use crate::diagnostic::{Code, Problem, Severity};
+use crate::ir::{Behavior, Curve, Declaration, Span};
+use crate::link::Linked;
+use crate::model::Source;
+use crate::read::Document;
+use crate::suggest::{did_you_mean, excerpt};
+use crate::typing::{Typer, unknown};
+use crate::{limits, stack};
+use gather::{Gathered, Table};
+use measure::Reused;
+
+/// Behaviors nested deeper than this are resolved on a larger stack.
+const SHALLOW: u32 = 16;
+
+/// Gives the behavior if it has no errors, and every problem found. `stem` is its name unless it has one.
+pub(crate) fn resolve(linked: &Linked, stem: &str) -> (Option<Behavior>, Vec<Problem>) {
+    let mut problems = Vec::new();
+    linked.units.iter().for_each(|unit| check_header(&unit.document, &mut problems));
+    let mut gathered = gather::gather(linked, &mut problems);
+    let (mut behavior, trees) = declare::declare(&mut gathered, &mut problems);
+    settings(linked, stem, &mut behavior);
+    let root = linked.lineage().find_map(|file| Some((file.model.root.as_ref()?, file.outline.root().field("root"))));
+    if let Some(measured) = measure::measure(&gathered, root, &mut problems) {
+        let mut typer = Typer::new(&behavior);
+        (typer.trees, typer.broken, typer.problems) = (&trees, gathered.broken.clone(), problems);
+        let (failed, expanded, curves) = (measured.recursive, HashSet::new(), HashMap::new());
+        let mut resolver = Resolver { typer, gathered: &gathered, failed, expanded, curves, next_id: 0 };
+        let (root, locals) = stack::with_room(measured.depth > SHALLOW, || {
+            let root = root.map(|(node, place)| resolver.node(node, place));
+            let locals = std::mem::take(&mut resolver.typer.locals);
+            resolver.check_unused();
+            (root, locals)
+        });
+        let Typer { used, problems: found, .. } = resolver.typer;
+        problems = found;
+        behavior = Behavior { root, locals, declarations: declarations(linked, &gathered, &used), ..behavior };
+    }
+    if linked.incomplete {
+        problems.retain(|problem| ![&UNKNOWN_NAME, &UNKNOWN_EVENT, &BAD_TYPE].contains(&problem.code));
+    }
+    let sound = !linked.damaged && problems.iter().all(|problem| problem.code.severity() != Severity::Error);
+    (sound.then_some(behavior), problems)
+}
+
+struct Resolver<'a> {
+    typer: Typer<'a>,
+    gathered: &'a Gathered<'a>,
+    /// Trees and action sets that are recursive or have shown errors, and are not expanded again.
+    failed: HashSet<Reused<'a>>,
+    expanded: HashSet<Reused<'a>>,
+    /// Named curves with the place of their numbers. `None` for one with an error.
+    curves: HashMap<&'a str, Option<(Curve, Span)>>,
+    next_id: u32,
+}
+
+impl<'a> Resolver<'a> {
+    /// What the root does not reach must have a meaning too. Each is checked alone, without expanding what it uses.
+    fn check_unused(&mut self) {
+        self.typer.detached = true;
+        for tree in self.typer.trees {
+            if !self.expanded.contains(&Reused::Tree(&tree.name)) {
+                self.tree_body(tree, tree.params.iter().map(|param| unknown(param.ty, tree.span)).collect());
+            }
+        }
+        for (name, set) in &self.gathered.sets {
+            if !self.expanded.contains(&Reused::Set(name)) {
+                self.plan_actions(set.content.iter().zip(set.body.items()).map(|(action, at)| (action, at, None)).collect());
+            }
+        }
+        self.gathered.curves.keys().for_each(|name| _ = self.named_curve(name));
+    }
+
+    /// Reports that `table` has no `name`. `what` is the kind of thing, and `field` where those are declared.
+    fn not_declared<T>(&mut self, table: &Table<T>, name: &str, span: Span, what: &str, field: &str) {
+        if !self.typer.given_up() {
+            let help = did_you_mean(name, table.keys().map(String::as_str)).unwrap_or(format!("declare it in `{field}`"));
+            self.typer.report(Problem::new(&UNKNOWN_NAME, span, format!("no {what} named `{}`", excerpt(name))).help(help));
+        }
+    }
+}
+
+fn check_header(document: &Document<Source>, problems: &mut Vec<Problem>) {
+    let (source, root) = (&document.model, document.outline.root());
+    if let Some(version) = source.version.filter(|version| version.0 != 1) {
+        let message = format!("this file is for version {} of the language", version.0);
+        let problem = Problem::new(&UNKNOWN_VERSION, root.field("version").span(), message);
+        problems.push(problem.help("this compiler reads version 1"));
+    }
+    if source.max_events.is_some_and(|count| count.0 > limits::MAX_EVENTS) {
+        let message = format!("`max_events` can be at most {}", limits::MAX_EVENTS);
+        let problem = Problem::new(&OVER_LIMIT, root.field("max_events").span(), message);
+        problems.push(problem.help("every agent has room for that many events"));
+    }
+    let warnings = || Code::all().filter(|code| code.severity() == Severity::Warning).map(Code::name);
+    let useless = source.allow.iter().zip(root.field("allow").items()).filter(|(name, _)| warnings().all(|code| code != *name));
+    for (name, at) in useless.take(limits::ERRORS / 10) {
+        let message = match Code::find(name) {
+            Some(_) => format!("`{name}` is an error, which cannot be allowed"),
+            None => format!("no warning has the code `{}`", excerpt(name)),
+        };
+        let help = did_you_mean(name, warnings()).unwrap_or("remove it".to_owned());
+        problems.push(Problem::new(&USELESS_ALLOW, at.inner_span(), message).help(help));
+    }
+}
+
+fn settings(linked: &Linked, stem: &str, behavior: &mut Behavior) {
+    let sources = || linked.lineage().map(|document| &document.model);
+    if let Some(own) = linked.lineage().next() {
+        let root = own.outline.root();
+        behavior.name = own.model.name.clone().unwrap_or(stem.to_owned());
+        behavior.span = root.written("name").map_or(root.head(), |name| name.inner_span());
+    }
+    behavior.about = sources().find_map(|source| source.about.clone()).unwrap_or_default();
+    behavior.think_every = sources().find_map(|source| source.think_every).filter(|&seconds| seconds > 0.0).unwrap_or(0.0) as f32;
+    behavior.max_events = sources().find_map(|source| source.max_events).map_or(8, |count| count.0);
+    behavior.allow = sources().flat_map(|source| source.allow.iter().cloned()).collect();
+}
+
+fn declarations(linked: &Linked, gathered: &Gathered, used: &HashSet<Span>) -> Vec<Declaration> {
+    fn list<T>(table: &Table<T>, own: usize, used: &HashSet<Span>, all: &mut Vec<Declaration>) {
+        all.extend(table.iter().map(|(name, declared)| Declaration {
+            kind: declared.kind,
+            name: name.clone(),
+            span: declared.span(),
+            own: declared.unit == own,
+            used: used.contains(&declared.span()),
+        }));
+    }
+    let (own, mut all) = (linked.units.len() - 1, Vec::new());
+    list(&gathered.keys, own, used, &mut all);
+    list(&gathered.calls, own, used, &mut all);
+    list(&gathered.events, own, used, &mut all);
+    list(&gathered.tokens, own, used, &mut all);
+    list(&gathered.curves, own, used, &mut all);
+    list(&gathered.sets, own, used, &mut all);
+    all
+}

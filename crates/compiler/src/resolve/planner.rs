@@ -1,0 +1,130 @@
+//! Resolves a planner: its goals, and its actions with those of its sets.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::Resolver;
+use super::measure::Reused;
+use crate::diagnostic::Problem;
+use crate::diagnostic::codes::{BAD_EFFECT, DUPLICATE_NAME, OVER_LIMIT};
+use crate::ir::{Effect, Expr, Goal, PlanAction, Planner, Role, Type};
+use crate::read::Place;
+use crate::suggest::excerpt;
+use crate::typing::{PlannerScope, role_name};
+use crate::{limits, model, syntax};
+
+/// An action as written, with the set that it comes from.
+type Listed<'a> = (&'a model::PlanAction, Place<'a>, Option<Reused<'a>>);
+
+impl<'a> Resolver<'a> {
+    pub(super) fn planner(&mut self, written: &'a model::Planner, at: Place<'a>, id: u32) -> Planner {
+        let scope = PlannerScope { id, first_local: self.typer.locals.len() as u32, starts: Vec::new() };
+        let outer = self.typer.planner.replace(scope);
+        let goals = written.goals.iter().zip(at.field("goals").items()).map(|(goal, at)| self.goal(goal, at)).collect();
+        let listed = self.listed(written, at);
+        let actions = self.plan_actions(listed);
+        let retry_after = self.float_or(1.0, &written.retry_after, at.field("retry_after"));
+        let starts = std::mem::replace(&mut self.typer.planner, outer).map(|scope| scope.starts).unwrap_or_default();
+        let max_steps = written.max_steps.map_or(32, |steps| steps.0);
+        if max_steps > limits::MAX_STEPS {
+            let message = format!("`max_steps` can be at most {}", limits::MAX_STEPS);
+            let problem = Problem::new(&OVER_LIMIT, at.field("max_steps").span(), message);
+            self.typer.report(problem.help("every agent has room for the longest plan"));
+        }
+        let max_nodes = written.max_nodes.map_or(10_000, |nodes| nodes.0);
+        Planner { goals, actions, starts, max_nodes, max_steps, retry_after }
+    }
+
+    fn goal(&mut self, written: &model::Goal, at: Place) -> Goal {
+        let when = self.optional_condition(&written.when, at.field("when"));
+        let want = self.condition(&written.want, at.field("want"));
+        Goal { name: written.name.clone(), when, want: self.predicted(want, "`want`"), span: at.span() }
+    }
+
+    /// An expression that a search evaluates in every state.
+    fn predicted(&mut self, value: Expr, what: &str) -> Expr {
+        self.typer.steady(value.clone(), what);
+        value
+    }
+
+    fn listed(&mut self, written: &'a model::Planner, at: Place<'a>) -> Vec<Listed<'a>> {
+        let (mut listed, mut seen) = (Vec::new(), HashSet::new());
+        for (name, at) in written.sets.iter().zip(at.field("sets").items()) {
+            let Some(set) = self.gathered.sets.get(name) else {
+                self.not_declared(&self.gathered.sets, name, at.inner_span(), "action set", "action_sets");
+                continue;
+            };
+            self.typer.used.insert(set.span());
+            let reused = Reused::Set(name);
+            if seen.insert(name) && !self.typer.detached && !self.failed.contains(&reused) {
+                self.expanded.insert(reused);
+                listed.extend(set.content.iter().zip(set.body.items()).map(|(action, at)| (action, at, Some(reused))));
+            }
+        }
+        listed.extend(written.actions.iter().zip(at.field("actions").items()).map(|(action, at)| (action, at, None)));
+        listed
+    }
+
+    /// They are sorted before they are resolved, so that the order in the file shows in no id.
+    pub(super) fn plan_actions(&mut self, mut listed: Vec<Listed<'a>>) -> Vec<PlanAction> {
+        let mut seen = HashMap::new();
+        for (action, at, _) in &listed {
+            let span = at.field("name").inner_span();
+            if let Some(first) = seen.insert(&action.name, span) {
+                let message = format!("two planner actions are named `{}`", excerpt(&action.name));
+                let problem = Problem::new(&DUPLICATE_NAME, span, message).related(first, "the first");
+                self.typer.report(problem.help("a plan is a list of names, so rename one of them"));
+            }
+        }
+        listed.sort_by_key(|(action, ..)| (Reverse(action.rank.0), &action.name));
+        let actions = listed.into_iter().map(|(action, at, set)| {
+            let Some(set) = set else { return self.plan_action(action, at) };
+            let known = self.typer.problems.len();
+            let action = self.in_own_scope([], |this| this.plan_action(action, at));
+            if self.typer.problems.len() > known {
+                self.failed.insert(set);
+            }
+            action
+        });
+        actions.collect()
+    }
+
+    fn plan_action(&mut self, written: &'a model::PlanAction, at: Place<'a>) -> PlanAction {
+        let needs = self.optional_condition(&written.needs, at.field("needs"));
+        let cost = self.float_or(1.0, &written.cost, at.field("cost"));
+        let effects = written.effects.iter().zip(at.field("effects").items());
+        PlanAction {
+            name: written.name.clone(),
+            needs: needs.map(|needs| self.predicted(needs, "`needs`")),
+            effects: effects.filter_map(|(text, at)| self.effect(text, at)).collect(),
+            cost: self.predicted(cost, "`cost`"),
+            reward: self.float_or(0.0, &written.reward, at.field("reward")),
+            priority: self.float_or(0.0, &written.priority, at.field("priority")),
+            rank: written.rank.0,
+            run: self.node(written.run.as_ref().unwrap_or(&model::Node::Succeed), at.field("run")),
+            span: at.span(),
+        }
+    }
+
+    fn effect(&mut self, text: &str, at: Place) -> Option<Effect> {
+        let syntax::Statement::Assign { key: name, update, value } = self.typer.parse(text, at, syntax::statement)? else {
+            let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment");
+            return self.typer.fail(problem.help("write `fact = true`; calls and events go in the action's `run`"));
+        };
+        let target = self.typer.target(&name).and_then(|(index, key)| {
+            let what = match (key.role, key.ty) {
+                (Role::Param | Role::Shared, _) => role_name(key.role).to_owned(),
+                _ if key.capacity.is_some() => "a list".to_owned(),
+                (_, Type::Vec3 | Type::Text | Type::Moment) => self.typer.describe(key.ty),
+                _ => return Some((index, key)),
+            };
+            let message = format!("`{}` is {what}, so it cannot be a planner's fact", key.name);
+            let help = "a fact is an input or a var that is a bool, int, float, enum or entity";
+            let problem = Problem::new(&BAD_EFFECT, self.typer.at(name.span), message);
+            self.typer.fail(problem.related(key.span, "declared here").help(help))
+        });
+        let typed = self.typer.assigned(target.map(|(_, key)| key), update, &value)?;
+        let span = self.typer.at(name.span.to(value.span));
+        Some(Effect { key: target?.0, update, value: self.predicted(typed, "an effect"), span })
+    }
+}

@@ -1,0 +1,154 @@
+//! Resolves a utility node and its curves.
+
+use std::collections::HashSet;
+
+use super::Resolver;
+use super::node::float_literal;
+use crate::diagnostic::Problem;
+use crate::diagnostic::codes::{BAD_CURVE, BAD_NUMBER};
+use crate::ir::{Combine, Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Utility, UtilityOption};
+use crate::read::Place;
+use crate::suggest::excerpt;
+use crate::typing::{Binding, Meaning};
+use crate::{model, syntax};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn utility(&mut self, written: &'a model::Utility, at: Place<'a>) -> Utility {
+        let options = written.options.iter().zip(at.field("options").items());
+        Utility {
+            combine: match written.combine {
+                model::Combine::Product => Combine::Product,
+                model::Combine::Compensated => Combine::Compensated,
+                model::Combine::Geometric => Combine::Geometric,
+                model::Combine::Min => Combine::Min,
+            },
+            pick: self.pick(written.pick, at.field("pick")),
+            margin: self.float_or(0.0, &written.margin, at.field("margin")),
+            min_time: self.float_or(0.0, &written.min_time, at.field("min_time")),
+            retry_after: self.float_or(1.0, &written.retry_after, at.field("retry_after")),
+            options: options.map(|(option, at)| self.option(option, at)).collect(),
+        }
+    }
+
+    fn pick(&mut self, pick: model::Pick, at: Place) -> Pick {
+        let model::Pick::Weighted(share) = pick else { return Pick::Best };
+        if !(0.0..=1.0).contains(&share) {
+            let problem = Problem::new(&BAD_NUMBER, at.payload().span(), "a share of the best score is from 0 to 1");
+            self.typer.report(problem.help("for 80%, write `0.8`"));
+        }
+        Pick::Weighted(share as f32)
+    }
+
+    fn option(&mut self, written: &'a model::UtilityOption, at: Place<'a>) -> UtilityOption {
+        let outer = self.typer.scope.len();
+        let each = written.each.as_ref().and_then(|text| self.each(text, at.field("each")));
+        let considerations = written.consider.iter().zip(at.field("consider").items());
+        let option = UtilityOption {
+            name: written.name.clone(),
+            each,
+            when: self.optional_condition(&written.when, at.field("when")),
+            needs: self.optional_condition(&written.needs, at.field("needs")),
+            weight: self.float_or(1.0, &written.weight, at.field("weight")),
+            rank: written.rank.0,
+            cooldown: self.float_or(0.0, &written.cooldown, at.field("cooldown")),
+            consider: considerations.filter_map(|(written, at)| self.consideration(written, at)).collect(),
+            run: self.node(&written.run, at.field("run")),
+            span: at.span(),
+        };
+        self.typer.scope.truncate(outer);
+        option
+    }
+
+    fn each(&mut self, text: &str, at: Place) -> Option<Each> {
+        let Some(binding) = self.typer.parse(text, at, syntax::binding) else {
+            let name = text.split_whitespace().next()?.to_owned();
+            self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
+            return None;
+        };
+        self.typer.bind_element(&binding).map(|(local, _)| Each { local })
+    }
+
+    fn consideration(&mut self, written: &'a model::Consideration, at: Place<'a>) -> Option<Consideration> {
+        let (of, curve) = (self.scored(&written.of, at.field("of")), self.curve(&written.curve, at.field("curve")));
+        let (curve, curve_span) = curve?;
+        if let Curve::Points(points) = &curve {
+            self.typer.spend(points.len() as u64, at.span())?;
+        }
+        let (low, high) = written.range.unwrap_or((0.0, 1.0));
+        let curve_span = at.written("curve").map(|_| curve_span);
+        Some(Consideration { of: of?, range: (low as f32, high as f32), curve, curve_span, span: at.span() })
+    }
+
+    fn scored(&mut self, text: &str, at: Place) -> Option<Expr> {
+        let parsed = self.typer.parse(text, at, syntax::expression)?;
+        let (value, span) = (self.typer.infer(&parsed)?, self.typer.at(parsed.span));
+        if value.ty == Type::Bool {
+            let number = ExprKind::Select(value, float_literal(1.0, span), float_literal(0.0, span));
+            return Some(Expr::new(number, Type::Float, span));
+        }
+        self.typer.coerce(value, Type::Float, span)
+    }
+
+    fn curve(&mut self, written: &'a model::Curve, at: Place) -> Option<(Curve, Span)> {
+        let curve = match *written {
+            model::Curve::Linear => Curve::Linear,
+            model::Curve::Power(exponent) => Curve::Power(exponent as f32),
+            model::Curve::Logistic { steepness, midpoint } => {
+                Curve::Logistic { steepness: steepness as f32, midpoint: midpoint as f32 }
+            }
+            model::Curve::Bell { center, width } => Curve::Bell { center: center as f32, width: width as f32 },
+            model::Curve::Step(threshold) => Curve::Step(threshold as f32),
+            model::Curve::Smooth => Curve::Smooth,
+            model::Curve::Points(ref points) => self.points(points, at.payload())?,
+            model::Curve::Curve(ref name) => {
+                self.look_up_curve(name, at)?;
+                return self.named_curve(name);
+            }
+        };
+        Some((curve, at.span()))
+    }
+
+    fn points(&mut self, points: &[(f64, f64)], at: Place) -> Option<Curve> {
+        if points.is_empty() {
+            let problem = Problem::new(&BAD_CURVE, at.span(), "`Points` needs at least one point");
+            return self.typer.fail(problem.help("list pairs of x and y"));
+        }
+        if let Some(position) = points.windows(2).position(|pair| pair[1].0 < pair[0].0) {
+            let problem = Problem::new(&BAD_CURVE, at.item(position + 1).span(), "this point's x is below the one before");
+            return self.typer.fail(problem.help("list the points from left to right"));
+        }
+        Some(Curve::Points(points.iter().map(|&(x, y)| (x as f32, y as f32)).collect()))
+    }
+
+    /// `at` is the `Curve("name")`.
+    fn look_up_curve(&mut self, name: &str, at: Place) -> Option<()> {
+        let Some(declared) = self.gathered.curves.get(name) else {
+            self.not_declared(&self.gathered.curves, name, at.payload().inner_span(), "curve", "curves");
+            return None;
+        };
+        self.typer.used.insert(declared.span());
+        Some(())
+    }
+
+    /// A declared curve. One may name another, and the chain is followed without recursion.
+    pub(super) fn named_curve(&mut self, mut name: &'a str) -> Option<(Curve, Span)> {
+        let mut chain = HashSet::new();
+        let curve = loop {
+            if let Some(known) = self.curves.get(name) {
+                break known.clone();
+            }
+            let declared = self.gathered.curves.get(name)?;
+            if !chain.insert(name) {
+                let message = format!("the curve `{}` is defined as itself", excerpt(name));
+                break self.typer.fail(Problem::new(&BAD_CURVE, declared.body.span(), message).help("give it a shape"));
+            }
+            match declared.content {
+                model::Curve::Curve(next) if self.look_up_curve(next, declared.body).is_some() => name = next,
+                model::Curve::Curve(_) => break None,
+                shape => break self.curve(shape, declared.body),
+            }
+        };
+        self.curves.extend(chain.into_iter().map(|name| (name, curve.clone())));
+        curve
+    }
+}

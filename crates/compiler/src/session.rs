@@ -1,0 +1,182 @@
+//! One run of the compiler: the files that it has read, and the problems that it has found.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use crate::diagnostic::codes::{BAD_ENCODING, FILE_TOO_LARGE, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
+use crate::diagnostic::{Problem, Severity};
+use crate::files::Files;
+use crate::ir::{Behavior, Span};
+use crate::model::Source;
+use crate::read::{self, Document, Name, Shapes};
+use crate::suggest::{did_you_mean, excerpt};
+use crate::{Report, Sources, limits, link, resolve, sources, squad};
+
+/// Reads each file once and reports each problem once, however many behaviors reach it.
+///
+/// It serves the other etho crates and is not a stable interface.
+pub struct Session<'a> {
+    sources: &'a dyn Sources,
+    files: Files,
+    /// File numbers, by what [`Sources::identify`] gives.
+    numbers: HashMap<String, u32>,
+    documents: HashMap<u32, Option<Arc<Document<Source>>>>,
+    behaviors: HashMap<u32, Option<Arc<Behavior>>>,
+    problems: Vec<Problem>,
+    reported: HashSet<(&'static str, Span, String)>,
+    /// How many errors each file has.
+    errors: HashMap<u32, usize>,
+}
+
+impl<'a> Session<'a> {
+    /// A session that has read nothing.
+    pub fn new(sources: &'a dyn Sources) -> Self {
+        let (files, numbers, documents, behaviors, problems, reported, errors) = Default::default();
+        Self { sources, files, numbers, documents, behaviors, problems, reported, errors }
+    }
+
+    /// The typed form of a source, or `None` if it or a file that it needs has an error.
+    pub fn behavior(&mut self, path: &str) -> Option<Arc<Behavior>> {
+        self.behavior_named_at(path, None)
+    }
+
+    /// As [`behavior`](Self::behavior), for a path that is written at `via`, where a missing file is then reported.
+    pub fn behavior_named_at(&mut self, path: &str, via: Option<Span>) -> Option<Arc<Behavior>> {
+        let (file, _) = self.source(path, via)?;
+        if let Some(known) = self.behaviors.get(&file) {
+            return known.clone();
+        }
+        let linked = link::link(self, path, via)?;
+        let (behavior, problems) = resolve::resolve(&linked, Name::of(path)?.stem);
+        problems.into_iter().for_each(|problem| self.report(problem));
+        self.behaviors.entry(file).or_insert(behavior.map(Arc::new)).clone()
+    }
+
+    /// Checks that behaviors can share a pack, and gives them as it holds them: each once, by name, no libraries.
+    pub fn members(&mut self, behaviors: &[Arc<Behavior>]) -> Option<Vec<Arc<Behavior>>> {
+        let mut members: Vec<_> = behaviors.iter().filter(|behavior| behavior.root.is_some()).cloned().collect();
+        members.sort_by(|a, b| (&a.name, a.span).cmp(&(&b.name, b.span)));
+        members.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let problems = squad::clashes(&members);
+        let fit = problems.is_empty();
+        problems.into_iter().for_each(|problem| self.report(problem));
+        fit.then_some(members)
+    }
+
+    /// The files read so far.
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// Adds a problem, unless it is a repeat or a warning that its file allows.
+    pub fn report(&mut self, mut problem: Problem) {
+        let (code, file) = (problem.code, problem.span.file);
+        let source = self.documents.get(&file).and_then(Option::as_ref);
+        let allowed = source.is_some_and(|source| source.model.allow.iter().any(|name| name == code.name()));
+        let is_error = code.severity() == Severity::Error;
+        if (allowed && !is_error) || !self.reported.insert((code.name(), problem.span, problem.message.clone())) {
+            return;
+        }
+        if is_error {
+            let count = self.errors.entry(file).or_default();
+            *count += 1;
+            if *count > limits::ERRORS + 1 {
+                return;
+            } else if *count > limits::ERRORS {
+                let message = format!("stopped here, after {} errors in this file", limits::ERRORS);
+                problem = Problem::new(&TOO_MANY_ERRORS, problem.span, message).help("fix those, and check again");
+            }
+        }
+        self.problems.push(problem);
+    }
+
+    /// Whether any error has been reported.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// Ends the session. Diagnostics come by file, in the order of reading, and then by position.
+    pub fn finish(mut self) -> Report {
+        self.problems.sort_by_key(|problem| (problem.span.file, problem.span.start));
+        let diagnostics = self.problems.into_iter().map(|problem| problem.locate(|span| self.files.locate(span)));
+        Report::new(diagnostics.collect(), self.files)
+    }
+
+    /// Adds text that is not a file, such as an argument on the command line, so that problems can point into it.
+    pub fn add_text(&mut self, name: &str, text: &str) -> Span {
+        Span { file: self.files.add(name, text.into()), start: 0, end: text.len() as u32 }
+    }
+
+    pub(crate) fn source(&mut self, path: &str, via: Option<Span>) -> Option<(u32, Arc<Document<Source>>)> {
+        if Name::of(path).is_some_and(|name| name.test) {
+            let message = format!("`{}` is a test file, not a source", excerpt(path));
+            let problem = Problem::new(&UNKNOWN_FORMAT, self.place_of(path, via), message);
+            self.report(problem.help("name the behavior that it tests"));
+            return None;
+        }
+        let known = self.numbers.get(&self.sources.identify(path));
+        if let Some((file, document)) = known.and_then(|file| self.documents.get_key_value(file)) {
+            return Some((*file, document.clone()?));
+        }
+        let (file, document) = self.document(path, via, Shapes::of_source())?;
+        Some((file, self.documents.entry(file).or_insert(document.map(Arc::new)).clone()?))
+    }
+
+    /// Reads a file of any shape. The outer `None` is a file that is not there to be read.
+    pub(crate) fn document<T: DeserializeOwned + Send>(
+        &mut self,
+        path: &str,
+        via: Option<Span>,
+        shapes: &Shapes,
+    ) -> Option<(u32, Option<Document<T>>)> {
+        let (name, bytes) = self.bytes(path, via)?;
+        let decoded = if bytes.len() > limits::FILE_BYTES {
+            Err((String::new(), &FILE_TOO_LARGE, format!("this file is larger than {} MiB", limits::FILE_BYTES >> 20)))
+        } else {
+            read::decode(bytes).map_err(|error| (error.before, &BAD_ENCODING, error.message))
+        };
+        let (text, failure): (Arc<str>, _) = match decoded {
+            Ok(text) => (text.into(), None),
+            Err((before, code, message)) => (before.into(), Some((code, message))),
+        };
+        let file = *self.numbers.entry(self.sources.identify(path)).or_insert_with(|| self.files.add(path, text.clone()));
+        if let Some((code, message)) = failure {
+            let help = if code == &BAD_ENCODING { "save it as UTF-8" } else { "split it, and join the parts with `use`" };
+            let end = text.len() as u32;
+            self.report(Problem::new(code, Span { file, start: end, end }, message).help(help));
+            return Some((file, None));
+        }
+        let mut problems = Vec::new();
+        let document = read::read(file, text, name.notation, shapes, &mut problems);
+        problems.into_iter().for_each(|problem| self.report(problem));
+        Some((file, document))
+    }
+
+    fn bytes<'p>(&mut self, path: &'p str, via: Option<Span>) -> Option<(Name<'p>, Vec<u8>)> {
+        let shown = excerpt(sources::split(path).1);
+        let (code, message, help) = match Name::of(path).map(|name| (name, self.sources.read(path))) {
+            Some((name, Ok(bytes))) => return Some((name, bytes)),
+            Some((_, Err(error))) if error.kind() == io::ErrorKind::NotFound => {
+                let help = via.map(|_| "a path is relative to the file that it is written in".to_owned());
+                (&UNREADABLE_FILE, format!("cannot read `{}`: no such file", path.escape_debug()), help)
+            }
+            Some((_, Err(error))) => (&UNREADABLE_FILE, format!("cannot read `{shown}`: {error}"), None),
+            None => {
+                let help = "a source's name ends in `.ron` or `.json`".to_owned();
+                (&UNKNOWN_FORMAT, format!("`{shown}` is neither RON nor JSON"), Some(help))
+            }
+        };
+        let near = did_you_mean(sources::split(path).1, self.sources.siblings(path).iter().map(String::as_str));
+        let problem = Problem::new(code, self.place_of(path, via), message).maybe_help(near.or(help));
+        self.report(problem);
+        None
+    }
+
+    /// Where to report a problem with a path: where it is written, or else at an empty file of that name.
+    fn place_of(&mut self, path: &str, via: Option<Span>) -> Span {
+        via.unwrap_or_else(|| self.add_text(path, ""))
+    }
+}

@@ -1,0 +1,213 @@
+//! Types the fields of a step for one agent.
+
+use std::collections::BTreeMap;
+
+use super::{Assigned, Assignment, Bound, Call, CallKind, Formula, Part, Spanned, Status};
+use crate::diagnostic::Problem;
+use crate::diagnostic::codes::{BAD_TEST, TYPE_MISMATCH, UNKNOWN_NAME};
+use crate::ir::{Behavior, Expr, Key, Local, Role, Signature, Span, Type, Update};
+use crate::read::{Inside, Place};
+use crate::resolve::entries;
+use crate::suggest::{did_you_mean, excerpt};
+use crate::typing::{Binding, Callee, Meaning, Named, Typer, find, role_name};
+use crate::{model, syntax};
+
+/// The fields that a step and an entry of its `of` have in common.
+pub(super) struct Written<'a> {
+    set: &'a [String],
+    send: &'a [String],
+    answer: &'a BTreeMap<String, String>,
+    expect: &'a Option<Vec<String>>,
+    states: &'a Option<Vec<String>>,
+    plan: &'a Option<Vec<String>>,
+    check: &'a Option<String>,
+    result: Option<Status>,
+    fault: Option<bool>,
+}
+
+impl<'a> From<&'a model::Step> for Written<'a> {
+    fn from(model::Step { set, send, answer, expect, states, plan, check, result, .. }: &'a model::Step) -> Self {
+        Self { set, send, answer, expect, states, plan, check, result: *result, fault: None }
+    }
+}
+
+impl<'a> From<&'a model::AgentStep> for Written<'a> {
+    fn from(step: &'a model::AgentStep) -> Self {
+        let model::AgentStep { set, send, answer, expect, states, plan, check, result, fault } = step;
+        Self { set, send, answer, expect, states, plan, check, result: *result, fault: *fault }
+    }
+}
+
+/// Which keys an assignment may be to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    Params,
+    OtherKeys,
+    Anything,
+}
+
+impl Typer<'_> {
+    /// `cast` has the behaviors of all agents that the fields go to. What only others of them declare is left out.
+    pub(super) fn part(&mut self, written: Written, at: Place, cast: &[&Behavior]) -> Part {
+        fn spanned<T>(value: Option<T>, at: Place) -> Option<Spanned<T>> {
+            value.map(|value| Spanned { value, span: at.span() })
+        }
+        let expect = written.expect.as_ref().map(|calls| {
+            calls.iter().zip(at.field("expect").items()).filter_map(|(text, at)| self.expected(text, at)).collect()
+        });
+        let events = written.send.iter().zip(at.field("send").items());
+        let check = written.check.as_ref().and_then(|text| self.string(text, at.field("check"), Type::Bool));
+        let mut part = Part {
+            check: check.map(|check| self.formula(check)),
+            set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, cast),
+            send: events.filter_map(|(text, at)| self.sent(text, at, cast)).collect(),
+            expect: spanned(expect, at.field("expect")),
+            states: spanned(written.states.clone(), at.field("states")),
+            plan: spanned(written.plan.clone(), at.field("plan")),
+            result: spanned(written.result, at.field("result")),
+            fault: spanned(written.fault, at.field("fault")),
+            ..Part::default()
+        };
+        for (name, text, head, body) in entries(written.answer, at.field("answer")) {
+            match self.callee(name) {
+                Some((Callee::Action(action), _)) => part.action_answers.extend(self.status(text, body).map(|status| (action, status))),
+                Some((Callee::Query(index), query)) => part.query_answers.extend(self.reply(query, text, body).map(|reply| (index, reply))),
+                _ if cast.iter().any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
+                _ => {
+                    let known = self.behavior.actions.iter().chain(&self.behavior.queries).map(Named::name);
+                    let message = format!("no action or query named `{}`", excerpt(name));
+                    self.report(Problem::new(&UNKNOWN_NAME, head.inner_span(), message).maybe_help(did_you_mean(name, known)));
+                }
+            }
+        }
+        part
+    }
+
+    /// A query's arguments are the locals that have no list.
+    pub(super) fn formula(&self, expr: Expr) -> Formula {
+        let locals = self.locals.iter().zip(0..).map(|(local, position)| match local.list {
+            u32::MAX => Bound::Argument(position),
+            list => Bound::Element(list),
+        });
+        Formula { expr, locals: locals.collect() }
+    }
+
+    fn formulas(&mut self, signature: &Signature, args: &[syntax::Expr], span: syntax::Span) -> Option<Vec<Formula>> {
+        // A test states the value of an `out` argument, like any other's.
+        let mut signature = signature.clone();
+        signature.params.iter_mut().for_each(|param| param.output = false);
+        let values = self.arguments(&signature, args, self.at(span))?;
+        Some(values.into_iter().map(|value| self.formula(value)).collect())
+    }
+
+    pub(super) fn assignments(&mut self, texts: &[String], at: Place, setting: Setting, cast: &[&Behavior]) -> Vec<Assignment> {
+        let typed = texts.iter().zip(at.items()).filter_map(|(text, at)| {
+            let name = text.split(['=', '+', '-', '*']).next().unwrap_or(text).trim();
+            if find(&self.behavior.keys, name).is_none() && cast.iter().any(|other| find(&other.keys, name).is_some()) {
+                return None;
+            }
+            self.inside = Inside::of(at);
+            self.assignment(text, setting)
+        });
+        typed.collect()
+    }
+
+    pub(super) fn assignment(&mut self, text: &str, setting: Setting) -> Option<Assignment> {
+        self.locals.clear();
+        let syntax::Statement::Assign { key: name, update, value } = self.parse_inside(text, syntax::statement)? else {
+            let problem = Problem::new(&BAD_TEST, self.inside.all(), "expected an assignment");
+            return self.fail(problem.help("write `name = value`; events go in `send`"));
+        };
+        let (index, key) = self.target(&name)?;
+        if setting != Setting::Anything && (key.role == Role::Param) != (setting == Setting::Params) {
+            let place = if key.role == Role::Param { "the test's `params`" } else { "a step's `set`" };
+            let message = format!("`{}` is {}, which cannot be assigned here", key.name, role_name(key.role));
+            return self.fail(Problem::new(&BAD_TEST, self.at(name.span), message).help(format!("assign it in {place}")));
+        }
+        let assigned = match (&value.kind, key.capacity, update) {
+            (_, None, _) => self.assigned(Some(key), update, &value).map(|value| Assigned::Value(update, self.formula(value))),
+            (syntax::ExprKind::List(items), _, Update::Set) => {
+                let elements: Vec<_> = items.iter().map(|item| self.element(key, item)).collect();
+                elements.into_iter().collect::<Option<_>>().map(Assigned::List)
+            }
+            _ => {
+                let problem = Problem::new(&TYPE_MISMATCH, self.at(value.span), format!("`{}` is a list", key.name));
+                self.fail(problem.help(format!("assign all of it: `{} = [..]`", key.name)))
+            }
+        };
+        Some(Assignment { key: index, value: assigned?, span: self.inside.all() })
+    }
+
+    fn element(&mut self, list: &Key, item: &syntax::Expr) -> Option<Vec<Formula>> {
+        let Type::Record(record) = list.ty else {
+            return self.typed(item, list.ty).map(|value| vec![self.formula(value)]);
+        };
+        let record = &self.behavior.records[record as usize];
+        match &item.kind {
+            syntax::ExprKind::Call(name, fields) if name.text == record.name => self.formulas(record, fields, item.span),
+            _ => {
+                let fields: Vec<&str> = record.params.iter().map(|field| field.name.as_str()).collect();
+                let problem = Problem::new(&TYPE_MISMATCH, self.at(item.span), format!("expected a `{}`", record.name));
+                self.fail(problem.help(format!("write `{}({})`", record.name, fields.join(", "))))
+            }
+        }
+    }
+
+    fn sent(&mut self, text: &str, at: Place, cast: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
+        let call = self.parse(text, at, syntax::event_call)?;
+        let declares = |behavior: &Behavior| find(&behavior.events, &call.name.text).is_some();
+        if !declares(self.behavior) && cast.iter().any(|other| declares(other)) {
+            return None;
+        }
+        let (index, event) = self.event(&call.name.text, self.at(call.name.span))?;
+        Some((index, self.formulas(event, call.args(), call.span)?))
+    }
+
+    fn status(&mut self, text: &str, at: Place) -> Option<Status> {
+        match &*text.trim().to_lowercase() {
+            "running" => Some(Status::Running),
+            "success" => Some(Status::Success),
+            "failure" => Some(Status::Failure),
+            _ => {
+                let message = format!("an action cannot answer `{}`", excerpt(text));
+                self.fail(Problem::new(&BAD_TEST, at.inner_span(), message).help("write `running`, `success` or `failure`"))
+            }
+        }
+    }
+
+    fn reply(&mut self, query: &Signature, text: &str, at: Place) -> Option<Formula> {
+        self.locals.clear();
+        for (param, position) in query.params.iter().zip(0..) {
+            self.locals.push(Local { name: param.name.clone(), list: u32::MAX, span: query.span });
+            self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
+        }
+        let reply = self.string(text, at, query.result?).map(|value| self.formula(value));
+        self.scope.clear();
+        reply
+    }
+
+    fn expected(&mut self, text: &str, at: Place) -> Option<Call> {
+        let (verb, call) = self.parse(text, at, syntax::expected_call)?;
+        let (name, span): (_, Span) = (&call.name.text, self.at(call.name.span));
+        let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;
+        let kind = match (verb.as_ref().map(|verb| verb.text.as_str()), callee) {
+            (Some("start"), Callee::Action(action)) => CallKind::Start(action),
+            (Some("abort"), Callee::Action(action)) => CallKind::Abort(action),
+            (None, Callee::Command(command)) => CallKind::Command(command),
+            _ => {
+                let help = match callee {
+                    Callee::Action(_) => format!("write `start {name}` or `abort {name}`; updates are not listed"),
+                    Callee::Command(_) => format!("write just `{name}`"),
+                    _ => "`expect` lists starts, aborts and commands".to_owned(),
+                };
+                let message = format!("`{name}` is {}, which is not expected like this", callee.describe());
+                return self.fail(Problem::new(&BAD_TEST, self.inside.all(), message).help(help));
+            }
+        };
+        let args = match &call.args {
+            Some(args) => Some(self.formulas(signature, args, call.span)?),
+            None => None,
+        };
+        Some(Call { kind, args, span: self.inside.all() })
+    }
+}
