@@ -16,13 +16,13 @@ mod optimise;
 #[doc(hidden)]
 pub mod reformat;
 #[doc(hidden)]
+pub mod stack;
+#[doc(hidden)]
 pub mod suggest;
 #[doc(hidden)]
 pub mod syntax;
 #[doc(hidden)]
 pub mod testing;
-#[doc(hidden)]
-pub mod stack;
 
 mod link;
 mod pipeline;
@@ -34,7 +34,7 @@ mod squad;
 mod typing;
 
 pub use diagnostic::{Code, Diagnostic, Location, Related, Severity};
-pub use pipeline::{Report, check};
+pub use pipeline::{Options, Report, check, compile};
 pub use read::{FileKind, file_kind};
 #[doc(hidden)]
 pub use session::Session;

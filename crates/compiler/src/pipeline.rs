@@ -29,26 +29,71 @@ pub fn check(sources: &dyn Sources, paths: &[impl AsRef<str>]) -> Report {
     session.finish()
 }
 
+/// Compiles sources to one pack, which the report holds if there are no errors. Libraries are checked and left out.
+///
+/// ```
+/// use etho_compiler::{MemorySources, Options, compile};
+///
+/// let sources = MemorySources::new().with("guard.ron", r#"(actions: ["patrol"], root: Do("patrol"))"#);
+/// assert!(compile(&sources, &["guard.ron"], &Options::new()).pack().is_some());
+/// ```
+pub fn compile(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &Options) -> Report {
+    let mut session = Session::new(sources);
+    let behaviors: Vec<_> = paths.iter().filter_map(|path| session.behavior(path.as_ref())).collect();
+    let pack = if session.has_errors() {
+        // Clashes between the sound behaviors are errors of their own, so they belong in this run.
+        session.members(&behaviors);
+        None
+    } else {
+        session.pack(&behaviors, options)
+    };
+    Report { pack, ..session.finish() }
+}
+
+/// How a pack is built.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) strip: bool,
+}
+
+impl Options {
+    /// The defaults: a pack with its debug section.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to leave out the debug section, which holds source lines and the code for traces.
+    #[must_use]
+    pub fn strip(mut self, strip: bool) -> Self {
+        self.strip = strip;
+        self
+    }
+}
+
 /// What a run of the compiler found.
 #[derive(Clone, Debug)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     files: Files,
     numbers: HashMap<String, u32>,
+    pack: Option<Vec<u8>>,
 }
 
 impl Report {
     pub(crate) fn new(diagnostics: Vec<Diagnostic>, files: Files) -> Self {
         let mut numbers = HashMap::new();
         for (path, file) in files.paths().zip(0..) {
-            numbers.entry(path.to_owned()).and_modify(|first| {
-                // A path that could not be used has an empty stand-in, which must not hide the file itself.
-                if files.text(*first).is_empty() {
-                    *first = file;
-                }
-            }).or_insert(file);
+            numbers
+                .entry(path.to_owned())
+                .and_modify(|first| {
+                    // A path that could not be used has an empty stand-in, which must not hide the file itself.
+                    if files.text(*first).is_empty() {
+                        *first = file;
+                    }
+                })
+                .or_insert(file);
         }
-        Self { diagnostics, files, numbers }
+        Self { diagnostics, files, numbers, pack: None }
     }
 
     /// The errors and warnings, by file and then by position.
@@ -59,6 +104,11 @@ impl Report {
     /// Whether any of them is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// The pack, if one was asked for and there are no errors.
+    pub fn pack(&self) -> Option<&[u8]> {
+        self.pack.as_deref()
     }
 
     /// The decoded text of a file that a [`Location`](crate::Location) names.

@@ -6,14 +6,16 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::diagnostic::codes::{BAD_ENCODING, FILE_TOO_LARGE, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
+use crate::diagnostic::codes::{
+    BAD_ENCODING, FILE_TOO_LARGE, OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE,
+};
 use crate::diagnostic::{Problem, Severity};
 use crate::files::Files;
 use crate::ir::{Behavior, Span};
 use crate::model::Source;
 use crate::read::{self, Document, Name, Shapes};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::{Report, Sources, limits, link, resolve, sources, squad};
+use crate::{Location, Options, Report, Sources, limits, link, lower, resolve, sources, squad, stack};
 
 /// Reads each file once and reports each problem once, however many behaviors reach it.
 ///
@@ -64,6 +66,23 @@ impl<'a> Session<'a> {
         let fit = problems.is_empty();
         problems.into_iter().for_each(|problem| self.report(problem));
         fit.then_some(members)
+    }
+
+    /// Builds a pack of those `behaviors` that have a root.
+    pub fn pack(&mut self, behaviors: &[Arc<Behavior>], options: &Options) -> Option<Vec<u8>> {
+        let (members, files) = (self.members(behaviors)?, &self.files);
+        let pack = stack::with_room(true, || {
+            let members: Vec<Behavior> = members.iter().map(|member| Behavior::clone(member)).collect();
+            lower::pack(&members, &lower::Settings { strip: options.strip }, &|span| {
+                let Location { file, start: (line, column), .. } = files.locate(span);
+                lower::Place { file, line, column }
+            })
+        });
+        for error in pack.as_ref().err().into_iter().flatten() {
+            let message = format!("this behavior does not fit in a pack: {}", error.message);
+            self.report(Problem::new(&OVER_LIMIT, error.span, message).help("split it into several behaviors"));
+        }
+        pack.ok()
     }
 
     /// The files read so far.
@@ -142,9 +161,11 @@ impl<'a> Session<'a> {
             Ok(text) => (text.into(), None),
             Err((before, code, message)) => (before.into(), Some((code, message))),
         };
-        let file = *self.numbers.entry(self.sources.identify(path)).or_insert_with(|| self.files.add(path, text.clone()));
+        let file =
+            *self.numbers.entry(self.sources.identify(path)).or_insert_with(|| self.files.add(path, text.clone()));
         if let Some((code, message)) = failure {
-            let help = if code == &BAD_ENCODING { "save it as UTF-8" } else { "split it, and join the parts with `use`" };
+            let help =
+                if code == &BAD_ENCODING { "save it as UTF-8" } else { "split it, and join the parts with `use`" };
             let end = text.len() as u32;
             self.report(Problem::new(code, Span { file, start: end, end }, message).help(help));
             return Some((file, None));

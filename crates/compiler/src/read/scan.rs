@@ -55,7 +55,12 @@ impl<'a> Scanner<'a> {
         self.skip()?;
         if self.rest().is_empty() {
             let least = if self.notation == Notation::Ron { "(root: Idle)" } else { r#"{"root": "Idle"}"# };
-            return Err(self.error(&FILE_SYNTAX, 0..0, "this file is empty", format!("a behavior can be just `{least}`")));
+            return Err(self.error(
+                &FILE_SYNTAX,
+                0..0,
+                "this file is empty",
+                format!("a behavior can be just `{least}`"),
+            ));
         }
         loop {
             if self.value()? && self.after_value()? {
@@ -214,7 +219,9 @@ impl<'a> Scanner<'a> {
                 [] | [b'!'..=b'~', ..] => return Ok(()),
                 // Pasted text brings no-break and zero-width spaces, and DOS ended files with 0x1a.
                 _ => match rest.chars().next() {
-                    Some(space) if space.is_whitespace() || "\u{200b}\u{feff}\u{1a}".contains(space) => space.len_utf8(),
+                    Some(space) if space.is_whitespace() || "\u{200b}\u{feff}\u{1a}".contains(space) => {
+                        space.len_utf8()
+                    }
                     _ => return Ok(()),
                 },
             };
@@ -306,9 +313,15 @@ impl<'a> Scanner<'a> {
     /// Mistakes that show only further on: the marks of a merge, or a string that ran past its end.
     fn deeper_cause(&self) -> Option<Problem> {
         let marks = ["<<<<<<<", ">>>>>>>", "======="].into_iter().flat_map(|mark| self.text.match_indices(mark));
-        if let Some((at, mark)) = marks.into_iter().find(|(at, _)| *at == 0 || self.text[..*at].ends_with(['\n', '\r'])) {
+        if let Some((at, mark)) = marks.into_iter().find(|(at, _)| *at == 0 || self.text[..*at].ends_with(['\n', '\r']))
+        {
             let help = "keep one side, and delete the other and the lines with `<<<<<<<`, `=======` and `>>>>>>>`";
-            return Some(*self.error(&MERGE_CONFLICT, at..at + mark.len(), "this file has an unfinished merge conflict", help));
+            return Some(*self.error(
+                &MERGE_CONFLICT,
+                at..at + mark.len(),
+                "this file has an unfinished merge conflict",
+                help,
+            ));
         }
         let last = self.values.iter().rev().take(2).find(|value| value.form == Form::Text)?;
         let (start, end) = (last.start as usize, last.end as usize);

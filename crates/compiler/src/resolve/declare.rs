@@ -6,11 +6,11 @@ use super::gather::{Declared, Gathered, bad_name};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_DEFAULT, BAD_OVERRIDE, BAD_SIGNATURE, BAD_TYPE, DUPLICATE_NAME, OVER_LIMIT};
 use crate::ir::{Behavior, DeclarationKind as Kind, Key, Literal, Param, Role, Signature, Span, Token, Type};
+use crate::limits;
 use crate::read::Inside;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, TypeKind};
 use crate::typing::{Named, Typer, find, role_name, spell, zero};
-use crate::limits;
 
 const TYPES: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "moment"];
 
@@ -93,8 +93,15 @@ impl Declarer<'_> {
         let ((role, written), inside) = (&declared.content, Inside::of(declared.body));
         let ty = self.ty(&written.ty, &inside, written.capacity.is_some())?;
         let capacity = written.capacity.map(|(capacity, _)| capacity);
-        let mut key =
-            Key { name: name.to_owned(), role: *role, ty, capacity, range: written.ty.range, default: None, span: declared.span() };
+        let mut key = Key {
+            name: name.to_owned(),
+            role: *role,
+            ty,
+            capacity,
+            range: written.ty.range,
+            default: None,
+            span: declared.span(),
+        };
         if let Some((base, _)) = &base
             && (base.role, base.ty, base.capacity.is_some()) != (key.role, ty, capacity.is_some())
         {
@@ -130,7 +137,14 @@ impl Declarer<'_> {
         Some((key, has_default))
     }
 
-    fn list(&mut self, key: Key, capacity: u32, at: Span, written: &syntax::KeyDeclaration, inside: &Inside) -> Option<Key> {
+    fn list(
+        &mut self,
+        key: Key,
+        capacity: u32,
+        at: Span,
+        written: &syntax::KeyDeclaration,
+        inside: &Inside,
+    ) -> Option<Key> {
         if !matches!(key.role, Role::Param | Role::Input) {
             let message = format!("{} cannot be a list", role_name(key.role));
             let help = "only the game fills lists; move it to `inputs` or `params`";
@@ -173,7 +187,12 @@ impl Declarer<'_> {
             }
             (None, _) => None,
         };
-        Some(Signature { name: name.clone(), params: params.into_iter().collect::<Option<_>>()?, result, span: declared.span() })
+        Some(Signature {
+            name: name.clone(),
+            params: params.into_iter().collect::<Option<_>>()?,
+            result,
+            span: declared.span(),
+        })
     }
 
     fn param(&mut self, written: &syntax::Param, kind: Kind, inside: &Inside) -> Option<Param> {
@@ -250,7 +269,8 @@ impl Declarer<'_> {
                     "vector" | "vector3" => Some("vec3"),
                     _ => None,
                 };
-                let near = || did_you_mean(name, TYPES.into_iter().chain(self.behavior.records.iter().map(Named::name)));
+                let near =
+                    || did_you_mean(name, TYPES.into_iter().chain(self.behavior.records.iter().map(Named::name)));
                 let all = "the types are `bool`, `int`, `float`, `vec3`, `entity`, `text`, `moment` and `enum(a, b)`";
                 let help = alias.map(|meant| format!("did you mean `{meant}`?")).or_else(near);
                 (format!("no type named `{}`", excerpt(name)), help.unwrap_or(all.to_owned()))

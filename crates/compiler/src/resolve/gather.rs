@@ -1,7 +1,7 @@
 //! Collects the declarations of linked files by name, with those of an archetype replaced.
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::collections::HashSet;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_NAME, DUPLICATE_NAME};
@@ -145,10 +145,21 @@ impl<'a> Gatherer<'a, '_> {
         parsed.ok()
     }
 
-    fn add<T>(&mut self, table: &mut Table<'a, T>, kind: Kind, name: &str, content: T, head: Place<'a>, body: Place<'a>) {
+    fn add<T>(
+        &mut self,
+        table: &mut Table<'a, T>,
+        kind: Kind,
+        name: &str,
+        content: T,
+        head: Place<'a>,
+        body: Place<'a>,
+    ) {
         let new = Declared { kind, content, unit: self.unit, head, body, replaces: Vec::new() };
         let old = match table.entry(name.to_owned()) {
-            Entry::Vacant(vacant) => { vacant.insert(new); return; }
+            Entry::Vacant(vacant) => {
+                vacant.insert(new);
+                return;
+            }
             Entry::Occupied(occupied) => occupied.into_mut(),
         };
         let inherited = self.inherited.get_or_insert_with(|| self.linked.inherited_by(self.unit))[old.unit];

@@ -106,12 +106,16 @@ impl<'a> Resolver<'a> {
         let declared = &self.typer.behavior.events;
         let states = self.typer.machine.iter().map(|machine| &machine.states);
         if matches!(pattern, "*" | ".*") {
-            return ((0..declared.len() as u32).collect(), states.flat_map(|states| states.values().copied()).collect());
+            return (
+                (0..declared.len() as u32).collect(),
+                states.flat_map(|states| states.values().copied()).collect(),
+            );
         }
         // Names that start with the stem and a dot lie from "stem." up to "stem/", the next string of that length.
         let position = |name: &str| declared.partition_point(|event| event.name.as_str() < name) as u32;
         let exact = crate::typing::find(declared, stem).map(|(index, _)| index);
-        let events: Vec<u32> = exact.into_iter().chain(position(&format!("{stem}."))..position(&format!("{stem}/"))).collect();
+        let events: Vec<u32> =
+            exact.into_iter().chain(position(&format!("{stem}."))..position(&format!("{stem}/"))).collect();
         let done: Vec<u32> = match stem.strip_prefix(DONE) {
             Some(name) => {
                 let below = (Bound::Included(format!("{name}.")), Bound::Excluded(format!("{name}/")));
@@ -120,7 +124,9 @@ impl<'a> Resolver<'a> {
                 });
                 matching.copied().collect()
             }
-            None if matches!(stem, "done" | "done.state") => states.flat_map(|states| states.values().copied()).collect(),
+            None if matches!(stem, "done" | "done.state") => {
+                states.flat_map(|states| states.values().copied()).collect()
+            }
             None => Vec::new(),
         };
         if events.is_empty() && done.is_empty() {

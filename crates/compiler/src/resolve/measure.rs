@@ -77,8 +77,12 @@ pub(super) fn measure<'a>(
 
 fn too_deep(size: Size, span: Span) -> Option<Problem> {
     (size.depth > limits::NODE_DEPTH).then(|| {
-        Problem::new(&TOO_DEEP, span, format!("nodes and states are nested more than {} deep in this", limits::NODE_DEPTH))
-            .help("a tree counts as if written in place; put children side by side instead of one inside the next")
+        Problem::new(
+            &TOO_DEEP,
+            span,
+            format!("nodes and states are nested more than {} deep in this", limits::NODE_DEPTH),
+        )
+        .help("a tree counts as if written in place; put children side by side instead of one inside the next")
     })
 }
 
@@ -192,6 +196,7 @@ impl<'a> Measurer<'a, '_> {
             Reused::Set(name) => format!("the action set `{}` is recursive: it is used inside itself", excerpt(name)),
         };
         let problem = Problem::new(&RECURSIVE_TREE, call.unwrap_or(head).inner_span(), message);
-        self.problems.push(problem.related(head.inner_span(), "declared here").help("to go round, use `Repeat` or a `Machine`"));
+        self.problems
+            .push(problem.related(head.inner_span(), "declared here").help("to go round, use `Repeat` or a `Machine`"));
     }
 }

@@ -15,9 +15,7 @@ use std::collections::{HashMap, HashSet};
 
 pub(crate) use gather::entries;
 
-use crate::diagnostic::codes::{
-    BAD_TYPE, OVER_LIMIT, UNKNOWN_EVENT, UNKNOWN_NAME, UNKNOWN_VERSION, USELESS_ALLOW,
-};
+use crate::diagnostic::codes::{BAD_TYPE, OVER_LIMIT, UNKNOWN_EVENT, UNKNOWN_NAME, UNKNOWN_VERSION, USELESS_ALLOW};
 use crate::diagnostic::{Code, Problem, Severity};
 use crate::ir::{Behavior, Curve, Declaration, Span};
 use crate::link::Linked;
@@ -84,7 +82,9 @@ impl<'a> Resolver<'a> {
         }
         for (name, set) in &self.gathered.sets {
             if !self.expanded.contains(&Reused::Set(name)) {
-                self.plan_actions(set.content.iter().zip(set.body.items()).map(|(action, at)| (action, at, None)).collect());
+                self.plan_actions(
+                    set.content.iter().zip(set.body.items()).map(|(action, at)| (action, at, None)).collect(),
+                );
             }
         }
         self.gathered.curves.keys().for_each(|name| _ = self.named_curve(name));
@@ -93,8 +93,10 @@ impl<'a> Resolver<'a> {
     /// Reports that `table` has no `name`. `what` is the kind of thing, and `field` where those are declared.
     fn not_declared<T>(&mut self, table: &Table<T>, name: &str, span: Span, what: &str, field: &str) {
         if !self.typer.given_up() {
-            let help = did_you_mean(name, table.keys().map(String::as_str)).unwrap_or(format!("declare it in `{field}`"));
-            self.typer.report(Problem::new(&UNKNOWN_NAME, span, format!("no {what} named `{}`", excerpt(name))).help(help));
+            let help =
+                did_you_mean(name, table.keys().map(String::as_str)).unwrap_or(format!("declare it in `{field}`"));
+            self.typer
+                .report(Problem::new(&UNKNOWN_NAME, span, format!("no {what} named `{}`", excerpt(name))).help(help));
         }
     }
 }
@@ -112,7 +114,8 @@ fn check_header(document: &Document<Source>, problems: &mut Vec<Problem>) {
         problems.push(problem.help("every agent has room for that many events"));
     }
     let warnings = || Code::all().filter(|code| code.severity() == Severity::Warning).map(Code::name);
-    let useless = source.allow.iter().zip(root.field("allow").items()).filter(|(name, _)| warnings().all(|code| code != *name));
+    let useless =
+        source.allow.iter().zip(root.field("allow").items()).filter(|(name, _)| warnings().all(|code| code != *name));
     for (name, at) in useless.take(limits::ERRORS / 10) {
         let message = match Code::find(name) {
             Some(_) => format!("`{name}` is an error, which cannot be allowed"),
@@ -131,7 +134,8 @@ fn settings(linked: &Linked, stem: &str, behavior: &mut Behavior) {
         behavior.span = root.written("name").map_or(root.head(), |name| name.inner_span());
     }
     behavior.about = sources().find_map(|source| source.about.clone()).unwrap_or_default();
-    behavior.think_every = sources().find_map(|source| source.think_every).filter(|&seconds| seconds > 0.0).unwrap_or(0.0) as f32;
+    behavior.think_every =
+        sources().find_map(|source| source.think_every).filter(|&seconds| seconds > 0.0).unwrap_or(0.0) as f32;
     behavior.max_events = sources().find_map(|source| source.max_events).map_or(8, |count| count.0);
     behavior.allow = sources().flat_map(|source| source.allow.iter().cloned()).collect();
 }

@@ -194,7 +194,9 @@ impl<'a> Resolver<'a> {
         match amount {
             // Adding zero turns -0 into 0, which is how it reads when it is written as an integer.
             Amount::Number(number) => float_literal(*number as f32 + 0.0, at.span()),
-            Amount::Expr(text) => self.typer.string(text, at, Type::Float).unwrap_or_else(|| unknown(Type::Float, at.span())),
+            Amount::Expr(text) => {
+                self.typer.string(text, at, Type::Float).unwrap_or_else(|| unknown(Type::Float, at.span()))
+            }
         }
     }
 

@@ -107,7 +107,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn effect(&mut self, text: &str, at: Place) -> Option<Effect> {
-        let syntax::Statement::Assign { key: name, update, value } = self.typer.parse(text, at, syntax::statement)? else {
+        let syntax::Statement::Assign { key: name, update, value } = self.typer.parse(text, at, syntax::statement)?
+        else {
             let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment");
             return self.typer.fail(problem.help("write `fact = true`; calls and events go in the action's `run`"));
         };

@@ -55,7 +55,11 @@ fn has_real_state(states: &[model::State]) -> bool {
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn lay_out(&mut self, machine: &'a model::Machine, at: Place<'a>) -> (Layout<'a>, BTreeMap<String, u32>) {
+    pub(super) fn lay_out(
+        &mut self,
+        machine: &'a model::Machine,
+        at: Place<'a>,
+    ) -> (Layout<'a>, BTreeMap<String, u32>) {
         let states = vec![blank("", StateKind::Compound, None, at.span())];
         let (mut layout, mut names) = (Layout { states, written: vec![(None, at)], ends: vec![0] }, BTreeMap::new());
         if machine.states.is_empty() {
@@ -84,7 +88,8 @@ impl<'a> Resolver<'a> {
                 self.typer.report(problem.help("a state's name is unique in its machine, at any depth"));
             }
             if state.history.is_some() && !has_sibling {
-                let problem = Problem::new(&BAD_STATE, at.key("history").span(), "this history has no states to remember");
+                let problem =
+                    Problem::new(&BAD_STATE, at.key("history").span(), "this history has no states to remember");
                 self.typer.report(problem.help("put it beside them, in the same `states`"));
             }
             let kind = self.state_kind(state, at);
@@ -144,7 +149,9 @@ impl<'a> Resolver<'a> {
                     Vec::new()
                 }
             };
-            if self.typer.given_up() || self.typer.spend(layout.states[index as usize].initial.len() as u64, at.span()).is_none() {
+            if self.typer.given_up()
+                || self.typer.spend(layout.states[index as usize].initial.len() as u64, at.span()).is_none()
+            {
                 return;
             }
         }
@@ -167,7 +174,8 @@ impl<'a> Resolver<'a> {
             }
             let Some(met) = met.filter(|&state| visited_from[state as usize] == Some(start)) else { continue };
             let mut circle = std::iter::successors(Some(met), |&state| next(layout, state).filter(|&next| next != met));
-            match circle.find(|&state| layout.written[state as usize].0.is_some_and(|state| state.initial.0.is_empty())) {
+            match circle.find(|&state| layout.written[state as usize].0.is_some_and(|state| state.initial.0.is_empty()))
+            {
                 Some(state) => layout.states[state as usize].initial = layout.usual_entry(layout.region(state)),
                 None => {
                     let span = layout.written[met as usize].1.field("initial").inner_span();
@@ -201,8 +209,9 @@ impl<'a> Resolver<'a> {
             let common = above.find(|&state| state == second || layout.is_below(second, state)).unwrap_or(0);
             if common == first || layout.states[common as usize].kind != StateKind::Parallel {
                 let (a, b) = (layout.name(pair[0].0), layout.name(pair[1].0));
-                let problem = Problem::new(&CONFLICTING_TARGETS, pair[1].1, format!("`{a}` and `{b}` cannot both be targets"))
-                    .related(pair[0].1, "the other target");
+                let problem =
+                    Problem::new(&CONFLICTING_TARGETS, pair[1].1, format!("`{a}` and `{b}` cannot both be targets"))
+                        .related(pair[0].1, "the other target");
                 self.typer.report(problem.help("each target must be in a different child of a parallel state"));
             }
         }

@@ -114,7 +114,8 @@ impl<'a> Resolver<'a> {
             return self.typer.fail(problem.help("list pairs of x and y"));
         }
         if let Some(position) = points.windows(2).position(|pair| pair[1].0 < pair[0].0) {
-            let problem = Problem::new(&BAD_CURVE, at.item(position + 1).span(), "this point's x is below the one before");
+            let problem =
+                Problem::new(&BAD_CURVE, at.item(position + 1).span(), "this point's x is below the one before");
             return self.typer.fail(problem.help("list the points from left to right"));
         }
         Some(Curve::Points(points.iter().map(|&(x, y)| (x as f32, y as f32)).collect()))

@@ -70,13 +70,19 @@ impl Typer<'_> {
         };
         for (name, text, head, body) in entries(written.answer, at.field("answer")) {
             match self.callee(name) {
-                Some((Callee::Action(action), _)) => part.action_answers.extend(self.status(text, body).map(|status| (action, status))),
-                Some((Callee::Query(index), query)) => part.query_answers.extend(self.reply(query, text, body).map(|reply| (index, reply))),
+                Some((Callee::Action(action), _)) => {
+                    part.action_answers.extend(self.status(text, body).map(|status| (action, status)))
+                }
+                Some((Callee::Query(index), query)) => {
+                    part.query_answers.extend(self.reply(query, text, body).map(|reply| (index, reply)))
+                }
                 _ if cast.iter().any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
                 _ => {
                     let known = self.behavior.actions.iter().chain(&self.behavior.queries).map(Named::name);
                     let message = format!("no action or query named `{}`", excerpt(name));
-                    self.report(Problem::new(&UNKNOWN_NAME, head.inner_span(), message).maybe_help(did_you_mean(name, known)));
+                    self.report(
+                        Problem::new(&UNKNOWN_NAME, head.inner_span(), message).maybe_help(did_you_mean(name, known)),
+                    );
                 }
             }
         }
@@ -100,7 +106,13 @@ impl Typer<'_> {
         Some(values.into_iter().map(|value| self.formula(value)).collect())
     }
 
-    pub(super) fn assignments(&mut self, texts: &[String], at: Place, setting: Setting, cast: &[&Behavior]) -> Vec<Assignment> {
+    pub(super) fn assignments(
+        &mut self,
+        texts: &[String],
+        at: Place,
+        setting: Setting,
+        cast: &[&Behavior],
+    ) -> Vec<Assignment> {
         let typed = texts.iter().zip(at.items()).filter_map(|(text, at)| {
             let name = text.split(['=', '+', '-', '*']).next().unwrap_or(text).trim();
             if find(&self.behavior.keys, name).is_none() && cast.iter().any(|other| find(&other.keys, name).is_some()) {
@@ -122,10 +134,13 @@ impl Typer<'_> {
         if setting != Setting::Anything && (key.role == Role::Param) != (setting == Setting::Params) {
             let place = if key.role == Role::Param { "the test's `params`" } else { "a step's `set`" };
             let message = format!("`{}` is {}, which cannot be assigned here", key.name, role_name(key.role));
-            return self.fail(Problem::new(&BAD_TEST, self.at(name.span), message).help(format!("assign it in {place}")));
+            return self
+                .fail(Problem::new(&BAD_TEST, self.at(name.span), message).help(format!("assign it in {place}")));
         }
         let assigned = match (&value.kind, key.capacity, update) {
-            (_, None, _) => self.assigned(Some(key), update, &value).map(|value| Assigned::Value(update, self.formula(value))),
+            (_, None, _) => {
+                self.assigned(Some(key), update, &value).map(|value| Assigned::Value(update, self.formula(value)))
+            }
             (syntax::ExprKind::List(items), _, Update::Set) => {
                 let elements: Vec<_> = items.iter().map(|item| self.element(key, item)).collect();
                 elements.into_iter().collect::<Option<_>>().map(Assigned::List)
@@ -144,7 +159,9 @@ impl Typer<'_> {
         };
         let record = &self.behavior.records[record as usize];
         match &item.kind {
-            syntax::ExprKind::Call(name, fields) if name.text == record.name => self.formulas(record, fields, item.span),
+            syntax::ExprKind::Call(name, fields) if name.text == record.name => {
+                self.formulas(record, fields, item.span)
+            }
             _ => {
                 let fields: Vec<&str> = record.params.iter().map(|field| field.name.as_str()).collect();
                 let problem = Problem::new(&TYPE_MISMATCH, self.at(item.span), format!("expected a `{}`", record.name));
@@ -170,7 +187,9 @@ impl Typer<'_> {
             "failure" => Some(Status::Failure),
             _ => {
                 let message = format!("an action cannot answer `{}`", excerpt(text));
-                self.fail(Problem::new(&BAD_TEST, at.inner_span(), message).help("write `running`, `success` or `failure`"))
+                self.fail(
+                    Problem::new(&BAD_TEST, at.inner_span(), message).help("write `running`, `success` or `failure`"),
+                )
             }
         }
     }

@@ -16,7 +16,8 @@ use crate::{Session, model, sources, syntax};
 impl Session<'_> {
     /// Reads and types a test file. Gives `None` if the file itself cannot be made out.
     pub fn tests(&mut self, path: &str) -> Option<TestFile> {
-        let document = self.document::<model::TestFile>(path, None, Shapes::of_tests())?.1.filter(|file| !file.damaged)?;
+        let document =
+            self.document::<model::TestFile>(path, None, Shapes::of_tests())?.1.filter(|file| !file.damaged)?;
         let root = document.outline.root();
         let behavior = self.tested(path, &document.model.behavior, root.field("behavior"));
         let mut file = TestFile { tests: Vec::new(), broken: Vec::new() };
@@ -65,7 +66,9 @@ impl Session<'_> {
         let behavior = self.behavior_named_at(&sources::join(from, relative), Some(at.span()))?;
         if behavior.root.is_none() {
             let message = format!("`{}` has no `root`, so there is nothing to run", excerpt(relative));
-            self.report(Problem::new(&BAD_TEST, at.inner_span(), message).help("test a behavior that uses this library"));
+            self.report(
+                Problem::new(&BAD_TEST, at.inner_span(), message).help("test a behavior that uses this library"),
+            );
             return None;
         }
         Some(behavior)
@@ -92,7 +95,8 @@ impl Session<'_> {
         for ((agent, place), behavior) in written.iter().zip(places).zip(&behaviors) {
             let span = place.field("name").inner_span();
             if let Some(first) = names.insert(&agent.name, span) {
-                let problem = Problem::new(&DUPLICATE_NAME, span, format!("two agents are named `{}`", excerpt(&agent.name)));
+                let problem =
+                    Problem::new(&DUPLICATE_NAME, span, format!("two agents are named `{}`", excerpt(&agent.name)));
                 problems.push(problem.related(first, "the first").help("rename one of them"));
             }
             let others: Vec<&Behavior> = behaviors.iter().map(|behavior| &**behavior).collect();
@@ -129,7 +133,8 @@ impl Cast<'_> {
         if let Some(Spanned { value, span }) = time {
             if value < self.clock {
                 let message = format!("the clock cannot go back from {} to {value}", self.clock);
-                self.problems.push(Problem::new(&BAD_TEST, span, message).help("`at` counts from the start of the test"));
+                self.problems
+                    .push(Problem::new(&BAD_TEST, span, message).help("`at` counts from the start of the test"));
             }
             self.clock = value;
         }
@@ -149,7 +154,8 @@ impl Cast<'_> {
         }
         for (name, written, head, body) in entries(&step.of, at.field("of")) {
             let Some(agent) = self.find(name, head) else { continue };
-            if !self.present[agent] && (!written.set.is_empty() || !written.send.is_empty() || written.check.is_some()) {
+            if !self.present[agent] && (!written.set.is_empty() || !written.send.is_empty() || written.check.is_some())
+            {
                 let message = format!("`{}` has been despawned, so it has no keys or events", excerpt(name));
                 self.problems.push(Problem::new(&BAD_TEST, head.inner_span(), message).help("`expect` still applies"));
             }

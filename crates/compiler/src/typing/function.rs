@@ -59,7 +59,12 @@ impl Typer<'_> {
         }
     }
 
-    pub(super) fn query(&mut self, (index, query): (u32, &Signature), args: &[syntax::Expr], span: Span) -> Option<Expr> {
+    pub(super) fn query(
+        &mut self,
+        (index, query): (u32, &Signature),
+        args: &[syntax::Expr],
+        span: Span,
+    ) -> Option<Expr> {
         Some(Expr::new(ExprKind::Query(index, self.arguments(query, args, span)?), query.result?, span))
     }
 
@@ -67,12 +72,15 @@ impl Typer<'_> {
         let (function, shown, params, result) = built_in(name)?;
         if args.len() != params.len() {
             let problem = self.wrong_count(name, params.len(), args, span);
-            return self.fail(Problem { help: problem.help.clone().or(Some(format!("write `{name}({shown})`"))), ..problem });
+            return self
+                .fail(Problem { help: problem.help.clone().or(Some(format!("write `{name}({shown})`"))), ..problem });
         }
         let values: Vec<Expr> = values.into_iter().collect::<Option<_>>()?;
         let whole = values.iter().all(|value| value.ty == Type::Int);
         let (params, result) = match function {
-            Function::Min | Function::Max | Function::Abs | Function::Clamp if whole => (&[Type::Int; 3][..], Type::Int),
+            Function::Min | Function::Max | Function::Abs | Function::Clamp if whole => {
+                (&[Type::Int; 3][..], Type::Int)
+            }
             Function::Lerp if values[0].ty == Type::Vec3 => (&[Type::Vec3, Type::Vec3, Type::Float][..], Type::Vec3),
             // An int is already whole, and a trip through a float would lose its low bits.
             Function::Floor | Function::Ceil | Function::Round if whole => return values.into_iter().next(),
@@ -143,7 +151,8 @@ impl Typer<'_> {
             let problem = Problem::new(&MISPLACED, span, "`start` has a meaning only inside a `Planner`");
             return if self.detached { Some(value) } else { self.fail(problem.help("save the value in a var")) };
         };
-        let bound_within = |local: u32| value.contains(&|kind| matches!(kind, ExprKind::Fold { local: own, .. } if *own == local));
+        let bound_within =
+            |local: u32| value.contains(&|kind| matches!(kind, ExprKind::Fold { local: own, .. } if *own == local));
         let too_late = value.contains(&|kind| match kind {
             ExprKind::Local(local) => *local >= planner.first_local && !bound_within(*local),
             ExprKind::InState { machine, .. } => *machine > planner.id,
@@ -156,7 +165,8 @@ impl Typer<'_> {
             let help = "inside `start`, use keys, queries and what is bound outside the planner";
             return self.fail(Problem::new(&MISPLACED, value.span, message).help(help));
         }
-        let start = Expr::new(ExprKind::Start { planner: planner.id, index: planner.starts.len() as u32 }, value.ty, span);
+        let start =
+            Expr::new(ExprKind::Start { planner: planner.id, index: planner.starts.len() as u32 }, value.ty, span);
         planner.starts.push(value);
         Some(start)
     }
@@ -168,7 +178,8 @@ impl Typer<'_> {
         body: &syntax::Expr,
         span: Span,
     ) -> Option<Expr> {
-        let folds = [("any", Fold::Any), ("all", Fold::All), ("count", Fold::Count), ("sum", Fold::Sum), ("best", Fold::Best)];
+        let folds =
+            [("any", Fold::Any), ("all", Fold::All), ("count", Fold::Count), ("sum", Fold::Sum), ("best", Fold::Best)];
         let Some(&(_, fold)) = folds.iter().find(|(known, _)| *known == name.text) else {
             let help = did_you_mean(&name.text, folds.map(|(known, _)| known));
             let message = format!("no loop over a list is named `{}`", excerpt(&name.text));

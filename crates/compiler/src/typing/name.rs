@@ -110,7 +110,8 @@ impl<'a> Typer<'a> {
         if let Some((index, key)) = self.key(name) {
             if key.capacity.is_some() {
                 let help = format!("write `len({name})`, `{name}[0]` or `any(x in {name}, ..)`");
-                return self.fail(Problem::new(&TYPE_MISMATCH, span, format!("`{name}` is a list, not a value")).help(help));
+                return self
+                    .fail(Problem::new(&TYPE_MISMATCH, span, format!("`{name}` is a list, not a value")).help(help));
             }
             return Some(Expr::new(ExprKind::Key(index), key.ty, span));
         }
@@ -226,14 +227,16 @@ impl<'a> Typer<'a> {
                 let near = did_you_mean(&field.text, event.params.iter().map(|param| &*param.name));
                 let help = near.unwrap_or("every event that the transition matches needs this field".to_owned());
                 let message = format!("the event `{}` has no field `{name}`", excerpt(&event.name));
-                return self.fail(Problem::new(&UNKNOWN_MEMBER, at, message).related(event.span, "declared here").help(help));
+                return self
+                    .fail(Problem::new(&UNKNOWN_MEMBER, at, message).related(event.span, "declared here").help(help));
             };
             let ty = event.params[position].ty;
             let (first_ty, first_span) = *first.get_or_insert((ty, event.span));
             if ty != first_ty {
-                let problem = Problem::new(&TYPE_MISMATCH, at, format!("`{name}` has two types in the matching events"))
-                    .related(first_span, format!("{} here", self.describe(first_ty)))
-                    .related(event.span, format!("{} here", self.describe(ty)));
+                let problem =
+                    Problem::new(&TYPE_MISMATCH, at, format!("`{name}` has two types in the matching events"))
+                        .related(first_span, format!("{} here", self.describe(first_ty)))
+                        .related(event.span, format!("{} here", self.describe(ty)));
                 return self.fail(problem.help("give it one type, or write a transition for each event"));
             }
             positions.push((index, position as u32));

@@ -110,7 +110,10 @@ impl<'a> Typer<'a> {
         let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;
         let (why, help) = match callee {
             Callee::Command(index) => {
-                return Some(StatementKind::Command(index, self.arguments(signature, call.args(), self.at(call.span))?));
+                return Some(StatementKind::Command(
+                    index,
+                    self.arguments(signature, call.args(), self.at(call.span))?,
+                ));
             }
             Callee::Query(_) => ("which only answers a question", "use it in a `Check`, or assign its answer to a var"),
             _ => ("which takes time, and a statement is instant", "run it with `Do`, or declare it in `commands`"),
@@ -195,8 +198,10 @@ impl<'a> Typer<'a> {
         // In `vec3(1,2,3,4)` no comma stands out, so it is just one argument too many.
         let spaced = args.windows(2).any(|pair| pair[0].span.end + 1 < pair[1].span.start);
         match split.filter(|_| args.len() > needed && (needed == 1 || spaced)) {
-            Some((at, fixed)) => Problem::new(&DECIMAL_COMMA, self.at(at), format!("{message}; is this a decimal comma?"))
-                .help(format!("a number is written with a decimal point: `{fixed}`")),
+            Some((at, fixed)) => {
+                Problem::new(&DECIMAL_COMMA, self.at(at), format!("{message}; is this a decimal comma?"))
+                    .help(format!("a number is written with a decimal point: `{fixed}`"))
+            }
             None => Problem::new(&WRONG_ARGUMENTS, span, message),
         }
     }

@@ -1,3 +1,5 @@
 //! The compiler, tested from outside.
 
+mod codes;
 mod reformat;
+mod render;

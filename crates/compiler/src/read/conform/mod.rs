@@ -70,7 +70,9 @@ impl Walk<'_> {
             (Shape::Tuple(items), Form::List) if !ron => self.tuple(place, items),
             (Shape::Map(item), Form::Map) => self.map(place, item),
             (Shape::Struct(fields), Form::Map) if !ron => self.fields(place, fields),
-            (Shape::Struct(fields), _) if has_fields(place) && self.drop_name(place, name) => self.fields(place, fields),
+            (Shape::Struct(fields), _) if has_fields(place) && self.drop_name(place, name) => {
+                self.fields(place, fields)
+            }
             (Shape::Choice(variants), _) if name == "Node" => self.node(place, variants),
             (Shape::Choice(variants), _) => self.choice(place, name, variants),
             _ => self.report(self.wrong_shape(place, written)),
@@ -130,7 +132,10 @@ impl Walk<'_> {
     fn number(&mut self, place: Place, shape: &Shape) -> bool {
         let source = place.source();
         let value = source.parse::<f64>().ok().or_else(|| match self.notation {
-            Notation::Ron => ron::from_str::<Amount>(source).ok().and_then(|amount| match amount { Amount::Number(number) => Some(number), Amount::Expr(_) => None }),
+            Notation::Ron => ron::from_str::<Amount>(source).ok().and_then(|amount| match amount {
+                Amount::Number(number) => Some(number),
+                Amount::Expr(_) => None,
+            }),
             Notation::Json => None,
         });
         let (why, help) = match (value, shape) {
