@@ -29,7 +29,8 @@ struct Lines {
 const BLOCK: usize = 128;
 
 impl Files {
-    pub(crate) fn add(&mut self, path: &str, text: Arc<str>) -> u32 {
+    /// Gives the number of the new file.
+    pub fn add(&mut self, path: &str, text: Arc<str>) -> u32 {
         self.files.push(File { path: path.to_owned(), text, lines: OnceLock::new() });
         self.files.len() as u32 - 1
     }

@@ -6,6 +6,7 @@ use std::fmt;
 const TABLES: &[&[&Code]] = &[
     super::codes::READING,
     super::codes::RESOLVING,
+    super::codes::IMPORTING,
     // One table a line.
 ];
 

@@ -1,0 +1,261 @@
+//! Blackboard entries as keys, and the ports and scripts that name them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Translator, model};
+use crate::report::Place;
+use crate::script::{self, Code, Context, Dialect, Result, Strength, Type, Types};
+use crate::source::Value;
+use crate::xml::Element;
+
+/// The fact that the tree itself sets a slot, which makes its key a var and not an input.
+pub(super) const WRITTEN: &str = "written";
+
+pub(super) struct Key {
+    name: String,
+    ty: KeyType,
+    /// An attribute's text.
+    start: Option<String>,
+    comment: Option<String>,
+    place: Place,
+}
+
+enum KeyType {
+    /// From this slot.
+    Inferred(String),
+    Var(&'static str),
+    Input(&'static str),
+}
+
+/// The blackboard of one use of a tree.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub tree: String,
+    /// What its private entries' names start with. It is empty for the main tree.
+    pub prefix: String,
+    /// Entries that no port names are those of the tree around it.
+    pub shares_entries: bool,
+    /// How each entry is spelt in this tree, and its slot.
+    pub entries: HashMap<String, (String, String)>,
+    pub parameters: Vec<Parameter>,
+    /// The keys that it names directly, which no parameter may hide.
+    named: HashSet<String>,
+}
+
+pub(super) struct Parameter {
+    pub name: String,
+    pub slot: String,
+    /// As it is spelt in the tree around it.
+    pub argument: String,
+}
+
+impl Frame {
+    /// Gives the parameter's name.
+    pub fn add_parameter(&mut self, entry: &str, slot: &str, argument: String) -> String {
+        let taken = self.parameters.iter().map(|parameter| &parameter.name).chain(&self.named).map(String::as_str);
+        let name = crate::names::Names::new(&taken.chain(["now"]).collect::<Vec<_>>(), []).invent(entry);
+        self.entries.insert(entry.to_owned(), (name.clone(), slot.to_owned()));
+        self.parameters.push(Parameter { name: name.clone(), slot: slot.to_owned(), argument });
+        name
+    }
+
+    fn has_parameter(&self, name: &str) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == name)
+    }
+}
+
+impl Translator<'_> {
+    /// An entry of the present blackboard.
+    pub(super) fn entry(&mut self, entry: &str) -> Code {
+        let (name, slot) = self.resolve(self.frames.len() - 1, entry);
+        Code::key(name, &slot, self.types)
+    }
+
+    pub(super) fn written_entry(&mut self, entry: &str) -> Code {
+        let key = self.entry(entry);
+        self.types.note(WRITTEN, key.slot.as_deref().unwrap_or_default());
+        key
+    }
+
+    fn resolve(&mut self, depth: usize, entry: &str) -> (String, String) {
+        let entry = if depth == 0 { entry.trim_start_matches('@') } else { entry };
+        let frame = &self.frames[depth];
+        if let Some(known) = frame.entries.get(entry) {
+            return known.clone();
+        }
+        let (name, slot) = if entry.starts_with('@') || frame.shares_entries && !entry.starts_with('_') {
+            let (name, slot) = self.resolve(depth - 1, entry);
+            if self.frames[depth - 1].has_parameter(&name) || self.frames[depth].has_parameter(&name) {
+                return (self.frames[depth].add_parameter(entry, &slot, name), slot);
+            }
+            self.frames[depth].named.insert(name.clone());
+            (name, slot)
+        } else {
+            let slot = format!("{}.{entry}", frame.prefix);
+            let name = match depth {
+                0 => self.names.keep(entry, self.place, &mut self.report),
+                _ => self.names.invent(&format!("{}_{entry}", frame.prefix)),
+            };
+            self.declare(&name, &slot, None);
+            (name, slot)
+        };
+        self.frames[depth].entries.insert(entry.to_owned(), (name.clone(), slot.clone()));
+        (name, slot)
+    }
+
+    pub(super) fn declare(&mut self, name: &str, slot: &str, start: Option<&str>) {
+        let (ty, start) = (KeyType::Inferred(slot.to_owned()), start.map(str::to_owned));
+        self.keys.push(Key { name: name.to_owned(), ty, start, comment: None, place: self.place });
+    }
+
+    /// A var of the translation's own, named after the element that needs it.
+    pub(super) fn helper(&mut self, element: &Element, role: &str, ty: &'static str) -> String {
+        let owner = element.get("name").filter(|name| !name.is_empty()).unwrap_or(model::id(element));
+        let name = self.names.invent(&format!("{owner}_{role}"));
+        self.keys.push(Key {
+            name: name.clone(),
+            ty: KeyType::Var(ty),
+            start: None,
+            comment: None,
+            place: element.place,
+        });
+        name
+    }
+
+    /// A key of the translation's own that the whole file shares. It is an input, or else a var.
+    pub(super) fn common_key(&mut self, wish: &str, ty: &'static str, input: bool, comment: &str) -> String {
+        // No entry's name has a blank at its start.
+        let entry = format!(" {wish}");
+        if let Some((name, _)) = self.frames[0].entries.get(&entry) {
+            return name.clone();
+        }
+        let name = self.names.invent(wish);
+        let ty = if input { KeyType::Input(ty) } else { KeyType::Var(ty) };
+        self.keys.push(Key {
+            name: name.clone(),
+            ty,
+            start: None,
+            comment: Some(comment.to_owned()),
+            place: self.place,
+        });
+        self.frames[0].entries.insert(entry, (name.clone(), String::new()));
+        name
+    }
+
+    pub(super) fn declarations(&mut self, vars: bool) -> Value {
+        let mut declarations = Vec::new();
+        for key in &self.keys {
+            let (is_var, mut text) = match &key.ty {
+                KeyType::Inferred(slot) => (self.types.noted(WRITTEN, slot), self.types.get(slot).ty.name().to_owned()),
+                KeyType::Var(ty) => (true, ty.to_string()),
+                KeyType::Input(ty) => (false, ty.to_string()),
+            };
+            if let (Some(start), Some(ty)) = (&key.start, Type::named(&text)) {
+                match Code::attribute(start).to(ty) {
+                    Ok(start) => text += &format!(" = {}", start.text),
+                    Err(cause) => self.report.untranslatable(key.place, cause),
+                }
+            }
+            if is_var == vars {
+                declarations
+                    .push((key.name.clone(), Value::text(text).commented(key.comment.as_slice()).at(key.place)));
+            }
+        }
+        Value::map(declarations)
+    }
+
+    /// A port's value: an entry, or a constant.
+    pub(super) fn value(&mut self, port: &str, value: &str) -> Code {
+        match model::pointer(port, value) {
+            Some(entry) => self.entry(entry),
+            None => Code::attribute(value),
+        }
+    }
+
+    /// A built-in node's port. Without a default, it is an error to leave it out.
+    pub(super) fn port(&mut self, element: &Element, name: &str, ty: Type, default: Option<&str>) -> Option<Code> {
+        let given = element.attribute(name).filter(|given| ty == Type::Text || !given.value.trim().is_empty());
+        self.place = given.map_or(element.place, |given| given.place);
+        let Some(text) = given.map(|given| given.value.as_str()).or(default) else {
+            self.report.malformed(element.place, format!("`{}` needs the port `{name}`", model::id(element)));
+            return None;
+        };
+        let value = self.value(name, text);
+        value.used_as(Strength::Passed, ty, self.types);
+        let converted = match value.ty() {
+            Type::Float if ty == Type::Int && value.literal.is_none() => {
+                Ok(Code::atom(format!("round({})", value.text), ty))
+            }
+            _ => value.to(ty),
+        };
+        self.or_report(converted)
+    }
+
+    /// The value of a port that decides the shape of the translation.
+    pub(super) fn constant_port<T: std::str::FromStr>(
+        &mut self,
+        element: &Element,
+        name: &str,
+        ty: Type,
+        default: &str,
+    ) -> Option<T> {
+        let value = self.port(element, name, ty, Some(default))?.text.parse();
+        self.or_report(value.map_err(|_| format!("`{name}` can be translated only if it is a constant")))
+    }
+
+    /// A script as a condition. `None` if the attribute is missing or blank, or on an error.
+    pub(super) fn test(&mut self, element: &Element, attribute: &str) -> Option<Code> {
+        let source = self.script_source(element, attribute)?;
+        let code = script::expression(source, Dialect::Btcpp).and_then(|expr| script::condition(&expr, self));
+        self.or_report(code)
+    }
+
+    /// A script as statements, which take effect only if `only_if` holds.
+    pub(super) fn statements(&mut self, element: &Element, attribute: &str, only_if: Option<&Code>) -> Vec<String> {
+        let Some(source) = self.script_source(element, attribute) else { return Vec::new() };
+        let assignments = self.or_report(script::assignments(source, Dialect::Btcpp)).unwrap_or_default();
+        let statements = assignments.into_iter().filter_map(|assignment| {
+            let target = self.written_entry(&assignment.target);
+            let value = script::translate(&assignment.value, self);
+            let statement = value.and_then(|value| script::assign(&target, &value, only_if, self));
+            self.or_report(statement)
+        });
+        statements.collect()
+    }
+
+    fn script_source<'e>(&mut self, element: &'e Element, attribute: &str) -> Option<&'e str> {
+        let source = element.attribute(attribute).filter(|source| !source.value.trim().is_empty())?;
+        self.place = source.place;
+        if model::pointer(attribute, &source.value).is_some() {
+            return self
+                .or_report(Err("a script cannot come from the blackboard; name an entry without braces".into()));
+        }
+        Some(&source.value)
+    }
+
+    pub(super) fn or_report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|cause| self.report.untranslatable(self.place, cause)).ok()
+    }
+}
+
+impl Context for Translator<'_> {
+    const DIALECT: Dialect = Dialect::Btcpp;
+
+    fn types(&mut self) -> &mut Types {
+        self.types
+    }
+
+    fn read(&mut self, name: &str) -> Result<Code> {
+        let in_capitals = name.len() > 1 && !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
+        let key = self.entry(name);
+        if in_capitals && !self.types.noted(WRITTEN, key.slot.as_deref().unwrap_or_default()) {
+            key.used_as(Strength::Guessed, Type::Int, self.types);
+            self.differs(format!("if `{name}` is an enum registered in C++, give the input `{}` its value", key.text));
+        }
+        Ok(key)
+    }
+
+    fn differs(&mut self, how: String) {
+        self.report.changed(self.place, how);
+    }
+}

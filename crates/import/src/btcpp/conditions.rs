@@ -1,0 +1,159 @@
+//! Pre- and post-conditions, and the SKIPPED answer that they bring with them.
+
+use super::{DEEPEST, Node, Seat, Translator, builtin, model};
+use crate::script::{Code, Type};
+use crate::source::Value;
+use crate::xml::Element;
+
+impl<'a> Translator<'a> {
+    /// The element inside its conditions. Post-conditions also run when a pre-condition decides, but not on a skip.
+    pub(super) fn conditioned(&mut self, element: &'a Element, seat: Seat) -> Node {
+        builtin::check_conditions(element, &mut self.report);
+        let mut scripts = |own| {
+            let statements = [self.statements(element, own, None), self.statements(element, "_post", None)].concat();
+            Node::steps(statements.into_iter().map(Node::statement))
+        };
+        let (on_success, on_failure) = (scripts("_onSuccess"), scripts("_onFailure"));
+        if on_success.constant().is_some() && on_failure.constant().is_some() {
+            return self.preconditioned(element, seat);
+        }
+        let skipped = self.may_skip(element, 0).then(|| self.helper(element, "skipped", "bool"));
+        let mark = skipped.as_ref().map_or(Node::answer(true), |flag| Node::statement(format!("{flag} = true")));
+        let node = self.preconditioned(element, Seat { skipped: &mark, ..seat });
+        let on_success = match &skipped {
+            Some(flag) => Node::choose(flag, seat.skipped.clone(), on_success),
+            None => on_success,
+        };
+        let on_failure =
+            if on_failure.constant().is_some() { Node::answer(false) } else { on_failure.wrapped("ForceFailure") };
+        let reset = skipped.map(|flag| Node::statement(format!("{flag} = false")));
+        Node::steps(reset.into_iter().chain([node.or(on_failure), on_success]))
+    }
+
+    fn preconditioned(&mut self, element: &'a Element, seat: Seat) -> Node {
+        let mut node = self.bare(element, seat);
+        node = self.noticing_halts(element, node);
+        if let Some(test) = self.test(element, "_while") {
+            node = match seat.skipped.constant() {
+                Some(false) => node.guard(test.text),
+                Some(true) => Node::group("ReactiveSelector", vec![Node::check(test.negated().text), node]),
+                None => {
+                    let stopped = self.helper(element, "stopped", "bool");
+                    let stop = Node::check(test.negated().text).then(format!("{stopped} = true"));
+                    Node::steps([
+                        Node::statement(format!("{stopped} = false")),
+                        Node::group("ReactiveSelector", vec![stop, node]),
+                        Node::choose(stopped, seat.skipped.clone(), Node::answer(true)),
+                    ])
+                }
+            };
+        }
+        // From the last to be looked at to the first.
+        let answers = [
+            ("_skipIf", seat.skipped.clone()),
+            ("_successIf", Node::answer(true)),
+            ("_failureIf", Node::answer(false)),
+        ];
+        for (attribute, answer) in answers {
+            if let Some(test) = self.test(element, attribute) {
+                node = only_if(&test.negated(), node, answer);
+            }
+        }
+        node
+    }
+
+    /// A `Scope`'s `exit` also runs after an ordinary end, so a var tells the two apart.
+    fn noticing_halts(&mut self, element: &Element, node: Node) -> Node {
+        if element.get("_onHalted").is_none_or(|script| script.trim().is_empty()) {
+            return node;
+        }
+        let running = self.helper(element, "running", "bool");
+        let exit = self.statements(element, "_onHalted", Some(&Code::atom(&running, Type::Bool)));
+        let ended = format!("{running} = false");
+        let run = node.then(&ended).or(Node::statement(&ended).wrapped("ForceFailure"));
+        let enter = Value::list([Value::text(format!("{running} = true"))]);
+        run.inside("Scope", [("enter", enter), ("exit", Value::list(exit.into_iter().map(Value::text)))])
+    }
+
+    /// Whether the element can answer SKIPPED. Most parents do when all their children have.
+    pub(super) fn may_skip(&self, element: &Element, depth: usize) -> bool {
+        let has = |attribute| element.get(attribute).is_some_and(|script| !script.trim().is_empty());
+        let says = |port, value: &str| element.get(port).is_some_and(|given| given.trim().eq_ignore_ascii_case(value));
+        let id = model::id(element);
+        if has("_skipIf") || has("_while") || says("else", "SKIPPED") || id == "SkipUnlessUpdated" {
+            return true;
+        }
+        if id == "RunOnce" && !says("then_skip", "false") && !says("then_skip", "0") {
+            return true;
+        }
+        if let Some(tree) = self.project.tree(id).filter(|_| self.project.is_subtree(element)) {
+            let known = self.skipping_trees.borrow().get(id).copied();
+            return known.unwrap_or_else(|| {
+                // A tree that is inside itself is reported elsewhere; this ends the search.
+                self.skipping_trees.borrow_mut().insert(&tree.id, false);
+                let skips = depth < DEEPEST && self.may_skip(&tree.element.children[0], depth + 1);
+                self.skipping_trees.borrow_mut().insert(&tree.id, skips);
+                skips
+            });
+        }
+        let mut children = element.children.iter().map(|child| self.may_skip(child, depth + 1));
+        let picks_one = id.starts_with("Switch") || id.ends_with("Else") || id == "RecoveryNode";
+        if picks_one { children.any(|skips| skips) } else { children.len() > 0 && children.all(|skips| skips) }
+    }
+
+    /// For a decorator that is skipped when its child is. `wrap` builds it from the child; it must end at once, with
+    /// `result`, when the child gives `answer`.
+    pub(super) fn passing_on_skips(
+        &mut self,
+        element: &'a Element,
+        seat: Seat,
+        (answer, result): (bool, bool),
+        wrap: impl FnOnce(Node) -> Node,
+    ) -> Node {
+        let child = &element.children[0];
+        if !self.may_skip(child, 0) || seat.skipped.constant() == Some(result) {
+            return wrap(self.node(child, seat.below(&Node::answer(answer))));
+        }
+        let flag = self.helper(element, "skipped", "bool");
+        let mark = Node::statement(format!("{flag} = true"));
+        let mark = if answer { mark } else { mark.wrapped("ForceFailure") };
+        let body = wrap(self.node(child, seat.below(&mark)));
+        let after = Node::choose(&flag, seat.skipped.clone(), Node::answer(result));
+        let body = if result { Node::steps([body, after]) } else { body.or(after) };
+        Node::steps([Node::statement(format!("{flag} = false")), body])
+    }
+
+    /// The children of a sequence (`moves_on` is true) or a fallback, which moves on from a child that is skipped and
+    /// is itself skipped if all are. If that takes counting, a first and a last child are added.
+    pub(super) fn counting_skips(&mut self, element: &'a Element, seat: Seat, moves_on: bool, kept: bool) -> Vec<Node> {
+        let neutral = |node: Node| if moves_on { node } else { node.wrapped("ForceFailure") };
+        let all_may_skip = element.children.iter().all(|child| self.may_skip(child, 0));
+        if !all_may_skip || seat.skipped.constant() == Some(moves_on) {
+            return self.children(element, Seat { kept, ..seat.below(&Node::answer(moves_on)) });
+        }
+        let skips = self.helper(element, "skips", "int");
+        let count = neutral(Node::statement(format!("{skips} += 1")));
+        let mut children = vec![neutral(Node::statement(format!("{skips} = 0")))];
+        children.extend(self.children(element, Seat { kept, ..seat.below(&count) }));
+        let all = format!("{skips} == {}", element.children.len());
+        children.push(Node::choose(all, seat.skipped.clone(), Node::answer(moves_on)));
+        children
+    }
+
+    /// For a child whose skip has no exact translation in this parent: it gives `answer` instead.
+    pub(super) fn without_skips(&mut self, child: &'a Element, seat: Seat, answer: bool) -> Node {
+        if self.may_skip(child, 0) {
+            let how = if answer { "succeeded" } else { "failed" };
+            self.report.changed(child.place, format!("when this node is skipped, its parent takes it to have {how}"));
+        }
+        self.node(child, Seat { skipped: &Node::answer(answer), ..seat })
+    }
+}
+
+/// The node if the test holds when it starts, else `otherwise`.
+pub(super) fn only_if(test: &Code, node: Node, otherwise: Node) -> Node {
+    let guarded = otherwise.constant() == Some(false);
+    let mut chosen = Node::choose(&test.text, node, otherwise);
+    chosen.guarded = guarded;
+    chosen
+}

@@ -1,0 +1,255 @@
+//! Leaves: the game's actions and conditions, with their signatures, and the built-in ones.
+
+use super::blackboard::WRITTEN;
+use super::model::{self, Description, Holds, Port};
+use super::{Node, Translator};
+use crate::names::{Names, call};
+use crate::script::{self, Code, Strength, Type};
+use crate::source::Value;
+use crate::xml::Element;
+
+/// A declaration in `actions`, `commands` or `queries`.
+pub(super) struct Call {
+    name: String,
+    signature: Value,
+}
+
+impl<'a> Translator<'a> {
+    /// A condition is a query, unless it has an output.
+    pub(super) fn leaf(&mut self, element: &Element) -> Option<Node> {
+        if model::id(element) == element.name && ["Action", "Condition"].contains(&element.name.as_str()) {
+            element.require("ID", &mut self.report)?;
+        }
+        Some(match section(self.project.model.nodes.get(model::id(element))?) {
+            "queries" => Node::check(self.call(element, "queries")?),
+            _ => Node::action(self.call(element, "actions")?),
+        })
+    }
+
+    pub(super) fn built_in_leaf(&mut self, element: &Element) -> Option<Node> {
+        Some(match model::id(element) {
+            "Script" => {
+                element.require("code", &mut self.report)?;
+                Node::steps(self.statements(element, "code", None).into_iter().map(Node::statement))
+            }
+            "ScriptCondition" => Node::check(self.required_test(element, "code")?.text),
+            "Sleep" => Node::wait(&self.seconds(element, "msec")?),
+            "WasEntryUpdated" => self.was_updated(element)?,
+            "SetBlackboard" => {
+                let target = self.named_entry(element, "output_key")?;
+                let value = &element.require("value", &mut self.report)?.value;
+                let value = self.value("value", value);
+                let statement = script::assign(&target, &value, None, self);
+                Node::statement(self.or_report(statement)?)
+            }
+            "UnsetBlackboard" => {
+                let target = self.named_entry(element, "key")?;
+                let (name, zero) = (&target.text, target.ty().zero());
+                self.report.changed(element.place, format!("a key always has a value, so `{name}` is set to {zero}"));
+                Node::statement(format!("{name} = {zero}"))
+            }
+            always => Node::answer(always == "AlwaysSuccess"),
+        })
+    }
+
+    pub(super) fn required_test(&mut self, element: &Element, attribute: &str) -> Option<Code> {
+        if element.get(attribute).is_none_or(|script| script.trim().is_empty()) {
+            self.report.malformed(element.place, format!("`{}` needs a script in `{attribute}`", model::id(element)));
+        }
+        self.test(element, attribute)
+    }
+
+    /// The entry that a port names, with or without braces, for the node to set.
+    pub(super) fn named_entry(&mut self, element: &Element, port: &str) -> Option<Code> {
+        let name = &element.require(port, &mut self.report)?.value;
+        Some(self.written_entry(model::pointer(port, name).unwrap_or(name)))
+    }
+
+    /// A port in milliseconds.
+    pub(super) fn seconds(&mut self, element: &Element, port: &str) -> Option<String> {
+        let milliseconds = self.port(element, port, Type::Int, None)?;
+        Some(match milliseconds.text.parse::<f64>() {
+            Ok(milliseconds) => Code::number(milliseconds / 1000.0, true).text,
+            Err(_) => Code::binary("/", &milliseconds, &Code::number(1000.0, true), Type::Float).text,
+        })
+    }
+
+    /// Succeeds the first time, and whenever the entry has changed since it last succeeded.
+    pub(super) fn was_updated(&mut self, element: &Element) -> Option<Node> {
+        let name = &element.require("entry", &mut self.report)?.value;
+        let key = self.entry(model::pointer("entry", name).unwrap_or(name));
+        let how = format!(
+            "an update is seen only if it changes `{}`, which counts as {} at first",
+            key.text,
+            key.ty().zero()
+        );
+        self.report.changed(element.place, how);
+        let seen = self.helper(element, "seen", key.ty().name());
+        Some(Node::check(format!("{} != {seen}", key.text)).then(format!("{seen} = {}", key.text)))
+    }
+
+    /// Declares the element's node in `section`, and gives its call.
+    pub(super) fn call(&mut self, element: &Element, section: &'static str) -> Option<String> {
+        let id = model::id(element);
+        let description = self.project.model.nodes.get(id)?;
+        let (mut arguments, mut types, mut variant) = (Vec::new(), Vec::new(), id.to_owned());
+        for port in &description.ports {
+            let output = port.output && section != "queries";
+            let argument = self.argument(element, port, output);
+            let ty = self.port_type(id, port);
+            // A blackboard converts on the way, as from a number to a text, and a call does not.
+            match argument.to(ty).ok().filter(|_| argument.literal.is_some() || fits(argument.ty(), ty, output)) {
+                Some(converted) => {
+                    arguments.push(converted.text);
+                    types.push(ty);
+                }
+                None => {
+                    variant += &format!("_{}", argument.ty().name());
+                    let (port, given) = (&port.name, argument.ty().name());
+                    let how = format!(
+                        "`{port}` is of type {} but is given {given} here, so this calls `{variant}`",
+                        ty.name()
+                    );
+                    self.report.changed(self.place, how);
+                    types.push(argument.ty());
+                    arguments.push(argument.text);
+                }
+            }
+        }
+        let name = self.declare_call(section, id, &variant, description, &types);
+        Some(if section == "queries" && arguments.is_empty() { format!("{name}()") } else { call(&name, &arguments) })
+    }
+
+    fn declare_call(
+        &mut self,
+        section: &'static str,
+        id: &str,
+        variant: &str,
+        node: &Description,
+        types: &[Type],
+    ) -> String {
+        let identity = (section, format!("{id} {variant} {types:?}"));
+        if let Some(known) = self.calls.get(&identity) {
+            return known.name.clone();
+        }
+        let name = if variant == id {
+            self.call_names.keep(id, node.place, &mut self.report)
+        } else {
+            self.call_names.invent(variant)
+        };
+        let mut spellings = Names::new(&[], node.ports.iter().map(|port| port.name.as_str()));
+        let parameters = node.ports.iter().zip(types).map(|(port, ty)| {
+            let out = if port.output && section != "queries" { "out " } else { "" };
+            format!("{out}{}: {}", spellings.keep(&port.name, node.place, &mut self.report), ty.name())
+        });
+        let parameters: Vec<_> = parameters.collect();
+        let signature = match section {
+            "queries" => format!("{name}({}) -> bool", parameters.join(", ")),
+            _ => call(&name, &parameters),
+        };
+        let signature = Value::text(signature).commented(&node.comments).at(node.place);
+        self.calls.insert(identity, Call { name: name.clone(), signature });
+        name
+    }
+
+    fn port_type(&self, id: &str, port: &Port) -> Type {
+        if let Holds::Plain(ty) = port.holds { ty } else { self.types.get(&port_slot(id, port)).ty }
+    }
+
+    fn argument(&mut self, element: &Element, port: &Port, output: bool) -> Code {
+        let id = model::id(element);
+        let (slot, ty) = (port_slot(id, port), self.port_type(id, port));
+        let given =
+            element.attribute(&port.name).filter(|given| !given.value.is_empty() || ty == Type::Text && !output);
+        self.place = given.map_or(element.place, |given| given.place);
+        let default = port.default.as_deref().map(cpp_default).filter(|default| {
+            model::pointer(&port.name, default).is_some()
+                || port.holds != Holds::Plain(ty)
+                || Code::attribute(default).to(ty).is_ok()
+        });
+        let Some(text) = given.map(|given| given.value.as_str()).or(default) else {
+            if output {
+                let comment = "For output ports that nothing reads.";
+                return Code::atom(self.common_key(&format!("unused_{}", ty.name()), ty.name(), false, comment), ty);
+            }
+            if !self.unset_ports.0.contains(&port.name) {
+                self.unset_ports.0.push(port.name.clone());
+            }
+            self.unset_ports.1.get_or_insert(element.place);
+            return Code::atom(ty.zero(), ty);
+        };
+        let value = match model::pointer(&port.name, text) {
+            Some(entry) if output => self.written_entry(entry),
+            Some(entry) => self.entry(entry),
+            None if output && !port.input && given.is_some() => self.written_entry(text),
+            None if output => self.private_var(element, port, text),
+            None if port.holds == Holds::Opaque => Code::text(text),
+            None => Code::attribute(text),
+        };
+        match (port.holds, &value.slot) {
+            (Holds::Plain(ty), _) => {
+                value.used_as(if output { Strength::Declared } else { Strength::Passed }, ty, self.types)
+            }
+            (_, Some(key)) if output => self.types.link(&slot, key),
+            _ => {
+                self.types.suggest(&slot, value.evidence.strength.min(Strength::Guessed), value.ty());
+                let known = self.types.get(&slot);
+                value.used_as(known.strength, known.ty, self.types);
+            }
+        }
+        value
+    }
+
+    /// For a port that goes both ways and is given a constant.
+    fn private_var(&mut self, element: &Element, port: &Port, start: &str) -> Code {
+        let name = self.names.invent(&format!("{}_{}", model::id(element), port.name));
+        let slot = format!("{:?} {}", element.place, port.name);
+        self.types.note(WRITTEN, &slot);
+        self.types.assign(&slot, Code::attribute(start).evidence);
+        self.declare(&name, &slot, Some(start));
+        Code::key(name, &slot, self.types)
+    }
+
+    /// A file that holds only a model becomes a library of its declarations.
+    pub(super) fn declare_whole_model(&mut self) {
+        let model = &self.project.model;
+        for (id, node) in model.nodes.iter().filter(|(id, _)| model.is_declared_leaf(id)) {
+            let types: Vec<_> = node.ports.iter().map(|port| self.port_type(id, port)).collect();
+            self.declare_call(section(node), id, id, node, &types);
+        }
+    }
+
+    pub(super) fn warn_of_unset_ports(&mut self) {
+        if let (ports, Some(place)) = &self.unset_ports {
+            let how = "an argument cannot be missing, so the game gets 0, false, '' or none for input ports that are \
+                       left out and have no default";
+            self.report.changed(*place, format!("{how}: `{}`", ports.join("`, `")));
+        }
+    }
+
+    pub(super) fn signatures(&self, section: &str) -> Value {
+        Value::list(self.calls.iter().filter(|((kind, _), _)| *kind == section).map(|(_, call)| call.signature.clone()))
+    }
+}
+
+fn section(node: &Description) -> &'static str {
+    if node.kind == "Condition" && node.ports.iter().all(|port| !port.output) { "queries" } else { "actions" }
+}
+
+fn port_slot(id: &str, port: &Port) -> String {
+    format!("{id}({}", port.name)
+}
+
+/// Whether a key can stand for a port.
+fn fits(key: Type, port: Type, output: bool) -> bool {
+    key == port || !output && key != Type::Text && key != Type::Entity
+}
+
+/// Models that are written from C++ spell some defaults as C++ does.
+fn cpp_default(default: &str) -> &str {
+    match default.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(text) => text,
+        None if default.ends_with("::infinity()") && !default.starts_with('-') => "inf",
+        None => default,
+    }
+}

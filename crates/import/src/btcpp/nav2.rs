@@ -1,0 +1,219 @@
+//! Nav2's controls and decorators.
+
+use super::{Node, Seat, Translator, model};
+use crate::script::{Code, Type};
+use crate::source::Value;
+use crate::xml::Element;
+
+/// Nodes that a `RecoveryNode` may add by having its retries written out.
+const MOST_COPIED: usize = 16;
+
+impl<'a> Translator<'a> {
+    pub(super) fn nav2(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let id = model::id(element);
+        let node = match id {
+            "PipelineSequence" => self.pipeline(element, seat),
+            "NonblockingSequence" => self.nonblocking(element, seat),
+            "RecoveryNode" => self.recovery(element, seat)?,
+            "RoundRobin" => self.round_robin(element, seat)?,
+            "PersistentSequence" => {
+                self.port(element, "current_child_idx", Type::Int, None)?;
+                let step = self.named_entry(element, "current_child_idx")?.text;
+                self.resuming(element, seat, &step).or(Node::statement(format!("{step} = 0")).wrapped("ForceFailure"))
+            }
+            "GoalUpdater" => {
+                let how =
+                    "`GoalUpdater` is a command that comes before every tick of its child; the game sets its outputs";
+                self.report.changed(element.place, how);
+                let update = Value::list([Value::text(self.call(element, "commands")?)]);
+                let child = self.node(&element.children[0], seat.below(seat.skipped));
+                return Some(child.inside("Every", [("seconds", Value::bare(0)), ("do", update)]));
+            }
+            "PathLongerOnApproach" => {
+                let how =
+                    "`PathLongerOnApproach` is a query: the game compares the paths, and the child runs while it holds";
+                self.report.changed(element.place, how);
+                let shorter = Node::check(format!("!{}", self.call(element, "queries")?));
+                Node::group(
+                    "ReactiveSelector",
+                    vec![shorter, self.node(&element.children[0], seat.below(seat.skipped))],
+                )
+            }
+            _ => self.throttle(element, seat)?,
+        };
+        Some(node.standing_for(id))
+    }
+
+    /// Children that are ticked again after they succeed, and the statements that make them forget.
+    fn kept_children(&mut self, element: &'a Element, seat: Seat) -> (Vec<Node>, Vec<Node>) {
+        let earlier = self.resets.len();
+        let seat = Seat { kept: true, reactive: true, ..seat };
+        let children = element.children.iter().map(|child| self.without_skips(child, seat, true)).collect();
+        (children, self.resets.drain(earlier..).map(Node::statement).collect())
+    }
+
+    /// Each child joins the race once the one before it has first succeeded. Only the last one's success ends it.
+    fn pipeline(&mut self, element: &'a Element, seat: Seat) -> Node {
+        let (children, resets) = self.kept_children(element, seat);
+        let (stage, last) = (self.helper(element, "stage", "int"), children.len() - 1);
+        let lanes = children.into_iter().enumerate().map(|(index, child)| {
+            let lane = if index == last {
+                child
+            } else {
+                child.then(format!("{stage} = max({stage}, {})", index + 1)).endlessly()
+            };
+            if index == 0 { lane } else { Node::steps([Node::until(format!("{stage} >= {index}")), lane]) }
+        });
+        let race = Node::group("Race", lanes.collect());
+        Node::steps(resets.into_iter().chain([Node::statement(format!("{stage} = 0")), race]))
+    }
+
+    fn nonblocking(&mut self, element: &'a Element, seat: Seat) -> Node {
+        let (children, resets) = self.kept_children(element, seat);
+        let (successes, all) = (self.helper(element, "successes", "int"), children.len());
+        let mut lanes = vec![Node::statement(format!("{successes} = 0")).endlessly()];
+        lanes.extend(children.into_iter().map(|child| child.then(format!("{successes} += 1")).endlessly()));
+        lanes.push(Node::until(format!("{successes} == {all}")));
+        Node::steps(resets.into_iter().chain([Node::group("Race", lanes)]))
+    }
+
+    fn recovery(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let retries = self.port(element, "number_of_retries", Type::Int, Some("1"))?;
+        let seat = seat.below(seat.skipped);
+        let work = self.without_skips(&element.children[0], seat, seat.skipped.constant().unwrap_or(true));
+        let recover = self.without_skips(&element.children[1], seat, false);
+        let (copied, remembers) = (work.size + recover.size, work.remembers || recover.remembers);
+        // No loop of etho's goes round twice in one think, so only copies keep the timing.
+        if let Ok(retries @ 1..) = retries.text.parse::<usize>()
+            && (retries - 1).saturating_mul(copied).saturating_add(work.size) <= MOST_COPIED
+            && !remembers
+        {
+            let attempt = |later: Node, _| work.clone().or(Node::steps([recover.clone(), later]));
+            return Some((0..retries).fold(work.clone(), attempt));
+        }
+        let how = "after a recovery, the first child is tried again at the next think, not in the same tick";
+        self.report.changed(element.place, how);
+        let left = self.helper(element, "retries_left", "int");
+        let recovered = Node::steps([Node::check(format!("{left} > 0")), recover]).then(format!("{left} -= 1"));
+        let gave_up = recovered.wrapped("Invert").then(format!("{left} = -1"));
+        let start = if retries.literal.is_some() && !retries.text.starts_with('-') {
+            retries.text
+        } else {
+            format!("max({}, 0)", retries.text)
+        };
+        Some(Node::steps([
+            Node::statement(format!("{left} = {start}")),
+            work.or(gave_up).inside("Retry", []),
+            Node::check(format!("{left} >= 0")),
+        ]))
+    }
+
+    /// `next` is cleared at the start and set on a success, so that a failure or an abort goes back to the first child.
+    fn round_robin(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let described = self.project.model.nodes.get("RoundRobin").map(|node| !node.ports.is_empty());
+        let has_port = described.unwrap_or(self.project.is_version_4(element));
+        let wraps: bool =
+            self.constant_port(element, "wrap_around", Type::Bool, if has_port { "false" } else { "true" })?;
+        if has_port && element.get("wrap_around").is_none() && described.is_none() {
+            let how =
+                "this fails when its last child ends, as in Nav2 today; for older releases, add `wrap_around=\"true\"`";
+            self.report.changed(element.place, how);
+        }
+        let seat = seat.below(seat.skipped);
+        let children: Vec<_> = element.children.iter().map(|child| self.without_skips(child, seat, false)).collect();
+        if wraps && children.iter().any(|child| child.remembers) {
+            self.report.changed(element.place, "a `RunOnce` in here is written twice, and each copy runs once");
+        }
+        let (turn, next, last) =
+            (self.helper(element, "turn", "int"), self.helper(element, "next", "int"), children.len() - 1);
+        let tried = |comparison: &str, index: usize| {
+            let test = Node::check(format!("{turn} {comparison} {index}"));
+            Node::steps([test, children[index].clone()]).then(format!("{next} = {}", index + 1))
+        };
+        let mut turns: Vec<_> = (0..last).map(|index| tried("<=", index)).collect();
+        turns.push(if wraps { children[last].clone() } else { children[last].clone().wrapped("ForceFailure") });
+        turns.extend((0..last).filter(|_| wraps).map(|index| tried(">", index)));
+        let start = Node::statement(format!("{turn} = {next}")).then(format!("{next} = 0"));
+        Some(Node::steps([start, Node::group("Selector", turns)]))
+    }
+
+    /// A decorator that ticks its child at first, and after a success answers Running until it is due again.
+    fn throttle(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let id = model::id(element);
+        let child = self.node(&element.children[0], seat.below(seat.skipped));
+        if !seat.kept {
+            let why = "its parent resets it whenever it ends, so in Nav2 too it ticks its child every time";
+            self.report.ignored(element.place, format!("this `{id}` is left out: {why}"));
+            return Some(child);
+        }
+        let ran = self.helper(element, "ran", "bool");
+        self.resets.push(format!("{ran} = false"));
+        let child = child.then(format!("{ran} = true"));
+        let (due, before, after) = match id {
+            "SingleTrigger" => return Some(Node::steps([Node::check(format!("!{ran}")), child])),
+            "RateController" => {
+                let hz = self.port(element, "hz", Type::Float, Some("10"))?;
+                let at = self.helper(element, "ran_at", "moment");
+                (format!("since({at}) >= {}", period(&hz)), Vec::new(), vec![format!("{at} = now")])
+            }
+            "DistanceController" => {
+                let distance = self.port(element, "distance", Type::Float, Some("1"))?.text;
+                let position = self.sensed(element, "robot_position", "vec3", "Where the robot is, with z = 0.");
+                let at = self.helper(element, "ran_at", "vec3");
+                (format!("length({position} - {at}) >= {distance}"), Vec::new(), vec![format!("{at} = {position}")])
+            }
+            "SpeedController" => self.by_speed(element, &ran)?,
+            _ => {
+                let (changed, remember) = self.goal_watch(element);
+                (changed, remember, Vec::new())
+            }
+        };
+        let statements = |list: Vec<String>| Node::steps(list.into_iter().map(Node::statement));
+        Some(Node::steps([Node::until(format!("!{ran} || {due}")), statements(before), child, statements(after)]))
+    }
+
+    /// When it is due, and the statements before and after its child.
+    fn by_speed(&mut self, element: &Element, ran: &str) -> Option<(String, Vec<String>, Vec<String>)> {
+        let mut port = |name, default| self.port(element, name, Type::Float, Some(default)).map(|value| value.text);
+        let (slowest, fastest) = (port("min_rate", "0.1")?, port("max_rate", "1")?);
+        let (low, high) = (port("min_speed", "0")?, port("max_speed", "0.5")?);
+        let speed = self.sensed(element, "robot_speed", "float", "How fast the robot is going.");
+
+        let (at, rate) = (self.helper(element, "ran_at", "moment"), self.helper(element, "rate", "float"));
+        let (changed, remember) = self.goal_watch(element);
+        let scaled = format!("lerp({slowest}, {fastest}, clamp(({speed} - {low}) / ({high} - {low}), 0, 1))");
+        // The first period, and the one after a new goal, is the shortest.
+        let mut before = vec![format!("{rate} = !{ran} || {changed} ? {fastest} : {scaled}"), format!("{at} = now")];
+        before.extend(remember);
+        Some((format!("since({at}) >= 1 / {rate} || {changed}"), before, Vec::new()))
+    }
+
+    /// Whether the goal differs from the one last seen, and the statements that remember it.
+    fn goal_watch(&mut self, element: &Element) -> (String, Vec<String>) {
+        let (mut changed, mut remember) = (Vec::new(), Vec::new());
+        for port in ["goal", "goals"] {
+            let key = self.entry(element.get(port).and_then(|value| model::pointer(port, value)).unwrap_or(port));
+            let seen = self.helper(element, port, key.ty().name());
+            changed.push(format!("{} != {seen}", key.text));
+            remember.push(format!("{seen} = {}", key.text));
+        }
+        self.report.changed(element.place, "a new goal is noticed only if the game gives it another handle");
+        (changed.join(" || "), remember)
+    }
+
+    /// An input in place of something that Nav2 asks ROS for.
+    fn sensed(&mut self, element: &Element, wish: &str, ty: &'static str, comment: &str) -> String {
+        let name = self.common_key(wish, ty, true, comment);
+        self.report
+            .changed(element.place, format!("this reads the input `{name}`, which the game must keep up to date"));
+        name
+    }
+}
+
+fn period(hz: &Code) -> String {
+    match hz.text.parse::<f64>() {
+        Ok(0.0) => "1e38".to_owned(),
+        Ok(hz) if (1000.0 / hz).fract() == 0.0 => Code::number(1.0 / hz, true).text,
+        _ => format!("1 / {}", hz.text),
+    }
+}

@@ -1,0 +1,104 @@
+//! The controls that look at their first children again on every tick.
+//!
+//! etho's reactive nodes abort the running child as soon as an earlier one starts an action. BehaviorTree.CPP's wait
+//! for that action's answer, and real trees rely on it: an action that ends at once leaves the running child alone.
+//! So where an earlier child may start an action, the children run side by side in a `Race`.
+
+use super::controls::recording;
+use super::{Node, Seat, Translator, model};
+use crate::script::{self, Code, Context, Strength, Type};
+use crate::xml::Element;
+
+impl<'a> Translator<'a> {
+    /// A `ReactiveSequence` if `moves_on` is true, else a `ReactiveFallback`.
+    pub(super) fn reactive(&mut self, element: &'a Element, seat: Seat, moves_on: bool) -> Node {
+        // Version 4 resets the children that have ended whenever another is running.
+        let kept = moves_on && !self.project.is_version_4(element);
+        let earlier_resets = self.resets.len();
+        let children = self.counting_skips(element, Seat { reactive: true, ..seat }, moves_on, kept);
+        let resets: Vec<_> = self.resets.drain(earlier_resets..).map(Node::statement).collect();
+        let mut acting = children[..children.len() - 1].iter().filter(|child| child.commits).peekable();
+        let by_priority = !moves_on && acting.peek().is_some() && acting.all(|child| child.guarded);
+        let node = if by_priority {
+            let how = "once an earlier branch passes its condition, the running child is aborted before that branch's \
+                       action starts, not after, and so starts afresh even if the action fails at once";
+            self.report.changed(element.place, how);
+            Node::group("ReactiveSelector", children)
+        } else {
+            self.rechecking(element, children, moves_on)
+        };
+        Node::steps(resets.into_iter().chain([node]))
+    }
+
+    /// Ticks the children in order on every think, while they give `moves_on`.
+    fn rechecking(&mut self, element: &Element, children: Vec<Node>, moves_on: bool) -> Node {
+        let kind = if moves_on { "ReactiveSequence" } else { "ReactiveSelector" };
+        // Each stage ends with a child that commits, so within it etho's own node will do.
+        let mut stages: Vec<Vec<Node>> = Vec::new();
+        for child in children {
+            match stages.last_mut().filter(|stage| stage.iter().all(|earlier| !earlier.commits)) {
+                Some(stage) => stage.push(child),
+                None => stages.push(vec![child]),
+            }
+        }
+        if stages.len() == 1 {
+            return Node::group(kind, stages.remove(0));
+        }
+        let (passed, last) = (self.helper(element, "passed", "int"), stages.len() - 1);
+        let lanes = stages.into_iter().enumerate().map(|(index, mut stage)| {
+            let mut lane = if stage.len() == 1 { stage.remove(0) } else { Node::group(kind, stage) };
+            if index < last {
+                let count = Node::statement(format!("{passed} = {}", index + 1));
+                lane = if moves_on { Node::steps([lane, count]) } else { lane.or(count.wrapped("ForceFailure")) };
+                if index == 0 {
+                    lane = Node::steps([Node::statement(format!("{passed} = 0")), lane]);
+                }
+                lane = lane.inside(if moves_on { "Repeat" } else { "Retry" }, []);
+            }
+            let held_back = Node::idle().guard(format!("{passed} < {index}"));
+            if index == 0 { lane } else { Node::group("ReactiveSelector", vec![held_back, lane]) }
+        });
+        Node::group("Race", lanes.collect()).standing_for(model::id(element))
+    }
+
+    pub(super) fn while_do_else(&mut self, element: &'a Element, seat: Seat) -> Node {
+        let seat = Seat { reactive: true, ..seat.below(seat.skipped) };
+        let test = self.without_skips(&element.children[0], seat, false);
+        if test.runs {
+            let how = "if this condition answers Running, the branch that was running is aborted instead of paused";
+            self.report.changed(element.children[0].place, how);
+        }
+        let then = self.node(&element.children[1], seat);
+        let Some(otherwise) = element.children.get(2) else { return self.rechecking(element, vec![test, then], true) };
+        let otherwise = self.node(otherwise, seat);
+        let held = self.helper(element, "held", "bool");
+        let branches = Node::group("ReactiveSelector", vec![then.guard(&held), otherwise.guard(format!("!{held}"))]);
+        let node = self.rechecking(element, vec![recording(test, &held), branches], true);
+        if node.value.comments.is_empty() { node.standing_for("WhileDoElse") } else { node }
+    }
+
+    /// The case is kept in a var, so that a child that changes the variable and fails does not let in another.
+    pub(super) fn switch(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let variable = element.require("variable", &mut self.report)?;
+        self.place = variable.place;
+        let variable = self.value("variable", &variable.value);
+        let mut index = Code::number(0.0, true);
+        for number in (1..element.children.len()).rev() {
+            let port = format!("case_{number}");
+            let Some(given) = element.attribute(&port) else { continue };
+            self.place = given.place;
+            let case = self.value(&port, &given.value);
+            variable.used_as(case.evidence.strength.min(Strength::Guessed), case.ty(), self.types());
+            let matches = script::equal(variable.clone(), case, self);
+            let Some(matches) = self.or_report(matches) else { continue };
+            index = Code::select(&matches, &Code::number(number as f64, true), &index);
+        }
+        let case = self.helper(element, "case", Type::Int.name());
+        let children = self.children(element, Seat { reactive: true, ..seat.below(seat.skipped) });
+        let numbers = (1..children.len()).chain([0]);
+        let cases = children.into_iter().zip(numbers).map(|(child, number)| child.guard(format!("{case} == {number}")));
+        let steps =
+            vec![Node::statement(format!("{case} = {}", index.text)), Node::group("ReactiveSelector", cases.collect())];
+        Some(Node::group("ReactiveSequence", steps).standing_for(model::id(element)))
+    }
+}

@@ -1,0 +1,151 @@
+//! Subtrees as etho trees. Remapped ports are parameters, and private entries are vars named after the subtree.
+//!
+//! Each use is translated on its own, since each has its own blackboard. Uses that come out the same share a tree.
+
+use etho_compiler::reformat::Notation;
+
+use super::blackboard::{Frame, WRITTEN};
+use super::load::Tree;
+use super::model::{self, Holds, Port};
+use super::{Node, Seat, Translator};
+use crate::names::call;
+use crate::script::{Code, Strength};
+use crate::xml::Element;
+
+impl<'a> Translator<'a> {
+    pub(super) fn subtree(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+        let id = model::id(element);
+        let Some(tree) = self.project.tree(id) else {
+            self.report.malformed(element.place, format!("no tree has the ID `{id}`; is an `<include>` missing?"));
+            return None;
+        };
+        if self.frames.iter().any(|frame| frame.tree == id) {
+            self.report.malformed(element.place, format!("the tree `{id}` is inside itself"));
+            return None;
+        }
+        let frame = self.frame(element, id);
+        Some(self.instance(tree, frame, seat))
+    }
+
+    pub(super) fn body(&mut self, tree: &'a Tree, seat: Seat) -> Node {
+        self.reached.insert(&tree.id);
+        let mut body = self.node(&tree.element.children[0], seat.below(seat.skipped));
+        let description = tree.element.get("_description").filter(|text| !text.is_empty()).map(str::to_owned);
+        body.value = body.value.commented(description.as_slice()).commented(&tree.element.comments);
+        body
+    }
+
+    /// A tree that the main one does not use is kept all the same, on the main blackboard.
+    pub(super) fn unreached_trees(&mut self, seat: Seat) {
+        let project = self.project;
+        self.frames[0].tree.clear();
+        for tree in &project.trees {
+            if !self.reached.contains(tree.id.as_str()) {
+                let mut frame = self.empty_frame(&tree.id, true);
+                for port in self.declared_ports(&tree.id) {
+                    let slot = self.port_slot(&tree.id, &port.name);
+                    frame.add_parameter(&port.name, &slot, String::new());
+                }
+                self.instance(tree, frame, seat);
+            }
+        }
+    }
+
+    fn instance(&mut self, tree: &'a Tree, frame: Frame, seat: Seat) -> Node {
+        self.frames.push(frame);
+        let body = self.body(tree, seat);
+        let parameters = self.frames.pop().map(|frame| frame.parameters).unwrap_or_default();
+        let typed = parameters
+            .iter()
+            .map(|parameter| format!("{}: {}", parameter.name, self.types.get(&parameter.slot).ty.name()));
+        let typed: Vec<_> = typed.collect();
+        let content = call(&body.value.clone().print(Notation::Ron).text, &typed);
+        let name = self.tree_names.entry((tree.id.clone(), content)).or_insert_with(|| {
+            let first = self.trees.iter().all(|(_, body)| body.origin != Some(tree.element.place));
+            let name = match first {
+                true => self.call_names.keep(&tree.id, tree.element.place, &mut self.report),
+                false => self.call_names.invent(&tree.id),
+            };
+            let mut value = body.value.clone();
+            value.origin = Some(tree.element.place);
+            self.trees.push((call(&name, &typed), value));
+            name
+        });
+        let arguments: Vec<_> = parameters.into_iter().map(|parameter| parameter.argument).collect();
+        Node::tree(call(name, &arguments), &body)
+    }
+
+    fn empty_frame(&mut self, id: &str, shares_entries: bool) -> Frame {
+        let mut frame = Frame::default();
+        (frame.tree, frame.prefix, frame.shares_entries) = (id.to_owned(), self.prefixes.invent(id), shares_entries);
+        frame
+    }
+
+    fn frame(&mut self, element: &'a Element, id: &str) -> Frame {
+        let is_on = |flag| element.get(flag).is_some_and(|value| ["true", "1"].contains(&&*value.to_ascii_lowercase()));
+        let shares_entries = ["_autoremap", "__autoremap", "__shared_blackboard"].into_iter().any(is_on);
+        let mut frame = self.empty_frame(id, shares_entries);
+        // In version 3, a plain `SubTree` takes the names of entries without braces, and no constants.
+        let bare_names = element.name != "SubTreePlus" && !self.project.is_version_4(element);
+        let mut remaps: Vec<_> = model::ports(element).map(|port| (&*port.name, &*port.value, port.place)).collect();
+        for child in &element.children {
+            match (child.name.as_str(), child.get("internal"), child.get("external")) {
+                ("remap", Some(internal), Some(external)) => remaps.push((internal, external, child.place)),
+                _ => self.report.malformed(child.place, "a `SubTree` has no children"),
+            }
+        }
+        remaps.retain(|(_, value, _)| !value.is_empty());
+        for port in self.declared_ports(id).iter().filter(|_| !shares_entries && !bare_names) {
+            if let Some(default) = port.default.as_ref().filter(|_| remaps.iter().all(|(name, ..)| *name != port.name))
+            {
+                remaps.push((&port.name, default, element.place));
+            }
+        }
+        // The order of attributes must not split one tree in two.
+        remaps.sort_by_key(|(name, ..)| (self.declared_ports(id).iter().position(|port| port.name == *name), *name));
+        for (port, value, place) in remaps {
+            self.place = place;
+            match model::pointer(port, value).or(bare_names.then_some(value)) {
+                Some(entry) => {
+                    let key = self.entry(entry);
+                    if let Some(Holds::Plain(ty)) = self.declared_port(id, port).map(|port| port.holds) {
+                        key.used_as(Strength::Passed, ty, self.types);
+                    }
+                    frame.add_parameter(port, &key.slot.unwrap_or_default(), key.text);
+                }
+                None => self.bind_constant(&mut frame, port, value),
+            }
+        }
+        frame
+    }
+
+    /// A constant is where a private entry starts, so it needs a var if the subtree sets it.
+    fn bind_constant(&mut self, frame: &mut Frame, port: &str, text: &str) {
+        let (slot, value) = (self.port_slot(&frame.tree, port), Code::attribute(text));
+        self.types.assign(&slot, value.evidence);
+        if self.types.noted(WRITTEN, &slot) {
+            let name = self.names.invent(&format!("{}_{port}", frame.prefix));
+            self.declare(&name, &slot, Some(text));
+            frame.add_parameter(port, &slot, name);
+        } else {
+            let argument = value.to(self.types.get(&slot).ty);
+            frame.add_parameter(port, &slot, self.or_report(argument).unwrap_or(value).text);
+        }
+    }
+
+    fn port_slot(&mut self, tree: &str, port: &str) -> String {
+        let slot = format!("{tree}:{port}");
+        if let Some(Holds::Plain(ty)) = self.declared_port(tree, port).map(|port| port.holds) {
+            self.types.suggest(&slot, Strength::Passed, ty);
+        }
+        slot
+    }
+
+    fn declared_ports(&self, tree: &str) -> &'a [Port] {
+        self.project.model.subtrees.get(tree).map_or(&[], |description| &description.ports)
+    }
+
+    fn declared_port(&self, tree: &str, name: &str) -> Option<&'a Port> {
+        self.declared_ports(tree).iter().find(|port| port.name == name)
+    }
+}

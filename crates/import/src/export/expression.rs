@@ -1,0 +1,193 @@
+//! Expressions in ECMAScript. Entities are numbers or `null`, variants are texts, and moments are seconds.
+
+use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Type, Unary};
+
+use super::{Exporter, tag};
+
+/// How tightly each kind of expression binds.
+const SELECT: u8 = 0;
+const AND: u8 = 2;
+const UNARY: u8 = 7;
+const ATOM: u8 = 8;
+
+impl Exporter<'_> {
+    pub(super) fn expression(&mut self, expr: &Expr) -> String {
+        self.binding(expr, SELECT)
+    }
+
+    /// Fit to stand beside `&&`.
+    pub(super) fn conjunct(&mut self, expr: &Expr) -> String {
+        self.binding(expr, AND)
+    }
+
+    /// Fit to stand beside any operator.
+    pub(super) fn operand(&mut self, expr: &Expr) -> String {
+        self.binding(expr, ATOM)
+    }
+
+    pub(super) fn literal(&self, literal: &Literal, ty: Type) -> String {
+        match (literal, ty) {
+            (Literal::Bool(value), _) => value.to_string(),
+            (Literal::Int(value), _) => value.to_string(),
+            (Literal::Float(value), _) => format!("{value:?}"),
+            (Literal::Vec3([x, y, z]), _) => format!("({{x: {x}, y: {y}, z: {z}}})"),
+            (Literal::Entity(handle), _) => handle.map_or("null".to_owned(), |handle| handle.to_string()),
+            (Literal::Text(text), _) => quoted(text),
+            (Literal::Never, _) => "-Infinity".to_owned(),
+            (Literal::Variant(variant), Type::Enum(index)) => {
+                quoted(&self.behavior.enums[index as usize][*variant as usize])
+            }
+            (Literal::Variant(variant), _) => variant.to_string(),
+        }
+    }
+
+    fn binding(&mut self, expr: &Expr, wanted: u8) -> String {
+        let (text, level) = self.spelt(expr);
+        if level < wanted { format!("({text})") } else { text }
+    }
+
+    fn spelt(&mut self, expr: &Expr) -> (String, u8) {
+        let behavior = self.behavior;
+        let text = match &*expr.kind {
+            ExprKind::Literal(literal) => {
+                let text = self.literal(literal, expr.ty);
+                let level = if text.starts_with('-') { UNARY } else { ATOM };
+                return (text, level);
+            }
+            ExprKind::Unary(Unary::Widen, inner) => {
+                let (text, level) = self.spelt(inner);
+                return (if text.parse::<i32>().is_ok() { text + ".0" } else { text }, level);
+            }
+            ExprKind::Unary(Unary::Negate, inner) if expr.ty == Type::Vec3 => self.hosted("negate", &[inner], expr),
+            ExprKind::Unary(sign, inner) => {
+                return (format!("{}{}", if *sign == Unary::Not { '!' } else { '-' }, self.operand(inner)), UNARY);
+            }
+            ExprKind::Binary(operator, left, right) => return self.binary(*operator, left, right, expr),
+            ExprKind::Select(test, then, otherwise) => {
+                let (test, then) = (self.binding(test, SELECT + 1), self.expression(then));
+                return (format!("{test} ? {then} : {}", self.expression(otherwise)), SELECT);
+            }
+            ExprKind::Key(key) => self.key_name(&behavior.keys[*key as usize]),
+            ExprKind::Local(local) => behavior.locals[*local as usize].name.clone(),
+            ExprKind::Function(function, arguments) => self.function(*function, arguments, expr),
+            ExprKind::Query(query, _) => self.hosted(&behavior.queries[*query as usize].name, &expr.operands(), expr),
+            ExprKind::Field(whole, field) => match whole.ty {
+                Type::Record(record) => {
+                    format!(
+                        "{}.{}",
+                        self.operand(whole),
+                        behavior.records[record as usize].params[*field as usize].name
+                    )
+                }
+                _ => format!("{}.{}", self.operand(whole), ["x", "y", "z"][*field as usize]),
+            },
+            ExprKind::Now => "(Date.now() / 1000)".to_owned(),
+            ExprKind::Dt => self.hosted("dt", &[], expr),
+            ExprKind::SelfEntity => self.hosted("self_entity", &[], expr),
+            ExprKind::Start { .. } => self.hosted("start", &[], expr),
+            ExprKind::Got(event) => {
+                self.differs(expr.span, "`got` holds only for the event that is being handled, not for a whole think");
+                format!("(_event.name === '{}')", self.event_name(&behavior.events[*event as usize].name, expr.span))
+            }
+            ExprKind::Payload(fields) => {
+                let field =
+                    fields.first().map(|&(event, field)| &behavior.events[event as usize].params[field as usize]);
+                format!("_event.data.{}", field.map_or("", |field| &field.name))
+            }
+            ExprKind::InState { state, .. } => format!("In('{}')", self.ids[*state as usize]),
+            ExprKind::RunAnswer { answer: RunAnswer::Ended, .. } => "true".to_owned(),
+            ExprKind::RunAnswer { answer: RunAnswer::Succeeded, .. } => "(_event.data === 'Success')".to_owned(),
+            ExprKind::RunAnswer { answer: RunAnswer::Failed, .. } => "(_event.data === 'Failure')".to_owned(),
+            ExprKind::Len(list) => format!("{}.length", self.key_name(&behavior.keys[*list as usize])),
+            ExprKind::Index(list, index) => {
+                self.differs(expr.span, "outside a list, ECMAScript gives `undefined` instead of zero");
+                format!("{}[{}]", self.key_name(&behavior.keys[*list as usize]), self.expression(index))
+            }
+            ExprKind::Fold { fold, local, body } => {
+                let local = &behavior.locals[*local as usize];
+                let list = self.key_name(&behavior.keys[local.list as usize]);
+                let each = format!("function ({}) {{ return {}; }}", local.name, self.expression(body));
+                match fold {
+                    Fold::Any => format!("{list}.some({each})"),
+                    Fold::All => format!("{list}.every({each})"),
+                    Fold::Count => format!("{list}.filter({each}).length"),
+                    Fold::Sum => format!("{}({list}, {each})", self.host_function("sum", expr)),
+                    Fold::Best => format!("{}({list}, {each})", self.host_function("best", expr)),
+                }
+            }
+        };
+        (text, ATOM)
+    }
+
+    fn binary(&mut self, operator: Binary, left: &Expr, right: &Expr, expr: &Expr) -> (String, u8) {
+        let (symbol, level, for_vectors) = match operator {
+            Binary::Or => ("||", 1, ""),
+            Binary::And => ("&&", AND, ""),
+            Binary::Equal => ("===", 3, "same"),
+            Binary::NotEqual => ("!==", 3, "differ"),
+            Binary::Less => ("<", 4, ""),
+            Binary::LessEqual => ("<=", 4, ""),
+            Binary::Greater => (">", 4, ""),
+            Binary::GreaterEqual => (">=", 4, ""),
+            Binary::Add => ("+", 5, "add"),
+            Binary::Subtract => ("-", 5, "subtract"),
+            Binary::Multiply => ("*", 6, "multiply"),
+            Binary::Divide => ("/", 6, "divide"),
+            Binary::Remainder => ("%", 6, ""),
+        };
+        if [left.ty, right.ty].iter().any(|ty| matches!(ty, Type::Vec3 | Type::Record(_))) {
+            return (self.hosted(for_vectors, &[left, right], expr), ATOM);
+        }
+        let (left, right) = (self.binding(left, level), self.binding(right, level + 1));
+        match symbol {
+            "%" => self.differs(expr.span, "in ECMAScript `%` takes the sign of the dividend, and `x % 0` is NaN"),
+            "/" if !right.parse().is_ok_and(f64::is_normal) => {
+                self.differs(expr.span, "in ECMAScript `x / 0` is not zero")
+            }
+            _ => {}
+        }
+        (format!("{left} {symbol} {right}"), level)
+    }
+
+    fn function(&mut self, function: Function, arguments: &[Expr], expr: &Expr) -> String {
+        let name = format!("{function:?}").to_lowercase();
+        let on_vectors = expr.ty == Type::Vec3 || arguments.iter().any(|argument| argument.ty == Type::Vec3);
+        if on_vectors {
+            return self.hosted(&name, &expr.operands(), expr);
+        }
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument)).collect();
+        match (function, &arguments[..]) {
+            (Function::Clamp, [x, low, high]) => format!("Math.min(Math.max({x}, {low}), {high})"),
+            (Function::Lerp, [a, b, t]) => format!("({a} + ({b} - {a}) * {t})"),
+            (Function::Round, [x]) => format!("({x} < 0 ? -Math.round(-{x}) : Math.round({x}))"),
+            (Function::Random, [low, high]) => format!("({low} + ({high} - {low}) * Math.random())"),
+            (Function::RandomInt, [low, high]) => format!("({low} + Math.floor(({high} - {low} + 1) * Math.random()))"),
+            (Function::Chance, [odds]) => format!("(Math.random() < {odds})"),
+            (Function::Since, [moment]) => {
+                self.differs(expr.span, "`since` reads the wall clock, and no event comes when a time has passed");
+                format!("(Date.now() / 1000 - {moment})")
+            }
+            _ => format!("Math.{name}({})", arguments.join(", ")),
+        }
+    }
+
+    fn hosted(&mut self, name: &str, arguments: &[&Expr], expr: &Expr) -> String {
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
+        format!("{}({})", self.host_function(name, expr), arguments.join(", "))
+    }
+
+    fn host_function<'n>(&mut self, name: &'n str, expr: &Expr) -> &'n str {
+        self.differs(expr.span, format!("this calls a function `{name}`, which the host must add to the data model"));
+        name
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let letters = text.chars().map(|letter| match letter {
+        '\'' | '\\' => format!("\\{letter}"),
+        '\n' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", u32::from(letter)),
+        _ if !tag::is_xml(letter) => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.to_string(),
+    });
+    format!("'{}'", letters.collect::<String>())
+}

@@ -1,0 +1,166 @@
+//! Writes a behavior whose root is a machine as SCXML.
+//!
+//! What SCXML cannot say, such as a key's type, goes in attributes of etho's own namespace, which other tools pass
+//! over and an import reads back.
+
+mod content;
+mod expression;
+mod states;
+mod tag;
+
+use std::collections::HashSet;
+
+use etho_compiler::ir::{Behavior, Key, Machine, Node, NodeKind, Role, Span, Statement, Type};
+use etho_compiler::{Session, Severity, Sources};
+
+use crate::Translation;
+use crate::report::{Place, Report};
+use crate::scxml::{ETHO_NAMESPACE, NAMESPACE};
+use tag::Tag;
+
+/// Translates the source at `path`, whose root must be a `Machine`, to SCXML with the ECMAScript data model.
+pub fn export_scxml(sources: &dyn Sources, path: &str) -> Translation {
+    let mut session = Session::new(sources);
+    let behavior = session.behavior(path);
+    let mut report = Report::default();
+    for (file, path) in session.files().paths().enumerate() {
+        report.add_file(path, session.files().text(file as u32));
+    }
+    let Some(behavior) = behavior else {
+        let mut failed = report.finish(None);
+        let errors = session.finish().diagnostics().to_vec().into_iter();
+        failed.diagnostics = errors.filter(|diagnostic| diagnostic.severity() == Severity::Error).collect();
+        return failed;
+    };
+    let output = document(&behavior, &mut report).map(|root| root.document());
+    report.finish(output)
+}
+
+fn document(behavior: &Behavior, report: &mut Report) -> Option<Tag> {
+    let (mut node, mut once, mut setup): (Option<&Node>, _, &[Statement]) = (behavior.root.as_ref(), false, &[]);
+    let machine = loop {
+        node = Some(match node.map(|node| &node.kind) {
+            Some(NodeKind::Machine(machine)) => break machine,
+            Some(NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. }) => inner,
+            Some(NodeKind::Once(inner)) => {
+                once = true;
+                inner
+            }
+            Some(NodeKind::Scope { enter, exit, run }) if exit.is_empty() && setup.is_empty() => {
+                setup = enter;
+                run
+            }
+            _ => {
+                let span = node.map_or(behavior.span, |node| node.span);
+                report.untranslatable(place(span), "only a behavior whose root is a `Machine` can be written as SCXML");
+                return None;
+            }
+        });
+    };
+    let mut exporter = Exporter { behavior, machine, report, ids: Vec::new(), said: HashSet::new() };
+    Some(exporter.scxml(once, setup))
+}
+
+struct Exporter<'a> {
+    behavior: &'a Behavior,
+    machine: &'a Machine,
+    report: &'a mut Report,
+    /// Of each state.
+    ids: Vec<String>,
+    /// Warnings that are given once for the whole file.
+    said: HashSet<String>,
+}
+
+impl Exporter<'_> {
+    fn scxml(&mut self, once: bool, setup: &[Statement]) -> Tag {
+        let behavior = self.behavior;
+        self.name_states();
+        let mut root = Tag::new("scxml")
+            .with("xmlns", NAMESPACE)
+            .with("xmlns:etho", ETHO_NAMESPACE)
+            .with("version", "1.0")
+            .with("datamodel", "ecmascript")
+            .with("name", tag::id(&behavior.name));
+        root.comment = behavior.about.clone();
+        if behavior.think_every > 0.0 {
+            root = root.with("etho:think-every", behavior.think_every.to_string());
+        }
+        if !behavior.events.is_empty() {
+            root = root.with("etho:events", self.event_signatures());
+        }
+        if let Some(last) = self.top_level_final().filter(|_| !once) {
+            self.differs(last, "an SCXML chart stops for good in a top-level final state; it does not start afresh");
+            root = root.with("etho:restarts", "true");
+        }
+        let data: Vec<_> = behavior.keys.iter().map(|key| self.data(key)).collect();
+        root.add_holding(Tag::new("datamodel"), data);
+        root.children.extend(self.setup(setup));
+        self.top_level(root)
+    }
+
+    fn data(&mut self, key: &Key) -> Tag {
+        let start = key.default.as_ref().map_or("[]".to_owned(), |start| self.literal(start, key.ty));
+        let mut data = Tag::new("data").with("id", self.key_name(key)).with("expr", start);
+        if let Some(ty) = plain_type(key.ty).filter(|_| key.capacity.is_none()) {
+            data = data.with("etho:type", ty);
+        }
+        if let Some((low, high)) = key.range {
+            data = data.with("etho:range", format!("{}..{}", bound(low, key.ty), bound(high, key.ty)));
+        }
+        match key.role {
+            Role::Var => data,
+            Role::Param => data.with("etho:section", "params"),
+            Role::Input => data.with("etho:section", "inputs"),
+            Role::Shared => {
+                self.differs(key.span, format!("SCXML has no squads, so each chart has its own `{}`", key.name));
+                data.with("etho:section", "shared")
+            }
+        }
+    }
+
+    fn event_signatures(&mut self) -> String {
+        let signatures = self.behavior.events.iter().map(|event| {
+            let typed = event
+                .params
+                .iter()
+                .map(|field| format!("{}: {}", field.name, plain_type(field.ty).unwrap_or("entity")));
+            crate::names::call(&self.event_name(&event.name, event.span), &typed.collect::<Vec<_>>())
+        });
+        signatures.collect::<Vec<_>>().join("; ")
+    }
+
+    fn differs(&mut self, span: Span, how: impl Into<String>) {
+        let how = how.into();
+        if self.said.insert(how.clone()) {
+            self.report.changed(place(span), how);
+        }
+    }
+
+    fn renamed(&mut self, span: Span, original: &str, name: String) -> String {
+        let message = format!("`{original}` cannot be spelt in SCXML, so it is called `{name}`");
+        if name != original && self.said.insert(message.clone()) {
+            self.report.renamed(place(span), message);
+        }
+        name
+    }
+}
+
+fn place(span: Span) -> Place {
+    Place { file: span.file as usize, offset: span.start as usize }
+}
+
+fn plain_type(ty: Type) -> Option<&'static str> {
+    match ty {
+        Type::Bool => Some("bool"),
+        Type::Int => Some("int"),
+        Type::Float => Some("float"),
+        Type::Entity => Some("entity"),
+        Type::Text | Type::Enum(_) => Some("text"),
+        Type::Vec3 | Type::Moment | Type::Record(_) => None,
+    }
+}
+
+/// An end of a range, in the fewest digits that give it back.
+fn bound(end: f64, ty: Type) -> String {
+    if ty == Type::Int { end.to_string() } else { (end as f32).to_string() }
+}

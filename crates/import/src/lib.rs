@@ -1,0 +1,105 @@
+//! Translates SCXML, BehaviorTree.CPP and goap-solver files to etho sources, and etho machines to SCXML.
+//!
+//! Nothing is dropped or changed silently: what cannot be translated is an error at its place in the original, and
+//! what is translated with another meaning is a warning that says how.
+//!
+//! ```
+//! use etho_compiler::MemorySources;
+//! use etho_import::{Options, import};
+//!
+//! let chart = r#"<scxml><state id="shut"><transition event="push" target="open"/></state><state id="open"/></scxml>"#;
+//! let translation = import(&MemorySources::new().with("door.scxml", chart), "door.scxml", &Options::new());
+//! assert!(translation.diagnostics().is_empty());
+//! assert!(translation.output().unwrap().contains(r#"(to: "open", on: "push")"#));
+//! ```
+
+mod btcpp;
+mod decode;
+mod export;
+mod goap;
+mod json;
+mod names;
+mod pipeline;
+mod report;
+mod script;
+mod scxml;
+mod source;
+mod xml;
+
+use std::sync::Arc;
+
+use etho_compiler::Diagnostic;
+
+pub use export::export_scxml;
+pub use pipeline::import;
+
+/// A format that can be imported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// W3C SCXML 1.0.
+    Scxml,
+    /// BehaviorTree.CPP's XML, versions 3 and 4.
+    Btcpp,
+    /// The JSON of the goap-solver package.
+    GoapSolver,
+}
+
+/// How to import. By default the format is told from the content, and the source is written in RON.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    format: Option<Format>,
+    models: Vec<String>,
+    json: bool,
+}
+
+/// The result of an import or an export.
+#[derive(Clone, Debug)]
+pub struct Translation {
+    output: Option<String>,
+    diagnostics: Vec<Diagnostic>,
+    texts: Vec<(String, Arc<str>)>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads the file as this format, whatever it looks like.
+    #[must_use]
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Adds a file whose `TreeNodesModel` describes the nodes of a BehaviorTree.CPP tree.
+    #[must_use]
+    pub fn model(mut self, path: &str) -> Self {
+        self.models.push(path.to_owned());
+        self
+    }
+
+    /// Whether to write JSON, which cannot keep comments, instead of RON.
+    #[must_use]
+    pub fn json(self, json: bool) -> Self {
+        Self { json, ..self }
+    }
+}
+
+impl Translation {
+    /// The translated file. It is `None` exactly when a diagnostic is an error.
+    pub fn output(&self) -> Option<&str> {
+        self.output.as_deref()
+    }
+
+    /// Errors, or else warnings, in order of their place.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The decoded text of a file that a diagnostic names.
+    pub fn text(&self, file: &str) -> Option<&str> {
+        self.texts.iter().find(|(path, _)| path == file).map(|(_, text)| &**text)
+    }
+}

@@ -1,0 +1,77 @@
+//! Gives out names that etho can spell, keeping the originals wherever it can.
+
+use std::collections::{HashMap, HashSet};
+
+use etho_compiler::syntax::is_name;
+
+use crate::report::{Place, Report};
+
+/// The names that are taken in one source.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    taken: HashSet<String>,
+    /// Originals that are still to be asked for, which a made-up name must leave free.
+    promised: HashSet<String>,
+    /// The last number that was tried after each stem.
+    numbers: HashMap<String, usize>,
+}
+
+/// The built-in functions that translations call, which a call of the same name would hide.
+const FUNCTIONS: [&str; 13] =
+    ["abs", "ceil", "clamp", "floor", "in", "length", "lerp", "max", "min", "random", "round", "since", "sqrt"];
+
+impl Names {
+    /// For actions, commands, queries and trees, which share one set of names, apart from the keys'.
+    pub fn for_calls<'a>(originals: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::new(&FUNCTIONS, originals)
+    }
+
+    /// `reserved` are the built-in names that the translation uses, which a declaration would hide.
+    pub fn new<'a>(reserved: &[&str], originals: impl IntoIterator<Item = &'a str>) -> Self {
+        let taken = reserved.iter().map(|&name| name.to_owned()).collect();
+        Self { taken, promised: originals.into_iter().map(str::to_owned).collect(), numbers: HashMap::new() }
+    }
+
+    /// The name for something that the original names. A change gets a warning, since the game binds by name.
+    pub fn keep(&mut self, original: &str, place: Place, report: &mut Report) -> String {
+        if is_name(original) && self.taken.insert(original.to_owned()) {
+            return original.to_owned();
+        }
+        let name = self.invent(original);
+        let why = if is_name(original) { "is taken" } else { "cannot be a name in an expression" };
+        report.renamed(place, format!("`{original}` {why}, so it is called `{name}`"));
+        name
+    }
+
+    /// A free name that is close to `wish`.
+    pub fn invent(&mut self, wish: &str) -> String {
+        let stem = spellable(wish);
+        let number = self.numbers.entry(stem.clone()).or_default();
+        loop {
+            *number += 1;
+            let name = if *number == 1 { stem.clone() } else { format!("{stem}_{number}") };
+            if !self.promised.contains(&name) && self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+}
+
+fn spellable(wish: &str) -> String {
+    if is_name(wish) {
+        return wish.to_owned();
+    }
+    let words = wish.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let joined = words.collect::<Vec<_>>().join("_");
+    if is_name(&joined) { joined } else { format!("_{joined}") }
+}
+
+/// A text literal of etho's expressions.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
+}
+
+/// `name(a, b)`, or the bare name if there is nothing to put in the parentheses.
+pub(crate) fn call(name: &str, arguments: &[String]) -> String {
+    if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }
+}

@@ -1,0 +1,70 @@
+//! An import from start to end: decode, tell the format, translate, check the result, lay it out.
+
+use etho_compiler::reformat::{self, Breaks, Notation};
+use etho_compiler::{MemorySources, Severity, Sources};
+
+use crate::report::{Place, Report};
+use crate::source::Value;
+use crate::{Format, Options, Translation, btcpp, decode, goap, scxml, xml};
+
+/// Translates the file at `path` to an etho source that passes the compiler's checks.
+///
+/// Files that it includes, and models, are read from `sources` too.
+pub fn import(sources: &dyn Sources, path: &str, options: &Options) -> Translation {
+    let mut report = Report::default();
+    let source = translate(sources, path, options, &mut report).filter(|_| !report.has_errors());
+    let notation = if options.json { Notation::Json } else { Notation::Ron };
+    let output = source.and_then(|source| write(source, notation, &mut report));
+    report.finish(output)
+}
+
+fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut Report) -> Option<Value> {
+    let file = match sources.read(path) {
+        Ok(bytes) => decode::add_file(path, &bytes, report)?,
+        Err(cause) => {
+            let file = report.add_file(path, "");
+            report.malformed(Place { file, offset: 0 }, format!("cannot read `{path}`: {cause}"));
+            return None;
+        }
+    };
+    let text = report.text(file);
+    match (options.format, text.trim_start().chars().next()) {
+        (Some(Format::GoapSolver), _) | (None, Some('{' | '[')) => return goap::translate(file, report),
+        (Some(_), _) | (None, Some('<')) => {}
+        (None, _) => {
+            report.malformed(
+                Place { file, offset: 0 },
+                "this is not SCXML, BehaviorTree.CPP's XML or goap-solver's JSON",
+            );
+            return None;
+        }
+    }
+    let root = xml::read(file, report)?;
+    match (options.format, root.name.as_str()) {
+        (Some(Format::Scxml), _) | (None, "scxml") => scxml::translate(root, report),
+        (Some(_), _) | (None, "root") => btcpp::translate(root, &options.models, sources, report),
+        (None, other) => {
+            let message =
+                format!("`<{other}>` starts neither SCXML (`<scxml>`) nor a BehaviorTree.CPP file (`<root>`)");
+            report.malformed(root.place, message);
+            None
+        }
+    }
+}
+
+/// What the compiler refuses, such as a transition to a state that does not exist, is reported in the original.
+fn write(source: Value, notation: Notation, report: &mut Report) -> Option<String> {
+    let printed = source.print(notation);
+    if let Some(place) = printed.lost_comment {
+        report
+            .ignored(place, "JSON has no comments, so all but those at the top are left out; a `.ron` file keeps them");
+    }
+    let path = if notation == Notation::Json { "imported.json" } else { "imported.ron" };
+    let checked = etho_compiler::check(&MemorySources::new().with(path, printed.text.as_str()), &[path]);
+    for error in checked.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error) {
+        let help = error.help().map_or(String::new(), |help| format!("; {help}"));
+        report.add(error.code(), printed.origin(error.location().bytes().start), format!("{}{help}", error.message()));
+    }
+    let laid_out = reformat::format(&printed.text, notation, Breaks::Fresh);
+    laid_out.map_err(|cause| report.malformed(printed.origin(cause.offset), cause.message)).ok()
+}

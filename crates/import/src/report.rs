@@ -1,0 +1,99 @@
+//! What a translation has to say about its input, and the texts that it points into.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use etho_compiler::diagnostic::{Problem, codes};
+use etho_compiler::files::Files;
+use etho_compiler::ir::Span;
+use etho_compiler::{Code, Severity};
+
+use crate::Translation;
+
+/// A byte offset in the decoded text of one of a report's files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place {
+    pub file: usize,
+    pub offset: usize,
+}
+
+/// The files that were read, and the notes so far. A note that is made twice is kept once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    files: Vec<(String, Arc<str>)>,
+    notes: Vec<(Place, &'static Code, String)>,
+    seen: HashSet<(Place, String)>,
+    failed: bool,
+}
+
+/// Notes beyond which the rest are only counted.
+const MOST_NOTES: usize = 500;
+
+impl Report {
+    /// Gives the number by which places name the file.
+    pub fn add_file(&mut self, path: &str, text: &str) -> usize {
+        self.files.push((path.to_owned(), text.into()));
+        self.files.len() - 1
+    }
+
+    pub fn path(&self, file: usize) -> &str {
+        &self.files[file].0
+    }
+
+    pub fn text(&self, file: usize) -> Arc<str> {
+        self.files[file].1.clone()
+    }
+
+    pub fn add(&mut self, code: &'static Code, place: Place, message: impl Into<String>) {
+        let message = message.into();
+        self.failed |= code.severity() == Severity::Error;
+        if self.seen.insert((place, message.clone())) {
+            self.notes.push((place, code, message));
+        }
+    }
+
+    pub fn malformed(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::MALFORMED_INPUT, place, message);
+    }
+
+    pub fn untranslatable(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::UNTRANSLATABLE, place, message);
+    }
+
+    pub fn changed(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::CHANGED_MEANING, place, message);
+    }
+
+    pub fn renamed(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::RENAMED, place, message);
+    }
+
+    pub fn ignored(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::LEFT_OUT, place, message);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.failed
+    }
+
+    /// With an error there is no output, so warnings about it are left out.
+    pub fn finish(mut self, output: Option<String>) -> Translation {
+        self.notes.retain(|(_, code, _)| (code.severity() == Severity::Error) == self.failed);
+        self.notes.sort_by_key(|(place, ..)| *place);
+        if let Some(more @ 1..) = self.notes.len().checked_sub(MOST_NOTES) {
+            self.notes.truncate(MOST_NOTES);
+            self.notes[MOST_NOTES - 1].2 += &format!(" ({more} more messages are not shown)");
+        }
+        let mut files = Files::default();
+        for (path, text) in &self.files {
+            files.add(path, text.clone());
+        }
+        let diagnostics = self.notes.into_iter().map(|(Place { file, offset }, code, message)| {
+            let rest = self.files[file].1.get(offset..).unwrap_or_default();
+            let word = rest.find(|letter: char| letter.is_whitespace() || "=>/,".contains(letter));
+            let span = Span { file: file as u32, start: offset as u32, end: (offset + word.unwrap_or(0)) as u32 };
+            Problem::new(code, span, message).locate(|span| files.locate(span))
+        });
+        Translation { diagnostics: diagnostics.collect(), output: output.filter(|_| !self.failed), texts: self.files }
+    }
+}

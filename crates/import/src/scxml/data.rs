@@ -1,0 +1,221 @@
+//! The data model: `<data>` as keys, and what the names in an expression stand for.
+
+use super::{Cause, Chart, etho_attribute, events};
+use crate::names::quoted;
+use crate::report::Place;
+use crate::script::{self, Code, Context, Dialect, Expr, Result, Strength, Type, Types};
+use crate::source::Value;
+use crate::xml::Element;
+
+pub(super) struct Key {
+    /// It is also the key's slot.
+    name: String,
+    section: &'static str,
+    /// Its type, unless that is inferred.
+    fixed: Option<&'static str>,
+    /// As in `0..100`.
+    range: Option<String>,
+    start: Option<Code>,
+    comments: Vec<String>,
+    place: Place,
+}
+
+impl Chart<'_> {
+    /// Declares every `<data>`, and gives the statements that work out those that are not constants.
+    pub(super) fn datamodel(&mut self) -> Vec<Value> {
+        let mut declared = Vec::new();
+        for owner in self.root.descendants() {
+            for model in owner.children_named("datamodel") {
+                let mut comments = model.comments.clone();
+                for data in &model.children {
+                    let Some(index) = self.declare_data(data) else { continue };
+                    comments.extend(data.comments.clone());
+                    self.keys[index].comments.append(&mut comments);
+                    declared.push((index, data, owner.name != "scxml" && self.root.get("binding") == Some("late")));
+                }
+            }
+        }
+        declared.into_iter().filter_map(|(index, data, late)| self.initialise(index, data, late)).collect()
+    }
+
+    fn declare_data(&mut self, data: &Element) -> Option<usize> {
+        let id = data.require("id", &mut self.report)?;
+        if self.key_by_id.contains_key(&id.value) {
+            self.report.malformed(id.place, format!("`{}` is declared twice", id.value));
+            return None;
+        }
+        let sections = ["params", "inputs", "shared"];
+        let section = sections.into_iter().find(|section| etho_attribute(data, "section") == Some(section));
+        let index = self.declare(&id.value, section.unwrap_or("vars"), data.place);
+        self.keys[index].range = etho_attribute(data, "range").map(str::to_owned);
+        if let Some(ty) = etho_attribute(data, "type").and_then(Type::named) {
+            self.types.suggest(&self.keys[index].name, Strength::Declared, ty);
+        }
+        Some(index)
+    }
+
+    fn initialise(&mut self, index: usize, data: &Element, late: bool) -> Option<Value> {
+        let target = self.key(index);
+        if data.get("expr").is_none() && data.text.trim().is_empty() {
+            let (name, zero) = (&target.text, target.ty().zero());
+            self.report.changed(data.place, format!("`{name}` starts as {zero}, because etho has no `undefined`"));
+            return None;
+        }
+        if late {
+            let how = "gets its value when the chart starts, not when its state is first entered";
+            self.report.changed(data.place, format!("`{}` {how}", target.text));
+        }
+        let value = self.value_of(data)?;
+        let statement = script::assign(&target, &value, None, self);
+        let statement = self.or_report(statement)?;
+        if value.literal.is_none() {
+            return Some(Value::text(statement).at(data.place));
+        }
+        self.keys[index].start = value.to(target.ty()).ok();
+        None
+    }
+
+    /// The `expr` of a `<data>` or `<assign>`, or else its content, which is JSON or plain text.
+    pub(super) fn value_of(&mut self, element: &Element) -> Option<Code> {
+        if let Some(expr) = element.attribute("expr") {
+            return self.expression(&expr.value, expr.place, script::translate);
+        }
+        let content = element.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let json = content.starts_with(['[', '{', '"']) || Code::attribute(&content).ty() != Type::Text;
+        self.place = element.place;
+        if json { self.expression(&content, element.place, script::translate) } else { Some(Code::text(&content)) }
+    }
+
+    /// Translates `source` by `how`, and reports at `place` what goes wrong.
+    pub(super) fn expression(
+        &mut self,
+        source: &str,
+        place: Place,
+        how: fn(&Expr, &mut Self) -> Result<Code>,
+    ) -> Option<Code> {
+        self.place = place;
+        let code = script::expression(source, Dialect::EcmaScript).and_then(|expr| how(&expr, self));
+        self.or_report(code)
+    }
+
+    pub(super) fn or_report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|cause| self.report.untranslatable(self.place, cause)).ok()
+    }
+
+    /// The key that an assignment names. A script may make a new one; `<assign>` may not.
+    pub(super) fn location(&mut self, id: &str, may_declare: bool) -> Result<Code> {
+        if may_declare && !id.contains('.') {
+            self.types.note("declared by a script", id);
+        }
+        match self.key_by_id.get(id) {
+            _ if id.contains(['.', '[']) => Err("etho has no objects or arrays, so only a whole key can be set".into()),
+            _ if self.types.noted("declared by a script", id) => self.read(id),
+            Some(&index) if self.keys[index].section != "inputs" => Ok(self.key(index)),
+            _ => Err(format!("`{id}` is assigned, but no `<data>` declares it")),
+        }
+    }
+
+    /// A var of the translation's own. Without a type it is a moment.
+    pub(super) fn helper(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> Code {
+        let (name, fixed) = (self.names.invent(wish), Some(ty.map_or("moment", Type::name)));
+        let code = Code::atom(&name, ty.unwrap_or(Type::Float));
+        let comments = Vec::from_iter((!comment.is_empty()).then(|| comment.to_owned()));
+        self.keys.push(Key {
+            name,
+            section: "vars",
+            fixed,
+            range: None,
+            start: None,
+            comments,
+            place: self.root.place,
+        });
+        code
+    }
+
+    pub(super) fn declarations(&self, section: &str) -> Value {
+        Value::map(self.keys.iter().filter(|key| key.section == section).map(|key| {
+            let ty = self.types.get(&key.name).ty;
+            let name = key.fixed.unwrap_or(ty.name());
+            let range = key.range.as_ref().map_or(String::new(), |range| format!("({range})"));
+            let start = key.start.as_ref().filter(|start| start.text != ty.zero());
+            let default = start.map_or(String::new(), |start| format!(" = {}", start.text));
+            let value = Value::text(format!("{name}{range}{default}"));
+            (key.name.clone(), value.commented(&key.comments).at(key.place))
+        }))
+    }
+
+    fn declare(&mut self, id: &str, section: &'static str, place: Place) -> usize {
+        let name = self.names.keep(id, place, &mut self.report);
+        self.keys.push(Key { name, section, fixed: None, range: None, start: None, comments: Vec::new(), place });
+        self.key_by_id.insert(id.to_owned(), self.keys.len() - 1);
+        self.keys.len() - 1
+    }
+
+    fn key(&self, index: usize) -> Code {
+        let name = &self.keys[index].name;
+        Code::key(name, name, self.types)
+    }
+
+    fn event_member(&mut self, member: &str) -> Result<Code> {
+        let field = if member == "data" { Some(events::WHOLE) } else { member.strip_prefix("data.") };
+        match (&self.cause, field) {
+            (Cause::ActionEnded, Some(events::WHOLE)) => {
+                Ok(Code::atom("(succeeded ? 'Success' : 'Failure')", Type::Text))
+            }
+            (Cause::Events(events), None) if member == "name" && events.len() == 1 => Ok(Code::text(&events[0])),
+            (Cause::Events(events), Some(field)) if !events.is_empty() && !field.contains('.') => {
+                let slot = events::slot(&events[0], field);
+                events.iter().for_each(|event| self.types.link(&slot, &events::slot(event, field)));
+                let name = self.events.fields(&events[0]).iter().find(|(original, _)| original == field);
+                Ok(Code::key(format!("event.{}", name.map_or(field, |(_, name)| name)), &slot, self.types))
+            }
+            (Cause::Unknown, _) => Err("`_event` can be read only in a transition with an `event`".to_owned()),
+            _ => Err(format!("`_event.{member}` cannot be read here; etho's events have a name and plain fields")),
+        }
+    }
+}
+
+impl Context for Chart<'_> {
+    const DIALECT: Dialect = Dialect::EcmaScript;
+
+    fn types(&mut self) -> &mut Types {
+        self.types
+    }
+
+    fn read(&mut self, name: &str) -> Result<Code> {
+        if let Some(&index) = self.key_by_id.get(name) {
+            return Ok(self.key(index));
+        }
+        if let Some(member) = name.strip_prefix("_event.") {
+            return self.event_member(member);
+        }
+        let index = match name {
+            "_name" => return Ok(Code::text(self.root.get("name").unwrap_or_default())),
+            "null" | "undefined" => return Ok(Code::null()),
+            "_event" | "_sessionid" | "_ioprocessors" | "_x" | "NaN" | "Infinity" => {
+                return Err(format!("etho has nothing like `{name}`"));
+            }
+            _ if name.contains('.') => return Err(format!("etho has no objects, so `{name}` cannot be read")),
+            _ if self.types.noted("declared by a script", name) => self.declare(name, "vars", self.place),
+            _ => {
+                self.differs(format!("no `<data>` declares `{name}`, so it becomes an input for the game to set"));
+                self.declare(name, "inputs", self.place)
+            }
+        };
+        Ok(self.key(index))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expr]) -> Result<Code> {
+        match (name, arguments) {
+            ("In", [Expr::Text(state) | Expr::Name(state)]) if self.has_state(state) => {
+                Ok(Code::atom(format!("in({})", quoted(state)), Type::Bool))
+            }
+            ("In", _) => Err("`In` needs the id of one of this chart's states, in quotes".to_owned()),
+            _ => Err(format!("etho has no function `{name}`")),
+        }
+    }
+
+    fn differs(&mut self, how: String) {
+        self.report.changed(self.place, how);
+    }
+}
