@@ -19,7 +19,7 @@ pub(crate) use decode::decode;
 pub use kind::{FileKind, file_kind};
 pub(crate) use kind::{Name, Notation};
 pub(crate) use outline::{Outline, Place};
-pub(crate) use shape::Shapes;
+pub(crate) use shape::{Shape, Shapes};
 pub(crate) use string::Inside;
 
 use crate::diagnostic::Problem;

@@ -9,11 +9,11 @@ use crate::model::{Source, TestFile};
 
 /// The shape of a whole file, and the named shapes that it refers to.
 pub(crate) struct Shapes {
-    pub(super) root: Shape,
+    pub(crate) root: Shape,
     pub(super) named: Vec<(String, Shape)>,
 }
 
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Bool,
     Text,
     Number,
@@ -34,7 +34,7 @@ pub(super) enum Shape {
     Named(usize),
 }
 
-pub(super) struct Field {
+pub(crate) struct Field {
     pub name: String,
     pub shape: Shape,
     pub required: bool,
@@ -59,7 +59,7 @@ impl Shapes {
     }
 
     /// The shape that `shape` stands for, and its name if it has one.
-    pub(super) fn follow<'a>(&'a self, shape: &'a Shape) -> (&'a str, &'a Shape) {
+    pub(crate) fn follow<'a>(&'a self, shape: &'a Shape) -> (&'a str, &'a Shape) {
         match shape {
             Shape::Named(index) => (&self.named[*index].0, &self.named[*index].1),
             other => ("", other),

@@ -3,11 +3,15 @@
 //! It serves the other etho crates and is not a stable interface. One tree that keeps comments is used for both
 //! notations, so that a behavior has the same shape on the page whichever it is written in.
 
+mod file;
 mod parse;
 mod print;
+mod translate;
 mod tree;
 
 use std::fmt;
+
+pub use file::{Converted, Refused, convert, format_file};
 
 /// Lays out `text`, which is any RON or JSON document (JSON may have comments and trailing commas).
 ///

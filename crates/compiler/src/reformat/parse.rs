@@ -2,9 +2,7 @@
 
 use super::tree::{Bracket, Comment, Document, Group, Item, Value};
 use super::{Malformed, Notation};
-
-/// Brackets inside brackets. A nested node takes up to four.
-const MAX_DEPTH: usize = 1000;
+use crate::limits::BRACKET_DEPTH;
 
 pub fn document(text: &str, notation: Notation) -> Result<Document<'_>, Malformed> {
     let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
@@ -85,8 +83,8 @@ impl<'a> Reader<'a> {
                     let (item, group) = self.begin(open.last().map(|top| top.group.bracket), trivia)?;
                     if let Some(mut group) = group {
                         let start = self.at - 1;
-                        if open.len() >= MAX_DEPTH {
-                            let message = format!("more than {MAX_DEPTH} nested brackets");
+                        if open.len() >= BRACKET_DEPTH {
+                            let message = format!("more than {BRACKET_DEPTH} nested brackets");
                             return Err(Malformed { offset: start, message });
                         }
                         trivia = self.trivia()?;
@@ -194,14 +192,15 @@ impl<'a> Reader<'a> {
         let mut trivia = Trivia::default();
         loop {
             let rest = self.rest();
-            let breaks = self.take(rest.len() - rest.trim_start().len()).matches('\n').count();
+            let space = self.take(rest.len() - rest.trim_start().len());
+            let breaks = space.matches('\n').count().max(space.matches('\r').count());
             if breaks > 0 {
                 trivia.first_break.get_or_insert(trivia.comments.len());
             }
             trivia.gap = breaks > 1;
             let rest = self.rest();
             let length = if rest.starts_with("//") {
-                rest[..rest.find('\n').unwrap_or(rest.len())].trim_end().len()
+                rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())].trim_end().len()
             } else if rest.starts_with("/*") {
                 self.block_comment_length()?
             } else {

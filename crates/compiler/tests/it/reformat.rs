@@ -1,6 +1,6 @@
 //! The formatter: what it keeps, what it changes, and that it settles in one pass.
 
-use etho_compiler::reformat::{Breaks, Notation, format};
+use etho_compiler::reformat::{Breaks, Notation, convert, format, format_file};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -83,7 +83,7 @@ fn broken_text_is_refused_with_its_place() {
         ("() /* /* */", 3, "this comment is never closed"),
         ("()()", 2, "expected the end of the file, found `(`"),
         ("", 0, "expected a value, found the end of the file"),
-        (&deep, 1000, "more than 1000 nested brackets"),
+        (&deep, 1024, "more than 1024 nested brackets"),
     ] {
         let error = format(text, Notation::Ron, Breaks::Keep).unwrap_err();
         assert_eq!((error.offset, error.message.as_str()), (offset, message));
@@ -92,8 +92,54 @@ fn broken_text_is_refused_with_its_place() {
 
 #[test]
 fn the_deepest_text_is_formatted() {
-    let text = "[".repeat(1000) + &"]".repeat(1000);
+    let text = "[".repeat(1024) + &"]".repeat(1024);
     assert_eq!(ron(&text).replace([' ', '\n', ','], ""), text);
+}
+
+#[test]
+fn a_file_keeps_its_encoding() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let (messy, tidy) =
+        ("\u{feff}(about:\"é😀\",\r\nroot:Idle)", "\u{feff}(\r\n    about: \"é😀\",\r\n    root: Idle,\r\n)\r\n");
+    assert_eq!(format_file("a.RON", &utf16(messy)).unwrap(), utf16(tidy));
+    assert_eq!(format_file("a.ron", messy.as_bytes()).unwrap(), tidy.as_bytes());
+}
+
+#[test]
+fn the_examples_convert_there_and_back() {
+    for (name, text, notation) in examples().into_iter().filter(|(name, ..)| !name.contains(".scene.")) {
+        let (other, ending) = if notation == Notation::Ron { (Notation::Json, "json") } else { (Notation::Ron, "ron") };
+        let renamed = format!("{}.{ending}", name.rsplit_once('.').unwrap().0);
+        let there = convert(&name, text.as_bytes(), other).unwrap().text;
+        assert_eq!(format(&there, other, Breaks::Keep).unwrap(), there, "{name}");
+        let back = convert(&renamed, there.as_bytes(), notation).unwrap().text;
+        assert_eq!(convert(&name, back.as_bytes(), other).unwrap().text, there, "{name}");
+    }
+}
+
+#[test]
+fn every_spelling_of_ron_becomes_plain_json() {
+    let text = r##"#![enable(implicit_some)]
+        (about: r#"a "b" \"#, think_every: Some(.5), max_events: 0x10, name: None, /* one */
+         root: Named("it's", Timeout(seconds: 1_000, run: Machine(states: [(name: "a\tb", final: Success)])))) // two"##;
+    let converted = convert("a.ron", text.as_bytes(), Notation::Json).unwrap();
+    let machine = serde_json::json!({"Machine": {"states": [{"name": "a\tb", "final": "Success"}]}});
+    let expected = serde_json::json!({
+        "about": "a \"b\" \\", "think_every": 0.5, "max_events": 16, "name": null,
+        "root": {"Named": ["it's", {"Timeout": {"seconds": 1000, "run": machine}}]},
+    });
+    assert_eq!((serde_json::from_str(&converted.text).ok(), converted.lost_comments), (Some(expected), 2));
+}
+
+#[test]
+fn comments_in_json_reach_ron() {
+    let text = r#"{"$schema": "x", // top
+        "root": { // why
+            "Guard": { // how
+                "when": "'\u00e9' == '\/'", "run": "Idle"}}}"#;
+    let converted = convert("a.json", text.as_bytes(), Notation::Ron).unwrap();
+    let expected = "// top\n(\n    root: Guard(\n        // why\n        // how\n        when: \"'é' == '/'\",\n        run: Idle,\n    ),\n)\n";
+    assert_eq!((converted.text.as_str(), converted.lost_schema), (expected, true));
 }
 
 /// The tokens of a RON value.
