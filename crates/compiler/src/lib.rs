@@ -1,6 +1,8 @@
 //! Compiles etho behaviors from RON or JSON to packs.
 
 #[doc(hidden)]
+pub mod analyse;
+#[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
 pub mod files;
@@ -15,6 +17,8 @@ pub mod model;
 mod optimise;
 #[doc(hidden)]
 pub mod reformat;
+#[doc(hidden)]
+pub mod spell;
 #[doc(hidden)]
 pub mod stack;
 #[doc(hidden)]

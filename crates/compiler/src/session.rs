@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
+use crate::analyse::Review;
 use crate::diagnostic::codes::{
     BAD_ENCODING, FILE_TOO_LARGE, OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE,
 };
@@ -28,6 +29,8 @@ pub struct Session<'a> {
     documents: HashMap<u32, Option<Arc<Document<Source>>>>,
     behaviors: HashMap<u32, Option<Arc<Behavior>>>,
     problems: Vec<Problem>,
+    /// Its warnings wait for the end, since a later behavior may show that one does not hold everywhere.
+    review: Review,
     reported: HashSet<(&'static str, Span, String)>,
     /// How many errors each file has.
     errors: HashMap<u32, usize>,
@@ -36,8 +39,8 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// A session that has read nothing.
     pub fn new(sources: &'a dyn Sources) -> Self {
-        let (files, numbers, documents, behaviors, problems, reported, errors) = Default::default();
-        Self { sources, files, numbers, documents, behaviors, problems, reported, errors }
+        let (files, numbers, documents, behaviors, problems, review, reported, errors) = Default::default();
+        Self { sources, files, numbers, documents, behaviors, problems, review, reported, errors }
     }
 
     /// The typed form of a source, or `None` if it or a file that it needs has an error.
@@ -54,6 +57,9 @@ impl<'a> Session<'a> {
         let linked = link::link(self, path, via)?;
         let (behavior, problems) = resolve::resolve(&linked, Name::of(path)?.stem);
         problems.into_iter().for_each(|problem| self.report(problem));
+        if let Some(behavior) = &behavior {
+            self.review.add(behavior);
+        }
         self.behaviors.entry(file).or_insert(behavior.map(Arc::new)).clone()
     }
 
@@ -119,6 +125,7 @@ impl<'a> Session<'a> {
 
     /// Ends the session. Diagnostics come by file, in the order of reading, and then by position.
     pub fn finish(mut self) -> Report {
+        self.problems.extend(self.review.finish());
         self.problems.sort_by_key(|problem| (problem.span.file, problem.span.start));
         let diagnostics = self.problems.into_iter().map(|problem| problem.locate(|span| self.files.locate(span)));
         Report::new(diagnostics.collect(), self.files)

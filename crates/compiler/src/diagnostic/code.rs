@@ -7,6 +7,7 @@ const TABLES: &[&[&Code]] = &[
     super::codes::READING,
     super::codes::RESOLVING,
     super::codes::IMPORTING,
+    crate::analyse::DESIGN,
     // One table a line.
 ];
 

@@ -1,5 +1,6 @@
 //! The compiler, tested from outside.
 
+mod analyse;
 mod codes;
 mod reformat;
 mod render;

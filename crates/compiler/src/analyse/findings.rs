@@ -1,0 +1,54 @@
+//! Warnings, kept only if they hold wherever their place is used.
+//!
+//! A tree or an action set is expanded at each use, and a base is part of each behavior that extends it, so one
+//! place in a file can be judged many times.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use crate::diagnostic::Problem;
+use crate::ir::Span;
+
+/// What is asked about a place. One place can be asked several things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    Reached,
+    Condition,
+    Needs,
+    Loops,
+    Handled,
+    Used,
+    Written,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    verdicts: HashMap<(Span, Question), Option<Box<Problem>>>,
+}
+
+impl Findings {
+    /// Notes the answer at one use of `site`; `None` means that all is well there.
+    pub fn record(&mut self, site: Span, question: Question, problem: Option<Problem>) {
+        match self.verdicts.entry((site, question)) {
+            Entry::Vacant(slot) => {
+                slot.insert(problem.map(Box::new));
+            }
+            Entry::Occupied(mut slot) => {
+                let agrees = |old: &Problem| problem.is_some_and(|new| new.message == old.message);
+                if !slot.get().as_deref().is_some_and(agrees) {
+                    slot.insert(None);
+                }
+            }
+        }
+    }
+
+    /// Those that held at every use.
+    pub fn unanimous(self) -> impl Iterator<Item = Problem> {
+        self.verdicts.into_values().flatten().map(|problem| *problem)
+    }
+}
+
+/// Adds each of `spans` as another place, all with one label.
+pub fn relate(problem: Problem, spans: impl IntoIterator<Item = Span>, label: &str) -> Problem {
+    spans.into_iter().fold(problem, |problem, span| problem.related(span, label))
+}

@@ -1,0 +1,134 @@
+//! Finds design bugs in a resolved behavior. It serves the other etho crates and is not a stable interface.
+//!
+//! One walk from the root carries what is known (`knowledge`) into each node, and brings back the answers that the
+//! node can give. Whatever the walk does not reach is dead. Every step errs towards "it can happen", so a warning is
+//! certain, provided that the game keeps inputs within their declared ranges and sets no var inside a query.
+
+mod arithmetic;
+mod codes;
+mod conditions;
+mod curves;
+mod effects;
+mod entering;
+mod findings;
+mod knowledge;
+mod machines;
+mod planners;
+mod settling;
+mod terms;
+mod trees;
+mod usage;
+mod utility;
+mod values;
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+
+pub(crate) use codes::DESIGN;
+pub use effects::{Enabling, enablings};
+
+use crate::diagnostic::Problem;
+use crate::ir::{Behavior, Node, Span};
+use crate::stack;
+use findings::Findings;
+use knowledge::Knowledge;
+use terms::{TermId, Terms};
+
+/// Behaviors nested deeper than this are walked on a larger stack.
+const SHALLOW: u32 = 16;
+
+/// The analyses of all the behaviors of one run of the compiler.
+#[derive(Default)]
+pub(crate) struct Review {
+    findings: Findings,
+    /// The behaviors' own files, each with the codes that it allows.
+    allowed: HashMap<u32, Vec<String>>,
+}
+
+impl Review {
+    /// Runs every analysis on a behavior. A library is left alone: nobody knows how it will be used.
+    pub fn add(&mut self, behavior: &Behavior) -> Dead {
+        let Some(root) = &behavior.root else { return Dead::default() };
+        self.allowed.insert(behavior.span.file, behavior.allow.clone());
+        stack::with_room(is_deeper(root, SHALLOW), || {
+            let mut shapes = Vec::new();
+            trees::measure(root, &mut shapes);
+            let mut walk = Walk {
+                behavior,
+                terms: Terms::new(behavior),
+                findings: &mut self.findings,
+                dead: Dead::default(),
+                ticked: vec![false; shapes.len()],
+                shapes,
+                tested: VecDeque::new(),
+                fallbacks: 0,
+                explained: None,
+            };
+            walk.node(root, &Knowledge::blank(), &Knowledge::blank());
+            usage::check(behavior, root, walk.findings);
+            let nodes = (0..).zip(walk.ticked).filter(|(_, ticked)| !ticked).map(|(id, _)| id).collect();
+            Dead { nodes, ..walk.dead }
+        })
+    }
+
+    /// The warnings that held at every use in every behavior, and lie in the own file of one, in the order of the text.
+    pub fn finish(self) -> Vec<Problem> {
+        let is_wanted = |problem: &Problem| {
+            let allowed = self.allowed.get(&problem.span.file);
+            allowed.is_some_and(|allowed| allowed.iter().all(|code| code != problem.code.name()))
+        };
+        let mut problems: Vec<Problem> = self.findings.unanimous().filter(is_wanted).collect();
+        problems.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        problems
+    }
+}
+
+/// What no run of a behavior can reach, whether or not a warning names it.
+pub fn dead(behavior: &Behavior) -> Dead {
+    Review::default().add(behavior)
+}
+
+fn is_deeper(node: &Node, levels: u32) -> bool {
+    levels == 0 || node.children().into_iter().any(|child| is_deeper(child, levels - 1))
+}
+
+/// Parts of a behavior that no run can reach. Each tuple starts with a node's id; the rest are positions in that
+/// node. The parts of a dead node are not listed, except its nodes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dead {
+    /// Never ticked.
+    pub nodes: BTreeSet<u32>,
+    /// Never entered.
+    pub states: BTreeSet<(u32, u32)>,
+    /// Never taken: the machine, the source state and the transition.
+    pub transitions: BTreeSet<(u32, u32, u32)>,
+    /// Never started.
+    pub options: BTreeSet<(u32, u32)>,
+    /// Never part of a plan.
+    pub actions: BTreeSet<(u32, u32)>,
+}
+
+/// The state of the walk. Each kind of node adds its methods in a file of its own.
+struct Walk<'a> {
+    behavior: &'a Behavior,
+    terms: Terms<'a>,
+    findings: &'a mut Findings,
+    dead: Dead,
+    /// By node id.
+    ticked: Vec<bool>,
+    /// By node id.
+    shapes: Vec<trees::Shape>,
+    /// The latest conditions and their places, among which the cause of a later one's result is looked for.
+    tested: VecDeque<(TermId, Span)>,
+    /// How many selectors around this point have tried an earlier child.
+    fallbacks: u32,
+    /// The latest place whose condition got a warning, so that what follows from it need not get another.
+    explained: Option<Span>,
+}
+
+/// The answers that a node can give, each ending with what is then known.
+#[derive(Clone, Default)]
+struct Answers {
+    success: Knowledge,
+    failure: Knowledge,
+    running: bool,
+}

@@ -1,0 +1,219 @@
+//! Writes resolved expressions and statements back as text, for messages and diagrams.
+//!
+//! It serves the other etho crates and is not a stable interface. A tree's arguments appear in place of its parameters.
+
+use std::fmt::Write;
+
+use crate::ir::{
+    Behavior, Binary, Effect, Expr, ExprKind, Function, Literal, Machine, Planner, Signature, Statement, StatementKind,
+    Type, Unary, Update,
+};
+
+/// Longer text is cut short with `…`.
+const MAX_BYTES: usize = 400;
+/// How tightly `!`, `-` and `.` bind; the binary operators come below.
+const UNARY: u8 = 6;
+
+/// Knows the names that an expression's numbers stand for.
+#[derive(Clone, Copy)]
+pub struct Speller<'a> {
+    behavior: &'a Behavior,
+    machine: Option<&'a Machine>,
+    planner: Option<&'a Planner>,
+}
+
+impl<'a> Speller<'a> {
+    /// For places outside any machine or planner.
+    pub fn new(behavior: &'a Behavior) -> Self {
+        Self { behavior, machine: None, planner: None }
+    }
+
+    /// For places whose nearest machine is this one.
+    pub fn machine(self, machine: &'a Machine) -> Self {
+        Self { machine: Some(machine), ..self }
+    }
+
+    /// For places whose nearest planner is this one.
+    pub fn planner(self, planner: &'a Planner) -> Self {
+        Self { planner: Some(planner), ..self }
+    }
+
+    /// As in `hp < 20 && target != none`.
+    pub fn expr(self, expr: &Expr) -> String {
+        self.text(|out| self.write(out, expr, 0))
+    }
+
+    /// As in `attack(target)`, or `flee` without arguments.
+    pub fn call(self, callee: &Signature, args: &[Expr]) -> String {
+        self.text(|out| if args.is_empty() { out.push_str(&callee.name) } else { self.apply(out, &callee.name, args) })
+    }
+
+    /// As in `hp += 1` or `send alarm`.
+    pub fn statement(self, statement: &Statement) -> String {
+        let event =
+            |verb, event: &u32, args| format!("{verb} {}", self.call(&self.behavior.events[*event as usize], args));
+        match &statement.kind {
+            StatementKind::Assign { key, update, value } => self.assignment(*key, *update, value),
+            StatementKind::Command(command, args) => self.call(&self.behavior.commands[*command as usize], args),
+            StatementKind::Send(index, args) => event("send", index, args),
+            StatementKind::Broadcast(index, args) => event("broadcast", index, args),
+            StatementKind::Raise(index, args) => event("raise", index, args),
+        }
+    }
+
+    /// As in `money -= 10`.
+    pub fn effect(self, effect: &Effect) -> String {
+        self.assignment(effect.key, effect.update, &effect.value)
+    }
+
+    fn assignment(self, key: u32, update: Update, value: &Expr) -> String {
+        let sign = match update {
+            Update::Set => "=",
+            Update::Add => "+=",
+            Update::Subtract => "-=",
+            Update::Multiply => "*=",
+        };
+        format!("{} {sign} {}", self.key(key), self.expr(value))
+    }
+
+    fn text(self, write: impl FnOnce(&mut String)) -> String {
+        let mut out = String::new();
+        write(&mut out);
+        if out.len() > MAX_BYTES {
+            out.truncate(out.floor_char_boundary(MAX_BYTES));
+            out.push('…');
+        }
+        out
+    }
+
+    /// Puts parentheses around an expression that binds less tightly than `least`.
+    fn write(self, out: &mut String, expr: &Expr, least: u8) {
+        if out.len() > MAX_BYTES {
+            return;
+        }
+        let binding = match &*expr.kind {
+            ExprKind::Unary(Unary::Widen, inner) => return self.write(out, inner, least),
+            ExprKind::Select(..) => 0,
+            ExprKind::Binary(op, ..) => operator(*op).1,
+            ExprKind::Unary(..) => UNARY,
+            _ => UNARY + 1,
+        };
+        out.extend((binding < least).then_some('('));
+        self.bare(out, expr, binding);
+        out.extend((binding < least).then_some(')'));
+    }
+
+    fn bare(self, out: &mut String, expr: &Expr, binding: u8) {
+        let behavior = self.behavior;
+        let mut put = |before: &str, expr: &Expr, least: u8, after: &str| {
+            out.push_str(before);
+            self.write(out, expr, least);
+            out.push_str(after);
+        };
+        match &*expr.kind {
+            ExprKind::Unary(op, a) => put(if *op == Unary::Not { "!" } else { "-" }, a, UNARY, ""),
+            ExprKind::Binary(op, a, b) => {
+                put("", a, binding + u8::from(binding == operator(Binary::Equal).1), " ");
+                put(&format!("{} ", operator(*op).0), b, binding + 1, "");
+            }
+            ExprKind::Select(when, a, b) => {
+                put("", when, 1, " ? ");
+                put("", a, 1, " : ");
+                put("", b, 0, "");
+            }
+            ExprKind::Field(of, field) => {
+                let name = match of.ty {
+                    Type::Record(record) => &behavior.records[record as usize].params[*field as usize].name,
+                    _ => ["x", "y", "z"][*field as usize],
+                };
+                put("", of, UNARY + 1, &format!(".{name}"));
+            }
+            ExprKind::Index(list, index) => put(&format!("{}[", self.key(*list)), index, 0, "]"),
+            ExprKind::Fold { fold, local, body } => {
+                let local = &behavior.locals[*local as usize];
+                put(&format!("{}({} in {}, ", lower(fold), local.name, self.key(local.list)), body, 0, ")");
+            }
+            ExprKind::Start { index, .. } => match self.planner.and_then(|it| it.starts.get(*index as usize)) {
+                Some(of) => put("start(", of, 0, ")"),
+                None => out.push_str("start(…)"),
+            },
+            ExprKind::Function(Function::RandomInt, args) => self.apply(out, "random_int", args),
+            ExprKind::Function(function, args) => self.apply(out, &lower(function), args),
+            ExprKind::Query(query, args) => self.apply(out, &behavior.queries[*query as usize].name, args),
+            _ => self.word(out, expr),
+        }
+    }
+
+    fn word(self, out: &mut String, expr: &Expr) {
+        let behavior = self.behavior;
+        // Writing to a string cannot fail.
+        let _ = match &*expr.kind {
+            ExprKind::Literal(Literal::Bool(value)) => write!(out, "{value}"),
+            ExprKind::Literal(Literal::Int(value)) => write!(out, "{value}"),
+            ExprKind::Literal(Literal::Float(value)) => write!(out, "{value}"),
+            ExprKind::Literal(Literal::Vec3([x, y, z])) => write!(out, "vec3({x}, {y}, {z})"),
+            ExprKind::Literal(Literal::Entity(Some(entity))) => write!(out, "#{entity}"),
+            ExprKind::Literal(Literal::Entity(None)) => write!(out, "none"),
+            ExprKind::Literal(Literal::Text(text)) => write!(out, "'{text}'"),
+            ExprKind::Literal(Literal::Never) => write!(out, "never"),
+            ExprKind::Literal(Literal::Variant(variant)) => match expr.ty {
+                Type::Enum(index) => write!(out, "'{}'", behavior.enums[index as usize][*variant as usize]),
+                _ => write!(out, "{variant}"),
+            },
+            ExprKind::Key(key) => write!(out, "{}", self.key(*key)),
+            ExprKind::Local(local) => write!(out, "{}", behavior.locals[*local as usize].name),
+            ExprKind::Got(event) => write!(out, "got('{}')", behavior.events[*event as usize].name),
+            ExprKind::Payload(fields) => {
+                let name = |&(event, field): &(u32, u32)| &*behavior.events[event as usize].params[field as usize].name;
+                write!(out, "event.{}", fields.first().map_or("…", name))
+            }
+            ExprKind::InState { state, .. } => {
+                let state = self.machine.and_then(|machine| machine.states.get(*state as usize));
+                write!(out, "in('{}')", state.map_or("…", |state| &state.name))
+            }
+            ExprKind::RunAnswer { answer, .. } => write!(out, "{}", lower(answer)),
+            ExprKind::Len(list) => write!(out, "len({})", self.key(*list)),
+            ExprKind::SelfEntity => write!(out, "self"),
+            ExprKind::Dt => write!(out, "dt"),
+            _ => write!(out, "now"),
+        };
+    }
+
+    fn apply(self, out: &mut String, name: &str, args: &[Expr]) {
+        out.push_str(name);
+        out.push('(');
+        for (index, arg) in args.iter().enumerate() {
+            out.push_str(if index > 0 { ", " } else { "" });
+            self.write(out, arg, 0);
+        }
+        out.push(')');
+    }
+
+    fn key(self, key: u32) -> &'a str {
+        &self.behavior.keys[key as usize].name
+    }
+}
+
+/// The source's word for a variant that is named after it.
+fn lower(variant: &impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
+}
+
+/// An operator's sign, and how tightly it binds.
+fn operator(op: Binary) -> (&'static str, u8) {
+    match op {
+        Binary::Or => ("||", 1),
+        Binary::And => ("&&", 2),
+        Binary::Equal => ("==", 3),
+        Binary::NotEqual => ("!=", 3),
+        Binary::Less => ("<", 3),
+        Binary::LessEqual => ("<=", 3),
+        Binary::Greater => (">", 3),
+        Binary::GreaterEqual => (">=", 3),
+        Binary::Add => ("+", 4),
+        Binary::Subtract => ("-", 4),
+        Binary::Multiply => ("*", 5),
+        Binary::Divide => ("/", 5),
+        Binary::Remainder => ("%", 5),
+    }
+}
