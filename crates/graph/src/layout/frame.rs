@@ -1,0 +1,215 @@
+//! Arranges what a machine, state, option or planner holds, and routes the arrows that run through it.
+
+use std::collections::HashMap;
+
+use super::layers::{Arc, Layers, layers};
+use super::strands::{LABEL_MARGIN, Strands, Stretch};
+use super::{Placed, Point, point};
+use crate::outline::{Kind, Outline};
+
+/// Between a frame's border and what it holds, and between things without arrows.
+const INSET: f32 = 12.0;
+/// A row of things without arrows wraps here.
+const ROW: f32 = 900.0;
+/// The straight piece that an arrowhead needs.
+const TIP: f32 = 7.0;
+/// Between two lines where they meet a box.
+const SPREAD: f32 = 14.0;
+
+/// Places the children of `frame`, whose own extents are known, and sets its size.
+pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &mut [Point], strands: &mut Strands) {
+    let item = &outline.items[frame];
+    let own = boxes[frame].rect.size;
+    let mut size = own;
+    for &child in &item.children {
+        let room = strands.loop_room(child);
+        if room.y > 0.0 {
+            boxes[child].rect.size.y = boxes[child].rect.size.y.max(room.y + 6.0);
+            extents[child] = boxes[child].rect.size + point(room.x, 0.0);
+        }
+    }
+    if let Some(through) = strands.by_frame.remove(&frame) {
+        size = Routed::new(&item.children, &through, extents, strands).place(own, boxes, strands);
+    } else if !item.children.is_empty() {
+        let is_column = item.kind == Kind::Utility;
+        let mut at = point(INSET, own.y + INSET - 3.0);
+        for &child in &item.children {
+            if at.x > INSET && (is_column || at.x + extents[child].x > ROW) {
+                at = point(INSET, size.y);
+            }
+            boxes[child].rect.at = at;
+            let end = at + extents[child] + point(INSET, INSET);
+            (size, at.x) = (point(size.x.max(end.x), size.y.max(end.y)), end.x);
+        }
+        if is_column {
+            item.children.iter().for_each(|&child| boxes[child].rect.size.x = size.x - 2.0 * INSET);
+        }
+    }
+    boxes[frame].rect.size = size;
+    extents[frame] = size;
+}
+
+/// The children of a frame in layers. Node 0 stands for the frame's top and the last for its bottom.
+struct Routed<'a> {
+    /// The item and extent of each node.
+    nodes: Vec<(Option<usize>, Point)>,
+    /// The first are those of `through`; the rest only keep the top and bottom beyond all else.
+    arcs: Vec<Arc>,
+    through: &'a [usize],
+    layers: Layers,
+}
+
+impl<'a> Routed<'a> {
+    fn new(children: &[usize], through: &'a [usize], extents: &[Point], strands: &Strands) -> Self {
+        let mut sorted = children.to_vec();
+        sorted.sort_by_key(|&child| strands.order[child]);
+        let edge = (None, Point::default());
+        let nodes: Vec<_> =
+            [edge].into_iter().chain(sorted.iter().map(|&it| (Some(it), extents[it]))).chain([edge]).collect();
+        let number: HashMap<usize, usize> = sorted.iter().copied().zip(1..).collect();
+        let bottom = nodes.len() - 1;
+        let arc = |&index: &usize| {
+            let strand = &strands.all[index];
+            let width = if strand.label.lines.is_empty() { 0.0 } else { strand.label.size.x + LABEL_MARGIN.x };
+            Arc {
+                upper: strand.upper.map_or(0, |it| number[&it]),
+                lower: strand.lower.map_or(bottom, |it| number[&it]),
+                width,
+            }
+        };
+        let mut arcs: Vec<Arc> = through.iter().map(arc).collect();
+        let (mut has_above, mut has_below) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+        arcs.iter().for_each(|arc| (has_below[arc.upper], has_above[arc.lower]) = (true, true));
+        for node in children.iter().map(|child| number[child]) {
+            arcs.extend((has_below[0] && !has_above[node]).then_some(Arc { upper: 0, lower: node, width: 0.0 }));
+            arcs.extend((has_above[bottom] && !has_below[node]).then_some(Arc {
+                upper: node,
+                lower: bottom,
+                width: 0.0,
+            }));
+        }
+        let widths: Vec<f32> = nodes.iter().map(|node| node.1.x).collect();
+        Self { layers: layers(&widths, &arcs), nodes, arcs, through }
+    }
+
+    /// Places the children and strands below a header of size `header`, and gives the frame's size.
+    fn place(&self, header: Point, boxes: &mut [Placed], strands: &mut Strands) -> Point {
+        let (shift, width) = self.across(header.x, strands);
+        for (&(item, extent), &(_, centre)) in self.nodes.iter().zip(&self.layers.nodes) {
+            item.into_iter().for_each(|item| boxes[item].rect.at.x = (centre - extent.x / 2.0 + shift).round());
+        }
+        let ends = [false, true].map(|is_lower| self.ends(is_lower, shift, boxes, strands));
+        let bands = self.bands(header.y, shift, &ends, strands);
+        let height = bands.iter().map(|band| band.1).fold(header.y, f32::max) + INSET;
+        for (&(item, _), &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes) {
+            item.into_iter().for_each(|item| boxes[item].rect.at.y = bands[layer].0);
+        }
+        for (index, &strand) in self.through.iter().enumerate() {
+            let (strand, route, arc) = (&mut strands.all[strand], &self.layers.routes[index], &self.arcs[index]);
+            let between = route.stretches.iter().map(|&(first, last, x)| Stretch {
+                x: (x + shift).round(),
+                top: bands[first].0,
+                bottom: bands[last].1,
+            });
+            let (above, below) = (bands[self.layers.nodes[arc.upper].0], bands[self.layers.nodes[arc.lower].0]);
+            let first = match strand.upper {
+                Some(item) => Stretch { x: ends[0][index], top: boxes[item].rect.end().y, bottom: above.1 + TIP },
+                None => Stretch { x: ends[0][index], top: header.y, bottom: header.y },
+            };
+            let last = match strand.lower {
+                Some(_) => Stretch { x: ends[1][index], top: below.0 - TIP, bottom: below.0 },
+                None => Stretch { x: ends[1][index], top: height - TIP, bottom: height },
+            };
+            strand.stretches = [first].into_iter().chain(between).chain([last]).collect();
+            let label = strand.stretches[route.label + 1];
+            strand.label_at = point(label.x, (label.top + label.bottom) / 2.0);
+        }
+        point(width, height)
+    }
+
+    /// What to add to a place across a layer, and the frame's width. Lines from outside pass right of the header's text.
+    fn across(&self, header: f32, strands: &Strands) -> (f32, f32) {
+        let nodes = self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some());
+        let mut spans: Vec<(f32, f32)> = nodes.map(|(node, place)| (place.1, node.1.x)).collect();
+        let mut shift = f32::MIN;
+        for ((&strand, route), arc) in self.through.iter().zip(&self.layers.routes).zip(&self.arcs) {
+            let width = |index| if index == route.label { arc.width } else { 0.0 };
+            spans.extend(route.stretches.iter().enumerate().map(|(index, it)| (it.2, width(index).max(SPREAD))));
+            if strands.all[strand].upper.is_none() && strands.all[strand].label.lines.is_empty() {
+                shift = shift.max(header - route.stretches[0].2);
+            }
+        }
+        let left = spans.iter().map(|(centre, width)| centre - width / 2.0).fold(f32::MAX, f32::min);
+        let right = spans.iter().map(|(centre, width)| centre + width / 2.0).fold(f32::MIN, f32::max);
+        let shift = shift.max(INSET - left);
+        (shift, header.max(right + shift + INSET).ceil())
+    }
+
+    /// Where each strand meets the box at one of its ends: at the line inside it, or as near as can be to its way.
+    fn ends(&self, is_lower: bool, shift: f32, boxes: &[Placed], strands: &Strands) -> Vec<f32> {
+        let mut ends = Vec::new();
+        let mut by_item: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (index, (&at, route)) in self.through.iter().zip(&self.layers.routes).enumerate() {
+            let strand = &strands.all[at];
+            let (item, pierces, near) = match is_lower {
+                false => (strand.upper, strand.pierces.0, route.stretches.first()),
+                true => (strand.lower, strand.pierces.1, route.stretches.last()),
+            };
+            ends.push((near.map_or(0.0, |near| near.2) + shift).round());
+            match item {
+                Some(item) if pierces => {
+                    let inside = if is_lower {
+                        strands.all[at + 1].stretches.first()
+                    } else {
+                        strands.all[at - 1].stretches.last()
+                    };
+                    ends[index] = boxes[item].rect.at.x + inside.map_or(0.0, |inside| inside.x);
+                }
+                Some(item) => by_item.entry(item).or_default().push(index),
+                None => {}
+            }
+        }
+        for (item, mut meeting) in by_item {
+            let rect = boxes[item].rect;
+            let step = SPREAD.min(rect.size.x / (meeting.len() + 1) as f32);
+            meeting.sort_by(|&a, &b| ends[a].total_cmp(&ends[b]));
+            let mut least = rect.at.x + step;
+            for (rank, &index) in meeting.iter().enumerate() {
+                ends[index] = ends[index].max(least).min(rect.end().x - step * (meeting.len() - rank) as f32);
+                least = ends[index] + step;
+            }
+        }
+        ends
+    }
+
+    /// The top and bottom of each layer. The further a line must swing between two, the wider the gap.
+    fn bands(&self, top: f32, shift: f32, ends: &[Vec<f32>; 2], strands: &Strands) -> Vec<(f32, f32)> {
+        let count = self.layers.nodes.iter().map(|node| node.0).max().unwrap_or(0) + 1;
+        let (mut heights, mut gaps) = (vec![0f32; count], vec![0f32; count]);
+        for (node, &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some()) {
+            heights[layer] = heights[layer].max(node.1.y);
+            gaps[layer] = INSET;
+        }
+        for (index, &strand) in self.through.iter().enumerate() {
+            let (strand, route) = (&strands.all[strand], &self.layers.routes[index]);
+            let layer = route.stretches[route.label].0;
+            heights[layer] = heights[layer].max(strand.label.size.y);
+            let last = (self.layers.nodes[self.arcs[index].lower].0, ends[1][index]);
+            let mut x = ends[0][index];
+            for (layer, next) in route.stretches.iter().map(|it| (it.0, it.2 + shift)).chain([last]) {
+                let is_at_a_box = layer == last.0 && strand.lower.is_some()
+                    || layer == route.stretches[0].0 && strand.upper.is_some();
+                let swing = (next - x).abs();
+                let curve = if swing < 1.0 { 5.0 } else { (10.0 + swing * 0.15).min(44.0) };
+                gaps[layer] = gaps[layer].max(curve + if is_at_a_box { TIP } else { 0.0 });
+                x = next;
+            }
+        }
+        let mut y = top;
+        let band = |(height, gap): (f32, f32)| {
+            y += gap.round() + height;
+            (y - height, y)
+        };
+        heights.into_iter().zip(gaps).map(band).collect()
+    }
+}

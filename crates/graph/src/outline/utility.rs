@@ -1,0 +1,107 @@
+//! The options of a utility node, and the curves of their considerations.
+
+use etho_compiler::ir::{Combine, Consideration, Curve, Pick, Utility, UtilityOption};
+use etho_compiler::spell::Speller;
+
+use super::{Builder, Item, Kind, Plot, Subject, setting};
+
+/// Straight pieces in the plot of a smooth curve.
+const SAMPLES: u8 = 40;
+
+impl<'a> Builder<'a> {
+    pub(super) fn utility(&mut self, id: u32, utility: &'a Utility, frame: usize, speller: Speller<'a>) {
+        for (index, option) in (0..).zip(&utility.options) {
+            let details = self.option_details(option, speller);
+            let item = Item::new(Subject::Option(id, index), option.span, Kind::Option, &option.name, details);
+            let item = self.add(Some(frame), item);
+            if !self.opens(item, true) {
+                continue;
+            }
+            for (position, consideration) in (0..).zip(&option.consider) {
+                let (subject, of) = (Subject::Consideration(id, index, position), speller.expr(&consideration.of));
+                let plain = Item::new(subject, consideration.span, Kind::Consideration, of, vec![name(consideration)]);
+                self.add(Some(item), Item { plot: Some(plot(consideration)), ..plain });
+            }
+            self.node(&option.run, Some(item), speller);
+        }
+    }
+
+    fn option_details(&self, option: &UtilityOption, speller: Speller) -> Vec<String> {
+        let each = option.each.as_ref().map(|each| {
+            let local = &self.behavior.locals[each.local as usize];
+            format!("each {} in {}", local.name, self.behavior.keys[local.list as usize].name)
+        });
+        let lines = [
+            each,
+            option.when.as_ref().map(|when| format!("when {}", speller.expr(when))),
+            option.needs.as_ref().map(|needs| format!("needs {}", speller.expr(needs))),
+            setting("rank", option.rank.to_string(), "0"),
+            setting("weight", speller.expr(&option.weight), "1"),
+            setting("cooldown", speller.expr(&option.cooldown) + " s", "0 s"),
+        ];
+        lines.into_iter().flatten().collect()
+    }
+}
+
+/// The fields of the node itself that are not at their defaults.
+pub fn settings(utility: &Utility, speller: Speller) -> Vec<String> {
+    let lines = [
+        (utility.combine != Combine::Product).then(|| format!("combine {:?}", utility.combine)),
+        (utility.pick != Pick::Best).then(|| format!("pick {:?}", utility.pick)),
+        setting("margin", speller.expr(&utility.margin), "0"),
+        setting("min_time", speller.expr(&utility.min_time) + " s", "0 s"),
+        setting("retry_after", speller.expr(&utility.retry_after) + " s", "1 s"),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn name(consideration: &Consideration) -> String {
+    match &consideration.curve {
+        Curve::Linear => "Linear".into(),
+        Curve::Smooth => "Smooth".into(),
+        Curve::Power(power) => format!("Power({power})"),
+        Curve::Step(at) => format!("Step({at})"),
+        Curve::Logistic { steepness, midpoint } => format!("Logistic({steepness}, {midpoint})"),
+        Curve::Bell { center, width } => format!("Bell({center}, {width})"),
+        Curve::Points(_) => "Points".into(),
+    }
+}
+
+fn plot(consideration: &Consideration) -> Plot {
+    let mut xs: Vec<f32> = (0..=SAMPLES).map(|step| f32::from(step) / f32::from(SAMPLES)).collect();
+    // Corners and jumps are drawn where they are, not at the nearest sample.
+    match &consideration.curve {
+        Curve::Step(at) => xs.extend([at.next_down(), *at]),
+        Curve::Bell { center, .. } => xs.push(*center),
+        Curve::Points(points) => xs.extend(points.iter().flat_map(|point| [point.0, point.0.next_up()])),
+        _ => {}
+    }
+    xs.retain(|x| (0.0..=1.0).contains(x));
+    xs.sort_by(f32::total_cmp);
+    let (from, to) = consideration.range;
+    let point = |x: f32| {
+        let y = height(&consideration.curve, if from == to { 0.0 } else { x });
+        (if from > to { 1.0 - x } else { x }, if y.is_nan() { 0.0 } else { y.clamp(0.0, 1.0) })
+    };
+    let mut points: Vec<(f32, f32)> = xs.into_iter().map(point).collect();
+    if from > to {
+        points.reverse();
+    }
+    Plot { ends: (from.min(to), from.max(to)), points }
+}
+
+fn height(curve: &Curve, x: f32) -> f32 {
+    match *curve {
+        Curve::Linear => x,
+        Curve::Smooth => x * x * (3.0 - 2.0 * x),
+        Curve::Power(power) => x.powf(power),
+        Curve::Step(at) => f32::from(x >= at),
+        Curve::Logistic { steepness, midpoint } => 1.0 / (1.0 + (steepness * (midpoint - x)).exp()),
+        Curve::Bell { center, width } => (-((x - center) / width).powi(2)).exp(),
+        Curve::Points(ref points) => {
+            let next = points.partition_point(|point| point.0 < x);
+            let ((x0, y0), (x1, y1)) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
+            if x0 == x1 { y0 } else { y0 + (y1 - y0) * (x - x0) / (x1 - x0) }
+        }
+    }
+}

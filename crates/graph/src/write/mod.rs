@@ -1,0 +1,83 @@
+//! The three output formats, and the colours that they share.
+
+mod dot;
+mod mermaid;
+mod svg;
+
+pub use dot::dot;
+pub use mermaid::mermaid;
+pub use svg::svg;
+
+use crate::outline::{Item, Kind, Outline};
+
+/// The fill and the border of a kind of box.
+fn colours(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Composite => ("#e6e9ef", "#7b8598"),
+        Kind::Decorator | Kind::Leaf => ("#f6f7f9", "#9aa3b2"),
+        Kind::Name => ("#ffffff", "#9aa3b2"),
+        Kind::Condition => ("#fff4d1", "#c79a1c"),
+        Kind::Action => ("#dcf5e3", "#3f9b5c"),
+        Kind::Machine | Kind::State | Kind::Parallel | Kind::Final => ("#e1ecfd", "#5585d4"),
+        Kind::History | Kind::AnyState => ("#ffffff", "#5585d4"),
+        Kind::Start => ("#3d4a61", "#3d4a61"),
+        Kind::Utility | Kind::Option => ("#f0e7fc", "#9468d1"),
+        Kind::Consideration => ("#ffffff", "#c3abe6"),
+        Kind::Planner | Kind::Step => ("#fdebdd", "#d9803f"),
+        Kind::Goal => ("#fbd7b8", "#b85f1c"),
+    }
+}
+
+/// Whether an item is drawn around others.
+fn is_frame(item: &Item) -> bool {
+    item.kind.holds_children() && !item.children.is_empty()
+}
+
+/// Characters that no format can show, or that would reorder a line, become U+FFFD.
+fn printable(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|character| match character {
+        '\t' | '\n' | '\r' => ' ',
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    })
+}
+
+/// The lines of an item in a format that cannot plot.
+fn lines(item: &Item) -> Vec<String> {
+    let range = item.plot.iter().filter_map(|plot| {
+        let (first, last) = (plot.points.first()?.1, plot.points.last()?.1);
+        Some(format!("{first:.2} at {}, {last:.2} at {}", plot.ends.0, plot.ends.1))
+    });
+    [item.title.clone()].into_iter().chain(item.details.iter().cloned()).chain(range).collect()
+}
+
+/// One step of writing the items as nested text.
+enum Step {
+    Open(usize),
+    Plain(usize),
+    Close,
+}
+
+/// The steps that write every item, each with the number of frames around it.
+fn steps(outline: &Outline) -> Vec<(Step, usize)> {
+    let mut steps = Vec::new();
+    let mut pending: Vec<(Option<usize>, usize)> = outline.items.first().map(|_| (Some(0), 0)).into_iter().collect();
+    while let Some((next, depth)) = pending.pop() {
+        let Some(index) = next else {
+            steps.push((Step::Close, depth));
+            continue;
+        };
+        let item = &outline.items[index];
+        steps.push((if is_frame(item) { Step::Open(index) } else { Step::Plain(index) }, depth));
+        pending.extend(is_frame(item).then_some((None, depth)));
+        pending.extend(item.children.iter().rev().map(|&child| (Some(child), depth + usize::from(is_frame(item)))));
+    }
+    steps
+}
+
+/// The parent and child at the ends of each line of a tree.
+fn branches(outline: &Outline) -> impl Iterator<Item = (usize, usize)> {
+    let parents = outline.items.iter().enumerate().filter_map(|(index, item)| Some((item.parent?, index)));
+    parents.filter(|&(parent, _)| !is_frame(&outline.items[parent]))
+}
