@@ -74,6 +74,11 @@ impl<'a> Batch<'a> {
         Rows::new(self.lanes, self.used, self.context.first)
     }
 
+    /// The agents as a slice, for bindings to other languages. `room` grows as needed, and is not emptied.
+    pub fn list_rows<'r>(&self, room: &'r mut Vec<Row>) -> &'r [Row] {
+        super::rows::list(self.lanes, self.used, self.context.first, self.context.world.kernels.level, room)
+    }
+
     /// A row's agent.
     #[inline]
     pub fn agent(&self, row: Row) -> Agent {
