@@ -12,3 +12,8 @@ mod value;
 pub use record::{Call, Fault, Record, Status, Verb};
 pub use script::{Answers, Deed, Order, Script, Step};
 pub use value::Value;
+
+/// The Rust in the manual compiles.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Embedding;

@@ -1,3 +1,4 @@
 //! The one test binary of this package.
 
 mod reach;
+mod runtime;
