@@ -2,6 +2,7 @@
 //!
 //! To add measurements, write a module that returns [`Workload`]s and name it in [`workloads`].
 
+mod behaviors;
 mod crowds;
 mod harness;
 mod planning;

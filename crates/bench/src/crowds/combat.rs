@@ -1,8 +1,12 @@
 //! The combat tree: `behaviors/combat.ron`.
 
+use etho_runtime::{Crowd, Key, Senses};
+
+use super::etho::{self, Actions, Inputs, TwoThreads};
 use super::frames::Frames;
 use super::trees::{self, Builder};
-use super::{CHECKED_TICKS, one_by_one, ticker};
+use super::{CHECKED_TICKS, clock, million, one_by_one, ticker};
+use crate::behaviors;
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
 
 const FLEE: u16 = 0;
@@ -24,6 +28,10 @@ pub fn run(settings: &Settings, agents: usize) -> Result<Vec<Figure>, String> {
     let frames = &frames(agents);
     let mut contest = Contest::new(settings, CHECKED_TICKS);
     contest.side(BASELINE, || one_by_one(frames, agents, |_, fighter| by_hand(fighter)));
+    contest.side("etho", || etho::side("combat", agents, |crowd| bind(crowd, frames)));
+    if agents > 10_000 {
+        contest.side("etho-2-threads", || TwoThreads::new("combat", agents, |crowd| bind(crowd, frames)));
+    }
     contest.side("branch-free", || branch_free(frames));
     contest.side("boxed", || one_by_one(frames, agents, trees::boxed::decider(tree::<trees::boxed::Boxed>())));
     #[cfg(feature = "peers")]
@@ -36,6 +44,17 @@ pub fn run(settings: &Settings, agents: usize) -> Result<Vec<Figure>, String> {
         contest.side("bonsai-bt", || one_by_one(frames, few, bonsai()));
     }
     contest.run()
+}
+
+/// What the crowd holds once it has thought, less the two floats and two bits of each agent's inputs.
+pub fn memory(settings: &Settings) -> Result<Vec<Figure>, String> {
+    let measure = |side| {
+        let (mut crowd, behavior) = behaviors::crowd("combat", million(settings));
+        crowd.tick(clock(0), &mut ());
+        let bytes = crowd.bytes_per_agent(behavior);
+        Figure { side, value: bytes - 8.25, note: format!("{bytes:.2} with them") }
+    };
+    Ok(["etho"].into_iter().filter(|side| settings.wants(side)).map(measure).collect())
 }
 
 pub fn frames(agents: usize) -> Frames<Fighter> {
@@ -85,6 +104,38 @@ impl Columns {
             has_target: frames.column(|fighter| fighter.has_target),
             can_attack: frames.column(|fighter| fighter.can_attack),
         }
+    }
+
+    pub fn copy_agent(&mut self, index: usize, from: &Self, agent: usize) {
+        self.health.copy_agent(index, &from.health, agent);
+        self.distance.copy_agent(index, &from.distance, agent);
+        self.has_target.copy_agent(index, &from.has_target, agent);
+        self.can_attack.copy_agent(index, &from.can_attack, agent);
+    }
+}
+
+pub struct Bound {
+    pub columns: Columns,
+    numbers: [Key<f32>; 2],
+    flags: [Key<bool>; 2],
+}
+
+pub fn bind(crowd: &mut Crowd, frames: &Frames<Fighter>) -> (Bound, Actions) {
+    let numbers = ["health", "distance"].map(|name| crowd.key(name).unwrap());
+    let flags = ["has_target", "can_attack"].map(|name| crowd.key(name).unwrap());
+    (
+        Bound { columns: Columns::new(frames), numbers, flags },
+        Actions::bind(crowd, ["flee", "attack", "chase", "patrol"]),
+    )
+}
+
+impl Inputs for Bound {
+    #[inline]
+    fn hand_over(&self, tick: usize, senses: &mut Senses<'_>) {
+        senses.set_column(self.numbers[0], self.columns.health.at(tick)).unwrap();
+        senses.set_column(self.numbers[1], self.columns.distance.at(tick)).unwrap();
+        senses.set_column(self.flags[0], self.columns.has_target.at(tick)).unwrap();
+        senses.set_column(self.flags[1], self.columns.can_attack.at(tick)).unwrap();
     }
 }
 

@@ -29,6 +29,17 @@ impl<T> Frames<T> {
         self.0[0].len()
     }
 
+    /// Copies an agent's values from other frames to an index of these, which grow if they must.
+    pub fn copy_agent(&mut self, index: usize, from: &Self, agent: usize)
+    where
+        T: Copy,
+    {
+        for (frame, from) in self.0.iter_mut().zip(&from.0) {
+            frame.resize(frame.len().max(index + 1), from[agent]);
+            frame[index] = from[agent];
+        }
+    }
+
     /// One field, for the sides whose game keeps its data in columns.
     pub fn column<U>(&self, field: impl Fn(&T) -> U) -> Frames<U> {
         Frames(self.0.iter().map(|frame| frame.iter().map(&field).collect()).collect())

@@ -1,5 +1,8 @@
 //! Wide trees whose leaves are equally likely: `behaviors/leaves64.ron` and `leaves512.ron`. Each level reads 8 inputs.
 
+use etho_runtime::{Crowd, Key, Senses};
+
+use super::etho::{self, Actions, Inputs};
 use super::frames::Frames;
 use super::trees::{self, Builder};
 use super::{CHECKED_TICKS, crowd_size, one_by_one, ticker};
@@ -11,8 +14,11 @@ const ODDS: [f32; 8] = [1.0 / 8.0, 1.0 / 7.0, 1.0 / 6.0, 1.0 / 5.0, 1.0 / 4.0, 1
 pub fn run<const INPUTS: usize>(settings: &Settings) -> Result<Vec<Figure>, String> {
     let agents = crowd_size(settings);
     let frames = &frames::<INPUTS>(agents);
+    let leaves = 8usize.pow(INPUTS as u32 / 8);
+    let name = &format!("leaves{leaves}");
     let mut contest = Contest::new(settings, CHECKED_TICKS);
     contest.side(BASELINE, || one_by_one(frames, agents, |_, inputs| by_hand(inputs)));
+    contest.side("etho", || etho::side(name, agents, |crowd| bind(crowd, frames, leaves)));
     contest.side("branch-free", || branch_free(frames));
     let boxed = || trees::boxed::decider(tree::<trees::boxed::Boxed, INPUTS>(0, 0));
     contest.side("boxed", || one_by_one(frames, agents, boxed()));
@@ -20,7 +26,7 @@ pub fn run<const INPUTS: usize>(settings: &Settings) -> Result<Vec<Figure>, Stri
     {
         let bhv = || trees::bhv::decider(tree::<trees::bhv::Shared, INPUTS>(0, 0));
         contest.side("bhv", || one_by_one(frames, agents, bhv()));
-        contest.side("luajit", || super::lua::crowd(&name(INPUTS), frames));
+        contest.side("luajit", || super::lua::crowd(name, frames));
         // 10,000 of its larger trees would take gigabytes. A smaller crowd favours it.
         let few = if INPUTS > 16 { agents / 20 } else { agents };
         let bonsai = || trees::bonsai::decider(tree::<trees::bonsai::Bonsai, INPUTS>(0, 0), few);
@@ -29,9 +35,22 @@ pub fn run<const INPUTS: usize>(settings: &Settings) -> Result<Vec<Figure>, Stri
     contest.run()
 }
 
-#[cfg(feature = "peers")]
-fn name(inputs: usize) -> String {
-    format!("leaves{}", 8usize.pow(inputs as u32 / 8))
+/// Binds the inputs `x0` and so on, and the actions `a0` and so on.
+pub fn bind<const INPUTS: usize>(
+    crowd: &mut Crowd,
+    frames: &Frames<[f32; INPUTS]>,
+    actions: usize,
+) -> (Bound, Actions) {
+    let keys = (0..INPUTS).map(|input| crowd.key(&format!("x{input}")).unwrap());
+    (Bound(keys.zip(columns(frames)).collect()), Actions::bind(crowd, (0..actions).map(|action| format!("a{action}"))))
+}
+
+pub struct Bound(Vec<(Key<f32>, Frames<f32>)>);
+
+impl Inputs for Bound {
+    fn hand_over(&self, tick: usize, senses: &mut Senses<'_>) {
+        self.0.iter().for_each(|(key, column)| senses.set_column(*key, column.at(tick)).unwrap());
+    }
 }
 
 /// Inputs that are even in 0..1, and never 1.

@@ -2,10 +2,12 @@
 
 use std::hint::black_box;
 
+use etho_runtime::{Agent, Batch, Call, Entity, Game, Key, Type};
 use fastrand::Rng;
 
-use super::crowd_size;
 use super::frames::{FRAMES, Frames};
+use super::{clock, crowd_size};
+use crate::behaviors;
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
 
 const AGGRO_RANGE: f32 = 600.0;
@@ -41,6 +43,7 @@ pub fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     let world = &World::draw(crowd_size(settings));
     let mut contest = Contest::new(settings, 3 * FRAMES);
     contest.side(BASELINE, || by_hand(world));
+    contest.side("etho", || in_etho(world));
     contest.side("boxed", || boxed(world));
     #[cfg(feature = "peers")]
     contest.side("luajit", || in_lua(world));
@@ -197,6 +200,79 @@ fn boxed(world: &World) -> impl Side {
         Box::new(|creature, senses, _, record| creature.returning(senses, record)),
     ]);
     creatures(world, move |creature, senses, record| states[creature.state as usize](creature, senses, world, record))
+}
+
+/// The world in columns, with the handles of their keys.
+struct Bound<'a> {
+    world: &'a World,
+    position: (Key<[f32; 3]>, Frames<[f32; 3]>),
+    enemy: (Key<Entity>, Frames<Entity>),
+    enemy_distance: (Key<f32>, Frames<f32>),
+    attack: Call,
+}
+
+struct Camp<'a> {
+    bound: &'a Bound<'a>,
+    tick: usize,
+    records: &'a mut [u32],
+}
+
+impl Camp<'_> {
+    fn act(&mut self, batch: &Batch<'_>, phase: u32) {
+        let records = &mut *self.records;
+        if batch.call() == self.bound.attack {
+            let who = batch.arguments::<Entity>(0);
+            batch.rows().for_each(|row| attack(&mut records[row.index()], phase, who.get(row).get().unwrap_or(0)));
+        } else {
+            let point = batch.arguments::<[f32; 3]>(0);
+            batch.rows().for_each(|row| move_to(&mut records[row.index()], phase, point.get(row)));
+        }
+    }
+}
+
+impl Game for Camp<'_> {
+    fn sense(&mut self, senses: &mut etho_runtime::Senses<'_>) {
+        let Bound { position, enemy, enemy_distance, .. } = self.bound;
+        senses.set_column(position.0, position.1.at(self.tick)).unwrap();
+        senses.set_column(enemy.0, enemy.1.at(self.tick)).unwrap();
+        senses.set_column(enemy_distance.0, enemy_distance.1.at(self.tick)).unwrap();
+    }
+
+    fn start(&mut self, batch: &mut Batch<'_>) {
+        self.act(batch, START);
+    }
+
+    fn update(&mut self, batch: &mut Batch<'_>) {
+        self.act(batch, UPDATE);
+    }
+
+    fn abort(&mut self, batch: &mut Batch<'_>) {
+        self.act(batch, ABORT);
+    }
+
+    fn query(&mut self, batch: &mut Batch<'_>) {
+        let (who, world) = (batch.arguments::<Entity>(0), self.bound.world);
+        batch.reply_each(|row| world.alive(who.get(row).get().unwrap_or(NONE)));
+    }
+}
+
+fn in_etho(world: &World) -> impl Side {
+    let (mut crowd, _) = behaviors::crowd("machine", world.frames.agents());
+    let entity = |senses: &Senses| if senses.enemy == NONE { Entity::default() } else { Entity::new(senses.enemy) };
+    let bound = Bound {
+        world,
+        position: (crowd.key("position").unwrap(), world.frames.column(|senses| senses.position)),
+        enemy: (crowd.key("enemy").unwrap(), world.frames.column(entity)),
+        enemy_distance: (crowd.key("enemy_distance").unwrap(), world.frames.column(|senses| senses.enemy_distance)),
+        attack: crowd.action("attack", &[Type::Entity]).unwrap(),
+    };
+    let (event, agents): (_, Vec<Agent>) = (crowd.event("hit", &[Type::Entity]).unwrap(), crowd.agents().collect());
+    caller(world, move |tick, records| {
+        for hit in world.hits(tick) {
+            crowd.send(agents[hit.agent], event, &[Entity::new(hit.from).into()]).unwrap();
+        }
+        crowd.tick(clock(tick), &mut Camp { bound: &bound, tick, records });
+    })
 }
 
 #[cfg(feature = "peers")]

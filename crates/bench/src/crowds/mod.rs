@@ -1,6 +1,7 @@
 //! Workloads in which a crowd thinks. Every side records each agent's action at each think.
 
 mod combat;
+mod etho;
 mod frames;
 mod leaves;
 #[cfg(feature = "peers")]
@@ -32,13 +33,23 @@ pub fn workloads() -> Vec<Workload> {
         workload("scattered", "the combat tree every 0.1 s, spawned at scattered times", scattered::run),
         workload("single", "the combat tree for a crowd of one", |settings| combat::run(settings, 1)),
         workload("million", "the combat tree for a million agents", |settings| {
-            combat::run(settings, if settings.quick { 20_000 } else { 1_000_000 })
+            combat::run(settings, million(settings))
         }),
+        Workload {
+            name: "memory",
+            about: "a million agents of the combat tree, beyond their keys",
+            unit: Unit { label: "bytes per agent", scale: 1.0 },
+            run: combat::memory,
+        },
     ]
 }
 
 pub fn crowd_size(settings: &Settings) -> usize {
     if settings.quick { 1_000 } else { 10_000 }
+}
+
+fn million(settings: &Settings) -> usize {
+    if settings.quick { 20_000 } else { 1_000_000 }
 }
 
 /// The game's clock in microseconds, at 60 ticks a second.

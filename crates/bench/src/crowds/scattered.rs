@@ -1,10 +1,13 @@
 //! The combat tree at ten thinks a second, for agents that come and go: `behaviors/scattered.ron`.
 
+use etho_runtime::{Agent, Batch, BehaviorId, Crowd, Spawn};
 use fastrand::Rng;
 
-use super::combat::{self, Fighter};
+use super::combat::{self, Bound, Columns, Fighter};
+use super::etho::{self, Actions, Recorder};
 use super::frames::Frames;
-use super::{clock, crowd_size, ticker, trees};
+use super::{NO_ACTION, clock, crowd_size, ticker, trees};
+use crate::behaviors;
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
 
 const THINK_EVERY: u64 = 100_000;
@@ -17,6 +20,7 @@ pub fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     let frames = &combat::frames(agents);
     let mut contest = Contest::new(settings, SCATTERING_TICKS + 60);
     contest.side(BASELINE, || when_due(frames, |_, fighter| combat::by_hand(fighter)));
+    contest.side("etho", || InEtho::new(frames));
     contest.side("boxed", || when_due(frames, trees::boxed::decider(combat::tree::<trees::boxed::Boxed>())));
     #[cfg(feature = "peers")]
     {
@@ -66,6 +70,50 @@ fn when_due(frames: &Frames<Fighter>, mut decide: impl FnMut(usize, &Fighter) ->
             }
         }
     })
+}
+
+/// A game that keeps its arrays by each agent's index in the crowd, as the other sides keep theirs by its number.
+struct InEtho {
+    crowd: Crowd,
+    behavior: BehaviorId,
+    tick: usize,
+    turnover: Turnover,
+    /// These two are by number.
+    agents: Vec<Agent>,
+    drawn: Columns,
+    inputs: Bound,
+    actions: Actions,
+    chosen: Vec<u16>,
+}
+
+impl InEtho {
+    fn new(frames: &Frames<Fighter>) -> Self {
+        let (mut crowd, behavior) = behaviors::crowd("scattered", 0);
+        let ((mut inputs, actions), drawn) = (combat::bind(&mut crowd, frames), Columns::new(frames));
+        let agents: Vec<Agent> = (0..frames.agents()).map(|_| crowd.spawn(behavior, &Spawn::new()).unwrap()).collect();
+        agents.iter().zip(0..).for_each(|(agent, number)| inputs.columns.copy_agent(agent.index(), &drawn, number));
+        let turnover = Turnover::new(agents.len());
+        Self { crowd, behavior, tick: 0, turnover, agents, drawn, inputs, actions, chosen: Vec::new() }
+    }
+}
+
+impl Side for InEtho {
+    fn step(&mut self) {
+        let Self { crowd, behavior, tick, turnover, agents, drawn, inputs, actions, chosen } = self;
+        turnover.before(*tick, |number| {
+            crowd.despawn(agents[number], &mut ()).unwrap();
+            agents[number] = crowd.spawn(*behavior, &Spawn::new()).unwrap();
+            inputs.columns.copy_agent(agents[number].index(), drawn, number);
+        });
+        chosen.resize(crowd.slots(*behavior), NO_ACTION);
+        let record = |batch: &Batch<'_>, action| etho::record(chosen, batch, action);
+        crowd.tick(clock(*tick), &mut Recorder { tick: *tick, inputs, actions, record });
+        *tick += 1;
+    }
+
+    fn take_decisions(&mut self) -> Vec<u32> {
+        self.agents.iter().map(|agent| std::mem::replace(&mut self.chosen[agent.index()], NO_ACTION).into()).collect()
+    }
 }
 
 #[cfg(feature = "peers")]

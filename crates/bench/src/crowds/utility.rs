@@ -1,5 +1,6 @@
 //! Eight options of four considerations: `behaviors/utility.ron`.
 
+use super::etho::{self, TwoThreads};
 use super::frames::Frames;
 use super::{CHECKED_TICKS, NO_ACTION, crowd_size, leaves, one_by_one, ticker};
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
@@ -14,6 +15,8 @@ pub fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     let frames = &leaves::frames::<16>(agents);
     let mut contest = Contest::new(settings, CHECKED_TICKS);
     contest.side(BASELINE, || one_by_one(frames, agents, |_, inputs| best(scores(inputs))));
+    contest.side("etho", || etho::side("utility", agents, |crowd| leaves::bind(crowd, frames, 8)));
+    contest.side("etho-2-threads", || TwoThreads::new("utility", agents, |crowd| leaves::bind(crowd, frames, 8)));
     contest.side("branch-free", || branch_free(frames));
     contest.side("boxed", || one_by_one(frames, agents, boxed()));
     #[cfg(feature = "peers")]

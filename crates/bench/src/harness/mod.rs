@@ -1,9 +1,11 @@
 //! What a workload is, and how its sides are checked against each other and then timed in turns.
 
+mod allocations;
 mod report;
 
 use std::time::{Duration, Instant};
 
+pub use allocations::allocations;
 pub use report::{Figure, Report, json};
 
 /// The side that the others are checked against and divided by.
@@ -116,10 +118,13 @@ impl<'a> Contest<'a> {
                 }
             }
         }
-        let figures = timed.into_iter().zip(turns).zip(steps).map(|((((side, _), check), mut turns), steps)| {
+        let figures = timed.into_iter().zip(turns).zip(steps).map(|((((name, mut side), check), mut turns), steps)| {
             turns.sort();
             let value = turns[turns.len() / 2].as_secs_f64() / f64::from(steps) / check.decisions as f64;
-            Figure { side, value, note: format!("checksum {:08x} of {}", check.checksum, check.decisions) }
+            let allocated = allocations(|| _ = side.time(steps, settings)) as f64 / f64::from(steps);
+            let note =
+                format!("checksum {:08x} of {}, {allocated:.3} allocations a step", check.checksum, check.decisions);
+            Figure { side: name, value, note }
         });
         Ok(figures.collect())
     }

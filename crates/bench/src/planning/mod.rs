@@ -2,6 +2,7 @@
 
 mod astar;
 mod domains;
+mod etho;
 #[cfg(feature = "peers")]
 mod libraries;
 
@@ -30,6 +31,8 @@ fn run<D: Domain>(settings: &Settings, name: &str, _: D) -> Result<Vec<Figure>, 
     let mut contest = Contest::new(settings, 1);
     let mut by_hand = AStar::<D>::new();
     contest.side(BASELINE, || searcher(move || by_hand.search(black_box(D::START)).map(|(cost, _)| cost)));
+    contest.side("etho", || etho::Thinker::new(name, false));
+    contest.side("etho-cached", || etho::Thinker::new(name, true));
     // The libraries take seconds over the largest.
     #[cfg(feature = "peers")]
     if !(settings.quick && name == "gripper8") {
@@ -37,7 +40,6 @@ fn run<D: Domain>(settings: &Settings, name: &str, _: D) -> Result<Vec<Figure>, 
         contest.side("dogoap", || searcher(libraries::dogoap(&problem)));
         contest.side("goap", || searcher(libraries::goap(&problem)));
     }
-    let _ = name;
     contest.run()
 }
 
