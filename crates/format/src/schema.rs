@@ -179,7 +179,8 @@ pub struct Part {
     pub kind: PartKind,
     /// The name that the source gives it: of an action, tree, label, state, option or token. Otherwise empty.
     pub label: String,
-    /// A hash of its own expressions and settings, without its children's, to tell like siblings apart.
+    /// A hash of its own expressions and settings, without its children's, to tell like siblings apart. Zero if
+    /// it has none.
     pub shape: u32,
     /// The root is its own parent.
     pub parent: u32,
@@ -193,8 +194,10 @@ pub struct Part {
     /// For an action: its index in [`Schema::calls`] and its track.
     pub action: Option<(u32, u32)>,
     pub cells: Vec<Cell>,
+    /// False if an earlier sibling never lets a tick get to it. The code around it counts on its never running.
+    pub is_reachable: bool,
 }
-wire_struct!(Part { kind, label, shape, parent, node, index, running, action, cells });
+wire_struct!(Part { kind, label, shape, parent, node, index, running, action, cells, is_reachable });
 
 macro_rules! part_kinds {
     ($($number:literal $name:ident)+) => {

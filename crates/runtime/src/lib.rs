@@ -17,6 +17,7 @@ mod error;
 mod exec;
 mod game;
 mod handle;
+mod live;
 mod manifest;
 mod pack;
 mod plan;
@@ -31,6 +32,7 @@ pub use game::{
     Status, Ticket, TraceEvent, TraceKind,
 };
 pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
+pub use live::{Change, Fate, Load, Loaded, Report, Snapshot, Subject};
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
 pub use plan::{PlanOutcome, PlanReport, PlanStep, Planning, SearchJob};

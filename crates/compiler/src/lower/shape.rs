@@ -100,12 +100,13 @@ fn of_statements(statements: &[Statement]) -> impl Iterator<Item = &Expr> {
     })
 }
 
-/// Hashes expressions by the names in them, so that declaring something else changes nothing.
+/// Hashes expressions by the names in them, so that declaring something else changes nothing. None give zero.
 pub(super) fn hash<'a>(source: &Behavior, expressions: impl IntoIterator<Item = &'a Expr>) -> u32 {
-    let mut hasher = Fnv(0x811c_9dc5);
+    const BASIS: u32 = 0x811c_9dc5;
+    let mut hasher = Fnv(BASIS);
     // Writing to the hasher cannot fail.
     let _ = expressions.into_iter().try_for_each(|expr| spell(source, expr, &mut hasher));
-    hasher.0
+    hasher.0 ^ BASIS
 }
 
 fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {

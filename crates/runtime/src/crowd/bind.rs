@@ -18,17 +18,17 @@ use crate::{Agent, BehaviorId, Call, Error, Event, Key, List, Manifest, Pack, Te
 impl Crowd {
     /// The behavior of this name.
     pub fn behavior(&mut self, name: &str) -> Result<BehaviorId, Error> {
-        if let Some(troop) = self.troops.iter().find(|troop| troop.linked.schema().name == name) {
-            return Ok(troop.linked.id);
-        }
         let Some(behavior) = self.pack.find(name) else {
             return Err(unknown("behavior", name, self.pack.behaviors().map(|behavior| behavior.name())));
         };
+        if let Some(troop) = self.troops.iter().find(|troop| troop.linked.schema().name == name) {
+            return Ok(troop.linked.id);
+        }
         if self.troops.len() == Agent::BEHAVIORS {
             return Err(error!(Limit, "one crowd can use at most {} behaviors", Agent::BEHAVIORS));
         }
         let id = BehaviorId(self.troops.len() as u32);
-        self.troops.push(Troop::new(Linked::new(id, behavior.clone(), &mut self.names)));
+        self.troops.push(Troop::new(Linked::new(id, behavior.clone(), &mut self.names).into()));
         Ok(id)
     }
 
@@ -48,10 +48,6 @@ impl Crowd {
     fn bind_key(&mut self, name: &str, wanted: &str, fits: impl Fn(&etho_format::Key) -> bool) -> Result<u32, Error> {
         let all = || self.pack.behaviors.iter().flat_map(|behavior| &behavior.schema.keys);
         let named = || all().filter(|key| key.name == name);
-        let input = |key: &etho_format::Key| match &key.list {
-            Some(list) => Input::List(types(&list.fields)),
-            None => Input::Value(Type::of(key.ty)),
-        };
         if !named().any(&fits) {
             return Err(match named().next().map(input) {
                 Some(Input::Value(ty)) => error!(WrongType, "the key `{name}` is declared as {ty}, not {wanted}"),
@@ -160,6 +156,29 @@ pub(crate) fn check_signature(
     };
     let (theirs, ours) = (spelt(&types(&call.params), call.result.map(Type::of)), spelt(params, result));
     Err(error!(WrongType, "`{behavior}` declares the {} as `{theirs}`, and the game has `{ours}`", noun(kind)))
+}
+
+fn input(key: &etho_format::Key) -> Input {
+    match &key.list {
+        Some(list) => Input::List(types(&list.fields)),
+        None => Input::Value(Type::of(key.ty)),
+    }
+}
+
+/// Checks that some declaration of a bound input still has its type, if the pack has any.
+pub(crate) fn check_input(pack: &Pack, name: &str, bound: &Input) -> Result<(), Error> {
+    let named = || pack.behaviors.iter().flat_map(|behavior| &behavior.schema.keys).filter(|key| key.name == name);
+    let spelt = |input: &Input| match input {
+        Input::Value(ty) => ty.to_string(),
+        Input::List(fields) => format!("a list of ({})", listed(fields)),
+    };
+    match named().next().filter(|_| !named().any(|key| input(key) == *bound)) {
+        Some(key) => {
+            let (theirs, ours) = (spelt(&input(key)), spelt(bound));
+            Err(error!(WrongType, "the input `{name}` is declared as {theirs}, and the game has {ours}"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// What the pack can call and the game has not bound, each as "the action `x` of `y`".

@@ -78,6 +78,10 @@ impl Crowd {
         self.queue.turns.iter().map(|turn| turn.agent)
     }
 
+    pub(crate) fn forget_put_off(&mut self) {
+        self.queue.turns.clear();
+    }
+
     /// Leaves only as many due as the budget allows.
     #[inline]
     pub(super) fn apply_budget(&mut self, due: usize) -> Tick {

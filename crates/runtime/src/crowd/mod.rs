@@ -12,16 +12,19 @@ mod squads;
 mod threads;
 mod tick;
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
 
 use crate::exec::{Context, Scratch, World};
 use crate::plan::{Desk, Planning};
 use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Pack, Vectors};
+pub(crate) use bind::{check_input, check_signature, unbound};
 pub use inspect::RunningAction;
+pub(crate) use post::Overflow;
 pub use spawn::{Param, Spawn};
 pub use threads::Job;
+pub(crate) use tick::LAST_MICROSECOND;
 pub use tick::Tick;
 
 /// How a crowd is set up.
@@ -63,6 +66,8 @@ impl Options {
 /// Agents of any of a pack's behaviors.
 #[derive(Debug)]
 pub struct Crowd {
+    /// Tells its snapshots from those of other crowds.
+    pub(crate) identity: Arc<()>,
     pub(crate) pack: Pack,
     pub(crate) options: Options,
     pub(crate) kernels: Kernels,
@@ -112,6 +117,7 @@ impl Crowd {
     /// An empty crowd.
     pub fn with(pack: &Pack, options: Options) -> Self {
         Self {
+            identity: Arc::new(()),
             pack: pack.clone(),
             options,
             kernels: Kernels::new(options.vectors),

@@ -101,7 +101,7 @@ impl Crowd {
     }
 
     /// Empties the outbox of one agent's block, or of all.
-    pub(super) fn collect_post(&mut self, of: Option<Agent>) {
+    pub(crate) fn collect_post(&mut self, of: Option<Agent>) {
         let Office { outbox, order, requests, .. } = &mut self.office;
         let first = outbox.letters.len();
         match of {
@@ -124,7 +124,7 @@ impl Crowd {
     }
 
     /// Applies shared writes and broadcasts, in order of spawning.
-    pub(super) fn apply_squad_post(&mut self) {
+    pub(crate) fn apply_squad_post(&mut self) {
         for index in 0..self.office.order.len() {
             let Letter { from, content, .. } = self.office.outbox.letters[self.office.order[index].1];
             let Ok((linked, block, lane)) = locate_in(&mut self.troops, from) else { continue };

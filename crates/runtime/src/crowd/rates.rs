@@ -12,21 +12,8 @@ impl Crowd {
     pub fn set_think_every(&mut self, agent: Agent, microseconds: Option<u64>) -> Result<(), Error> {
         let now = self.clock.now + 1;
         let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
-        let schedule = &mut block.schedule;
-        schedule.period.set(lane, microseconds.map_or(0, |period| period.saturating_add(1)));
-        let (period, was_slow) = (schedule.period(linked, lane), schedule.slow.has(lane));
-        schedule.slow.set(lane, period > 0);
-        if period > 0 && !schedule.fresh.has(lane) {
-            let planned = if was_slow { schedule.grid.get(lane) } else { u64::MAX };
-            schedule.grid.set(lane, planned.min(now.saturating_add(period)));
-            schedule.earliest[lane / 64] = 0;
-            if !was_slow {
-                // It was due on every tick, so if it has been put off it still is.
-                let is_owed = schedule.waited.get(lane) > 0;
-                block.bit_mut(Bit::WAKE).0[lane / 64] |= u64::from(is_owed) << (lane % 64);
-                block.set_alarms(linked, lane / 64, 1 << (lane % 64), now);
-            }
-        }
+        block.schedule.period.set(lane, microseconds.map_or(0, |period| period.saturating_add(1)));
+        block.retime(linked, lane, now);
         Ok(())
     }
 

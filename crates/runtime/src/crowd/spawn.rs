@@ -6,7 +6,7 @@ use super::{Crowd, locate_in};
 use crate::error::error;
 use crate::exec::{self, Context, stream_origin};
 use crate::game::Host;
-use crate::store::{LANES, Mask};
+use crate::store::{LANES, Mask, Troop};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Entity, Error, Game, Key, List, Value};
 
@@ -103,7 +103,10 @@ impl Crowd {
         spawn: &Spawn,
         params: impl Iterator<Item = (u32, bool, &'v [Value])> + Clone,
     ) -> Result<Agent, Error> {
-        let linked = &self.troop(behavior)?.linked;
+        let Troop { linked, is_retired, .. } = self.troop(behavior)?;
+        if *is_retired {
+            return Err(error!(UnknownName, "the pack no longer has the behavior `{}`", linked.schema().name));
+        }
         for (key, is_list, values) in params.clone() {
             let key = if is_list { linked.key(key)? } else { linked.value_key(key)? };
             if key.role == Role::Shared {

@@ -44,9 +44,7 @@ impl Crowd {
         let state = &mut self.squads.all[index as usize];
         block.squad.set(lane, (index + 1, state.members.len() as u32));
         state.members.push(agent);
-        for (position, key) in linked.schema().keys.iter().enumerate().filter(|(_, key)| key.role == Role::Shared) {
-            block.store(key.ty, key.at, lane, *state.value(linked.key_numbers[position], linked.defaults[position]));
-        }
+        state.share_with(linked, block, lane);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::exec;
 use crate::game::Host;
 
 /// The clock stops here, about 146,000 years in, so that deadlines beyond it can be told from it.
-const LAST_MICROSECOND: u64 = 1 << 62;
+pub(crate) const LAST_MICROSECOND: u64 = 1 << 62;
 
 /// What a tick did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -117,11 +117,23 @@ pub(crate) fn abort(
     part: u32,
     lanes: Mask,
 ) {
+    handle(context, block, scratch, host, &|program| program.aborts[part as usize], lanes);
+}
+
+/// Runs a handler for some lanes, outside a think.
+pub(crate) fn handle(
+    context: Context,
+    block: &mut Block,
+    scratch: &mut Scratch,
+    host: &mut Host,
+    handler: &dyn Fn(&etho_format::Program) -> Range,
+    lanes: Mask,
+) {
     let plain = if context.world.is_optimised { lanes & block.traced } else { lanes };
     for (is_plain, lanes) in [(false, lanes - plain), (true, plain)] {
         if lanes.any() {
             let mut exec = Exec::new(context, is_plain, block, scratch, host);
-            exec.handle(exec.code.program.aborts[part as usize], &lanes);
+            exec.handle(handler(exec.code.program), &lanes);
         }
     }
 }

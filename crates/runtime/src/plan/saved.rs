@@ -29,7 +29,6 @@ struct Saved {
 }
 wire_struct!(Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan });
 
-#[allow(dead_code)]
 impl Block {
     /// Appends an agent's searches. One that the game has taken is written as queued.
     pub(crate) fn write_searches(&self, linked: &Linked, lane: usize, out: &mut Vec<u8>) {

@@ -42,7 +42,7 @@ impl Progress {
 }
 
 /// Enough to bring a search back to where it was, by running it again.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Record {
     pub topic: Topic,
     pub progress: Progress,
@@ -55,6 +55,23 @@ pub(super) struct Record {
     pub spent: u32,
     pub log: Vec<u64>,
     pub plan: Vec<u32>,
+}
+
+impl Clone for Record {
+    fn clone(&self) -> Self {
+        let mut record = Self::default();
+        record.clone_from(self);
+        record
+    }
+
+    /// Reuses memory, for snapshots.
+    fn clone_from(&mut self, Self { topic, progress, since, is_retry, question, spent, log, plan }: &Self) {
+        (self.topic, self.progress, self.since, self.is_retry, self.spent) =
+            (*topic, *progress, *since, *is_retry, *spent);
+        self.question.clone_from(question);
+        self.log.clone_from(log);
+        self.plan.clone_from(plan);
+    }
 }
 
 impl Record {
@@ -80,6 +97,14 @@ pub(crate) struct Searches {
 }
 
 impl Searches {
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.records.clone_from(&other.records);
+    }
+
     fn position(&self, topic: Topic) -> Result<usize, usize> {
         self.records.binary_search_by_key(&topic, |record| record.topic)
     }

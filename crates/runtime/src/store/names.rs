@@ -2,7 +2,7 @@
 
 use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
 
-use etho_format::CallKind;
+use etho_format::{CallKind, wire::Wire};
 
 use crate::Text;
 
@@ -25,6 +25,20 @@ impl Table {
 
     pub fn find(&self, string: &str) -> Option<u32> {
         self.numbers.get(string).copied()
+    }
+
+    /// In the order of their numbers.
+    pub fn strings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.strings.iter().map(|string| &**string)
+    }
+
+    /// Stores them as a list of strings.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        (self.strings.len() as u64).write(out);
+        for string in self.strings() {
+            (string.len() as u64).write(out);
+            out.extend_from_slice(string.as_bytes());
+        }
     }
 
     /// Empty for a number that was never given.

@@ -102,6 +102,24 @@ impl Block {
         }
     }
 
+    /// Fits a lane's next think to a period that has changed.
+    pub fn retime(&mut self, linked: &Linked, lane: usize, now: u64) {
+        let schedule = &mut self.schedule;
+        let (period, was_slow) = (schedule.period(linked, lane), schedule.slow.has(lane));
+        schedule.slow.set(lane, period > 0);
+        if period > 0 && !schedule.fresh.has(lane) {
+            let planned = if was_slow { schedule.grid.get(lane) } else { u64::MAX };
+            schedule.grid.set(lane, planned.min(now.saturating_add(period)));
+            schedule.earliest[lane / 64] = 0;
+            if !was_slow {
+                // It was due on every tick, so if it has been put off it still is.
+                let is_owed = schedule.waited.get(lane) > 0;
+                self.bit_mut(Bit::WAKE).0[lane / 64] |= u64::from(is_owed) << (lane % 64);
+                self.set_alarms(linked, lane / 64, 1 << (lane % 64), now);
+            }
+        }
+    }
+
     fn advance_grids(&mut self, linked: &Linked, group: usize, lanes: u64, fresh: u64, now: u64) {
         let schedule = &mut self.schedule;
         let mut earliest = schedule.earliest[group];

@@ -2,6 +2,9 @@
 
 use alloc::vec::Vec;
 
+use etho_format::Role;
+
+use super::{Block, Linked};
 use crate::value::Words;
 use crate::{Agent, Error, Squad};
 
@@ -20,6 +23,13 @@ impl SquadState {
     /// The squad's value of a key, which starts as `default`.
     pub fn value(&mut self, key: u32, default: Words) -> &mut Words {
         entry(&mut self.values, key, default)
+    }
+
+    /// Copies its values to a member's shared keys.
+    pub fn share_with(&mut self, linked: &Linked, block: &mut Block, lane: usize) {
+        for (position, key) in linked.schema().keys.iter().enumerate().filter(|(_, key)| key.role == Role::Shared) {
+            block.store(key.ty, key.at, lane, *self.value(linked.key_numbers[position], linked.defaults[position]));
+        }
     }
 
     pub fn held(&self, token: u32) -> u32 {

@@ -26,11 +26,13 @@ pub(crate) struct Troop {
     pub cohorts: Vec<u8>,
     pub free: [FreeList; COHORTS],
     pub count: usize,
+    /// A reload has taken its behavior away, so it has no agents and takes none.
+    pub is_retired: bool,
 }
 
 impl Troop {
-    pub fn new(linked: Linked) -> Self {
-        Self { linked: Arc::new(linked), blocks: Vec::new(), cohorts: Vec::new(), free: Default::default(), count: 0 }
+    pub fn new(linked: Arc<Linked>) -> Self {
+        Self { linked, blocks: Vec::new(), cohorts: Vec::new(), free: Default::default(), count: 0, is_retired: false }
     }
 
     /// One more than the highest index that can be in use.

@@ -88,7 +88,18 @@ impl Layout {
 
     pub fn add_part(&mut self, kind: PartKind, label: &str, parent: u32, (node, index): (u32, u32), span: Span) -> u32 {
         let label = label.to_owned();
-        let part = Part { kind, label, shape: 0, parent, node, index, running: Bit::NONE, action: None, cells: vec![] };
+        let part = Part {
+            kind,
+            label,
+            shape: 0,
+            parent,
+            node,
+            index,
+            running: Bit::NONE,
+            action: None,
+            cells: vec![],
+            is_reachable: true,
+        };
         self.schema.parts.push(part);
         self.spans.push(span);
         self.schema.parts.len() as u32 - 1
@@ -142,6 +153,7 @@ impl Layout {
 
         let children: Vec<_> = children.iter().map(|child| self.node(child)).collect();
         let outcomes = outcomes(node, &children.iter().map(|child| child.outcomes).collect::<Vec<_>>());
+        self.note_unreachable(node, &children);
         let mut runners = children.iter().map(|child| child.running).filter(|&bit| bit != Bit::NONE);
         let runs_alone = matches!(
             node.kind,
@@ -158,6 +170,18 @@ impl Layout {
         self.nodes.insert(node.id, layout);
         self.add_node_cells(node, layout, &children, within.track);
         tracks
+    }
+
+    /// A reload must not leave an agent running in a child that no tick gets to.
+    fn note_unreachable(&mut self, node: &Node, children: &[NodeLayout]) {
+        let goes_on = match node.kind {
+            NodeKind::Sequence(_) | NodeKind::ReactiveSequence(_) => Answers::SUCCESS,
+            NodeKind::Selector(_) | NodeKind::ReactiveSelector(_) => Answers::FAILURE,
+            _ => return,
+        };
+        for child in children.iter().skip_while(|child| child.outcomes.possible.has(goes_on)).skip(1) {
+            self.schema.parts[child.part as usize].is_reachable = false;
+        }
     }
 
     fn add_node_cells(&mut self, node: &Node, layout: NodeLayout, children: &[NodeLayout], track: u32) {

@@ -1,0 +1,262 @@
+//! Saves of a crowd or of one agent.
+//!
+//! A save carries the behaviors that it was made under. Loading restores the state under those and then reloads to the
+//! crowd's pack, so that an edit, or a later compiler's layout, is met by the one set of rules.
+
+mod agent;
+mod crowd;
+
+use alloc::{format, string::String, sync::Arc, vec::Vec};
+use core::fmt;
+
+use etho_format::container::{Kind, Sections, Tag, Writer};
+use etho_format::wire::{Reader, Wire};
+use etho_format::{self as format, Behavior};
+
+use super::reload::{Migration, Report, check_behaviors};
+use crate::error::error;
+use crate::exec::Context;
+use crate::game::Host;
+use crate::store::{Block, GROUPS, LANES, Linked};
+use crate::{Agent, BehaviorId, Crowd, Entity, Error, Game, RunningAction};
+use agent::{Decoder, Encoder};
+
+const SAVE: Kind = Kind { name: "save", magic: *b"ETHOSAVE", version: 1 };
+
+const BEHAVIORS: Tag = *b"BHVR";
+const TEXTS: Tag = *b"TEXT";
+/// A save has one of these two.
+const CROWD: Tag = *b"CRWD";
+const AGENT: Tag = *b"AGNT";
+
+/// How a save is loaded.
+#[derive(Clone, Copy)]
+pub struct Load<'a> {
+    entities: Option<&'a dyn Fn(Entity) -> Entity>,
+    shift: i64,
+    memory: u64,
+}
+
+impl Default for Load<'_> {
+    fn default() -> Self {
+        Self { entities: None, shift: 0, memory: 1 << 30 }
+    }
+}
+
+impl fmt::Debug for Load<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Load").field("shift", &self.shift).field("memory", &self.memory).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Load<'a> {
+    /// Entities and times as they were saved, in at most 1 GiB.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces every entity but `none`: in `self`, keys, lists, waiting events and what nodes remember. It may be
+    /// asked about the same one many times.
+    pub fn entities(self, remap: &'a dyn Fn(Entity) -> Entity) -> Self {
+        Self { entities: Some(remap), ..self }
+    }
+
+    /// Adds microseconds to every saved time, for a game whose clock does not go on from where it was.
+    pub fn shift_time(self, microseconds: i64) -> Self {
+        Self { shift: microseconds, ..self }
+    }
+
+    /// Refuses a save whose agents would take more bytes than this, before allocating them.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory: bytes, ..self }
+    }
+
+    pub(super) fn check_memory(&self, needed: u64) -> Result<(), format::Error> {
+        match self.memory {
+            limit if needed <= limit => Ok(()),
+            limit => Err(format::Error::TooLarge(format!("the agents need {needed} bytes, and {limit} are allowed"))),
+        }
+    }
+}
+
+/// At most what this many groups of 64 agents take.
+pub(super) fn footprint(Behavior { schema, program, .. }: &Behavior, groups: usize) -> u64 {
+    const IDENTITY_AND_SCHEDULE: u64 = 80;
+    let queue = u64::from(schema.max_events) * u64::from(schema.event_words());
+    let each = 4 * (u64::from(schema.words) + queue) + 8 * u64::from(schema.tracks) + IDENTITY_AND_SCHEDULE;
+    let widened =
+        if groups < GROUPS { groups.next_power_of_two().min(groups * 2) } else { groups.next_multiple_of(GROUPS) };
+    let bits = u64::from(schema.bits + program.bits) * LANES as u64 / 8;
+    (each * 64).saturating_mul(widened as u64).saturating_add(bits.saturating_mul(groups.div_ceil(GROUPS) as u64))
+}
+
+/// What a load has brought.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    report: Report,
+    running: Vec<RunningAction>,
+    /// The crowd's id for each behavior of the save.
+    ids: Vec<BehaviorId>,
+}
+
+impl Loaded {
+    /// The actions that are running. No start comes for them: the game takes them up again, and their next update
+    /// brings their arguments.
+    pub fn running_actions(&self) -> &[RunningAction] {
+        &self.running
+    }
+
+    /// What was kept and reset, where the behaviors have been edited since the save.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// After [`Crowd::load`]: the handle of the agent that had this one in the saved crowd. It is the same handle
+    /// unless the two crowds were asked for their [behaviors](Crowd::behavior) in different orders.
+    pub fn agent(&self, saved: Agent) -> Option<Agent> {
+        self.ids.get(saved.behavior().0 as usize).map(|&id| Agent::new(id, saved.index(), saved.generation()))
+    }
+}
+
+/// A save whose frame and behaviors have been checked.
+struct Opened<'a> {
+    behaviors: Vec<Behavior>,
+    texts: Vec<String>,
+    state: &'a [u8],
+}
+
+fn open(bytes: &[u8], tag: Tag) -> Result<Opened<'_>, format::Error> {
+    let sections = Sections::open(SAVE, bytes, &[BEHAVIORS, TEXTS, CROWD, AGENT])?;
+    let other =
+        if tag == CROWD { "this save holds one agent, not a crowd" } else { "this save holds a crowd, not one agent" };
+    let state = sections.optional(tag).ok_or_else(|| format::Error::malformed(other))?;
+    let behaviors: Vec<Behavior> = Reader::whole(sections.required(BEHAVIORS)?)?;
+    behaviors.iter().try_for_each(Behavior::verify)?;
+    Ok(Opened { behaviors, texts: Reader::whole(sections.required(TEXTS)?)?, state })
+}
+
+fn seal<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, encoder: Encoder) -> Vec<u8> {
+    let mut writer = Writer::new(SAVE);
+    writer.section(BEHAVIORS, true, |out| {
+        (behaviors.len() as u64).write(out);
+        for linked in behaviors {
+            linked.behavior.schema.write(out);
+            linked.behavior.program.write(out);
+            None::<format::DebugInfo>.write(out);
+        }
+    });
+    writer.section(TEXTS, true, |out| encoder.texts.write(out));
+    writer.section(tag, true, |out| out.extend_from_slice(&encoder.out));
+    writer.finish()
+}
+
+pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), format::Error> {
+    if holds { Ok(()) } else { Err(format::Error::malformed(otherwise)) }
+}
+
+impl Crowd {
+    /// All of its state as bytes: agents, squads, the clock, the seed and the budgets.
+    pub fn save(&self) -> Vec<u8> {
+        let mut encoder = Encoder::new(&self.names, self.options.seed);
+        encoder.crowd(self);
+        seal(self.troops.iter().map(|troop| &*troop.linked), CROWD, encoder)
+    }
+
+    /// Replaces all of its state with that of [`Crowd::save`]. The agents that it had vanish without aborts. Saved
+    /// agents and squads have their old handles, and handles of names stay valid.
+    ///
+    /// If the pack differs from the saved one, the rules of [`Crowd::reload`] apply: `game` gets the aborts and exits
+    /// of what is gone.
+    ///
+    /// # Errors
+    /// Nothing has changed if the bytes are not a sound save, or the pack lacks a behavior that has agents in it.
+    pub fn load(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<Loaded, Error> {
+        let Opened { behaviors, texts, state } = open(bytes, CROWD).map_err(Error::stored)?;
+        let mut names = self.names.clone();
+        let mut decoder = Decoder::new(state, &texts, &mut names, load, 0);
+        let saved = decoder.crowd(behaviors, &self.troops, &self.pack).map_err(Error::stored)?;
+        require(decoder.reader.0.is_empty(), "a section has bytes left over").map_err(Error::stored)?;
+        check_behaviors(&self.pack, &saved.troops)?;
+
+        (self.options.seed, self.clock, self.budget) = (decoder.seed, saved.clock, saved.budget);
+        (self.names, self.troops, self.squads) = (names, saved.troops, saved.squads);
+        (self.planning.at_once, self.planning.per_tick) = saved.planning;
+        self.unreported.clear();
+        saved.unreported.into_iter().for_each(|overflow| self.note_overflow(overflow));
+        self.forget_put_off();
+        let mut host = Host::new(game);
+        let report = self.migrate(&self.pack.clone(), &mut host);
+        host.caught.resume();
+        let running = self.agents().flat_map(|agent| self.running_actions(agent).unwrap_or_default()).collect();
+        Ok(Loaded { report, running, ids: saved.ids })
+    }
+
+    /// One agent as bytes. Its squad is not part of it.
+    pub fn save_agent(&self, agent: Agent) -> Result<Vec<u8>, Error> {
+        let (linked, block, lane) = self.locate(agent)?;
+        let mut encoder = Encoder::new(&self.names, self.options.seed);
+        encoder.number(block.squad.get(lane).0 != 0);
+        encoder.agent(linked, block, lane);
+        Ok(seal([linked].into_iter(), AGENT, encoder))
+    }
+
+    /// Adds the agent of [`Crowd::save_agent`], from this crowd or another, as the last in the order of spawning. If
+    /// it was in a squad it has [left](Crowd::leave) it. Edits and errors are as for [`Crowd::load`].
+    pub fn load_agent(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<(Agent, Loaded), Error> {
+        let Opened { mut behaviors, texts, state } = open(bytes, AGENT).map_err(Error::stored)?;
+        let behavior = behaviors.pop().filter(|_| behaviors.is_empty());
+        let behavior = Arc::new(behavior.ok_or_else(|| error!(Damaged, "this save does not hold one behavior"))?);
+        load.check_memory(footprint(&behavior, GROUPS)).map_err(Error::stored)?;
+        let (seed, serial) = (self.options.seed, self.clock.spawns);
+        let read = |linked: &Linked, names: &mut _, lane: usize| {
+            let mut block = Block::new(linked);
+            block.widen(linked, lane / 64 + 1);
+            block.alive.set(lane, true);
+            let mut decoder = Decoder::new(state, &texts, names, load, seed);
+            let was_in_squad: bool = decoder.reader.read()?;
+            decoder.agent(linked, &mut block, lane, Some(serial))?;
+            for token in linked.schema().tokens.iter().filter(|_| was_in_squad) {
+                [token.holds, token.held, token.asks].into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
+            }
+            require(decoder.reader.0.is_empty(), "a section has bytes left over").map(|()| block)
+        };
+        // A trial on names of its own, so that a bad save leaves nothing behind.
+        let mut names = crate::store::Names::new();
+        read(&Linked::new(BehaviorId(0), behavior.clone(), &mut names), &mut names, 0).map_err(Error::stored)?;
+
+        let id = self.behavior(&behavior.schema.name)?;
+        let agent = self.spawn_with(id, &crate::Spawn::new(), core::iter::empty())?;
+        let (old, lane) = (Linked::new(id, behavior, &mut self.names), agent.index() % LANES);
+        let mut block = read(&old, &mut self.names, lane).map_err(Error::stored)?;
+        block.generation[lane] = agent.generation();
+        let mut host = Host::new(game);
+        let report = self.adopt(agent, &old, block, &mut host);
+        self.deliver_post(&mut host);
+        host.caught.resume();
+        let running = self.running_actions(agent).unwrap_or_default();
+        Ok((agent, Loaded { report: report?, running, ids: Vec::new() }))
+    }
+
+    /// Migrates a block that holds just this agent, under `old`, and copies the agent to its place in the crowd.
+    fn adopt(&mut self, agent: Agent, old: &Linked, mut block: Block, host: &mut Host) -> Result<Report, Error> {
+        let (new, lane) = (self.troop(agent.behavior())?.linked.clone(), agent.index() % LANES);
+        let mut migration = Migration::new(old, &new);
+        let parts = self.parts();
+        let context = Context { world: &parts.world, linked: old, first: agent.index() - lane };
+        migration.end_what_is_gone(context, &mut block, &mut parts.scratch[0], host);
+        migration.move_state(&mut block, parts.world.now);
+        migration.enter_states(Context { linked: &new, ..context }, &mut block, &mut parts.scratch[0], host);
+        let mut report = Report::default();
+        migration.report(1, &mut report);
+
+        let mut encoder = Encoder::new(&self.names, self.options.seed);
+        encoder.agent(&new, &block, lane);
+        let (state, texts) = (encoder.out, encoder.texts.strings().map(String::from).collect::<Vec<_>>());
+        let (_, home, _) = crate::crowd::locate_in(&mut self.troops, agent)?;
+        home.outbox.take_from(&mut block.outbox);
+        let load = Load::new();
+        let copied =
+            Decoder::new(&state, &texts, &mut self.names, &load, self.options.seed).agent(&new, home, lane, None);
+        copied.map(|()| report).map_err(Error::stored)
+    }
+}

@@ -1,0 +1,164 @@
+//! A copy of a crowd's state in memory, for rollback.
+
+use alloc::{sync::Arc, vec::Vec};
+
+use etho_format::Bit;
+
+use crate::crowd::{Clock, Overflow};
+use crate::store::{Block, Linked, Schedule, SquadState, Squads, Troop};
+use crate::{Crowd, Error, Pack, Planning};
+
+/// The state of a crowd at one instant. It belongs to that crowd; [`Crowd::save`] gives bytes that any can read.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    /// The crowd's identity and its pack at the time. `None` until a snapshot has been taken.
+    origin: Option<(Arc<()>, Pack)>,
+    troops: Vec<Troop>,
+    squads: Squads,
+    clock: Clock,
+    seed: u64,
+    budget: Option<usize>,
+    planning: Planning,
+    unreported: Vec<Overflow>,
+}
+
+impl Snapshot {
+    /// An empty one, for [`Crowd::snapshot_into`] to fill.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Crowd {
+    /// Copies all of its state: agents, squads, the clock, the budgets and which pack it runs.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::new();
+        self.snapshot_into(&mut snapshot);
+        snapshot
+    }
+
+    /// The same into the memory of an earlier snapshot, so that a ring of them allocates nothing once warm.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
+        snapshot.origin = Some((self.identity.clone(), self.pack.clone()));
+        copy_all(&mut snapshot.troops, &self.troops, copy_troop);
+        copy_squads(&mut snapshot.squads, &self.squads);
+        (snapshot.clock, snapshot.seed, snapshot.budget) = (self.clock, self.options.seed, self.budget);
+        snapshot.planning = self.planning;
+        snapshot.unreported.clone_from(&self.unreported);
+    }
+
+    /// Goes back to a snapshot, undoing any reload since. The game is not called: it rolls its own actions back.
+    ///
+    /// Agents and squads have the handles that they had then, and the same calls give the same new handles again.
+    ///
+    /// # Errors
+    /// If the snapshot is empty or of another crowd.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let origin = snapshot.origin.as_ref().filter(|origin| Arc::ptr_eq(&origin.0, &self.identity));
+        self.pack = origin.ok_or_else(|| Error::stale("snapshot"))?.1.clone();
+        // A crowd never loses a troop, so it has at least as many as its snapshots.
+        self.troops.iter_mut().zip(&snapshot.troops).for_each(|(to, from)| copy_troop(to, from));
+        for troop in self.troops.iter_mut().skip(snapshot.troops.len()) {
+            let behavior = self.pack.find(&troop.linked.schema().name);
+            let linked = match behavior.filter(|behavior| !Arc::ptr_eq(behavior, &troop.linked.behavior)) {
+                Some(behavior) => Arc::new(Linked::new(troop.linked.id, behavior.clone(), &mut self.names)),
+                None => troop.linked.clone(),
+            };
+            *troop = Troop { is_retired: behavior.is_none(), ..Troop::new(linked) };
+        }
+        copy_squads(&mut self.squads, &snapshot.squads);
+        (self.clock, self.options.seed, self.budget) = (snapshot.clock, snapshot.seed, snapshot.budget);
+        self.unreported.clone_from(&snapshot.unreported);
+        self.planning = snapshot.planning;
+        self.forget_put_off();
+        self.recall_searches();
+        Ok(())
+    }
+}
+
+/// `clone_from` for items whose derived one would allocate. The functions below name every field, so that a new one
+/// cannot be forgotten.
+fn copy_all<T: Clone>(to: &mut Vec<T>, from: &[T], copy: fn(&mut T, &T)) {
+    to.truncate(from.len());
+    to.iter_mut().zip(from).for_each(|(to, from)| copy(to, from));
+    to.extend_from_slice(&from[to.len()..]);
+}
+
+fn copy_troop(to: &mut Troop, from: &Troop) {
+    let Troop { linked, blocks, cohorts, free, count, is_retired } = from;
+    if !Arc::ptr_eq(&to.linked, linked) {
+        to.linked = linked.clone();
+        to.blocks.clear();
+    }
+    to.blocks.truncate(blocks.len());
+    to.blocks.iter_mut().zip(blocks).for_each(|(to, from)| copy_block(linked, to, from));
+    to.blocks.extend_from_slice(&blocks[to.blocks.len()..]);
+    to.cohorts.clone_from(cohorts);
+    (to.free, to.count, to.is_retired) = (*free, *count, *is_retired);
+}
+
+/// Both are laid out for `linked`. Between ticks nobody is due and the outbox is empty.
+fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
+    let Block {
+        width,
+        bits,
+        words,
+        alive,
+        traced,
+        entity,
+        serial,
+        generation,
+        stream,
+        squad,
+        tags,
+        schedule,
+        mail,
+        queued,
+        queue,
+        overflowed,
+        due: _,
+        outbox: _,
+        searches,
+    } = from;
+    (to.width, to.alive, to.traced, to.mail, to.overflowed) = (*width, *alive, *traced, *mail, *overflowed);
+    let state = Bit::WAKE.index()..linked.schema().bits as usize;
+    to.bits[state.clone()].copy_from_slice(&bits[state]);
+    to.words.clone_from(words);
+    to.entity.clone_from(entity);
+    to.serial.clone_from(serial);
+    to.generation.clone_from(generation);
+    to.stream.0.clone_from(&stream.0);
+    to.squad.0.clone_from(&squad.0);
+    to.tags.0.clone_from(&tags.0);
+    to.queued.0.clone_from(&queued.0);
+    to.queue.resize(queue.len(), 0);
+    for lane in mail.lanes() {
+        let waiting = from.waiting(linked, lane);
+        to.queue[lane * linked.queue_words..][..waiting.len()].copy_from_slice(waiting);
+    }
+    to.searches.copy_from(searches);
+    copy_schedule(&mut to.schedule, schedule);
+}
+
+fn copy_schedule(to: &mut Schedule, from: &Schedule) {
+    let Schedule { slow, fresh, asleep, grid, alarm, period, last_think, priority, waited, has_waited, earliest } =
+        from;
+    (to.slow, to.fresh, to.asleep, to.has_waited, to.earliest) = (*slow, *fresh, *asleep, *has_waited, *earliest);
+    to.grid.0.clone_from(&grid.0);
+    to.alarm.0.clone_from(&alarm.0);
+    to.period.0.clone_from(&period.0);
+    to.last_think.0.clone_from(&last_think.0);
+    to.priority.0.clone_from(&priority.0);
+    to.waited.0.clone_from(&waited.0);
+}
+
+fn copy_squads(to: &mut Squads, Squads { all, free, holding }: &Squads) {
+    copy_all(&mut to.all, all, |to, SquadState { generation, members, values, held }| {
+        to.generation = *generation;
+        to.members.clone_from(members);
+        to.values.clone_from(values);
+        to.held.clone_from(held);
+    });
+    to.free.clone_from(free);
+    to.holding.clone_from(holding);
+}
