@@ -2,8 +2,6 @@
 
 use std::hash::Hash;
 
-use etho_compiler::syntax::TypeKind;
-
 use crate::generate::{Dice, Sort, value};
 use crate::{Answers, Call, Status, Value, Verb};
 
@@ -15,11 +13,16 @@ pub(crate) struct Reply {
     pub output: Option<Value>,
     /// A var that it sets from inside the call.
     pub write: Option<(&'static str, Value)>,
-    /// An event without a payload that it sends to the agent from inside the call.
-    pub event: Option<&'static str>,
+    /// Whether it sends `alarm` to the agent from inside the call.
+    pub alarm: bool,
 }
 
 impl Answers {
+    /// What the game answers to an agent's start or update.
+    pub fn status(&self, agent: usize, call: &Call) -> Status {
+        self.reply(agent, call).status
+    }
+
     pub(crate) fn reply(&self, agent: usize, call: &Call) -> Reply {
         let mut dice = self.dice(agent, call);
         let status = match dice.below(100) as u8 {
@@ -35,22 +38,11 @@ impl Answers {
             status,
             write,
             output: (call.verb != Verb::Abort && dice.percent(70)).then(|| value(Sort::Int, &mut dice)),
-            event: (&*call.name == "shout" && dice.percent(40)).then_some("alarm"),
+            alarm: &*call.name == "shout" && dice.percent(40),
         }
     }
 
-    pub(crate) fn answer(&self, agent: usize, query: &Call, result: &TypeKind) -> Value {
-        let sort = match result {
-            TypeKind::Bool => Sort::Bool,
-            TypeKind::Int => Sort::Int,
-            TypeKind::Float => Sort::Float,
-            TypeKind::Vec3 => Sort::Vec3,
-            TypeKind::Entity => Sort::Entity,
-            TypeKind::Text => Sort::Text,
-            TypeKind::Moment => Sort::Moment,
-            TypeKind::Enum(_) => Sort::Mood,
-            TypeKind::Record(name) => panic!("a query cannot answer with a `{name}`"),
-        };
+    pub(crate) fn answer(&self, agent: usize, query: &Call, sort: Sort) -> Value {
         value(sort, &mut self.dice(agent, query))
     }
 

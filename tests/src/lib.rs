@@ -3,6 +3,7 @@
 //! `docs/correctness.md` describes the method.
 
 mod answers;
+pub mod drive;
 pub mod generate;
 mod record;
 pub mod reference;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::Value;
+use crate::reference::Behavior;
 
 /// How a node or an action answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +65,7 @@ pub enum Fault {
 pub struct Record {
     /// Its starts, updates, aborts and commands, in order.
     pub calls: Vec<Call>,
-    /// Its faults, in order.
+    /// Its faults: those of machines and planners in order, then each kind of overflow once.
     pub faults: Vec<Fault>,
     /// The names of the atomic states that are active, sorted.
     pub states: Vec<String>,
@@ -75,6 +76,35 @@ pub struct Record {
 }
 
 impl Record {
+    /// Takes out what the language leaves open. The runtime reports a flood of dropped events or elements as one
+    /// fault, at the next tick, and so not at all for an agent that is gone by then.
+    pub(crate) fn tidied(mut self, alive: bool) -> Record {
+        for overflow in [Fault::Events, Fault::List] {
+            let before = self.faults.len();
+            self.faults.retain(|fault| *fault != overflow);
+            self.faults.extend((alive && self.faults.len() < before).then_some(overflow));
+        }
+        self.states.sort();
+        self
+    }
+
+    /// The first part in which two records differ, in words. `behavior` gives the keys their names.
+    pub fn difference(&self, other: &Record, behavior: Option<&Behavior>) -> String {
+        let both = |part: &str, a: &dyn fmt::Debug, b: &dyn fmt::Debug| format!("{part}:\n  {a:?}\n  {b:?}");
+        if self.calls != other.calls {
+            let same = self.calls.iter().zip(&other.calls).take_while(|(a, b)| a == b).count();
+            let [a, b] = [self, other]
+                .map(|record| record.calls.iter().skip(same.saturating_sub(5)).take(15).collect::<Vec<_>>());
+            both(&format!("call {same}"), &a, &b)
+        } else if let Some(key) = self.keys.iter().zip(&other.keys).position(|(a, b)| a != b) {
+            let name = behavior.and_then(|behavior| behavior.written().nth(key)).unwrap_or("a key");
+            both(name, &self.keys[key], &other.keys[key])
+        } else {
+            let [a, b] = [self, other].map(|record| (&record.faults, &record.states, record.result));
+            both("faults, states or result", &a, &b)
+        }
+    }
+
     /// Whether a machine looped until it hit a cap. It is likely to do so at every think, which is slow.
     pub fn ran_away(&self) -> bool {
         self.faults.iter().any(|fault| matches!(fault, Fault::Settling | Fault::Raised))

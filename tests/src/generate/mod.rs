@@ -22,7 +22,7 @@ pub use dice::Dice;
 pub use document::{Document, Shape, Spelling};
 pub use project::Project;
 pub use shrink::Shrinker;
-pub use vocabulary::{Sort, value};
+pub use vocabulary::{Sort, TEXTS, value};
 
 use crate::Script;
 

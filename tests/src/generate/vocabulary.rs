@@ -139,6 +139,9 @@ pub(super) const EVENTS: &[(&str, &str, &str, &[Sort])] = &[
     ("hitch", "hitch(size: int)", "hitch({int})", &[Int]),
 ];
 
+/// The texts and then the variants that [`value`] gives.
+pub const TEXTS: [&str; 7] = ["", "hi", "bye", "new to the pack", "calm", "wary", "angry"];
+
 /// A value that a game might write. Now and then it is outside the key's range, or extreme.
 pub fn value(sort: Sort, dice: &mut Dice) -> Value {
     let odd = dice.percent(8);
@@ -154,9 +157,9 @@ pub fn value(sort: Sort, dice: &mut Dice) -> Value {
         Vec3 => Value::Vec3([(); 3].map(|()| value(Float, dice).number())),
         Entity if odd => Value::Entity(Some(dice.pick(&[0, 1 << 32 | 1, 1 << 63]))),
         Entity => Value::Entity(dice.pick(&[None, Some(1), Some(2), Some(3)])),
-        Text => Value::Text(dice.pick(&["", "hi", "bye", "new to the pack"]).into()),
+        Text => Value::Text(dice.pick(&TEXTS[..4]).into()),
         Moment => Value::Moment(dice.pick(&[None, Some(0), Some(200_000), Some(1_000_000)])),
-        Mood => Value::Text(dice.pick(&["calm", "wary", "angry"]).into()),
+        Mood => Value::Text(dice.pick(&TEXTS[4..]).into()),
     }
 }
 

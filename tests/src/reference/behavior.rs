@@ -60,17 +60,9 @@ impl Behavior {
     /// Reads `NAME.ron` from `files`, which are paths and texts in one folder.
     pub fn load(name: &str, files: &[(String, String)]) -> Behavior {
         let mut source = Source::default();
-        gather(&format!("{name}.ron"), files, &mut source);
-
         let mut keys = Vec::new();
-        let sections = [Section::Param, Section::Input, Section::Var, Section::Shared];
-        for (section, declared) in
-            sections.into_iter().zip([&source.params, &source.inputs, &source.vars, &source.shared])
-        {
-            for (name, text) in declared {
-                keys.push(Key { name: name.clone(), section, declaration: syntax::key_declaration(text).unwrap() });
-            }
-        }
+        gather(&format!("{name}.ron"), files, &mut source, &mut keys);
+
         let tree_texts: Vec<String> = source.trees.keys().cloned().collect();
         let callees = [Callee::Action, Callee::Command, Callee::Query, Callee::Tree, Callee::Record];
         let texts = [&source.actions, &source.commands, &source.queries, &tree_texts, &source.records];
@@ -155,7 +147,7 @@ impl Behavior {
 }
 
 /// Adds the file at `path` to `all`, after what it extends and uses, so that it replaces what it declares again.
-fn gather(path: &str, files: &[(String, String)], all: &mut Source) {
+fn gather(path: &str, files: &[(String, String)], all: &mut Source, keys: &mut Vec<Key>) {
     let (_, text) = files.iter().find(|(name, _)| name == path).expect("the file is in the project");
     let own: Source = model::ron_options().from_str(text).unwrap();
     for used in &own.uses {
@@ -163,21 +155,27 @@ fn gather(path: &str, files: &[(String, String)], all: &mut Source) {
             all.uses.push(used.clone());
             // A file that is only used lends its declarations, not its root or its pace.
             let kept = (all.root.take(), all.think_every, all.max_events);
-            gather(used, files, all);
+            gather(used, files, all, keys);
             (all.root, all.think_every, all.max_events) = kept;
         }
     }
     if let Some(base) = &own.extends {
-        gather(base, files, all);
+        gather(base, files, all, keys);
     }
     all.root = own.root.or(all.root.take());
     all.think_every = own.think_every.or(all.think_every);
     all.max_events = own.max_events.or(all.max_events);
     all.records.extend(own.records);
-    all.params.extend(own.params);
-    all.inputs.extend(own.inputs);
-    all.vars.extend(own.vars);
-    all.shared.extend(own.shared);
+    let sections = [Section::Param, Section::Input, Section::Var, Section::Shared];
+    for (section, declared) in sections.into_iter().zip([own.params, own.inputs, own.vars, own.shared]) {
+        for (name, text) in declared {
+            let declaration = syntax::key_declaration(&text).unwrap();
+            match keys.iter_mut().find(|key| key.name == name) {
+                Some(key) => key.declaration = amended(&key.declaration, declaration),
+                None => keys.push(Key { name, section, declaration }),
+            }
+        }
+    }
     all.tokens.extend(own.tokens);
     all.actions.extend(own.actions);
     all.commands.extend(own.commands);
@@ -186,4 +184,21 @@ fn gather(path: &str, files: &[(String, String)], all: &mut Source) {
     all.curves.extend(own.curves);
     all.action_sets.extend(own.action_sets);
     all.trees.extend(own.trees);
+}
+
+/// A key that is declared again keeps the range or default that is left out, if that fits with what is given.
+fn amended(base: &KeyDeclaration, mut own: KeyDeclaration) -> KeyDeclaration {
+    let fits = |default: &Option<Expr>, range: Option<(f64, f64)>| {
+        default
+            .as_ref()
+            .zip(range)
+            .is_none_or(|(default, (low, high))| (low..=high).contains(&constant(default).number().into()))
+    };
+    if own.ty.range.is_none() && fits(&own.default, base.ty.range) {
+        own.ty.range = base.ty.range;
+    }
+    if own.default.is_none() && fits(&base.default, own.ty.range) {
+        own.default = base.default.clone();
+    }
+    own
 }

@@ -8,6 +8,7 @@ use super::arithmetic::{binary, constant, function, microseconds, negate, second
 use super::behavior::Callee;
 use super::scope::{Kind, Meaning, Scope, as_call};
 use crate::Value::{self, Bool, Float, Int};
+use crate::generate::Sort;
 use crate::{Call, Status, Verb};
 
 impl<'a> Think<'a, '_> {
@@ -125,7 +126,7 @@ impl<'a> Think<'a, '_> {
         if let Some((Callee::Query, query)) = self.behavior.signatures.get(name) {
             self.reach(format_args!("query"));
             let call = Call { verb: Verb::Query, name: name.into(), args: self.arguments(args, &query.params, scope) };
-            let answer = self.answers.answer(self.agent.number, &call, &query.result.as_ref().unwrap().kind);
+            let answer = self.answers.answer(self.agent.number, &call, sort(query.result.as_ref().unwrap()));
             self.agent.asked.push(call);
             return answer;
         }
@@ -238,4 +239,18 @@ fn position(fields: &[Param], name: &str) -> usize {
 pub(super) fn name_of(expr: &Expr) -> &str {
     let ExprKind::Name(name) = &expr.kind else { panic!("{expr:?} is not a name") };
     name
+}
+
+fn sort(result: &Type) -> Sort {
+    match &result.kind {
+        TypeKind::Bool => Sort::Bool,
+        TypeKind::Int => Sort::Int,
+        TypeKind::Float => Sort::Float,
+        TypeKind::Vec3 => Sort::Vec3,
+        TypeKind::Entity => Sort::Entity,
+        TypeKind::Text => Sort::Text,
+        TypeKind::Moment => Sort::Moment,
+        TypeKind::Enum(_) => Sort::Mood,
+        TypeKind::Record(name) => panic!("a query cannot answer with a `{name}`"),
+    }
 }

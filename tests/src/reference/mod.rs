@@ -26,7 +26,7 @@ use arithmetic::updated;
 pub use behavior::Behavior;
 pub(crate) use behavior::{Map, Section};
 
-use crate::{Answers, Call, Deed, Fault, Order, Record, Value};
+use crate::{Answers, Call, Deed, Fault, Order, Record, Step, Value};
 
 /// A crowd, as the reference interpreter runs it.
 pub struct World<'a> {
@@ -65,6 +65,12 @@ impl<'a> World<'a> {
             ticks: 0,
             reached: None,
         }
+    }
+
+    /// Carries out a step's orders, and ticks.
+    pub fn play(&mut self, step: &Step) {
+        step.orders.iter().for_each(|order| self.obey(order, step.answers));
+        self.tick(step.now, step.answers);
     }
 
     /// Does what the game orders between two ticks.
@@ -108,7 +114,7 @@ impl<'a> World<'a> {
     }
 
     /// Lets those think who are due, then applies what they did to their squads.
-    pub fn tick(&mut self, now: u64, answers: Answers) {
+    fn tick(&mut self, now: u64, answers: Answers) {
         self.now = self.now.max(now);
         self.ticks += 1;
         let (living, tick) = (self.living.clone(), self.ticks);
@@ -141,7 +147,6 @@ impl<'a> World<'a> {
         if self.living.contains(&number) {
             let machines = agent.memory.iter().filter_map(|memory| memory.progress.machine.as_ref());
             record.states = machines.flat_map(|machine| machine.atomic_states()).collect();
-            record.states.sort();
             record.result = agent.result;
             for (key, value) in agent.behavior.keys.iter().zip(&agent.blackboard) {
                 match key.section {
@@ -151,7 +156,7 @@ impl<'a> World<'a> {
                 }
             }
         }
-        record
+        record.tidied(self.living.contains(&number))
     }
 
     /// The queries that an agent has reached since this was last asked. `None` if a planner ran, whose are open.

@@ -75,7 +75,7 @@ impl<'a> Think<'a, '_> {
             let key = self.assigned(name_of(&written.args()[position]), scope);
             self.agent.blackboard[key] = value;
         }
-        self.agent.sent_by_game.extend(reply.event.map(|name| Event { name: name.to_owned(), payload: Vec::new() }));
+        self.agent.sent_by_game.extend(reply.alarm.then(|| Event { name: "alarm".into(), payload: Vec::new() }));
         reply.status
     }
 }

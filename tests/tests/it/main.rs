@@ -1,4 +1,6 @@
 //! The one test binary of this package.
 
+mod agreement;
+mod properties;
 mod reach;
 mod runtime;

@@ -62,8 +62,7 @@ fn every_construct_is_reached() {
         let mut world = World::new(&behaviors);
         world.reached = Some(Default::default());
         for step in &script.steps {
-            step.orders.iter().for_each(|order| world.obey(order, step.answers));
-            world.tick(step.now, step.answers);
+            world.play(step);
             if (0..3).any(|agent| world.record(agent).ran_away()) {
                 break;
             }
