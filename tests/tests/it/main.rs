@@ -1,6 +1,7 @@
 //! The one test binary of this package.
 
 mod agreement;
+mod planning;
 mod properties;
 mod reach;
 mod runtime;

@@ -121,3 +121,7 @@ impl Solver {
         space.leads_to_goal(self.question.sections(domain).start, self.plan.iter().copied(), &mut self.states)
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/planning.md")]
+struct Manual;
