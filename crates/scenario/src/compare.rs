@@ -1,0 +1,131 @@
+//! Compares what a step expects with what its tick did.
+
+use std::fmt::Display;
+
+use etho_compiler::ir::{Behavior, Span};
+use etho_compiler::testing::{Call, CallKind, Part, Spanned, Step, Test};
+use etho_runtime::Crowd;
+
+use crate::datum::{Datum, joined};
+use crate::evaluate::View;
+use crate::keys::{self, Reader};
+use crate::play::{Program, status};
+use crate::stage::{Actor, Stage};
+
+/// An expectation that was not met.
+pub struct Mismatch {
+    pub span: Span,
+    /// What differs, then a line each for what was expected and what happened.
+    pub text: String,
+}
+
+impl Mismatch {
+    fn new(span: Span, what: &str, expected: impl Display, happened: impl Display) -> Self {
+        Self { span, text: format!("{what}\nexpected: {expected}\nhappened: {happened}") }
+    }
+}
+
+/// Every expectation of the step that was not met. Faults come first, as they tend to explain the rest.
+pub fn step(test: &Test, step: &Step, crowd: &Crowd, stage: &Stage, program: Program) -> Vec<Mismatch> {
+    let about = |agent: usize, mismatch: Mismatch| match test.agents[agent].name.as_str() {
+        "" => mismatch,
+        name => Mismatch { text: format!("for `{name}`, {}", mismatch.text), ..mismatch },
+    };
+    let mut mismatches = Vec::new();
+    if let Some(Spanned { value: true, span }) = step.fault
+        && stage.actors.iter().all(|actor| actor.faults.is_empty())
+    {
+        mismatches.push(Mismatch::new(span, "there was no fault", "a fault", "none"));
+    }
+    for (agent, actor) in stage.actors.iter().enumerate() {
+        mismatches.extend(faults(step, agent, actor).map(|mismatch| about(agent, mismatch)));
+    }
+    for part in &step.parts {
+        let actor = &stage.actors[part.agent];
+        let found = actor.viewed(Reader::Crowd(crowd, actor.agent), crowd.now(), |view| {
+            let plan = if program == Program::Traced { plan(part, actor) } else { None };
+            let calls = part.expect.as_ref().and_then(|expected| calls(expected, actor, view));
+            [calls, states(part, actor, crowd), plan, check(part, view), result(part, actor, crowd)]
+        });
+        mismatches.extend(found.into_iter().flatten().map(|mismatch| about(part.agent, mismatch)));
+    }
+    mismatches
+}
+
+/// An agent's own `fault` speaks for it. The step's allows a fault of any other.
+fn faults(step: &Step, agent: usize, actor: &Actor) -> Option<Mismatch> {
+    let own = step.parts.iter().filter(|part| part.agent == agent).find_map(|part| part.fault.as_ref());
+    let written = own.or(step.fault.as_ref());
+    let (allowed, span) = written.map_or((false, step.span), |fault| (fault.value, fault.span));
+    match actor.faults.first() {
+        Some(fault) if !allowed => Some(Mismatch::new(span, "there was a fault", "none, without `fault: true`", fault)),
+        None if allowed && own.is_some() => Some(Mismatch::new(span, "there was no fault", "a fault", "none")),
+        _ => None,
+    }
+}
+
+fn calls(expected: &Spanned<Vec<Call>>, actor: &Actor, view: View) -> Option<Mismatch> {
+    let evaluated = |call: &Call| call.args.as_ref().map(|args| args.iter().map(|arg| view.evaluate(arg)).collect());
+    let wanted: Vec<(CallKind, Option<Vec<Datum>>)> =
+        expected.value.iter().map(|call| (call.kind, evaluated(call))).collect();
+    let agreeing = wanted.iter().zip(&actor.heard).take_while(|((kind, args), (heard, given))| {
+        kind == heard && args.iter().flatten().zip(given).all(|(arg, given)| arg.matches(given))
+    });
+    let agreeing = agreeing.count();
+    if agreeing == wanted.len() && agreeing == actor.heard.len() {
+        return None;
+    }
+    let wanted = wanted.iter().map(|(kind, args)| call(*kind, args.as_deref().unwrap_or(&[]), view.behavior));
+    let heard = actor.heard.iter().map(|(kind, args)| call(*kind, args, view.behavior));
+    let span = expected.value.get(agreeing).map_or(expected.span, |call| call.span);
+    Some(Mismatch::new(span, "the calls differ", listed(wanted, "no calls"), listed(heard, "no calls")))
+}
+
+fn call(kind: CallKind, args: &[Datum], behavior: &Behavior) -> String {
+    let (verb, signature) = match kind {
+        CallKind::Start(action) => ("start ", &behavior.actions[action as usize]),
+        CallKind::Abort(action) => ("abort ", &behavior.actions[action as usize]),
+        CallKind::Command(command) => ("", &behavior.commands[command as usize]),
+    };
+    let args = if args.is_empty() { String::new() } else { format!("({})", joined(args)) };
+    format!("{verb}{}{args}", signature.name)
+}
+
+fn states(part: &Part, actor: &Actor, crowd: &Crowd) -> Option<Mismatch> {
+    let Spanned { value, span } = part.states.as_ref()?;
+    let mut expected: Vec<&str> = value.iter().map(String::as_str).collect();
+    let mut active = crowd.active_states(actor.agent).unwrap_or_default();
+    expected.sort_unstable();
+    active.sort_unstable();
+    let what = "the active states differ";
+    (expected != active).then(|| Mismatch::new(*span, what, listed(expected, "no states"), listed(active, "no states")))
+}
+
+fn plan(part: &Part, actor: &Actor) -> Option<Mismatch> {
+    let Spanned { value, span } = part.plan.as_ref()?;
+    let adopted = actor.plan.as_deref().unwrap_or(&[]);
+    let none = "no plan has been adopted";
+    (value != adopted).then(|| Mismatch::new(*span, "the plan differs", listed(value, none), listed(adopted, none)))
+}
+
+fn check(part: &Part, view: View) -> Option<Mismatch> {
+    let condition = part.check.as_ref()?;
+    let values = keys::check(view, condition).err()?;
+    let happened = if values.is_empty() { "false".into() } else { format!("false, with {values}") };
+    Some(Mismatch::new(condition.expr.span, "the check does not hold", "true", happened))
+}
+
+fn result(part: &Part, actor: &Actor, crowd: &Crowd) -> Option<Mismatch> {
+    let Spanned { value, span } = part.result.as_ref()?;
+    let happened = match crowd.result(actor.agent) {
+        Ok(Some(answer)) if answer == status(*value) => return None,
+        Ok(Some(answer)) => format!("{answer:?}"),
+        Ok(None) => "it has not thought yet".into(),
+        Err(_) => "it has been despawned".into(),
+    };
+    Some(Mismatch::new(*span, "the result differs", format!("{value:?}"), happened))
+}
+
+fn listed(items: impl IntoIterator<Item = impl Display>, none: &str) -> String {
+    Some(joined(items)).filter(|text| !text.is_empty()).unwrap_or_else(|| none.into())
+}

@@ -1,0 +1,183 @@
+//! Evaluates the expressions of a test, which stand outside the behavior and so are in no pack.
+
+use std::collections::BTreeMap;
+
+use etho_compiler::ir::{Behavior, Binary, Expr, ExprKind, Fold, Function, Update};
+use etho_compiler::testing::{Assigned, Assignment, Bound, Formula};
+use etho_format::math;
+
+use crate::arithmetic;
+use crate::datum::Datum;
+
+/// What a test's expressions can see of one agent.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub behavior: &'a Behavior,
+    /// Reads a key, by its index.
+    pub key: &'a dyn Fn(u32) -> Datum,
+    /// What queries answer, by index. The others give zero.
+    pub answers: &'a BTreeMap<u32, Formula>,
+    pub entity: Option<u64>,
+    /// Microseconds.
+    pub now: u64,
+    pub seed: u64,
+}
+
+impl View<'_> {
+    pub fn evaluate(self, formula: &Formula) -> Datum {
+        self.evaluate_with(formula, &[], &[])
+    }
+
+    /// The game's answer to a query.
+    pub fn ask(self, query: u32, arguments: &[Datum]) -> Datum {
+        self.ask_within(query, arguments, &[])
+    }
+
+    /// What the key holds after the assignment. It is not clamped, since the test stands for the game.
+    pub fn assigned(self, assignment: &Assignment) -> Datum {
+        match &assignment.value {
+            Assigned::Value(update, formula) => {
+                let operator = match update {
+                    Update::Set => return self.evaluate(formula),
+                    Update::Add => Binary::Add,
+                    Update::Subtract => Binary::Subtract,
+                    Update::Multiply => Binary::Multiply,
+                };
+                arithmetic::binary(operator, &(self.key)(assignment.key), &self.evaluate(formula))
+            }
+            Assigned::List(elements) => {
+                let element = |fields: &Vec<Formula>| fields.iter().map(|field| self.evaluate(field)).collect();
+                let ty = self.behavior.keys[assignment.key as usize].ty;
+                Datum::List(elements.iter().map(|fields| Datum::element(ty, element(fields))).collect())
+            }
+        }
+    }
+
+    /// `open` are the queries whose answers are being evaluated. One that asks itself hears zero.
+    fn ask_within(self, query: u32, arguments: &[Datum], open: &[u32]) -> Datum {
+        match self.answers.get(&query).filter(|_| !open.contains(&query)) {
+            Some(formula) => self.evaluate_with(formula, arguments, &[open, &[query]].concat()),
+            None => {
+                let ty = self.behavior.queries[query as usize].result.expect("a query has a result");
+                Datum::zero(ty, self.behavior)
+            }
+        }
+    }
+
+    fn evaluate_with(self, formula: &Formula, arguments: &[Datum], open: &[u32]) -> Datum {
+        let local = |bound: &Bound| match bound {
+            Bound::Argument(position) => arguments.get(*position as usize).cloned(),
+            Bound::Element(_) => None,
+        };
+        let locals = formula.locals.iter().map(local).collect();
+        Evaluation { view: self, formula, locals, open, draws: 0 }.value(&formula.expr)
+    }
+}
+
+struct Evaluation<'a> {
+    view: View<'a>,
+    formula: &'a Formula,
+    locals: Vec<Option<Datum>>,
+    open: &'a [u32],
+    draws: u64,
+}
+
+impl Evaluation<'_> {
+    fn value(&mut self, expr: &Expr) -> Datum {
+        let view = self.view;
+        let zero = || Datum::zero(expr.ty, view.behavior);
+        match &*expr.kind {
+            ExprKind::Literal(literal) => Datum::of(literal, expr.ty, view.behavior),
+            ExprKind::Key(key) => (view.key)(*key),
+            ExprKind::Local(local) => self.locals[*local as usize].clone().unwrap_or_else(zero),
+            ExprKind::Unary(operator, operand) => arithmetic::unary(*operator, self.value(operand)),
+            ExprKind::Binary(Binary::And, a, b) => Datum::Bool(self.value(a).is_true() && self.value(b).is_true()),
+            ExprKind::Binary(Binary::Or, a, b) => Datum::Bool(self.value(a).is_true() || self.value(b).is_true()),
+            ExprKind::Binary(operator, a, b) => arithmetic::binary(*operator, &self.value(a), &self.value(b)),
+            ExprKind::Select(condition, a, b) => {
+                let chosen = if self.value(condition).is_true() { a } else { b };
+                self.value(chosen)
+            }
+            ExprKind::Function(function, arguments) => {
+                let arguments = self.values(arguments);
+                self.function(*function, &arguments, expr)
+            }
+            ExprKind::Query(query, arguments) => view.ask_within(*query, &self.values(arguments), self.open),
+            ExprKind::Field(whole, field) => self.value(whole).into_parts().swap_remove(*field as usize),
+            ExprKind::Now => Datum::Moment(Some(view.now)),
+            ExprKind::SelfEntity => Datum::Entity(view.entity),
+            ExprKind::Len(list) => Datum::Int((view.key)(*list).into_parts().len() as i32),
+            ExprKind::Index(list, index) => match self.value(index) {
+                Datum::Int(index @ 0..) => (view.key)(*list).into_parts().into_iter().nth(index as usize),
+                _ => None,
+            }
+            .unwrap_or_else(zero),
+            ExprKind::Fold { fold, local, body } => self.fold(*fold, *local as usize, body, zero()),
+            // As anywhere outside a think, `dt` is zero and no event is being delivered. The rest can only be written
+            // inside a machine or a planner.
+            ExprKind::Dt
+            | ExprKind::Got(_)
+            | ExprKind::Payload(_)
+            | ExprKind::InState { .. }
+            | ExprKind::RunAnswer { .. }
+            | ExprKind::Start { .. } => zero(),
+        }
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Vec<Datum> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn function(&mut self, function: Function, arguments: &[Datum], call: &Expr) -> Datum {
+        use Datum::{Bool, Float, Int, Moment};
+        match (function, arguments) {
+            (Function::Since, [Moment(None)]) => Float(f32::INFINITY),
+            (Function::Since, [Moment(Some(then))]) => Float(math::seconds(self.view.now.saturating_sub(*then))),
+            (Function::Random, [Float(low), Float(high)]) => Float(low + (high - low) * self.draw(call) as f32),
+            (Function::Chance, [Float(odds)]) => Bool((self.draw(call) as f32) < *odds),
+            (Function::RandomInt, [Int(low), Int(high)]) => {
+                let choices = (f64::from(*high) - f64::from(*low)).max(0.0) + 1.0;
+                Int((f64::from(*low) + (self.draw(call) * choices).floor()) as i32)
+            }
+            _ => arithmetic::function(function, arguments),
+        }
+    }
+
+    /// A number in 0..1, of 24 bits. It does not come from a stream: how often a query is asked is open, so within a
+    /// tick the same question must get the same answer.
+    fn draw(&mut self, call: &Expr) -> f64 {
+        self.draws += 1;
+        let locals = self.locals.iter().flatten().flat_map(|local| local.to_string().into_bytes()).map(u64::from);
+        let words = [self.view.now, call.span.start.into(), self.draws].into_iter().chain(locals);
+        (words.fold(self.view.seed, mix) >> 40) as f64 / f64::from(1 << 24)
+    }
+
+    fn fold(&mut self, fold: Fold, local: usize, body: &Expr, zero: Datum) -> Datum {
+        let Bound::Element(list) = self.formula.locals[local] else { unreachable!("a fold binds an element") };
+        let mut pairs = (self.view.key)(list).into_parts().into_iter().map(|element| {
+            self.locals[local] = Some(element.clone());
+            (element, self.value(body))
+        });
+        let holds = |operator, a: &Datum, b: &Datum| arithmetic::binary(operator, a, b).is_true();
+        match fold {
+            Fold::Any => Datum::Bool(pairs.any(|(_, value)| value.is_true())),
+            Fold::All => Datum::Bool(pairs.all(|(_, value)| value.is_true())),
+            Fold::Count => Datum::Int(pairs.filter(|(_, value)| value.is_true()).count() as i32),
+            Fold::Sum => pairs.fold(zero, |sum, (_, value)| arithmetic::binary(Binary::Add, &sum, &value)),
+            Fold::Best => {
+                let is_nan = |value: &Datum| holds(Binary::NotEqual, value, value);
+                let beats = |new: &Datum, old: &Datum| holds(Binary::Greater, new, old) || is_nan(old) && !is_nan(new);
+                pairs.reduce(|old, new| if beats(&new.1, &old.1) { new } else { old }).map_or(zero, |best| best.0)
+            }
+        }
+    }
+}
+
+/// Folds a word into a hash with splitmix64's finaliser. It serves the other etho crates.
+#[inline]
+pub fn mix(hash: u64, word: u64) -> u64 {
+    let bits = hash.wrapping_add(word.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}

@@ -1,0 +1,130 @@
+//! Reads and writes an agent's keys by the compiler's indices.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use etho_compiler::ir::{Behavior, Expr, ExprKind};
+use etho_compiler::testing::{Bound, Formula};
+use etho_runtime::{Agent, Batch, Crowd, Error, Key, List, Param, Row, Text, Value};
+
+use crate::datum::{Datum, joined};
+use crate::evaluate::View;
+
+/// A crowd's handles for all the keys of one behavior. It serves the other etho crates and is not a stable interface.
+#[derive(Clone)]
+pub struct Keys {
+    pub(crate) behavior: Arc<Behavior>,
+    handles: Vec<Handle>,
+}
+
+#[derive(Clone, Copy)]
+enum Handle {
+    Value(Key<Value>),
+    /// With the number of an element's fields.
+    List(List, usize),
+}
+
+/// Where an agent's keys can be read: in the crowd between ticks, and in a batch during one.
+#[derive(Clone, Copy)]
+pub(crate) enum Reader<'a> {
+    Crowd(&'a Crowd, Agent),
+    Batch(&'a Batch<'a>, Row),
+}
+
+impl Keys {
+    /// Binds the keys of a behavior that the crowd's pack was compiled from.
+    pub fn bind(crowd: &mut Crowd, behavior: Arc<Behavior>) -> Result<Self, Error> {
+        let id = crowd.behavior(&behavior.name)?;
+        let lists = crowd.info(id)?.keys().filter(|key| key.capacity().is_some());
+        let fields: BTreeMap<String, Vec<_>> =
+            lists.map(|list| (list.name().into(), list.fields().map(|field| field.ty()).collect())).collect();
+        let handles = behavior.keys.iter().map(|key| match fields.get(&key.name) {
+            Some(fields) => crowd.list(&key.name, fields).map(|list| Handle::List(list, fields.len())),
+            None => crowd.key(&key.name).map(Handle::Value),
+        });
+        Ok(Self { handles: handles.collect::<Result<_, _>>()?, behavior })
+    }
+
+    /// Whether a condition holds for an agent between ticks, with every query answering zero. The error gives the
+    /// values of the keys in it.
+    pub fn check(&self, crowd: &Crowd, agent: Agent, condition: &Formula) -> Result<(), String> {
+        let key = |key| self.read(Reader::Crowd(crowd, agent), key);
+        let entity = crowd.entity(agent).map_err(|error| error.to_string())?.get();
+        let answers = &BTreeMap::new();
+        check(View { behavior: &self.behavior, key: &key, answers, entity, now: crowd.now(), seed: 0 }, condition)
+    }
+
+    /// A key's value; for an agent that is gone, its default.
+    pub(crate) fn read(&self, reader: Reader, key: u32) -> Datum {
+        let datum = |value| Datum::from_value(value, |text| reader.text_of(text));
+        let read = match (self.handles[key as usize], reader) {
+            (Handle::Value(handle), Reader::Crowd(crowd, agent)) => crowd.get(agent, handle).map(datum),
+            (Handle::Value(handle), Reader::Batch(batch, row)) => batch.get(row, handle).map(datum),
+            (Handle::List(list, stride), _) => reader.list(list).map(|values| {
+                let ty = self.behavior.keys[key as usize].ty;
+                let element = |fields: &[Value]| Datum::element(ty, fields.iter().copied().map(datum).collect());
+                Datum::List(values.chunks(stride.max(1)).map(element).collect())
+            }),
+        };
+        read.unwrap_or_else(|_| self.default(key))
+    }
+
+    pub(crate) fn default(&self, key: u32) -> Datum {
+        let key = &self.behavior.keys[key as usize];
+        key.default.as_ref().map_or(Datum::List(Vec::new()), |literal| Datum::of(literal, key.ty, &self.behavior))
+    }
+
+    pub(crate) fn write(&self, crowd: &mut Crowd, agent: Agent, key: u32, value: &Datum) -> Result<(), Error> {
+        let values = value.to_values(&mut |string| crowd.text(string));
+        match self.handles[key as usize] {
+            Handle::Value(handle) => crowd.set(agent, handle, values[0]),
+            Handle::List(list, _) => crowd.set_list(agent, list, &values),
+        }
+    }
+
+    pub(crate) fn param<'a>(&self, key: u32, values: &'a [Value]) -> Param<'a> {
+        match self.handles[key as usize] {
+            Handle::Value(handle) => handle.with(values[0]),
+            Handle::List(list, _) => list.with(values),
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn list(self, list: List) -> Result<Vec<Value>, Error> {
+        match self {
+            Self::Crowd(crowd, agent) => crowd.get_list(agent, list),
+            Self::Batch(batch, row) => batch.get_list(row, list),
+        }
+    }
+
+    fn text_of(self, text: Text) -> &'a str {
+        match self {
+            Self::Crowd(crowd, _) => crowd.text_of(text),
+            Self::Batch(batch, _) => batch.text_of(text),
+        }
+    }
+}
+
+/// Whether a condition holds. The error gives the values of the keys in it.
+pub(crate) fn check(view: View, condition: &Formula) -> Result<(), String> {
+    if view.evaluate(condition).is_true() { Ok(()) } else { Err(values_in(view, condition)) }
+}
+
+/// `hp = 20, target = none`, for the keys that a formula names.
+pub(crate) fn values_in(view: View, formula: &Formula) -> String {
+    let lists =
+        formula.locals.iter().filter_map(|bound| if let Bound::Element(key) = bound { Some(*key) } else { None });
+    let mut keys: BTreeSet<u32> = lists.collect();
+    each_term(&formula.expr, &mut |term| {
+        if let ExprKind::Key(key) | ExprKind::Len(key) | ExprKind::Index(key, _) = &*term.kind {
+            keys.insert(*key);
+        }
+    });
+    joined(keys.into_iter().map(|key| format!("{} = {}", view.behavior.keys[key as usize].name, (view.key)(key))))
+}
+
+pub(crate) fn each_term(expr: &Expr, visit: &mut impl FnMut(&Expr)) {
+    visit(expr);
+    expr.operands().into_iter().for_each(|operand| each_term(operand, visit));
+}

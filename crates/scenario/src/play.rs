@@ -1,0 +1,120 @@
+//! Plays one test's steps on a crowd.
+
+use etho_compiler::diagnostic::Problem;
+use etho_compiler::diagnostic::codes::TEST_FAILED;
+use etho_compiler::ir::{Role, Span};
+use etho_compiler::testing::{Part, Status, Step, Test};
+use etho_format::math;
+use etho_runtime::{self as runtime, Crowd, Error, Options, Pack};
+
+use crate::compare::{self, Mismatch};
+use crate::keys::Reader;
+use crate::stage::Stage;
+
+/// Microseconds between steps, for a behavior that thinks on every tick.
+const DEFAULT_STEP: u64 = 100_000;
+
+/// Which of a pack's two programs is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Program {
+    /// The one with probes, which tells of plans and coverage.
+    Traced,
+    /// The one that a game runs.
+    Optimised,
+}
+
+/// Plays the test up to its first step that fails.
+pub fn play(test: &Test, pack: &Pack, program: Program, stage: &mut Stage) -> Result<(), Box<Problem>> {
+    let name = &test.name.value;
+    let refused = |span, error| Problem::new(&TEST_FAILED, span, format!("`{name}` could not be run: {error}"));
+    let mut crowd = Crowd::with(pack, Options::new().seed(test.seed));
+    spawn(test, &mut crowd, program, stage).map_err(|error| refused(test.name.span, error))?;
+
+    let think_every = math::microseconds(test.agents[0].behavior.think_every);
+    let pace = if think_every == 0 { DEFAULT_STEP } else { think_every };
+    let mut next = 0;
+    for (number, step) in (1..).zip(&test.steps) {
+        let now = step.at.as_ref().map_or(next, |at| (at.value * 1e6).round() as u64).max(crowd.now());
+        next = now.saturating_add(pace);
+        prepare(step, now, &mut crowd, stage).map_err(|error| refused(step.span, error))?;
+        crowd.tick(now, stage);
+
+        let mut mismatches = compare::step(test, step, &crowd, stage, program).into_iter();
+        if let Some(Mismatch { span, text }) = mismatches.next() {
+            let message = format!("`{name}` failed at step {number} ({} s): {text}", now as f64 / 1e6);
+            let mut problem = Problem::new(&TEST_FAILED, span, message);
+            problem.related.extend(mismatches.map(|also| (also.span, format!("also, {}", also.text))));
+            return Err(problem.into());
+        }
+    }
+    Ok(())
+}
+
+fn spawn(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Stage) -> Result<(), Error> {
+    let squad = (test.agents.len() > 1).then(|| crowd.new_squad());
+    for (position, written) in (0..).zip(&test.agents) {
+        let agent = stage.spawn(crowd, &written.behavior, &written.params, test.seed.wrapping_add(position))?;
+        crowd.trace(agent, program == Program::Traced)?;
+        squad.iter().try_for_each(|&squad| crowd.join(agent, squad))?;
+    }
+    Ok(())
+}
+
+/// Does all that comes before the step's tick.
+fn prepare(step: &Step, now: u64, crowd: &mut Crowd, stage: &mut Stage) -> Result<(), Error> {
+    for actor in &mut stage.actors {
+        actor.heard.clear();
+        actor.faults.clear();
+    }
+    for part in &step.parts {
+        let actor = &mut stage.actors[part.agent];
+        actor.action_answers.extend(part.action_answers.iter().map(|&(action, answer)| (action, status(answer))));
+        part.query_answers.iter().for_each(|(query, answer)| actor.answer_query(crowd, *query, answer));
+    }
+    for &position in &step.despawn {
+        crowd.despawn(stage.actors[position].agent, stage)?;
+    }
+    let mut shared_writes = Vec::new();
+    step.parts.iter().try_for_each(|part| set_and_send(part, now, crowd, stage, &mut shared_writes))
+}
+
+/// `shared_writes` are the places of the assignments to shared keys that this step has made. One that goes to all
+/// agents is made once, so that `kills += 1` adds one.
+fn set_and_send(
+    part: &Part,
+    now: u64,
+    crowd: &mut Crowd,
+    stage: &Stage,
+    shared_writes: &mut Vec<Span>,
+) -> Result<(), Error> {
+    let actor = &stage.actors[part.agent];
+    let (agent, behavior) = (actor.agent, &actor.keys.behavior);
+    for assignment in &part.set {
+        if behavior.keys[assignment.key as usize].role == Role::Shared {
+            if shared_writes.contains(&assignment.span) {
+                continue;
+            }
+            shared_writes.push(assignment.span);
+        }
+        let value = actor.viewed(Reader::Crowd(crowd, agent), now, |view| view.assigned(assignment));
+        actor.keys.write(crowd, agent, assignment.key, &value)?;
+    }
+    for (event, payload) in &part.send {
+        let payload: Vec<_> = actor.viewed(Reader::Crowd(crowd, agent), now, |view| {
+            payload.iter().map(|field| view.evaluate(field)).collect()
+        });
+        let values: Vec<_> = payload.iter().flat_map(|field| field.to_values(&mut |text| crowd.text(text))).collect();
+        let types: Vec<_> = values.iter().map(|value| value.ty()).collect();
+        let event = crowd.event(&behavior.events[*event as usize].name, &types)?;
+        crowd.send(agent, event, &values)?;
+    }
+    Ok(())
+}
+
+pub fn status(written: Status) -> runtime::Status {
+    match written {
+        Status::Success => runtime::Status::Success,
+        Status::Failure => runtime::Status::Failure,
+        Status::Running => runtime::Status::Running,
+    }
+}

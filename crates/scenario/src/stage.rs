@@ -1,0 +1,172 @@
+//! The game's part in a test: it answers as the steps have said, and notes what it hears.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use etho_compiler::ir::{Behavior, ExprKind, Literal, Role, Signature};
+use etho_compiler::testing::{Assignment, CallKind, Formula};
+use etho_runtime::{Agent, Batch, Crowd, Entity, Error, Fault, Game, Row, Spawn, Status, TraceEvent, TraceKind};
+
+use crate::coverage::{Hits, Reach};
+use crate::datum::Datum;
+use crate::evaluate::View;
+use crate::keys::{Keys, Reader, each_term};
+
+/// The agents of one test. The one at position n is the entity n + 1.
+#[derive(Default)]
+pub struct Stage {
+    pub actors: Vec<Actor>,
+    /// The latest arguments of each action that was started, by its tag. The runtime gives none with an abort.
+    arguments: Vec<Vec<Datum>>,
+}
+
+pub struct Actor {
+    pub agent: Agent,
+    pub keys: Keys,
+    entity: u64,
+    seed: u64,
+    pub action_answers: BTreeMap<u32, Status>,
+    query_answers: BTreeMap<u32, Formula>,
+    /// In this step.
+    pub heard: Vec<(CallKind, Vec<Datum>)>,
+    /// In this step.
+    pub faults: Vec<String>,
+    /// The plan last adopted. Known only if the agent is traced, as are its hits.
+    pub plan: Option<Vec<String>>,
+    pub hits: Hits,
+}
+
+impl Stage {
+    /// Spawns the next agent, with the keys that `assignments` give it.
+    pub fn spawn(
+        &mut self,
+        crowd: &mut Crowd,
+        behavior: &Arc<Behavior>,
+        assignments: &[Assignment],
+        seed: u64,
+    ) -> Result<Agent, Error> {
+        let keys = Keys::bind(crowd, behavior.clone())?;
+        let (entity, answers) = (self.actors.len() as u64 + 1, BTreeMap::new());
+        let mut given: BTreeMap<u32, Datum> = BTreeMap::new();
+        for assignment in assignments {
+            let key = |key| given.get(&key).cloned().unwrap_or_else(|| keys.default(key));
+            let view = View { behavior, key: &key, answers: &answers, entity: Some(entity), now: 0, seed };
+            given.insert(assignment.key, view.assigned(assignment));
+        }
+        let (shared, own): (Vec<_>, Vec<_>) =
+            given.into_iter().partition(|(key, _)| behavior.keys[*key as usize].role == Role::Shared);
+        let own: Vec<_> =
+            own.iter().map(|(key, value)| (*key, value.to_values(&mut |text| crowd.text(text)))).collect();
+        let params: Vec<_> = own.iter().map(|(key, values)| keys.param(*key, values)).collect();
+
+        let id = crowd.behavior(&behavior.name)?;
+        let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity)).seed(seed).params(&params))?;
+        shared.iter().try_for_each(|(key, value)| keys.write(crowd, agent, *key, value))?;
+        let (action_answers, heard, faults, plan, hits) = Default::default();
+        let query_answers = answers;
+        self.actors.push(Actor { agent, keys, entity, seed, action_answers, query_answers, heard, faults, plan, hits });
+        Ok(agent)
+    }
+
+    fn actor(&mut self, entity: Entity) -> &mut Actor {
+        &mut self.actors[entity.get().expect("every agent of a test is an entity") as usize - 1]
+    }
+
+    fn answer(&mut self, batch: &Batch, row: Row) -> u32 {
+        let actor = self.actor(batch.entity(row));
+        let action = position(&actor.keys.behavior.actions, batch);
+        batch.answer(row, actor.action_answers.get(&action).copied().unwrap_or_default());
+        action
+    }
+}
+
+impl Actor {
+    /// Gives `work` what the test's expressions see of this agent.
+    pub fn viewed<T>(&self, reader: Reader, now: u64, work: impl FnOnce(View) -> T) -> T {
+        let key = |key| self.keys.read(reader, key);
+        let (behavior, answers) = (&*self.keys.behavior, &self.query_answers);
+        work(View { behavior, key: &key, answers, entity: Some(self.entity), now, seed: self.seed })
+    }
+
+    /// Makes a query answer with this from now on.
+    pub fn answer_query(&mut self, crowd: &mut Crowd, query: u32, answer: &Formula) {
+        // Nothing can be interned during a tick, when the answer is given.
+        each_term(&answer.expr, &mut |term| {
+            if let ExprKind::Literal(Literal::Text(text)) = &*term.kind {
+                crowd.text(text);
+            }
+        });
+        self.query_answers.insert(query, answer.clone());
+    }
+}
+
+impl Game for Stage {
+    fn start(&mut self, batch: &mut Batch) {
+        for row in batch.rows() {
+            let (action, arguments) = (self.answer(batch, row), arguments(batch, row));
+            self.actor(batch.entity(row)).heard.push((CallKind::Start(action), arguments.clone()));
+            batch.set_tag(row, self.arguments.len() as u64);
+            self.arguments.push(arguments);
+        }
+    }
+
+    fn update(&mut self, batch: &mut Batch) {
+        for row in batch.rows() {
+            self.arguments[batch.tag(row) as usize] = arguments(batch, row);
+            self.answer(batch, row);
+        }
+    }
+
+    fn abort(&mut self, batch: &mut Batch) {
+        for row in batch.rows() {
+            let arguments = self.arguments[batch.tag(row) as usize].clone();
+            let actor = self.actor(batch.entity(row));
+            actor.heard.push((CallKind::Abort(position(&actor.keys.behavior.actions, batch)), arguments));
+        }
+    }
+
+    fn command(&mut self, batch: &mut Batch) {
+        for row in batch.rows() {
+            let actor = self.actor(batch.entity(row));
+            let command = position(&actor.keys.behavior.commands, batch);
+            actor.heard.push((CallKind::Command(command), arguments(batch, row)));
+        }
+    }
+
+    fn query(&mut self, batch: &mut Batch) {
+        for row in batch.rows() {
+            let actor = self.actor(batch.entity(row));
+            let query = position(&actor.keys.behavior.queries, batch);
+            let now = batch.now().microseconds().unwrap_or(0);
+            let answer = actor.viewed(Reader::Batch(batch, row), now, |view| view.ask(query, &arguments(batch, row)));
+            batch.reply(row, answer.to_values(&mut |text| batch.find_text(text).unwrap_or_default())[0]);
+        }
+    }
+
+    fn fault(&mut self, fault: &Fault) {
+        let place = fault.file().zip(fault.line()).map(|(file, line)| format!(" ({file}:{line})"));
+        self.actor(fault.entity()).faults.push(format!("{}{}", fault.kind(), place.unwrap_or_default()));
+    }
+
+    fn trace(&mut self, event: &TraceEvent) {
+        let Some(actor) = self.actors.iter_mut().find(|actor| actor.agent == event.agent()) else { return };
+        let reach = match event.kind() {
+            TraceKind::Ticked => Reach::Ticked(event.node()),
+            TraceKind::TransitionTaken { state, transition } => {
+                Reach::Taken { machine: event.node(), state, transition }
+            }
+            TraceKind::PlanAdopted { .. } => return actor.plan = Some(event.plan().map(Into::into).collect()),
+            _ => return,
+        };
+        *actor.hits.entry(reach).or_default() += 1;
+    }
+}
+
+fn arguments(batch: &Batch, row: Row) -> Vec<Datum> {
+    batch.args(row).map(|value| Datum::from_value(value, |text| batch.text_of(text))).collect()
+}
+
+fn position(declared: &[Signature], batch: &Batch) -> u32 {
+    let found = declared.binary_search_by(|signature| signature.name.as_str().cmp(batch.name()));
+    found.expect("the pack was compiled from this behavior") as u32
+}

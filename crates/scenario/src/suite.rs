@@ -1,0 +1,192 @@
+//! Runs test files.
+
+use std::collections::BTreeMap;
+
+use etho_compiler::diagnostic::Problem;
+use etho_compiler::diagnostic::codes::TEST_FAILED;
+use etho_compiler::ir::Span;
+use etho_compiler::testing::{Spanned, Test};
+use etho_compiler::{Diagnostic, Options, Report, Session, Sources};
+use etho_runtime::Pack;
+
+use crate::coverage::{Coverage, Hits, Tally};
+use crate::play::{Program, play};
+use crate::stage::Stage;
+
+/// Compiles the behaviors of the test files at `paths` and runs their tests.
+///
+/// ```
+/// use etho_compiler::MemorySources;
+/// use etho_scenario::{TestOptions, run_tests};
+///
+/// let test = r#"(behavior: "cat.ron", tests: [(name: "naps", steps: [(expect: ["start nap"])])])"#;
+/// let sources = MemorySources::new().with("cat.ron", r#"(actions: ["nap"], root: Do("nap"))"#).with("cat.test.ron", test);
+/// assert!(run_tests(&sources, &["cat.test.ron"], &TestOptions::new()).all_passed());
+/// ```
+pub fn run_tests(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &TestOptions) -> TestReport {
+    let mut suite = Suite { session: Session::new(sources), packs: BTreeMap::new(), tally: Tally::default() };
+    let tests = paths.iter().flat_map(|path| suite.file(path.as_ref(), &options.filter)).collect();
+    let Suite { mut session, mut tally, .. } = suite;
+    for behavior in options.covering.iter().filter_map(|path| session.behavior(path)) {
+        tally.add(&behavior, &Hits::new());
+    }
+    let coverage = tally.finish(|span| session.files().locate(span));
+    TestReport { tests, coverage, compilation: session.finish() }
+}
+
+/// What [`run_tests`] does.
+#[derive(Clone, Debug, Default)]
+pub struct TestOptions {
+    filter: String,
+    covering: Vec<String>,
+}
+
+/// What came of [`run_tests`].
+#[derive(Clone, Debug)]
+pub struct TestReport {
+    tests: Vec<TestResult>,
+    coverage: Coverage,
+    compilation: Report,
+}
+
+/// What came of one test, or of a test file that could not be made out.
+#[derive(Clone, Debug)]
+pub struct TestResult {
+    file: String,
+    line: u32,
+    name: String,
+    verdict: Verdict,
+}
+
+/// How a test ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Every step went as it expected.
+    Passed,
+    /// At this step, something else happened.
+    Failed(Box<Diagnostic>),
+    /// It or its behavior has errors, which are in [`TestReport::compilation`].
+    NotRun,
+}
+
+impl TestOptions {
+    /// Runs every test.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs only the tests with this text in their name.
+    pub fn filter(self, text: &str) -> Self {
+        Self { filter: text.into(), ..self }
+    }
+
+    /// Counts these sources in the coverage, even if no test runs them.
+    pub fn covering(self, paths: &[impl AsRef<str>]) -> Self {
+        Self { covering: paths.iter().map(|path| path.as_ref().into()).collect(), ..self }
+    }
+}
+
+impl TestReport {
+    /// The tests, in the order of their files.
+    pub fn tests(&self) -> &[TestResult] {
+        &self.tests
+    }
+
+    /// Whether every test passed and no file has an error.
+    pub fn all_passed(&self) -> bool {
+        !self.compilation.has_errors() && self.tests.iter().all(TestResult::passed)
+    }
+
+    /// What the tests reached, up to where any of them failed.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    /// The compiler's diagnostics, and the text of the files.
+    pub fn compilation(&self) -> &Report {
+        &self.compilation
+    }
+}
+
+impl TestResult {
+    /// The path of its file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line of its name, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// Its name. A file that could not be made out goes by its path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How it ended.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// Whether it passed.
+    pub fn passed(&self) -> bool {
+        matches!(self.verdict, Verdict::Passed)
+    }
+}
+
+struct Suite<'a> {
+    session: Session<'a>,
+    /// By the places of the behaviors in them. `None` if those could not be packed.
+    packs: BTreeMap<Vec<Span>, Option<Pack>>,
+    tally: Tally,
+}
+
+impl Suite<'_> {
+    fn file(&mut self, path: &str, filter: &str) -> Vec<TestResult> {
+        let Some(file) = self.session.tests(path) else {
+            return vec![TestResult { file: path.into(), line: 1, name: path.into(), verdict: Verdict::NotRun }];
+        };
+        let mut tests: Vec<(&Spanned<String>, Option<&Test>)> = file.broken.iter().map(|name| (name, None)).collect();
+        tests.extend(file.tests.iter().map(|test| (&test.name, Some(test))));
+        tests.retain(|(name, _)| name.value.contains(filter));
+        tests.sort_by_key(|(name, _)| name.span);
+        let result = |(name, test): (&Spanned<String>, Option<&Test>)| {
+            let verdict = test.map_or(Verdict::NotRun, |test| self.test(test));
+            let line = self.session.files().locate(name.span).line();
+            TestResult { file: path.into(), line, name: name.value.clone(), verdict }
+        };
+        tests.into_iter().map(result).collect()
+    }
+
+    fn test(&mut self, test: &Test) -> Verdict {
+        let Some(pack) = self.pack(test) else { return Verdict::NotRun };
+        let mut stage = Stage::default();
+        let traced = play(test, &pack, Program::Traced, &mut stage);
+        stage.actors.iter().for_each(|actor| self.tally.add(&actor.keys.behavior, &actor.hits));
+        let outcome = traced.and_then(|()| {
+            let help = "it passes on the code that traces run on, so this is a bug in etho's optimiser";
+            play(test, &pack, Program::Optimised, &mut Stage::default()).map_err(|problem| problem.help(help).into())
+        });
+        match outcome {
+            Ok(()) => Verdict::Passed,
+            Err(problem) => Verdict::Failed(problem.locate(|span| self.session.files().locate(span)).into()),
+        }
+    }
+
+    fn pack(&mut self, test: &Test) -> Option<Pack> {
+        let behaviors: Vec<_> = test.agents.iter().map(|agent| agent.behavior.clone()).collect();
+        let mut places: Vec<_> = behaviors.iter().map(|behavior| behavior.span).collect();
+        places.sort_unstable();
+        places.dedup();
+        let session = &mut self.session;
+        let load = || {
+            let bytes = session.pack(&behaviors, &Options::default())?;
+            let refused =
+                |error| Problem::new(&TEST_FAILED, test.name.span, format!("the pack does not load: {error}"));
+            Pack::load(&bytes).map_err(|error| session.report(refused(error))).ok()
+        };
+        self.packs.entry(places).or_insert_with(load).clone()
+    }
+}
