@@ -41,6 +41,11 @@ impl Stop {
         Self::usage(Message::error("unreadable-path", text).in_file(path))
     }
 
+    pub fn bad_pack(path: &Path, error: &dyn std::fmt::Display) -> Self {
+        let message = Message::error("bad-pack", format!("cannot load `{}`: {error}", path.display()));
+        Self::failed(message.in_file(path).help("`etho build SOURCES -o FILE` writes a pack"))
+    }
+
     pub fn unwritable(path: &Path, error: &std::io::Error) -> Self {
         let text = format!("cannot write `{}`: {}", path.display(), cause(error));
         Self::usage(Message::error("unwritable-path", text).in_file(path))

@@ -1,10 +1,9 @@
 //! The `etho` command.
 
-#![allow(dead_code, unused_imports)]
-
 mod commands;
 mod exit;
 mod files;
+mod progress;
 mod report;
 mod terminal;
 mod watch;
@@ -25,6 +24,9 @@ struct Cli {
 
 fn main() -> ExitCode {
     let Cli { command } = Cli::parse();
-    let exit = command.run().unwrap_or_else(|stop| report::stopped(&stop, command.format()));
+    // Commands recurse over behaviors, which may be nested as deeply as the compiler's limits allow.
+    let exit = etho_compiler::stack::with_room(true, || {
+        command.run().unwrap_or_else(|stop| report::stopped(&stop, command.format()))
+    });
     ExitCode::from(exit as u8)
 }

@@ -18,6 +18,11 @@ pub fn out(text: impl AsRef<[u8]>) {
     }
 }
 
+/// Writes lines that may hold users' text to standard output.
+pub fn lines(lines: impl IntoIterator<Item = impl AsRef<str>>) {
+    out(lines.into_iter().map(|line| format!("{}\n", harmless(line.as_ref()))).collect::<String>());
+}
+
 /// Writes one JSON value to standard output.
 pub fn out_json(value: &serde_json::Value) {
     out(format!("{value:#}\n"));

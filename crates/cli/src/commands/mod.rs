@@ -1,8 +1,14 @@
 //! The commands. Each has a file with its `Args` and a `run`, which prints through `terminal` and `report`.
 
+mod build;
+mod check;
 mod completions;
 mod init;
+mod inspect;
 mod path;
+mod plan;
+mod run;
+mod test;
 
 use crate::exit::Outcome;
 use crate::report::Format;
@@ -11,6 +17,18 @@ use crate::report::Format;
 pub enum Command {
     /// Write a starter behavior with a test
     Init(init::Args),
+    /// Report errors and warnings
+    Check(check::Args),
+    /// Run test files
+    Test(test::Args),
+    /// Compile behaviors to one pack
+    Build(build::Args),
+    /// Show a planner's plan, or why it has none
+    Plan(plan::Args),
+    /// Drive a crowd with random inputs, and say what it did and cost
+    Run(run::Args),
+    /// Show a pack's sizes, declarations and code
+    Inspect(inspect::Args),
     /// Find the shortest path between two cells of a map
     Path(path::Args),
     /// Print a script that completes etho's commands in a shell
@@ -21,6 +39,12 @@ impl Command {
     pub fn run(&self) -> Outcome {
         match self {
             Self::Init(args) => init::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Test(args) => test::run(args),
+            Self::Build(args) => build::run(args),
+            Self::Plan(args) => plan::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Inspect(args) => inspect::run(args),
             Self::Path(args) => path::run(args),
             Self::Completions(args) => completions::run(args),
         }
@@ -29,6 +53,11 @@ impl Command {
     /// The format in which to say why the command stopped.
     pub fn format(&self) -> Format {
         match self {
+            Self::Check(args) => args.common.format,
+            Self::Build(args) => args.common.format,
+            Self::Test(args) => args.format,
+            Self::Plan(args) => args.format,
+            Self::Run(args) => args.format,
             Self::Path(args) => args.format,
             _ => Format::Text,
         }

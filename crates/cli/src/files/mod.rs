@@ -1,9 +1,11 @@
 //! The disk: finding sources, reading them for the compiler, and writing results.
 
 mod disk;
+mod pack;
 mod walk;
 mod write;
 
 pub use disk::Disk;
-pub use walk::{find, is_passed_over, kind};
+pub use pack::{chosen_behaviors, read_pack};
+pub use walk::{Kind, find, is_passed_over, kind};
 pub use write::write;

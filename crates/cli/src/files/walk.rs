@@ -5,8 +5,12 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use etho_compiler::{FileKind, file_kind};
+
+use super::Disk;
 use crate::exit::Stop;
 use crate::report::Message;
+use crate::terminal;
 
 /// The files under some paths: in the order given, and within a folder by name. None is there twice.
 #[derive(Debug, Default)]
@@ -56,9 +60,22 @@ pub fn is_passed_over(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
-fn not_a_source(path: &Path) -> Stop {
-    let message = Message::error("not-a-source", format!("`{}` is not a behavior or a test file", path.display()));
-    Stop::usage(message.in_file(path).help("their names end in `.ron` or `.json`"))
+/// Why the file is plainly not etho's, if it is not. Only JSON has so many other uses.
+fn foreign(path: &Path) -> Option<&'static str> {
+    path.extension().filter(|extension| extension.eq_ignore_ascii_case("json"))?;
+    match file_kind(&path.to_string_lossy(), &Disk::default().read_source(path).ok()?) {
+        FileKind::Foreign(reason) => Some(reason),
+        _ => None,
+    }
+}
+
+pub(super) fn not_a_source(path: &Path) -> Stop {
+    let message = Message::error("not-a-source", format!("`{}` is not a source", path.display()));
+    Stop::usage(
+        message
+            .in_file(path)
+            .help("sources are named `NAME.ron` or `NAME.json`, and test files `NAME.test.ron` or `NAME.test.json`"),
+    )
 }
 
 #[derive(Default)]
@@ -85,7 +102,10 @@ impl Walk {
                     self.folder(&path)?;
                 }
             } else if let Some(kind) = kind(&path) {
-                self.file(&path, kind)?;
+                match foreign(&path) {
+                    Some(reason) => terminal::note(&format!("skipped `{}`: {reason}", path.display())),
+                    None => self.file(&path, kind)?,
+                }
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use etho_compiler::{Diagnostic, Location, Severity};
+use etho_compiler::{Diagnostic, Location, Report, Severity};
 
 use crate::terminal::steers;
 
@@ -48,6 +48,20 @@ impl Message {
             notes: diagnostic.related().iter().map(|note| (note.message().into(), place(note.location()))).collect(),
             ..Self::error(diagnostic.code().name(), diagnostic.message())
         }
+    }
+
+    /// All diagnostics of a compilation.
+    pub fn all(report: &Report) -> Vec<Self> {
+        report.diagnostics().iter().map(|diagnostic| Self::of(diagnostic, |file| report.text(file))).collect()
+    }
+
+    /// Its errors alone, for commands that leave warnings to `etho check`.
+    pub fn errors(report: &Report) -> Vec<Self> {
+        Self::all(report).into_iter().filter(Self::is_error).collect()
+    }
+
+    pub fn no_root(text: impl Into<String>) -> Self {
+        Self::error("no-root", text).help("a source without a `root` is a library; name a behavior that uses it")
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

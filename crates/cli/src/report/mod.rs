@@ -1,7 +1,9 @@
 //! Prints messages, for a person or in a format that a program reads.
 
+pub mod coverage;
 mod github;
 mod human;
+pub mod junit;
 mod message;
 mod sarif;
 

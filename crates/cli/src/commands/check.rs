@@ -1,0 +1,52 @@
+//! `etho check`.
+
+use std::path::PathBuf;
+
+use crate::exit::{Exit, Outcome};
+use crate::files::{self, Disk};
+use crate::report::{self, Format, Message};
+use crate::terminal::{self, count};
+use crate::watch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Sources, test files, or folders of them
+    #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+/// The options that `check` and `build` share.
+#[derive(clap::Args)]
+pub struct Common {
+    /// Fail on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// How to print errors and warnings
+    #[arg(long, default_value = "text")]
+    #[arg(value_parser = Format::among(&[Format::Text, Format::Json, Format::Github, Format::Sarif]))]
+    pub format: Format,
+    /// Run again whenever a file changes
+    #[arg(long)]
+    pub watch: bool,
+}
+
+impl Common {
+    pub fn exit(&self, messages: &[Message]) -> Exit {
+        if messages.iter().any(|message| message.is_error() || self.deny_warnings) { Exit::Failed } else { Exit::Fine }
+    }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    watch::repeat(args.common.watch, &args.paths, args.common.format, |disk| check(args, disk))
+}
+
+fn check(args: &Args, disk: &Disk) -> Outcome {
+    let found = files::find(&args.paths)?;
+    let paths = disk.names(found.sources.iter().chain(&found.tests))?;
+    let messages = Message::all(&etho_compiler::check(disk, &paths));
+    report::print(&messages, args.common.format);
+    terminal::err(format!("checked {}: {}\n", count(paths.len(), "file"), report::tally(&messages)));
+    Ok(args.common.exit(&messages))
+}

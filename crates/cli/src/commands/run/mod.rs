@@ -1,0 +1,128 @@
+//! `etho run`: a crowd with random inputs and a stand-in for the game.
+
+mod dice;
+mod group;
+mod stand_in;
+mod summary;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::value_parser;
+use etho_runtime::{Crowd, Options, Pack};
+
+use crate::exit::{Exit, Outcome, Stop};
+use crate::files::{self, Disk};
+use crate::progress::Progress;
+use crate::report::{Format, Message};
+use dice::Dice;
+use group::Group;
+use stand_in::StandIn;
+use summary::Summary;
+
+const TICKS_A_SECOND: u64 = 60;
+/// How many times in a run the agents' states and actions are counted.
+const CENSUSES: u64 = 20;
+/// Bytes of agents' state beyond which a run is refused, rather than left to exhaust the machine.
+const MOST_MEMORY: u64 = 8 << 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A source, or a pack that `etho build` wrote
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: PathBuf,
+    /// How many agents to spawn
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(1..=50_000_000))]
+    agents: u32,
+    /// How many ticks to run, at 60 to the second
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..))]
+    ticks: u32,
+    /// How many threads share each tick
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=256))]
+    threads: u32,
+    /// The number from which every draw follows
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run only this behavior of the pack [default: all, in equal numbers]
+    #[arg(long, value_name = "NAME")]
+    behavior: Option<String>,
+    /// The size of squads [default: 5 with shared keys or tokens, otherwise 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    squad: Option<u32>,
+    /// How to print the result
+    #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
+    pub format: Format,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let bytes = load(args, &Disk::default())?;
+    let pack = Pack::load(&bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
+    let mut crowd = Crowd::with(&pack, Options::new().seed(args.seed));
+    let mut groups = spawn(args, &bytes, &mut crowd)?;
+    let mut games: Vec<_> = (0..args.threads).map(|_| StandIn::new(args.seed, &groups)).collect();
+    if args.threads > 1 {
+        // The calling thread takes a share of each tick too.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads as usize - 1).build_global();
+        pool.map_err(|error| Stop::usage(Message::error("cannot-run", format!("cannot start the threads: {error}"))))?;
+    }
+
+    let ticks = u64::from(args.ticks);
+    let (mut dice, mut spent, mut progress) = (Dice::new(args.seed), Duration::ZERO, Progress::new("tick", ticks));
+    for tick in 0..ticks {
+        let now = tick * 1_000_000 / TICKS_A_SECOND;
+        groups.iter_mut().for_each(|group| group.draw(&mut dice, now));
+        let began = Instant::now();
+        groups.iter().try_for_each(|group| group.hand_over(&mut crowd)).map_err(refused)?;
+        match &mut games[..] {
+            [game] => crowd.tick(now, game),
+            games => crowd.tick_on_rayon(now, games),
+        };
+        spent += began.elapsed();
+        if (ticks - 1 - tick) % ticks.div_ceil(CENSUSES) == 0 {
+            groups.iter_mut().try_for_each(|group| group.count(&crowd)).map_err(refused)?;
+        }
+        progress.reach(tick + 1);
+    }
+    drop(progress);
+    Summary { args, crowd: &crowd, groups: &groups, games: &games, spent }.print();
+    Ok(Exit::Fine)
+}
+
+/// The bytes of the pack, compiled first if the file is a source.
+fn load(args: &Args, disk: &Disk) -> Result<Vec<u8>, Stop> {
+    if files::kind(&args.file).is_none() {
+        return files::read_pack(&args.file);
+    }
+    let compiled = etho_compiler::compile(disk, &[disk.source_name(&args.file)?], &Default::default());
+    compiled.pack().map(Into::into).ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&compiled) })
+}
+
+/// Shares the agents out among the behaviors.
+fn spawn(args: &Args, bytes: &[u8], crowd: &mut Crowd) -> Result<Vec<Group>, Stop> {
+    let pack = etho_format::Pack::read(bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
+    let chosen = files::chosen_behaviors(&pack, args.behavior.as_deref())?;
+    if chosen.is_empty() {
+        let message = Message::no_root(format!("`{}` has no `root`, so there is nothing to run", args.file.display()));
+        return Err(Stop::failed(message.in_file(&args.file)));
+    }
+    let (agents, kinds) = (u64::from(args.agents), chosen.len() as u64);
+    let state = |schema: &etho_format::Schema| u64::from(schema.words) * 4 + u64::from(schema.bits) / 8;
+    let memory = chosen.iter().map(|behavior| state(&behavior.schema)).sum::<u64>() / kinds * agents;
+    if memory > MOST_MEMORY {
+        let text =
+            format!("{agents} of these agents need {} GiB, and the limit is {}", memory >> 30, MOST_MEMORY >> 30);
+        return Err(Stop::usage(Message::error("cannot-run", text).help("ask for fewer with `--agents`")));
+    }
+    let mut groups = Vec::new();
+    for (position, behavior) in (0..).zip(chosen) {
+        let entities = 1 + (agents * position).div_ceil(kinds)..1 + (agents * (position + 1)).div_ceil(kinds);
+        if !entities.is_empty() {
+            groups.push(Group::spawn(crowd, &behavior.schema, entities, args).map_err(refused)?);
+        }
+    }
+    Ok(groups)
+}
+
+fn refused(error: etho_runtime::Error) -> Stop {
+    Stop::failed(Message::error("cannot-run", error.to_string()))
+}
