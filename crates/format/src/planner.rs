@@ -30,8 +30,10 @@ pub struct PlanGoal {
     pub searching: Bit,
     /// One for each operand of the outermost `&&`s.
     pub want: Vec<Clause>,
+    /// A bit for each action that can be in the best plan. Empty if all can.
+    pub useful: Vec<u64>,
 }
-wire_struct!(PlanGoal { part, searching, want });
+wire_struct!(PlanGoal { part, searching, want, useful });
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlanAction {

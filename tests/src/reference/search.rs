@@ -5,11 +5,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use etho_compiler::model::{PlanAction, Planner};
+use etho_compiler::model::{Amount, PlanAction, Planner};
+use etho_compiler::syntax::{Expr, ExprKind, Statement};
 
 use super::agent::{Site, Think};
 use super::behavior::Map;
-use super::scope::Scope;
+use super::scope::{Kind, Meaning, Scope, as_call};
 use crate::{Fault, Value};
 
 /// A sequence of actions. The fields stand in the order in which plans are compared, and the least is the best.
@@ -55,8 +56,14 @@ impl<'a> Think<'a, '_> {
         }
         let best = plans.first();
 
-        // A search has to expand the states that are cheaper than its plan, however it goes about it.
-        let expanded = routes.iter().filter(|route| best.is_none_or(|best| route.cost < best.cost)).count();
+        // A search expands the states that are cheaper than its plan and that useful actions lead to. Without a plan
+        // it expands them all.
+        let expanded = best.map_or(states.len(), |best| {
+            let useful = self.useful(&actions, want, &site.scope);
+            let usable: Vec<usize> = usable.iter().copied().filter(|at| useful.contains(at)).collect();
+            let states = self.explore(&actions, &usable, want, &site.scope);
+            best_routes(&states, &actions, &rewards).iter().filter(|route| route.cost < best.cost).count()
+        });
         if expanded > planner.max_nodes.map_or(10_000, |most| most.0 as usize)
             || best.is_some_and(|best| best.steps.len() > planner.max_steps.map_or(32, |most| most.0 as usize))
         {
@@ -65,6 +72,51 @@ impl<'a> Think<'a, '_> {
         }
         self.reach(format_args!("a search finds {} steps", best.map_or(0, |best| best.steps.len().min(3))));
         Some(best?.steps.iter().map(|(_, _, position)| *position).collect())
+    }
+
+    /// The actions that assign a key which the goal or another such action reads.
+    fn useful(&self, actions: &[&PlanAction], want: &str, scope: &Scope<'a>) -> BTreeSet<usize> {
+        let (mut useful, mut read) = (BTreeSet::new(), self.keys_in(&self.behavior.expression(want), scope));
+        while let Some(at) = (0..actions.len()).find(|at| {
+            !useful.contains(at) && actions[*at].effects.iter().any(|effect| read.contains(&self.fact(effect, scope)))
+        }) {
+            useful.insert(at);
+            let cost = if let Some(Amount::Expr(cost)) = &actions[at].cost { Some(cost) } else { None };
+            for text in actions[at].needs.iter().chain(cost) {
+                read.extend(self.keys_in(&self.behavior.expression(text), scope));
+            }
+            for effect in &actions[at].effects {
+                if let Statement::Assign { value, .. } = &*self.behavior.statement(effect) {
+                    read.extend(self.keys_in(value, scope));
+                }
+            }
+        }
+        useful
+    }
+
+    /// The keys that an expression names outside `start`.
+    fn keys_in(&self, expr: &Expr, scope: &Scope<'a>) -> Vec<usize> {
+        let parts: Vec<&Expr> = match &expr.kind {
+            ExprKind::Name(name) => {
+                return match scope.meaning(name) {
+                    Some(Meaning::Argument { call, position, caller, .. }) => {
+                        self.keys_in(&as_call(call).args()[*position], caller)
+                    }
+                    Some(Meaning::Value(..)) => Vec::new(),
+                    None => Vec::from_iter(self.behavior.key(name)),
+                };
+            }
+            ExprKind::Fold(_, binding, body) => {
+                let element = Meaning::Value(Value::Bool(false), Kind::Other);
+                return self.keys_in(body, &scope.with(&binding.element.text, element));
+            }
+            ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) => vec![a],
+            ExprKind::Binary(_, a, b) => vec![a, b],
+            ExprKind::Select(a, b, c) => vec![a, b, c],
+            ExprKind::Call(name, args) if name.text != "start" => args.iter().collect(),
+            _ => Vec::new(),
+        };
+        parts.into_iter().flat_map(|part| self.keys_in(part, scope)).collect()
     }
 
     /// Every state that can be reached from the present one, which comes first, without passing through a goal.

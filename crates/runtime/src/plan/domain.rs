@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::wire::Wire;
-use etho_format::{Bit, Clause, Compare, PlanAction, Planner, Schema, Term, Type, Update};
+use etho_format::{Bit, Clause, Compare, PlanAction, PlanGoal, Planner, Schema, Term, Type, Update};
 
 use super::evaluate::{Code, Source, low_source};
 use super::fact::{self, Fact};
@@ -20,6 +20,8 @@ pub(crate) struct Domain {
     /// A hash of the whole schema. A search that was put off has a meaning only where it is the same.
     pub(super) fingerprint: u64,
     pub(super) problem: Problem,
+    /// False if the facts have too few values together for any search to stop at `max_nodes` or run out of memory.
+    pub(super) may_reach_limit: bool,
     pub(super) facts: Vec<Fact>,
     pub(super) goals: Vec<Goal>,
     pub(super) actions: Vec<Action>,
@@ -79,6 +81,8 @@ pub(super) struct Goal {
     /// Every clause on its own, to tell which cannot be met, and whether it asks the game.
     pub clauses: Vec<(Check, bool)>,
     pub setup: Vec<Setup>,
+    /// A bit for each action that can be in the best plan. Groups past its end have them all.
+    pub useful: Vec<u64>,
 }
 
 #[derive(Debug)]
@@ -126,7 +130,7 @@ impl Domain {
         let (facts, words) = fact::lay_out(schema, &planner.facts);
         let code = Code::new(schema, &planner.program);
         let mut builder = Builder { facts: &facts, code: &code, slots: 0, setup: Vec::new() };
-        let goals = planner.goals.iter().map(|goal| builder.goal(&goal.want)).collect();
+        let goals = planner.goals.iter().map(|goal| builder.goal(goal)).collect();
         let (mut actions, mut sieves, mut openings) = (Vec::new(), Vec::new(), Vec::new());
         for group in planner.actions.chunks(64) {
             let mut by_place = BTreeMap::new();
@@ -154,6 +158,8 @@ impl Domain {
             context: Vec::from_iter(context),
             asks_in_prediction: planner.terms().filter_map(predicted).any(|link| code.asks(link)),
             query_words: code.query_words(),
+            may_reach_limit: facts.iter().map(Fact::values).fold(1, u64::saturating_mul)
+                > max_nodes.min(1 << 16).into(),
             fingerprint,
             facts,
             goals,
@@ -194,9 +200,9 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn goal(&mut self, want: &[Clause]) -> Goal {
-        let mut goal = Goal::default();
-        for &clause in want {
+    fn goal(&mut self, source: &PlanGoal) -> Goal {
+        let mut goal = Goal { useful: source.useful.clone(), ..Goal::default() };
+        for &clause in &source.want {
             let check = self.check(clause);
             goal.clauses.push((check, clause.term().link().is_some_and(|link| self.code.asks(link))));
             match exact(check) {

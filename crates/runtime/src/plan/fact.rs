@@ -52,6 +52,14 @@ impl Fact {
         Self { key, ty, at, word: 0, shift: 0, ones, range }
     }
 
+    /// At most how many values it takes in one search. The first may be outside its range.
+    pub fn values(&self) -> u64 {
+        match self.range {
+            Some((low, high)) if self.ty == Type::Int => u64::from(high.wrapping_sub(low)) + 2,
+            _ => self.ones.saturating_add(1),
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, state: &[u64]) -> u64 {
         state[self.word] >> self.shift & self.ones

@@ -24,7 +24,8 @@ pub struct SearchJob {
 
 impl SearchJob {
     pub(super) fn new(linked: Arc<Linked>, agent: Agent, entity: Entity, record: &Record) -> Self {
-        let solver = Solver { question: record.question.clone(), ..Solver::default() };
+        let mut solver = Solver::default();
+        solver.question.clone_from(&record.question);
         Self { linked, topic: record.topic, solver, ending: None, agent, entity, has_begun: false }
     }
 

@@ -15,21 +15,16 @@ mod queue;
 mod report;
 mod saved;
 mod search;
+mod solver;
 mod subject;
 mod think;
 mod waiting;
 
-use alloc::vec::Vec;
-
-use answers::Answers;
 pub(crate) use domain::Domain;
-use evaluate::{Oracle, Registers};
 pub use job::SearchJob;
-use predict::Predictor;
-use question::Question;
 pub(crate) use queue::Desk;
 pub use report::{PlanOutcome, PlanReport, PlanStep};
-use search::{Ending, Search};
+use solver::Solver;
 pub(crate) use waiting::Searches;
 
 /// How a crowd spends time on searches. Work is counted in expanded states, as `max_nodes` is, so it is the same on
@@ -86,40 +81,6 @@ pub(crate) struct Workspace {
     solver: Solver,
     cache: cache::Cache,
     asking: subject::Asking,
-}
-
-/// A question, and a search for its answer.
-#[derive(Clone, Debug, Default)]
-struct Solver {
-    question: Question,
-    search: Search,
-    answers: Answers,
-    registers: Registers,
-    /// The plan being adopted or checked.
-    plan: Vec<u32>,
-    /// Room for the states along it.
-    states: Vec<u64>,
-}
-
-impl Solver {
-    /// Starts a search, with the answers that are known, and expands at most `budget` states.
-    fn begin(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Option<Ending> {
-        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
-        self.search.begin(domain.problem, self.question.sections(domain).start, &mut space);
-        self.search.advance(&mut space, budget)
-    }
-
-    fn resume(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Option<Ending> {
-        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
-        self.search.advance(&mut space, budget)
-    }
-
-    /// Whether `plan` answers the question, though perhaps not as well as another would.
-    fn plan_holds(&mut self, domain: &Domain, oracle: &mut dyn Oracle) -> bool {
-        self.answers.clear();
-        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
-        space.leads_to_goal(self.question.sections(domain).start, self.plan.iter().copied(), &mut self.states)
-    }
 }
 
 #[cfg(doctest)]

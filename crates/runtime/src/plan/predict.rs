@@ -49,6 +49,11 @@ impl<'a> Predictor<'a> {
         Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle }
     }
 
+    /// Leaves out all other actions.
+    pub fn only(self, allowed: &'a [u64]) -> Self {
+        Self { allowed, ..self }
+    }
+
     /// [`Space::step`] for any action, candidate or not.
     pub fn attempt(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
         let is_candidate =

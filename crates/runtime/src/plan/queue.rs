@@ -163,7 +163,7 @@ impl Desk {
         let solver = &mut self.solver;
         let is_at_hand = record.spent > 0
             && self.domain.as_ref().is_some_and(|own| Arc::ptr_eq(own, domain))
-            && (&solver.question, solver.search.expanded()) == (&record.question, record.spent)
+            && (&solver.question, solver.expanded()) == (&record.question, record.spent)
             && solver.answers.log() == record.log;
         if !is_at_hand {
             // Only after a load or a rollback is there anything to catch up on.
@@ -172,15 +172,15 @@ impl Desk {
             solver.answers.restore(domain, &record.log);
             solver.begin(domain, subject, record.spent);
         }
-        let before = solver.search.expanded();
+        let before = solver.expanded();
         match solver.resume(domain, subject, budget) {
             Some(ending) => record.end(ending, solver.search.plan(), solver.answers.log()),
             None => {
-                record.spent = solver.search.expanded();
+                record.spent = solver.expanded();
                 solver.answers.log().clone_into(&mut record.log);
             }
         }
-        solver.search.expanded() - before
+        solver.expanded() - before
     }
 }
 

@@ -49,7 +49,7 @@ pub struct PlanReport {
     /// Without a plan: those operands of the outermost `&&`s of `want`, counted from 0, that no state of the search
     /// met. If it is empty, each can be met, though not all together.
     pub unmet: Vec<usize>,
-    /// Without a plan: the actions that no state of the search allowed.
+    /// Without a plan: the actions that could matter to the goal, but that no state of the search allowed.
     pub never_ran: Vec<String>,
 }
 
@@ -147,8 +147,9 @@ impl Reporter<'_> {
             Some(Ending::MaxSteps) => (PlanOutcome::PlanTooLong, 0),
             Some(Ending::MaxNodes) | None => (PlanOutcome::SearchTooLarge, 0),
         };
-        let Solver { question, search, answers, registers, .. } = solver;
-        let space = &mut Predictor::new(self.domain, question, registers, answers, subject);
+        let expanded = solver.expanded();
+        let Solver { question, search, answers, registers, useful, .. } = solver;
+        let space = &mut Predictor::new(self.domain, question, registers, answers, subject).only(useful);
         let mut state = question.sections(self.domain).start.to_vec();
         let facts = self.facts(&state);
         let steps = search.plan().iter().map(|&action| {
@@ -160,10 +161,10 @@ impl Reporter<'_> {
         let (mut unmet, mut never_ran) = (Vec::new(), Vec::new());
         if matches!(outcome, PlanOutcome::Impossible | PlanOutcome::SearchTooLarge) {
             unmet = self.unmet(question.goal, space, search.reached());
-            never_ran = self.never_ran(space, search.reached());
+            never_ran = self.never_ran(question.goal, space, search.reached());
         }
         let (goal, cost) = (self.label(self.table.goals[question.goal].part), cost as f64 / 1000.0);
-        PlanReport { goal, outcome, steps, cost, expanded: search.expanded(), facts, unmet, never_ran }
+        PlanReport { goal, outcome, steps, cost, expanded, facts, unmet, never_ran }
     }
 
     /// A query may rely on the conditions before it, so it is asked, and blamed, only where those hold.
@@ -183,8 +184,14 @@ impl Reporter<'_> {
         (0..clauses.len()).filter(|&clause| met[clause] == Some(false)).collect()
     }
 
-    fn never_ran<'s>(&self, space: &mut Predictor, states: impl Iterator<Item = &'s [u64]>) -> Vec<String> {
+    fn never_ran<'s>(
+        &self,
+        goal: usize,
+        space: &mut Predictor,
+        states: impl Iterator<Item = &'s [u64]>,
+    ) -> Vec<String> {
         let (mut ran, mut after) = (vec![0u64; self.domain.problem.groups], vec![0; self.domain.problem.words]);
+        ran.iter_mut().zip(&self.domain.goals[goal].useful).for_each(|(ran, useful)| *ran = !useful);
         for state in states {
             for (group, ran) in ran.iter_mut().enumerate() {
                 for action in actions(group, space.candidates(group, state) & !*ran) {

@@ -55,7 +55,7 @@ impl Block {
                 (2, ending) => ending.map(Progress::Reported),
                 _ => None,
             };
-            let fits = spent <= domain.problem.max_nodes && question.fits(domain) && log_fits(linked, domain, &log);
+            let fits = spent / 2 <= domain.problem.max_nodes && question.fits(domain) && log_fits(linked, domain, &log);
             let progress =
                 progress.filter(|_| fits).ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
             let topic = Topic { lane: lane as u32, planner, goal };

@@ -197,7 +197,7 @@ impl Request<'_, '_, '_, '_> {
         let ending = solver.begin(domain, &mut self.subject, budget)?;
         solver.plan.extend_from_slice(solver.search.plan());
         if let Some(mut row) = row {
-            row.put(&solver.question, ending, solver.search.expanded(), &solver.plan, solver.answers.log());
+            row.put(&solver.question, ending, solver.expanded(), &solver.plan, solver.answers.log());
         }
         Some(ending)
     }

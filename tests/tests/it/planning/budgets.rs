@@ -106,7 +106,7 @@ fn the_current_goal_goes_on_until_an_earlier_one_has_its_plan() {
     stage.set("keen", true);
     stage.set("goal", 3);
     assert_eq!((&*stage.tick(), stage.crowd.goal_of(stage.agent).unwrap()), ("", Some("food")));
-    assert_eq!(stage.wait(), (2, "plan u u u, 0 aborts eat, 0 starts climb".into()));
+    assert_eq!(stage.wait(), (1, "plan u u u, 0 aborts eat, 0 starts climb".into()));
 }
 
 #[test]
@@ -159,4 +159,16 @@ fn going_back_to_immediate_searches_leaves_nobody_waiting() {
     stage.tick();
     stage.crowd.set_planning(Planning::immediate());
     assert_eq!(stage.tick(), climbs(10));
+}
+
+#[test]
+fn a_limit_is_reached_over_several_ticks_too() {
+    let source = TWO_GOALS
+        .replace("int(0..9)", "int")
+        .replace("goals:", "max_nodes: 20, goals:")
+        .replace("n >= goal", "fed && !keen");
+    let mut stage = Stage::new(&source, Planning::spread(2));
+    let (ticks, told) = stage.wait();
+    assert_eq!(told, "SearchTooLarge at line 4");
+    assert_eq!(ticks as u32, stage.report(None).expanded.div_ceil(2));
 }

@@ -140,3 +140,18 @@ fn a_report_says_why_there_is_no_plan() {
     assert_eq!(error.to_string(), "the planner has no goal named `in`, only `out`, `both`");
     assert_eq!(stage.crowd.plan(stage.agent, 1, None, &mut ()).unwrap_err().kind(), ErrorKind::UnknownName);
 }
+
+#[test]
+fn actions_that_cannot_matter_do_not_use_up_max_nodes() {
+    let vars: String = (0..40).map(|n| format!(r#""f{n}": "bool","#)).collect();
+    let actions: String = (0..40).map(|n| format!(r#"(name: "{n}", effects: ["f{n} = true"]),"#)).collect();
+    let planner = format!(
+        r#"goals: [(name: "few", want: "done"), (name: "never", want: "locked")], actions: [{actions}
+            (name: "finish", needs: "f0 && f1 && f2", cost: "f3 ? 1 : 9", effects: ["done = f4"])]"#
+    );
+    let mut stage = stage(&format!(r#"vars: {{{vars} "done": "bool", "locked": "bool"}}"#), &planner);
+    assert_eq!(best(&mut stage), ("0 1 2 3 4 finish".into(), 6.0));
+    assert_eq!(stage.report(None).expanded, 32);
+    let never = stage.report(Some("never"));
+    assert_eq!((never.outcome, never.unmet, never.never_ran), (PlanOutcome::SearchTooLarge, vec![0], vec![]));
+}

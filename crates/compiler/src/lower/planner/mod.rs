@@ -2,6 +2,7 @@
 
 mod layout;
 mod table;
+mod useful;
 
 use etho_format::{Bit, Compare, Op, Range, Role, Word};
 

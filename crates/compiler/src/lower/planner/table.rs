@@ -43,10 +43,12 @@ impl Writer<'_> {
         let stored = &layout.planners[&node.id];
         let capture = self.emitter.in_handlers(|emitter| emitter.capture(node.id, Bit::GIVEN));
         let capture = self.emitter.link(capture, Bit::ALL, None);
-        let goals = planner.goals.iter().zip(&stored.goals).map(|(goal, stored)| {
-            let want = conjuncts(&goal.want).into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
-            format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect() }
-        });
+        let goals = planner.goals.iter().zip(&stored.goals).zip(super::useful::actions(planner)).map(
+            |((goal, stored), useful)| {
+                let want = conjuncts(&goal.want).into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
+                format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect(), useful }
+            },
+        );
         let goals = goals.collect();
         let actions = planner.actions.iter().zip(&stored.actions).map(|(action, &part)| self.action(action, part));
         format::Planner {

@@ -1,0 +1,49 @@
+//! Finds the actions that can matter to a goal. The others only add cost, so no best plan has them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::ir::{Expr, ExprKind, Planner};
+
+/// With more goals times actions than this, all actions count as useful, so that compiling stays quick.
+const MOST_PAIRS: usize = 1 << 22;
+
+/// For each goal, a bit for each action, or nothing if all are useful. An action is useful if it assigns a key that
+/// `want` reads, or that the `needs`, `cost` or effects of a useful action read.
+pub(super) fn actions(planner: &Planner) -> Vec<Vec<u64>> {
+    if planner.goals.len().saturating_mul(planner.actions.len()) > MOST_PAIRS {
+        return vec![Vec::new(); planner.goals.len()];
+    }
+    let (mut writers, mut reads) = (HashMap::<u32, Vec<usize>>::new(), Vec::new());
+    for (index, action) in planner.actions.iter().enumerate() {
+        action.effects.iter().for_each(|effect| writers.entry(effect.key).or_default().push(index));
+        let values = action.effects.iter().map(|effect| &effect.value);
+        reads.push(keys(values.chain(&action.needs).chain([&action.cost]).collect()));
+    }
+    let for_goal = |want| {
+        let (mut useful, mut count) = (vec![0u64; reads.len().div_ceil(64)], 0);
+        let mut seen = keys(vec![want]);
+        let mut pending = Vec::from_iter(seen.iter().copied());
+        while let Some(key) = pending.pop() {
+            for &action in writers.get(&key).into_iter().flatten() {
+                if useful[action / 64] >> (action % 64) & 1 == 0 {
+                    useful[action / 64] |= 1 << (action % 64);
+                    count += 1;
+                    pending.extend(reads[action].iter().filter(|&&key| seen.insert(key)));
+                }
+            }
+        }
+        if count == reads.len() { Vec::new() } else { useful }
+    };
+    planner.goals.iter().map(|goal| for_goal(&goal.want)).collect()
+}
+
+fn keys(mut expressions: Vec<&Expr>) -> BTreeSet<u32> {
+    let mut keys = BTreeSet::new();
+    while let Some(expr) = expressions.pop() {
+        if let ExprKind::Key(key) = *expr.kind {
+            keys.insert(key);
+        }
+        expressions.extend(expr.operands());
+    }
+    keys
+}
