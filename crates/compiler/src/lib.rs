@@ -32,6 +32,7 @@ mod link;
 mod pipeline;
 mod read;
 mod resolve;
+mod schema;
 mod session;
 mod sources;
 mod squad;
@@ -39,7 +40,10 @@ mod typing;
 
 pub use diagnostic::{Code, Diagnostic, Location, Related, Severity};
 pub use pipeline::{Options, Report, check, compile};
+#[doc(hidden)]
+pub use read::Parsed;
 pub use read::{FileKind, file_kind};
+pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;
 pub use sources::{MemorySources, Sources};

@@ -8,6 +8,7 @@ mod inspect;
 mod path;
 mod plan;
 mod run;
+mod schema;
 mod test;
 
 use crate::exit::Outcome;
@@ -31,6 +32,8 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Find the shortest path between two cells of a map
     Path(path::Args),
+    /// Print the JSON Schema of sources or of test files
+    Schema(schema::Args),
     /// Print a script that completes etho's commands in a shell
     Completions(completions::Args),
 }
@@ -46,6 +49,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Path(args) => path::run(args),
+            Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -3,3 +3,4 @@
 mod folder;
 mod init;
 mod path;
+mod schema;

@@ -14,6 +14,8 @@ pub enum FileKind {
     Source,
     /// A `.test.ron` or `.test.json` file.
     Test,
+    /// A `.scene.ron` or `.scene.json` file, which sets a stage for behaviors.
+    Scene,
     /// JSON that is plainly something else, with the reason in a few words.
     Foreign(&'static str),
     /// Neither RON nor JSON.
@@ -26,6 +28,7 @@ pub fn file_kind(path: &str, bytes: &[u8]) -> FileKind {
     match Name::of(path) {
         None => FileKind::Other,
         Some(Name { test: true, .. }) => FileKind::Test,
+        Some(Name { stem, .. }) if stem.to_ascii_lowercase().ends_with(".scene") => FileKind::Scene,
         Some(Name { notation: Notation::Ron, .. }) => FileKind::Source,
         Some(_) if bytes.len() > limits::FILE_BYTES => FileKind::Source,
         Some(_) => {
@@ -67,7 +70,9 @@ fn foreign(root: Place) -> Option<&'static str> {
         if schema.contains("json-schema.org") {
             return Some("it is a JSON Schema");
         }
-        if schema.contains("etho") && !schema.contains("method") {
+        if schema.ends_with("source.schema.json")
+            || schema.split(|letter: char| !letter.is_alphabetic()).any(|word| word == "etho")
+        {
             return None;
         }
     }

@@ -7,6 +7,7 @@ mod conform;
 mod decode;
 mod kind;
 mod outline;
+mod parsed;
 mod scan;
 mod shape;
 mod string;
@@ -19,6 +20,7 @@ pub(crate) use decode::decode;
 pub use kind::{FileKind, file_kind};
 pub(crate) use kind::{Name, Notation};
 pub(crate) use outline::{Outline, Place};
+pub use parsed::Parsed;
 pub(crate) use shape::{Shape, Shapes};
 pub(crate) use string::Inside;
 

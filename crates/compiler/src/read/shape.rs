@@ -52,7 +52,7 @@ impl Shapes {
         &SHAPES
     }
 
-    fn new(schema: &Value) -> Self {
+    pub(super) fn new(schema: &Value) -> Self {
         let names: Vec<&String> = members(&schema["$defs"]).map(|(name, _)| name).collect();
         let named = members(&schema["$defs"]).map(|(name, schema)| (name.clone(), shape(schema, &names)));
         Self { root: shape(schema, &names), named: named.collect() }
@@ -88,12 +88,14 @@ fn shape(schema: &Value, names: &[&String]) -> Shape {
     if let Some(options) = schema["anyOf"].as_array() {
         return Shape::Optional(inner(&options[0]));
     }
-    if let Some(variants) = schema["oneOf"].as_array() {
-        let variant = |schema: &Value| match members(&schema["properties"]).next() {
-            Some((name, payload)) => (name.clone(), Some(shape(payload, names))),
-            None => (schema["const"].as_str().expect("a variant with a description is a `const`").to_owned(), None),
-        };
-        return Shape::Choice(variants.iter().map(variant).collect());
+    if schema["oneOf"].is_array() || schema["enum"].is_array() {
+        let options = schema["oneOf"].as_array().map_or(std::slice::from_ref(schema), Vec::as_slice);
+        let variants = options.iter().flat_map(|option| {
+            let plain = option["enum"].as_array().into_iter().flatten().chain([&option["const"]]);
+            let plain = plain.filter_map(|name| Some((name.as_str()?.to_owned(), None)));
+            plain.chain(members(&option["properties"]).map(|(name, holds)| (name.clone(), Some(shape(holds, names)))))
+        });
+        return Shape::Choice(variants.collect());
     }
     let types = &schema["type"];
     let second = types[1].as_str();

@@ -77,12 +77,8 @@ pub(super) fn measure<'a>(
 
 fn too_deep(size: Size, span: Span) -> Option<Problem> {
     (size.depth > limits::NODE_DEPTH).then(|| {
-        Problem::new(
-            &TOO_DEEP,
-            span,
-            format!("nodes and states are nested more than {} deep in this", limits::NODE_DEPTH),
-        )
-        .help("a tree counts as if written in place; put children side by side instead of one inside the next")
+        Problem::new(&TOO_DEEP, span, format!("this nests nodes and states more than {} deep", limits::NODE_DEPTH))
+            .help("a tree counts as if written in place; put children side by side instead of one inside the next")
     })
 }
 

@@ -219,7 +219,8 @@ impl Parser<'_> {
                 ExprKind::Call(name, self.separated(")", Self::expression)?)
             }
         } else if name.text.eq_ignore_ascii_case("not") && self.token.kind == Kind::Name {
-            return Err(self.foreign(start, "!"));
+            let gap = Span { end: self.token.span.start, ..start };
+            return Err(self.foreign(start, "!").help(format!("write `{}`", self.with(gap, "!"))));
         } else {
             ExprKind::Name(name.text)
         };

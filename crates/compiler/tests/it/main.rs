@@ -2,5 +2,9 @@
 
 mod analyse;
 mod codes;
+mod forms;
+mod limits;
+mod mistakes;
 mod reformat;
 mod render;
+mod resolving;

@@ -64,8 +64,9 @@ impl Walk<'_> {
             }
             Shape::Struct(fields) => {
                 let quote = if ron { "" } else { "\"" };
-                let shown = fields.iter().filter(|field| field.required).map(|field| field.name.as_str());
-                let shown: Vec<_> = shown.map(|name| format!("{quote}{name}{quote}: ..")).collect();
+                let mut shown: Vec<_> = fields.iter().filter(|field| field.required).map(|field| &field.name).collect();
+                shown.sort_by_key(|name| matches!(name.as_str(), "run" | "then" | "of"));
+                let shown: Vec<_> = shown.iter().map(|name| format!("{quote}{name}{quote}: ..")).collect();
                 let shown = if shown.is_empty() { format!("{quote}field{quote}: ..") } else { shown.join(", ") };
                 if ron { format!("({shown})") } else { format!("{{{shown}}}") }
             }
@@ -171,7 +172,8 @@ fn noun(choice: &str) -> &'static str {
         "History" => "kind of history",
         "Combine" => "way to combine",
         "Pick" => "way to pick",
-        _ => "result",
+        "Ending" | "Status" => "result",
+        _ => "choice",
     }
 }
 

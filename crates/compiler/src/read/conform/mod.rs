@@ -146,6 +146,11 @@ impl Walk<'_> {
             {
                 ("does not fit here", format!("write a whole number from {} to {}", range.start(), range.end()))
             }
+            // JSON has no `.5`, `5.` or `+5`, but what they mean is plain.
+            (Some(value), _) if self.notation == Notation::Json && serde_json::from_str::<f64>(source).is_err() => {
+                self.edit(place.bytes(), value.to_string());
+                return true;
+            }
             _ => return true,
         };
         self.report(Problem::new(&BAD_NUMBER, place.span(), format!("`{}` {why}", excerpt(source))).help(help))
@@ -223,7 +228,9 @@ impl Walk<'_> {
             return find(&name);
         }
         find(&name).or_else(|| {
-            let absent = fields.iter().map(|field| field.name.as_str()).filter(|name| place.written(name).is_none());
+            // Only the first entries are searched, so that a huge map given by mistake is still refused quickly.
+            let is_absent = |name: &&str| place.entries().take(64).all(|(other, _)| other.content() != *name);
+            let absent = fields.iter().map(|field| field.name.as_str()).filter(is_absent);
             let meant = nearest(&name, absent);
             self.report(explain::unknown_field(key, fields, meant));
             self.rename(key, meant?);

@@ -1,0 +1,85 @@
+//! Chores of the repository: `cargo xtask codegen [--check]` and `cargo xtask json FILE..`.
+
+mod diagnostics;
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use etho_compiler::{Schema, model};
+
+const USAGE: &str = "usage: cargo xtask codegen [--check]   write the generated files, or fail if one is stale
+       cargo xtask json FILE..         print RON sources and tests as one JSON object, by path";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["codegen"] => codegen(false),
+        ["codegen", "--check"] => codegen(true),
+        ["json", ref paths @ ..] => json(paths),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Every generated file: its path in the repository, and its text.
+fn generated() -> Vec<(&'static str, String)> {
+    vec![
+        ("schemas/source.schema.json", Schema::Source.to_json()),
+        ("schemas/test.schema.json", Schema::Test.to_json()),
+        ("docs/diagnostics.md", diagnostics::page()),
+    ]
+}
+
+fn codegen(check: bool) -> Result<(), Box<dyn Error>> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let mut stale = Vec::new();
+    for (name, text) in generated() {
+        let path = repository.join(name);
+        if fs::read_to_string(&path).is_ok_and(|held| held.replace("\r\n", "\n") == text) {
+            continue;
+        }
+        if check {
+            stale.push(name);
+        } else {
+            let draft = path.with_extension("draft");
+            fs::write(&draft, text)
+                .and_then(|()| fs::rename(&draft, &path))
+                .map_err(|error| format!("{name}: {error}"))?;
+            println!("wrote {name}");
+        }
+    }
+    if stale.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("stale: {}; run `cargo xtask codegen`", stale.join(", ")).into())
+    }
+}
+
+/// An outside validator reads only JSON, so the examples in RON reach it through the model.
+fn json(paths: &[&str]) -> Result<(), Box<dyn Error>> {
+    let convert = |path: &str| -> Result<serde_json::Value, Box<dyn Error>> {
+        let (text, options) = (fs::read_to_string(path)?, model::ron_options());
+        Ok(if path.ends_with(".test.ron") {
+            serde_json::to_value(options.from_str::<model::TestFile>(&text)?)?
+        } else {
+            serde_json::to_value(options.from_str::<model::Source>(&text)?)?
+        })
+    };
+    let mut all = serde_json::Map::new();
+    for &path in paths {
+        all.insert(path.to_owned(), convert(path).map_err(|error| format!("{path}: {error}"))?);
+    }
+    println!("{}", serde_json::Value::Object(all));
+    Ok(())
+}
