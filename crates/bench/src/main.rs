@@ -3,6 +3,7 @@
 //! To add measurements, write a module that returns [`Workload`]s and name it in [`workloads`].
 
 mod behaviors;
+mod checking;
 mod crowds;
 mod harness;
 mod planning;
@@ -18,6 +19,7 @@ fn workloads() -> Vec<Workload> {
     let mut all = Vec::new();
     all.extend(crowds::workloads());
     all.extend(planning::workloads());
+    all.extend(checking::workloads());
     all.extend(world::workloads());
     all
 }

@@ -66,6 +66,9 @@ impl<'a> Name<'a> {
 }
 
 fn foreign(root: Place) -> Option<&'static str> {
+    if root.written("etho_manifest").is_some() {
+        return Some("it is a game's manifest");
+    }
     if let Some(schema) = root.written("$schema").map(Place::content) {
         if schema.contains("json-schema.org") {
             return Some("it is a JSON Schema");

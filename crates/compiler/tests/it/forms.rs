@@ -126,6 +126,7 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
         r#"{"name": "game", "private": true, "scripts": {"test": "etho test ."}}"#,
         r#"{"extends": "./base.json", "compilerOptions": {"strict": true},}"#,
         r#"{"root": true, "rules": {}}"#,
+        r#"{"etho_manifest": 1, "inputs": {"hp": "float"}}"#,
         r#"[1, 2]"#,
         &etho_compiler::Schema::Source.to_json(),
     ];

@@ -84,6 +84,7 @@ fn one_run_reports_each_independent_error_once() {
 
 #[test]
 fn test_files() {
+    const ALLOW: &str = r#"allow: ["unused-action", "unused-event", "unused-key"],"#;
     let tests = [
         r#"(name: "t", params: ["hp = 1"], steps: [(set: ["amo = 1", "foes = [#1]"], send: ["hit"])])"#,
         r#"(name: "t", steps: [(answer: {"pick": "done", "pik": "success"}, expect: ["pick", "start say"], check: "hp")])"#,
@@ -92,7 +93,7 @@ fn test_files() {
     ];
     let file = |test| {
         format!(
-            "// file: a.test.ron\n(behavior: \"a.ron\", tests: [\n{test}])\n// file: a.ron\n({DECLARATIONS} root: Idle)"
+            "// file: a.test.ron\n(behavior: \"a.ron\", tests: [\n{test}])\n// file: a.ron\n({DECLARATIONS} {ALLOW} root: Idle)"
         )
     };
     insta::assert_snapshot!(show(tests.map(|test| (test.to_owned(), file(test)))));
