@@ -3,6 +3,8 @@
 mod build;
 mod check;
 mod completions;
+mod export;
+mod import;
 mod init;
 mod inspect;
 mod path;
@@ -34,6 +36,10 @@ pub enum Command {
     Path(path::Args),
     /// Print the JSON Schema of sources or of test files
     Schema(schema::Args),
+    /// Turn SCXML, BehaviorTree.CPP or goap-solver files into sources
+    Import(import::Args),
+    /// Write a machine as SCXML
+    Export(export::Args),
     /// Print a script that completes etho's commands in a shell
     Completions(completions::Args),
 }
@@ -50,6 +56,8 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Path(args) => path::run(args),
             Self::Schema(args) => schema::run(args),
+            Self::Import(args) => import::run(args),
+            Self::Export(args) => export::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }
@@ -63,6 +71,7 @@ impl Command {
             Self::Plan(args) => args.format,
             Self::Run(args) => args.format,
             Self::Path(args) => args.format,
+            Self::Import(args) => args.format,
             _ => Format::Text,
         }
     }

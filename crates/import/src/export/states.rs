@@ -134,15 +134,7 @@ impl Exporter<'_> {
         let internal = !transition.targets.is_empty() && (transition.internal || source == 0);
         let mut tag = Tag::new("transition")
             .with("event", event)
-            .with(
-                "cond",
-                conditions
-                    .iter()
-                    .filter(|test| conditions.len() == 1 || *test != "true")
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(" && "),
-            )
+            .with("cond", conditions.iter().filter(|test| *test != "true").cloned().collect::<Vec<_>>().join(" && "))
             .with("target", self.id_list(&transition.targets))
             .with("type", if internal { "internal" } else { "" })
             .with("etho:polled", if polled { "true" } else { "" });

@@ -23,7 +23,7 @@ impl<'a> Chart<'a> {
                 "log" => self.log(element, in_turn),
                 _ => self.send(element, only_if, in_turn),
             };
-            comments.extend(element.comments.clone());
+            comments.extend(if element.name == "if" { element.comments.clone() } else { element.all_comments() });
             for statement in statements.unwrap_or_default() {
                 block.push(statement.commented(&std::mem::take(&mut comments)).at(element.place));
             }

@@ -207,7 +207,7 @@ impl Context for Chart<'_> {
 
     fn call(&mut self, name: &str, arguments: &[Expr]) -> Result<Code> {
         match (name, arguments) {
-            ("In", [Expr::Text(state) | Expr::Name(state)]) if self.has_state(state) => {
+            ("In", [Expr::Text(state) | Expr::Name(state)]) if self.state_ids.contains(state.as_str()) => {
                 Ok(Code::atom(format!("in({})", quoted(state)), Type::Bool))
             }
             ("In", _) => Err("`In` needs the id of one of this chart's states, in quotes".to_owned()),

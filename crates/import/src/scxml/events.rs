@@ -1,8 +1,8 @@
 //! Finds the events that a document names, and the fields that each must carry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{ACTION, GAME, etho_attribute};
+use super::{ACTION, GAME, etho_attribute, is_state};
 use crate::names::{Names, call, quoted};
 use crate::report::Report;
 use crate::script::{Dialect, Expr, Type, Types, expression};
@@ -22,6 +22,9 @@ impl Events {
             events.0.entry(event.to_owned()).or_default();
             fields.into_iter().for_each(|(field, _)| events.add_field(event, field, root, report));
         }
+        let parents = root.descendants().filter(|state| state.name != "scxml" && state.children.iter().any(is_state));
+        let built_in: HashSet<_> =
+            parents.filter_map(|state| Some(format!("done.state.{}", state.get("id")?))).collect();
         let has_actions = root.descendants().any(|element| element.get("type") == Some(ACTION));
         for element in root.descendants() {
             let names = match element.name.as_str() {
@@ -29,7 +32,7 @@ impl Events {
                 "raise" | "send" if element.get("target") != Some(GAME) => sent_name(element).into_iter().collect(),
                 _ => continue,
             };
-            for name in names.into_iter().filter(|name| name != "*" && !matches("done.state", name)) {
+            for name in names.into_iter().filter(|name| name != "*" && !built_in.contains(name)) {
                 if has_actions && matches("done.invoke", &name) {
                     continue;
                 }

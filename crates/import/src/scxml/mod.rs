@@ -10,7 +10,7 @@ mod schema;
 mod send;
 mod states;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::names::Names;
 use crate::report::{Place, Report};
@@ -55,6 +55,7 @@ struct Chart<'a> {
     report: Report,
     names: Names,
     call_names: Names,
+    state_ids: HashSet<&'a str>,
     keys: Vec<Key>,
     /// Positions in `keys`, by the name in the document.
     key_by_id: HashMap<String, usize>,
@@ -89,6 +90,11 @@ impl<'a> Chart<'a> {
             report,
             names: Names::new(if invokes { &RESERVED } else { &RESERVED[..1] }, ids),
             call_names: Names::for_calls([]),
+            state_ids: root
+                .descendants()
+                .filter(|element| is_state(element))
+                .filter_map(|state| state.get("id"))
+                .collect(),
             keys: Vec::new(),
             key_by_id: HashMap::new(),
             calls: BTreeMap::new(),
@@ -122,6 +128,9 @@ impl<'a> Chart<'a> {
         let untimed = |send: &&Element| ["target", "delay", "delayexpr"].iter().all(|name| send.get(name).is_none());
         let sends = root.descendants().filter(|element| element.name == "send").filter(untimed).count();
         let mut comments = root.comments.clone();
+        let holds_no_key =
+            |part: &&Element| part.name == "script" || part.name == "datamodel" && part.children.is_empty();
+        comments.extend(root.children.iter().filter(holds_no_key).flat_map(|part| part.comments.clone()));
         comments.extend(root.get("name").map(|name| format!("The chart \"{name}\".")));
         let fields = [
             ("think_every", etho_attribute(root, "think-every").map(Value::amount)),

@@ -26,10 +26,6 @@ impl<'a> Chart<'a> {
         Value::variant("Machine", Value::record(fields))
     }
 
-    pub(super) fn has_state(&self, id: &str) -> bool {
-        self.root.descendants().any(|element| is_state(element) && element.get("id") == Some(id))
-    }
-
     fn states(&mut self, parent: &'a Element) -> Value {
         let states = parent.children.iter().filter(|child| is_state(child));
         Value::list(states.map(|state| if state.name == "history" { self.history(state) } else { self.state(state) }))

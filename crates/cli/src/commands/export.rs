@@ -1,0 +1,48 @@
+//! `etho export`.
+
+use std::path::PathBuf;
+
+use super::import::{keep_existing, messages_of};
+use crate::exit::{Exit, Outcome};
+use crate::files::{self, Disk};
+use crate::report::{self, Format};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A behavior whose root is a machine
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: PathBuf,
+    /// The format to write
+    #[arg(long)]
+    to: To,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT", value_hint = clap::ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    /// Replace the output file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum To {
+    Scxml,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let disk = Disk::default();
+    let source = disk.source_name(&args.file)?;
+    if let Some(output) = &args.output {
+        keep_existing(output, std::slice::from_ref(&args.file), args.force)?;
+    }
+    let translation = match args.to {
+        To::Scxml => etho_import::export_scxml(&disk, &source),
+    };
+    report::print(&messages_of(&translation), Format::Text);
+    match (translation.output(), &args.output) {
+        (None, _) => return Ok(Exit::Failed),
+        (Some(text), Some(output)) => files::write(output, text)?,
+        (Some(text), None) => terminal::out(text),
+    }
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,54 @@
+//! `etho export`.
+
+use crate::folder::{Folder, etho};
+
+const ALARM: &str = r#"(
+    about: "Rings -- loudly.",
+    inputs: {"hp": "float(0..100) = 100", "target": "entity"},
+    vars: {"hits": "int(0..2)", "class": "enum(calm, angry)"},
+    actions: ["ring(volume: float)"], commands: ["say(line: text)"], events: ["hit(damage: float)", "unused"],
+    root: Machine(transitions: [(to: "dead", when: "hp <= 0"), (to: "wary", when: "hp < 20")], states: [
+        (name: "quiet", transitions: [(to: "ringing", on: "hit", when: "event.damage > 1 && target != none", do: ["hits += 5"])]),
+        (name: "ringing", enter: ["say('<a> & \\'b\\'')"], run: Do("ring(hits)"), transitions: [(to: "pause", when: "succeeded")]),
+        (name: "pause", transitions: [(to: "quiet", after: 2)]),
+        (name: "wary"), (name: "dead"),
+    ]),
+)"#;
+
+const STEPS: &str = r##"(behavior: "BEHAVIOR", tests: [(name: "rings", steps: [
+    (send: ["hit(5)", "unused"], states: ["quiet"]),
+    (set: ["target = #3"], send: ["hit(5)"], expect: ["say('<a> & \\'b\\'')", "start ring(2)"], check: "hits == 2"),
+    (answer: {"ring": "success"}), (at: 1, states: ["pause"]), (at: 2.9, states: ["pause"]), (at: 3, states: ["quiet"]),
+    (set: ["hp = 10"], states: ["wary"]), (set: ["hp = 0"], states: ["dead"]), (states: ["dead"]),
+])])"##;
+
+#[test]
+fn a_machine_does_the_same_after_going_there_and_back() {
+    let folder = Folder::with(&[("alarm.ron", ALARM)]);
+    let exported =
+        folder.etho(&["export", "alarm.ron", "--to", "scxml"]).exits(0).says("polled transitions become eventless");
+    assert!(exported.out.contains(r#"<data id="class$" expr="'calm'""#), "{}", exported.out);
+    folder.write("back.scxml", &exported.out);
+    folder.etho(&["import", "back.scxml", "-o", "."]).exits(0);
+    for behavior in ["alarm", "back"] {
+        folder.write(&format!("{behavior}.test.ron"), STEPS.replace("BEHAVIOR", &format!("{behavior}.ron")));
+    }
+    folder.etho(&["test", "."]).exits(0);
+}
+
+#[test]
+fn only_machines_are_exported() {
+    etho(&["export", "behaviors/soldier.ron", "--to", "scxml"]).exits(1).says("root is a `Machine`");
+    etho(&["export", "behaviors/boss.ron", "--to", "scxml"]).exits(0).says("SCXML has no trees");
+    let folder = Folder::with(&[("bad.ron", r#"(root: Machine(states: [(name: "a", transitions: [(to: "b")])]))"#)]);
+    folder.etho(&["export", "bad.ron", "--to", "scxml"]).exits(1).says("bad.ron:1:");
+}
+
+#[test]
+fn an_existing_file_is_kept_unless_forced() {
+    let folder = Folder::with(&[("alarm.ron", ALARM), ("alarm.scxml", "mine")]);
+    folder.etho(&["export", "alarm.ron", "--to", "scxml", "-o", "alarm.scxml"]).exits(2);
+    assert_eq!(folder.read("alarm.scxml"), "mine");
+    folder.etho(&["export", "alarm.ron", "--to", "scxml", "-o", "alarm.scxml", "--force"]).exits(0);
+    assert!(folder.read("alarm.scxml").contains("<scxml"));
+}
