@@ -32,7 +32,9 @@ pub use game::{
     Status, Ticket, TraceEvent, TraceKind,
 };
 pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
-pub use live::{Change, Fate, Load, Loaded, Report, Snapshot, Subject};
+pub use live::{
+    Change, Difference, Fate, Load, Loaded, Portrait, Replay, ReplayOptions, Replayed, Report, Snapshot, Subject,
+};
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
 pub use plan::{PlanOutcome, PlanReport, PlanStep, Planning, SearchJob};

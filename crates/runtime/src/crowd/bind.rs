@@ -29,6 +29,7 @@ impl Crowd {
         }
         let id = BehaviorId(self.troops.len() as u32);
         self.troops.push(Troop::new(Linked::new(id, behavior.clone(), &mut self.names).into()));
+        self.record(|_| crate::live::Input::Behavior(name.into()));
         Ok(id)
     }
 

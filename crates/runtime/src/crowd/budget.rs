@@ -5,6 +5,7 @@ use core::cmp::Reverse;
 
 use super::{Crowd, Tick, locate_in};
 use crate::game::Host;
+use crate::live::Input;
 use crate::store::{LANES, Mask};
 use crate::{Agent, Game};
 
@@ -34,6 +35,7 @@ impl Crowd {
     /// Agents that miss a tick go first in the next: those that have waited longest, then by
     /// [priority](Crowd::set_priority), then in order of spawning.
     pub fn set_budget(&mut self, thinks: Option<usize>) {
+        self.record(|_| Input::Budget(thinks.map(|thinks| thinks as u64)));
         self.budget = thinks;
     }
 

@@ -6,6 +6,7 @@ use etho_format::Role;
 
 use super::{Crowd, post::Overflow};
 use crate::error::error;
+use crate::live::{Input, Setting};
 use crate::store::LANES;
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Error, Key, List, Value};
@@ -22,6 +23,7 @@ impl Crowd {
     /// key's range.
     #[inline]
     pub fn set<T: Data>(&mut self, agent: Agent, key: Key<T>, value: T) -> Result<(), Error> {
+        self.record(|_| Input::Set { agent: agent.to_bits(), setting: Setting::new(key.0, false, &[value.into()]) });
         let (linked, block, lane) = self.locate_mut(agent)?;
         let declared = linked.value_key(key.0)?;
         if declared.role != Role::Shared {
@@ -46,6 +48,11 @@ impl Crowd {
         first: usize,
         values: &[T],
     ) -> Result<(), Error> {
+        if self.is_recording() {
+            let linked = &self.troop(behavior)?.linked;
+            linked.check_column(linked.value_key(key.0)?, values)?;
+            self.record_column(behavior, key.0, first, &mut values.iter().map(|&value| value.into()));
+        }
         let troop = self.troops.get_mut(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))?;
         let linked = &*troop.linked;
         let key = linked.own_key(linked.value_key(key.0)?)?;
@@ -68,6 +75,7 @@ impl Crowd {
     /// Writes a list that is an input, from the fields of its elements, one after another. Elements past its capacity
     /// are dropped, and the next tick reports a fault.
     pub fn set_list(&mut self, agent: Agent, list: List, values: &[Value]) -> Result<(), Error> {
+        self.record(|_| Input::Set { agent: agent.to_bits(), setting: Setting::new(list.0, true, values) });
         let (linked, ..) = self.locate(agent)?;
         linked.own_key(linked.key(list.0)?)?;
         self.write_list(agent, list.0, values)

@@ -12,9 +12,10 @@ mod squads;
 mod threads;
 mod tick;
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use crate::exec::{Context, Scratch, World};
+use crate::live::Recorder;
 use crate::plan::{Desk, Planning};
 use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
 use crate::vectors::Kernels;
@@ -81,6 +82,7 @@ pub struct Crowd {
     /// The most agents that think in one tick.
     pub(crate) budget: Option<usize>,
     pub(crate) planning: Planning,
+    pub(crate) recorder: Option<Box<Recorder>>,
     /// Caps that were hit between ticks, to be reported by the next.
     pub(crate) unreported: Vec<post::Overflow>,
 
@@ -128,6 +130,7 @@ impl Crowd {
             clock: Clock::default(),
             budget: None,
             planning: Planning::default(),
+            recorder: None,
             unreported: Vec::new(),
             scratch: alloc::vec![Scratch::default()],
             office: post::Office::default(),
@@ -161,6 +164,7 @@ impl Crowd {
             is_optimised: self.options.is_optimised,
             kernels: self.kernels,
             planning: self.planning,
+            is_recording: self.is_recording(),
             names: &self.names,
             squads: &self.squads,
         };

@@ -8,6 +8,7 @@ use super::{Crowd, locate_in};
 use crate::error::error;
 use crate::exec::Context;
 use crate::game::Host;
+use crate::live::{Input, stored};
 use crate::store::{Content, LANES, Letter, Outbox};
 use crate::value::Words;
 use crate::{Agent, Error, Event, FaultKind, Spawn, Value};
@@ -36,6 +37,11 @@ impl Crowd {
     /// Sends an event, which the agent hears in a think on the next tick. If `max_events` are waiting it is dropped,
     /// and the next tick reports a fault.
     pub fn send(&mut self, agent: Agent, event: Event, payload: &[Value]) -> Result<(), Error> {
+        self.record(|_| Input::Send { agent: agent.to_bits(), event: event.0, payload: stored(payload) });
+        self.enqueue(agent, event, payload)
+    }
+
+    fn enqueue(&mut self, agent: Agent, event: Event, payload: &[Value]) -> Result<(), Error> {
         let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
         let Some(index) = linked.event_index(event.0) else {
             let (behavior, name) = (&linked.schema().name, self.names.events.get(event.0));
@@ -162,7 +168,7 @@ impl Crowd {
             values.clear();
             values.extend_from_slice(self.office.outbox.held(payload));
             // A payload that does not fit is for another declaration of the name, which this agent does not know.
-            let _ = self.send(to, event, &values);
+            let _ = self.enqueue(to, event, &values);
             self.office.payload = values;
         }
     }

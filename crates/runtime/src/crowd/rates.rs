@@ -3,6 +3,7 @@
 use etho_format::Bit;
 
 use super::{Crowd, locate_in};
+use crate::live::Input;
 use crate::{Agent, Error};
 
 impl Crowd {
@@ -10,6 +11,7 @@ impl Crowd {
     /// Its next think on the grid comes no later than that long after the last tick. Events, deadlines and results
     /// wake it as before.
     pub fn set_think_every(&mut self, agent: Agent, microseconds: Option<u64>) -> Result<(), Error> {
+        self.record(|_| Input::ThinkEvery { agent: agent.to_bits(), microseconds });
         let now = self.clock.now + 1;
         let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
         block.schedule.period.set(lane, microseconds.map_or(0, |period| period.saturating_add(1)));
@@ -19,6 +21,7 @@ impl Crowd {
 
     /// Among agents that a budget has kept waiting equally long, the higher priority goes first. It starts as 0.
     pub fn set_priority(&mut self, agent: Agent, priority: i8) -> Result<(), Error> {
+        self.record(|_| Input::Priority { agent: agent.to_bits(), priority: priority.into() });
         let (_, block, lane) = self.locate_mut(agent)?;
         block.schedule.priority.set(lane, priority);
         Ok(())
@@ -27,6 +30,7 @@ impl Crowd {
     /// Stops an agent's thinking until [`Crowd::wake`]. Its actions are not aborted, its deadlines go on running down,
     /// and events wait for it.
     pub fn sleep(&mut self, agent: Agent) -> Result<(), Error> {
+        self.record(|_| Input::Sleep(agent.to_bits()));
         let (_, block, lane) = self.locate_mut(agent)?;
         block.schedule.asleep.set(lane, true);
         Ok(())
@@ -34,6 +38,7 @@ impl Crowd {
 
     /// Ends an agent's sleep, if it is asleep, and has it think on the next tick.
     pub fn wake(&mut self, agent: Agent) -> Result<(), Error> {
+        self.record(|_| Input::Wake(agent.to_bits()));
         let (_, block, lane) = self.locate_mut(agent)?;
         block.schedule.asleep.set(lane, false);
         self.nudge(agent)
@@ -41,6 +46,7 @@ impl Crowd {
 
     /// Has an agent think on the next tick on which it is awake, as when one of its actions has a result.
     pub fn nudge(&mut self, agent: Agent) -> Result<(), Error> {
+        self.record(|_| Input::Nudge(agent.to_bits()));
         let (_, block, lane) = self.locate_mut(agent)?;
         block.bit_mut(Bit::WAKE).set(lane, true);
         Ok(())

@@ -6,6 +6,7 @@ use super::{Crowd, locate_in};
 use crate::error::error;
 use crate::exec::{self, Context, stream_origin};
 use crate::game::Host;
+use crate::live::Input;
 use crate::store::{LANES, Mask, Troop};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Entity, Error, Game, Key, List, Value};
@@ -93,6 +94,7 @@ impl Crowd {
     /// A behavior without `think_every` gives its first agents the indices 0, 1, 2 and so on. One with it keeps agents
     /// that think on the same ticks together, which leaves gaps; [`Crowd::slots`] bounds the indices.
     pub fn spawn(&mut self, behavior: BehaviorId, spawn: &Spawn<'_>) -> Result<Agent, Error> {
+        self.record_spawn(behavior, spawn);
         self.spawn_with(behavior, spawn, spawn.params.iter().map(|param| (param.key, param.is_list(), param.values())))
     }
 
@@ -146,6 +148,7 @@ impl Crowd {
         self.apply_squad_post();
         self.remove(agent)?;
         self.apply_game_post(&mut host);
+        self.record(|_| Input::Despawn { agent: agent.to_bits(), journal: host.take_journal() });
         host.caught.resume();
         Ok(())
     }

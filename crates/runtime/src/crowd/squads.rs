@@ -3,6 +3,7 @@
 use etho_format::{Bit, Role};
 
 use super::{Crowd, locate_in};
+use crate::live::Input;
 use crate::store::LANES;
 use crate::{Agent, Error, Squad};
 
@@ -20,11 +21,13 @@ pub(super) struct Asker {
 impl Crowd {
     /// A squad without members.
     pub fn new_squad(&mut self) -> Squad {
+        self.record(|_| Input::NewSquad);
         self.squads.create()
     }
 
     /// Ends a squad. Its members leave it.
     pub fn disband(&mut self, squad: Squad) -> Result<(), Error> {
+        self.record(|_| Input::Disband(squad.0));
         let index = self.squads.index(squad)?;
         while let Some(&member) = self.squads.all[index as usize].members.last() {
             self.drop_membership(member)?;
@@ -35,6 +38,7 @@ impl Crowd {
 
     /// Moves an agent to a squad, whose shared values it takes. It loses its tokens and its requests for them.
     pub fn join(&mut self, agent: Agent, squad: Squad) -> Result<(), Error> {
+        self.record(|_| Input::Join { agent: agent.to_bits(), squad: squad.0 });
         let index = self.squads.index(squad)?;
         if self.squad_of(agent)? == Some(squad) {
             return Ok(());
@@ -51,6 +55,7 @@ impl Crowd {
     /// Makes an agent a squad of its own, with the shared values that it last saw. It loses its tokens, so a `Claim`
     /// that is running aborts its `run` at the next think.
     pub fn leave(&mut self, agent: Agent) -> Result<(), Error> {
+        self.record(|_| Input::Leave(agent.to_bits()));
         self.squad_of(agent)?.map_or(Ok(()), |_| self.drop_membership(agent))
     }
 

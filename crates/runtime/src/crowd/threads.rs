@@ -13,7 +13,8 @@ pub struct Job<'a> {
     blocks: Vec<(Context<'a>, &'a mut Block)>,
     game: &'a mut (dyn Game + Send),
     scratch: &'a mut Scratch,
-    caught: &'a mut Caught,
+    /// Takes its panic and its journal.
+    left: &'a mut (Caught, Vec<u8>),
 }
 
 impl Job<'_> {
@@ -21,7 +22,7 @@ impl Job<'_> {
     pub fn run(self) {
         let mut host = Host::new(self.game);
         self.blocks.into_iter().for_each(|(context, block)| exec::think(context, block, self.scratch, &mut host));
-        *self.caught = host.caught;
+        *self.left = (host.caught, host.journal);
     }
 }
 
@@ -44,11 +45,11 @@ impl Crowd {
             self.scratch.resize_with(games.len(), Scratch::default);
         }
 
-        let mut caught: Vec<Caught> = games.iter().map(|_| Caught::default()).collect();
+        let mut left: Vec<(Caught, Vec<u8>)> = games.iter().map(|_| Default::default()).collect();
         let parts = self.parts();
-        let workers = games.iter_mut().zip(parts.scratch).zip(&mut caught);
+        let workers = games.iter_mut().zip(parts.scratch).zip(&mut left);
         let mut jobs: Vec<_> =
-            workers.map(|((game, scratch), caught)| Job { blocks: Vec::new(), game, scratch, caught }).collect();
+            workers.map(|((game, scratch), left)| Job { blocks: Vec::new(), game, scratch, left }).collect();
         // Neighbouring blocks stay together, so that a block tends to meet the same core's cache again.
         let (mut before, shares) = (0, jobs.len());
         for (context, block) in blocks(&parts.world, parts.troops) {
@@ -64,9 +65,10 @@ impl Crowd {
 
         let mut host = Host::new(&mut games[0]);
         host.caught = first_caught;
+        left.iter_mut().for_each(|(_, journal)| host.journal.append(journal));
         self.think_due(&mut host);
         self.end_tick(&mut host);
-        core::iter::once(host.caught).chain(caught).for_each(Caught::resume);
+        core::iter::once(host.caught).chain(left.into_iter().map(|left| left.0)).for_each(Caught::resume);
         tick
     }
 

@@ -69,5 +69,6 @@ impl Crowd {
             self.hand_out_tokens();
         }
         self.clock.ticks += 1;
+        self.record_tick(host);
     }
 }

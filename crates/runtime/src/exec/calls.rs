@@ -9,6 +9,7 @@ use super::Exec;
 use crate::game::{Batch, Replies, TraceEvent, TraceKind};
 use crate::store::{GROUPS, LANES, Mask, ones};
 
+/// Recordings store these by their position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Start,
@@ -16,6 +17,19 @@ pub(crate) enum Phase {
     Abort,
     Command,
     Query,
+}
+
+impl Phase {
+    #[inline(always)]
+    pub fn dispatch(self, game: &mut dyn crate::Game, batch: &mut Batch) {
+        match self {
+            Self::Start => game.start(batch),
+            Self::Update => game.update(batch),
+            Self::Abort => game.abort(batch),
+            Self::Command => game.command(batch),
+            Self::Query => game.query(batch),
+        }
+    }
 }
 
 /// What the game has said in the present call. The masks are clear between calls.
@@ -60,13 +74,7 @@ impl Exec<'_, '_> {
         };
         let (context, constants, temporaries) = (&self.context, self.code.constants, &self.scratch.temporaries);
         let mut batch = Batch { context, block: self.block, constants, temporaries, site, args, lanes, used, replies };
-        self.host.call(|game| match phase {
-            Phase::Start => game.start(&mut batch),
-            Phase::Update => game.update(&mut batch),
-            Phase::Abort => game.abort(&mut batch),
-            Phase::Command => game.command(&mut batch),
-            Phase::Query => game.query(&mut batch),
-        });
+        self.host.call_for(phase, &mut batch);
     }
 
     /// A call whose answers mean nothing.

@@ -19,6 +19,7 @@ use crate::plan::{Planning, Workspace};
 use crate::store::{Block, Chunk, Code, GROUPS, LANES, Linked, Mask, Names, Squads};
 use crate::vectors::Kernels;
 use crate::{Agent, Entity, Fault, FaultKind};
+pub(crate) use calls::Phase;
 pub(crate) use columns::{Columns, Source};
 pub(crate) use random::stream_origin;
 
@@ -32,6 +33,7 @@ pub(crate) struct World<'a> {
     pub seed: u64,
     /// Whether agents that are not traced run the optimised code.
     pub is_optimised: bool,
+    pub is_recording: bool,
     pub kernels: Kernels,
     pub planning: Planning,
     pub names: &'a Names,

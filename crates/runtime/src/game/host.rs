@@ -1,10 +1,16 @@
 //! The game as the executor holds it, so that a panic in a callback cannot leave a think half done.
 
-use super::Game;
+use alloc::vec::Vec;
+
+use super::{Batch, Game};
+use crate::exec::Phase;
+use crate::live::journal;
 
 pub(crate) struct Host<'g> {
     game: &'g mut dyn Game,
     pub caught: Caught,
+    /// While the crowd records: what the game has done in its callbacks.
+    pub journal: Vec<u8>,
 }
 
 /// The first panic of a callback, if there was one.
@@ -39,7 +45,20 @@ impl Caught {
 impl<'g> Host<'g> {
     #[inline]
     pub fn new(game: &'g mut dyn Game) -> Self {
-        Self { game, caught: Caught::default() }
+        Self { game, caught: Caught::default(), journal: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn call_for(&mut self, phase: Phase, batch: &mut Batch) {
+        if batch.context.world.is_recording {
+            journal::call(self, phase, batch);
+        } else {
+            self.call(|game| phase.dispatch(game, batch));
+        }
+    }
+
+    pub fn take_journal(&mut self) -> Vec<u8> {
+        core::mem::take(&mut self.journal)
     }
 
     #[inline(always)]

@@ -19,7 +19,11 @@ pub struct Senses<'a> {
 #[inline]
 pub(crate) fn sense(context: Context, block: &mut Block, lanes: &Mask, host: &mut Host) {
     let mut senses = Senses { context: &context, block, lanes, overflowed: None };
-    host.call(|game| game.sense(&mut senses));
+    if context.world.is_recording {
+        crate::live::journal::sense(host, &mut senses, lanes);
+    } else {
+        host.call(|game| game.sense(&mut senses));
+    }
     if let Some((lanes, key)) = senses.overflowed {
         let place = context.linked.behavior.debug.as_ref().map(|debug| debug.keys[key]);
         lanes.lanes().for_each(|lane| context.fault(block, lane, FaultKind::ListTooLong, place, host));

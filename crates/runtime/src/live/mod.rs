@@ -1,9 +1,12 @@
 //! What a long-running game needs: reloads, saves, snapshots and recordings.
 
+mod record;
 mod reload;
 mod save;
 mod snapshot;
 
+pub use record::{Difference, Portrait, Replay, ReplayOptions, Replayed};
+pub(crate) use record::{Input, Recorder, Setting, journal, stored};
 pub use reload::{Change, Fate, Report, Subject};
 pub use save::{Load, Loaded};
 pub use snapshot::Snapshot;

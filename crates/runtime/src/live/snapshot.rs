@@ -72,6 +72,7 @@ impl Crowd {
         self.planning = snapshot.planning;
         self.forget_put_off();
         self.recall_searches();
+        self.record_state();
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use super::{Domain, Planning, SearchJob, Solver, Workspace};
 use crate::crowd::locate_in;
 use crate::exec::{Context, Exec};
 use crate::game::Host;
+use crate::live::Input;
 use crate::store::{Block, Linked};
 use crate::{Agent, Crowd, Entity};
 
@@ -35,6 +36,7 @@ pub(crate) struct Desk {
 impl Crowd {
     /// Chooses when searches are run, and whether their results are cached.
     pub fn set_planning(&mut self, planning: Planning) {
+        self.record(|_| Input::Planning { at_once: planning.at_once, per_tick: planning.per_tick });
         self.planning = planning;
         if !planning.puts_off() {
             for troop in &mut self.troops {
@@ -60,6 +62,7 @@ impl Crowd {
     /// Takes up to `most` searches from the head of the queue, to be run anywhere and then
     /// [returned](Crowd::return_search). Their agents wait until then.
     pub fn take_searches(&mut self, most: usize) -> Vec<SearchJob> {
+        self.record(|_| Input::TakeSearches(most as u64));
         self.line_up();
         let mut jobs = Vec::new();
         while jobs.len() < most
@@ -93,12 +96,14 @@ impl Crowd {
             }
             None => record.progress = Progress::Queued,
         }
+        self.record_searches(job.agent(), job.ending.is_some());
         true
     }
 
     /// Puts all searches that the game has taken back in the queue, for when their jobs are lost. One that turns up
     /// after all can still be returned.
     pub fn recall_searches(&mut self) {
+        self.record(|_| Input::RecallSearches);
         let blocks = self.troops.iter_mut().flat_map(|troop| &mut troop.blocks);
         for record in blocks.flat_map(|block| &mut block.searches.records) {
             if record.progress == Progress::Taken {

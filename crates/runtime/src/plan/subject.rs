@@ -6,7 +6,7 @@ use core::cell::Cell;
 use etho_format::{Builtin, Site, Type, Word};
 
 use super::evaluate::{Oracle, Source};
-use crate::exec::Exec;
+use crate::exec::{Exec, Phase};
 use crate::game::{Batch, Replies};
 use crate::store::{Chunk, GROUPS, LANES, Mask};
 
@@ -71,7 +71,7 @@ impl Oracle for Subject<'_, '_, '_> {
                 words: Cell::from_mut(&mut replies[..]).as_slice_of_cells(),
             },
         };
-        host.call(|game| game.query(&mut batch));
+        host.call_for(Phase::Query, &mut batch);
         match context.linked.schema().calls[call as usize].result {
             Some(Type::Bool) => [(success[lane / 64].get() >> (lane % 64)) as u32 & 1, 0, 0],
             _ => replies[lane],

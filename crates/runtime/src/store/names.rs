@@ -70,6 +70,15 @@ impl Names {
         }
     }
 
+    /// In the order in which recordings store them.
+    pub fn tables(&self) -> [&Table; 5] {
+        [&self.texts, &self.keys, &self.calls, &self.events, &self.tokens]
+    }
+
+    pub fn tables_mut(&mut self) -> [&mut Table; 5] {
+        [&mut self.texts, &mut self.keys, &mut self.calls, &mut self.events, &mut self.tokens]
+    }
+
     pub fn text(&mut self, text: &str) -> Text {
         Text(self.texts.intern(text))
     }

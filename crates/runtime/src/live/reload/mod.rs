@@ -31,6 +31,7 @@ impl Crowd {
         self.check_pack(pack)?;
         let mut host = Host::new(game);
         let report = self.migrate(pack, &mut host);
+        self.record_reload(&mut host);
         host.caught.resume();
         Ok(report)
     }

@@ -186,6 +186,7 @@ impl Crowd {
         self.forget_put_off();
         let mut host = Host::new(game);
         let report = self.migrate(&self.pack.clone(), &mut host);
+        self.record_state();
         host.caught.resume();
         let running = self.agents().flat_map(|agent| self.running_actions(agent).unwrap_or_default()).collect();
         Ok(Loaded { report, running, ids: saved.ids })
@@ -232,6 +233,7 @@ impl Crowd {
         let mut host = Host::new(game);
         let report = self.adopt(agent, &old, block, &mut host);
         self.deliver_post(&mut host);
+        self.record_state();
         host.caught.resume();
         let running = self.running_actions(agent).unwrap_or_default();
         Ok((agent, Loaded { report: report?, running, ids: Vec::new() }))

@@ -1,0 +1,156 @@
+//! Recordings: all that a game has fed to a crowd, so that the same ticks can be run again without the game.
+
+mod input;
+pub(crate) mod journal;
+mod portrait;
+mod prompter;
+mod replay;
+
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+
+use etho_format::container::{Kind, Tag, Writer};
+use etho_format::wire::Wire;
+
+use crate::game::Host;
+use crate::store::LANES;
+use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
+use input::Birth;
+pub(crate) use input::{Input, Setting, stored};
+pub use portrait::Portrait;
+pub use replay::{Difference, Replay, ReplayOptions, Replayed};
+
+const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 1 };
+
+const NAMES: Tag = *b"NAME";
+const INPUTS: Tag = *b"INPT";
+
+#[derive(Debug, Default)]
+pub(crate) struct Recorder {
+    inputs: Vec<u8>,
+    /// The last pack that has been written.
+    pack: Option<Pack>,
+}
+
+impl Crowd {
+    /// Begins a recording from the present state, in place of any that is running. From now on the crowd notes all that
+    /// the game tells it, between ticks and in callbacks, and its state hash after each tick.
+    ///
+    /// A recording is kept in memory, where it grows with every think.
+    pub fn start_recording(&mut self) {
+        self.recorder = Some(Box::default());
+        self.record_state();
+    }
+
+    /// The recording so far, for [`Replay::open`] or `etho replay`. It goes on. `None` if there is none.
+    pub fn recording(&self) -> Option<Vec<u8>> {
+        let mut writer = Writer::new(RECORDING);
+        let inputs = &self.recorder.as_ref()?.inputs;
+        writer.section(NAMES, true, |out| self.names.tables().iter().for_each(|table| table.write(out)));
+        writer.section(INPUTS, true, |out| out.extend_from_slice(inputs));
+        Some(writer.finish())
+    }
+
+    /// Ends the recording and gives its bytes.
+    pub fn stop_recording(&mut self) -> Option<Vec<u8>> {
+        let bytes = self.recording();
+        self.recorder = None;
+        bytes
+    }
+
+    /// Whether a recording is running.
+    #[inline]
+    pub fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    /// Notes a call. One that fails may be noted too, as it fails again in the replay.
+    #[inline(always)]
+    pub(crate) fn record(&mut self, input: impl FnOnce(&Self) -> Input) {
+        if self.is_recording() {
+            self.write_input(input(self));
+        }
+    }
+
+    #[cold]
+    fn write_input(&mut self, input: Input) {
+        self.recorder.iter_mut().for_each(|recorder| input.write(&mut recorder.inputs));
+    }
+
+    /// The pack's bytes, unless they are the last that were written.
+    fn new_pack(&mut self) -> Option<Vec<u8>> {
+        let last = self.recorder.as_mut()?.pack.replace(self.pack.clone());
+        let is_new = last.is_none_or(|last| !Arc::ptr_eq(&last.behaviors, &self.pack.behaviors));
+        is_new.then(|| bytes_of(&self.pack))
+    }
+
+    pub(crate) fn record_state(&mut self) {
+        let pack = self.new_pack();
+        self.record(|crowd| Input::State { pack, save: crowd.save() });
+    }
+
+    pub(crate) fn record_reload(&mut self, host: &mut Host) {
+        let pack = self.new_pack();
+        self.record(|crowd| Input::Reload {
+            pack: pack.unwrap_or_else(|| bytes_of(&crowd.pack)),
+            journal: host.take_journal(),
+        });
+    }
+
+    #[inline]
+    pub(crate) fn record_tick(&mut self, host: &mut Host) {
+        self.record(|crowd| {
+            let put_off = crowd.put_off().map(Agent::to_bits).collect();
+            Input::Tick { now: crowd.clock.now, put_off, hash: crowd.state_hash(), journal: host.take_journal() }
+        });
+    }
+
+    #[inline]
+    pub(crate) fn record_spawn(&mut self, behavior: BehaviorId, spawn: &Spawn) {
+        self.record(|_| {
+            let params = spawn.params.iter().map(|it| Setting::new(it.key, it.is_list(), it.values())).collect();
+            Input::Spawn(Birth {
+                behavior: behavior.0,
+                entity: spawn.entity.0,
+                seed: spawn.seed,
+                phase: spawn.phase,
+                params,
+            })
+        });
+    }
+
+    /// Notes those values of a checked column that go to a living agent and differ from what it has.
+    #[cold]
+    pub(crate) fn record_column(
+        &mut self,
+        behavior: BehaviorId,
+        key: u32,
+        first: usize,
+        values: &mut dyn Iterator<Item = Value>,
+    ) {
+        let (Some(troop), Some(recorder)) = (self.troops.get(behavior.0 as usize), &mut self.recorder) else { return };
+        let Ok(declared) = troop.linked.value_key(key) else { return };
+        for (index, value) in (first..troop.slots()).zip(values) {
+            let (block, lane) = (&troop.blocks[index / LANES], index % LANES);
+            let words = troop.linked.encode("", declared.ty, value);
+            if block.alive.has(lane) && words != Ok(block.load(declared.ty, declared.at, lane)) {
+                let (agent, setting) = (troop.agent(index / LANES, lane).to_bits(), Setting::new(key, false, &[value]));
+                Input::Set { agent, setting }.write(&mut recorder.inputs);
+            }
+        }
+    }
+
+    pub(crate) fn record_searches(&mut self, agent: Agent, has_ended: bool) {
+        self.record(|crowd| {
+            let mut searches = Vec::new();
+            crowd
+                .locate(agent)
+                .iter()
+                .for_each(|(linked, block, lane)| block.write_searches(linked, *lane, &mut searches));
+            Input::Searched { agent: agent.to_bits(), searches, has_ended }
+        });
+    }
+}
+
+fn bytes_of(pack: &Pack) -> Vec<u8> {
+    etho_format::Pack { behaviors: pack.behaviors.iter().map(|behavior| (**behavior).clone()).collect() }.write()
+}

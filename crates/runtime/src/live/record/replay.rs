@@ -1,0 +1,294 @@
+//! Runs a recording again, tick by tick.
+
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
+
+use etho_format::container::Sections;
+use etho_format::{Bit, wire::Reader};
+
+use super::input::{self, Birth, Input};
+use super::prompter::Prompter;
+use super::{INPUTS, NAMES, RECORDING};
+use crate::error::error;
+use crate::live::save::footprint;
+use crate::store::{COHORTS, Names};
+use crate::{Agent, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Spawn, Squad};
+
+/// How a recording is replayed.
+#[derive(Clone, Debug, Default)]
+pub struct ReplayOptions {
+    pack: Option<Pack>,
+    memory: Option<u64>,
+}
+
+impl ReplayOptions {
+    /// Under the recording's own packs, in at most 1 GiB of agents.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs this pack in place of the recorded ones, to see where an edit first changes a call. State hashes are then
+    /// not compared.
+    pub fn pack(self, pack: &Pack) -> Self {
+        Self { pack: Some(pack.clone()), ..self }
+    }
+
+    /// Stops with an error before the agents would take more bytes than this.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    fn load(&self) -> Load<'static> {
+        self.memory.map_or(Load::new(), |bytes| Load::new().memory_limit(bytes))
+    }
+}
+
+/// A crowd that is fed from a [recording](Crowd::start_recording).
+#[derive(Debug)]
+pub struct Replay {
+    crowd: Crowd,
+    options: ReplayOptions,
+    inputs: Vec<u8>,
+    /// Of the next input.
+    position: usize,
+    done: usize,
+    ticks: usize,
+    traced: Vec<Agent>,
+}
+
+/// One tick of a replay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replayed {
+    /// Its number, from 0 at the start of the recording.
+    pub tick: usize,
+    /// Its clock, in microseconds.
+    pub now: u64,
+    /// The recorded crowd's state hash after it.
+    pub recorded_hash: u64,
+    /// How it, or what led up to it, departs from the recording.
+    pub difference: Option<Difference>,
+}
+
+/// How a replay departs from its recording.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    pub(super) agent: Option<Agent>,
+    pub(super) entity: Entity,
+    pub(super) cause: String,
+}
+
+impl Difference {
+    /// An agent whose calls differ. `None` if only the state hash does.
+    pub fn agent(&self) -> Option<Agent> {
+        self.agent
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.agent, self.entity.get()) {
+            (Some(_), Some(entity)) => write!(f, "for #{entity}, {}", self.cause),
+            (Some(agent), None) => write!(f, "for agent {}, {}", agent.index(), self.cause),
+            (None, _) => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl Replay {
+    /// Reads a recording and goes to its start.
+    pub fn open(bytes: &[u8]) -> Result<Self, Error> {
+        Self::with(bytes, &ReplayOptions::new())
+    }
+
+    /// The same, with options.
+    pub fn with(bytes: &[u8], options: &ReplayOptions) -> Result<Self, Error> {
+        let (names, inputs, ticks) = read(bytes).map_err(Error::stored)?;
+        let mut crowd = Crowd::new(&Pack { behaviors: [].into() });
+        crowd.names = names;
+        let (options, inputs) = (options.clone(), inputs.into());
+        let mut replay = Self { crowd, options, inputs, position: 0, done: 0, ticks, traced: Vec::new() };
+        replay.rewind().map(|()| replay)
+    }
+
+    /// Goes back to the start.
+    pub fn rewind(&mut self) -> Result<(), Error> {
+        (self.position, self.done) = (0, 0);
+        match self.next_input()? {
+            Some(Input::State { pack: pack @ Some(_), save }) => self.jump(pack, &save),
+            _ => Err(error!(Damaged, "this recording does not begin with a pack and a state")),
+        }
+    }
+
+    /// How many ticks the recording has.
+    pub fn ticks(&self) -> usize {
+        self.ticks
+    }
+
+    /// The crowd as the last step has left it.
+    pub fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    /// A key's handle, for reading it from [`Replay::crowd`] or in an observer.
+    pub fn key<T: crate::Data>(&mut self, name: &str) -> Result<Key<T>, Error> {
+        self.crowd.key(name)
+    }
+
+    /// The same for a list.
+    pub fn list(&mut self, name: &str, fields: &[crate::Type]) -> Result<List, Error> {
+        self.crowd.list(name, fields)
+    }
+
+    /// Turns the [tracing](Crowd::trace) of an agent on or off. It need not have been spawned yet.
+    pub fn trace(&mut self, agent: Agent, is_traced: bool) {
+        self.traced.retain(|&known| known != agent);
+        self.traced.extend(is_traced.then_some(agent));
+        let _ = self.crowd.trace(agent, is_traced);
+    }
+
+    /// Does all that the game did up to the end of the next tick. `None` at the end of the recording.
+    ///
+    /// `observer` sees every call, fault and trace, with the recorded answers [in place](crate::Batch::answered). It
+    /// should change nothing; `&mut ()` will do.
+    pub fn step(&mut self, observer: &mut dyn Game) -> Result<Option<Replayed>, Error> {
+        let mut difference = None;
+        while let Some(input) = self.next_input()? {
+            let (Input::Tick { journal, .. } | Input::Reload { journal, .. } | Input::Despawn { journal, .. }) = &input
+            else {
+                self.feed(input)?;
+                continue;
+            };
+            let mut prompter = Prompter::new(journal, observer).map_err(Error::stored)?;
+            self.check_memory(&self.crowd.pack, prompter.spawns())?;
+            self.traced.iter().for_each(|&agent| drop(self.crowd.trace(agent, true)));
+            self.play(&input, &mut prompter)?;
+            difference = difference.or(prompter.finish(&mut self.crowd));
+            if let Input::Tick { now, hash, .. } = input {
+                let own = if self.options.pack.is_none() { self.crowd.state_hash() } else { hash };
+                let cause = || format!("the state hash is {own:016x}, and the recording has {hash:016x}");
+                let hashes = (own != hash).then(|| Difference { agent: None, entity: Entity::NONE, cause: cause() });
+                self.done += 1;
+                return Ok(Some(Replayed {
+                    tick: self.done - 1,
+                    now,
+                    recorded_hash: hash,
+                    difference: difference.or(hashes),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_input(&mut self) -> Result<Option<Input>, Error> {
+        let mut reader = Reader(&self.inputs[self.position..]);
+        let input = (!reader.0.is_empty()).then(|| reader.read()).transpose().map_err(Error::stored)?;
+        self.position = self.inputs.len() - reader.0.len();
+        Ok(input)
+    }
+
+    /// Makes a call in which the crowd calls back.
+    fn play(&mut self, input: &Input, prompter: &mut Prompter) -> Result<(), Error> {
+        match input {
+            Input::Tick { now, put_off, .. } if put_off.is_empty() => _ = self.crowd.tick(*now, prompter),
+            Input::Tick { now, put_off, .. } => {
+                let mut sorted: Vec<(u64, usize)> = put_off.iter().map(|&agent| (agent, 0)).collect();
+                sorted.sort_unstable();
+                self.crowd.tick_without(*now, prompter, &|agent| sorted.binary_search(&(agent.to_bits(), 0)).is_ok());
+            }
+            Input::Reload { pack, .. } if self.options.pack.is_none() => {
+                let pack = Pack::load(pack)?;
+                self.check_memory(&pack, prompter.spawns())?;
+                self.crowd.bound = Default::default();
+                self.crowd.reload(&pack, prompter)?;
+            }
+            Input::Despawn { agent, .. } => _ = self.crowd.despawn(Agent::from_bits(*agent), prompter),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Makes any other call. Most that fail now failed when they were recorded, so their errors are dropped.
+    fn feed(&mut self, input: Input) -> Result<(), Error> {
+        let (crowd, agent) = (&mut self.crowd, Agent::from_bits);
+        let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
+        match input {
+            Input::State { pack, save } => self.jump(pack, &save)?,
+            Input::Behavior(name) => _ = crowd.behavior(&name)?,
+            Input::Spawn(birth) => self.spawn(&birth)?,
+            Input::Set { agent: to, setting } => match setting.values() {
+                Some(values) if setting.is_list => _ = crowd.set_list(agent(to), List(setting.key), &values),
+                Some(values) => _ = crowd.set(agent(to), Key::from_bits(setting.key), values[0]),
+                None => {}
+            },
+            Input::Send { agent: to, event, payload } => {
+                _ = crowd.send(agent(to), Event(event), &input::values(&payload))
+            }
+            Input::ThinkEvery { agent: of, microseconds } => _ = crowd.set_think_every(agent(of), microseconds),
+            Input::Priority { agent: of, priority } => _ = crowd.set_priority(agent(of), priority as i8),
+            Input::Sleep(sleeper) => _ = crowd.sleep(agent(sleeper)),
+            Input::Wake(sleeper) => _ = crowd.wake(agent(sleeper)),
+            Input::Nudge(thinker) => _ = crowd.nudge(agent(thinker)),
+            Input::NewSquad => _ = crowd.new_squad(),
+            Input::Disband(squad) => _ = crowd.disband(Squad(squad)),
+            Input::Join { agent: member, squad } => _ = crowd.join(agent(member), Squad(squad)),
+            Input::Leave(member) => _ = crowd.leave(agent(member)),
+            Input::Budget(thinks) => crowd.set_budget(thinks.map(size)),
+            Input::Planning { at_once, per_tick } => crowd.set_planning(Planning::spread(per_tick).at_once(at_once)),
+            Input::TakeSearches(most) => _ = crowd.take_searches(size(most)),
+            Input::RecallSearches => crowd.recall_searches(),
+            Input::Searched { agent: of, searches, has_ended } => {
+                if let Ok((linked, block, lane)) = crowd.locate_mut(agent(of)) {
+                    block.read_searches(linked, lane, &mut Reader(&searches)).map_err(Error::stored)?;
+                    block.bit_mut(Bit::WAKE).0[lane / 64] |= u64::from(has_ended) << (lane % 64);
+                }
+            }
+            Input::Tick { .. } | Input::Reload { .. } | Input::Despawn { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn jump(&mut self, pack: Option<Vec<u8>>, save: &[u8]) -> Result<(), Error> {
+        let before = self.crowd.pack.clone();
+        self.crowd.pack = match (&self.options.pack, pack) {
+            (Some(pack), _) => pack.clone(),
+            (None, Some(bytes)) => Pack::load(&bytes)?,
+            (None, None) => before.clone(),
+        };
+        self.crowd.load(save, &self.options.load(), &mut ()).map(drop).inspect_err(|_| self.crowd.pack = before)
+    }
+
+    fn spawn(&mut self, birth: &Birth) -> Result<(), Error> {
+        self.check_memory(&self.crowd.pack, 1)?;
+        let params: Vec<_> = birth.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?))).collect();
+        let spawn = Spawn { entity: Entity(birth.entity), seed: birth.seed, phase: birth.phase, params: &[] };
+        let params = params.iter().map(|(key, is_list, values)| (*key, *is_list, &values[..]));
+        let _ = self.crowd.spawn_with(BehaviorId(birth.behavior), &spawn, params);
+        Ok(())
+    }
+
+    /// Checks that there is room under a pack, whichever behaviors that many more agents are of.
+    fn check_memory(&self, pack: &Pack, spawns: usize) -> Result<(), Error> {
+        let groups = spawns.min(COHORTS) + spawns / 64;
+        let needs =
+            self.crowd.troops.iter().filter_map(|troop| {
+                Some(footprint(pack.find(&troop.linked.schema().name)?, troop.cohorts.len() + groups))
+            });
+        self.options.load().check_memory(needs.fold(0, u64::saturating_add)).map_err(Error::stored)
+    }
+}
+
+/// The recorded crowd's names, its inputs, and how many of them are ticks.
+fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize), etho_format::Error> {
+    let sections = Sections::open(RECORDING, bytes, &[NAMES, INPUTS])?;
+    let (mut names, mut reader) = (Names::new(), Reader(sections.required(NAMES)?));
+    for table in names.tables_mut() {
+        reader.read::<Vec<String>>()?.iter().for_each(|name| _ = table.intern(name));
+    }
+    let inputs = sections.required(INPUTS)?;
+    let (mut reader, mut ticks) = (Reader(inputs), 0);
+    while !reader.0.is_empty() {
+        ticks += usize::from(matches!(reader.read()?, Input::Tick { .. }));
+    }
+    Ok((names, inputs, ticks))
+}
