@@ -12,6 +12,8 @@ pub const NODE_DEPTH: u32 = 250;
 pub const NODES: u64 = 250_000;
 /// Levels of one expression, after a tree's arguments are put in.
 pub const EXPRESSION_DEPTH: u32 = 256;
+/// Names, literals and symbols in one string.
+pub const STRING_TOKENS: u32 = 100_000;
 /// Bytes of strings in the nodes of one behavior, after trees are expanded.
 pub const EXPRESSION_BYTES: u64 = 32 << 20;
 /// Terms that the arguments of trees add to one behavior, counted at each use.

@@ -288,6 +288,8 @@ impl<'a> Scanner<'a> {
                 problem.help("JSON has no parentheses; if this file is RON, end its name in `.ron`")
             }
             ('\'', _) => problem.help("a string goes in double quotes"),
+            ('`', _) if rest.starts_with("```") => problem.help("this is a Markdown code fence; delete its line"),
+            ('\u{1b}', _) => problem.help("this is a terminal's colour code; copy the text again without colours"),
             ('#', _) => problem.help("a comment starts with `//`"),
             ('=', _) => problem.help("write `:` between a field and its value"),
             (';', _) => problem.help("write `,` between values"),

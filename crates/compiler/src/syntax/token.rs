@@ -1,7 +1,10 @@
 //! Cuts a string into tokens, and explains spellings that come from other languages or from word processors.
 
 use super::{Error, Name, Result, Span};
-use crate::diagnostic::codes::{BAD_NUMBER, CURLY_QUOTE, DECIMAL_COMMA, EXPRESSION_SYNTAX, FOREIGN_OPERATOR};
+use crate::diagnostic::codes::{
+    BAD_NUMBER, CURLY_QUOTE, DECIMAL_COMMA, EXPRESSION_SYNTAX, EXPRESSION_TOO_LARGE, FOREIGN_OPERATOR,
+};
+use crate::limits;
 use crate::suggest::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,8 @@ pub(super) struct Parser<'a> {
     pub previous: Token<'a>,
     /// How many expressions are open.
     pub nesting: u32,
+    /// How many tokens have been read.
+    count: u32,
 }
 
 /// Whether `text` can be written in an expression as the name of a key, a parameter or a call.
@@ -70,7 +75,7 @@ impl<'a> Parser<'a> {
     /// Starts at byte `start` of `text`.
     pub fn new(text: &'a str, start: usize) -> Result<Self> {
         let token = Token { kind: Kind::End, text: "", span: Span { start, end: start } };
-        let mut parser = Self { text, token, previous: token, nesting: 0 };
+        let mut parser = Self { text, token, previous: token, nesting: 0, count: 0 };
         parser.advance()?;
         Ok(parser)
     }
@@ -80,6 +85,13 @@ impl<'a> Parser<'a> {
         let rest = self.text[self.token.span.end..].trim_start();
         let start = self.text.len() - rest.len();
         let (kind, length) = self.measure(rest, start)?;
+        self.count += 1;
+        if self.count > limits::STRING_TOKENS && kind != Kind::End {
+            let message = format!("this string has more than {} names, literals and symbols", limits::STRING_TOKENS);
+            return Err(
+                Error::new(&EXPRESSION_TOO_LARGE, Span { start, end: start + length }, message).help("split it")
+            );
+        }
         self.previous = self.token;
         self.token = Token { kind, text: &rest[..length], span: Span { start, end: start + length } };
         Ok(self.previous)

@@ -59,6 +59,8 @@ fn refusals_say_which_limit_is_passed() {
         chain(3000, "", r#"Do("NEXT")"#, "Idle", "t0"),
         format!("(root: {})", nested("Once(", "Idle", ")", 100_000)),
         format!("(root: Sequence([{}]))", "Idle,".repeat(limits::NODES as usize)),
+        format!("(root: Machine(transitions: [{}], states: []))", "(),".repeat(limits::NODES as usize)),
+        format!(r#"(root: Wait("min({})"))"#, "1,".repeat(limits::STRING_TOKENS as usize)),
         " ".repeat(limits::FILE_BYTES + 1),
     ];
     let line = |text: &String| report(text).diagnostics().iter().map(|found| format!("{found}\n")).collect::<String>();

@@ -78,6 +78,8 @@ fn one_run_reports_each_independent_error_once() {
         r#"(allow: ["useles-allow"], root: Idle)"#,
         "",
         "(root: Sequence([Idle)",
+        "```ron\n(root: Idle)\n```",
+        "(root: Check(None))",
         "// file: a.json\n{\"root\": {\"Timeout\": [2, \"Idle\"]}, \"about\": \"C:\\data\"}",
     ]));
 }

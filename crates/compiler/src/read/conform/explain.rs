@@ -21,6 +21,7 @@ impl Walk<'_> {
             (Shape::Struct(_) | Shape::Map(_) | Shape::Tuple(_), _) => Some(format!("write `{}`", self.sketch(shape))),
             (Shape::List(_), Form::Text | Form::Word | Form::Struct) => Some(format!("write `[{source}]`")),
             (Shape::List(_), Form::Tuple) if is_node => Some(format!("write `[{source}]`")),
+            _ if matches!(place.name(), "null" | "None") => Some("give it a value, or leave it out".to_owned()),
             (Shape::Bool, _) => did_you_mean(&source, ["true", "false"]),
             (Shape::Text | Shape::Amount | Shape::Names, Form::Word | Form::Number) => {
                 Some(format!("write `\"{source}\"`"))

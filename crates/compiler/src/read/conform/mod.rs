@@ -58,6 +58,9 @@ impl Walk<'_> {
         }
         let ron = self.notation == Notation::Ron;
         let (name, shape) = self.shapes.follow(written);
+        if matches!(name, "Node" | "State" | "Transition" | "Goal") {
+            self.count(place);
+        }
         match (shape, place.form()) {
             (Shape::Optional(_), Form::Word) if place.source() == if ron { "None" } else { "null" } => true,
             (Shape::Optional(inner), _) => self.value(place, inner),
@@ -77,6 +80,15 @@ impl Walk<'_> {
             (Shape::Choice(variants), _) => self.choice(place, name, variants),
             _ => self.report(self.wrong_shape(place, written)),
         }
+    }
+
+    /// Too many nodes are refused here, before the model takes memory for them.
+    fn count(&mut self, place: Place) {
+        if self.nodes == limits::NODES {
+            let message = format!("this file has more than {} nodes", limits::NODES);
+            self.report(Problem::new(&TOO_MANY_NODES, place.head(), message).help("split it into several behaviors"));
+        }
+        self.nodes += 1;
     }
 
     fn given_up(&self) -> bool {
@@ -240,11 +252,6 @@ impl Walk<'_> {
     }
 
     fn node(&mut self, place: Place, variants: &[(String, Option<Shape>)]) -> bool {
-        if self.nodes == limits::NODES {
-            let message = format!("this file has more than {} nodes", limits::NODES);
-            self.report(Problem::new(&TOO_MANY_NODES, place.head(), message).help("split it into several behaviors"));
-        }
-        self.nodes += 1;
         if !self.choice(place, "Node", variants) {
             self.edit(place.bytes(), if self.notation == Notation::Ron { "Idle" } else { "\"Idle\"" });
         }
