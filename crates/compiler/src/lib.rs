@@ -13,6 +13,8 @@ pub mod limits;
 #[doc(hidden)]
 pub mod lower;
 #[doc(hidden)]
+pub mod manifest;
+#[doc(hidden)]
 pub mod model;
 mod optimise;
 #[doc(hidden)]

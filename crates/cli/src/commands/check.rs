@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::exit::{Exit, Outcome};
+use etho_compiler::Session;
+
+use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
 use crate::report::{self, Format, Message};
 use crate::terminal::{self, count};
@@ -13,6 +15,9 @@ pub struct Args {
     /// Sources, test files, or folders of them
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
+    /// Compare the behaviors with what the game offers, as its runtime has written it to this file
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    manifest: Option<PathBuf>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -44,9 +49,18 @@ pub fn run(args: &Args) -> Outcome {
 
 fn check(args: &Args, disk: &Disk) -> Outcome {
     let found = files::find(&args.paths)?;
-    let paths = disk.names(found.sources.iter().chain(&found.tests))?;
-    let messages = Message::all(&etho_compiler::check(disk, &paths));
+    let (sources, tests) = (disk.names(&found.sources)?, disk.names(&found.tests)?);
+    let mut session = Session::new(disk);
+    let behaviors: Vec<_> = sources.iter().filter_map(|path| session.behavior(path)).collect();
+    for path in &tests {
+        session.tests(path);
+    }
+    if let Some(path) = &args.manifest {
+        let bytes = disk.read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+        etho_compiler::manifest::compare(&mut session, &path.to_string_lossy(), bytes, &behaviors);
+    }
+    let messages = Message::all(&session.finish());
     report::print(&messages, args.common.format);
-    terminal::err(format!("checked {}: {}\n", count(paths.len(), "file"), report::tally(&messages)));
+    terminal::err(format!("checked {}: {}\n", count(sources.len() + tests.len(), "file"), report::tally(&messages)));
     Ok(args.common.exit(&messages))
 }

@@ -6,6 +6,7 @@ use std::fmt;
 const TABLES: &[&[&Code]] = &[
     super::codes::READING,
     super::codes::RESOLVING,
+    crate::manifest::MANIFEST,
     super::codes::IMPORTING,
     crate::analyse::DESIGN,
     // One table a line.
