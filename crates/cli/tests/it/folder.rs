@@ -1,7 +1,5 @@
 //! A scratch folder in which to run `etho`.
 
-#![allow(dead_code)]
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

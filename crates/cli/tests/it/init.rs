@@ -3,6 +3,14 @@
 use crate::folder::Folder;
 
 #[test]
+fn the_starter_is_clean_and_fully_tested() {
+    let folder = Folder::with(&[]);
+    folder.etho(&["init", "my ai/façade"]).exits(0).says("next: etho test \"my ai/façade\"");
+    folder.etho(&["check", "my ai", "--deny-warnings"]).exits(0).says("checked 2 files: no problems");
+    folder.etho(&["test", "my ai", "--fail-under", "100"]).exits(0).says("1 passed, 0 failed");
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let folder = Folder::with(&[("ai/guard.test.ron", "mine")]);
     folder.etho(&["init", "ai"]).exits(2).says("guard.test.ron` exists");

@@ -1,7 +1,14 @@
 //! Tests of the `etho` binary, run as a user runs it.
 
+mod build;
+mod check;
 mod folder;
 mod import;
 mod init;
 mod path;
+mod plan;
+mod run;
 mod schema;
+mod snippets;
+mod test;
+mod watch;

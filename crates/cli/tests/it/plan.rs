@@ -1,0 +1,71 @@
+//! `etho plan`.
+
+use serde_json::json;
+
+use crate::folder::{Folder, etho};
+
+const THIEF: &str = r#"(
+    params: {"nerve": "int"},
+    vars: {"gold": "int(0..100)", "crown": "bool", "fame": "int"},
+    queries: ["guarded -> bool"],
+    root: Sequence([
+        Planner(
+            goals: [(name: "rich", want: "gold >= 100"), (name: "king", want: "gold > 0 && crown")],
+            actions: [
+                (name: "work", effects: ["gold += 10"]),
+                (name: "heist", cost: 20, effects: ["gold += 50"]),
+                (name: "usurp", needs: "nerve > 5 && !guarded", effects: ["crown = true"], cost: 0.5),
+            ],
+        ),
+        Planner(max_nodes: 50, goals: [(name: "forgotten", want: "fame < 0")], actions: [(name: "boast", effects: ["fame += 1"])]),
+        Planner(max_steps: 3, goals: [(name: "famous", want: "fame > 3")], actions: [(name: "boast", effects: ["fame += 1"])]),
+    ]),
+)"#;
+
+fn plan(args: &[&str]) -> crate::folder::Ran {
+    Folder::with(&[("thief.ron", THIEF)]).etho(&[&["plan", "thief.ron"], args].concat())
+}
+
+#[test]
+fn the_facts_follow_each_step() {
+    insta::assert_snapshot!(etho(&["plan", "behaviors/beer.ron", "--facts"]).exits(0).out);
+}
+
+#[test]
+fn the_first_goal_gets_the_cheapest_plan() {
+    let result = plan(&["--format", "json"]).exits(0).json();
+    let fields = ["outcome", "goal", "plan", "cost"].map(|field| &result[field]);
+    assert_eq!(json!(fields), json!(["found", "rich", vec!["work"; 10], 10.0]));
+    assert_eq!(result["steps"][2]["facts"], json!({"crown": false, "gold": 30}));
+}
+
+#[test]
+fn a_goal_that_holds_is_found_with_an_empty_plan() {
+    let result = plan(&["--set", "gold = 60", "--set", "gold += 40", "--format", "json"]).exits(0).json();
+    assert_eq!(json!([result["outcome"], result["plan"], result["cost"]]), json!(["found", [], 0.0]));
+}
+
+#[test]
+fn params_and_answers_can_be_given() {
+    plan(&["--goal", "king", "--set", "nerve = 9"]).exits(0).says("at a cost of 1.5");
+    plan(&["--goal", "king", "--set", "nerve = 9", "--answer", "guarded = true"]).exits(1);
+}
+
+#[test]
+fn without_a_plan_it_says_why() {
+    let goals = [("king", "impossible"), ("forgotten", "limit"), ("famous", "limit")];
+    for (goal, outcome) in goals {
+        assert_eq!(plan(&["--goal", goal, "--format", "json"]).exits(1).json()["outcome"], outcome);
+    }
+    insta::assert_snapshot!(goals.map(|(goal, _)| plan(&["--goal", goal]).out).join("\n"));
+}
+
+#[test]
+fn a_bad_question_is_wrong_usage() {
+    plan(&["--goal", "ritch"]).exits(2).says("did you mean `rich`?");
+    plan(&["--set", "golt = 1"]).exits(2).says("did you mean `gold`?");
+    plan(&["--set", "gold = true"]).exits(2).says("--set:1:8");
+    plan(&["--answer", "guarded = 3"]).exits(2).says("--answer:1:11");
+    etho(&["plan", "behaviors/guard.ron"]).exits(1).says("has no `Planner`");
+    etho(&["plan", "behaviors/gone.ron"]).exits(2);
+}
