@@ -56,7 +56,7 @@ fn notes(behavior: &Behavior, op: &Op) -> Vec<String> {
             Operand::Index(Table::Token, token) => Some(schema.tokens[*token as usize].name.clone()),
             Operand::Index(Table::Link, link) => {
                 let code = program.links[*link as usize].code;
-                Some(format!("runs {}..{}", code.start, code.end))
+                (!code.is_empty()).then(|| format!("runs {}..{}", code.start, code.end))
             }
             _ => None,
         };

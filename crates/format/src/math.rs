@@ -51,21 +51,41 @@ pub fn sqrt(x: f32) -> f32 {
     libm::sqrtf(x)
 }
 
-/// e^x, within two units in the last place. Zero below -87, where the result would be subnormal.
+/// e^x, within two units in the last place.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
     // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
     const ROUND: f32 = 12_582_912.0;
     // ln 2 in two parts, the first with so few bits that its product with `n` is exact.
     const LN_2: (f32, f32) = (355.0 / 512.0, -2.121_944_4e-4);
+    // Beyond these the scaling below gives zero and infinity by itself. Choosing them would keep loops from vectorising.
+    let x = x.clamp(-110.0, 90.0);
     let shifted = x * core::f32::consts::LOG2_E + ROUND;
     let n = shifted - ROUND;
     let r = (x - n * LN_2.0) - n * LN_2.1;
-    let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0 + r * (1.0 / 5040.0)));
-    let series = 1.0 + (r + r * r * (0.5 + r * (1.0 / 6.0 + r * tail)));
-    let result = series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
-    let result = if x < -87.0 { 0.0 } else { result };
-    if x > 88.0 { f32::INFINITY } else { result }
+    let square = r * r;
+    let tail = (1.0 / 24.0 + r * (1.0 / 120.0)) + square * (1.0 / 720.0 + r * (1.0 / 5040.0));
+    let series = 1.0 + (r + square * ((0.5 + r * (1.0 / 6.0)) + square * tail));
+    // 2^n in two halves, each of which a float can hold.
+    let exponent = shifted.to_bits().wrapping_sub(ROUND.to_bits()) as i32;
+    let two_to = |n: i32| f32::from_bits((n.wrapping_add(127) as u32) << 23);
+    series * two_to(exponent >> 1) * two_to(exponent - (exponent >> 1))
+}
+
+#[inline(always)]
+pub fn logistic(x: f32, steepness: f32, midpoint: f32) -> f32 {
+    1.0 / (1.0 + exp(-steepness * (x - midpoint)))
+}
+
+#[inline(always)]
+pub fn bell(x: f32, center: f32, width: f32) -> f32 {
+    let t = divide(x - center, width);
+    exp(-(t * t))
+}
+
+#[inline(always)]
+pub fn smooth(x: f32) -> f32 {
+    x * x * (3.0 - 2.0 * x)
 }
 
 /// x^k for x in 0..=1.
@@ -129,7 +149,7 @@ mod tests {
 
     #[test]
     fn exp_is_within_two_ulps() {
-        for step in -87_000..=88_000 {
+        for step in -110_000..=90_000 {
             let x = step as f32 / 1000.0;
             assert!(apart(exp(x), libm::exp(f64::from(x)) as f32) <= 2, "exp({x})");
         }

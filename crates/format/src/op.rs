@@ -51,6 +51,7 @@ macro_rules! operand_type {
     (target) => { u32 };
     (index $table:ident) => { u32 };
     (numbers) => { Box<[u32]> };
+    (optional $plain:ident) => { Option<$plain> };
     (plain $plain:ident) => { $plain };
 }
 
@@ -126,6 +127,13 @@ opcodes! {
     8 Once { flag: index Flag, target: target }
     /// Runs the code up to `end` for each `index` below `cap`, with `body` set to the `lanes` whose `length` is greater.
     9 Each { lanes: bit, length: word, cap: plain u32, index: word_out, body: bit_out, end: target }
+    /// A `Split` into `other` if it `splits`, and else a `Keep` with `other` as the rest. With `compare`, it tests
+    /// `a` and `b` in place of `when`. First it runs `link` for the lanes that fail the test and are in `only`.
+    /// Main code only.
+    10 Gate {
+        lanes: bit_mut, compare: optional Compare, a: word, b: word, when: bit, invert: plain bool, only: bit,
+        link: index Link, splits: plain bool, other: bit_mut, target: target
+    }
 
     16 Compare { op: plain Compare, to: bit_out, lanes: bit, a: word, b: word }
     17 Unary { op: plain Unary, to: word_out, lanes: bit, a: word }
@@ -159,7 +167,11 @@ opcodes! {
     36 Draw { lanes: bit, share: word, choice: word_out, element: word_out, weight: word_out }
 
     /// Starts or updates an action, keeps `state` true while it runs, empties `lanes` and adds each to its answer's set.
-    48 Act { lanes: bit_mut, site: index Site, state: bit_mut, success: bit_mut, failure: bit_mut, running: bit_mut, args: words }
+    /// First it runs `commit` for the lanes where it starts. Main code only.
+    48 Act {
+        lanes: bit_mut, site: index Site, state: bit_mut, commit: index Link, success: bit_mut, failure: bit_mut,
+        running: bit_mut, args: words
+    }
     /// Aborts an action in the given lanes where it runs.
     49 Abort { site: index Site, state: bit_mut }
     50 Command { lanes: bit, site: index Site, args: words }

@@ -147,13 +147,10 @@ impl Curve {
             Self::Square => x * x,
             Self::Sqrt => math::sqrt(x),
             Self::Power(exponent) => math::power(x, exponent),
-            Self::Logistic { steepness, midpoint } => 1.0 / (1.0 + math::exp(-steepness * (x - midpoint))),
-            Self::Bell { center, width } => {
-                let t = math::divide(x - center, width);
-                math::exp(-(t * t))
-            }
+            Self::Logistic { steepness, midpoint } => math::logistic(x, steepness, midpoint),
+            Self::Bell { center, width } => math::bell(x, center, width),
             Self::Step(threshold) => f32::from(x >= threshold),
-            Self::Smooth => x * x * (3.0 - 2.0 * x),
+            Self::Smooth => math::smooth(x),
             Self::Points(ref points) => match points.iter().position(|point| x <= point.0) {
                 Some(0) => points[0].1,
                 Some(next) => Self::between(points[next - 1], points[next], x),

@@ -26,7 +26,7 @@ impl Bit {
     pub const TRASH: Self = Self(4);
     /// The agent thinks on the next tick. The first column that is state.
     pub const WAKE: Self = Self(5);
-    /// How `root` answered at its last think.
+    /// How `root` answered at its last think. The runtime clears both before the next.
     pub const SUCCEEDED: Self = Self(6);
     pub const FAILED: Self = Self(7);
     /// How many columns are fixed.

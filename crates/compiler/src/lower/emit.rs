@@ -40,6 +40,8 @@ impl<'a> Emitter<'a> {
             ..Default::default()
         };
         draft.program.machines = layout.schema.machines.iter().map(unwritten).collect();
+        // Link 0 runs nothing.
+        emitter.link(Range::default(), Bit::NONE, None);
         emitter
     }
 

@@ -4,7 +4,7 @@ use etho_format::{self as format, Bit, Builtin, Constant, Op, Site, Word};
 
 use super::{declare::stored, emit::Emitter, truth::Truth};
 use crate::ir::{Binary, Expr, ExprKind, Fold, Literal, Type, Unary};
-use crate::optimise::SharedValue;
+use crate::optimise::{Shared, SharedValue};
 
 impl Emitter<'_> {
     /// The value of an expression in `lanes`. The words may be a key's own, so they hold only until a statement runs.
@@ -166,9 +166,29 @@ impl Emitter<'_> {
     /// A value that several places need and that stands still during a think. Whichever is reached first computes it
     /// for all thinking lanes, by a copy of the same code into the same registers.
     fn shared(&mut self, expr: &Expr) -> Option<SharedValue> {
-        let flag = self.shared.as_mut().filter(|_| self.may_share)?.flag(expr)?;
+        let shared = self.shared.as_mut().filter(|_| self.may_share)?;
+        let flag = shared.flag(expr)?;
+        if let Some(home) = shared.computed.get(&flag) {
+            return Some(home.clone());
+        }
         let target = self.draft.label();
         self.op(Op::Once { flag, target });
+        let home = self.compute_shared(flag, expr);
+        self.place(target);
+        Some(home)
+    }
+
+    /// Computes at the start of the think the values that so many places need that one is almost sure to be reached.
+    pub(super) fn compute_common_values(&mut self) {
+        for expr in self.shared.as_ref().map(Shared::common).unwrap_or_default() {
+            if let Some(flag) = self.shared.as_mut().and_then(|shared| shared.flag(&expr)) {
+                let home = self.compute_shared(flag, &expr);
+                self.shared.iter_mut().for_each(|shared| drop(shared.computed.insert(flag, home.clone())));
+            }
+        }
+    }
+
+    fn compute_shared(&mut self, flag: u32, expr: &Expr) -> SharedValue {
         let lanes = Bit::THINKING;
         let fresh = match expr.ty {
             Type::Bool => {
@@ -189,8 +209,7 @@ impl Emitter<'_> {
             }
             _ => unreachable!("a value has one type"),
         }
-        self.place(target);
-        Some(home)
+        home
     }
 }
 

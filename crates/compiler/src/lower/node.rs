@@ -37,8 +37,7 @@ pub(super) fn looked_through(node: &Node) -> &Node {
 impl Emitter<'_> {
     pub(super) fn think(&mut self, root: &Node) {
         self.span = root.span;
-        self.remove(Bit::SUCCEEDED, Bit::THINKING);
-        self.remove(Bit::FAILED, Bit::THINKING);
+        self.compute_common_values();
         let lanes = self.copy(Bit::THINKING);
         self.tick(root, lanes, Exits { success: Bit::SUCCEEDED, failure: Bit::FAILED, running: Bit::TRASH });
     }
@@ -70,7 +69,8 @@ impl Emitter<'_> {
         if !layout.has_own_bit || matches!(node.kind, NodeKind::Action(..) | NodeKind::Machine(_)) {
             return self.tick_kind(node, layout, lanes, exits);
         }
-        let (entered, running) = (self.copy(lanes), self.none());
+        let entered = if node.id == 0 { Bit::THINKING } else { self.copy(lanes) };
+        let running = self.none();
         self.tick_kind(node, layout, lanes, Exits { running, ..exits });
         self.assign(layout.running, entered, running);
         self.add(exits.running, running);
@@ -175,7 +175,7 @@ impl Emitter<'_> {
         self.commit(lanes, layout.running);
         let (site, args) = (self.action_site(layout, action, args), self.arguments(args, lanes));
         let Exits { success, failure, running } = exits;
-        self.op(Op::Act { lanes, site, state: layout.running, success, failure, running, args });
+        self.op(Op::Act { lanes, site, state: layout.running, commit: 0, success, failure, running, args });
     }
 
     pub(super) fn action_site(&mut self, layout: NodeLayout, action: u32, args: &[Expr]) -> u32 {

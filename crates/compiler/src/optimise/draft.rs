@@ -83,7 +83,7 @@ impl Draft {
         };
         let is_bit = matches!(home, SharedValue::Truth(..));
         self.pinned.extend((first..self.temporaries as usize).map(|number| Temporary { number, is_bit }));
-        self.program.flags = self.program.flags.max(flag + 1);
+
         self.homes.insert(flag, home.clone());
         home
     }
@@ -93,6 +93,15 @@ impl Draft {
             Item::Op(op, _) => Some(op),
             Item::Label(_) => None,
         })
+    }
+
+    /// For each temporary, how many operands name it.
+    pub(super) fn mentions(&mut self) -> Vec<u32> {
+        let mut mentions = vec![0; self.temporaries as usize];
+        for op in self.ops() {
+            op.visit(&mut |operand| Temporary::of(&operand).into_iter().for_each(|(it, _)| mentions[it.number] += 1));
+        }
+        mentions
     }
 
     /// Every range in the tables.
@@ -137,6 +146,13 @@ impl Draft {
             *range = if placed.is_empty() { Range::default() } else { placed };
         }
         self.program.code = code;
+        // Flags are numbered before it is known which of them the code will test.
+        let tested = self
+            .program
+            .code
+            .iter()
+            .filter_map(|op| if let Op::Once { flag, .. } = op { Some(flag + 1) } else { None });
+        self.program.flags = tested.max().unwrap_or(0);
         allocate::registers(&mut self, state_bits);
         (self.program, spans)
     }

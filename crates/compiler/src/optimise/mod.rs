@@ -1,6 +1,7 @@
 //! Improves emitted code and gives it its final form. Constants are folded as the code is emitted.
 
 mod allocate;
+mod combine;
 mod dead;
 mod draft;
 mod peephole;
@@ -15,4 +16,5 @@ pub(crate) fn improve(draft: &mut Draft) {
     peephole::fuse(draft);
     dead::remove_unread(draft);
     peephole::thread_jumps(draft);
+    combine::combine(draft);
 }

@@ -6,12 +6,13 @@ use super::dead;
 use super::draft::{Draft, Item, Temporary};
 
 pub(super) fn fuse(draft: &mut Draft) {
-    let mut mentions = vec![0u32; draft.temporaries as usize];
+    let mentions = draft.mentions();
     let mut arrivals = vec![0u32; draft.labels as usize + 1];
     for op in draft.ops() {
-        op.visit(&mut |operand| match operand {
-            Operand::Target(label) => arrivals[*label as usize] += 1,
-            _ => Temporary::of(&operand).into_iter().for_each(|(temporary, _)| mentions[temporary.number] += 1),
+        op.visit(&mut |operand| {
+            if let Operand::Target(label) = operand {
+                arrivals[*label as usize] += 1;
+            }
         });
     }
     for range in draft.ranges() {

@@ -10,6 +10,9 @@ use crate::lower::expressions;
 
 /// Each shared value holds its columns for a whole think, so there is a limit.
 const MOST: usize = 256;
+/// A value with this many uses is computed without waiting to see whether it is needed; but only so many values are.
+const COMMON_USES: u32 = 8;
+const MOST_COMMON: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) enum SharedValue {
@@ -44,6 +47,9 @@ pub(crate) struct Shared {
     by_address: HashMap<*const ExprKind, Option<usize>>,
     values: Vec<Value>,
     flags: HashMap<usize, u32>,
+    common: Vec<Expr>,
+    /// By flag: the values that the think has computed at its start.
+    pub computed: HashMap<u32, SharedValue>,
 }
 
 impl Shared {
@@ -67,9 +73,18 @@ impl Shared {
             .then(|| *self.flags.entry(number).or_insert(next as u32))
     }
 
+    /// The expressions to compute at the start of the think.
+    pub fn common(&self) -> Vec<Expr> {
+        self.common.clone()
+    }
+
     fn count(&mut self, source: &Behavior, expr: &Expr) {
         if let Some(number) = self.number(source, expr) {
             self.values[number].uses += 1;
+            let Value { uses, reads_a_key, takes_work } = self.values[number];
+            if uses == COMMON_USES && reads_a_key && takes_work && self.common.len() < MOST_COMMON {
+                self.common.push(expr.clone());
+            }
             // The parts of a repeated expression are computed once, with it.
             if self.values[number].uses > 1 && self.values[number].takes_work {
                 return;

@@ -20,7 +20,7 @@ pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error
     at_most(u64::from(schema.bits) + u64::from(program.bits), limits::BITS, "bit columns")?;
     at_most(program.words, limits::TEMPORARIES, "temporary values")?;
     require(program.handlers as usize <= program.code.len(), "the main code ends outside the code")?;
-    require(program.flags as usize <= program.code.len(), "there are more flags than instructions")?;
+    at_most(program.flags, limits::TEMPORARIES, "shared values")?;
     let checker = Checker { schema, program };
     checker.tables()?;
 
@@ -46,7 +46,7 @@ pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error
 }
 
 fn runs_handlers(op: &Op) -> bool {
-    matches!(op, Op::Run { .. } | Op::Machine { .. })
+    matches!(op, Op::Run { .. } | Op::Gate { .. } | Op::Act { .. } | Op::Machine { .. })
 }
 
 pub(crate) struct Checker<'a> {
@@ -144,7 +144,7 @@ impl Checker<'_> {
         let fits =
             |site: u32, kind, args: &[Word]| call(site).kind == kind && call(site).words() as usize == args.len();
         let is_valid = match op {
-            Op::Act { site, args, .. } => is_main && fits(*site, CallKind::Action, args),
+            Op::Act { site, args, .. } => fits(*site, CallKind::Action, args),
             Op::Abort { site, .. } => call(*site).kind == CallKind::Action,
             Op::Command { site, args, .. } => fits(*site, CallKind::Command, args),
             Op::Query { site, args, .. } => fits(*site, CallKind::Query, args),

@@ -42,7 +42,7 @@ impl Crowd {
         }
         let mut due = 0;
         for troop in &mut self.troops {
-            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.clock.now + 1));
+            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.kernels.level, self.clock.now + 1));
         }
         due
     }

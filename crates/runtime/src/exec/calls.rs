@@ -45,11 +45,10 @@ pub(super) struct Answers {
 
 impl Answers {
     #[inline(always)]
-    pub fn take(&mut self, width: usize) -> [Mask; 2] {
-        let mut taken = [Mask::NONE; 2];
+    pub fn take<const W: usize>(&mut self) -> [[u64; W]; 2] {
+        let mut taken = [[0; W]; 2];
         for (taken, mask) in taken.iter_mut().zip(&mut self.masks) {
-            taken.0[..width].copy_from_slice(&mask.0[..width]);
-            mask.0[..width].fill(0);
+            taken.swap_with_slice(&mut mask.0[..W]);
         }
         self.any = false;
         taken
@@ -83,7 +82,7 @@ impl Exec<'_, '_> {
         if used != 0 {
             self.call(phase, site, lanes, used, args);
             if self.scratch.answers.any {
-                self.scratch.answers.take(GROUPS);
+                self.scratch.answers.take::<GROUPS>();
             }
         }
     }
@@ -102,7 +101,7 @@ impl Exec<'_, '_> {
             ones(used.into()).for_each(|group| words[group * 64..][..64].fill([0; 3]));
         }
         self.call(Phase::Query, site, &lanes, used, args);
-        self.scratch.answers.take(GROUPS)[0]
+        Mask(self.scratch.answers.take()[0])
     }
 
     pub(super) fn reply(&mut self, to: Word, lanes: Bit, word: u32) {

@@ -1,7 +1,7 @@
 //! The instruction loop, with the instructions that steer lanes. It is compiled for each vector width, and again for
 //! blocks of one group, where a set of lanes is a single number.
 
-use etho_format::{Bit, Logic, Op, Range};
+use etho_format::{Bit, Compare, Logic, Op, Range, Word};
 use fearless_simd::{Simd, dispatch};
 
 use super::kernels::{self, Active};
@@ -92,6 +92,27 @@ impl Exec<'_, '_> {
     }
 
     #[inline(always)]
+    fn run_chain<const W: usize>(&mut self, link: u32, lanes: Set<W>) {
+        let mut link = (!lanes.is_empty()).then_some(link);
+        while let Some(handler) = link.map(|link| &self.code.program.links[link as usize]) {
+            let given = lanes.and(self.get(handler.only));
+            if !given.is_empty() {
+                self.put(Bit::GIVEN, given);
+                self.run(handler.code);
+            }
+            link = handler.next;
+        }
+    }
+
+    #[inline(always)]
+    fn compare<S: Simd, const W: usize>(&self, simd: S, op: Compare, lanes: Bit, a: Word, b: Word) -> Set<W> {
+        let (columns, mut result) = (self.columns(), Set::NONE);
+        let active = Active::new(self.block.bit(lanes), W, self.context.world.kernels);
+        kernels::compare(simd, op, active, &mut result.0, columns.source(a), columns.source(b));
+        result
+    }
+
+    #[inline(always)]
     fn steer<S: Simd, const W: usize>(&mut self, simd: S, range: Range) {
         let program = self.code.program;
         let code = program.code.get(..range.end as usize).unwrap_or_default();
@@ -118,7 +139,7 @@ impl Exec<'_, '_> {
                 }
                 Op::Skip { lanes, when, target } => {
                     if self.get::<W>(lanes).and(self.get(when)).is_empty() {
-                        next = target;
+                        jump(&mut next, target);
                     }
                 }
                 Op::Keep { lanes, when, invert, rest, target } => {
@@ -127,7 +148,7 @@ impl Exec<'_, '_> {
                     self.put(lanes, kept);
                     self.add(rest, all.without(kept));
                     if kept.is_empty() {
-                        next = target;
+                        jump(&mut next, target);
                     }
                 }
                 Op::Split { lanes, when, invert, taken, target } => {
@@ -136,45 +157,56 @@ impl Exec<'_, '_> {
                     self.put(lanes, all.without(chosen));
                     self.put(taken, chosen);
                     if chosen.is_empty() {
-                        next = target;
+                        jump(&mut next, target);
                     }
                 }
                 Op::Run { lanes, when, invert, only, link } => {
                     let given = self.get::<W>(lanes).those(self.get(when), invert).and(self.get(only));
-                    let mut link = (!given.is_empty()).then_some(link);
-                    while let Some(handler) = link.map(|link| &program.links[link as usize]) {
-                        let given = given.and(self.get(handler.only));
-                        if !given.is_empty() {
-                            self.put(Bit::GIVEN, given);
-                            self.run(handler.code);
-                        }
-                        link = handler.next;
+                    self.run_chain(link, given);
+                }
+                Op::Gate { lanes, compare, a, b, when, invert, only, link, splits, other, target } => {
+                    let all = self.get::<W>(lanes);
+                    let holds = match compare {
+                        Some(op) => self.compare(simd, op, lanes, a, b),
+                        None => self.get(when),
+                    };
+                    let passed = all.those(holds, invert);
+                    let refused = all.without(passed);
+                    self.run_chain(link, refused.and(self.get(only)));
+                    if splits {
+                        self.put(lanes, refused);
+                        self.put(other, passed);
+                    } else {
+                        self.put(lanes, passed);
+                        self.add(other, refused);
+                    }
+                    if passed.is_empty() {
+                        jump(&mut next, target);
                     }
                 }
                 Op::Once { flag, target } => {
                     if core::mem::replace(&mut self.scratch.flags[flag as usize], true) {
-                        next = target;
+                        jump(&mut next, target);
                     }
                 }
-                Op::Compare { op, to, lanes, a, b } => {
-                    let (columns, mut result) = (self.columns(), Set::<W>::NONE);
-                    let active = Active::new(self.block.bit(lanes), W, self.context.world.kernels);
-                    kernels::compare(simd, op, active, &mut result.0, columns.source(a), columns.source(b));
-                    self.put(to, result);
-                }
-                Op::Act { lanes, site, state, success, failure, running, ref args } => {
+                Op::Compare { op, to, lanes, a, b } => self.put(to, self.compare::<S, W>(simd, op, lanes, a, b)),
+                Op::Act { lanes, site, state, commit, success, failure, running, ref args } => {
                     let (all, before) = (self.get::<W>(lanes), self.get(state));
                     let (starting, going_on) = (all.without(before), all.and(before));
                     self.put(lanes, Set::<W>::NONE);
-                    for (phase, set) in [(Phase::Start, starting), (Phase::Update, going_on)] {
-                        if !set.is_empty() {
-                            let mask = set.mask();
-                            self.call(phase, site, &mask, mask.used(W), args);
-                        }
+                    if !starting.is_empty() {
+                        self.run_chain(commit, starting);
+                        let mask = starting.mask();
+                        self.call(Phase::Start, site, &mask, mask.used(W), args);
+                    }
+                    if !going_on.is_empty() {
+                        let mask = going_on.mask();
+                        self.call(Phase::Update, site, &mask, mask.used(W), args);
                     }
                     let mut still = all;
                     if self.scratch.answers.any {
-                        let [succeeded, failed] = self.scratch.answers.take(W).map(|mask| Set::of(&mask).and(all));
+                        let [succeeded, failed] = self.scratch.answers.take::<W>();
+                        let (succeeded, failed) = (all.and(Set(succeeded)), all.and(Set(failed)));
                         still = all.without(succeeded).without(failed);
                         self.add(success, succeeded);
                         self.add(failure, failed);
@@ -183,7 +215,7 @@ impl Exec<'_, '_> {
                     self.put(state, before.without(all).or(still));
                     self.add(running, still);
                 }
-                Op::Abort { site, state } => {
+                Op::Abort { mut site, mut state } => loop {
                     let before = self.get::<W>(state);
                     let aborted = before.and(self.get(Bit::GIVEN));
                     if !aborted.is_empty() {
@@ -191,7 +223,12 @@ impl Exec<'_, '_> {
                         let mask = aborted.mask();
                         self.notify(Phase::Abort, site, &mask, mask.used(W), &[]);
                     }
-                }
+                    // Siblings' aborts stand side by side, and most find nothing to do.
+                    let Some(&Op::Abort { site: next_site, state: next_state }) = code.get(next as usize) else {
+                        break;
+                    };
+                    (site, state, next) = (next_site, next_state, next + 1);
+                },
                 Op::Each { lanes, length, cap, index, body, end } => {
                     self.each(lanes, length, cap, index, body, Range { start: next, end });
                     next = end;
@@ -200,4 +237,11 @@ impl Exec<'_, '_> {
             }
         }
     }
+}
+
+/// Kept a branch: as a conditional move it would put off a wrong guess until the next dispatch, which costs more.
+#[inline(always)]
+fn jump(next: &mut u32, target: u32) {
+    core::hint::cold_path();
+    *next = target;
 }

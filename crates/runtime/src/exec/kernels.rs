@@ -192,21 +192,22 @@ fn consider_group(how: &Consideration, to: &mut [u32; 64], so_far: &[u32; 64], o
     }
 
     macro_rules! through {
-        ($curve:expr) => {
-            for x in &mut x {
-                *x = math::unit($curve.apply(float(*x))).to_bits();
+        (|$x:ident| $y:expr) => {
+            for word in &mut x {
+                let $x = float(*word);
+                *word = math::unit($y).to_bits();
             }
         };
     }
     match how.curve {
         Curve::Linear => {}
-        Curve::Square => through!(Curve::Square),
-        Curve::Sqrt => through!(Curve::Sqrt),
-        Curve::Power(exponent) => through!(Curve::Power(exponent)),
-        Curve::Logistic { steepness, midpoint } => through!(Curve::Logistic { steepness, midpoint }),
-        Curve::Bell { center, width } => through!(Curve::Bell { center, width }),
-        Curve::Step(threshold) => through!(Curve::Step(threshold)),
-        Curve::Smooth => through!(Curve::Smooth),
+        Curve::Square => through!(|x| x * x),
+        Curve::Sqrt => through!(|x| math::sqrt(x)),
+        Curve::Power(exponent) => through!(|x| math::power(x, exponent)),
+        Curve::Logistic { steepness, midpoint } => through!(|x| math::logistic(x, steepness, midpoint)),
+        Curve::Bell { center, width } => through!(|x| math::bell(x, center, width)),
+        Curve::Step(threshold) => through!(|x| f32::from(x >= threshold)),
+        Curve::Smooth => through!(|x| math::smooth(x)),
         Curve::Points(ref points) => through_points(points, &mut x),
     }
 

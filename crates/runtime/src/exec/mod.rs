@@ -107,7 +107,7 @@ pub(crate) fn think(context: Context, block: &mut Block, scratch: &mut Scratch, 
     } else {
         Exec::new(context, !context.world.is_optimised, block, scratch, host).think(&due);
     }
-    block.reschedule(context.linked, &due, context.world.now);
+    block.reschedule(context.linked, context.world.kernels.level, &due, context.world.now);
 }
 
 /// Aborts one part of the behavior for some lanes, outside a think.
@@ -166,7 +166,9 @@ impl<'a, 'g> Exec<'a, 'g> {
         let mut has_mail = 0;
         for group in 0..self.block.width.min(GROUPS) {
             self.block.bit_mut(Bit::THINKING).0[group] = lanes.0[group];
-            self.block.bit_mut(Bit::WAKE).0[group] &= !lanes.0[group];
+            for bit in [Bit::WAKE, Bit::SUCCEEDED, Bit::FAILED] {
+                self.block.bit_mut(bit).0[group] &= !lanes.0[group];
+            }
             has_mail |= self.block.mail.0[group] & lanes.0[group];
         }
         let has_tokens = !self.context.linked.schema().tokens.is_empty();

@@ -127,6 +127,7 @@ impl Exec<'_, '_> {
             | Op::Skip { .. }
             | Op::Keep { .. }
             | Op::Split { .. }
+            | Op::Gate { .. }
             | Op::Run { .. }
             | Op::Once { .. }
             | Op::Each { .. }

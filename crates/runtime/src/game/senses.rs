@@ -4,7 +4,7 @@ use super::{Host, Row, Rows};
 use crate::error::error;
 use crate::exec::Context;
 use crate::store::{Block, Mask};
-use crate::value::Data;
+use crate::value::{Data, is_plain};
 use crate::{Agent, BehaviorId, Entity, Error, FaultKind, Key, List, Value};
 
 /// Agents of one behavior that are about to think, and their neighbours in the same block.
@@ -72,13 +72,25 @@ impl<'a> Senses<'a> {
     /// of the behavior at its index. Agents past the array's end keep theirs.
     ///
     /// For speed it copies aligned runs of 64 indices, so some agents that do not think get their value too.
-    #[inline]
+    #[inline(always)]
     pub fn set_column<T: Data>(&mut self, key: Key<T>, values: &[T]) -> Result<(), Error> {
-        let Context { linked, world, first } = *self.context;
+        let Context { linked, first, .. } = *self.context;
         let key = linked.own_key(linked.value_key(key.0)?)?;
         let values = values.get(first..).unwrap_or_default();
         let values = &values[..values.len().min(self.block.width * 64)];
         linked.check_column(key, values)?;
+        if values.len() < 64 && is_plain::<T>(key.ty) {
+            (0..).zip(values).for_each(|(lane, value)| self.block.store_plain(key.at, lane, *value));
+            return Ok(());
+        }
+        self.copy_groups(key, values);
+        Ok(())
+    }
+
+    /// Copies each run of groups that have thinkers.
+    #[inline(never)]
+    fn copy_groups<T: Data>(&mut self, key: &etho_format::Key, values: &[T]) {
+        let Context { linked, world, .. } = *self.context;
         let mut used = self.lanes.used(self.block.width);
         while used != 0 {
             let start = used.trailing_zeros();
@@ -87,7 +99,6 @@ impl<'a> Senses<'a> {
             let [start, end] = [start, end].map(|group| values.len().min(group as usize * 64));
             self.block.set_column(linked, world.kernels.level, key, start, &values[start..end]);
         }
-        Ok(())
     }
 
     /// Writes an agent's list, as [`Crowd::set_list`](crate::Crowd::set_list) does.

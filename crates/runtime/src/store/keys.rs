@@ -41,6 +41,17 @@ impl Block {
         (at..at + ty.words()).zip(words).for_each(|(column, word)| self.set_word(column, lane, word));
     }
 
+    /// [`Block::store`] for a value whose type is known to be the key's.
+    #[inline(always)]
+    pub fn store_plain<T: Data>(&mut self, at: u32, lane: usize, value: T) {
+        let words = value.to_words();
+        if T::TYPE == Some(crate::Type::Bool) {
+            self.bit_mut(Bit(at)).set(lane, words[0] != 0);
+        } else {
+            (0..T::WORDS).for_each(|word| self.set_word(at + word as u32, lane, words[word]));
+        }
+    }
+
     #[inline]
     pub fn get<T: Data>(&self, linked: &Linked, key: u32, lane: usize) -> Result<T, Error> {
         let key = linked.value_key(key)?;

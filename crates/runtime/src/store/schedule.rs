@@ -1,6 +1,7 @@
 //! When the agents of a block think. Times are stored moments: the clock plus one.
 
 use etho_format::Bit;
+use fearless_simd::{Level, dispatch};
 
 use super::{Block, GROUPS, Linked, Mask, Sparse, ones};
 
@@ -46,10 +47,40 @@ impl Schedule {
         self.period.get(lane).checked_sub(1).unwrap_or(linked.schema().think_every)
     }
 
-    /// When a slow lane next thinks, unless something wakes it.
-    #[inline]
-    fn next(&self, lane: usize) -> u64 {
-        self.grid.get(lane).min(self.alarm.get(lane).wrapping_sub(1).saturating_add(1))
+    /// Those of a group's slow `lanes` whose time has come. Notes when the first of the others' does.
+    fn reached(&mut self, level: Level, group: usize, lanes: u64, now: u64) -> u64 {
+        let (grid, alarm) = (self.grid.group(group), self.alarm.group(group));
+        let (reached, earliest) = dispatch!(level, _simd => {
+            let (mut reached, mut earliest) = (0, i64::MAX);
+            for lane in 0..64 {
+                let alarm = if alarm[lane] == 0 { i64::MAX } else { signed(alarm[lane]) };
+                let (next, is_slow) = (signed(grid[lane]).min(alarm), lanes & 1 << lane != 0);
+                reached |= u64::from(next <= now as i64) << lane;
+                earliest = earliest.min(if is_slow & (next > now as i64) { next } else { i64::MAX });
+            }
+            (reached, earliest)
+        });
+        self.earliest[group] = earliest as u64;
+        reached & lanes
+    }
+
+    /// Moves on the grids of some lanes that have just thought, in the usual case: all have one period, and none is a
+    /// whole period late. Returns whether that is so; if not, each late one has been moved on by one period.
+    fn advance_together(&mut self, level: Level, group: usize, lanes: u64, period: u64, now: u64) -> bool {
+        let Some(grid) = self.grid.0.as_chunks_mut::<64>().0.get_mut(group) else { return false };
+        let earliest = dispatch!(level, _simd => {
+            let mut earliest = i64::MAX;
+            for (lane, grid) in grid.iter_mut().enumerate() {
+                let has_thought = lanes & 1 << lane != 0;
+                *grid = grid.wrapping_add(if has_thought & (signed(*grid) <= now as i64) { period } else { 0 });
+                earliest = earliest.min(if has_thought { signed(*grid) } else { i64::MAX });
+            }
+            earliest as u64
+        });
+        if earliest > now {
+            self.earliest[group] = self.earliest[group].min(earliest);
+        }
+        earliest > now
     }
 
     pub fn bytes(&self) -> usize {
@@ -61,22 +92,15 @@ impl Schedule {
 impl Block {
     /// Sets `due` to the lanes that think at `now`, and returns how many they are.
     #[inline]
-    pub fn find_due(&mut self, now: u64) -> usize {
+    pub fn find_due(&mut self, level: Level, now: u64) -> usize {
         let (schedule, wake) = (&mut self.schedule, &mut self.bits[Bit::WAKE.index()]);
         let mut count = 0;
         for group in 0..self.width.min(GROUPS) {
             let awake = self.alive.0[group] & !schedule.asleep.0[group];
             let slow = awake & schedule.slow.0[group];
             if slow != 0 && schedule.earliest[group] <= now {
-                let (mut earliest, mut reached) = (u64::MAX, 0);
-                for lane in ones(slow) {
-                    let next = schedule.next(group * 64 + lane);
-                    reached |= u64::from(next <= now) << lane;
-                    earliest = earliest.min(if next <= now { u64::MAX } else { next });
-                }
                 // As a wake-up, it stays due if a budget puts it off.
-                wake.0[group] |= reached;
-                schedule.earliest[group] = earliest;
+                wake.0[group] |= schedule.reached(level, group, slow, now);
             }
             let due = awake & (!slow | wake.0[group] | self.mail.0[group]);
             self.due.0[group] = due;
@@ -87,7 +111,7 @@ impl Block {
 
     /// Notes that these lanes have thought at `now`, and when they will next.
     #[inline]
-    pub fn reschedule(&mut self, linked: &Linked, lanes: &Mask, now: u64) {
+    pub fn reschedule(&mut self, linked: &Linked, level: Level, lanes: &Mask, now: u64) {
         for group in 0..self.width.min(GROUPS) {
             let (thought, fresh) = (lanes.0[group], self.schedule.fresh.0[group]);
             self.schedule.fresh.0[group] &= !thought;
@@ -96,7 +120,11 @@ impl Block {
             }
             let slow = thought & self.schedule.slow.0[group];
             if slow != 0 {
-                self.advance_grids(linked, group, slow, fresh, now);
+                let period = linked.schema().think_every;
+                let is_usual = slow & fresh == 0 && self.schedule.period.0.is_empty() && period < 1 << 62;
+                if !(is_usual && self.schedule.advance_together(level, group, slow, period, now)) {
+                    self.advance_grids(linked, group, slow, fresh, now);
+                }
                 self.set_alarms(linked, group, slow, now);
             }
         }
@@ -154,5 +182,18 @@ impl Block {
                 }
             }
         }
+    }
+}
+
+/// A time as a signed number, which vectors compare more cheaply. The clock never comes near those that do not fit.
+#[inline(always)]
+fn signed(time: u64) -> i64 {
+    ((time | (time as i64 >> 63) as u64) & i64::MAX as u64) as i64
+}
+
+impl Sparse<u64> {
+    #[inline]
+    fn group(&self, group: usize) -> &[u64; 64] {
+        self.0.as_chunks().0.get(group).unwrap_or(&[0; 64])
     }
 }

@@ -59,9 +59,9 @@ impl Troop {
         let period = u128::from(self.linked.schema().think_every.max(1));
         let mut cohort = (u128::from(time) % period * COHORTS as u128 / period) as usize;
         if self.free[cohort].count == 0 {
-            // Mixing cohorts costs less than spreading a few agents thinly, or leaving many lanes empty.
+            // Mixing cohorts costs less than spreading a few agents thinly, or leaving most lanes empty.
             let spare: u32 = self.free.iter().map(|list| list.count).sum();
-            if spare > 0 && (self.count < 64 || spare as usize >= 64 * COHORTS) {
+            if spare > 0 && (self.count < 64 || spare as usize >= self.count.max(64 * COHORTS)) {
                 cohort = (0..COHORTS).max_by_key(|&cohort| self.free[cohort].count).unwrap_or(0);
             } else {
                 self.open_group(cohort)?;

@@ -32,7 +32,7 @@ fn waves_that_come_at_other_phases_reuse_the_same_memory() {
         let agents: Vec<_> = (0..3000).map(|_| crowd.spawn(test, &Spawn::new()).unwrap()).collect();
         agents.into_iter().for_each(|agent| crowd.despawn(agent, &mut ()).unwrap());
     }
-    assert!(crowd.slots(test) <= 3000 + 1024 + 64, "{} slots", crowd.slots(test));
+    assert!(crowd.slots(test) <= 2 * 3000 + 64, "{} slots", crowd.slots(test));
 }
 
 #[test]
