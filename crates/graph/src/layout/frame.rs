@@ -1,14 +1,17 @@
 //! Arranges what a machine, state, option or planner holds, and routes the arrows that run through it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::layers::{Arc, Layers, layers};
 use super::strands::{LABEL_MARGIN, Strands, Stretch};
-use super::{Placed, Point, point};
+use super::{Placed, Point, Rect, point};
 use crate::outline::{Kind, Outline};
 
 /// Between a frame's border and what it holds, and between things without arrows.
 const INSET: f32 = 12.0;
+const TOP_INSET: f32 = 9.0;
+/// A column of options may always be this high.
+const COLUMN: f32 = 460.0;
 /// A row of things without arrows wraps here.
 const ROW: f32 = 900.0;
 /// The straight piece that an arrowhead needs.
@@ -28,25 +31,50 @@ pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &
             extents[child] = boxes[child].rect.size + point(room.x, 0.0);
         }
     }
-    if let Some(through) = strands.by_frame.remove(&frame) {
+    if let Some(mut through) = strands.by_frame.remove(&frame) {
+        // Lines between the same two boxes cross least if they are in the order in which they go on inside.
+        through.sort_by(|&a, &b| strands.leaning(a, boxes).total_cmp(&strands.leaning(b, boxes)));
         size = Routed::new(&item.children, &through, extents, strands).place(own, boxes, strands);
-    } else if !item.children.is_empty() {
-        let is_column = item.kind == Kind::Utility;
-        let mut at = point(INSET, own.y + INSET - 3.0);
+    } else if item.kind == Kind::Utility {
+        size = in_columns(&item.children, own, boxes, extents);
+    } else {
+        let mut at = point(INSET, own.y + TOP_INSET);
         for &child in &item.children {
-            if at.x > INSET && (is_column || at.x + extents[child].x > ROW) {
+            if at.x > INSET && at.x + extents[child].x > ROW {
                 at = point(INSET, size.y);
             }
             boxes[child].rect.at = at;
             let end = at + extents[child] + point(INSET, INSET);
             (size, at.x) = (point(size.x.max(end.x), size.y.max(end.y)), end.x);
         }
-        if is_column {
-            item.children.iter().for_each(|&child| boxes[child].rect.size.x = size.x - 2.0 * INSET);
-        }
     }
     boxes[frame].rect.size = size;
     extents[frame] = size;
+}
+
+/// Stacks options in columns, about as wide as high in all, and gives the frame's size.
+fn in_columns(options: &[usize], header: Point, boxes: &mut [Placed], extents: &[Point]) -> Point {
+    let area: f32 = options.iter().map(|&option| extents[option].x * extents[option].y).sum();
+    let height = options.iter().map(|&option| extents[option].y).fold(area.sqrt().max(COLUMN), f32::max);
+    let (mut size, mut left, mut rest) = (header, INSET, options);
+    while !rest.is_empty() {
+        let mut taken = -INSET;
+        let fits = |&&option: &&usize| {
+            taken += INSET + extents[option].y;
+            taken <= height
+        };
+        let column;
+        (column, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
+        let width = column.iter().map(|&option| extents[option].x).fold(0.0, f32::max);
+        let mut top = header.y + TOP_INSET;
+        for &option in column {
+            boxes[option].rect = Rect { at: point(left, top), size: point(width, extents[option].y) };
+            top += extents[option].y + INSET;
+        }
+        left += width + INSET;
+        size = point(size.x.max(left), size.y.max(top));
+    }
+    size
 }
 
 /// The children of a frame in layers. Node 0 stands for the frame's top and the last for its bottom.
@@ -89,16 +117,19 @@ impl<'a> Routed<'a> {
             }));
         }
         let widths: Vec<f32> = nodes.iter().map(|node| node.1.x).collect();
-        Self { layers: layers(&widths, &arcs), nodes, arcs, through }
+        // A node's item, and so its place in the file, decides between left and right.
+        let ranks: Vec<usize> = nodes.iter().map(|node| node.0.unwrap_or(0)).collect();
+        Self { layers: layers(&widths, &ranks, &arcs), nodes, arcs, through }
     }
 
     /// Places the children and strands below a header of size `header`, and gives the frame's size.
-    fn place(&self, header: Point, boxes: &mut [Placed], strands: &mut Strands) -> Point {
+    fn place(mut self, header: Point, boxes: &mut [Placed], strands: &mut Strands) -> Point {
         let (shift, width) = self.across(header.x, strands);
         for (&(item, extent), &(_, centre)) in self.nodes.iter().zip(&self.layers.nodes) {
             item.into_iter().for_each(|item| boxes[item].rect.at.x = (centre - extent.x / 2.0 + shift).round());
         }
-        let ends = [false, true].map(|is_lower| self.ends(is_lower, shift, boxes, strands));
+        let mut ends = [false, true].map(|is_lower| self.ends(is_lower, shift, boxes, strands));
+        self.straighten(header.x, shift, &mut ends);
         let bands = self.bands(header.y, shift, &ends, strands);
         let height = bands.iter().map(|band| band.1).fold(header.y, f32::max) + INSET;
         for (&(item, _), &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes) {
@@ -180,6 +211,22 @@ impl<'a> Routed<'a> {
             }
         }
         ends
+    }
+
+    /// Lets a line between a box and the frame's border go straight, where no label is in the way.
+    fn straighten(&mut self, header: f32, shift: f32, ends: &mut [Vec<f32>; 2]) {
+        let routes = self.layers.routes.iter().zip(&self.arcs).filter(|(_, arc)| arc.width > 0.0);
+        let labelled: HashSet<usize> = routes.map(|(route, _)| route.stretches[route.label].0).collect();
+        for (index, arc) in self.arcs.iter().enumerate().take(self.through.len()) {
+            let [only] = &mut self.layers.routes[index].stretches[..] else { continue };
+            let x = match (arc.upper == 0, arc.lower == self.nodes.len() - 1) {
+                _ if labelled.contains(&only.0) => continue,
+                (true, _) if ends[1][index] >= header => ends[1][index],
+                (_, true) => ends[0][index],
+                _ => continue,
+            };
+            (only.2, ends[0][index], ends[1][index]) = (x - shift, x, x);
+        }
     }
 
     /// The top and bottom of each layer. The further a line must swing between two, the wider the gap.

@@ -35,17 +35,22 @@ pub struct Route {
     pub label: usize,
 }
 
-/// `widths` are those of the nodes. The order of `arcs` breaks ties from left to right.
-pub fn layers(widths: &[f32], arcs: &[Arc]) -> Layers {
+/// `widths` are those of the nodes. Their `ranks`, and the order of `arcs`, break ties from left to right.
+pub fn layers(widths: &[f32], ranks: &[usize], arcs: &[Arc]) -> Layers {
     let is_small = widths.len() + arcs.len() <= MOST_FOR_DAGRE;
-    is_small.then(|| by_dagre(widths, arcs)).flatten().unwrap_or_else(|| in_a_column(widths, arcs))
+    is_small.then(|| by_dagre(widths, ranks, arcs)).flatten().unwrap_or_else(|| in_a_column(widths, arcs))
 }
 
-fn by_dagre(widths: &[f32], arcs: &[Arc]) -> Option<Layers> {
+fn by_dagre(widths: &[f32], ranks: &[usize], arcs: &[Arc]) -> Option<Layers> {
     let name = |index: usize| format!("n{index:03}");
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
-    for (index, &width) in widths.iter().enumerate() {
-        graph.set_node(name(index), Some(NodeLabel { width: width.into(), height: 1.0, ..NodeLabel::default() }));
+    let mut by_rank: Vec<usize> = (0..widths.len()).collect();
+    by_rank.sort_by_key(|&index| ranks[index]);
+    for index in by_rank {
+        graph.set_node(
+            name(index),
+            Some(NodeLabel { width: widths[index].into(), height: 1.0, ..NodeLabel::default() }),
+        );
     }
     for (index, arc) in arcs.iter().enumerate() {
         let width = f64::from(arc.width.max(1.0));

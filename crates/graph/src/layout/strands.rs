@@ -90,6 +90,17 @@ impl<'a> Strands<'a> {
         });
     }
 
+    /// How far right of the middle of their boxes a strand's continuations lie, in widths of those boxes.
+    pub fn leaning(&self, index: usize, boxes: &[Placed]) -> f32 {
+        let strand = &self.all[index];
+        let offset = |inside: &Strand, end: Option<&Stretch>| {
+            end.map_or(0.0, |end| end.x / boxes[inside.frame].rect.size.x - 0.5)
+        };
+        let above = strand.pierces.0.then(|| &self.all[index - 1]).map(|it| offset(it, it.stretches.last()));
+        let below = strand.pierces.1.then(|| &self.all[index + 1]).map(|it| offset(it, it.stretches.first()));
+        above.unwrap_or(0.0) + below.unwrap_or(0.0)
+    }
+
     /// The room that an item's links to itself take on its right.
     pub fn loop_room(&self, item: usize) -> Point {
         let labels =

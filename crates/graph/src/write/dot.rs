@@ -1,6 +1,6 @@
 //! Writes an outline for Graphviz. A frame is a cluster, with an unseen node at which its arrows end.
 
-use super::{Step, branches, colours, is_frame, lines, printable, steps};
+use super::{Step, branches, colours, is_cluster, lines, printable, steps};
 use crate::outline::{Kind, LinkKind, Outline};
 
 /// A `digraph`.
@@ -16,7 +16,7 @@ pub fn dot(outline: &Outline) -> String {
             continue;
         };
         let item = &outline.items[index];
-        let (label, (fill, stroke)) = (quoted(lines(item)), colours(item.kind));
+        let (label, (fill, stroke)) = (quoted(lines(outline, item)), colours(item.kind));
         if let Step::Open(_) = step {
             let style = if item.kind == Kind::Parallel { "rounded,dashed" } else { "rounded" };
             out += &format!("{indent}subgraph cluster_{index} {{\n");
@@ -45,7 +45,7 @@ pub fn dot(outline: &Outline) -> String {
 fn edge(outline: &Outline, from: usize, to: usize, mut attributes: String) -> String {
     for (name, end, other) in [("ltail", from, to), ("lhead", to, from)] {
         // Graphviz cannot stop an edge at the border of a cluster that holds its other end.
-        if is_frame(&outline.items[end]) && outline.ancestry(other).all(|around| around != end) {
+        if is_cluster(outline, end) && outline.ancestry(other).all(|around| around != end) {
             attributes += &format!(", {name}=cluster_{end}");
         }
     }

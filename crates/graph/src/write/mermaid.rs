@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Step, branches, colours, lines, printable, steps};
+use super::{Step, branches, colours, is_cluster, lines, printable, steps};
 use crate::outline::{Kind, Outline};
 
 /// A `flowchart`.
@@ -13,7 +13,9 @@ pub fn mermaid(outline: &Outline) -> String {
         out += &"    ".repeat(depth + 1);
         out += &match step {
             // Mermaid leaves room for one line above a subgraph.
-            Step::Open(index) => format!("subgraph n{index}[{}]\n", quoted([lines(&outline.items[index]).join(" · ")])),
+            Step::Open(index) => {
+                format!("subgraph n{index}[{}]\n", quoted([lines(outline, &outline.items[index]).join(" · ")]))
+            }
             Step::Close => "end\n".into(),
             Step::Plain(index) => {
                 let item = &outline.items[index];
@@ -25,7 +27,7 @@ pub fn mermaid(outline: &Outline) -> String {
                 };
                 let class = format!("etho{:?}", item.kind);
                 classes.insert(class.clone(), item.kind);
-                format!("n{index}{open}{}{close}:::{class}\n", quoted(lines(item)))
+                format!("n{index}{open}{}{close}:::{class}\n", quoted(lines(outline, item)))
             }
         };
     }
@@ -40,7 +42,7 @@ pub fn mermaid(outline: &Outline) -> String {
         let (fill, stroke) = colours(kind);
         out += &format!("    classDef {class} fill:{fill},stroke:{stroke},color:#1c2433\n");
     }
-    for (index, item) in outline.items.iter().enumerate().filter(|(_, item)| super::is_frame(item)) {
+    for (index, item) in outline.items.iter().enumerate().filter(|&(index, _)| is_cluster(outline, index)) {
         out += &format!("    style n{index} fill:none,stroke:{}\n", colours(item.kind).1);
     }
     out

@@ -33,6 +33,18 @@ fn is_frame(item: &Item) -> bool {
     item.kind.holds_children() && !item.children.is_empty()
 }
 
+/// The `run` of a state or action that holds nothing else, if that is one box. Other programs draw arrows to a box
+/// much better than to a frame, so for them it becomes a line of text.
+fn lone_run<'a>(outline: &'a Outline, item: &Item) -> Option<&'a Item> {
+    let (Kind::State | Kind::Step, &[only]) = (item.kind, &item.children[..]) else { return None };
+    Some(&outline.items[only]).filter(|run| run.children.is_empty() && run.details.is_empty())
+}
+
+/// Whether an item is a frame in DOT and Mermaid.
+fn is_cluster(outline: &Outline, item: usize) -> bool {
+    is_frame(&outline.items[item]) && lone_run(outline, &outline.items[item]).is_none()
+}
+
 /// Characters that no format can show, or that would reorder a line, become U+FFFD.
 fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|character| match character {
@@ -44,12 +56,13 @@ fn printable(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// The lines of an item in a format that cannot plot.
-fn lines(item: &Item) -> Vec<String> {
+fn lines(outline: &Outline, item: &Item) -> Vec<String> {
     let range = item.plot.iter().filter_map(|plot| {
         let (first, last) = (plot.points.first()?.1, plot.points.last()?.1);
         Some(format!("{first:.2} at {}, {last:.2} at {}", plot.ends.0, plot.ends.1))
     });
-    [item.title.clone()].into_iter().chain(item.details.iter().cloned()).chain(range).collect()
+    let run = lone_run(outline, item).map(|run| format!("run {}", run.title));
+    [item.title.clone()].into_iter().chain(item.details.iter().cloned()).chain(range).chain(run).collect()
 }
 
 /// One step of writing the items as nested text.
@@ -69,6 +82,10 @@ fn steps(outline: &Outline) -> Vec<(Step, usize)> {
             continue;
         };
         let item = &outline.items[index];
+        if lone_run(outline, item).is_some() {
+            steps.push((Step::Plain(index), depth));
+            continue;
+        }
         steps.push((if is_frame(item) { Step::Open(index) } else { Step::Plain(index) }, depth));
         pending.extend(is_frame(item).then_some((None, depth)));
         pending.extend(item.children.iter().rev().map(|&child| (Some(child), depth + usize::from(is_frame(item)))));

@@ -33,7 +33,7 @@ pub fn svg(layout: &Layout) -> String {
     }
     let edges = layout.branches.iter().map(|(_, edge)| edge).chain(&layout.edges);
     for label in edges.filter_map(|edge| edge.label.as_ref()) {
-        out += &rect(label.rect, 3.0, "fill=\"#ffffff\"");
+        out += &rect(label.rect, 4.0, "fill=\"#f0f2f6\"");
         let columns = label.lines.iter().map(|line| unicode_width::UnicodeWidthStr::width(&**line)).max().unwrap_or(0);
         let text = Point { x: columns as f32 * CHARACTER, y: label.lines.len() as f32 * LINE };
         let inset = Point { x: (label.rect.size.x - text.x) / 2.0, y: (label.rect.size.y - text.y) / 2.0 };
@@ -54,7 +54,7 @@ fn item_box(item: &Item, placed: &Placed) -> String {
     let dashes = if matches!(item.kind, Kind::Parallel | Kind::AnyState) { " stroke-dasharray=\"5 3\"" } else { "" };
     let mut out = String::from("<g>");
     if is_frame(item) {
-        // The header is tinted, and the inside left white for the labels of arrows to lie on.
+        // The header is tinted, and the inside left white, so that deep nesting stays readable.
         let inside =
             Rect { at: at + Point { x: 0.0, y: placed.header }, size: size + Point { x: 0.0, y: -placed.header } };
         out += &rect(placed.rect, radius, &format!("fill=\"{fill}\""));
