@@ -97,10 +97,14 @@ fn is_deeper(node: &Node, levels: u32) -> bool {
 pub struct Dead {
     /// Never ticked.
     pub nodes: BTreeSet<u32>,
+    /// Ticked, but never with this answer: `true` for success and `false` for failure.
+    pub answers: BTreeSet<(u32, bool)>,
     /// Never entered.
     pub states: BTreeSet<(u32, u32)>,
     /// Never taken: the machine, the source state and the transition.
     pub transitions: BTreeSet<(u32, u32, u32)>,
+    /// Transitions that are never taken without a fault, since the machine cannot settle after them.
+    pub endless: BTreeSet<(u32, u32, u32)>,
     /// Never started.
     pub options: BTreeSet<(u32, u32)>,
     /// Never part of a plan.

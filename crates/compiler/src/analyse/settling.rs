@@ -58,6 +58,8 @@ impl<'a> Walk<'a> {
                     let problem = relate(problem, others, "this is part of the cycle");
                     self.findings.record(transition.span, Question::Loops, Some(problem));
                     reported.extend(round);
+                    let index = states[source as usize].transitions.iter().position(|it| std::ptr::eq(it, transition));
+                    self.dead.endless.extend(index.map(|index| (machine, source, index as u32)));
                 }
             }
         }

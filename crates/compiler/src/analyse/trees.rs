@@ -61,13 +61,19 @@ impl Answers {
 impl<'a> Walk<'a> {
     /// A node that cannot start is left dead without a warning: the caller knows the cause.
     pub(super) fn node(&mut self, node: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
-        use NodeKind::*;
         if !start.is_possible() {
             return Answers::default();
         }
         self.ticked[node.id as usize] = true;
         self.findings.record(node.span, Question::Reached, None);
-        let resume = &resume.only_if(self.shapes[node.id as usize].may_run);
+        let answers = self.tick(node, start, &resume.only_if(self.shapes[node.id as usize].may_run));
+        let never = [(true, &answers.success), (false, &answers.failure)].into_iter().filter(|it| !it.1.is_possible());
+        self.dead.answers.extend(never.map(|(success, _)| (node.id, success)));
+        answers
+    }
+
+    fn tick(&mut self, node: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
+        use NodeKind::*;
         match &node.kind {
             Tree { body: run, .. } | Named(_, run) => self.node(run, start, resume),
             Sequence(of) => self.series(of, false, false, start, resume),
