@@ -5,3 +5,4 @@ mod planning;
 mod properties;
 mod reach;
 mod runtime;
+mod soundness;
