@@ -3,7 +3,11 @@
 mod build;
 mod check;
 mod completions;
+mod convert;
+mod explain;
 mod export;
+mod fmt;
+mod graph;
 mod import;
 mod init;
 mod inspect;
@@ -32,6 +36,14 @@ pub enum Command {
     Run(run::Args),
     /// Show a pack's sizes, declarations and code
     Inspect(inspect::Args),
+    /// Say what the code of an error or warning means
+    Explain(explain::Args),
+    /// Draw a behavior as SVG, DOT or Mermaid
+    Graph(graph::Args),
+    /// Lay out behaviors and test files, keeping their comments
+    Fmt(fmt::Args),
+    /// Turn RON into JSON, or JSON into RON
+    Convert(convert::Args),
     /// Find the shortest path between two cells of a map
     Path(path::Args),
     /// Print the JSON Schema of sources or of test files
@@ -54,6 +66,10 @@ impl Command {
             Self::Plan(args) => plan::run(args),
             Self::Run(args) => run::run(args),
             Self::Inspect(args) => inspect::run(args),
+            Self::Explain(args) => explain::run(args),
+            Self::Graph(args) => graph::run(args),
+            Self::Fmt(args) => fmt::run(args),
+            Self::Convert(args) => convert::run(args),
             Self::Path(args) => path::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Import(args) => import::run(args),

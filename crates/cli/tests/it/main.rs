@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod designer;
 mod folder;
 mod import;
 mod init;

@@ -1,0 +1,54 @@
+//! `etho fmt`.
+
+use std::path::{Path, PathBuf};
+
+use etho_compiler::reformat::{Refused, format_file};
+
+use crate::exit::{Exit, Outcome, Stop};
+use crate::files::{self, Disk};
+use crate::report::{self, Format, Message};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Behaviors, test files or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Change nothing; list the files that would change, and fail if there are any
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let found = files::find(&args.paths)?;
+    let mut exit = Exit::Fine;
+    for path in found.sources.iter().chain(&found.tests) {
+        // One bad file does not keep the others from being formatted.
+        exit = exit.max(format(path, args.check).unwrap_or_else(|stop| {
+            report::print(&stop.messages, Format::Text);
+            stop.exit
+        }));
+    }
+    Ok(exit)
+}
+
+fn format(path: &Path, check: bool) -> Outcome {
+    let name = path.to_string_lossy();
+    let bytes = Disk::default().read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+    let formatted = format_file(&name, &bytes).map_err(refusal)?;
+    if formatted == bytes {
+        return Ok(Exit::Fine);
+    }
+    if check {
+        terminal::out(format!("not formatted: {}\n", terminal::harmless(&name)));
+        return Ok(Exit::Failed);
+    }
+    files::write(path, formatted)?;
+    terminal::out(format!("formatted {}\n", terminal::harmless(&name)));
+    Ok(Exit::Fine)
+}
+
+pub fn refusal(refused: Refused) -> Stop {
+    let messages = refused.diagnostics.iter().map(|diagnostic| Message::of(diagnostic, |_| Some(&refused.text)));
+    Stop { exit: Exit::Failed, messages: messages.collect() }
+}
