@@ -36,6 +36,9 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
+    /// No batch has more agents than this.
+    pub const MOST: usize = crate::store::LANES;
+
     /// What is called.
     #[inline]
     pub fn call(&self) -> Call {

@@ -134,6 +134,11 @@ impl<G> Polled<G> {
         Ok(())
     }
 
+    /// Ends every ticket without queueing anything, as when a load has replaced all the agents.
+    pub fn forget_tickets(&mut self) {
+        (0..self.runs.len()).for_each(|index| self.close(self.runs[index].ticket));
+    }
+
     fn run(&mut self, ticket: Ticket) -> Option<&mut Run> {
         self.runs.get_mut(ticket.0 as u32 as usize).filter(|run| run.ticket == ticket && run.agent.is_some())
     }

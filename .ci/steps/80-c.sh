@@ -1,0 +1,30 @@
+# The C library: the header is current and is also C++; the example and tests are clean under AddressSanitizer, linked
+# statically; the drill runs on the shared library.
+command -v g++ >/dev/null || { apt-get update -qq && apt-get install -y -qq g++; }
+cargo test --locked -p etho-capi
+cargo build --locked --release -p etho-capi
+library=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cargo run --locked -q -- build behaviors/soldier.ron -o "$work/pack.etho"
+cargo run --locked -q -- build crates/bench/behaviors/combat.ron -o "$work/combat.etho"
+
+strict=(-Wall -Wextra -Wpedantic -Wconversion -Werror -Icrates/capi/include)
+static=("$library/libetho_c.a" -lpthread -ldl -lm)
+echo '#include "etho.h"
+int main() { return etho_crowd_tick(EthoCrowd{ETHO_NONE}, 0) != ETHO_ERROR_HANDLE; }' |
+    g++ -std=c++11 "${strict[@]}" -x c++ - -x none "${static[@]}" -o "$work/cpp"
+"$work/cpp"
+
+for program in examples/soldiers tests/misuse; do
+    gcc -std=c99 -g -fanalyzer -fsanitize=address,undefined -fno-sanitize-recover=all "${strict[@]}" \
+        "crates/capi/$program.c" "${static[@]}" -o "$work/${program#*/}"
+done
+"$work/soldiers" "$work/pack.etho" | diff <(printf 'soldier %s hits #99\n' 0 1) -
+"$work/misuse" "$work/pack.etho"
+
+for program in drill bench; do
+    gcc -std=c99 -O2 "${strict[@]}" "crates/capi/tests/$program.c" -L"$library" -letho_c -Wl,-rpath,"$library" -o "$work/$program"
+done
+tests/hosts/compare "$work/drill"
+"$work/bench" "$work/combat.etho"

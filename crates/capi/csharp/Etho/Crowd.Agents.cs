@@ -1,0 +1,108 @@
+// A crowd's agents between ticks: spawning, keys, events, squads and rates.
+
+using System;
+using static Etho.Native;
+
+namespace Etho
+{
+    public sealed unsafe partial class Crowd
+    {
+        private Value[] spawnValues = Array.Empty<Value>();
+        private RawParam[] spawnParams = Array.Empty<RawParam>();
+
+        /// <summary>Adds an agent, which thinks on the next tick.</summary>
+        /// <param name="entity">What the behavior reads as <c>self</c>.</param>
+        /// <param name="phase">Microseconds by which its grid of thinks is shifted.</param>
+        /// <param name="seed">Of its random stream; by default one is made from the crowd's.</param>
+        public Agent Spawn(Behavior behavior, Entity entity, ReadOnlySpan<Param> parameters = default, ulong phase = 0, ulong? seed = null)
+        {
+            int count = 0;
+            foreach (Param param in parameters) count += param.Count;
+            if (spawnValues.Length < count) spawnValues = new Value[count];
+            if (spawnParams.Length < parameters.Length) spawnParams = new RawParam[parameters.Length];
+            fixed (Value* values = spawnValues)
+            fixed (RawParam* raw = spawnParams)
+            {
+                for (int index = 0, first = 0; index < parameters.Length; first += parameters[index++].Count)
+                {
+                    Param param = parameters[index];
+                    if (param.One.Kind != 0) spawnValues[first] = param.One;
+                    else param.Many.Span.CopyTo(spawnValues.AsSpan(first));
+                    raw[index] = new RawParam { Key = param.Key, Values = values + first, Count = (nuint)param.Count };
+                }
+                var spawn = new Spawn { Entity = entity.Id, Phase = phase, Params = raw, Count = (nuint)parameters.Length };
+                if (seed.HasValue) (spawn.Seed, spawn.HasSeed) = (seed.Value, 1);
+                return new Agent(Done(etho_crowd_spawn(Id, behavior.Id, &spawn, out ulong agent), agent));
+            }
+        }
+
+        /// <summary>Removes an agent, after aborting its actions and running its exits.</summary>
+        public void Despawn(Agent agent)
+        {
+            ulong id = Id;
+            Callbacks.Leave(Callbacks.Enter(Game), etho_crowd_despawn(id, agent.Id));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>A length for arrays that hold something for each agent of a behavior, at its index.</summary>
+        public int Slots(Behavior behavior) => (int)Done(etho_crowd_slots(Id, behavior.Id, out nuint slots), slots);
+
+        public T Get<T>(Agent agent, Key<T> key) where T : unmanaged
+        {
+            Value value;
+            Done(etho_crowd_get(Id, agent.Id, key.Id, &value));
+            return value.As<T>();
+        }
+
+        /// <summary>Writes an agent's input or var, or a shared key of its squad.</summary>
+        public void Set<T>(Agent agent, Key<T> key, T content) where T : unmanaged
+        {
+            Value value = Value.Of(content);
+            Done(etho_crowd_set(Id, agent.Id, key.Id, &value));
+        }
+
+        /// <summary>Writes an input or var for the agents whose index is <paramref name="first"/> and onwards.</summary>
+        public void SetColumn<T>(Behavior behavior, Key<T> key, ReadOnlySpan<T> column, int first = 0) where T : unmanaged
+        {
+            fixed (T* values = column)
+            {
+                Done(etho_crowd_set_column(Id, behavior.Id, key.Id, checked((nuint)first), KindOf<T>.Checked, values, (nuint)column.Length));
+            }
+        }
+
+        /// <summary>Writes a list from its elements' fields, one after another.</summary>
+        public void SetList(Agent agent, ListKey list, ReadOnlySpan<Value> fields)
+        {
+            fixed (Value* values = fields) Done(etho_crowd_set_list(Id, agent.Id, list.Id, values, (nuint)fields.Length));
+        }
+
+        /// <summary>Sends an event, which the agent hears on the next tick.</summary>
+        public void Send(Agent agent, EventKey sent, ReadOnlySpan<Value> payload = default)
+        {
+            fixed (Value* values = payload) Done(etho_crowd_send(Id, agent.Id, sent.Id, values, (nuint)payload.Length));
+        }
+
+        /// <summary>How <c>root</c> answered at the agent's last think.</summary>
+        public Status Result(Agent agent) => Done(etho_crowd_result(Id, agent.Id, out Status result), result);
+
+        public Squad NewSquad() => new Squad(Done(etho_crowd_new_squad(Id, out ulong squad), squad));
+
+        public void Disband(Squad squad) => Done(etho_crowd_disband(Id, squad.Id));
+
+        public void Join(Agent agent, Squad squad) => Done(etho_crowd_join(Id, agent.Id, squad.Id));
+
+        public void Leave(Agent agent) => Done(etho_crowd_leave(Id, agent.Id));
+
+        /// <summary>Zero is every tick; null is the behavior's own rate.</summary>
+        public void SetThinkEvery(Agent agent, ulong? microseconds) =>
+            Done(etho_crowd_set_think_every(Id, agent.Id, microseconds ?? ulong.MaxValue));
+
+        /// <summary>Among agents that a budget has kept waiting equally long, the higher priority goes first.</summary>
+        public void SetPriority(Agent agent, sbyte priority) => Done(etho_crowd_set_priority(Id, agent.Id, priority));
+
+        public void Sleep(Agent agent) => Done(etho_crowd_sleep(Id, agent.Id));
+
+        /// <summary>Has an agent think on the next tick, whether or not it was asleep.</summary>
+        public void Wake(Agent agent) => Done(etho_crowd_wake(Id, agent.Id));
+    }
+}

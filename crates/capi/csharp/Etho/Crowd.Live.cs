@@ -1,0 +1,56 @@
+// Reloading, saving and loading a crowd.
+
+using System;
+using static Etho.Native;
+
+namespace Etho
+{
+    public sealed unsafe partial class Crowd
+    {
+        /// <summary>Takes a new pack and keeps what still has a meaning. Returns a report of what was kept and reset.</summary>
+        public string Reload(Pack pack)
+        {
+            (ulong id, ulong next) = (Id, pack.Id);
+            Callbacks.Leave(Callbacks.Enter(Game), etho_crowd_reload(id, next, out Bytes report));
+            GC.KeepAlive(pack);
+            return Lent(0, report);
+        }
+
+        public byte[] Save() => Copy(etho_crowd_save(Id, out Bytes save), save);
+
+        public byte[] Save(Agent agent) => Copy(etho_crowd_save_agent(Id, agent.Id, out Bytes save), save);
+
+        private byte[] Copy(int result, Bytes bytes) =>
+            Done(result, result == 0 ? new ReadOnlySpan<byte>(bytes.Data, (int)bytes.Size).ToArray() : Array.Empty<byte>());
+
+        /// <summary>Replaces all agents with a saved crowd's, whose handles are valid again. Returns a report.</summary>
+        /// <param name="remap">Gives the present entity for each saved one.</param>
+        public string Load(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null)
+        {
+            fixed (byte* bytes = save)
+            {
+                (ulong id, IntPtr callback) = (Id, remap is null ? IntPtr.Zero : Callbacks.Remap);
+                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load(id, bytes, (nuint)save.Length, callback, default, out Bytes report));
+                return Lent(0, report);
+            }
+        }
+
+        /// <summary>Adds a saved agent.</summary>
+        public Agent LoadAgent(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null)
+        {
+            fixed (byte* bytes = save)
+            {
+                (ulong id, IntPtr callback) = (Id, remap is null ? IntPtr.Zero : Callbacks.Remap);
+                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_agent(id, bytes, (nuint)save.Length, callback, default, out ulong agent));
+                return Done(0, new Agent(agent));
+            }
+        }
+
+        /// <summary>All the actions that are running, for the game to take up again after a load.</summary>
+        public Running[] RunningActions()
+        {
+            Check(etho_crowd_running(Id, out Running* actions, out nuint count));
+            return Done(0, new ReadOnlySpan<Running>(actions, (int)count).ToArray());
+        }
+    }
+}

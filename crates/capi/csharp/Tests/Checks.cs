@@ -1,0 +1,109 @@
+// Errors, exceptions in callbacks, the polled interface, and ticks without garbage.
+
+using System;
+using Etho;
+
+internal static class Checks
+{
+    public static void Run(Pack pack)
+    {
+        Errors(pack);
+        AnExceptionComesOutOfTheTick(pack);
+        Polled(pack);
+        NoGarbage(pack, Delivery.Callbacks);
+        NoGarbage(pack, Delivery.Polled);
+        Console.WriteLine("C#: errors, exceptions and polling are right, and ticks make no garbage");
+    }
+
+    private static void Require(bool holds, string what)
+    {
+        if (!holds) throw new InvalidOperationException($"expected: {what}");
+    }
+
+    private static T Throws<T>(Action action) where T : Exception
+    {
+        try { action(); }
+        catch (T exception) { return exception; }
+        throw new InvalidOperationException($"expected a {typeof(T).Name}");
+    }
+
+    private static void Errors(Pack pack)
+    {
+        var crowd = new Crowd(pack);
+        Require(Throws<EthoException>(() => _ = new Pack(new byte[] { 1, 2 })).Code == ErrorCode.Damaged, "a damaged pack");
+        Require(Throws<EthoException>(() => crowd.Action("atack")).Message.Contains("`atack`"), "the missing action's name");
+        Require(Throws<EthoException>(() => crowd.Action("attack", Kind.Int)).Code == ErrorCode.Type, "a mistyped action");
+        Require(Throws<EthoException>(() => crowd.Despawn(default)).Code == ErrorCode.Handle, "a zero handle");
+        Throws<ArgumentException>(() => crowd.Key<double>("health"));
+        Throws<InvalidCastException>(() => Value.Of(1).As<float>());
+        crowd.Dispose();
+        crowd.Dispose();
+        Throws<ObjectDisposedException>(() => crowd.Tick(0));
+    }
+
+    private sealed class Reentrant : Game
+    {
+        public Crowd? Crowd;
+        public int Aborts;
+        public override void Start(Batch batch) => Crowd!.Tick(0);
+        public override void Abort(Batch batch) => Aborts += batch.Count;
+    }
+
+    private static void AnExceptionComesOutOfTheTick(Pack pack)
+    {
+        using var crowd = new Crowd(pack);
+        var game = new Reentrant { Crowd = crowd };
+        crowd.Game = game;
+        Agent agent = crowd.Spawn(crowd.Behavior("soldier"), Entity.None);
+        Require(Throws<EthoException>(() => crowd.Tick(0)).Code == ErrorCode.Busy, "the callback's exception");
+        crowd.Tick(1);
+        crowd.Despawn(agent);
+        Require(game.Aborts == 1, "one abort for the one start");
+    }
+
+    private static void Polled(Pack pack)
+    {
+        using var crowd = new Crowd(pack, delivery: Delivery.Polled);
+        Key<Entity> target = crowd.Key<Entity>("target");
+        Agent agent = crowd.Spawn(crowd.Behavior("soldier"), new Entity(5), new[] { target.With(new Entity(9)) });
+        crowd.Tick(0);
+        Order order = crowd.TakeOrders()[0];
+        Require(order.Kind == OrderKind.Start && order.Call == crowd.Action("attack", Kind.Entity) && order.Agent == agent, "a start");
+        Require(order.Entity.Id == 5 && order.Arguments[0].As<Entity>().Id == 9, "its entity and argument");
+        Agent twin = crowd.LoadAgent(crowd.Save(agent), entity => new Entity(entity.Id + 100));
+        Require(crowd.Get(twin, target).Id == 109 && crowd.RunningActions()[1].Entity.Id == 105, "remapped entities");
+        crowd.Report(order.Ticket, Status.Success);
+        crowd.Tick(1);
+        Require(crowd.Result(agent) == Status.Success && crowd.Result(twin) == Status.Running, "the reported result");
+    }
+
+    private sealed class Busy : Game
+    {
+        private readonly Agent[] room = new Agent[Batch.MaxCount];
+        public int Starts;
+        public override void Start(Batch batch) => Starts += batch.Agents(room).Length;
+        public override void Update(Batch batch) => batch.AnswerAll(Status.Success);
+    }
+
+    private static void NoGarbage(Pack pack, Delivery delivery)
+    {
+        var game = new Busy();
+        using var crowd = new Crowd(pack, delivery: delivery) { Game = game };
+        (Behavior soldier, Key<float> health) = (crowd.Behavior("soldier"), crowd.Key<float>("health"));
+        var column = new float[100];
+        foreach (float _ in column) crowd.Spawn(soldier, Entity.None);
+        long before = 0;
+        for (uint tick = 0; tick < 200; tick++)
+        {
+            if (tick == 100) before = GC.GetAllocatedBytesForCurrentThread();
+            Array.Fill(column, tick % 4 * 15);
+            crowd.SetColumn<float>(soldier, health, column);
+            Agent visitor = crowd.Spawn(soldier, Entity.None);
+            crowd.Set(visitor, health, crowd.Get(visitor, health) - 1);
+            crowd.Tick(tick);
+            crowd.Despawn(visitor);
+            game.Starts += crowd.TakeOrders().Length;
+        }
+        Require(GC.GetAllocatedBytesForCurrentThread() == before && game.Starts > 5000, $"no garbage with {delivery}");
+    }
+}

@@ -1,0 +1,139 @@
+//! Reloads and saves.
+
+use std::ffi::c_void;
+
+use etho_runtime::{Entity, Load};
+
+use crate::crowd::{EthoBytes, Hosted};
+use crate::pointer::{out, slice};
+use crate::registry::{EthoAgent, EthoCall, EthoCrowd, EthoPack};
+use crate::result::{EthoResult, Outcome};
+use crate::value::Plain;
+
+/// Gives the present entity for a saved one. Null leaves them as they were.
+pub type EthoRemap = Option<unsafe extern "C" fn(user: *mut c_void, entity: u64) -> u64>;
+
+/// An action that an agent is running.
+#[repr(C)]
+pub struct EthoRunning {
+    pub agent: EthoAgent,
+    pub entity: u64,
+    /// Its tag, which in a polled crowd is its ticket.
+    pub tag: u64,
+    pub call: EthoCall,
+}
+
+/// Takes a new pack and keeps what still has a meaning; what is gone is aborted. `report` is text that tells what was
+/// kept and reset. A pack that does not fit what has been bound changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_reload(crowd: EthoCrowd, pack: EthoPack, report: *mut EthoBytes) -> EthoResult {
+    crowd.with(|hosted| {
+        let (report, (crowd, game)) = (unsafe { out(report, "report") }?, hosted.with_game());
+        let text = crowd.reload(&pack.get()?, game)?.to_string();
+        report.write(hosted.lend(text.as_bytes()));
+        Ok(())
+    })
+}
+
+/// The whole crowd as bytes, which any host and any later version can load.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_save(crowd: EthoCrowd, save: *mut EthoBytes) -> EthoResult {
+    crowd.with(|hosted| {
+        unsafe { out(save, "save") }?.write(hosted.lend(&hosted.crowd.save()));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_save_agent(crowd: EthoCrowd, agent: EthoAgent, save: *mut EthoBytes) -> EthoResult {
+    crowd.with(|hosted| {
+        unsafe { out(save, "save") }?.write(hosted.lend(&hosted.crowd.save_agent(agent.get())?));
+        Ok(())
+    })
+}
+
+fn with_load<T>(remap: EthoRemap, user: *mut c_void, load: impl FnOnce(&Load) -> T) -> T {
+    load(
+        &Load::new()
+            .entities(&|entity| remap.map_or(entity, |remap| Entity::new(unsafe { remap(user, entity.raw()) }))),
+    )
+}
+
+impl Hosted {
+    /// A polled crowd queues a start, with a new ticket and no arguments, for each action of a loaded agent.
+    fn adopt(&mut self, agents: Vec<etho_runtime::Agent>) -> Outcome {
+        Ok(agents
+            .into_iter()
+            .filter(|_| self.is_polled)
+            .try_for_each(|agent| self.game.adopt(&mut self.crowd, agent))?)
+    }
+}
+
+/// Replaces all agents with a saved crowd's. Their handles are valid again if the behaviors were bound in the same
+/// order. etho_crowd_running then tells which actions to take up; a polled crowd queues a start without arguments for each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_load(
+    crowd: EthoCrowd,
+    bytes: *const u8,
+    size: usize,
+    remap: EthoRemap,
+    user: *mut c_void,
+    report: *mut EthoBytes,
+) -> EthoResult {
+    crowd.with(|hosted| {
+        let (bytes, report) = unsafe { (slice(bytes, size, "bytes")?, out(report, "report")?) };
+        let (crowd, game) = hosted.with_game();
+        let text = with_load(remap, user, |load| crowd.load(bytes, load, game))?.report().to_string();
+        hosted.game.forget_tickets();
+        hosted.adopt(hosted.crowd.agents().collect())?;
+        report.write(hosted.lend(text.as_bytes()));
+        Ok(())
+    })
+}
+
+/// Adds an agent that etho_crowd_save_agent saved.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_load_agent(
+    crowd: EthoCrowd,
+    bytes: *const u8,
+    size: usize,
+    remap: EthoRemap,
+    user: *mut c_void,
+    agent: *mut EthoAgent,
+) -> EthoResult {
+    crowd.with(|hosted| {
+        let (bytes, agent) = unsafe { (slice(bytes, size, "bytes")?, out(agent, "agent")?) };
+        let (crowd, game) = hosted.with_game();
+        let (loaded, _) = with_load(remap, user, |load| crowd.load_agent(bytes, load, game))?;
+        hosted.adopt(vec![loaded])?;
+        agent.write(loaded.into());
+        Ok(())
+    })
+}
+
+/// All the actions that are running. They are valid until the next call of this function for the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_running(
+    crowd: EthoCrowd,
+    actions: *mut *const EthoRunning,
+    count: *mut usize,
+) -> EthoResult {
+    crowd.with(|Hosted { crowd, running, .. }| {
+        let (actions, count) = unsafe { (out(actions, "actions")?, out(count, "count")?) };
+        running.clear();
+        for agent in crowd.agents() {
+            let entity = crowd.entity(agent)?.raw();
+            for action in crowd.running_actions(agent)? {
+                running.push(EthoRunning {
+                    agent: agent.into(),
+                    entity,
+                    tag: action.tag(),
+                    call: action.call().into(),
+                });
+            }
+        }
+        actions.write(running.as_ptr());
+        count.write(running.len());
+        Ok(())
+    })
+}
