@@ -44,6 +44,9 @@ struct Arguments {
     /// Count the thread's processor time rather than time on the wall, for a busy machine
     #[arg(long)]
     cpu_time: bool,
+    /// Also draw the ratios to hand-written code in this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<std::path::PathBuf>,
     /// List the workloads
     #[arg(long)]
     list: bool,
@@ -91,6 +94,12 @@ fn main() -> ExitCode {
     }
     if arguments.json {
         println!("{:#}", harness::json(&reports));
+    }
+    if let Some(path) = &arguments.chart
+        && let Err(error) = std::fs::write(path, harness::chart(&reports))
+    {
+        eprintln!("error: cannot write `{}`: {error}", path.display());
+        return ExitCode::from(2);
     }
     if reports.is_empty() && status == ExitCode::SUCCESS {
         eprintln!("error: these workloads have no side named `{}`", settings.sides.join("` or `"));

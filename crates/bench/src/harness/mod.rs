@@ -1,11 +1,13 @@
 //! What a workload is, and how its sides are checked against each other and then timed in turns.
 
 mod allocations;
+mod chart;
 mod report;
 
 use std::time::{Duration, Instant};
 
 pub use allocations::allocations;
+pub use chart::chart;
 pub use report::{Figure, Report, json};
 
 /// The side that the others are checked against and divided by.
