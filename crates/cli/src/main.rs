@@ -1,5 +1,6 @@
 //! The `etho` command.
 
+mod bindings;
 mod commands;
 mod exit;
 mod files;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use etho_compiler::{Session, Severity, stack};
+use etho_compiler::stack;
 use etho_graph::{Layout, Outline};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files;
 use crate::report::Message;
 use crate::terminal;
 
@@ -32,15 +32,7 @@ enum Picture {
 
 pub fn run(args: &Args) -> Outcome {
     let picture = picture(args)?;
-    let disk = Disk::default();
-    disk.read_source(&args.file).map_err(|error| Stop::unreadable(&args.file, &error))?;
-    let mut session = Session::new(&disk);
-    let Some(behavior) = session.behavior(&args.file.to_string_lossy()) else {
-        let report = session.finish();
-        let errors = report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
-        let messages = errors.map(|error| Message::of(error, |file| report.text(file))).collect();
-        return Err(Stop { exit: Exit::Failed, messages });
-    };
+    let behavior = files::read_behavior(&args.file)?;
     if behavior.root.is_none() {
         let message = Message::error("no-root", format!("`{}` has no `root` to draw", args.file.display()));
         return Err(Stop::failed(message.in_file(&args.file).help("it is a library; name a behavior that uses it")));

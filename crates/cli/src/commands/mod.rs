@@ -1,5 +1,6 @@
 //! The commands. Each has a file with its `Args` and a `run`, which prints through `terminal` and `report`.
 
+mod bindings;
 mod build;
 mod check;
 mod completions;
@@ -52,6 +53,8 @@ pub enum Command {
     Import(import::Args),
     /// Write a machine as SCXML
     Export(export::Args),
+    /// Write typed names of a behavior's keys, actions and events, in the game's language
+    Bindings(bindings::Args),
     /// Print a script that completes etho's commands in a shell
     Completions(completions::Args),
 }
@@ -74,6 +77,7 @@ impl Command {
             Self::Schema(args) => schema::run(args),
             Self::Import(args) => import::run(args),
             Self::Export(args) => export::run(args),
+            Self::Bindings(args) => bindings::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

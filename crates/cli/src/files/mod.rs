@@ -1,10 +1,12 @@
 //! The disk: finding sources, reading them for the compiler, and writing results.
 
+mod behavior;
 mod disk;
 mod pack;
 mod walk;
 mod write;
 
+pub use behavior::read_behavior;
 pub use disk::Disk;
 pub use pack::{chosen_behaviors, read_pack};
 pub use walk::{Kind, find, is_passed_over, kind};
