@@ -122,7 +122,8 @@ impl Exec<'_, '_> {
             let drawing = &mut drawings[offer.lane];
             if !drawing.is_decided {
                 drawing.sum += offer.weight;
-                drawing.is_decided = drawing.mark < drawing.sum;
+                // An infinite weight makes a mark that nothing covers, and must not lose to a finite one.
+                drawing.is_decided = drawing.mark < drawing.sum || drawing.sum == f32::INFINITY;
                 let values = [offer.choice, offer.element, offer.weight.to_bits()];
                 results.into_iter().zip(values).for_each(|(to, value)| self.write(to, offer.lane, value));
             }

@@ -56,8 +56,10 @@ impl Emitter<'_> {
             None => false.into(),
         };
         if let Pick::Weighted(share) = utility.pick {
+            // Zero times an infinite score would be NaN.
+            let is_zero = share == 0.0;
             let share = self.float(share);
-            let least = self.binary(Binary::Multiply, contested, share, scores.best);
+            let least = if is_zero { share } else { self.binary(Binary::Multiply, contested, share, scores.best) };
             let is_close = self.compare(Compare::FloatLessEqual, contested, least, scores.current);
             let is_among = self.and(is_close, is_outranked.negated());
             let among = self.split(contested, is_among);
