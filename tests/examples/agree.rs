@@ -1,6 +1,8 @@
 //! Compares the runtime with the reference interpreter on many generated cases.
 //!
-//! `cargo run --release -p etho-tests --example agree -- PROJECTS [SCRIPTS_EACH [SEED]]`
+//! `cargo run --release -p etho-tests --example agree -- [--crowds] PROJECTS [SCRIPTS_EACH [SEED]]`
+//!
+//! With `--crowds` a script has 100 agents, which is enough for the vector kernels, instead of at most 4.
 
 use std::cell::Cell;
 use std::process::ExitCode;
@@ -11,16 +13,21 @@ use etho_tests::drive::{Tally, compare_all, try_check};
 use etho_tests::generate::Cases;
 
 /// Each round has a seed of its own, so a failure can be run again without all that came before it.
-const ROUND: u64 = 1000;
+const ROUND: u64 = 250;
 
 fn main() -> ExitCode {
-    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
+    let mut args = std::env::args().skip(1).peekable();
+    let script = match args.next_if_eq("--crowds") {
+        Some(_) => |dice: &mut _| Script::for_crowd(100, 12, dice),
+        None => Script::generate,
+    };
+    let numbers: Result<Vec<u64>, _> = args.map(|arg| arg.parse()).collect();
     let (projects, scripts, seed) = match numbers.as_deref() {
         Ok(&[projects]) => (projects, 10, 0),
         Ok(&[projects, scripts]) => (projects, scripts, 0),
         Ok(&[projects, scripts, seed]) => (projects, scripts, seed),
         _ => {
-            eprintln!("usage: agree PROJECTS [SCRIPTS_EACH [SEED]], all whole numbers");
+            eprintln!("usage: agree [--crowds] PROJECTS [SCRIPTS_EACH [SEED]], all whole numbers");
             return ExitCode::from(2);
         }
     };
@@ -29,9 +36,10 @@ fn main() -> ExitCode {
     let total = Cell::new(Tally::default());
     for round in 0..projects.div_ceil(ROUND) {
         let (count, seed) = (ROUND.min(projects - round * ROUND), seed.wrapping_add(round));
-        let outcome = try_check(Cases::with_scripts(scripts as usize), count as u32, seed, |case, built| {
-            compare_all(case, built, options).map(|tally| total.set(total.get() + tally))
-        });
+        let outcome =
+            try_check(Cases { script, ..Cases::with_scripts(scripts as usize) }, count as u32, seed, |case, built| {
+                compare_all(case, built, options).map(|tally| total.set(total.get() + tally))
+            });
         if let Err(report) = outcome {
             eprintln!("{report}");
             return ExitCode::FAILURE;

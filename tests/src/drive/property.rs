@@ -33,10 +33,12 @@ pub fn try_check(
     let shrinking = Cell::new(false);
     let refused = Cell::new(false);
     let outcome = TestRunner::new(config).run(&cases, |case| {
+        if refused.get() {
+            return Ok(());
+        }
         // This stays set if the compiler or the property panics.
         let was_shrinking = shrinking.replace(true);
         match Built::new(&case.project) {
-            Ok(_) if refused.get() => {}
             Ok(built) => property(&case, &built).map_err(TestCaseError::fail)?,
             Err(_) if was_shrinking => {}
             Err(errors) => {

@@ -116,8 +116,8 @@ struct Context {
     states: Vec<String>,
     /// How many of the trees may be called.
     trees: usize,
-    /// Whether planners may use the action set.
-    sets: bool,
+    /// Whether this is in a root, which may use the action set and the tree `engage`.
+    in_root: bool,
     /// Whether expressions may not be random.
     steady: bool,
     /// Whether `start` may be used.

@@ -96,6 +96,9 @@ impl Author {
             0..=1 => Document::node("Check", self.expression(Sort::Bool, context)),
             2..=3 => Document::node("Do", self.statement(context)),
             4 => Document::new(Shape::Node(self.dice.pick(&["Succeed", "Fail"])), []),
+            5..=7 if context.in_root && context.names.iter().any(|(name, _)| name == "e0.who") => {
+                Document::node("Do", self.fill(None, "engage", 0, context))
+            }
             5..=8 if trees > 0 => {
                 let form = match self.dice.pick(&TREES[..trees]).1 {
                     "bump(i)" => self.dice.pick(&["bump(i)", "bump(j)", "bump(tally)"]),

@@ -49,7 +49,10 @@ impl Author {
         let actions: Vec<_> = (0..count).map(|at| self.step(names[at], &facts, sizes[at], context)).collect();
         Document::fields()
             .with("goals", Document::list(goals))
-            .with("sets", (context.sets && self.dice.percent(25)).then(|| Document::list([Document::text("errands")])))
+            .with(
+                "sets",
+                (context.in_root && self.dice.percent(25)).then(|| Document::list([Document::text("errands")])),
+            )
             .with("actions", Document::list(actions))
             .with("max_nodes", self.maybe(12, |author| Document::plain(author.dice.between(1, 6))))
             .with("max_steps", self.maybe(12, |author| Document::plain(author.dice.between(1, 3))))

@@ -57,10 +57,14 @@ impl Project {
     }
 }
 
+fn engages(piece: &Document) -> bool {
+    matches!(&piece.shape, Shape::Code(None, text) if text == "engage") || piece.parts.iter().any(engages)
+}
+
 impl Author {
     fn project(&mut self, root: Option<&'static str>) -> Project {
         let trees = self.dice.pick(&[0, 0, 1, 2, 3, 4, 5, 5]);
-        let context = Context { trees, sets: true, ..Context::default() };
+        let context = Context { trees, in_root: true, ..Context::default() };
         let mut files = vec![("library", self.library(trees))];
         for (stem, odds, largest) in [("first", 100, 28), ("mate", 15, 8)] {
             if self.dice.percent(odds) {
@@ -70,11 +74,15 @@ impl Author {
                     .with("think_every", self.maybe(45, Author::think_every))
                     .with("max_events", self.maybe(30, |author| Document::plain(author.dice.between(1, 3))))
                     .with("root", self.root(root, size, &context));
-                files.push((stem, file));
+                // This tree reads the element of the option that calls it, and so has no meaning unless one does.
+                let engage = Document::map().with("engage", Document::node("Do", Document::text("chase(e0.who)")));
+                let trees = engages(&file).then_some(engage);
+                files.push((stem, file.with("trees", trees)));
             }
         }
         if self.dice.percent(12) {
             let tree = (trees > 0).then(|| self.dice.below(trees));
+            let odds = if engages(&files[1].1) { 0 } else { 20 };
             let heir = Document::fields()
                 .with("extends", Document::new(Shape::Path("first"), []))
                 .with("think_every", self.maybe(40, Author::think_every))
@@ -82,7 +90,7 @@ impl Author {
                 .with("trees", tree.map(|number| Document::map().with(TREES[number].0, self.tree(number))))
                 .with("curves", self.maybe(50, |author| Document::map().with("panic", author.curve())))
                 .with("action_sets", self.maybe(50, Author::action_sets))
-                .with("root", self.maybe(20, |author| author.root(root, 5, &context)));
+                .with("root", self.maybe(odds, |author| author.root(root, 5, &Context { in_root: false, ..context })));
             files.push(("heir", heir));
         }
         Project { files }

@@ -117,6 +117,7 @@ pub(super) struct Agent<'a> {
     pub calls: Vec<Call>,
     pub faults: Vec<Fault>,
     pub asked: Vec<Call>,
+    pub scores: Vec<Value>,
     pub planned: bool,
 }
 
@@ -160,6 +161,7 @@ impl<'a> Agent<'a> {
             calls: Vec::new(),
             faults: Vec::new(),
             asked: Vec::new(),
+            scores: Vec::new(),
             planned: false,
         }
     }

@@ -166,6 +166,11 @@ impl<'a> World<'a> {
         (!std::mem::take(&mut agent.planned)).then_some(asked)
     }
 
+    /// The scores of the candidates that nothing barred, since this was last asked.
+    pub fn scores(&mut self, number: usize) -> Vec<Value> {
+        self.agents.get_mut(&number).map(|agent| std::mem::take(&mut agent.scores)).unwrap_or_default()
+    }
+
     fn agent(&mut self, number: usize) -> &mut Agent<'a> {
         self.agents.get_mut(&number).expect("it has been spawned")
     }

@@ -44,9 +44,15 @@ impl<'a> Scope<'a> {
         Scope { names: Some(Rc::new(Name { text: name.to_owned(), meaning, outer: self.names.clone() })), ..*self }
     }
 
-    /// The scope of a tree's body. It sees its own parameters, and none of its caller's names.
+    /// The scope of a tree's body. It sees its own parameters and the elements of enclosing options, but not its
+    /// caller's parameters.
     pub fn calling(&self, tree: &'a Signature, call: &Rc<Statement>) -> Scope<'a> {
         let mut body = Scope { names: None, ..*self };
+        for name in self.names().collect::<Vec<_>>().into_iter().rev() {
+            if let Meaning::Value(element, kind) = &name.meaning {
+                body = body.with(&name.text, Meaning::Value(element.clone(), *kind));
+            }
+        }
         for (position, parameter) in tree.params.iter().enumerate() {
             let argument = Meaning::Argument { parameter, call: call.clone(), position, caller: self.clone() };
             body = body.with(&parameter.name.text, argument);
@@ -55,8 +61,12 @@ impl<'a> Scope<'a> {
     }
 
     pub fn meaning(&self, text: &str) -> Option<&Meaning<'a>> {
-        let mut names = std::iter::successors(self.names.as_deref(), |name| name.outer.as_deref());
-        names.find(|name| name.text == text).map(|name| &name.meaning)
+        self.names().find(|name| name.text == text).map(|name| &name.meaning)
+    }
+
+    /// Innermost first.
+    fn names(&self) -> impl Iterator<Item = &Name<'a>> {
+        std::iter::successors(self.names.as_deref(), |name| name.outer.as_deref())
     }
 }
 

@@ -27,7 +27,7 @@ impl Stream {
         let mut sum = 0.0;
         for (entry, weight) in entries {
             sum += weight;
-            if point < sum {
+            if point < sum || sum.is_infinite() {
                 return *entry;
             }
         }

@@ -5,7 +5,7 @@ use etho_compiler::syntax;
 use etho_format::math;
 
 use super::agent::{Site, Think};
-use super::arithmetic::{divide, equal, max, min};
+use super::arithmetic::{divide, equal, min};
 use super::node::kind;
 use super::scope::{Meaning, Scope};
 use crate::Status::{self, Failure, Running, Success};
@@ -166,8 +166,8 @@ impl<'a> Think<'a, '_> {
         let best = positive
             .reduce(|best, next| if (next.rank, next.score) > (best.rank, best.score) { next } else { best })?;
         let Pick::Weighted(share) = pick else { return Some(best) };
-        let qualifies =
-            |one: &Candidate| one.rank == best.rank && one.score > 0.0 && one.score >= share as f32 * best.score;
+        let least = if share == 0.0 { 0.0 } else { share as f32 * best.score };
+        let qualifies = |one: &Candidate| one.rank == best.rank && one.score > 0.0 && one.score >= least;
         if running.is_some_and(qualifies) {
             return running;
         }
@@ -175,8 +175,7 @@ impl<'a> Think<'a, '_> {
         if odds.len() > 1 {
             self.reach(format_args!("a winner is drawn"));
         }
-        // A share of 0 times an infinite score is NaN, which nothing reaches.
-        Some(if odds.is_empty() { best } else { &all[self.agent.stream.weighted(&odds)] })
+        Some(&all[self.agent.stream.weighted(&odds)])
     }
 
     fn score(&mut self, combine: Combine, option: &UtilityOption, is_running: bool, scope: &Scope<'a>) -> f32 {
@@ -199,6 +198,7 @@ impl<'a> Think<'a, '_> {
             Combine::Geometric => math::root(product, count as _),
             Combine::Min => scores.into_iter().fold(1.0, min),
         };
+        self.agent.scores.push(Value::Float(weight * combined));
         weight * combined
     }
 
@@ -209,7 +209,7 @@ impl<'a> Think<'a, '_> {
             return 0.0;
         }
         let (low, high) = consideration.range.map_or((0.0, 1.0), |(low, high)| (low as f32, high as f32));
-        let unit = |value: f32| min(max(value, 0.0), 1.0);
+        let unit = |value: f32| if value > 0.0 { min(value, 1.0) } else { 0.0 };
         unit(self.curve(&consideration.curve, unit(divide(of - low, high - low))))
     }
 

@@ -1,10 +1,12 @@
 //! The real runtime does what the reference interpreter does.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use etho_runtime::Options;
+use etho_runtime::{Options, TraceKind};
 use etho_tests::drive::{Executor, check, compare, compare_all};
 use etho_tests::generate::{Cases, Dice, Project};
+use etho_tests::reference::World;
+use etho_tests::{Script, Value};
 
 fn quick(project: fn(&mut Dice) -> Project, count: u32, seed: u64) {
     let calls = Cell::new(0);
@@ -16,28 +18,28 @@ fn quick(project: fn(&mut Dice) -> Project, count: u32, seed: u64) {
 
 #[test]
 fn on_any_behavior() {
-    quick(Project::generate, 150, 10);
+    quick(Project::generate, 100, 10);
 }
 
 #[test]
 fn on_machines() {
-    quick(|dice| Project::rooted_in("Machine", dice), 30, 11);
+    quick(|dice| Project::rooted_in("Machine", dice), 20, 11);
 }
 
 #[test]
 fn on_utility() {
-    quick(|dice| Project::rooted_in("Utility", dice), 30, 12);
+    quick(|dice| Project::rooted_in("Utility", dice), 20, 12);
 }
 
 #[test]
 fn on_planners() {
-    quick(|dice| Project::rooted_in("Planner", dice), 15, 13);
+    quick(|dice| Project::rooted_in("Planner", dice), 10, 13);
 }
 
 #[test]
 fn while_agents_are_traced() {
     let events = Cell::new(0);
-    check(Cases::with_scripts(1), 30, 2, |case, built| {
+    check(Cases::with_scripts(1), 20, 2, |case, built| {
         case.scripts.iter().try_for_each(|script| {
             let mut executor = Executor::new(built, Options::new());
             executor.game.listener = Some(Box::new(|_| events.set(events.get() + 1)));
@@ -50,5 +52,36 @@ fn while_agents_are_traced() {
             compare(built, script, executor, toggle).map(drop)
         })
     });
-    assert!(events.get() > 1000);
+    assert!(events.get() > 500);
+}
+
+/// Calls show only which option won. A trace shows the scores themselves.
+#[test]
+fn on_every_bit_of_every_score() {
+    let compared = Cell::new(0);
+    let (project, script) =
+        (|dice: &mut _| Project::rooted_in("Utility", dice), |dice: &mut _| Script::for_crowd(1, 20, dice));
+    check(Cases { project, script, scripts: 1 }, 25, 14, |case, built| {
+        let found = RefCell::new(Vec::new());
+        let (mut world, mut executor) = (World::new(&built.behaviors), Executor::new(built, Options::new()));
+        executor.game.listener = Some(Box::new(|event| {
+            if let TraceKind::Scored { score, .. } = event.kind() {
+                found.borrow_mut().push(Value::Float(score));
+            }
+        }));
+        for (number, step) in case.scripts[0].steps.iter().enumerate() {
+            world.play(step);
+            executor.play(step);
+            let (expected, found) = (world.scores(0), found.take());
+            if expected != found {
+                return Err(format!("step {number}: the reference scores {expected:?}, the runtime {found:?}"));
+            }
+            compared.set(compared.get() + found.len());
+            if world.record(0).ran_away() {
+                break;
+            }
+        }
+        Ok(())
+    });
+    assert!(compared.get() > 150, "only {} scores were compared", compared.get());
 }

@@ -1,6 +1,7 @@
 //! The one test binary of this package.
 
 mod agreement;
+mod files;
 mod planning;
 mod properties;
 mod reach;

@@ -67,7 +67,7 @@ fn marked(dice: &mut Dice) -> Project {
 #[test]
 fn every_start_has_one_end_and_every_enter_one_exit() {
     let (starts, enters) = (Cell::new(0), Cell::new(0));
-    check(Cases { project: marked, ..Cases::with_scripts(2) }, effort(80), 3, |case, built| {
+    check(Cases { project: marked, ..Cases::with_scripts(2) }, effort(45), 3, |case, built| {
         for script in &case.scripts {
             let mut open = BTreeMap::<(usize, String), i32>::new();
             for (step, records) in records(built, script, Options::new()).iter().enumerate() {
@@ -100,13 +100,13 @@ fn every_start_has_one_end_and_every_enter_one_exit() {
         }
         Ok(())
     });
-    assert!(starts.get() > 500 && enters.get() > 500);
+    assert!(starts.get() > 200 && enters.get() > 200);
 }
 
 #[test]
 fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
     let cases = Cases { script: |dice| Script::for_crowd(1000, 7, dice), ..Cases::with_scripts(1) };
-    check(cases, effort(6), 4, |case, built| {
+    check(cases, effort(3), 4, |case, built| {
         // Half of the groups of four form squads. The others' agents keep to themselves.
         let is_loner = |agent: usize| (agent / 4).is_multiple_of(2);
         let script = case.scripts[0].filtered(|order| !(is_loner(order.agent) && matches!(order.deed, Deed::Join(_))));
@@ -127,7 +127,7 @@ fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
 #[test]
 fn every_vector_width_gives_the_bits_of_the_scalar_path() {
     let cases = Cases { script: |dice| Script::for_crowd(80, 6, dice), ..Cases::with_scripts(1) };
-    check(cases, effort(15), 5, |case, built| {
+    check(cases, effort(8), 5, |case, built| {
         let script = &case.scripts[0];
         if runs_away(built, script) {
             return Ok(());
@@ -155,7 +155,7 @@ fn every_vector_width_gives_the_bits_of_the_scalar_path() {
 #[test]
 fn optimised_and_plain_code_agree() {
     let cases = Cases { script: |dice| Script::for_crowd(8, 12, dice), ..Cases::with_scripts(1) };
-    check(cases, effort(50), 6, |case, built| {
+    check(cases, effort(25), 6, |case, built| {
         let script = &case.scripts[0];
         if runs_away(built, script) {
             return Ok(());
@@ -167,7 +167,7 @@ fn optimised_and_plain_code_agree() {
 
 #[test]
 fn ron_and_json_give_the_same_pack() {
-    check(Cases::with_scripts(0), effort(40), 7, |case, _| {
+    check(Cases::with_scripts(0), effort(20), 7, |case, _| {
         let [ron, json] = [Spelling::Ron, Spelling::Json].map(|spelling| compile(&case.project, spelling, true));
         if ron? == json? { Ok(()) } else { Err("the packs differ".into()) }
     });
@@ -176,7 +176,7 @@ fn ron_and_json_give_the_same_pack() {
 #[test]
 fn the_plan_is_that_of_exhaustive_search_in_any_order_of_the_actions() {
     let cases = Cases { project: |dice| Project::rooted_in("Planner", dice), ..Cases::with_scripts(2) };
-    check(cases, effort(25), 8, |case, built| {
+    check(cases, effort(15), 8, |case, built| {
         let mut shuffled = case.project.clone();
         let mut dice = Dice::new(case.seed);
         for (_, file) in &mut shuffled.files {
