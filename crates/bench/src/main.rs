@@ -2,6 +2,7 @@
 //!
 //! To add measurements, write a module that returns [`Workload`]s and name it in [`workloads`].
 
+mod battle;
 mod behaviors;
 mod checking;
 mod crowds;
@@ -21,6 +22,7 @@ fn workloads() -> Vec<Workload> {
     all.extend(planning::workloads());
     all.extend(checking::workloads());
     all.extend(world::workloads());
+    all.extend(battle::workloads());
     all
 }
 

@@ -9,7 +9,7 @@ use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload};
 
 const PER_SEARCH: Unit = Unit { label: "µs per search", scale: 1e6 };
 const PER_AGENT: Unit = Unit { label: "ns per agent", scale: 1e9 };
-/// Names a folder of Moving AI maps with their `.scen` files. They are not ours to ship.
+/// Names a folder of Moving AI maps with their `.scen` files. They are not ours to ship; CI has them beside the checkout.
 const MAPS: &str = "ETHO_GRIDS";
 
 pub fn workloads() -> Vec<Workload> {
@@ -32,7 +32,8 @@ pub fn workloads() -> Vec<Workload> {
 }
 
 fn searches(settings: &Settings, name: &str, neighbours: Neighbours) -> Result<Vec<Figure>, String> {
-    let Some(folder) = std::env::var_os(MAPS).map(PathBuf::from) else {
+    let beside = Some(PathBuf::from("../shared/suites/grids")).filter(|folder| folder.is_dir());
+    let Some(folder) = std::env::var_os(MAPS).map(PathBuf::from).or(beside) else {
         eprintln!("note: skipping {name}: set {MAPS} to a folder of Moving AI maps");
         return Ok(Vec::new());
     };

@@ -6,6 +6,7 @@ mod exit;
 mod files;
 mod progress;
 mod report;
+mod scenes;
 mod terminal;
 mod watch;
 

@@ -48,4 +48,6 @@ pub use read::{FileKind, file_kind};
 pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;
+#[doc(hidden)]
+pub use sources::join as join_paths;
 pub use sources::{MemorySources, Sources};

@@ -65,8 +65,8 @@ pub(crate) fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind(['/', '\\']).map_or(0, |at| at + 1))
 }
 
-/// The path of `relative`, as written in the file at `from`.
-pub(crate) fn join(from: &str, relative: &str) -> String {
+/// The path of `relative`, as written in the file at `from`. It serves the other etho crates.
+pub fn join(from: &str, relative: &str) -> String {
     let absolute = matches!(relative.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
     if absolute { normalise(relative) } else { normalise(&format!("{}{relative}", split(from).0)) }
 }

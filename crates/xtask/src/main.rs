@@ -36,6 +36,7 @@ fn main() -> ExitCode {
 fn generated() -> Vec<(&'static str, String)> {
     vec![
         ("schemas/source.schema.json", Schema::Source.to_json()),
+        ("schemas/scene.schema.json", etho_arena::Scene::json_schema_text()),
         ("schemas/test.schema.json", Schema::Test.to_json()),
         ("docs/diagnostics.md", diagnostics::page()),
     ]

@@ -8,11 +8,11 @@ use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
 use crate::report::{self, Format, Message};
 use crate::terminal::{self, count};
-use crate::watch;
+use crate::{scenes, watch};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Sources, test files, or folders of them
+    /// Sources, test files, scenes, or folders of them
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
     /// Compare the behaviors with what the game offers, as its runtime has written it to this file
@@ -59,8 +59,13 @@ fn check(args: &Args, disk: &Disk) -> Outcome {
         let bytes = disk.read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
         etho_compiler::manifest::compare(&mut session, &path.to_string_lossy(), bytes, &behaviors);
     }
-    let messages = Message::all(&session.finish());
+    let mut messages = Message::all(&session.finish());
+    scenes::check(disk, &found.scenes, &mut messages)?;
     report::print(&messages, args.common.format);
-    terminal::err(format!("checked {}: {}\n", count(sources.len() + tests.len(), "file"), report::tally(&messages)));
+    terminal::err(format!(
+        "checked {}: {}\n",
+        count(sources.len() + tests.len() + found.scenes.len(), "file"),
+        report::tally(&messages)
+    ));
     Ok(args.common.exit(&messages))
 }

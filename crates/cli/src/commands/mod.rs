@@ -16,6 +16,7 @@ mod path;
 mod plan;
 mod run;
 mod schema;
+mod sim;
 mod test;
 
 use crate::exit::Outcome;
@@ -45,6 +46,8 @@ pub enum Command {
     Fmt(fmt::Args),
     /// Turn RON into JSON, or JSON into RON
     Convert(convert::Args),
+    /// Play a scene in the arena
+    Sim(sim::Args),
     /// Find the shortest path between two cells of a map
     Path(path::Args),
     /// Print the JSON Schema of sources or of test files
@@ -73,6 +76,7 @@ impl Command {
             Self::Graph(args) => graph::run(args),
             Self::Fmt(args) => fmt::run(args),
             Self::Convert(args) => convert::run(args),
+            Self::Sim(args) => sim::run(args),
             Self::Path(args) => path::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Import(args) => import::run(args),
@@ -90,6 +94,7 @@ impl Command {
             Self::Test(args) => args.format,
             Self::Plan(args) => args.format,
             Self::Run(args) => args.format,
+            Self::Sim(args) => args.format,
             Self::Path(args) => args.format,
             Self::Import(args) => args.format,
             _ => Format::Text,

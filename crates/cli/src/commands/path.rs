@@ -6,7 +6,7 @@ use etho_world::{Cell, Grid, Neighbours, PathError, PathOptions, Pathfinder, Rou
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::Disk;
+use crate::files::{self, Disk};
 use crate::report::{Format, Message};
 use crate::terminal;
 
@@ -39,6 +39,9 @@ pub struct Args {
     /// Print the map around the path, with the path on it
     #[arg(long)]
     draw: bool,
+    /// Write the whole map with the path as a GIF
+    #[arg(long, value_name = "FILE.gif", value_parser = super::sim::gif)]
+    picture: Option<PathBuf>,
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
@@ -52,6 +55,9 @@ pub fn run(args: &Args) -> Outcome {
     let route =
         Pathfinder::new().find(&grid, args.from, args.to, &options).map_err(|error| refuse(error, args, &grid))?;
     let (path, found) = (route.path(), route.is_found());
+    if let Some(picture) = &args.picture {
+        files::write(picture, etho_arena::draw_path(&grid, path))?;
+    }
     let (end, drawing) = (Cell::at(path.end()), args.draw.then(|| draw(&grid, &route, args.to)));
     if args.format == Format::Json {
         let cells = path.waypoints().iter().map(|waypoint| Cell::at(waypoint.position));
@@ -75,7 +81,7 @@ pub fn run(args: &Args) -> Outcome {
     Ok(if found { Exit::Fine } else { Exit::Failed })
 }
 
-pub fn read_map(path: &Path, bytes: &[u8]) -> Result<Grid, Stop> {
+fn read_map(path: &Path, bytes: &[u8]) -> Result<Grid, Stop> {
     Grid::from_map(&String::from_utf8_lossy(bytes)).map_err(|error| {
         Stop::failed(Message::error("bad-map", format!("`{}`, {error}", path.display())).in_file(path))
     })

@@ -20,13 +20,16 @@ enum Kind {
     /// A test file
     #[value(alias = "tests")]
     Test,
+    /// A scene of the arena
+    Scene,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let schema = match args.kind {
-        Kind::Source => Schema::Source,
-        Kind::Test => Schema::Test,
+        Kind::Source => Schema::Source.to_json(),
+        Kind::Test => Schema::Test.to_json(),
+        Kind::Scene => etho_arena::Scene::json_schema_text(),
     };
-    terminal::out(schema.to_json());
+    terminal::out(schema);
     Ok(Exit::Fine)
 }

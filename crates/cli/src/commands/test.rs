@@ -10,11 +10,11 @@ use crate::files::{self, Disk, Kind};
 use crate::report::junit::{self, Case};
 use crate::report::{self, Format, Message};
 use crate::terminal::{self, Colour, Paint, harmless};
-use crate::watch;
+use crate::{scenes, watch};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Test files, folders of them, or sources that have one beside them
+    /// Test files, scenes, folders of them, or sources that have one beside them
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
     /// Run only the tests with this text in their name
@@ -50,7 +50,8 @@ fn test(args: &Args, disk: &Disk) -> Outcome {
     let results = etho_scenario::run_tests(disk, &disk.names(&found.tests)?, &options);
 
     let mut errors = Message::errors(results.compilation());
-    let cases = cases(&results, &errors);
+    let mut cases = cases(&results, &errors);
+    cases.extend(scenes::test(disk, &found.scenes, args.filter.as_deref().unwrap_or(""), &mut errors)?);
     if cases.is_empty() && errors.is_empty() {
         return Err(no_tests(args));
     }

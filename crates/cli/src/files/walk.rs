@@ -17,6 +17,7 @@ use crate::terminal;
 pub struct Found {
     pub sources: Vec<PathBuf>,
     pub tests: Vec<PathBuf>,
+    pub scenes: Vec<PathBuf>,
 }
 
 /// What a file's name says that it holds.
@@ -24,6 +25,7 @@ pub struct Found {
 pub enum Kind {
     Source,
     Test,
+    Scene,
 }
 
 /// Finds the sources and test files. In a folder, JSON that is plainly something else is skipped with a note; a file
@@ -38,7 +40,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, Stop> {
             walk.file(path, kind(path).ok_or_else(|| not_a_source(path))?)?;
         }
     }
-    if walk.found.sources.is_empty() && walk.found.tests.is_empty() {
+    if walk.found.sources.is_empty() && walk.found.tests.is_empty() && walk.found.scenes.is_empty() {
         let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
         let message = Message::error("no-files", format!("there is no behavior or test file in {}", names.join(", ")));
         return Err(Stop::usage(
@@ -52,7 +54,11 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, Stop> {
 pub fn kind(path: &Path) -> Option<Kind> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     let stem = name.strip_suffix(".ron").or_else(|| name.strip_suffix(".json"))?;
-    Some(if stem.ends_with(".test") { Kind::Test } else { Kind::Source })
+    Some(match stem.rsplit_once('.') {
+        Some((_, "test")) => Kind::Test,
+        Some((_, "scene")) => Kind::Scene,
+        _ => Kind::Source,
+    })
 }
 
 /// Whether a walk leaves out an entry of this name: hidden ones, editors' lock files among them, and npm's packages.
@@ -115,6 +121,7 @@ impl Walk {
         if self.is_new(path)? {
             match kind {
                 Kind::Source => self.found.sources.push(path.into()),
+                Kind::Scene => self.found.scenes.push(path.into()),
                 Kind::Test => self.found.tests.push(path.into()),
             }
         }

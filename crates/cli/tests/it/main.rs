@@ -1,5 +1,6 @@
 //! Tests of the `etho` binary, run as a user runs it.
 
+mod arena;
 mod build;
 mod check;
 mod designer;
@@ -10,6 +11,7 @@ mod path;
 mod plan;
 mod run;
 mod schema;
+mod sim;
 mod snippets;
 mod test;
 mod watch;

@@ -46,7 +46,10 @@ fn problem(snippet: &Snippet, folder: &Folder) -> Option<String> {
         let found = ran.json()["diagnostics"].as_array().unwrap().iter().any(|diagnostic| diagnostic["code"] == code);
         return (!found).then(|| format!("no `{code}` in {}", ran.out));
     }
-    let ran = folder.etho(&[if snippet.name.contains(".test.") { "test" } else { "check" }, &snippet.name]);
+    let ran = folder.etho(&[
+        if [".test.", ".scene."].iter().any(|mark| snippet.name.contains(mark)) { "test" } else { "check" },
+        &snippet.name,
+    ]);
     (ran.code != 0).then(|| format!("\n{}{}", ran.out, ran.err))
 }
 

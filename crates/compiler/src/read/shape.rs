@@ -20,6 +20,8 @@ pub(crate) enum Shape {
     Whole(RangeInclusive<i128>),
     /// A number or an expression.
     Amount,
+    /// A number, a string or a bool.
+    Scalar,
     /// A string or a list of strings.
     Names,
     /// May also be `None` or `null`.
@@ -100,6 +102,7 @@ fn shape(schema: &Value, names: &[&String]) -> Shape {
     let types = &schema["type"];
     let second = types[1].as_str();
     let plain = match (types.as_str().or(types[0].as_str()).unwrap_or_default(), second) {
+        ("number", Some("string")) if types[2] == "boolean" => Shape::Scalar,
         ("number", Some("string")) => Shape::Amount,
         ("string", Some("array")) => Shape::Names,
         ("boolean", _) => Shape::Bool,

@@ -129,6 +129,11 @@ crate::diagnostic::codes! { RESOLVING:
          never goes back, and an agent is despawned once.",
         "// file: guard.test.ron\n(behavior: \"guard.ron\", tests: [(name: \"late\", steps: [(at: 2), (at: 1)])])\n\
          // file: guard.ron\n(root: Idle)";
+    BAD_SCENE: Error "bad-scene",
+        "A scene cannot be played.",
+        "Its cells must be on the map and outside walls, and its names must be those of its own teams, places, doors and \
+         items. Its behaviors may declare only what the arena offers.",
+        "";
     TEST_FAILED: Error "test-failed",
         "A step of a test did not go as it expected.",
         "The message shows what the step expected and what happened. Either the behavior or the test is wrong.",

@@ -42,6 +42,7 @@ impl Walk<'_> {
             Shape::Number => "a number",
             Shape::Whole(_) => "a whole number",
             Shape::Amount => "a number or an expression in quotes",
+            Shape::Scalar => "a number, `true`, `false` or a name in quotes",
             Shape::Names => "a name in quotes or a list of names",
             Shape::List(_) => "a list in square brackets",
             Shape::Tuple(_) => "a pair",

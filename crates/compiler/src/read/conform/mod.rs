@@ -64,9 +64,11 @@ impl Walk<'_> {
         match (shape, place.form()) {
             (Shape::Optional(_), Form::Word) if place.source() == if ron { "None" } else { "null" } => true,
             (Shape::Optional(inner), _) => self.value(place, inner),
-            (Shape::Bool, Form::Word) if matches!(place.source(), "true" | "false") => true,
-            (Shape::Text | Shape::Amount | Shape::Names, Form::Text) => self.string(place),
-            (Shape::Number | Shape::Amount | Shape::Whole(_), Form::Number) => self.number(place, shape),
+            (Shape::Bool | Shape::Scalar, Form::Word) if matches!(place.source(), "true" | "false") => true,
+            (Shape::Text | Shape::Amount | Shape::Scalar | Shape::Names, Form::Text) => self.string(place),
+            (Shape::Number | Shape::Amount | Shape::Scalar | Shape::Whole(_), Form::Number) => {
+                self.number(place, shape)
+            }
             (Shape::Names, Form::List) => self.each(place, &Shape::Text),
             (Shape::List(item), Form::List) => self.each(place, item),
             (Shape::Tuple(items), Form::Tuple) if place.name().is_empty() => self.tuple(place, items),

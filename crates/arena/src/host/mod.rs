@@ -1,0 +1,260 @@
+//! The arena as the runtime's [`Game`]. No call's result depends on the order in which agents think.
+
+mod bind;
+pub(crate) mod offer;
+
+pub(crate) use bind::Bindings;
+
+use std::collections::BTreeMap;
+
+use etho_runtime::{Agent, Batch, Entity, Fault, Game, Row, Senses, Status, TraceEvent, Value};
+use etho_world::{Shape, Vec2};
+
+use crate::Observer;
+use crate::game::{Action, Aim, Task, World};
+use bind::Part;
+use offer::{Command, Input, Query};
+
+/// `foe_distance` without a foe: as far as anyone can see.
+const FAR: f32 = 1000.0;
+
+/// Caps that were hit, and names that the scene does not have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Faults {
+    pub count: u64,
+    pub first: Option<String>,
+}
+
+impl Faults {
+    fn note(&mut self, words: impl FnOnce() -> String) {
+        self.count += 1;
+        self.first.get_or_insert_with(words);
+    }
+}
+
+pub(crate) struct Host<'a> {
+    pub world: &'a mut World,
+    pub bindings: &'a Bindings,
+    /// The traced agents, with their ids.
+    pub traced: &'a BTreeMap<Agent, usize>,
+    pub faults: &'a mut Faults,
+    pub observer: &'a mut dyn Observer,
+}
+
+pub(crate) fn entity(id: Option<usize>) -> Value {
+    Value::Entity(id.map_or(Entity::NONE, |id| Entity::new(id as u64 + 1)))
+}
+
+pub(crate) fn point(point: Vec2) -> Value {
+    Value::Vec3([point.x, point.y, 0.0])
+}
+
+/// An entity that is no agent gives an id that no agent has.
+fn id_of(entity: Entity) -> usize {
+    entity.get().and_then(|handle| usize::try_from(handle.checked_sub(1)?).ok()).unwrap_or(usize::MAX)
+}
+
+/// By name and not by handle, so that a reload's own calls are understood before they are bound.
+fn bound<S, T: Copy>(table: &[(&'static str, S, T)], batch: &Batch) -> Option<(&'static str, T)> {
+    table.iter().find(|entry| entry.0 == batch.name()).map(|entry| (entry.0, entry.2))
+}
+
+impl Game for Host<'_> {
+    fn sense(&mut self, senses: &mut Senses<'_>) {
+        let mut sightings = Vec::new();
+        for row in senses.rows() {
+            let (id, world) = (id_of(senses.entity(row)), &*self.world);
+            let part = &self.bindings.parts[world.actors[id].group];
+            let mut written = part.inputs.iter().try_for_each(|&(key, input)| {
+                read(world, id, input, part).map_or(Ok(()), |value| senses.set(row, key, value))
+            });
+            if let Some((list, most)) = part.foes {
+                sightings.clear();
+                for (foe, distance) in world.foes_in_sight(id).take(most) {
+                    sightings.extend([entity(Some(foe)), Value::Float(distance), Value::Float(world.health(foe))]);
+                }
+                written = written.and(senses.set_list(row, list, &sightings));
+            }
+            written.unwrap_or_else(|error| self.faults.note(|| error.to_string()));
+        }
+    }
+
+    fn start(&mut self, batch: &mut Batch<'_>) {
+        let Some((name, action)) = bound(offer::ACTIONS, batch) else { return };
+        for row in batch.rows() {
+            let Some((aim, amount)) = self.aim(action, batch, row) else {
+                batch.answer(row, Status::Failure);
+                continue;
+            };
+            let run = self
+                .world
+                .begin(id_of(batch.entity(row)), Task { action, name, aim, amount, run: 0, ticks: 0, outcome: None });
+            batch.set_tag(row, run);
+        }
+    }
+
+    fn update(&mut self, batch: &mut Batch<'_>) {
+        let Some((_, action)) = bound(offer::ACTIONS, batch) else { return };
+        for row in batch.rows() {
+            let (id, run, aim) = (id_of(batch.entity(row)), batch.tag(row), self.aim(action, batch, row));
+            let task = self.world.actors[id].tasks.iter_mut().find(|task| task.run == run);
+            let success = match (task, aim) {
+                (Some(Task { outcome: Some(success), .. }), _) => *success,
+                (Some(task), Some((aim, amount))) => {
+                    task.aim_at(aim, amount);
+                    continue;
+                }
+                _ => false,
+            };
+            self.world.finish(id, run);
+            batch.answer(row, if success { Status::Success } else { Status::Failure });
+        }
+    }
+
+    fn abort(&mut self, batch: &mut Batch<'_>) {
+        batch.rows().for_each(|row| self.world.finish(id_of(batch.entity(row)), batch.tag(row)));
+    }
+
+    fn command(&mut self, batch: &mut Batch<'_>) {
+        let Some((_, command)) = bound(offer::COMMANDS, batch) else { return };
+        for row in batch.rows() {
+            let id = id_of(batch.entity(row));
+            let amount = |most: f32| {
+                Some(batch.arg::<f32>(row, 0)).filter(|amount| *amount > 0.0).map_or(0.0, |amount| amount.min(most))
+            };
+            match command {
+                Command::SetPace => self.world.actors[id].pace = amount(1.0),
+                Command::Shout => self.world.shout(id, amount(10_000.0)),
+                Command::Forget => self.world.forget(id),
+                Command::Win => self.world.claim_victory(id),
+                Command::SetFormation => {
+                    let shape =
+                        self.look_up(batch, row, "formation", ["line", "column", "wedge", "circle"].into_iter());
+                    if let Some(shape) = shape {
+                        self.world
+                            .order_formation(id, [Shape::Line, Shape::Column, Shape::Wedge, Shape::Circle][shape]);
+                    }
+                }
+                Command::Drop => {
+                    if let Some((Aim::Item(item), _)) = self.aim(Action::Take, batch, row) {
+                        self.world.actors[id].stock[item] = (self.world.actors[id].stock[item] - 1).max(0);
+                    }
+                }
+            }
+        }
+    }
+
+    fn query(&mut self, batch: &mut Batch<'_>) {
+        let (Some((_, query)), world) = (bound(offer::QUERIES, batch), &*self.world) else { return };
+        for row in batch.rows() {
+            batch.reply(row, answer(world, id_of(batch.entity(row)), query, batch.arg(row, 0)));
+        }
+    }
+
+    fn fault(&mut self, fault: &Fault<'_>) {
+        self.faults.note(|| fault.to_string());
+    }
+
+    fn trace(&mut self, event: &TraceEvent<'_>) {
+        if let Some(&id) = self.traced.get(&event.agent()) {
+            self.observer.trace(id, event);
+        }
+    }
+}
+
+impl Host<'_> {
+    /// An action's arguments. `None` if they name nothing, or are not finite: the action then fails.
+    fn aim(&mut self, action: Action, batch: &Batch, row: Row) -> Option<(Aim, f32)> {
+        let (mut aim, mut amount) = (Aim::Nothing, 0.0);
+        for argument in batch.args(row) {
+            match argument {
+                Value::Float(number) => amount = Some(number).filter(|number| number.is_finite())?.clamp(0.0, FAR),
+                Value::Vec3([x, y, _]) => aim = Aim::Point(Some(Vec2::new(x, y)).filter(|point| point.is_finite())?),
+                Value::Entity(who) => aim = Aim::Actor(Some(id_of(who)).filter(|&id| self.world.living(id).is_some())?),
+                _ => {
+                    let layout = self.world.layout.clone();
+                    let things = &layout.things;
+                    aim = match action {
+                        Action::GoTo => Aim::Place(self.look_up(
+                            batch,
+                            row,
+                            "place",
+                            things.places.iter().map(|place| &*place.name),
+                        )?),
+                        Action::Open => {
+                            Aim::Door(self.look_up(batch, row, "door", things.doors.iter().map(|door| &*door.name))?)
+                        }
+                        Action::Make => Aim::Recipe(self.look_up(
+                            batch,
+                            row,
+                            "recipe",
+                            things.recipes.iter().map(|recipe| &*recipe.name),
+                        )?),
+                        _ => {
+                            Aim::Item(self.look_up(batch, row, "item", things.items.iter().map(|item| &*item.name))?)
+                        }
+                    };
+                }
+            }
+        }
+        Some((aim, amount))
+    }
+
+    /// Finds the first argument among some names. It is a fault if it is not there.
+    fn look_up<'n>(
+        &mut self,
+        batch: &Batch,
+        row: Row,
+        kind: &str,
+        mut names: impl Iterator<Item = &'n str>,
+    ) -> Option<usize> {
+        let name = batch.text_of(batch.arg(row, 0));
+        let position = names.position(|other| other == name);
+        if position.is_none() {
+            let file = &self.world.group(id_of(batch.entity(row))).behavior;
+            self.faults.note(|| format!("{file}: `{}('{name}')`: there is no {kind} of that name", batch.name()));
+        }
+        position
+    }
+}
+
+fn answer(world: &World, id: usize, query: Query, about: Entity) -> Value {
+    let other = id_of(about);
+    match query {
+        Query::Alive => Value::Bool(world.living(other).is_some()),
+        Query::CanSee => Value::Bool(world.can_see(id, other)),
+        Query::InReach => Value::Bool(world.living(other).is_some() && world.gap(id, other) <= world.group(id).reach),
+        Query::PositionOf => point(world.actors.get(other).map_or(Vec2::ZERO, |other| other.position)),
+    }
+}
+
+/// An input's present value, unless it is to keep its last one.
+fn read(world: &World, id: usize, input: Input, part: &Part) -> Option<Value> {
+    let actor = &world.actors[id];
+    let squad = || world.group(id).squad.map(|squad| world.squads[squad].formation.members());
+    Some(match input {
+        Input::Position => point(actor.position),
+        Input::Hp => Value::Float(actor.hp),
+        Input::Health => Value::Float(world.health(id)),
+        Input::Foe => entity(world.foes_in_sight(id).next().map(|(foe, _)| foe)),
+        Input::FoeDistance => {
+            Value::Float(world.foes_in_sight(id).next().map_or(FAR, |(_, distance)| distance.min(FAR)))
+        }
+        Input::LastKnown => point(actor.memory.strongest()?.position.flat()),
+        Input::Certainty => Value::Float(actor.memory.strongest().map_or(0.0, |known| known.confidence)),
+        Input::IsLeader => Value::Bool(actor.slot == 0),
+        Input::SquadSize => Value::Int(squad().map_or(1, |members| members.len() as i32)),
+        Input::SlotDistance => {
+            let slot = world
+                .leader(id)
+                .zip(world.slot_offset(id))
+                .map(|(leader, offset)| world.actors[leader].position + offset);
+            Value::Float(slot.map_or(0.0, |slot| slot.distance(actor.position)))
+        }
+        Input::Place => part.places[actor.place?]?,
+        Input::Count(item) => Value::Int(actor.stock[item]),
+        Input::Carries(item) => Value::Bool(actor.stock[item] > 0),
+        Input::Price(item) => Value::Int(world.price(item)?),
+        Input::IsOpen(door) => Value::Bool(world.is_open(door)),
+    })
+}

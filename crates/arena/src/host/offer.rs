@@ -1,0 +1,104 @@
+//! Everything that the arena offers a behavior, by name and type. `behaviors/arena/library` declares the same.
+
+use etho_runtime::Type::{self, Bool, Entity, Float, Int, Text, Vec3};
+
+use crate::game::Action;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Command {
+    SetPace,
+    SetFormation,
+    Shout,
+    Forget,
+    Drop,
+    Win,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Query {
+    Alive,
+    CanSee,
+    InReach,
+    PositionOf,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Input {
+    Position,
+    Hp,
+    Health,
+    Foe,
+    FoeDistance,
+    LastKnown,
+    Certainty,
+    IsLeader,
+    SquadSize,
+    SlotDistance,
+    // The rest are named after the scene's things.
+    Place,
+    Count(usize),
+    Carries(usize),
+    Price(usize),
+    IsOpen(usize),
+}
+
+pub(super) const ACTIONS: &[(&str, &[Type], Action)] = &[
+    ("move_to", &[Vec3], Action::MoveTo),
+    ("march", &[Vec3], Action::March),
+    ("flee", &[Vec3], Action::Flee),
+    ("wander", &[], Action::Wander),
+    ("look_around", &[], Action::LookAround),
+    ("chase", &[Entity], Action::Chase),
+    ("circle", &[Entity, Float], Action::Circle),
+    ("attack", &[Entity], Action::Attack),
+    ("shoot", &[Entity], Action::Shoot),
+    ("slam", &[Float], Action::Slam),
+    ("rest", &[], Action::Rest),
+    ("keep_formation", &[], Action::KeepFormation),
+    ("go_to", &[Text], Action::GoTo),
+    ("take", &[Text], Action::Take),
+    ("open", &[Text], Action::Open),
+    ("buy", &[Text], Action::Buy),
+    ("sell", &[Text], Action::Sell),
+    ("make", &[Text], Action::Make),
+];
+
+pub(super) const COMMANDS: &[(&str, &[Type], Command)] = &[
+    ("set_pace", &[Float], Command::SetPace),
+    ("set_formation", &[Text], Command::SetFormation),
+    ("shout", &[Float], Command::Shout),
+    ("forget", &[], Command::Forget),
+    ("drop", &[Text], Command::Drop),
+    ("win", &[], Command::Win),
+];
+
+/// Each takes an entity; the type is that of its answer.
+pub(super) const QUERIES: &[(&str, Type, Query)] = &[
+    ("alive", Bool, Query::Alive),
+    ("can_see", Bool, Query::CanSee),
+    ("in_reach", Bool, Query::InReach),
+    ("position_of", Vec3, Query::PositionOf),
+];
+
+pub(super) const INPUTS: &[(&str, Type, Input)] = &[
+    ("position", Vec3, Input::Position),
+    ("hp", Float, Input::Hp),
+    ("health", Float, Input::Health),
+    ("foe", Entity, Input::Foe),
+    ("foe_distance", Float, Input::FoeDistance),
+    ("last_known", Vec3, Input::LastKnown),
+    ("certainty", Float, Input::Certainty),
+    ("is_leader", Bool, Input::IsLeader),
+    ("squad_size", Int, Input::SquadSize),
+    ("slot_distance", Float, Input::SlotDistance),
+    ("place", Type::Enum, Input::Place),
+];
+
+/// The fields of an element of the input `foes`: who, distance and health.
+pub(super) const SIGHTING: &[Type] = &[Entity, Float, Float];
+pub(super) const HIT: &[Type] = &[Entity, Float];
+pub(super) const HEARD: &[Type] = &[Vec3, Float];
+
+pub(crate) fn action_names() -> impl Iterator<Item = &'static str> {
+    ACTIONS.iter().map(|action| action.0)
+}

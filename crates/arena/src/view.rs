@@ -1,0 +1,272 @@
+//! A match as plain data, for drawing and for reports. Points are `[x, y]` in cells, with y downwards.
+
+use etho_world::{Cell, Vec2};
+use serde::Serialize;
+
+use crate::scene::{Group, MUD};
+use crate::{Arena, Stage};
+
+/// What does not change during a match.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Backdrop {
+    /// One string a row: `#` is wall, `.` floor and `~` mud. Cell (3, 4) is centred on the point `[3, 4]`.
+    pub rows: Vec<String>,
+    /// The teams' names.
+    pub teams: Vec<String>,
+    /// The named rectangles.
+    pub places: Vec<PlaceView>,
+}
+
+/// A named rectangle.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PlaceView {
+    /// Its name.
+    pub name: String,
+    /// Its top left cell.
+    pub low: [i32; 2],
+    /// Its bottom right cell.
+    pub high: [i32; 2],
+}
+
+/// The match after a tick.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The time played.
+    pub seconds: f64,
+    /// Every agent, dead ones too. An agent's id is its position here, and its entity is `#(id + 1)`.
+    pub agents: Vec<AgentView>,
+    /// The doors.
+    pub doors: Vec<ThingView>,
+    /// The doors that are open, by their positions in `doors`.
+    pub open: Vec<usize>,
+    /// The items that lie on the ground.
+    pub items: Vec<ThingView>,
+    /// What each item that has a market costs now.
+    pub prices: Vec<(String, i32)>,
+    /// What happened in this tick.
+    pub effects: Vec<Effect>,
+    /// The team that has won.
+    pub winner: Option<usize>,
+}
+
+/// A door or an item.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ThingView {
+    /// Its name.
+    pub name: String,
+    /// Where it is.
+    pub position: [f32; 2],
+}
+
+/// An agent's body. [`Arena::mind`] gives the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AgentView {
+    /// Its group, as in [`Summary::groups`].
+    pub group: usize,
+    /// Its team, as in [`Backdrop::teams`].
+    pub team: usize,
+    /// Its centre.
+    pub position: [f32; 2],
+    /// Where it looks, at length 1.
+    pub facing: [f32; 2],
+    /// Its size.
+    pub radius: f32,
+    /// Its hit points: 0 once it is dead.
+    pub hp: f32,
+    /// Those that it began with.
+    pub max_hp: f32,
+    /// How far it sees.
+    pub sight: f32,
+    /// The width of its cone of sight, in degrees.
+    pub view: f32,
+}
+
+/// What an agent knows and does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mind {
+    /// Its active atomic states.
+    pub states: Vec<String>,
+    /// Its running actions, such as `wander` or `buy(ore)`.
+    pub actions: Vec<String>,
+    /// The waypoints ahead of it.
+    pub path: Vec<[f32; 2]>,
+    /// The ids of the foes that it sees, nearest first.
+    pub sees: Vec<usize>,
+    /// The last known position of which it is surest.
+    pub last_known: Option<[f32; 2]>,
+    /// The items that it carries, with their counts.
+    pub carries: Vec<(String, i32)>,
+}
+
+/// Something that happened in one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Effect {
+    /// What it was.
+    pub kind: EffectKind,
+    /// Where it began.
+    pub from: [f32; 2],
+    /// Where a blow or a shot landed.
+    pub to: [f32; 2],
+    /// How far a slam or a noise carried.
+    pub radius: f32,
+}
+
+/// The kinds of [`Effect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// An `attack` landed.
+    Blow,
+    /// A `shoot` landed.
+    Shot,
+    /// A `slam` landed.
+    Slam,
+    /// A noise was made.
+    Noise,
+}
+
+impl Effect {
+    pub(crate) fn new(kind: EffectKind, from: Vec2, to: Vec2, radius: f32) -> Self {
+        Self { kind, from: from.into(), to: to.into(), radius }
+    }
+}
+
+/// The outcome and statistics so far.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The team that has won.
+    pub winner: Option<usize>,
+    /// The time played.
+    pub seconds: f64,
+    /// The ticks played.
+    pub ticks: u64,
+    /// How many faults the behaviors had.
+    pub faults: u64,
+    /// The first of them, in words.
+    pub first_fault: Option<String>,
+    /// Each group of the scene.
+    pub groups: Vec<Tally>,
+}
+
+/// One group's statistics.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The group's name.
+    pub name: String,
+    /// Its team.
+    pub team: usize,
+    /// How many it began with.
+    pub spawned: usize,
+    /// How many live.
+    pub alive: usize,
+    /// How many they have killed.
+    pub kills: usize,
+    /// The hit points that they have taken from others.
+    pub damage: f64,
+    /// The cells that they have walked, together.
+    pub distance: f64,
+}
+
+impl Tally {
+    pub(crate) fn new(group: &Group) -> Self {
+        let (name, team, count) = (group.name.clone(), group.team, group.count);
+        Self { name, team, spawned: count, alive: count, kills: 0, damage: 0.0, distance: 0.0 }
+    }
+}
+
+impl Backdrop {
+    /// A bare map. Every area but the first shows as mud.
+    pub fn of(grid: &etho_world::Grid) -> Self {
+        let mark = |x: usize, y: usize| {
+            grid.area(Cell::new(x as i32, y as i32)).map_or('#', |area| if area < MUD.0 { '.' } else { '~' })
+        };
+        let rows = (0..grid.height()).map(|y| (0..grid.width()).map(|x| mark(x, y)).collect()).collect();
+        Self { rows, teams: Vec::new(), places: Vec::new() }
+    }
+}
+
+impl Stage {
+    /// The map, the teams and the places.
+    pub fn backdrop(&self) -> Backdrop {
+        let pair = |cell: Cell| [cell.x, cell.y];
+        let places = self.0.things.places.iter();
+        let places = places.map(|place| PlaceView {
+            name: place.name.clone(),
+            low: pair(place.area.low),
+            high: pair(place.area.high),
+        });
+        Backdrop { teams: self.0.teams.clone(), places: places.collect(), ..Backdrop::of(&self.0.grid) }
+    }
+}
+
+impl Arena {
+    /// The match as it stands.
+    pub fn frame(&self) -> Frame {
+        let (world, things) = (&self.world, &self.world.layout.things);
+        let thing = |name: &String, cell: Cell| ThingView { name: name.clone(), position: cell.center().into() };
+        let agents = world.actors.iter().map(|actor| {
+            let Group { team, radius, hp: max_hp, sight, view, .. } = world.layout.groups[actor.group];
+            let (position, facing) = (actor.position.into(), actor.facing.into());
+            AgentView { group: actor.group, team, position, facing, radius, hp: actor.hp, max_hp, sight, view }
+        });
+        let items = things.items.iter().enumerate();
+        Frame {
+            seconds: world.seconds(),
+            agents: agents.collect(),
+            doors: things.doors.iter().map(|door| thing(&door.name, door.cell)).collect(),
+            open: (0..things.doors.len()).filter(|&door| world.is_open(door)).collect(),
+            items: items
+                .clone()
+                .filter_map(|(index, item)| Some(thing(&item.name, item.cell.filter(|_| world.lying[index])?)))
+                .collect(),
+            prices: items.filter_map(|(index, item)| Some((item.name.clone(), world.price(index)?))).collect(),
+            effects: world.effects.clone(),
+            winner: world.winner,
+        }
+    }
+
+    /// What a living agent knows and does.
+    pub fn mind(&self, id: usize) -> Option<Mind> {
+        let (actor, things) = (self.world.living(id)?, &self.world.layout.things);
+        let stock = things.items.iter().zip(&actor.stock).filter(|(_, count)| **count > 0);
+        Some(Mind {
+            states: self.states(id).into_iter().map(String::from).collect(),
+            actions: actor.tasks.iter().map(|task| task.label(things)).collect(),
+            path: actor.follower.remaining().map(|waypoint| waypoint.position.into()).collect(),
+            sees: actor.seen.iter().map(|seen| seen.id).collect(),
+            last_known: actor.memory.strongest().map(|known| known.position.flat().into()),
+            carries: stock.map(|(item, &count)| (item.name.clone(), count)).collect(),
+        })
+    }
+
+    /// The id of the living agent nearest to a point, if its body is within `slack` cells of it.
+    pub fn pick(&self, point: [f32; 2], slack: f32) -> Option<usize> {
+        let gap = |id: usize| {
+            Some((id, self.world.living(id)?.position.distance(point.into()) - self.world.group(id).radius))
+        };
+        let near = (0..self.world.actors.len()).filter_map(gap).filter(|&(_, gap)| gap <= slack);
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
+    }
+
+    /// The outcome and statistics so far.
+    pub fn summary(&self) -> Summary {
+        let (world, faults, first_fault) = (&self.world, self.faults.count, self.faults.first.clone());
+        Summary {
+            winner: world.winner,
+            seconds: world.seconds(),
+            ticks: world.ticks,
+            faults,
+            first_fault,
+            groups: world.tallies.clone(),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A whole tick of the arena's 10,000-agent fight, split into its phases.
+
+use std::time::{Duration, Instant};
+
+use etho_arena::{Arena, Cast, Observer, Phase, Scene, Stage};
+use etho_compiler::{MemorySources, Options, Session};
+use etho_runtime::Pack;
+
+use crate::harness::{Figure, Settings, Unit, Workload};
+
+/// The armies have met by then, and few have fallen.
+const MEASURED: std::ops::Range<f64> = 5.0..15.0;
+
+macro_rules! sources {
+    ($($path:literal),*) => {
+        MemorySources::new()$(.with($path, include_str!(concat!("../../../behaviors/arena/", $path))))*
+    };
+}
+
+pub fn workloads() -> Vec<Workload> {
+    let unit = Unit { label: "ms per tick", scale: 1e3 };
+    vec![Workload { name: "battle", about: "the arena's fight of 10,000 agents", unit, run }]
+}
+
+fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
+    let mut arena = battle().ok_or("the scene does not load; `etho check behaviors/arena` says why")?;
+    let measured = if settings.quick { 0.5..1.5 } else { MEASURED };
+    while arena.seconds() < measured.start {
+        arena.step();
+    }
+    let alive = |arena: &Arena| arena.summary().groups.iter().map(|group| group.alive).sum::<usize>();
+    let (before, mut ticks) = (alive(&arena), Vec::new());
+    let (wall, processor) = (Instant::now(), settings.cpu_time.then(cpu_time::ThreadTime::now));
+    let now = || processor.map_or_else(|| wall.elapsed(), |began| began.elapsed());
+    while arena.seconds() < measured.end {
+        let mut marks = Marks(&now, vec![now()]);
+        arena.step_with(&mut marks);
+        ticks.push(marks.1);
+    }
+    let figure = |(side, from, to): (&'static str, usize, usize)| {
+        let mut times: Vec<_> = ticks.iter().map(|marks| marks[to] - marks[from]).collect();
+        times.sort();
+        let note = if side == "tick" { format!("{before} to {} alive", alive(&arena)) } else { String::new() };
+        Figure { side, value: times[times.len() / 2].as_secs_f64(), note }
+    };
+    let sides = [("tick", 0, 3), ("senses", 0, 1), ("decisions", 1, 2), ("movement", 2, 3)];
+    Ok(sides.into_iter().filter(|side| settings.wants(side.0)).map(figure).collect())
+}
+
+fn battle() -> Option<Arena> {
+    let sources =
+        sources!("battle.scene.ron", "footman.ron", "library/body.ron", "library/senses.ron", "library/combat.ron");
+    let mut session = Session::new(&sources);
+    let stage = Stage::new(&session.read::<Scene>("battle.scene.ron")?.value, None).ok()?;
+    let footman = session.behavior("footman.ron")?;
+    let pack = Pack::load(&session.pack(&[footman], &Options::new())?).ok()?;
+    Arena::new(&stage, &Cast::new(pack), stage.seed()).ok()
+}
+
+/// A clock, and its readings at the start of a tick and after each phase.
+struct Marks<'a>(&'a dyn Fn() -> Duration, Vec<Duration>);
+
+impl Observer for Marks<'_> {
+    fn phase_ended(&mut self, _: Phase) {
+        self.1.push((self.0)());
+    }
+}
