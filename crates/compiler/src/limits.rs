@@ -25,6 +25,6 @@ pub const LIST_CAPACITY: u32 = 1024;
 /// The highest `max_events`.
 pub const MAX_EVENTS: u32 = 1024;
 /// The highest `max_steps`.
-pub const MAX_STEPS: u32 = 4096;
+pub const MAX_STEPS: u32 = 65_536;
 /// Errors reported for one file. Each may search all names for the nearest, so more would take too long.
 pub const ERRORS: usize = 200;

@@ -10,6 +10,8 @@ use crate::source::Value;
 
 /// The name of the action set.
 const SET: &str = "actions";
+/// For problems whose plans may be longer than the default allows. Each step takes 4 bytes of each agent.
+const MAX_STEPS: u32 = 256;
 
 pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
     let text = report.text(file);
@@ -23,7 +25,14 @@ pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
         let want = facts.all_hold(want, report).unwrap_or("true".to_owned());
         Value::record([("name", Some(Value::text(name))), ("want", Some(Value::text(want)))]).at(*place)
     });
-    let planner = Value::record([("sets", Some(Value::list([Value::text(SET)]))), ("goals", Some(Value::list(goals)))]);
+    // The package has no limit on a plan's length, and counting up to a number can take many steps.
+    let counts =
+        problem.actions.iter().flat_map(|action| &action.effects).any(|it| matches!(it.amount, Amount::Number(_)));
+    let planner = Value::record([
+        ("sets", Some(Value::list([Value::text(SET)]))),
+        ("goals", Some(Value::list(goals))),
+        ("max_steps", (counts || problem.actions.len() > 32).then(|| Value::bare(MAX_STEPS))),
+    ]);
     Some(Value::record([
         ("vars", Some(facts.declarations())),
         ("action_sets", Some(Value::map([(SET.to_owned(), Value::list(actions))]))),

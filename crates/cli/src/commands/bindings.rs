@@ -20,6 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.output.iter().try_for_each(|path| files::spare_sources(path, "generated code", "names.rs"))?;
     let text = args.lang.write(&*files::read_behavior(&args.file)?);
     match &args.output {
         Some(output) => files::write(output, text)?,

@@ -28,10 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if files::kind(&args.output).is_some() {
-        let text = format!("`{}` is named like a source, which a pack must not replace", args.output.display());
-        return Err(Stop::usage(Message::error("bad-output", text).help("name it like `game.etho`")));
-    }
+    files::spare_sources(&args.output, "a pack", "game.etho")?;
     watch::repeat(args.common.watch, &args.paths, args.common.format, |disk| build(args, disk))
 }
 

@@ -4,7 +4,7 @@ use etho_compiler::Code;
 use etho_compiler::suggest::nearest;
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::report::Message;
+use crate::report::{Message, codes::CODES};
 use crate::terminal;
 
 /// Columns of running text.
@@ -22,15 +22,20 @@ pub fn run(args: &Args) -> Outcome {
         let row =
             |code: &Code| format!("{:width$}  {:7}  {}\n", code.name(), code.severity().to_string(), code.summary());
         terminal::out(Code::all().map(row).collect::<String>());
+        terminal::lines(CODES.map(|(name, meaning)| format!("{name:width$}  error    {meaning}")));
         return Ok(Exit::Fine);
     };
     // People paste `warning[unused-key]:` as readily as the code alone.
     let name =
         written.rsplit('[').next().unwrap_or(written).trim_end_matches([']', ':']).to_lowercase().replace('_', "-");
+    if let Some((name, meaning)) = CODES.iter().find(|code| code.0 == name) {
+        terminal::out(format!("error[{name}]\n\n{}\n", wrapped(meaning)));
+        return Ok(Exit::Fine);
+    }
     let Some(code) = Code::find(&name) else {
         let help = match nearest(&name, Code::all().map(Code::name)) {
             Some(near) => format!("did you mean `{near}`?"),
-            None => "`etho explain` lists the codes of all problems inside files".to_owned(),
+            None => "`etho explain` lists all the codes".to_owned(),
         };
         return Err(Stop::usage(
             Message::error("bad-argument", format!("there is no code named `{written}`")).help(help),
@@ -47,7 +52,8 @@ pub fn run(args: &Args) -> Outcome {
         text += "\nFor example:\n\n";
         text.extend(code.example().lines().map(|line| format!("    {line}\n")));
     }
-    if code.severity() == etho_compiler::Severity::Warning {
+    // A warning without an example is about an imported file, which has no `allow`.
+    if code.severity() == etho_compiler::Severity::Warning && !code.example().is_empty() {
         text += &format!("\nTo accept it in a file, put `allow: [\"{}\"]` at its top level.\n", code.name());
     }
     terminal::out(text);

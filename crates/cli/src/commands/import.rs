@@ -44,6 +44,10 @@ pub fn run(args: &Args) -> Outcome {
     let disk = Disk::default();
     let (inputs, models) = (disk.names(&args.files)?, disk.names(&args.model)?);
     let outputs = outputs(args)?;
+    if let Some(output) = outputs.iter().find(|output| files::kind(output) == Some(files::Kind::Test)) {
+        let text = format!("`{}` is named like a test file, and a behavior would be written to it", output.display());
+        return Err(Stop::usage(Message::error("bad-output", text).help("leave `.test` out of its name")));
+    }
     let (mut messages, mut written) = (Vec::new(), Vec::new());
     for (input, output) in inputs.iter().zip(&outputs) {
         let translation = etho_import::import(&disk, input, &options(args, &models, output));

@@ -38,6 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.lcov.iter().try_for_each(|path| files::spare_sources(path, "coverage", "coverage.lcov"))?;
     watch::repeat(args.watch, &args.paths, args.format, |disk| test(args, disk))
 }
 

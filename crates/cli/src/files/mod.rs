@@ -10,4 +10,4 @@ pub use behavior::read_behavior;
 pub use disk::Disk;
 pub use pack::{chosen_behaviors, read_pack};
 pub use walk::{Kind, find, is_passed_over, kind};
-pub use write::write;
+pub use write::{spare_sources, write};

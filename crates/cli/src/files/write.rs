@@ -39,3 +39,12 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     result
 }
+
+/// Refuses an output that is named like a source, so that a slip on the command line cannot destroy one.
+pub fn spare_sources(output: &Path, what: &str, example: &str) -> Result<(), Stop> {
+    if super::kind(output).is_none() {
+        return Ok(());
+    }
+    let text = format!("`{}` is named like a source, which {what} must not replace", output.display());
+    Err(Stop::usage(crate::report::Message::error("bad-output", text).help(format!("name it like `{example}`"))))
+}

@@ -1,5 +1,6 @@
 //! Prints messages, for a person or in a format that a program reads.
 
+pub mod codes;
 pub mod coverage;
 mod github;
 mod human;

@@ -64,3 +64,48 @@ fn the_picture_in_the_docs_is_current() {
     let drawn = etho(&["graph", "behaviors/boss.ron"]).exits(0).out;
     assert!(shown.replace("\r\n", "\n") == drawn, "run: cargo run -- graph behaviors/boss.ron -o docs/boss.svg");
 }
+
+#[test]
+fn no_output_replaces_a_source_or_passes_for_a_test() {
+    let source = "(root: Idle)";
+    let folder = Folder::with(&[("a.ron", source), ("a.scxml", "<scxml><state id='a'/></scxml>")]);
+    folder.etho(&["test", ".", "--lcov", "a.ron"]).exits(2).says("named like a source");
+    folder.etho(&["bindings", "a.ron", "--lang", "c", "-o", "a.ron"]).exits(2).says("named like a source");
+    folder.etho(&["import", "a.scxml", "-o", "b.test.ron"]).exits(2).says("named like a test file");
+    assert_eq!(folder.read("a.ron"), source);
+    folder.etho(&["explain", "bad-output"]).exits(0).says("would replace an input");
+}
+
+#[test]
+fn json_with_a_slip_is_reported_and_not_skipped() {
+    let archetype = r#"{"extends": "base.json", "comment": "x", "name": "boss"}"#;
+    for (name, text) in [("boss.json", archetype), ("base.tests.json", r#"{"behavior": "base.json", "tests": []}"#)] {
+        let others =
+            [("base.json", r#"{"root": "Idle"}"#), ("tsconfig.json", r#"{"extends": "./a.json", "files": []}"#)];
+        Folder::with(&others).etho(&["check", "."]).exits(0);
+        Folder::with(&[others[0], (name, text)]).etho(&["check", "."]).exits(1).says(name);
+    }
+}
+
+#[test]
+fn a_random_reward_is_refused_where_it_is_written() {
+    let source = r#"(vars: {"g": "bool"}, root: Planner(goals: [(name: "g", want: "g")],
+        actions: [(name: "a", effects: ["g = true"], reward: "random(0, 1)")]))"#;
+    Folder::with(&[("a.ron", source)]).etho(&["check", "a.ron"]).exits(1).says("`reward`").says("a.ron:2:");
+}
+
+#[test]
+fn an_imported_plan_may_count_past_the_default_length() {
+    let folder =
+        Folder::with(&[("in.json", r#"{"goal": {"a": 40}, "actions": [{"name": "x", "effects": {"a": 1}}]}"#)]);
+    folder.etho(&["import", "in.json", "-o", "out.ron"]).exits(0);
+    assert_eq!(folder.etho(&["plan", "out.ron", "--format", "json"]).exits(0).json()["cost"].as_f64(), Some(40.0));
+}
+
+#[test]
+fn a_start_of_a_start_is_that_start_and_plans_may_be_long() {
+    let source = r#"(vars: {"n": "int = 3"}, root: Planner(max_steps: 10000,
+        goals: [(name: "g", want: "n >= start(start(n)) + 5000")], actions: [(name: "a", effects: ["n += 1"])]))"#;
+    let plan = Folder::with(&[("a.ron", source)]).etho(&["plan", "a.ron", "--format", "json"]).exits(0).json();
+    assert_eq!(plan["cost"].as_f64(), Some(5000.0));
+}

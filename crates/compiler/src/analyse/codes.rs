@@ -78,7 +78,8 @@ crate::diagnostic::codes! { DESIGN:
     UNREACHABLE_GOAL: Warning "unreachable-goal",
         "No action of a planner can make a goal's `want` true.",
         "A planner knows only the `effects` of its actions, not what their `run` does. No effect can turn this `want` \
-         from false to true, whatever the blackboard holds. Add an action that does, or correct an effect.",
+         from false to true, whatever the blackboard holds; or it hangs on a condition over vars that starts false and that \
+         nothing in the behavior makes true. Add an action that does, or correct an effect.",
         r#"(
     inputs: {"door_open": "bool"},
     root: Planner(goals: [(name: "enter", want: "door_open")], actions: [(name: "push", effects: ["door_open = false"])]),

@@ -15,6 +15,7 @@ mod knowledge;
 mod machines;
 mod planners;
 mod settling;
+mod stuck;
 mod terms;
 mod trees;
 mod usage;
@@ -45,10 +46,21 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    /// Runs every analysis on a behavior. A library is left alone: nobody knows how it will be used.
+    /// Runs every analysis on a behavior. The shape of a library's trees is judged where the other behaviors use them.
     pub fn add(&mut self, behavior: &Behavior) -> Dead {
-        let Some(root) = &behavior.root else { return Dead::default() };
-        self.allowed.insert(behavior.span.file, behavior.allow.clone());
+        let allowed = self.allowed.entry(behavior.span.file).insert_entry(behavior.allow.clone()).into_mut();
+        let Some(root) = &behavior.root else {
+            // Other users may give its trees other arguments, and use other declarations.
+            let of_shape = [
+                &codes::UNREACHABLE_STATE,
+                &codes::SHADOWED_TRANSITION,
+                &codes::ENDLESS_SETTLING,
+                &codes::UNREACHABLE_NODE,
+            ];
+            let others = crate::Code::all().filter(|code| of_shape.iter().all(|it| it.name() != code.name()));
+            allowed.extend(others.map(|code| code.name().to_owned()));
+            return Dead::default();
+        };
         stack::with_room(is_deeper(root, SHALLOW), || {
             let mut shapes = Vec::new();
             trees::measure(root, &mut shapes);
@@ -62,6 +74,7 @@ impl Review {
                 tested: VecDeque::new(),
                 fallbacks: 0,
                 explained: None,
+                writers: stuck::writers(behavior),
             };
             walk.node(root, &Knowledge::blank(), &Knowledge::blank());
             usage::check(behavior, root, walk.findings);
@@ -127,6 +140,8 @@ struct Walk<'a> {
     fallbacks: u32,
     /// The latest place whose condition got a warning, so that what follows from it need not get another.
     explained: Option<Span>,
+    /// By key.
+    writers: Vec<stuck::Writer>,
 }
 
 /// The answers that a node can give, each ending with what is then known.

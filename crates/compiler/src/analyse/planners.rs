@@ -21,11 +21,11 @@ impl<'a> Walk<'a> {
     pub(super) fn planner(&mut self, id: u32, planner: &'a Planner, known: &Knowledge) -> Answers {
         let fallbacks = std::mem::take(&mut self.fallbacks);
         let domain = Domain::new(&mut self.terms, planner);
-        let mut wanted = Vec::new();
+        let (ready, mut wanted) = (self.ever_ready(id, &domain), Vec::new());
         for goal in &planner.goals {
             let is_pursued =
                 goal.when.as_ref().is_none_or(|when| self.condition(when, goal.span, known).0.is_possible());
-            if is_pursued && self.goal(&domain, goal) {
+            if is_pursued && self.goal(id, &domain, &ready, goal) {
                 wanted.push(self.terms.of(&goal.want));
             }
         }
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether a plan with steps may be found for the goal. If not, it gets a warning.
-    fn goal(&mut self, domain: &Domain<'a>, goal: &'a Goal) -> bool {
+    fn goal(&mut self, id: u32, domain: &Domain<'a>, ready: &[bool], goal: &'a Goal) -> bool {
         let want = self.terms.of(&goal.want);
         let (holds, fails) = Knowledge::blank().split(&self.terms, want);
         let unreachable = |why: String, help: &str| {
@@ -88,7 +88,15 @@ impl<'a> Walk<'a> {
                 relate(problem, spans(stuck), "this assigns a key of it, but never runs")
             })
         };
+        // The game could still set the var, so the goal and its actions do not count as dead.
         let is_open = problem.is_none();
+        let problem = problem.or_else(|| {
+            let missing = self.missing(id, domain, ready, goal)?;
+            let text = spell::Speller::new(self.behavior).planner(domain.planner).expr(missing);
+            let help = "add an action whose `effects` make it true; if the game sets it, make it an input";
+            let problem = unreachable(format!("nothing makes `{text}` true"), help);
+            Some(problem.related(place(missing, goal.span), "this starts false"))
+        });
         self.findings.record(goal.span, Question::Reached, problem);
         is_open
     }

@@ -51,6 +51,7 @@ pub enum ExprKind {
     /// `got('name')`, by event index.
     Got(u32),
     /// `event.name`: for each declared event that the transition matches, its index and the field's position in it.
+    /// It is a float if the field is one in some of them and an int in the others.
     Payload(Vec<(u32, u32)>),
     /// `in('name')`. `machine` is the id of the machine's node.
     InState {

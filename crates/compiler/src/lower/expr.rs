@@ -79,7 +79,7 @@ impl Emitter<'_> {
             ExprKind::Now => self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes),
             ExprKind::SelfEntity => self.builtins(&[Builtin::SelfLow, Builtin::SelfHigh], lanes),
             ExprKind::Dt => self.builtins(&[Builtin::Dt], lanes),
-            ExprKind::Payload(fields) => self.payload(fields, width, lanes),
+            ExprKind::Payload(fields) => self.payload(fields, expr.ty, lanes),
             ExprKind::Start { planner, index } => self.start(*planner, *index, lanes),
             ExprKind::Got(_) | ExprKind::InState { .. } | ExprKind::RunAnswer { .. } => self.words(expr, lanes),
         }
@@ -134,21 +134,30 @@ impl Emitter<'_> {
         all.iter().map(|&what| self.compute(|to| Op::Builtin { what, to, lanes })).collect()
     }
 
-    /// A field of the event in hand, which may lie elsewhere in each event that matches.
-    fn payload(&mut self, fields: &[(u32, u32)], width: u32, lanes: Bit) -> Vec<Word> {
-        let offset = |&(event, field): &(u32, u32)| -> u32 {
-            self.layout.schema.events[event as usize].params[..field as usize].iter().map(|p| p.ty.words()).sum()
+    /// A field of the event in hand. In each event that matches it may lie elsewhere, or be an int where others have a float.
+    fn payload(&mut self, fields: &[(u32, u32)], ty: Type, lanes: Bit) -> Vec<Word> {
+        let form = |&(event, field): &(u32, u32)| -> (u32, bool) {
+            let params = &self.layout.schema.events[event as usize].params;
+            (
+                params[..field as usize].iter().map(|param| param.ty.words()).sum(),
+                params[field as usize].ty != stored(ty),
+            )
         };
-        let offsets: Vec<u32> = fields.iter().map(offset).collect();
-        let read = |this: &mut Self, first: u32, lanes| -> Vec<Word> {
-            (first..first + width).map(|word| this.compute(|to| Op::Payload { to, lanes, word })).collect()
+        let forms: Vec<_> = fields.iter().map(form).collect();
+        let read = |this: &mut Self, (first, widens): (u32, bool), lanes| -> Vec<Word> {
+            let words = first..first + this.width(ty);
+            let fetch = |word| {
+                let word = this.compute(|to| Op::Payload { to, lanes, word });
+                if widens { this.unary(format::Unary::Widen, lanes, word) } else { word }
+            };
+            words.map(fetch).collect()
         };
-        let first = offsets.first().copied().unwrap_or(0);
+        let first = forms.first().copied().unwrap_or_default();
         let result = read(self, first, lanes);
-        for (&(event, _), offset) in fields.iter().zip(offsets).filter(|(_, offset)| *offset != first) {
+        for (&(event, _), form) in fields.iter().zip(forms).filter(|(_, form)| *form != first) {
             let is_this = self.test(|to| Op::EventIn { to, lanes, events: [event].into() });
             self.with(lanes, is_this, |this, lanes| {
-                for (to, from) in result.iter().zip(read(this, offset, lanes)) {
+                for (to, from) in result.iter().zip(read(this, form, lanes)) {
                     this.set(*to, lanes, from);
                 }
             });

@@ -82,6 +82,15 @@ fn foreign(root: Place) -> Option<&'static str> {
     if root.descendants().any(is_node) || root.entries().any(|(key, value)| is_declaration(&key.content(), value)) {
         return None;
     }
+    if root.written("extends").is_some_and(|base| base.content().starts_with('@')) {
+        return Some("it extends a package");
+    }
+    // A `tsconfig.json` extends a JSON file too, but has no name and declares nothing.
+    let has_own_field =
+        ["name", "about", "params", "inputs", "vars", "trees", "curves"].iter().any(|key| root.written(key).is_some());
+    if has_own_field && root.written("extends").is_some_and(|base| Name::of(&base.content()).is_some()) {
+        return None;
+    }
     if root.form() != Form::Map {
         return Some("it is not a JSON object");
     }
@@ -116,6 +125,7 @@ fn is_declaration(key: &str, value: Place) -> bool {
     near(&["think_every", "max_events", "action_sets"])
         || (near(&["root"]) && looks_like_node(&tag.content()))
         || (near(&["actions", "commands", "queries", "events", "records", "use"]) && holds_strings)
+        || (near(&["behavior"]) && Name::of(&value.content()).is_some())
         || (near(&["extends"]) && value.content().to_ascii_lowercase().ends_with(".ron"))
         || (near(&["params", "inputs", "vars", "shared"]) && value.entries().any(is_key))
 }

@@ -92,14 +92,16 @@ impl<'a> Resolver<'a> {
     fn plan_action(&mut self, written: &'a model::PlanAction, at: Place<'a>) -> PlanAction {
         let needs = self.optional_condition(&written.needs, at.field("needs"));
         let cost = self.float_or(1.0, &written.cost, at.field("cost"));
+        let reward = self.float_or(0.0, &written.reward, at.field("reward"));
+        let priority = self.float_or(0.0, &written.priority, at.field("priority"));
         let effects = written.effects.iter().zip(at.field("effects").items());
         PlanAction {
             name: written.name.clone(),
             needs: needs.map(|needs| self.predicted(needs, "`needs`")),
             effects: effects.filter_map(|(text, at)| self.effect(text, at)).collect(),
             cost: self.predicted(cost, "`cost`"),
-            reward: self.float_or(0.0, &written.reward, at.field("reward")),
-            priority: self.float_or(0.0, &written.priority, at.field("priority")),
+            reward: self.predicted(reward, "`reward`"),
+            priority: self.predicted(priority, "`priority`"),
             rank: written.rank.0,
             run: self.node(written.run.as_ref().unwrap_or(&model::Node::Succeed), at.field("run")),
             span: at.span(),

@@ -151,6 +151,9 @@ impl Typer<'_> {
             let problem = Problem::new(&MISPLACED, span, "`start` has a meaning only inside a `Planner`");
             return if self.detached { Some(value) } else { self.fail(problem.help("save the value in a var")) };
         };
+        if matches!(*value.kind, ExprKind::Start { planner: id, .. } if id == planner.id) {
+            return Some(value);
+        }
         let bound_within =
             |local: u32| value.contains(&|kind| matches!(kind, ExprKind::Fold { local: own, .. } if *own == local));
         let too_late = value.contains(&|kind| match kind {

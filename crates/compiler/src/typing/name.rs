@@ -232,7 +232,9 @@ impl<'a> Typer<'a> {
             };
             let ty = event.params[position].ty;
             let (first_ty, first_span) = *first.get_or_insert((ty, event.span));
-            if ty != first_ty {
+            if [ty, first_ty] == [Type::Float, Type::Int] {
+                first = Some((ty, event.span));
+            } else if ty != first_ty && [ty, first_ty] != [Type::Int, Type::Float] {
                 let problem =
                     Problem::new(&TYPE_MISMATCH, at, format!("`{name}` has two types in the matching events"))
                         .related(first_span, format!("{} here", self.describe(first_ty)))

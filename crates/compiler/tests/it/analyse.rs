@@ -373,9 +373,32 @@ fn unreachable_goals() {
 }
 
 #[test]
+fn a_goal_that_hangs_on_a_var_which_nothing_makes_true() {
+    let frame = r#"root: Sequence([@, Planner(goals: [(name: "g", want: "money > 2 && fed")], actions: [
+        (name: "work", effects: ["money += 1"]), (name: "eat", needs: "clean", effects: ["fed = true", "clean = false"])])])"#;
+    check(
+        "unreachable-goal",
+        frame,
+        &["Succeed"],
+        &[r#"Do("clean = armed")"#, r#"Scope(exit: ["fed = true"], run: Succeed)"#],
+    );
+    let found = warnings(&frame.replace('@', "Succeed"));
+    assert_eq!(found[0].message(), "goal `g` cannot be reached: nothing makes `clean` true");
+}
+
+#[test]
+fn a_librarys_trees_are_judged_when_it_is_checked_with_a_user() {
+    let library = ("lib.ron", r#"(vars: {"n": "int"}, trees: {"t": Sequence([Check("n > 0"), Idle, Succeed])})"#);
+    let files = [library, ("user.ron", r#"(use: ["lib.ron"], root: Do("t"))"#)];
+    let found = diagnose(&files, &["lib.ron", "user.ron"]);
+    assert_eq!(found.iter().map(|warning| warning.location().file()).collect::<Vec<_>>(), ["lib.ron"]);
+    assert!(diagnose(&files, &["user.ron"]).is_empty() && diagnose(&files, &["lib.ron"]).is_empty());
+}
+
+#[test]
 fn actions_that_never_run() {
     let frame = r#"root: Planner(goals: [(name: "g", want: "fed")], actions: [
-        (name: "eat", needs: "clean", cost: "money", effects: ["fed = true"]), (name: "other", @)])"#;
+        (name: "eat", needs: "clean || armed", cost: "money", effects: ["fed = true"]), (name: "other", @)])"#;
     let fires = [r#"needs: "level > 9", effects: ["clean = true"]"#, r#"effects: ["spare += 1"], reward: 5"#];
     let misses = [r#"needs: "ammo > 9", effects: ["clean = true"]"#, r#"effects: ["money -= 1"]"#];
     check("action-never-runs", frame, &fires, &misses);

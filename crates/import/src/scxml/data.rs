@@ -169,6 +169,9 @@ impl Chart<'_> {
                 let name = self.events.fields(&events[0]).iter().find(|(original, _)| original == field);
                 Ok(Code::key(format!("event.{}", name.map_or(field, |(_, name)| name)), &slot, self.types))
             }
+            (Cause::Events(_), None) if member == "name" => {
+                Err("`_event.name` can differ here; write a transition for each event".to_owned())
+            }
             (Cause::Unknown, _) => Err("`_event` can be read only in a transition with an `event`".to_owned()),
             _ => Err(format!("`_event.{member}` cannot be read here; etho's events have a name and plain fields")),
         }

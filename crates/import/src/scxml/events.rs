@@ -28,7 +28,7 @@ impl Events {
         let has_actions = root.descendants().any(|element| element.get("type") == Some(ACTION));
         for element in root.descendants() {
             let names = match element.name.as_str() {
-                "transition" => descriptors(element),
+                "transition" => [descriptors(element), compared_names(element)].concat(),
                 "raise" | "send" if element.get("target") != Some(GAME) => sent_name(element).into_iter().collect(),
                 _ => continue,
             };
@@ -139,11 +139,24 @@ fn sent_fields(send: &Element) -> impl Iterator<Item = &str> {
 }
 
 fn read_fields(transition: &Element) -> impl Iterator<Item = &str> {
-    let sources = transition.descendants().flat_map(|element| {
-        element.attributes.iter().map(|attribute| attribute.value.as_str()).chain([element.text.as_str()])
-    });
-    sources.flat_map(|source| source.split("_event.data").skip(1)).map(|rest| {
+    sources(transition).flat_map(|source| source.split("_event.data").skip(1)).map(|rest| {
         let Some(rest) = rest.strip_prefix('.') else { return WHOLE };
         &rest[..rest.find(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter)).unwrap_or(rest.len())]
+    })
+}
+
+/// The events that a transition tells apart by `_event.name`: the quoted names in it that its `event` matches.
+fn compared_names(transition: &Element) -> Vec<String> {
+    let descriptors = descriptors(transition);
+    let quoted = sources(transition).filter(|source| source.contains("_event.name"));
+    let quoted = quoted.flat_map(|source| source.split(['\'', '"']).skip(1).step_by(2));
+    let is_name = |name: &&str| !name.is_empty() && !name.contains(char::is_whitespace);
+    quoted.filter(is_name).filter(|name| descriptors.iter().any(|it| matches(it, name))).map(str::to_owned).collect()
+}
+
+/// All the text in a transition that may be an expression.
+fn sources(transition: &Element) -> impl Iterator<Item = &str> {
+    transition.descendants().flat_map(|element| {
+        element.attributes.iter().map(|attribute| attribute.value.as_str()).chain([element.text.as_str()])
     })
 }

@@ -24,6 +24,7 @@ fn what_scxml_has_and_etho_lacks_is_an_error() {
         ("<transition cond='isReady()'/>", "no function `isReady`"),
         ("<transition cond=\"In('b')\"/>", "`In` needs"),
         ("<transition event='e' target='b'/>", "no state named `b`"),
+        ("<transition event='e' cond=\"_event.name == 'e.now'\"/>", "a transition for each event"),
         ("<stat id='b'/>", "no meaning inside"),
     ] {
         let translation = state(body);

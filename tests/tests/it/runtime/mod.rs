@@ -4,6 +4,7 @@ mod binding;
 mod budgets;
 mod callbacks;
 mod packs;
+mod payloads;
 mod polled;
 mod pooling;
 mod threads;

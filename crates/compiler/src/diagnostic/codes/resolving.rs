@@ -36,7 +36,7 @@ crate::diagnostic::codes! { RESOLVING:
     OVER_LIMIT: Error "over-limit",
         "A capacity is outside what an agent can hold.",
         "An agent's state has a fixed size. A list holds 1 to 1,024 elements, `max_events` is at most 1,024, and \
-         `max_steps` at most 4,096.",
+         `max_steps` at most 65,536.",
         r#"(inputs: {"foes": "list(entity, 5000)"})"#;
     UNKNOWN_NAME: Error "unknown-name",
         "A key, function, action, command, tree, curve, action set or token is not declared.",

@@ -1,0 +1,151 @@
+//! Goals that hang on a condition over vars which starts false and which nothing in the behavior makes true.
+
+use super::Walk;
+use super::effects::{Domain, MAX_WRITERS};
+use super::knowledge::Knowledge;
+use super::terms::Op;
+use super::values::Values;
+use crate::ir::{Behavior, Binary, Expr, ExprKind, Goal, Literal, Node, NodeKind, Role, Statement, StatementKind};
+
+/// What in a behavior assigns a key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    Nothing,
+    /// Only the effects of the planner with this id.
+    Planner(u32),
+    Anything,
+}
+
+/// By key.
+pub fn writers(behavior: &Behavior) -> Vec<Writer> {
+    let is_var = behavior.keys.iter().map(|key| key.role == Role::Var);
+    let mut writers: Vec<_> = is_var.map(|is_var| if is_var { Writer::Nothing } else { Writer::Anything }).collect();
+    let mut pending: Vec<&Node> = behavior.root.iter().collect();
+    while let Some(node) = pending.pop() {
+        let mut note = |key: u32, writer: Writer| {
+            let known = &mut writers[key as usize];
+            *known = if [Writer::Nothing, writer].contains(known) { writer } else { Writer::Anything };
+        };
+        let mut calls = Vec::new();
+        for statement in statements(node) {
+            match &statement.kind {
+                StatementKind::Assign { key, .. } => note(*key, Writer::Anything),
+                StatementKind::Command(command, args) => calls.push((&behavior.commands[*command as usize], args)),
+                _ => {}
+            }
+        }
+        match &node.kind {
+            NodeKind::Action(action, args) => calls.push((&behavior.actions[*action as usize], args)),
+            NodeKind::Planner(planner) => {
+                let effects = planner.actions.iter().flat_map(|action| &action.effects);
+                effects.for_each(|effect| note(effect.key, Writer::Planner(node.id)));
+            }
+            _ => {}
+        }
+        for (param, arg) in calls.into_iter().flat_map(|(call, args)| call.params.iter().zip(args)) {
+            if let (true, ExprKind::Key(key)) = (param.output, &*arg.kind) {
+                note(*key, Writer::Anything);
+            }
+        }
+        pending.extend(node.children());
+    }
+    writers
+}
+
+fn statements(node: &Node) -> Vec<&Statement> {
+    match &node.kind {
+        NodeKind::Statement(statement) => vec![statement],
+        NodeKind::Scope { enter, exit, .. } => enter.iter().chain(exit).collect(),
+        NodeKind::Every { statements, .. } => statements.iter().collect(),
+        NodeKind::Machine(machine) => (machine.states.iter())
+            .flat_map(|state| {
+                state.transitions.iter().flat_map(|it| &it.statements).chain(&state.enter).chain(&state.exit)
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The conditions that `&&` joins.
+fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match &*expr.kind {
+        ExprKind::Binary(Binary::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
+        _ => vec![expr],
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Which of a planner's actions can ever become ready, going by the conditions that only it can change.
+    pub(super) fn ever_ready(&mut self, id: u32, domain: &Domain<'a>) -> Vec<bool> {
+        let actions = &domain.planner.actions;
+        let mut ready = vec![actions.len() > MAX_WRITERS; actions.len()];
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for (index, action) in actions.iter().enumerate() {
+                if !ready[index] && action.needs.as_ref().is_none_or(|it| self.stuck(id, domain, &ready, it).is_none())
+                {
+                    (ready[index], has_grown) = (true, true);
+                }
+            }
+        }
+        ready
+    }
+
+    /// The condition that keeps a goal out of reach: one of its own, or of the `needs` on the way to that.
+    pub(super) fn missing(&mut self, id: u32, domain: &Domain<'a>, ready: &[bool], goal: &'a Goal) -> Option<&'a Expr> {
+        let mut missing = self.stuck(id, domain, ready, &goal.want)?;
+        let mut unseen: Vec<usize> = (0..ready.len()).filter(|&index| !ready[index]).collect();
+        while let Some(place) = unseen.iter().position(|&index| self.helps(domain, index, missing)) {
+            let needs = domain.planner.actions[unseen.remove(place)].needs.as_ref();
+            missing = needs.and_then(|needs| self.stuck(id, domain, ready, needs)).unwrap_or(missing);
+        }
+        Some(missing)
+    }
+
+    /// A part of `condition` that stays false as long as only the `ready` actions run.
+    fn stuck(&mut self, id: u32, domain: &Domain<'a>, ready: &[bool], condition: &'a Expr) -> Option<&'a Expr> {
+        let is_small = ready.len() <= MAX_WRITERS && {
+            let term = self.terms.of(condition);
+            self.terms[term].is_small()
+        };
+        if !is_small {
+            return None;
+        }
+        conjuncts(condition).into_iter().find(|&part| {
+            self.starts_false(id, part)
+                && !(0..ready.len()).any(|index| ready[index] && self.helps(domain, index, part))
+        })
+    }
+
+    fn helps(&mut self, domain: &Domain<'a>, action: usize, condition: &'a Expr) -> bool {
+        let (term, effects) = (self.terms.of(condition), &domain.planner.actions[action].effects);
+        let keys = self.terms.keys(term);
+        effects.iter().any(|effect| keys.contains(&effect.key))
+            && self.terms.can_make_true(&domain.ready[action], effects, term)
+    }
+
+    /// Whether it reads only vars that nothing but this planner assigns, and is false at their defaults.
+    fn starts_false(&mut self, id: u32, condition: &'a Expr) -> bool {
+        let can_change = |kind: &ExprKind| match kind {
+            ExprKind::Key(key) => ![Writer::Nothing, Writer::Planner(id)].contains(&self.writers[*key as usize]),
+            kind => !matches!(kind, ExprKind::Literal(_) | ExprKind::Unary(..) | ExprKind::Binary(..)),
+        };
+        if condition.contains(&can_change) {
+            return false;
+        }
+        let (term, mut known) = (self.terms.of(condition), Knowledge::blank());
+        let keys = self.terms.keys(term);
+        for &key in &keys {
+            let declared = &self.behavior.keys[key as usize];
+            let default = match declared.default {
+                Some(Literal::Bool(value)) => f64::from(u8::from(value)),
+                Some(Literal::Int(value)) => value.into(),
+                Some(Literal::Float(value)) => value.into(),
+                _ => continue,
+            };
+            let key = self.terms.add(Op::Key(key), Vec::new(), declared.ty);
+            known = known.map(|case| case.narrowed(&self.terms, key, &Values::only(default)));
+        }
+        !keys.is_empty() && !known.split(&self.terms, term).0.is_possible()
+    }
+}
