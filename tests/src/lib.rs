@@ -4,6 +4,7 @@
 
 mod answers;
 pub mod drive;
+pub mod fuzz;
 pub mod generate;
 mod record;
 pub mod reference;

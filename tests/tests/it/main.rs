@@ -2,6 +2,7 @@
 
 mod agreement;
 mod files;
+mod live;
 mod planning;
 mod properties;
 mod reach;

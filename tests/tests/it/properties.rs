@@ -10,7 +10,7 @@ use etho_tests::reference::World;
 use etho_tests::{Deed, Record, Script, Status, Value, Verb};
 
 /// Multiplies the number of cases: `ETHO_EFFORT=100 cargo test --release -p etho-tests properties`.
-fn effort(count: u32) -> u32 {
+pub(crate) fn effort(count: u32) -> u32 {
     count * std::env::var("ETHO_EFFORT").map_or(1, |effort| effort.parse().expect("ETHO_EFFORT is a whole number"))
 }
 

@@ -1,0 +1,179 @@
+//! A seeded fuzzer for all that etho reads: packs, saves, recordings and sources.
+//!
+//! An input follows from its number alone. Checksums are repaired, so that the verifier and the readers behind it are
+//! reached, and whatever is accepted is run.
+
+mod bytes;
+mod stranger;
+mod structure;
+
+use etho_compiler::{MemorySources, Options};
+use etho_format::container::seal;
+use etho_runtime::{Crowd, Load, Pack, Replay, ReplayOptions};
+
+use crate::generate::{Dice, Project, Spelling};
+pub use stranger::Stranger;
+
+/// The most that the agents of one input may take. The readers are told so, and refuse more.
+const MEMORY: u64 = 16 << 20;
+
+/// What an input is meant to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Target {
+    PackBytes,
+    PackStructure,
+    CrowdSave,
+    AgentSave,
+    Recording,
+    Source,
+}
+
+/// One sound project, and all that can be made of it.
+struct Seed {
+    sources: Vec<(String, String)>,
+    bytes: Vec<u8>,
+    decoded: etho_format::Pack,
+    pack: Pack,
+    crowd: Vec<u8>,
+    agent: Vec<u8>,
+    recording: Vec<u8>,
+}
+
+/// The sound files that inputs are made from.
+pub struct Corpus {
+    examples: Vec<Seed>,
+    generated: Vec<Seed>,
+}
+
+impl Corpus {
+    /// The example behaviors, and this many generated projects, which are larger and are drawn less often.
+    pub fn new(generated: u64) -> Corpus {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../behaviors");
+        let read = |name: &str| (name.to_owned(), std::fs::read_to_string(folder.join(name)).expect(name));
+        let examples = [
+            "fighter.ron boss.ron",
+            "guard.ron",
+            "neutral.ron",
+            "beer.ron",
+            "soldier.ron",
+            "tactics.ron",
+            "shooter.json",
+        ];
+        let examples = (0..).zip(examples).map(|(seed, files)| Seed::new(files.split(' ').map(read).collect(), seed));
+        let generated =
+            (0..generated).map(|seed| Seed::new(Project::generate(&mut Dice::new(seed)).sources(Spelling::Ron), seed));
+        Corpus { examples: examples.collect(), generated: generated.collect() }
+    }
+
+    /// Makes the input with this number and tries it. Tells what it was and whether it was accepted.
+    pub fn attempt(&self, number: u64) -> (Target, bool) {
+        use Target::*;
+        let dice = &mut Dice::new(number);
+        let seeds = if dice.percent(5) { &self.generated } else { &self.examples };
+        let (seed, other) = (&seeds[dice.below(seeds.len())], &seeds[dice.below(seeds.len())]);
+        let target = match dice.below(100) {
+            ..30 => PackBytes,
+            30..50 => PackStructure,
+            50..66 => CrowdSave,
+            66..80 => AgentSave,
+            80..95 => Recording,
+            _ => Source,
+        };
+        let load = Load::new().memory_limit(MEMORY);
+        let stranger = &mut Stranger::new(dice.roll());
+        let is_accepted = match target {
+            PackBytes => run_pack(&sealed(&seed.bytes, &other.bytes, dice), seed, stranger),
+            PackStructure => run_pack(&structure::mutated(&seed.decoded, dice).write(), seed, stranger),
+            CrowdSave | AgentSave => {
+                let mut crowd = Crowd::new(&seed.pack);
+                let loaded = match target {
+                    CrowdSave => crowd.load(&sealed(&seed.crowd, &other.crowd, dice), &load, stranger).map(drop),
+                    _ => crowd.load_agent(&sealed(&seed.agent, &other.agent, dice), &load, stranger).map(drop),
+                };
+                loaded.is_ok().then(|| exercise(&mut crowd, &seed.pack, stranger)).is_some()
+            }
+            Recording => run_recording(&sealed(&seed.recording, &other.recording, dice)),
+            Source => {
+                let mut sources: Vec<_> =
+                    seed.sources.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
+                let file = dice.below(sources.len());
+                bytes::mutate_text(&mut sources[file].1, other.sources.last().unwrap().1.as_bytes(), dice);
+                compile(sources, true).is_some_and(|bytes| {
+                    assert!(run_pack(&bytes, seed, stranger), "the compiler's own pack is refused");
+                    true
+                })
+            }
+        };
+        (target, is_accepted)
+    }
+}
+
+impl Seed {
+    fn new(sources: Vec<(String, String)>, seed: u64) -> Seed {
+        let files = sources.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
+        let bytes = compile(files, seed % 4 != 1).expect("the corpus compiles");
+        let (decoded, pack) = (etho_format::Pack::read(&bytes).unwrap(), Pack::load(&bytes).unwrap());
+        let (mut crowd, stranger) = (Crowd::new(&pack), &mut Stranger::new(seed));
+        stranger.populate(&mut crowd, 2);
+        stranger.play(&mut crowd, 3);
+        crowd.start_recording();
+        stranger.play(&mut crowd, 3);
+        stranger.populate(&mut crowd, 1);
+        stranger.play(&mut crowd, 2);
+        let agent = crowd.save_agent(crowd.agents().next().unwrap()).unwrap();
+        Seed { sources, bytes, decoded, pack, agent, crowd: crowd.save(), recording: crowd.stop_recording().unwrap() }
+    }
+}
+
+/// The first of several files is a library.
+fn compile(files: Vec<(String, Vec<u8>)>, strip: bool) -> Option<Vec<u8>> {
+    let paths: Vec<String> = files.iter().skip(usize::from(files.len() > 1)).map(|file| file.0.clone()).collect();
+    let sources = files.into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
+    etho_compiler::compile(&sources, &paths, &Options::new().strip(strip)).pack().map(Into::into)
+}
+
+fn sealed(original: &[u8], other: &[u8], dice: &mut Dice) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    bytes::mutate(&mut bytes, other, dice);
+    if dice.percent(99) {
+        seal(&mut bytes);
+    }
+    bytes
+}
+
+fn run_pack(bytes: &[u8], seed: &Seed, stranger: &mut Stranger) -> bool {
+    let Ok(pack) = Pack::load(bytes) else { return false };
+    let mut crowd = Crowd::new(&pack);
+    // Half of the agents come from a sound save, which takes them across from the sound pack.
+    if stranger.dice.percent(50) || crowd.load(&seed.crowd, &Load::new().memory_limit(MEMORY), stranger).is_err() {
+        stranger.populate(&mut crowd, 2);
+    }
+    exercise(&mut crowd, &seed.pack, stranger);
+    true
+}
+
+/// Ticks, hashes, saves, reloads and despawns.
+fn exercise(crowd: &mut Crowd, sound: &Pack, stranger: &mut Stranger) {
+    stranger.play(crowd, 3);
+    match stranger.dice.below(8) {
+        0 => _ = crowd.load(&crowd.save(), &Load::new().memory_limit(MEMORY), stranger),
+        1 => _ = crowd.reload(sound, stranger),
+        2 => crowd.restore(&crowd.snapshot()).unwrap(),
+        3 => stranger.populate(crowd, 1),
+        _ => _ = crowd.state_hash(),
+    }
+    stranger.play(crowd, 1);
+    for agent in crowd.agents().collect::<Vec<_>>() {
+        _ = (crowd.active_states(agent), crowd.running_actions(agent), crowd.plan_of(agent));
+        _ = crowd.despawn(agent, stranger);
+    }
+}
+
+fn run_recording(bytes: &[u8]) -> bool {
+    let Ok(mut replay) = Replay::with(bytes, &ReplayOptions::new().memory_limit(MEMORY)) else { return false };
+    let first = replay.crowd().agents().next();
+    first.into_iter().for_each(|agent| replay.trace(agent, true));
+    while let Ok(Some(_)) = replay.step(&mut ()) {}
+    true
+}

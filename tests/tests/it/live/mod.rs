@@ -1,0 +1,5 @@
+//! Reloads, saves, snapshots and recordings.
+
+mod edits;
+mod fuzz;
+mod properties;
