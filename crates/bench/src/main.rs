@@ -7,6 +7,7 @@ mod behaviors;
 mod checking;
 mod crowds;
 mod harness;
+mod live;
 mod planning;
 mod world;
 
@@ -20,6 +21,7 @@ fn workloads() -> Vec<Workload> {
     let mut all = Vec::new();
     all.extend(crowds::workloads());
     all.extend(planning::workloads());
+    all.extend(live::workloads());
     all.extend(checking::workloads());
     all.extend(world::workloads());
     all.extend(battle::workloads());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 
@@ -82,6 +82,17 @@ impl Changes {
     pub fn wait(&self) {
         while self.events.recv().is_ok_and(|event| !self.matters(&event)) {}
         while self.events.recv_timeout(QUIET).is_ok() {}
+    }
+
+    /// Like [`Changes::wait`], but gives up at the deadline. Tells whether something has changed.
+    pub fn wait_until(&self, deadline: Instant) -> bool {
+        while let Ok(event) = self.events.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            if self.matters(&event) {
+                while self.events.recv_timeout(QUIET).is_ok() {}
+                return true;
+            }
+        }
+        false
     }
 
     fn matters(&self, event: &notify::Result<Event>) -> bool {

@@ -13,6 +13,8 @@ pub mod plan;
 mod play;
 mod stage;
 mod suite;
+#[doc(hidden)]
+pub mod transcribe;
 
 pub use coverage::{Coverage, CoverageItem, CoverageKind};
 #[doc(hidden)]

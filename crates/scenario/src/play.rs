@@ -74,6 +74,9 @@ fn prepare(step: &Step, now: u64, crowd: &mut Crowd, stage: &mut Stage) -> Resul
     for &position in &step.despawn {
         crowd.despawn(stage.actors[position].agent, stage)?;
     }
+    if step.wake {
+        step.parts.iter().try_for_each(|part| crowd.nudge(stage.actors[part.agent].agent))?;
+    }
     let mut shared_writes = Vec::new();
     step.parts.iter().try_for_each(|part| set_and_send(part, now, crowd, stage, &mut shared_writes))
 }

@@ -6,7 +6,7 @@ mod report;
 
 use std::time::{Duration, Instant};
 
-pub use allocations::allocations;
+pub use allocations::{allocations, growth};
 pub use chart::chart;
 pub use report::{Figure, Report, json};
 

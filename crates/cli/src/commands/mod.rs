@@ -14,6 +14,7 @@ mod init;
 mod inspect;
 mod path;
 mod plan;
+mod replay;
 mod run;
 mod schema;
 mod sim;
@@ -36,6 +37,8 @@ pub enum Command {
     Plan(plan::Args),
     /// Drive a crowd with random inputs, and say what it did and cost
     Run(run::Args),
+    /// Run a recording again, or turn one of its agents into a test
+    Replay(replay::Args),
     /// Show a pack's sizes, declarations and code
     Inspect(inspect::Args),
     /// Say what the code of an error or warning means
@@ -71,6 +74,7 @@ impl Command {
             Self::Build(args) => build::run(args),
             Self::Plan(args) => plan::run(args),
             Self::Run(args) => run::run(args),
+            Self::Replay(args) => replay::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Graph(args) => graph::run(args),
@@ -95,6 +99,7 @@ impl Command {
             Self::Plan(args) => args.format,
             Self::Run(args) => args.format,
             Self::Sim(args) => args.format,
+            Self::Replay(args) => args.format,
             Self::Path(args) => args.format,
             Self::Import(args) => args.format,
             _ => Format::Text,

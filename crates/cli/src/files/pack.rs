@@ -10,12 +10,17 @@ use etho_format::{Behavior, PACK, Pack};
 use crate::exit::Stop;
 use crate::report::Message;
 
-/// The bytes of what should be a pack. Of a file that does not begin as one, only the beginning is read.
+/// The bytes of what should be a pack.
 pub fn read_pack(path: &Path) -> Result<Vec<u8>, Stop> {
+    read_marked(path, PACK.magic)
+}
+
+/// The bytes of a file that begins with `magic`. Of any other, only the beginning is read.
+pub fn read_marked(path: &Path, magic: [u8; 8]) -> Result<Vec<u8>, Stop> {
     let read = || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        file.by_ref().take(PACK.magic.len() as u64).read_to_end(&mut bytes)?;
-        if bytes == PACK.magic {
+        file.by_ref().take(magic.len() as u64).read_to_end(&mut bytes)?;
+        if bytes == magic {
             file.read_to_end(&mut bytes)?;
         }
         Ok(bytes)

@@ -7,6 +7,7 @@ mod designer;
 mod folder;
 mod import;
 mod init;
+mod live;
 mod path;
 mod plan;
 mod run;

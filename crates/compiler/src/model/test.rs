@@ -63,6 +63,9 @@ pub struct Step {
     /// Agents to despawn before the tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub despawn: Vec<String>,
+    /// Whether the agents think on this tick even if none is due, as when a game wakes them.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub wake: bool,
     /// Assignments to any key but a param, made before the tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set: Vec<String>,

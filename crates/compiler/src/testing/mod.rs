@@ -57,6 +57,8 @@ pub struct Step {
     pub at: Option<Spanned<f64>>,
     /// Agents to despawn before the tick, by position.
     pub despawn: Vec<usize>,
+    /// The agents think even if they are not due.
+    pub wake: bool,
     /// The step's own fields for each agent that is still there, in order; then the parts under `of`.
     pub parts: Vec<Part>,
     /// The step's own `fault`, which is about the whole tick.

@@ -162,7 +162,7 @@ impl Cast<'_> {
             add(self, agent, written.into(), body, true);
         }
         let fault = step.fault.map(|value| Spanned { value, span: at.field("fault").span() });
-        Step { at: time, despawn, parts, fault, span: at.span() }
+        Step { at: time, despawn, wake: step.wake, parts, fault, span: at.span() }
     }
 
     fn despawn(&mut self, name: &str, at: Place) -> Option<usize> {

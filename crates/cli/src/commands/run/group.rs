@@ -77,6 +77,13 @@ impl Group {
         Ok(group)
     }
 
+    /// Follows a reload.
+    pub fn rebind(&mut self, crowd: &mut Crowd, schema: &Schema, args: &Args) -> Result<(), Error> {
+        let bound = Self::bind(crowd, schema, args.agents)?;
+        *self = Self { agents: std::mem::take(&mut self.agents), ..bound };
+        Ok(())
+    }
+
     fn bind(crowd: &mut Crowd, schema: &Schema, agents: u32) -> Result<Self, Error> {
         let (behavior, pack) = (crowd.behavior(&schema.name)?, crowd.pack().clone());
         let info = pack.behavior(&schema.name).expect("the crowd has just found it");

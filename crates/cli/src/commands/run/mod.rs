@@ -4,8 +4,9 @@ mod dice;
 mod group;
 mod stand_in;
 mod summary;
+mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
@@ -49,34 +50,42 @@ pub struct Args {
     /// The size of squads [default: 5 with shared keys or tokens, otherwise 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     squad: Option<u32>,
+    /// Keep running at the pace of the clock, and reload the crowd whenever its files change
+    #[arg(long, conflicts_with_all = ["ticks", "record", "format"])]
+    watch: bool,
+    /// Write a recording for `etho replay`; the times then include making it
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    record: Option<PathBuf>,
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let bytes = load(args, &Disk::default())?;
+    let disk = Disk::default();
+    let bytes = load(&args.file, &disk)?;
     let pack = Pack::load(&bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
     let mut crowd = Crowd::with(&pack, Options::new().seed(args.seed));
     let mut groups = spawn(args, &bytes, &mut crowd)?;
-    let mut games: Vec<_> = (0..args.threads).map(|_| StandIn::new(args.seed, &groups)).collect();
     if args.threads > 1 {
         // The calling thread takes a share of each tick too.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads as usize - 1).build_global();
         pool.map_err(|error| Stop::usage(Message::error("cannot-run", format!("cannot start the threads: {error}"))))?;
     }
 
-    let ticks = u64::from(args.ticks);
+    if args.watch {
+        return watch::run(args, &disk, crowd, groups);
+    } else if args.record.is_some() {
+        crowd.start_recording();
+    }
+
+    let (ticks, mut games) = (u64::from(args.ticks), StandIn::for_threads(args, &groups));
     let (mut dice, mut spent, mut progress) = (Dice::new(args.seed), Duration::ZERO, Progress::new("tick", ticks));
     for tick in 0..ticks {
         let now = tick * 1_000_000 / TICKS_A_SECOND;
         groups.iter_mut().for_each(|group| group.draw(&mut dice, now));
         let began = Instant::now();
-        groups.iter().try_for_each(|group| group.hand_over(&mut crowd)).map_err(refused)?;
-        match &mut games[..] {
-            [game] => crowd.tick(now, game),
-            games => crowd.tick_on_rayon(now, games),
-        };
+        self::tick(&mut crowd, &groups, &mut games, now)?;
         spent += began.elapsed();
         if (ticks - 1 - tick) % ticks.div_ceil(CENSUSES) == 0 {
             groups.iter_mut().try_for_each(|group| group.count(&crowd)).map_err(refused)?;
@@ -84,16 +93,27 @@ pub fn run(args: &Args) -> Outcome {
         progress.reach(tick + 1);
     }
     drop(progress);
+    args.record.iter().zip(crowd.stop_recording()).try_for_each(|(path, bytes)| files::write(path, bytes))?;
     Summary { args, crowd: &crowd, groups: &groups, games: &games, spent }.print();
     Ok(Exit::Fine)
 }
 
+/// Hands over what has been drawn, and ticks.
+fn tick(crowd: &mut Crowd, groups: &[Group], games: &mut [StandIn], now: u64) -> Result<(), Stop> {
+    groups.iter().try_for_each(|group| group.hand_over(crowd)).map_err(refused)?;
+    match games {
+        [game] => crowd.tick(now, game),
+        games => crowd.tick_on_rayon(now, games),
+    };
+    Ok(())
+}
+
 /// The bytes of the pack, compiled first if the file is a source.
-fn load(args: &Args, disk: &Disk) -> Result<Vec<u8>, Stop> {
-    if files::kind(&args.file).is_none() {
-        return files::read_pack(&args.file);
+pub(super) fn load(file: &Path, disk: &Disk) -> Result<Vec<u8>, Stop> {
+    if files::kind(file).is_none() {
+        return files::read_pack(file);
     }
-    let compiled = etho_compiler::compile(disk, &[disk.source_name(&args.file)?], &Default::default());
+    let compiled = etho_compiler::compile(disk, &[disk.source_name(file)?], &Default::default());
     compiled.pack().map(Into::into).ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&compiled) })
 }
 

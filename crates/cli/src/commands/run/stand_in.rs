@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use etho_runtime::{Batch, BehaviorId, Fault, Game, Row, Status};
 
+use super::Args;
 use super::dice::{Dice, Domain};
 use super::group::Group;
 
@@ -21,7 +22,12 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    pub fn new(seed: u64, groups: &[Group]) -> Self {
+    /// One for each thread.
+    pub fn for_threads(args: &Args, groups: &[Group]) -> Vec<Self> {
+        (0..args.threads).map(|_| Self::new(args.seed, groups)).collect()
+    }
+
+    fn new(seed: u64, groups: &[Group]) -> Self {
         let queries = groups.iter().map(|group| (group.behavior, group.queries.clone())).collect();
         Self { dice: Dice::new(seed).of(0), queries, faults: BTreeMap::new() }
     }
