@@ -19,3 +19,7 @@ pub use value::Value;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct Embedding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/live.md")]
+struct Live;

@@ -73,6 +73,7 @@ fn round_trips_keep_searches_that_are_spread_over_ticks() {
         for step in 0..script.steps.len() {
             let Some(expected) = play(&mut plain, script, step) else { break };
             assert_eq!(play(&mut disturbed, script, step), Some(expected), "step {step}");
+            assert_eq!(disturbed.crowd.state_hash(), plain.crowd.state_hash(), "step {step}");
             waited.set(waited.get() + disturbed.crowd.waiting_searches());
             round_trip(&mut disturbed, built, script.steps[step].answers, &mut dice);
         }

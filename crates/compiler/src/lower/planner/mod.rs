@@ -58,6 +58,8 @@ impl<'a> Emitter<'a> {
         self.if_any(open, |this| {
             let undecided = this.split(open, waiting);
             this.add(exits.running, undecided);
+            let starting = Truth::not(this.layout.node(node).running);
+            this.with(undecided, starting, |this, lanes| this.clear_cells(subject, lanes));
             this.remove(wanted, unmet);
             this.add_where(exits.success, open, wanted);
             this.add_where(exits.failure, open, Truth::not(wanted));
@@ -81,6 +83,15 @@ impl<'a> Emitter<'a> {
             subject.stored.goals.iter().for_each(|goal| this.remove(goal.current, met));
             this.add(exits.success, met);
         });
+    }
+
+    /// A planner that starts by waiting for a search has adopted nothing, yet its cells now count in hashes and saves.
+    fn clear_cells(&mut self, subject: Subject, lanes: Bit) {
+        self.op(Op::DropSteps { lanes, planner: subject.stored.index, all: true });
+        let zero = self.int(0);
+        for (expr, at) in &subject.stored.starts {
+            (*at..at + self.width(expr.ty)).for_each(|column| self.set(Word::state(column), lanes, zero));
+        }
     }
 
     fn consider_goal(&mut self, subject: Subject, index: usize, lanes: Bit, choice: Choice) {
