@@ -41,7 +41,7 @@ impl Game for Steady {
     }
 
     fn update(&mut self, batch: &mut Batch) {
-        if batch.now().microseconds().unwrap() / 500_000 % 3 == 0 {
+        if (batch.now().microseconds().unwrap() / 500_000).is_multiple_of(3) {
             batch.answer_all(Status::Success);
         }
     }
