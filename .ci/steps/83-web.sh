@@ -1,0 +1,40 @@
+# The npm package: built, linted, packed, and then used from a folder outside the checkout, in Node and in Chromium.
+root=$PWD
+command -v chromium > /dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; }
+toolchain=$PATH
+if [ ! -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]; then
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/etho/wasm
+    [ -d "$prefix/lib/rustlib/wasm32-unknown-unknown" ] ||
+        micromamba create -y -q -p "$prefix" -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+    toolchain=$prefix/bin:$PATH
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd crates/wasm
+PATH=$toolchain ./build-modules runtime &
+PATH=$toolchain ./build-modules compiler
+wait $!
+[ -d node_modules ] || npm ci --no-audit --no-fund
+npx tsc
+npm run --silent lint
+npm pack --silent --pack-destination "$work"
+
+cd "$root"
+etho() { if [ -n "${ETHO:-}" ]; then "$ETHO" "$@"; else cargo run --locked -q --release --manifest-path "$root/Cargo.toml" -- "$@"; fi; }
+cp crates/wasm/tests/*.js behaviors/{boss,soldier}.ron crates/bench/behaviors/combat.ron "$work"
+awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/example.ts"
+(
+    cd "$work"
+    for behavior in boss combat; do etho build $behavior.ron -o $behavior.etho; done
+    echo '{"type": "module"}' > package.json
+    npm install --offline --no-audit --no-fund --silent ./etho-*.tgz
+    ln -s "$root"/crates/wasm/node_modules/{playwright-core,@types} node_modules/
+    "$root/crates/wasm/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node example.ts
+    node example.js | diff <(awk '/^```/ { inside = $0 == "```text"; next } inside' "$root/docs/web.md") -
+    node --test --test-reporter=spec --test-concurrency=1 ./*.test.js
+)
+for host in node chromium; do
+    tests/hosts/compare node "$work/play.js" $host drill
+    node "$work/play.js" $host bench "$work/combat.etho"
+done

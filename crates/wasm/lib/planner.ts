@@ -1,0 +1,155 @@
+// Searches for plans in a worker, so that the page keeps drawing.
+
+import type { Crowd } from "./crowd.js";
+import { EthoError, whole } from "./error.js";
+import type { Agent } from "./handles.js";
+import type { Value } from "./values.js";
+import type { Reply, Request } from "./worker.js";
+
+export interface PlannerOptions {
+  /**
+   * The address of a module whose default export is an object like a game's `queries`. The worker imports it, as
+   * functions cannot be sent to a worker. It is needed only if a search asks queries.
+   */
+  queries?: URL;
+}
+
+export interface PlanOptions {
+  /** The goal's name; unless given, the planner's first. */
+  goal?: string;
+  /** Which of the behavior's `Planner` nodes, from 0 in the order of the file. */
+  planner?: number;
+  /** Cancels the search. The promise is then rejected with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface Plan {
+  goal: string;
+  outcome: "found" | "impossible" | "search-too-large" | "plan-too-long";
+  /** Each with the facts after it. */
+  steps: { name: string; cost: number; facts: Record<string, Value> }[];
+  cost: number;
+  /** How many states were expanded. */
+  expanded: number;
+  /** Without a plan: those operands of the outermost `&&`s of `want`, from 0, that no state met. */
+  unmet: number[];
+  /** Without a plan: the actions that could matter, but that no state allowed. */
+  neverRan: string[];
+}
+
+interface Search {
+  request: Request;
+  resolve(plan: Plan): void;
+  reject(reason: unknown): void;
+}
+
+interface Thread {
+  postMessage(request: Request): void;
+  terminate(): unknown;
+  /** In Node, whether it keeps the process alive. */
+  ref?(): void;
+  unref?(): void;
+}
+
+/** One worker, which takes searches in the order of asking. Make more planners to search side by side. */
+export class Planner {
+  readonly #queries: string | undefined;
+  /** The first is with the worker. */
+  readonly #searches: Search[] = [];
+  #thread: Thread | undefined;
+
+  constructor({ queries }: PlannerOptions = {}) {
+    this.#queries = queries?.toString();
+  }
+
+  /** Searches from a copy of the agent as it is now, whatever the goal's `when` says. The crowd does not change. */
+  async plan(crowd: Crowd, agent: Agent, { goal = "", planner = 0, signal }: PlanOptions = {}): Promise<Plan> {
+    signal?.throwIfAborted();
+    const request: Request = {
+      module: crowd.link.module,
+      pack: crowd.link.pack,
+      agent: crowd.saveAgent(agent),
+      now: crowd.now,
+      goal,
+      planner: whole("`planner`", planner, 0, 2 ** 31),
+      queries: this.#queries,
+    };
+    let search: Search;
+    const cancel = (): void => this.#cancel(search, signal?.reason);
+    try {
+      return await new Promise((resolve, reject) => {
+        search = { request, resolve, reject };
+        signal?.addEventListener("abort", cancel);
+        if (this.#searches.push(search) === 1) this.#next();
+      });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Cancels all searches and ends the worker. A later search starts another. */
+  close(): void {
+    this.#stop();
+    for (const search of this.#searches.splice(0)) search.reject(new DOMException("the planner was closed", "AbortError"));
+  }
+
+  #cancel(search: Search, reason: unknown): void {
+    const place = this.#searches.indexOf(search);
+    if (place < 0) return;
+    this.#searches.splice(place, 1);
+    search.reject(reason);
+    if (place > 0) return;
+    // A worker hears no message while it searches.
+    this.#stop();
+    this.#next();
+  }
+
+  #stop(): void {
+    this.#thread?.terminate();
+    this.#thread = undefined;
+  }
+
+  #next(): void {
+    const [search] = this.#searches;
+    if (search === undefined) return this.#thread?.unref?.();
+    try {
+      this.#thread ??= this.#start();
+      this.#thread.ref?.();
+      this.#thread.postMessage(search.request);
+    } catch (error) {
+      this.#cancel(search, error);
+    }
+  }
+
+  #start(): Thread {
+    const hear = (reply: Reply): void => {
+      if (this.#thread !== thread) return;
+      const search = this.#searches.shift();
+      if ("plan" in reply) search?.resolve(reply.plan);
+      else search?.reject("kind" in reply ? new EthoError(reply.kind, reply.message) : reply.error);
+      this.#next();
+    };
+    const fail = (error: unknown): void => {
+      if (this.#thread !== thread) return;
+      if (this.#searches[0]) this.#cancel(this.#searches[0], error);
+      else this.#stop();
+    };
+    const thread = startThread(hear, fail);
+    return thread;
+  }
+}
+
+function startThread(hear: (reply: Reply) => void, fail: (error: unknown) => void): Thread {
+  if (typeof Worker === "undefined") {
+    const threads = process.getBuiltinModule("node:worker_threads");
+    // Some of the process's own flags, such as `--input-type`, would stop a worker from starting.
+    const thread = new threads.Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
+    const exit = (): void => fail(new Error("the planner's worker has exited"));
+    return thread.on("message", hear).on("error", fail).on("exit", exit);
+  }
+  // Bundlers recognise a worker by this very form.
+  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  worker.addEventListener("message", (event) => hear(event.data));
+  worker.addEventListener("error", (event) => fail(new Error(event.message ?? "the planner's worker did not load")));
+  return worker;
+}

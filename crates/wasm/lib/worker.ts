@@ -1,0 +1,48 @@
+// The planner's worker. For each request it makes a crowd that holds a copy of the one agent.
+
+import { EthoError, type ErrorKind } from "./error.js";
+import { Link } from "./link.js";
+import type { Plan } from "./planner.js";
+import type { Value } from "./values.js";
+
+export interface Request {
+  module: WebAssembly.Module;
+  pack: Uint8Array;
+  agent: Uint8Array;
+  now: number;
+  goal: string;
+  planner: number;
+  queries: string | undefined;
+}
+
+/** An `EthoError` goes in parts, since a message keeps only the built-in kinds of error. */
+export type Reply = { plan: Plan } | { kind: ErrorKind; message: string } | { error: Error };
+
+type Found = [string, Plan["outcome"], number, number, [string, number, [string, Value][]][], number[], string[]];
+
+const parent = globalThis.process?.getBuiltinModule?.("node:worker_threads").parentPort;
+const port = (parent ?? globalThis) as unknown as MessagePort;
+port.addEventListener("message", async ({ data }: MessageEvent<Request>) => port.postMessage(await answer(data)));
+
+async function answer(request: Request): Promise<Reply> {
+  try {
+    return { plan: await search(request) };
+  } catch (error) {
+    if (error instanceof EthoError) return { kind: error.kind, message: error.message };
+    return { error: error instanceof Error ? error : new Error(String(error)) };
+  }
+}
+
+async function search(request: Request): Promise<Plan> {
+  const queries = request.queries && (await import(/* @vite-ignore */ /* webpackIgnore: true */ request.queries)).default;
+  const link = await Link.open(request.pack, { queries }, 0n, request.module);
+  // The crowd is still empty, so this only sets its clock.
+  link.take(link.exports.tick(request.now));
+  link.giveBytes(request.agent);
+  const [, , agent] = link.take<[boolean, string, bigint]>(link.exports.load(1, 0, 0));
+  link.giveString(request.goal);
+  const found = link.take<Found>(link.exports.plan(agent, request.planner));
+  const [goal, outcome, cost, expanded, parts, unmet, neverRan] = found;
+  const steps = parts.map(([name, cost, facts]) => ({ name, cost, facts: Object.fromEntries(facts) }));
+  return { goal, outcome, steps, cost, expanded, unmet, neverRan };
+}

@@ -1,0 +1,13 @@
+//! The WebAssembly modules of etho's npm package. Their exports serve the TypeScript in `lib/`, and are not a stable
+//! interface.
+//!
+//! Each crowd has an instance of the runtime module to itself, so the engine frees a crowd like any other object.
+
+#![allow(unsafe_code)]
+
+#[cfg(feature = "compiler")]
+mod compiler;
+mod input;
+mod output;
+#[cfg(feature = "runtime")]
+mod runtime;

@@ -1,0 +1,173 @@
+//! Agents between ticks: their lives, keys, events and squads.
+
+use etho_runtime::{Agent, BehaviorId, Event, Key, List, Param, Spawn, Squad, Value};
+
+use super::batch::Callbacks;
+use super::value::{entity, input_values, put_entity, put_flag, put_value, put_wide, value};
+use super::with_crowd;
+use crate::input::with_input;
+use crate::output::{put_each, put_nothing, put_number, put_string};
+
+/// Lends a spawn whose params are the input: for each, `[key, is a list, count, 0]` and then that many values.
+/// A negative seed is none.
+pub(super) fn with_spawn<T>([me, seed, phase]: [f64; 3], body: impl FnOnce(&Spawn) -> T) -> T {
+    let mut given: Vec<(u32, bool, Vec<Value>)> = Vec::new();
+    with_input(|input| {
+        let mut rows = input.array::<[f64; 4]>().iter().copied();
+        while let Some([key, is_list, count, _]) = rows.next() {
+            given.push((key as u32, is_list != 0.0, rows.by_ref().take(count as usize).map(value).collect()));
+        }
+    });
+    let params = given.iter().map(|(key, is_list, values)| match is_list {
+        true => List::from_bits(*key).with(values),
+        false => Key::from_bits(*key).with(values[0]),
+    });
+    let params: Vec<Param> = params.collect();
+    let spawn = Spawn::new().entity(entity(me)).phase(phase as u64).params(&params);
+    body(&if seed < 0.0 { spawn } else { spawn.seed(seed as u64) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn spawn(behavior: u32, me: f64, seed: f64, phase: f64) {
+    with_crowd(|crowd| {
+        put_wide(with_spawn([me, seed, phase], |spawn| crowd.spawn(BehaviorId::from_bits(behavior), spawn))?.to_bits());
+        Ok(())
+    });
+}
+
+/// `change` is a `Change` of `lib/exports.ts`. Only the last two take `amount`.
+#[unsafe(no_mangle)]
+extern "C" fn change(agent: u64, change: u32, amount: f64) {
+    let agent = Agent::from_bits(agent);
+    with_crowd(|crowd| {
+        Ok(match change {
+            0 => crowd.despawn(agent, &mut Callbacks),
+            1 => crowd.leave(agent),
+            2 => crowd.sleep(agent),
+            3 => crowd.wake(agent),
+            4 => crowd.nudge(agent),
+            5 => crowd.set_priority(agent, amount as i8),
+            _ => crowd.set_think_every(agent, (amount >= 0.0).then_some(amount as u64)),
+        }?)
+    });
+}
+
+/// `aspect` is an `Aspect` of `lib/exports.ts`.
+#[unsafe(no_mangle)]
+extern "C" fn inspect(agent: u64, aspect: u32) {
+    let agent = Agent::from_bits(agent);
+    with_crowd(|crowd| {
+        match aspect {
+            0 => put_flag(crowd.contains(agent)),
+            1 => put_entity(crowd.entity(agent)?),
+            2 => crowd.squad_of(agent)?.map_or_else(|| put_nothing(), |squad| put_wide(squad.to_bits())),
+            3 => put_each(crowd.active_states(agent)?, put_string),
+            4 => put_each(crowd.running_actions(agent)?, |action| put_string(crowd.name_of(action.call()))),
+            5 => crowd.goal_of(agent)?.map_or_else(|| put_nothing(), put_string),
+            _ => put_each(crowd.plan_of(agent)?, put_string),
+        }
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn agents() {
+    with_crowd(|crowd| {
+        put_each(crowd.agents(), |agent| put_wide(agent.to_bits()));
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn slots(behavior: u32) {
+    with_crowd(|crowd| {
+        put_number(crowd.slots(BehaviorId::from_bits(behavior)) as f64);
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn get(agent: u64, key: u32) {
+    with_crowd(|crowd| {
+        put_value(crowd.get(Agent::from_bits(agent), Key::from_bits(key))?, &|text| crowd.text_of(text));
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn set(agent: u64, key: u32, ty: f64, x: f64, y: f64, z: f64) {
+    with_crowd(|crowd| Ok(crowd.set(Agent::from_bits(agent), Key::from_bits(key), value([ty, x, y, z]))?));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn get_list(agent: u64, list: u32) {
+    with_crowd(|crowd| {
+        let values = crowd.get_list(Agent::from_bits(agent), List::from_bits(list))?;
+        put_each(values, |value| put_value(value, &|text| crowd.text_of(text)));
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn set_list(agent: u64, list: u32) {
+    with_crowd(|crowd| Ok(crowd.set_list(Agent::from_bits(agent), List::from_bits(list), &input_values())?));
+}
+
+/// The input is a typed array if `ty` is the number of `bool`, `int`, `float` or `vec3`, and otherwise values.
+#[unsafe(no_mangle)]
+extern "C" fn set_column(behavior: u32, key: u32, first: usize, ty: i32) {
+    let behavior = BehaviorId::from_bits(behavior);
+    with_crowd(|crowd| {
+        Ok(match ty {
+            0 => with_input(|input| crowd.set_column(behavior, Key::from_bits(key), first, flags(input.array()))),
+            1 => with_input(|input| crowd.set_column::<i32>(behavior, Key::from_bits(key), first, input.array())),
+            2 => with_input(|input| crowd.set_column::<f32>(behavior, Key::from_bits(key), first, input.array())),
+            3 => with_input(|input| crowd.set_column::<[f32; 3]>(behavior, Key::from_bits(key), first, input.array())),
+            _ => crowd.set_column(behavior, Key::from_bits(key), first, &input_values()),
+        }?)
+    });
+}
+
+fn flags(bytes: &mut [u8]) -> &[bool] {
+    // Eight bytes at a time: a sum carries into the top bit of each byte that has any other bit set.
+    let (pieces, rest) = bytes.as_chunks_mut::<8>();
+    for piece in pieces {
+        const LOW: u64 = u64::from_ne_bytes([0x7f; 8]);
+        let word = u64::from_ne_bytes(*piece);
+        *piece = (((((word & LOW) + LOW) | word) & !LOW) >> 7).to_ne_bytes();
+    }
+    rest.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    // SAFETY: every byte is now 0 or 1.
+    unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn send_event(agent: u64, event: u32) {
+    with_crowd(|crowd| Ok(crowd.send(Agent::from_bits(agent), Event::from_bits(event), &input_values())?));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn new_squad() {
+    with_crowd(|crowd| {
+        put_wide(crowd.new_squad().to_bits());
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn disband(squad: u64) {
+    with_crowd(|crowd| Ok(crowd.disband(Squad::from_bits(squad))?));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn join(agent: u64, squad: u64) {
+    with_crowd(|crowd| Ok(crowd.join(Agent::from_bits(agent), Squad::from_bits(squad))?));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn members(squad: u64) {
+    with_crowd(|crowd| {
+        put_each(crowd.members(Squad::from_bits(squad))?, |agent| put_wide(agent.to_bits()));
+        Ok(())
+    });
+}

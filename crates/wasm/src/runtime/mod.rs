@@ -1,0 +1,122 @@
+//! The runtime module: this instance's one crowd, and how a call on it is refused.
+
+mod agents;
+mod batch;
+mod bind;
+mod live;
+mod value;
+
+use std::cell::RefCell;
+
+use etho_runtime::{Crowd, Error, ErrorKind, Options, Pack, Planning};
+
+use crate::input::with_input;
+use crate::output::{put_array, put_number, put_string};
+use batch::Callbacks;
+use value::put_wide;
+
+#[link(wasm_import_module = "runtime")]
+unsafe extern "C" {
+    /// The result that was just put is a refusal: its kind and its message.
+    safe fn refuse();
+}
+
+thread_local! {
+    static CROWD: RefCell<Option<Crowd>> = const { RefCell::new(None) };
+}
+
+/// An `ErrorKind` of `lib/error.ts`, and a message.
+struct Refusal(&'static str, String);
+
+type Outcome<T = ()> = Result<T, Refusal>;
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let kind = match error.kind() {
+            ErrorKind::Damaged => "damaged",
+            ErrorKind::NewerVersion => "newer-version",
+            ErrorKind::UnknownName => "unknown-name",
+            ErrorKind::WrongType => "wrong-type",
+            ErrorKind::StaleHandle => "stale-handle",
+            ErrorKind::ReadOnly => "read-only",
+            ErrorKind::Unbound => "unbound",
+            _ => "limit",
+        };
+        Self(kind, error.to_string())
+    }
+}
+
+#[inline(never)]
+fn finish(outcome: Outcome) {
+    if let Err(Refusal(kind, message)) = outcome {
+        put_array(|| [kind, &message].into_iter().for_each(put_string));
+        refuse();
+    }
+}
+
+fn with_crowd(body: impl FnOnce(&mut Crowd) -> Outcome) {
+    CROWD.with(|crowd| {
+        finish(match crowd.try_borrow_mut().as_deref_mut() {
+            Ok(Some(crowd)) => body(crowd),
+            _ => Err(Refusal("busy", "a crowd cannot be used in its own callback: use the batch".into())),
+        });
+    });
+}
+
+fn input_pack() -> Outcome<Pack> {
+    Ok(with_input(|input| Pack::load(input.array()))?)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn create(seed: u64) {
+    finish(input_pack().map(|pack| CROWD.set(Some(Crowd::with(&pack, Options::new().seed(seed))))));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn tick(now: f64) {
+    with_crowd(|crowd| {
+        let tick = crowd.tick(now as u64, &mut Callbacks);
+        put_array(|| [tick.thinks, tick.put_off].into_iter().for_each(|count| put_number(count as f64)));
+        Ok(())
+    });
+}
+
+/// The number of agents, the clock, and the number of searches that wait.
+#[unsafe(no_mangle)]
+extern "C" fn measure(which: u32) {
+    with_crowd(|crowd| {
+        put_number(match which {
+            0 => crowd.len() as f64,
+            1 => crowd.now() as f64,
+            _ => crowd.waiting_searches() as f64,
+        });
+        Ok(())
+    });
+}
+
+/// A negative number lifts the budget.
+#[unsafe(no_mangle)]
+extern "C" fn set_budget(thinks: f64) {
+    with_crowd(|crowd| {
+        crowd.set_budget((thinks >= 0.0).then_some(thinks as usize));
+        Ok(())
+    });
+}
+
+/// A negative `per_tick` has every search run at once.
+#[unsafe(no_mangle)]
+extern "C" fn set_planning(per_tick: f64, at_once: f64) {
+    with_crowd(|crowd| {
+        let spread = Planning::spread(per_tick as u32).at_once(at_once as u32);
+        crowd.set_planning(if per_tick < 0.0 { Planning::immediate() } else { spread });
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn state_hash() {
+    with_crowd(|crowd| {
+        put_wide(crowd.state_hash());
+        Ok(())
+    });
+}
