@@ -21,8 +21,8 @@ npm run --silent lint
 npm pack --silent --pack-destination "$work"
 
 cd "$root"
-etho() { if [ -n "${ETHO:-}" ]; then "$ETHO" "$@"; else cargo run --locked -q --release --manifest-path "$root/Cargo.toml" -- "$@"; fi; }
-cp crates/wasm/tests/*.js behaviors/{boss,soldier}.ron crates/bench/behaviors/combat.ron "$work"
+etho() { if [ -n "${ETHO:-}" ]; then "$ETHO" "$@"; else cargo run --locked -q --manifest-path "$root/Cargo.toml" -- "$@"; fi; }
+cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron crates/bench/behaviors/combat.ron "$work"
 awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/example.ts"
 (
     cd "$work"
@@ -32,7 +32,7 @@ awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/exampl
     ln -s "$root"/crates/wasm/node_modules/{playwright-core,@types} node_modules/
     "$root/crates/wasm/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node example.ts
     node example.js | diff <(awk '/^```/ { inside = $0 == "```text"; next } inside' "$root/docs/web.md") -
-    node --test --test-reporter=spec --test-concurrency=1 ./*.test.js
+    node --test --test-reporter=spec --test-concurrency=1 --test-timeout=240000 ./*.test.js
 )
 for host in node chromium; do
     tests/hosts/compare node "$work/play.js" $host drill

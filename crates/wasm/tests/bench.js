@@ -2,8 +2,14 @@
 
 import { action, Crowd } from "etho";
 
-const [AGENTS, TICKS, ROUNDS, WARM_UP] = [10_000, 32, 31, 10];
+const [AGENTS, TICKS, ROUNDS, WARM_UP] = [10_000, 16, 61, 20];
 const [SUCCESS, FAILURE, RUNNING] = [0, 1, 2];
+
+/** Milliseconds. In Node they are CPU time, which a busy machine disturbs less. */
+function clock() {
+  const usage = globalThis.process?.cpuUsage();
+  return usage ? (usage.user + usage.system) / 1000 : performance.now();
+}
 
 class Selector {
   constructor(...children) {
@@ -121,9 +127,9 @@ export async function run({ pack }) {
     if (new Set(chosen.map(String)).size > 1) throw new Error("the sides decide differently");
   }
   const time = (side) => {
-    const began = performance.now();
+    const began = clock();
     for (let tick = 0; tick < TICKS; tick++) side(frames[tick % frames.length]);
-    return ((performance.now() - began) * 1e6) / TICKS / AGENTS;
+    return ((clock() - began) * 1e6) / TICKS / AGENTS;
   };
   const rounds = [];
   while (rounds.length < WARM_UP + ROUNDS) {

@@ -4,9 +4,10 @@ import { test } from "node:test";
 import { check, compile } from "etho/compiler";
 
 test("the pack is the command line's, byte for byte", async () => {
-  const { pack } = await compile({ "boss.ron": readFileSync("boss.ron") });
+  const sources = { "boss.ron": readFileSync("boss.ron"), "fighter.ron": readFileSync("fighter.ron") };
+  const { pack } = await compile(sources, { entries: ["boss.ron"] });
   assert.deepEqual(pack, new Uint8Array(readFileSync("boss.etho")));
-  assert.ok((await compile({ "boss.ron": readFileSync("boss.ron") }, { strip: true })).pack.length < pack.length);
+  assert.ok((await compile(sources, { entries: ["boss.ron"], strip: true })).pack.length < pack.length);
 });
 
 test("a mistake in a file that is used comes with its place and help", async () => {

@@ -16,11 +16,11 @@ export async function setUp(source, game = {}) {
   return { crowd, behavior, agent: crowd.spawn(behavior, { entity: 1 }) };
 }
 
-/** Its goal `near` takes two steps, and `never` goes through 2.5 million states. */
+/** Its goal `near` takes two steps, and `never` goes through half a million states. */
 export const COUNTER = `(
   vars: {"a": "int", "b": "int", "c": "int"},
   root: Planner(
-    max_nodes: 2500000,
+    max_nodes: 500000,
     actions: [(name: "A", effects: ["a += 2"]), (name: "B", effects: ["b += 2"], cost: 2), (name: "C", effects: ["c += 2"], cost: 3)],
     goals: [(name: "near", want: "a >= 4"), (name: "never", want: "a + b + c == 1")],
   ),

@@ -36,8 +36,14 @@ thread_local! {
 }
 
 fn lend(phase: u32, batch: &mut Batch) {
-    let mut room = ROWS.take();
-    let (call, rows) = (batch.call().to_bits(), batch.list_rows(&mut room));
+    // `Batch::list_rows` is slower here: a build for size does not vectorise it.
+    let (mut room, mut count) = (ROWS.take(), 0);
+    room.resize(Batch::MOST, Row::default());
+    batch.rows().for_each(|row| {
+        room[count] = row;
+        count += 1;
+    });
+    let (call, rows) = (batch.call().to_bits(), &room[..count]);
     let mut lent = Lent { batch, rows };
     CURRENT.set(ptr::from_mut(&mut lent).cast());
     on_batch(phase, call, rows.as_ptr(), rows.len());
