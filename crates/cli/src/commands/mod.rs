@@ -53,7 +53,7 @@ pub enum Command {
     Sim(sim::Args),
     /// Find the shortest path between two cells of a map
     Path(path::Args),
-    /// Print the JSON Schema of sources or of test files
+    /// Print the JSON Schema of sources, test files or scenes
     Schema(schema::Args),
     /// Turn SCXML, BehaviorTree.CPP or goap-solver files into sources
     Import(import::Args),

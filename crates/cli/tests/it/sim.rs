@@ -46,6 +46,7 @@ fn a_match_follows_from_its_seed_and_can_be_drawn_and_recorded() {
     assert_ne!(hash(&[]), hash(&["--seed", "1"]));
     assert!(std::fs::read(folder.path("a.gif")).unwrap().starts_with(b"GIF89a"));
     etho_runtime::Replay::open(&std::fs::read(folder.path("a.rec")).unwrap()).unwrap();
+    folder.etho(&["convert", "a.scene.ron", "--to", "json"]).exits(2).says("not scenes");
     folder.etho(&["sim", "a.scene.ron", "--picture", "it.ron"]).exits(2);
     folder.etho(&["sim", "a.scene.ron", "--record", "it.ron"]).exits(2);
 }
