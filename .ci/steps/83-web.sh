@@ -30,7 +30,8 @@ awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/exampl
     echo '{"type": "module"}' > package.json
     npm install --offline --no-audit --no-fund --silent ./etho-*.tgz
     ln -s "$root"/crates/wasm/node_modules/{playwright-core,@types} node_modules/
-    "$root/crates/wasm/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node example.ts
+    etho bindings "$root/tests/hosts/awkward.json" --lang typescript > names.ts
+    "$root/crates/wasm/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node example.ts names.ts
     node example.js | diff <(awk '/^```/ { inside = $0 == "```text"; next } inside' "$root/docs/web.md") -
     node --test --test-reporter=spec --test-concurrency=1 --test-timeout=240000 ./*.test.js
 )

@@ -2,14 +2,8 @@
 
 import { action, Crowd } from "etho";
 
-const [AGENTS, TICKS, ROUNDS, WARM_UP] = [10_000, 16, 61, 20];
+const [AGENTS, ROUNDS, WARM_UP] = [10_000, 60, 30];
 const [SUCCESS, FAILURE, RUNNING] = [0, 1, 2];
-
-/** Milliseconds. In Node they are CPU time, which a busy machine disturbs less. */
-function clock() {
-  const usage = globalThis.process?.cpuUsage();
-  return usage ? (usage.user + usage.system) / 1000 : performance.now();
-}
 
 class Selector {
   constructor(...children) {
@@ -126,17 +120,22 @@ export async function run({ pack }) {
     sides.forEach((side) => side(frame));
     if (new Set(chosen.map(String)).size > 1) throw new Error("the sides decide differently");
   }
-  const time = (side) => {
-    const began = clock();
-    for (let tick = 0; tick < TICKS; tick++) side(frames[tick % frames.length]);
-    return ((clock() - began) * 1e6) / TICKS / AGENTS;
-  };
+  // Each tick is timed on its own, so that on a busy machine most samples are undisturbed.
+  const time = (side) =>
+    frames.map((frame) => {
+      const began = performance.now();
+      side(frame);
+      return ((performance.now() - began) * 1e6) / AGENTS;
+    });
   const rounds = [];
   while (rounds.length < WARM_UP + ROUNDS) {
     rounds.push(sides.map(time));
     // As between frames, the engine gets a turn to put optimised code in place.
     await new Promise((resolve) => setTimeout(resolve));
   }
-  const median = (side) => rounds.slice(WARM_UP).map((round) => round[side]).sort((a, b) => a - b)[ROUNDS >> 1].toFixed(1);
+  const median = (side) => {
+    const samples = rounds.slice(WARM_UP).flatMap((round) => round[side]);
+    return samples.sort((a, b) => a - b)[samples.length >> 1].toFixed(1);
+  };
   return { lines: [`etho ${median(0)}, tree of node objects ${median(1)}, plain ifs ${median(2)} ns per agent and tick`] };
 }

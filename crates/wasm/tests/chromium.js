@@ -12,16 +12,19 @@ const imports = Object.fromEntries(
 );
 const PAGE = `<!doctype html><script type="importmap">${JSON.stringify({ imports })}</script><canvas></canvas>`;
 
-async function serve(request, response) {
+/** These give a page a finer clock. Only the benchmark gets them, as the package must not need them. */
+const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+
+async function serve(request, response, headers) {
   const { pathname } = new URL(request.url, "http://localhost");
   const body = pathname === "/" ? PAGE : await readFile(join(import.meta.dirname, pathname)).catch(() => undefined);
-  response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(pathname)] ?? "text/html" }).end(body);
+  response.writeHead(body ? 200 : 404, { ...headers, "content-type": TYPES[extname(pathname)] ?? "text/html" }).end(body);
 }
 
 export async function inChromium(module, argument) {
   const executablePath = process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const server = createServer(serve);
+  const server = createServer((request, response) => serve(request, response, module === "bench.js" ? ISOLATION : {}));
   try {
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
     const page = await browser.newPage();
