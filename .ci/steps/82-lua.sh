@@ -1,0 +1,32 @@
+# The Lua module in LuaJIT and Lua 5.4: its tests, the page's example, the drill and the benchmark; then the LÖVE game.
+for program in luajit lua5.4 love luacheck; do
+    command -v $program >/dev/null ||
+        { apt-get update -qq && apt-get install -y -qq --no-install-recommends luajit lua5.4 love lua-check; }
+done
+(cd crates/lua && luacheck -q .)
+# The workspace's own run of clippy sees this crate without a feature, and so empty.
+cargo clippy --locked -p etho-lua --features luajit -- -D warnings
+
+if [ -n "${ETHO:-}" ]; then etho=("$ETHO"); else etho=(cargo run --locked -q --); fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+tests=crates/lua/tests
+mkdir "$work/edited"
+sed 's/work(load/toil(load/' $tests/worker.ron > "$work/edited/worker.ron"
+"${etho[@]}" build $tests/worker.ron -o "$work/worker.etho"
+"${etho[@]}" build "$work/edited/worker.ron" -o "$work/edited.etho"
+"${etho[@]}" build behaviors/soldier.ron -o "$work/soldier.etho"
+"${etho[@]}" build crates/bench/behaviors/combat.ron -o "$work/combat.etho"
+block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/lua.md; }
+block lua > "$work/example.lua"
+
+export LUA_CPATH="$work/?.so"
+for lua in lua5.4 luajit; do
+    cargo build --locked --release -p etho-lua --features ${lua/./}
+    cp "${CARGO_TARGET_DIR:-target}/release/libetho_lua.so" "$work/etho.so"
+    $lua $tests/check.lua "$work/worker.etho" "$work/edited.etho" crates/lua/types/etho.lua
+    (cd "$work" && $lua example.lua 2>&1) | diff <(block text) -
+    tests/hosts/compare $lua $tests/drill.lua
+    $lua $tests/bench.lua "$work/combat.etho"
+done
+$tests/love.sh "${etho[@]}"

@@ -1,0 +1,57 @@
+-- Raises errors as plain strings that point at the game's own line.
+local errors = {}
+
+---@param message string
+function errors.raise(message)
+    local level = 2
+    while true do
+        local frame = debug.getinfo(level, "S")
+        if not frame or (frame.what ~= "C" and not frame.source:find("^=etho%.")) then break end
+        level = level + 1
+    end
+    error(message, level)
+end
+
+---Takes the results of `pcall` on the native half, whose errors are objects with a traceback of their own.
+---@param ok boolean
+---@return any ...
+function errors.check(ok, ...)
+    if ok then return ... end
+    errors.raise((tostring((...)):gsub("\nstack traceback:.*", "")))
+end
+
+---@param what string
+---@param value any
+---@param wanted type
+function errors.expect(what, value, wanted)
+    if type(value) ~= wanted then errors.raise(("%s must be a %s, not %s"):format(what, wanted, type(value))) end
+end
+
+---Refuses a misspelt field, which Lua would pass over in silence.
+---@param what string
+---@param options table?
+---@param known string the fields, apart by spaces
+---@return table
+function errors.options(what, options, known)
+    if options == nil then return {} end
+    errors.expect(what, options, "table")
+    for field in pairs(options) do
+        if not (" " .. known .. " "):find(" " .. tostring(field) .. " ", 1, true) then
+            errors.raise(("%s cannot have `%s`, only: %s"):format(what, tostring(field), (known:gsub(" ", ", "))))
+        end
+    end
+    return options
+end
+
+---The message handler for the game's functions.
+---@param problem any
+---@param thread thread? where it was raised, if not here
+---@return string
+function errors.traceback(problem, thread)
+    local ok, message = pcall(tostring, problem)
+    if not ok then message = "an error that cannot be printed" end
+    if thread then return debug.traceback(thread, message) end
+    return debug.traceback(message, 2)
+end
+
+return errors
