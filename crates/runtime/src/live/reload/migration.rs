@@ -107,10 +107,14 @@ impl<'a> Migration<'a> {
             {
                 *block.bit_mut(Bit(flag.at)) = stepping;
             }
-            for lane in if self.transfer.has_renumbered() { block.alive } else { Mask::NONE }.lanes() {
-                let end = planner.plan + block.steps(planner, lane).count() as u32;
-                (end..planner.plan + planner.max_steps).for_each(|column| block.set_word(column, lane, 0));
-            }
+            let steps = if self.transfer.has_renumbered() { planner.max_steps as usize } else { 0 };
+            let columns = block.words[planner.plan as usize * block.width..].chunks_mut(block.width);
+            columns.take(steps).reduce(|before, column| {
+                for (before, after) in before.iter().zip(&mut *column) {
+                    after.0.iter_mut().zip(&before.0).for_each(|(step, &before)| *step *= u32::from(before != 0));
+                }
+                column
+            });
         }
     }
 

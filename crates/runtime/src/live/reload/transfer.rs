@@ -172,7 +172,10 @@ impl<'a> Transfer<'a> {
                 let [source, column] = [run.from + index * run.strides[0], run.to + index * run.strides[1]];
                 to.words[column as usize * width..][..width]
                     .copy_from_slice(&from.words[source as usize * width..][..width]);
-                for lane in if run.variants.is_some() { from.alive } else { Mask::NONE }.lanes() {
+                // Most of a plan's or a list's columns hold nothing but zeros.
+                let is_blank = || to.words[column as usize * width..][..width].iter().all(|chunk| chunk.0 == [0; 64]);
+                let is_renumbered = run.variants.is_some() && !(run.convert(0) == 0 && is_blank());
+                for lane in if is_renumbered { from.alive } else { Mask::NONE }.lanes() {
                     let is_used = run.length.is_none_or(|length| index < to.word(length, lane));
                     to.set_word(column, lane, if is_used { run.convert(to.word(column, lane)) } else { 0 });
                 }
