@@ -49,6 +49,10 @@ impl Exec<'_, '_> {
         self.settle(turn, turn.lanes);
 
         self.scratch.events.machine = None;
+        if self.scratch.events.raised.any() {
+            // Only damaged code raises events for lanes that are not settling. They must not outlive their pool.
+            self.scratch.events.drop_raised(Mask::ALL);
+        }
         *self.block.bit_mut(lanes) = turn.lanes;
     }
 

@@ -76,3 +76,25 @@ fn the_verifier_refuses_a_backward_jump_and_a_register_out_of_range() {
         assert!(error.contains("in `walk`, at instruction 0"), "{error}");
     }
 }
+
+#[test]
+fn code_that_raises_events_for_other_lanes_leaves_nothing_behind() {
+    use etho_format::{Bit, Op};
+    let source =
+        r#"(events: ["e"], root: Machine(states: [(name: "a", enter: ["raise e"], transitions: [(on: "e")])]))"#;
+    let mut pack = etho_format::Pack::read(&pack_bytes(&[("m.ron", source)])).unwrap();
+    for op in &mut pack.behaviors[0].program.code {
+        if let Op::Post { lanes, .. } = op {
+            *lanes = Bit::ALL;
+        }
+    }
+    let mut crowd = Crowd::new(&Pack::load(&pack.write()).unwrap());
+    let (behavior, event) = (crowd.behavior("m").unwrap(), crowd.event("e", &[]).unwrap());
+    let [first, second] = [(); 2].map(|()| crowd.spawn(behavior, &Spawn::new()).unwrap());
+    crowd.sleep(second).unwrap();
+    crowd.send(first, event, &[]).unwrap();
+    crowd.tick(0, &mut ());
+    crowd.wake(second).unwrap();
+    crowd.tick(1, &mut ());
+    assert_eq!(crowd.active_states(second).unwrap(), ["a"]);
+}
