@@ -5,7 +5,7 @@ use super::effects::{Domain, MAX_WRITERS};
 use super::knowledge::Knowledge;
 use super::terms::Op;
 use super::values::Values;
-use crate::ir::{Behavior, Binary, Expr, ExprKind, Goal, Literal, Node, NodeKind, Role, Statement, StatementKind};
+use crate::ir::{Behavior, Expr, ExprKind, Goal, Literal, Node, NodeKind, Role, Statement, StatementKind};
 
 /// What in a behavior assigns a key.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,14 +66,6 @@ fn statements(node: &Node) -> Vec<&Statement> {
     }
 }
 
-/// The conditions that `&&` joins.
-fn conjuncts(expr: &Expr) -> Vec<&Expr> {
-    match &*expr.kind {
-        ExprKind::Binary(Binary::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
-        _ => vec![expr],
-    }
-}
-
 impl<'a> Walk<'a> {
     /// Which of a planner's actions can ever become ready, going by the conditions that only it can change.
     pub(super) fn ever_ready(&mut self, id: u32, domain: &Domain<'a>) -> Vec<bool> {
@@ -111,7 +103,7 @@ impl<'a> Walk<'a> {
         if !is_small {
             return None;
         }
-        conjuncts(condition).into_iter().find(|&part| {
+        condition.conjuncts().into_iter().find(|&part| {
             self.starts_false(id, part)
                 && !(0..ready.len()).any(|index| ready[index] && self.helps(domain, index, part))
         })

@@ -200,6 +200,18 @@ impl Expr {
         }
     }
 
+    /// The operands of the outermost `&&`s, from left to right.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        let (mut found, mut rest) = (Vec::new(), vec![self]);
+        while let Some(expr) = rest.pop() {
+            match &*expr.kind {
+                ExprKind::Binary(Binary::And, a, b) => rest.extend([b, a]),
+                _ => found.push(expr),
+            }
+        }
+        found
+    }
+
     /// Whether `test` holds for this expression or any part of it.
     pub fn contains(&self, test: &impl Fn(&ExprKind) -> bool) -> bool {
         test(&self.kind) || self.operands().into_iter().any(|operand| operand.contains(test))

@@ -45,7 +45,7 @@ impl Writer<'_> {
         let capture = self.emitter.link(capture, Bit::ALL, None);
         let goals = planner.goals.iter().zip(&stored.goals).zip(super::useful::actions(planner)).map(
             |((goal, stored), useful)| {
-                let want = conjuncts(&goal.want).into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
+                let want = goal.want.conjuncts().into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
                 format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect(), useful }
             },
         );
@@ -66,7 +66,7 @@ impl Writer<'_> {
 
     fn action(&mut self, action: &PlanAction, part: u32) -> format::PlanAction {
         let (mut needs, mut is_certain) = (Vec::new(), true);
-        for expr in action.needs.iter().flat_map(conjuncts) {
+        for expr in action.needs.iter().flat_map(Expr::conjuncts) {
             needs.push(self.clause(expr, is_certain));
             is_certain &= !self.reads_facts(expr);
         }
@@ -147,16 +147,4 @@ impl Writer<'_> {
         });
         constant.map_or_else(|| term(self.emitter.link(code, Bit::ALL, None)), Term::Constant)
     }
-}
-
-/// The operands of the outermost `&&`s, from left to right.
-fn conjuncts(expr: &Expr) -> Vec<&Expr> {
-    let (mut found, mut rest) = (Vec::new(), vec![expr]);
-    while let Some(expr) = rest.pop() {
-        match &*expr.kind {
-            ExprKind::Binary(Binary::And, a, b) => rest.extend([b, a]),
-            _ => found.push(expr),
-        }
-    }
-    found
 }
