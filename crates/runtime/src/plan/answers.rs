@@ -66,7 +66,7 @@ impl Answers {
             return ask();
         } else if self.log.is_empty() {
             self.asked.reset(&self.key);
-        } else if let (known, false) = self.asked.intern(&self.key) {
+        } else if let (known, false) = self.asked.intern(&self.key, &mut 0) {
             return reply(&self.log[known as usize * width..][..width]);
         }
         let words = ask();

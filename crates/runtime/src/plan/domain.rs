@@ -152,8 +152,10 @@ impl Domain {
             context.remove(&low_source(fact)) | (fact.ty == Type::Entity && context.remove(&Source::State(fact.at + 1)))
         });
         let Planner { max_nodes, max_steps, capture, .. } = *planner;
+        let (groups, even_cost) = (sieves.len(), even_cost(&actions));
+        let group_work = 1 + sieves.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
         Self {
-            problem: Problem { words, groups: sieves.len(), even_cost: even_cost(&actions), max_nodes, max_steps },
+            problem: Problem { words, groups, even_cost, max_nodes, max_steps, group_work },
             sources: Vec::from_iter(code.sources(planner.terms().filter_map(Term::link).chain([capture]))),
             context: Vec::from_iter(context),
             asks_in_prediction: planner.terms().filter_map(predicted).any(|link| code.asks(link)),

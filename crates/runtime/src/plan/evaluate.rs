@@ -7,6 +7,9 @@ use etho_format::{Bit, Builtin, Constant, Logic, Op, Operand, Program, Range, Sc
 
 use super::fact::Fact;
 
+/// The work of asking the game, or of looking up what it has said, besides one unit for each word of the arguments.
+const QUERY_WORK: u64 = 32;
+
 /// Something about an agent that planner code can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Source {
@@ -49,6 +52,17 @@ pub(super) struct Registers {
     args: Vec<u32>,
     reply: [u32; 3],
     yielded: u64,
+    /// How much more work may be done. At zero loops are cut short, so what code yields means nothing.
+    pub work_left: u64,
+}
+
+impl Registers {
+    /// Whether any work is left after this much.
+    #[inline(always)]
+    pub fn spend(&mut self, work: u64) -> bool {
+        self.work_left = self.work_left.saturating_sub(work);
+        self.work_left > 0
+    }
 }
 
 impl Code {
@@ -187,6 +201,9 @@ impl Code {
     }
 
     fn run(&self, range: Range, registers: &mut Registers, oracle: &mut dyn Oracle) {
+        if !registers.spend(1 + u64::from(range.end.saturating_sub(range.start))) {
+            return;
+        }
         let mut position = range.start;
         while position < range.end {
             let values = &mut registers.values[..];
@@ -234,7 +251,7 @@ impl Code {
                 }
                 Op::Each { lanes, length, cap, index, body, end } => {
                     for round in 0..cap.min(word!(length)) {
-                        if registers.values[lanes.index()] == 0 {
+                        if registers.values[lanes.index()] == 0 || registers.work_left == 0 {
                             break;
                         }
                         registers.values[self.variable(index)] = round;
@@ -273,6 +290,7 @@ impl Code {
                     registers.args.extend(args.iter().map(|&arg| word!(arg)));
                     registers.reply = oracle.ask(self.program.sites[site as usize].call, &registers.args);
                     bit!(to) = registers.reply[0] & 1;
+                    registers.spend(QUERY_WORK + args.len() as u64);
                 }
                 Op::Reply { to, word, .. } => values[self.variable(to)] = registers.reply[word as usize],
                 Op::Yield { lanes, ref value } if bit!(lanes) != 0 => {

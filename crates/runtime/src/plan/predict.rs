@@ -8,7 +8,7 @@ use super::answers::Answers;
 use super::domain::{self, Action, Check, Domain, Goal, MASKED_WORDS, Operand};
 use super::evaluate::{Oracle, Registers};
 use super::question::Question;
-use super::search::Space;
+use super::search::{MAX_WORK, Space};
 
 /// One question's space of states.
 pub(super) struct Predictor<'a> {
@@ -54,6 +54,11 @@ impl<'a> Predictor<'a> {
         Self { allowed, ..self }
     }
 
+    /// Gives it all the work that one search may do.
+    pub fn allow_work(&mut self) {
+        self.registers.work_left = MAX_WORK;
+    }
+
     /// [`Space::step`] for any action, candidate or not.
     pub fn attempt(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
         let is_candidate =
@@ -61,16 +66,19 @@ impl<'a> Predictor<'a> {
         is_candidate.then(|| self.step(action, from, to))?
     }
 
-    /// Whether a plan can be carried out from `start` and ends where the goal holds.
+    /// Whether a plan can be carried out from `start` and ends where the goal holds. One that takes more work to
+    /// follow than a search may do does not.
     pub fn leads_to_goal(&mut self, start: &[u64], mut plan: impl Iterator<Item = u32>, room: &mut Vec<u64>) -> bool {
+        self.allow_work();
         room.clear();
         room.extend(start.iter().chain(start));
         let (mut from, mut to) = room.split_at_mut(start.len());
         plan.all(|action| {
             let runs = self.attempt(action as usize, from, to).is_some();
             core::mem::swap(&mut from, &mut to);
-            runs
+            runs && self.spend(self.domain.problem.group_work + self.domain.problem.step_work())
         }) && self.wanted(from)
+            && self.spend(0)
     }
 
     #[inline(always)]
@@ -86,7 +94,7 @@ impl<'a> Predictor<'a> {
     }
 
     fn all_hold(&mut self, checks: &[Check], state: &[u64]) -> bool {
-        checks.iter().all(|check| self.holds(check, state))
+        checks.iter().all(|check| self.spend(1) && self.holds(check, state))
     }
 
     #[inline(always)]
@@ -101,6 +109,9 @@ impl<'a> Predictor<'a> {
     #[inline(never)]
     fn evaluate(&mut self, link: u32, state: &[u64]) -> u64 {
         let Domain { code, read_facts, .. } = self.domain;
+        if !self.registers.spend(read_facts.len() as u64) {
+            return 0;
+        }
         read_facts.iter().for_each(|fact| code.put_fact(self.registers, fact, fact.get(state)));
         code.evaluate(link, self.registers, &mut self.oracle)
     }
@@ -111,6 +122,7 @@ impl<'a> Predictor<'a> {
         if !self.all_hold(&action.checks, from) {
             return None;
         }
+        self.spend(action.changes.len() as u64);
         let cost = self.value(action.cost, from);
         for change in &action.changes {
             let value = self.value(change.value, to);
@@ -153,5 +165,10 @@ impl Space for Predictor<'_> {
             Operand::Constant(reward) => reward as i64,
             Operand::Predicted(_) => 0,
         }
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, work: u64) -> bool {
+        self.registers.spend(work)
     }
 }

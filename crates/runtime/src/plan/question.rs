@@ -58,6 +58,8 @@ impl Question {
 
         let code = &domain.code;
         code.open(registers);
+        // Each term is evaluated once here, as any expression of a think is.
+        registers.work_left = u64::MAX;
         domain.sources.iter().for_each(|&source| code.put(registers, source, subject.read(source)));
         if fresh {
             code.evaluate(domain.capture, registers, subject);

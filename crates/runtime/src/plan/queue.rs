@@ -112,6 +112,14 @@ impl Crowd {
         }
     }
 
+    /// The memory that its searches hold, for each thread and then for the queue. It serves the fuzzer and is not a
+    /// stable call.
+    #[doc(hidden)]
+    pub fn search_bytes(&self) -> impl Iterator<Item = usize> {
+        let solvers = self.scratch.iter().filter_map(|scratch| Some(&scratch.plan.as_ref()?.solver));
+        solvers.chain([&self.desk.solver]).map(|solver| solver.search.bytes())
+    }
+
     /// Spends the tick's budget on the queue.
     pub(crate) fn work_on_searches(&mut self, host: &mut Host) {
         self.line_up();

@@ -24,7 +24,7 @@ pub enum PlanOutcome {
     Found,
     /// No state that can be reached meets the goal.
     Impossible,
-    /// The search stopped at `max_nodes`. There may be a plan.
+    /// The search stopped at `max_nodes`, or at the limit of its memory or its work. There may be a plan.
     SearchTooLarge,
     /// The best plan is longer than `max_steps`.
     PlanTooLong,
@@ -150,6 +150,7 @@ impl Reporter<'_> {
         let expanded = solver.expanded();
         let Solver { question, search, answers, registers, useful, .. } = solver;
         let space = &mut Predictor::new(self.domain, question, registers, answers, subject).only(useful);
+        space.allow_work();
         let mut state = question.sections(self.domain).start.to_vec();
         let facts = self.facts(&state);
         let steps = search.plan().iter().map(|&action| {
@@ -161,6 +162,7 @@ impl Reporter<'_> {
         let (mut unmet, mut never_ran) = (Vec::new(), Vec::new());
         if matches!(outcome, PlanOutcome::Impossible | PlanOutcome::SearchTooLarge) {
             unmet = self.unmet(question.goal, space, search.reached());
+            space.allow_work();
             never_ran = self.never_ran(question.goal, space, search.reached());
         }
         let (goal, cost) = (self.label(self.table.goals[question.goal].part), cost as f64 / 1000.0);
@@ -171,11 +173,14 @@ impl Reporter<'_> {
     fn unmet<'s>(&self, goal: usize, space: &mut Predictor, states: impl Iterator<Item = &'s [u64]>) -> Vec<usize> {
         let clauses = &self.domain.goals[goal].clauses;
         let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
-        for state in states {
+        'states: for state in states {
             let mut all_so_far = true;
             for ((check, asks), met) in clauses.iter().zip(&mut met) {
                 if all_so_far || !asks {
                     let holds = space.holds(check, state);
+                    if !space.spend(1) {
+                        break 'states;
+                    }
                     *met = Some(holds || *met == Some(true));
                     all_so_far &= holds;
                 }
@@ -192,10 +197,14 @@ impl Reporter<'_> {
     ) -> Vec<String> {
         let (mut ran, mut after) = (vec![0u64; self.domain.problem.groups], vec![0; self.domain.problem.words]);
         ran.iter_mut().zip(&self.domain.goals[goal].useful).for_each(|(ran, useful)| *ran = !useful);
-        for state in states {
+        'states: for state in states {
             for (group, ran) in ran.iter_mut().enumerate() {
+                if !space.spend(self.domain.problem.group_work) {
+                    break 'states;
+                }
                 for action in actions(group, space.candidates(group, state) & !*ran) {
-                    *ran |= u64::from(space.step(action, state, &mut after).is_some()) << (action % 64);
+                    let runs = space.step(action, state, &mut after).is_some();
+                    *ran |= u64::from(runs && space.spend(self.domain.problem.step_work())) << (action % 64);
                 }
             }
         }

@@ -48,6 +48,7 @@ impl Solver {
         let space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
         let space = &mut space.only(allowed);
         if anew {
+            space.allow_work();
             self.search.begin(domain.problem, sections.start, space);
         }
         let before = self.search.expanded();

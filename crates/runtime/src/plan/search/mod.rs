@@ -3,21 +3,32 @@
 //! Every step costs something, so all routes into a state are known before it is expanded, and the order among
 //! states of equal cost cannot show. Only states that are cheaper than the best plan count as expanded. That makes
 //! `max_nodes` a property of the problem: no exact search without a heuristic gets by with fewer.
+//!
+//! What one state costs is up to the source, so a search is also bounded by its memory and by a count of its work.
 
+mod routes;
 mod states;
 #[cfg(test)]
 mod tests;
 
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
-use core::cmp::{Ordering, Reverse};
+use core::cmp::Reverse;
 
+use routes::{Link, OPEN, Routes, Total, WANTED};
 pub(crate) use states::{States, hash};
 
 /// The most 64-bit words that one search may fill with states and routes: 256 MiB. Past it, it ends as at `max_nodes`.
 const MAX_WORDS: usize = 1 << 25;
 /// What a state takes besides its facts: its route, its slots in the index and its place in the queue.
 const WORDS_BESIDE_FACTS: usize = 8;
+/// The most memory that is kept from a search for one whose states have another width.
+const KEPT_BYTES: usize = 16 << 20;
+/// The most work that one search may do, in units of about one instruction of a planner's code. Past it, it ends as at
+/// `max_nodes`.
+pub(crate) const MAX_WORK: u64 = 1 << 31;
+/// The work of trying an action and looking up the state after it, besides one unit for each word of that state.
+const STEP_WORK: u64 = 8;
 
 /// A planning problem. States are slices of [`Problem::words`] words; actions are numbered in tie-break order.
 pub(crate) trait Space {
@@ -29,6 +40,9 @@ pub(crate) trait Space {
     fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64>;
     /// `reward + priority`.
     fn reward(&self, action: usize) -> i64;
+    /// Counts the search's own work along with that of the calls above, and says whether any more may be done. Once it
+    /// says no, what those have answered since the last yes means nothing.
+    fn spend(&mut self, work: u64) -> bool;
 }
 
 /// The measures of a problem.
@@ -42,6 +56,19 @@ pub(crate) struct Problem {
     pub even_cost: Option<u64>,
     pub max_nodes: u32,
     pub max_steps: u32,
+    /// The work of finding the candidates of one group.
+    pub group_work: u64,
+}
+
+impl Problem {
+    /// The work of one [`Space::step`], besides what the space counts itself.
+    pub fn step_work(&self) -> u64 {
+        STEP_WORK + self.words as u64
+    }
+
+    fn most_states(&self) -> usize {
+        MAX_WORDS / (self.words + WORDS_BESIDE_FACTS)
+    }
 }
 
 /// How a search ended.
@@ -70,30 +97,14 @@ impl Ending {
     }
 }
 
-/// The last step of the best known route to a state.
-#[derive(Clone, Copy, Debug, Default)]
-struct Link {
-    parent: u32,
-    action: u32,
-}
-
-/// What that route adds up to. Not kept where costs are even.
-#[derive(Clone, Copy, Debug, Default)]
-struct Total {
-    cost: u64,
-    reward: i64,
-    steps: u32,
-    wanted: bool,
-    expanded: bool,
-}
-
 /// A search and its memory, which the next search uses again.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Search {
     problem: Problem,
     states: States,
-    links: Vec<Link>,
-    totals: Vec<Total>,
+    routes: Routes,
+    /// Past this many states, or entries in the queue, memory must be found.
+    room: usize,
     /// Cost above state number: one comparison orders them.
     queue: BinaryHeap<Reverse<u128>>,
     /// The wanted state with the best route so far.
@@ -110,12 +121,13 @@ pub(crate) struct Search {
 impl Search {
     /// Sets out from `start`, forgetting any earlier search.
     pub fn begin(&mut self, problem: Problem, start: &[u64], space: &mut impl Space) {
-        self.problem = problem;
+        // States of another width fill the lists in other proportions, so what is kept would add to the limit.
+        if problem.words != self.problem.words && self.bytes() > KEPT_BYTES {
+            *self = Self::default();
+        }
+        (self.problem, self.room) = (problem, (problem.most_states() / 16).clamp(1, 256));
         self.states.reset(start);
-        self.links.clear();
-        self.links.push(Link::default());
-        self.totals.clear();
-        self.totals.push(Total::default());
+        self.routes.reset();
         self.queue.clear();
         self.queue.push(Reverse(0));
         self.plan.clear();
@@ -140,6 +152,10 @@ impl Search {
                 }
             };
         }
+        if !space.spend(0) {
+            self.plan.clear();
+            self.ending = Some(Ending::MaxNodes);
+        }
         self.ending
     }
 
@@ -156,6 +172,14 @@ impl Search {
     /// Every state that was met.
     pub fn reached(&self) -> impl Iterator<Item = &[u64]> {
         self.states.all(self.problem.words)
+    }
+
+    /// The memory that it holds for states and routes.
+    pub fn bytes(&self) -> usize {
+        self.states.bytes()
+            + self.routes.links.capacity() * size_of::<Link>()
+            + self.routes.totals.capacity() * size_of::<Total>()
+            + self.queue.capacity() * size_of::<u128>()
     }
 
     /// A copy of the loops in which the width of a state is a constant.
@@ -182,17 +206,16 @@ impl Search {
         from: &mut [u64],
         to: &mut [u64],
     ) -> Option<Ending> {
-        let capacity = MAX_WORDS / (from.len() + WORDS_BESIDE_FACTS);
         loop {
             let parent = self.expanded;
             if parent == self.layer_end {
-                if parent as usize == self.links.len() {
+                if parent as usize == self.routes.links.len() {
                     return Some(Ending::Impossible);
                 }
-                self.layer_end = self.links.len() as u32;
+                self.layer_end = self.routes.links.len() as u32;
             }
             // The whole of this layer is cheaper than any plan, so all of it counts.
-            if self.layer_end > self.problem.max_nodes || self.links.len() > capacity {
+            if self.layer_end > self.problem.max_nodes {
                 return Some(Ending::MaxNodes);
             }
             if parent == pause {
@@ -201,15 +224,23 @@ impl Search {
             self.expanded += 1;
             self.states.read(parent, from);
             for group in 0..self.problem.groups {
+                let mut work = self.problem.group_work;
                 for action in actions(group, space.candidates(group, from)) {
+                    work += STEP_WORK + from.len() as u64;
                     if space.step(action, from, to).is_none() {
                         continue;
                     }
-                    let (state, true) = self.states.intern(to) else { continue };
-                    self.links.push(Link { parent, action: action as u32 });
+                    let (state, true) = self.states.intern(to, &mut work) else { continue };
+                    self.routes.links.push(Link { parent, action: action as u32 });
                     if space.wanted(to) {
                         return Some(self.finish(state, |steps| cost.saturating_mul(steps)));
                     }
+                    if !self.has_room() {
+                        return Some(Ending::MaxNodes);
+                    }
+                }
+                if !space.spend(work) {
+                    return Some(Ending::MaxNodes);
                 }
             }
         }
@@ -217,19 +248,18 @@ impl Search {
 
     #[inline(always)]
     fn by_cost(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
-        let capacity = MAX_WORDS / (from.len() + WORDS_BESIDE_FACTS);
-        let mut bound = self.best.map_or(u64::MAX, |best| self.totals[best as usize].cost);
+        let mut bound = self.best.map_or(u64::MAX, |best| self.routes.totals[best as usize].cost);
         while let Some(&Reverse(entry)) = self.queue.peek() {
             let parent = entry as u32;
-            let so_far = self.totals[parent as usize];
-            if so_far.expanded {
+            let so_far = self.routes.totals[parent as usize];
+            if so_far.is_expanded() {
                 self.queue.pop();
                 continue;
             }
             if self.best.is_some() && so_far.cost >= bound {
                 break;
             }
-            if self.expanded == self.problem.max_nodes || self.links.len().max(self.queue.len()) > capacity {
+            if self.expanded == self.problem.max_nodes {
                 return Some(Ending::MaxNodes);
             }
             if self.expanded == pause {
@@ -237,69 +267,82 @@ impl Search {
             }
             self.queue.pop();
             self.expanded += 1;
-            self.totals[parent as usize].expanded = true;
+            self.routes.close(parent);
             self.states.read(parent, from);
             for group in 0..self.problem.groups {
+                let mut work = self.problem.group_work;
                 for action in actions(group, space.candidates(group, from)) {
+                    work += STEP_WORK + from.len() as u64;
                     let Some(cost) = space.step(action, from, to) else { continue };
                     let cost = so_far.cost.saturating_add(cost);
                     if cost > bound {
                         continue;
                     }
-                    let (state, new) = self.states.intern(to);
-                    if !new && self.totals[state as usize].cost < cost {
+                    let (state, new) = self.states.intern(to, &mut work);
+                    if !new && self.routes.totals[state as usize].cost < cost {
                         continue;
                     }
                     let link = Link { parent, action: action as u32 };
                     let reward = so_far.reward.saturating_add(space.reward(action));
-                    let mut total = Total { cost, reward, steps: so_far.steps + 1, wanted: false, expanded: false };
+                    let mut total = Total { cost, reward, steps: so_far.steps + 1, mark: OPEN };
                     let mut cheaper = true;
                     if new {
-                        total.wanted = space.wanted(to);
-                        self.links.push(link);
-                        self.totals.push(total);
+                        total.mark = if space.wanted(to) { WANTED } else { OPEN };
+                        self.routes.links.push(link);
+                        self.routes.totals.push(total);
                     } else {
-                        let known = self.totals[state as usize];
+                        let known = self.routes.totals[state as usize];
                         // Only saturated costs can lead back to an expanded state, and must not close a cycle.
-                        if known.expanded || !self.beats(link, total, state) {
+                        if known.is_expanded() || !self.routes.beats(link, total, state, &mut work) {
                             continue;
                         }
-                        (total.wanted, cheaper) = (known.wanted, cost < known.cost);
-                        self.links[state as usize] = link;
-                        self.totals[state as usize] = total;
+                        (total.mark, cheaper) = (known.mark, cost < known.cost);
+                        self.routes.links[state as usize] = link;
+                        self.routes.totals[state as usize] = total;
                     }
-                    if total.wanted {
-                        if self.best.is_none_or(|best| best == state || self.beats(link, total, best)) {
+                    if total.mark == WANTED {
+                        if self.best.is_none_or(|best| best == state || self.routes.beats(link, total, best, &mut work))
+                        {
                             (self.best, bound) = (Some(state), cost);
                         }
                     } else if cheaper {
                         self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
                     }
+                    if !self.has_room() {
+                        return Some(Ending::MaxNodes);
+                    }
+                }
+                if !space.spend(work) {
+                    return Some(Ending::MaxNodes);
                 }
             }
         }
         Some(self.best.map_or(Ending::Impossible, |best| self.finish(best, |_| bound)))
     }
 
-    /// Whether a route is better than the known one to `rival`.
-    fn beats(&self, mut link: Link, total: Total, rival: u32) -> bool {
-        let (mut rival_link, rival) = (self.links[rival as usize], self.totals[rival as usize]);
-        match (total.cost, rival.reward).cmp(&(rival.cost, total.reward)) {
-            Ordering::Less => return true,
-            Ordering::Greater => return false,
-            Ordering::Equal => {}
+    /// Whether there is room for one more state, and one more entry in the queue.
+    #[inline(always)]
+    fn has_room(&mut self) -> bool {
+        self.routes.links.len().max(self.queue.len()) <= self.room || self.make_room()
+    }
+
+    /// Lists that doubled by themselves would take twice [`MAX_WORDS`], and more while they are moved. So the last
+    /// growth is from an eighth of the limit straight to all of it.
+    #[cold]
+    fn make_room(&mut self) -> bool {
+        let most = self.problem.most_states();
+        if self.room == most {
+            return false;
         }
-        // Neither begins with the other, as they cost the same: the steps at which they part decide.
-        for _ in rival.steps..total.steps {
-            link = self.links[link.parent as usize];
+        self.room = if self.room * 2 < most / 8 { self.room * 2 } else { most };
+        let (Routes { links, totals }, length) = (&mut self.routes, self.room + 1);
+        self.states.reserve(length * self.problem.words);
+        links.reserve_exact(length - links.len());
+        if self.problem.even_cost.is_none() {
+            totals.reserve_exact(length - totals.len());
+            self.queue.reserve_exact(length - self.queue.len());
         }
-        for _ in total.steps..rival.steps {
-            rival_link = self.links[rival_link.parent as usize];
-        }
-        while link.parent != rival_link.parent {
-            (link, rival_link) = (self.links[link.parent as usize], self.links[rival_link.parent as usize]);
-        }
-        link.action < rival_link.action
+        true
     }
 
     fn finish(&mut self, mut state: u32, cost: impl FnOnce(u64) -> u64) -> Ending {
@@ -308,7 +351,7 @@ impl Search {
                 self.plan.clear();
                 return Ending::MaxSteps;
             }
-            let link = self.links[state as usize];
+            let link = self.routes.links[state as usize];
             self.plan.push(link.action);
             state = link.parent;
         }

@@ -26,9 +26,9 @@ impl States {
         self.index(FIRST_SLOTS, start.len());
     }
 
-    /// The number of a state, and whether it is new.
+    /// The number of a state, and whether it is new. Adds the words that it compares in vain to `work`.
     #[inline(always)]
-    pub fn intern(&mut self, state: &[u64]) -> (u32, bool) {
+    pub fn intern(&mut self, state: &[u64], work: &mut u64) -> (u32, bool) {
         let mut slot = (hash(state) >> self.shift) as usize;
         while self.slots[slot] != EMPTY {
             let number = self.slots[slot];
@@ -37,6 +37,7 @@ impl States {
                 return (number, false);
             }
             slot = (slot + 1) & (self.slots.len() - 1);
+            *work += state.len() as u64;
         }
         self.slots[slot] = self.count;
         self.words.extend_from_slice(state);
@@ -57,7 +58,20 @@ impl States {
         self.words.chunks_exact(words)
     }
 
+    /// Makes room for exactly this many words in all.
+    pub fn reserve(&mut self, words: usize) {
+        self.words.reserve_exact(words - self.words.len());
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.words.capacity() * size_of::<u64>() + self.slots.capacity() * size_of::<u32>()
+    }
+
     fn index(&mut self, slots: usize, words: usize) {
+        if slots > self.slots.capacity() {
+            // The old index is of no use, so it goes before the new one comes.
+            self.slots = Vec::new();
+        }
         self.slots.clear();
         self.slots.resize(slots, EMPTY);
         self.shift = 64 - slots.trailing_zeros();
