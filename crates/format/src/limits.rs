@@ -18,5 +18,7 @@ pub const STATE_DEPTH: usize = 512;
 pub const TRACKS: u32 = 1 << 17;
 /// Steps of one settling of a machine.
 pub const SETTLE_STEPS: u32 = 1000;
+/// Work of one machine for one agent in one think, in rounds of loops over lists and their like.
+pub const MACHINE_WORK: u32 = 1 << 26;
 /// Raised events waiting in one machine.
 pub const RAISED_EVENTS: u8 = 64;

@@ -41,6 +41,7 @@ pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error
             at_most(loops.len() as u64, limits::LOOP_DEPTH as u64, "nested loops over lists")?;
         }
         require(loops.is_empty() || !runs_handlers(op), "a loop runs a handler")?;
+        require(loops.is_empty() || !matches!(op, Op::Post { .. } | Op::Share { .. }), "a loop sends or shares")?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use etho_format::{self as format, Bit, MachineCode, Range, limits};
 
-use super::Exec;
+use super::{Exec, effort::COUNTED_STEPS};
 use crate::FaultKind;
 use crate::store::Mask;
 
@@ -26,6 +26,7 @@ impl Exec<'_, '_> {
         let turn =
             &mut Turn { machine, code, has_regions: linked.has_regions[index as usize], lanes: all, exits, position };
         self.scratch.events.machine = Some(index);
+        self.scratch.effort.reset();
 
         let starting = all - *self.block.bit(machine.states[0].active);
         if starting.any() {
@@ -49,6 +50,9 @@ impl Exec<'_, '_> {
         self.settle(turn, turn.lanes);
 
         self.scratch.events.machine = None;
+        if let Some(spent) = self.scratch.effort.spent {
+            self.fault_at(spent & all, FaultKind::TooMuchWork, position);
+        }
         if self.scratch.events.raised.any() {
             // Only damaged code raises events for lanes that are not settling. They must not outlive their pool.
             self.scratch.events.drop_raised(Mask::ALL);
@@ -58,7 +62,10 @@ impl Exec<'_, '_> {
 
     fn select(&mut self, selection: Range, lanes: &Mask) {
         self.scratch.machine.forget_enabled();
-        self.handle(selection, lanes);
+        match self.scratch.effort.spent {
+            None => self.handle(selection, lanes),
+            Some(spent) => self.handle(selection, &(*lanes - spent)),
+        }
     }
 
     /// Takes immediate transitions and raised events until none is left. Lanes drop out as they settle, so those that
@@ -85,6 +92,10 @@ impl Exec<'_, '_> {
             if step == limits::SETTLE_STEPS {
                 self.fault_at(lanes, FaultKind::NeverSettles, turn.position);
                 break;
+            }
+            if (step + 1) % COUNTED_STEPS == 0 {
+                let size = (turn.machine.states.len() + turn.machine.transitions.len()) as u32;
+                lanes.lanes().for_each(|lane| self.scratch.effort.add(lane, size.saturating_mul(COUNTED_STEPS)));
             }
             self.take_enabled(turn, false);
             if hearing.any() {

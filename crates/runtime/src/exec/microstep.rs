@@ -27,7 +27,7 @@ pub(super) struct Sets {
     ordered: Vec<Taken>,
     states: Vec<u32>,
     targets: Vec<u32>,
-    /// By state: it is in the entry set. All false between uses.
+    /// By state: it is in the entry set, or its transition has been put in order. All false between uses.
     is_entered: Vec<bool>,
 }
 
@@ -38,6 +38,13 @@ impl Sets {
         if lanes.any() && self.enabled.len() < MOST {
             self.enabled.push((transition, lanes));
         }
+    }
+
+    fn take_for(&mut self, machine: &Machine) -> Self {
+        if self.is_entered.len() < machine.states.len() {
+            self.is_entered.resize(machine.states.len(), false);
+        }
+        core::mem::take(self)
     }
 
     pub fn forget_enabled(&mut self) {
@@ -130,15 +137,21 @@ impl Cohort<'_> {
         sets.states.clear();
         self.active_below(0, &mut sets.states);
         sets.ordered.clear();
+        sets.taken.sort_unstable_by_key(|taken| (taken.source, taken.transition));
+        let leaving = |state| {
+            let first = sets.taken.partition_point(|taken| taken.source < state);
+            sets.taken.get(first).filter(|taken| taken.source == state)
+        };
         for &atomic in sets.states.iter().filter(|&&state| is_leaf(states[state as usize].kind)) {
             let mut upwards =
                 core::iter::successors(Some(atomic), |&state| (state != 0).then(|| states[state as usize].parent));
-            if let Some(&taken) = upwards.find_map(|state| sets.taken.iter().find(|taken| taken.source == state))
-                && sets.ordered.iter().all(|earlier| earlier.transition != taken.transition)
+            if let Some(&taken) = upwards.find_map(leaving)
+                && !core::mem::replace(&mut sets.is_entered[taken.source as usize], true)
             {
                 sets.ordered.push(taken);
             }
         }
+        sets.ordered.iter().for_each(|taken| sets.is_entered[taken.source as usize] = false);
         core::mem::swap(&mut sets.taken, &mut sets.ordered);
     }
 
@@ -190,19 +203,25 @@ fn remove_conflicts(machine: &Machine, sets: &mut Sets, inner_wins: bool) {
         a.domain.zip(b.domain).is_some_and(|(a, b)| a == b || machine.encloses(a, b) || machine.encloses(b, a))
     };
     sets.ordered.clear();
+    // No domain so far has a state from here on. Regions come in document order, so most need no comparing.
+    let mut untouched = 0;
     for later in &sets.taken {
         let displaces = |earlier: &Taken| inner_wins && machine.encloses(earlier.source, later.source);
-        if sets.ordered.iter().all(|earlier| !overlap(earlier, later) || displaces(earlier)) {
+        if later.domain.is_some_and(|domain| domain < untouched) {
+            if !sets.ordered.iter().all(|earlier| !overlap(earlier, later) || displaces(earlier)) {
+                continue;
+            }
             sets.ordered.retain(|earlier| !overlap(earlier, later));
-            sets.ordered.push(*later);
         }
+        sets.ordered.push(*later);
+        untouched = later.domain.map_or(untouched, |domain| untouched.max(machine.states[domain as usize].end));
     }
     core::mem::swap(&mut sets.taken, &mut sets.ordered);
 }
 
 impl Exec<'_, '_> {
     pub(super) fn start_machine(&mut self, turn: &mut Turn, lanes: Mask) {
-        let mut sets = core::mem::take(&mut self.scratch.machine);
+        let mut sets = self.scratch.machine.take_for(turn.machine);
         self.enter(turn, lanes, &mut sets, true);
         self.scratch.machine = sets;
     }
@@ -212,7 +231,7 @@ impl Exec<'_, '_> {
         if self.scratch.machine.enabled.is_empty() {
             return;
         }
-        let (machine, mut sets) = (turn.machine, core::mem::take(&mut self.scratch.machine));
+        let (machine, mut sets) = (turn.machine, self.scratch.machine.take_for(turn.machine));
         sets.enabled.retain(|enabled| (enabled.0 as usize) < machine.transitions.len());
         let mut waiting = sets.enabled_lanes() & turn.lanes;
         while let Some(lane) = waiting.first() {
@@ -262,9 +281,6 @@ impl Exec<'_, '_> {
     /// Enters the targets of the taken transitions, or else the machine itself.
     fn enter(&mut self, turn: &mut Turn, mut waiting: Mask, sets: &mut Sets, is_start: bool) {
         let machine = turn.machine;
-        if sets.is_entered.len() < machine.states.len() {
-            sets.is_entered.resize(machine.states.len(), false);
-        }
         while let Some(lane) = waiting.first() {
             let mut cohort = Cohort { machine, block: self.block, lane, lanes: waiting };
             sets.states.clear();

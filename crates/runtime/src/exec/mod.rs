@@ -3,6 +3,7 @@
 mod calls;
 mod columns;
 mod control;
+mod effort;
 mod events;
 mod kernels;
 mod machine;
@@ -74,6 +75,7 @@ pub(crate) struct Scratch {
     /// The payload of the event being posted.
     payload: Vec<u32>,
     machine: microstep::Sets,
+    effort: effort::Effort,
     draws: random::Draws,
     /// For each token, the lanes whose request stood before this think.
     asked: Vec<Mask>,

@@ -211,6 +211,12 @@ impl Exec<'_, '_> {
 
     #[inline(never)]
     pub(super) fn each(&mut self, lanes: Bit, length: Word, cap: u32, index: Word, body: Bit, code: Range) {
+        if self.scratch.events.machine.is_some() {
+            for lane in self.lanes(lanes).lanes() {
+                let rounds = self.read(length, lane).min(cap);
+                self.scratch.effort.add(lane, rounds);
+            }
+        }
         for round in 0..cap {
             let (length, mut inside) = (self.columns().source(length), Mask::NONE);
             for group in ones(self.block.bit(lanes).used(self.block.width).into()) {
@@ -233,6 +239,9 @@ impl Exec<'_, '_> {
         if self.block.squad.get(lane).0 != 0 {
             let (from, serial) = (self.context.agent(self.block, lane), self.block.serial[lane]);
             self.block.outbox.letters.push(Letter { from, serial, content });
+            if self.scratch.events.machine.is_some() {
+                self.scratch.effort.add(lane, super::effort::LETTER_WORK);
+            }
         }
     }
 

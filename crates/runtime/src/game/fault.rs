@@ -19,10 +19,12 @@ pub enum FaultKind {
     TooManyRaisedEvents,
     /// A machine took too many steps in one settling, and stayed where it had got to.
     NeverSettles,
-    /// A search for a goal stopped at `max_nodes`, so the goal counted as having no plan.
+    /// A search for a goal stopped at `max_nodes`, or at the limit of its memory or work, so the goal counted as having no plan.
     SearchTooLarge,
     /// The best plan for a goal was longer than `max_steps`, so the goal counted as having none.
     PlanTooLong,
+    /// A machine did too much work in one think, so it took no more transitions and passed over its further events.
+    TooMuchWork,
 }
 
 impl fmt::Display for FaultKind {
@@ -36,6 +38,9 @@ impl fmt::Display for FaultKind {
             Self::SearchTooLarge => f.write_str("the search for this goal reached `max_nodes` without finding a plan"),
             Self::PlanTooLong => f.write_str("the best plan for this goal has more steps than `max_steps`"),
             Self::NeverSettles => write!(f, "a machine had not settled after {} steps", limits::SETTLE_STEPS),
+            Self::TooMuchWork => f.write_str(
+                "a machine's events, steps and loops over lists were too much for one think, and it stopped",
+            ),
         }
     }
 }

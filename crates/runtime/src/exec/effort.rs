@@ -1,0 +1,44 @@
+//! Bounds one tick of a machine. Its events, the steps after each and the loops in each step all have caps, but their
+//! product is hours.
+//!
+//! Only what can multiply is counted, for each lane apart and in the source's terms, so neither an agent's neighbours
+//! nor the optimiser show in the count.
+
+use alloc::vec::Vec;
+
+use etho_format::limits;
+
+use crate::store::Mask;
+
+/// A settling is counted after each run of this many steps, so the usual short one costs nothing to count.
+pub(super) const COUNTED_STEPS: u32 = 8;
+/// A shared write or a broadcast holds memory until the tick is over, so it counts as this much.
+pub(super) const LETTER_WORK: u32 = 1024;
+
+#[derive(Debug, Default)]
+pub(super) struct Effort {
+    /// By lane. Empty until something is counted.
+    work: Vec<u32>,
+    /// The lanes that have passed the limit, if any have.
+    pub spent: Option<Mask>,
+}
+
+impl Effort {
+    /// Starts the count of a machine's tick.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.work.clear();
+        self.spent = None;
+    }
+
+    #[inline]
+    pub fn add(&mut self, lane: usize, work: u32) {
+        if lane >= self.work.len() {
+            self.work.resize((lane + 1).next_multiple_of(64), 0);
+        }
+        self.work[lane] = self.work[lane].saturating_add(work);
+        if self.work[lane] > limits::MACHINE_WORK {
+            self.spent.get_or_insert(Mask::NONE).set(lane, true);
+        }
+    }
+}
