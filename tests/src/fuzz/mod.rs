@@ -1,17 +1,22 @@
 //! A seeded fuzzer for all that etho reads: packs, saves, recordings and sources.
 //!
 //! An input follows from its number alone. Checksums are repaired, so that the verifier and the readers behind it are
-//! reached, and whatever is accepted is run.
+//! reached, and whatever is accepted is run. An input fails if it panics, or holds more memory than is stated.
 
 mod bytes;
+mod meter;
 mod stranger;
 mod structure;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use etho_compiler::{MemorySources, Options};
 use etho_format::container::seal;
 use etho_runtime::{Crowd, Load, Pack, Replay, ReplayOptions};
 
 use crate::generate::{Dice, Project, Spelling};
+use meter::Meter;
+pub use meter::{SEARCH_BYTES, Use};
 pub use stranger::Stranger;
 
 /// The most that the agents of one input may take. The readers are told so, and refuse more.
@@ -27,6 +32,16 @@ pub enum Target {
     AgentSave,
     Recording,
     Source,
+}
+
+/// What an input that did no harm came to.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Outcome {
+    pub target: Target,
+    pub is_accepted: bool,
+    /// The stage that came nearest to its limit on memory.
+    pub tightest: Use,
 }
 
 /// One sound project, and all that can be made of it.
@@ -66,8 +81,18 @@ impl Corpus {
         Corpus { examples: examples.collect(), generated: generated.collect() }
     }
 
-    /// Makes the input with this number and tries it. Tells what it was and whether it was accepted.
-    pub fn attempt(&self, number: u64) -> (Target, bool) {
+    /// Makes the input with this number and tries it. An error says what harm it did.
+    pub fn attempt(&self, number: u64) -> Result<Outcome, String> {
+        let mut meter = Meter::default();
+        let (target, is_accepted) = catch_unwind(AssertUnwindSafe(|| self.run(number, &mut meter)))
+            .map_err(|_| format!("input {number} panicked"))?;
+        match meter.tightest {
+            excess if excess.share() > 1.0 => Err(format!("input {number}, {target:?}: {excess}")),
+            tightest => Ok(Outcome { target, is_accepted, tightest }),
+        }
+    }
+
+    fn run(&self, number: u64, meter: &mut Meter) -> (Target, bool) {
         use Target::*;
         let dice = &mut Dice::new(number);
         let seeds = if dice.percent(5) { &self.generated } else { &self.examples };
@@ -83,24 +108,29 @@ impl Corpus {
         let load = Load::new().memory_limit(MEMORY);
         let stranger = &mut Stranger::new(dice.roll());
         let is_accepted = match target {
-            PackBytes => run_pack(&sealed(&seed.bytes, &other.bytes, dice), seed, stranger),
-            PackStructure => run_pack(&structure::mutated(&seed.decoded, dice).write(), seed, stranger),
+            PackBytes => run_pack(&sealed(&seed.bytes, &other.bytes, dice), seed, stranger, meter),
+            PackStructure => run_pack(&structure::mutated(&seed.decoded, dice).write(), seed, stranger, meter),
             CrowdSave | AgentSave => {
                 let mut crowd = Crowd::new(&seed.pack);
-                let loaded = match target {
-                    CrowdSave => crowd.load(&sealed(&seed.crowd, &other.crowd, dice), &load, stranger).map(drop),
-                    _ => crowd.load_agent(&sealed(&seed.agent, &other.agent, dice), &load, stranger).map(drop),
+                let bytes = match target {
+                    CrowdSave => sealed(&seed.crowd, &other.crowd, dice),
+                    _ => sealed(&seed.agent, &other.agent, dice),
                 };
-                loaded.is_ok().then(|| exercise(&mut crowd, &seed.pack, stranger)).is_some()
+                let loaded = meter.load(bytes.len(), || match target {
+                    CrowdSave => crowd.load(&bytes, &load, stranger).map(drop),
+                    _ => crowd.load_agent(&bytes, &load, stranger).map(drop),
+                });
+                loaded.is_ok().then(|| meter.run(|| exercise(crowd, &seed.pack, stranger))).is_some()
             }
-            Recording => run_recording(&sealed(&seed.recording, &other.recording, dice)),
+            Recording => run_recording(&sealed(&seed.recording, &other.recording, dice), meter),
             Source => {
                 let mut sources: Vec<_> =
                     seed.sources.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
                 let file = dice.below(sources.len());
                 bytes::mutate_text(&mut sources[file].1, other.sources.last().unwrap().1.as_bytes(), dice);
-                compile(sources, true).is_some_and(|bytes| {
-                    assert!(run_pack(&bytes, seed, stranger), "the compiler's own pack is refused");
+                let length = sources.iter().map(|source| source.1.len()).sum();
+                meter.compile(length, || compile(sources, true)).is_some_and(|bytes| {
+                    assert!(run_pack(&bytes, seed, stranger, meter), "the compiler's own pack is refused");
                     true
                 })
             }
@@ -142,19 +172,22 @@ fn sealed(original: &[u8], other: &[u8], dice: &mut Dice) -> Vec<u8> {
     bytes
 }
 
-fn run_pack(bytes: &[u8], seed: &Seed, stranger: &mut Stranger) -> bool {
-    let Ok(pack) = Pack::load(bytes) else { return false };
-    let mut crowd = Crowd::new(&pack);
-    // Half of the agents come from a sound save, which takes them across from the sound pack.
-    if stranger.dice.percent(50) || crowd.load(&seed.crowd, &Load::new().memory_limit(MEMORY), stranger).is_err() {
-        stranger.populate(&mut crowd, 2);
-    }
-    exercise(&mut crowd, &seed.pack, stranger);
+fn run_pack(bytes: &[u8], seed: &Seed, stranger: &mut Stranger, meter: &mut Meter) -> bool {
+    let Ok(pack) = meter.read(bytes.len(), || Pack::load(bytes)) else { return false };
+    meter.run(|| {
+        let mut crowd = Crowd::new(&pack);
+        // Half of the agents come from a sound save, which takes them across from the sound pack.
+        if stranger.dice.percent(50) || crowd.load(&seed.crowd, &Load::new().memory_limit(MEMORY), stranger).is_err() {
+            stranger.populate(&mut crowd, 2);
+        }
+        exercise(crowd, &seed.pack, stranger)
+    });
     true
 }
 
-/// Ticks, hashes, saves, reloads and despawns.
-fn exercise(crowd: &mut Crowd, sound: &Pack, stranger: &mut Stranger) {
+/// Ticks, hashes, saves, reloads and despawns. Gives the memory of the searches.
+fn exercise(mut crowd: Crowd, sound: &Pack, stranger: &mut Stranger) -> Vec<usize> {
+    let crowd = &mut crowd;
     stranger.play(crowd, 3);
     match stranger.dice.below(8) {
         0 => _ = crowd.load(&crowd.save(), &Load::new().memory_limit(MEMORY), stranger),
@@ -168,12 +201,17 @@ fn exercise(crowd: &mut Crowd, sound: &Pack, stranger: &mut Stranger) {
         _ = (crowd.active_states(agent), crowd.running_actions(agent), crowd.plan_of(agent));
         _ = crowd.despawn(agent, stranger);
     }
+    crowd.search_bytes().collect()
 }
 
-fn run_recording(bytes: &[u8]) -> bool {
-    let Ok(mut replay) = Replay::with(bytes, &ReplayOptions::new().memory_limit(MEMORY)) else { return false };
-    let first = replay.crowd().agents().next();
-    first.into_iter().for_each(|agent| replay.trace(agent, true));
-    while let Ok(Some(_)) = replay.step(&mut ()) {}
+fn run_recording(bytes: &[u8], meter: &mut Meter) -> bool {
+    let opened = meter.load(bytes.len(), || Replay::with(bytes, &ReplayOptions::new().memory_limit(MEMORY)));
+    let Ok(mut replay) = opened else { return false };
+    meter.run(|| {
+        let first = replay.crowd().agents().next();
+        first.into_iter().for_each(|agent| replay.trace(agent, true));
+        while let Ok(Some(_)) = replay.step(&mut ()) {}
+        replay.crowd().search_bytes().collect()
+    });
     true
 }
