@@ -1,6 +1,8 @@
 //! A tick whose blocks run on several threads. Blocks share nothing that changes, so results are those of one thread.
 
 use alloc::vec::Vec;
+#[cfg(feature = "rayon")]
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Crowd, Tick, blocks};
 use crate::Game;
@@ -76,12 +78,43 @@ impl Crowd {
     #[cfg(feature = "rayon")]
     pub fn tick_on_rayon<G: Game + Send>(&mut self, now: u64, games: &mut [G]) -> Tick {
         self.tick_in_jobs(now, games, |jobs| {
+            let crew = Crew::of(jobs.len());
             rayon::in_place_scope(|scope| {
                 let mut jobs = jobs.into_iter();
                 let own = jobs.next();
-                jobs.for_each(|job| scope.spawn(|_| job.run()));
-                own.into_iter().for_each(Job::run);
+                jobs.for_each(|job| scope.spawn(|_| crew.work(job)));
+                own.into_iter().for_each(|job| crew.work(job));
             });
         })
+    }
+}
+
+/// Counts the jobs of one tick, so that a thread which is done early stays awake for the others.
+///
+/// rayon lets an idle thread sleep after some microseconds. Waking it can take a quarter of a short tick, and makes it
+/// late, so that next time the other thread is the one to fall asleep.
+#[cfg(feature = "rayon")]
+struct Crew {
+    not_begun: AtomicUsize,
+    not_done: AtomicUsize,
+}
+
+#[cfg(feature = "rayon")]
+impl Crew {
+    /// About a tenth of a millisecond on x86-64. After that a sleep costs little in proportion.
+    const SPINS: u32 = 4096;
+
+    fn of(jobs: usize) -> Self {
+        Self { not_begun: jobs.into(), not_done: jobs.into() }
+    }
+
+    fn work(&self, job: Job<'_>) {
+        self.not_begun.fetch_sub(1, Relaxed);
+        job.run();
+        self.not_done.fetch_sub(1, Relaxed);
+        // A job that has not begun may be waiting for this very thread.
+        if self.not_begun.load(Relaxed) == 0 {
+            (0..Self::SPINS).take_while(|_| self.not_done.load(Relaxed) > 0).for_each(|_| core::hint::spin_loop());
+        }
     }
 }
