@@ -152,10 +152,11 @@ impl Domain {
             context.remove(&low_source(fact)) | (fact.ty == Type::Entity && context.remove(&Source::State(fact.at + 1)))
         });
         let Planner { max_nodes, max_steps, capture, .. } = *planner;
-        let (groups, even_cost) = (sieves.len(), even_cost(&actions));
+        let (groups, even_cost) = (sieves.len(), even(actions.iter().map(|action| action.cost)));
+        let is_reward_even = even(actions.iter().map(|action| action.reward)).is_some();
         let group_work = 1 + sieves.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
         Self {
-            problem: Problem { words, groups, even_cost, max_nodes, max_steps, group_work },
+            problem: Problem { words, groups, even_cost, is_reward_even, max_nodes, max_steps, group_work },
             sources: Vec::from_iter(code.sources(planner.terms().filter_map(Term::link).chain([capture]))),
             context: Vec::from_iter(context),
             asks_in_prediction: planner.terms().filter_map(predicted).any(|link| code.asks(link)),
@@ -176,10 +177,10 @@ impl Domain {
     }
 }
 
-fn even_cost(actions: &[Action]) -> Option<u64> {
-    let first = actions.first()?;
-    let (Operand::Constant(cost), Operand::Constant(_)) = (first.cost, first.reward) else { return None };
-    actions.iter().all(|action| (action.cost, action.reward) == (first.cost, first.reward)).then_some(cost)
+/// The constant that all of these are, if there is one.
+fn even(mut operands: impl Iterator<Item = Operand>) -> Option<u64> {
+    let Operand::Constant(first) = operands.next()? else { return None };
+    operands.all(|operand| operand == Operand::Constant(first)).then_some(first)
 }
 
 /// The bits of a float as whole thousandths. NaN gives zero.

@@ -93,8 +93,14 @@ impl<'a> Predictor<'a> {
         }
     }
 
+    #[inline(always)]
     fn all_hold(&mut self, checks: &[Check], state: &[u64]) -> bool {
-        checks.iter().all(|check| self.spend(1) && self.holds(check, state))
+        for check in checks {
+            if !self.holds(check, state) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
@@ -119,10 +125,10 @@ impl<'a> Predictor<'a> {
     /// The part of a step that the sieves and masks do not cover. The masks are already applied to `to`.
     #[inline(never)]
     fn finish_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
+        self.spend((action.checks.len() + action.changes.len()) as u64);
         if !self.all_hold(&action.checks, from) {
             return None;
         }
-        self.spend(action.changes.len() as u64);
         let cost = self.value(action.cost, from);
         for change in &action.changes {
             let value = self.value(change.value, to);
@@ -137,6 +143,7 @@ impl Space for Predictor<'_> {
     fn wanted(&mut self, state: &[u64]) -> bool {
         let goal = self.goal;
         (0..state.len().min(MASKED_WORDS)).all(|word| state[word] & goal.mask[word] == goal.value[word])
+            && self.spend(goal.checks.len() as u64)
             && self.all_hold(&goal.checks, state)
     }
 

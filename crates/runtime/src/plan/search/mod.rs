@@ -52,8 +52,10 @@ pub(crate) struct Problem {
     pub words: usize,
     /// How many groups of 64 actions there are.
     pub groups: usize,
-    /// The cost of every step, if all actions have the same cost and the same reward.
+    /// The cost of every step, if all actions have the same.
     pub even_cost: Option<u64>,
+    /// Whether they all have the same reward.
+    pub is_reward_even: bool,
     pub max_nodes: u32,
     pub max_steps: u32,
     /// The work of finding the candidates of one group.
@@ -105,12 +107,12 @@ pub(crate) struct Search {
     routes: Routes,
     /// Past this many states, or entries in the queue, memory must be found.
     room: usize,
-    /// Cost above state number: one comparison orders them.
+    /// Cost above state number: one comparison orders them. With even costs, numbers alone do and it is not used.
     queue: BinaryHeap<Reverse<u128>>,
     /// The wanted state with the best route so far.
     best: Option<u32>,
     expanded: u32,
-    /// With even costs: how many states are no deeper than the one being expanded.
+    /// With even costs and rewards: how many states are no deeper than the one being expanded.
     layer_end: u32,
     /// Room for two states that are too wide for registers.
     wide: Vec<u64>,
@@ -191,12 +193,12 @@ impl Search {
     #[inline(always)]
     fn advance_with(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
         match self.problem.even_cost {
-            Some(cost) => self.by_depth(space, cost, pause, from, to),
-            None => self.by_cost(space, pause, from, to),
+            Some(cost) if self.problem.is_reward_even => self.by_depth(space, cost, pause, from, to),
+            _ => self.by_cost(space, pause, from, to),
         }
     }
 
-    /// With even costs, states are met in the order of their best routes: the first route to each is final.
+    /// With even costs and rewards, states are met in the order of their best routes: the first route to each is final.
     #[inline(always)]
     fn by_depth(
         &mut self,
@@ -249,9 +251,10 @@ impl Search {
     #[inline(always)]
     fn by_cost(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
         let mut bound = self.best.map_or(u64::MAX, |best| self.routes.totals[best as usize].cost);
-        while let Some(&Reverse(entry)) = self.queue.peek() {
-            let parent = entry as u32;
-            let so_far = self.routes.totals[parent as usize];
+        let is_even = self.problem.even_cost.is_some();
+        while let Some(parent) = if is_even { Some(self.expanded) } else { self.queue.peek().map(|it| it.0 as u32) }
+            && let Some(&so_far) = self.routes.totals.get(parent as usize)
+        {
             if so_far.is_expanded() {
                 self.queue.pop();
                 continue;
@@ -305,7 +308,7 @@ impl Search {
                         {
                             (self.best, bound) = (Some(state), cost);
                         }
-                    } else if cheaper {
+                    } else if cheaper && !is_even {
                         self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
                     }
                     if !self.has_room() {
@@ -338,8 +341,10 @@ impl Search {
         let (Routes { links, totals }, length) = (&mut self.routes, self.room + 1);
         self.states.reserve(length * self.problem.words);
         links.reserve_exact(length - links.len());
-        if self.problem.even_cost.is_none() {
+        if self.problem.even_cost.is_none() || !self.problem.is_reward_even {
             totals.reserve_exact(length - totals.len());
+        }
+        if self.problem.even_cost.is_none() {
             self.queue.reserve_exact(length - self.queue.len());
         }
         true

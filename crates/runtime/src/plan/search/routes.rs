@@ -38,7 +38,7 @@ impl Total {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Routes {
     pub links: Vec<Link>,
-    /// Not kept where costs are even.
+    /// Not kept where costs and rewards are even.
     pub totals: Vec<Total>,
 }
 
@@ -65,18 +65,25 @@ impl Routes {
     }
 
     /// Whether a route is better than the known one to `rival`. Adds the hops that it takes to `hops`.
+    #[inline(always)]
     pub fn beats(&self, link: Link, total: Total, rival: u32, hops: &mut u64) -> bool {
         let (rival_link, rival) = (self.links[rival as usize], self.totals[rival as usize]);
         match (total.cost, rival.reward).cmp(&(rival.cost, total.reward)) {
-            Ordering::Less => return true,
-            Ordering::Greater => return false,
-            Ordering::Equal => {}
+            Ordering::Less => true,
+            Ordering::Greater => false,
+            Ordering::Equal => self.comes_first((link, total.steps), (rival_link, rival.steps), hops),
         }
-        // Neither begins with the other, as they cost the same: the steps at which they part decide.
-        let steps = total.steps.min(rival.steps);
-        let mut ours = if total.steps > steps { self.step_number(steps, link.parent, hops) } else { link };
-        let mut theirs =
-            if rival.steps > steps { self.step_number(steps, rival_link.parent, hops) } else { rival_link };
+    }
+
+    /// For two routes, by last step and length, of which neither begins with the other as they cost the same: the steps
+    /// at which they part decide.
+    #[inline(always)]
+    fn comes_first(&self, ours: (Link, u32), theirs: (Link, u32), hops: &mut u64) -> bool {
+        let common = ours.1.min(theirs.1);
+        let mut cut = |(last, steps): (Link, u32)| {
+            if steps > common { self.step_number(common, last.parent, hops) } else { last }
+        };
+        let (mut ours, mut theirs) = (cut(ours), cut(theirs));
         while ours.parent != theirs.parent {
             // States that are equally deep have shortcuts that are equally long.
             let parents = [ours.parent, theirs.parent];

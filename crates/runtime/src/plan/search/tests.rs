@@ -23,7 +23,15 @@ impl Graph {
 
 /// One word to a state, up to 64 actions of uneven cost, and no limit on steps.
 fn small(max_nodes: u32) -> Problem {
-    Problem { words: 1, groups: 1, even_cost: None, max_nodes, max_steps: u32::MAX, group_work: 1 }
+    Problem {
+        words: 1,
+        groups: 1,
+        even_cost: None,
+        is_reward_even: true,
+        max_nodes,
+        max_steps: u32::MAX,
+        group_work: 1,
+    }
 }
 
 impl Space for Graph {
@@ -82,20 +90,22 @@ fn agrees_with_enumeration_at_every_limit_and_budget() {
     let mut search = Search::default();
     let mut seen = [0; 4];
     for _ in 0..3000 {
-        let (states, even) = (2 + below(8) as usize, below(3) == 0);
+        let (states, even) = (2 + below(8) as usize, below(2) == 0);
+        let is_reward_even = even && below(2) == 0;
         let actions = if below(10) == 0 { 70 } else { 1 + below(4) as usize };
         let mut edge = || {
             (below(actions as u64) < 3).then(|| (below(states as u64) as usize, if even { 2 } else { 1 + below(3) }))
         };
         let mut graph = Graph::new(
             (0..states).map(|_| (0..actions).map(|_| edge()).collect()).collect(),
-            (0..actions).map(|_| if even || below(3) > 0 { 0 } else { below(3) as i64 - 1 }).collect(),
+            (0..actions).map(|_| if is_reward_even || below(3) > 0 { 0 } else { below(3) as i64 - 1 }).collect(),
             (0..states).map(|state| below(if state == 0 { 30 } else { 4 }) == 0).collect(),
         );
         let problem = Problem {
             words: 1 + below(3) as usize,
             groups: actions.div_ceil(64),
             even_cost: even.then_some(2),
+            is_reward_even,
             max_nodes: below(12) as u32,
             max_steps: below(6) as u32,
             group_work: 1,
