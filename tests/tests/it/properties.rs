@@ -124,6 +124,18 @@ fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
     });
 }
 
+/// Asked apart from the runtime, which would fall back to narrower vectors in silence.
+fn cpu_has(vectors: Vectors) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    match vectors {
+        Vectors::Bits256 => return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+        // The kernels need the AVX-512 of Ice Lake or Zen 4, which brought these.
+        Vectors::Bits512 => return is_x86_feature_detected!("avx512vbmi2") && is_x86_feature_detected!("gfni"),
+        _ => {}
+    }
+    vectors <= Vectors::Bits128
+}
+
 #[test]
 fn every_vector_width_gives_the_bits_of_the_scalar_path() {
     let cases = Cases { script: |dice| Script::for_crowd(80, 6, dice), ..Cases::with_scripts(1) };
@@ -134,6 +146,7 @@ fn every_vector_width_gives_the_bits_of_the_scalar_path() {
         }
         let on = |vectors| {
             let mut executor = Executor::new(built, Options::new().vectors(vectors));
+            assert!(!cpu_has(vectors) || executor.crowd.vectors() == vectors, "{vectors} are not being tested");
             let step = |step| {
                 executor.play(step);
                 (

@@ -3,6 +3,7 @@
 mod binding;
 mod budgets;
 mod callbacks;
+mod effort;
 mod packs;
 mod payloads;
 mod polled;
