@@ -1,32 +1,14 @@
 //! Ticks that stop early: by a count of thinks, or by the game's own deadline.
 
-use alloc::vec::Vec;
-use core::cmp::Reverse;
-
-use super::{Crowd, Tick, locate_in};
+use super::{Crowd, Tick};
+use crate::exec::{self, Context};
 use crate::game::Host;
 use crate::live::Input;
-use crate::store::{LANES, Mask};
+use crate::store::{LANES, Troop};
 use crate::{Agent, Game};
 
 /// How many agents think between two looks at the game's deadline.
 const SLICE: usize = 256;
-
-/// An agent that is due. They sort in the order in which they think: those that have waited longest go first, so
-/// none starves whatever its priority.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
-    waited: Reverse<u32>,
-    priority: Reverse<i8>,
-    serial: u64,
-    agent: Agent,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Queue {
-    /// After a tick, those that it put off.
-    turns: Vec<Turn>,
-}
 
 impl Crowd {
     /// Lets at most this many agents think in each tick; `None` lifts the limit. It is counted in work, so results
@@ -44,16 +26,15 @@ impl Crowd {
     pub fn tick_until(&mut self, now: u64, game: &mut dyn Game, is_out_of_time: &mut dyn FnMut() -> bool) -> Tick {
         let mut host = Host::new(game);
         let due = self.begin_tick(now, &mut host);
-        self.queue_due();
-        self.queue.turns.sort_unstable();
+        self.queue.gather(&mut self.troops, self.kernels.level);
         let (allowed, mut thinks) = (due.min(self.budget.unwrap_or(usize::MAX)), 0);
         while thinks < allowed && (thinks == 0 || host.caught.guard(&mut *is_out_of_time) == Some(false)) {
             let end = allowed.min(thinks + SLICE);
-            self.admit(thinks..end);
-            self.think_due(&mut host);
+            self.queue.admit(&mut self.troops, self.kernels.level, end - thinks);
+            self.think_admitted(&mut host);
             thinks = end;
         }
-        let tick = self.put_off_from(thinks);
+        let tick = Tick { thinks, put_off: self.queue.put_off_the_rest(&mut self.troops) };
         self.end_tick(&mut host);
         host.caught.resume();
         tick
@@ -63,25 +44,24 @@ impl Crowd {
     #[doc(hidden)]
     pub fn tick_without(&mut self, now: u64, game: &mut dyn Game, is_put_off: &dyn Fn(Agent) -> bool) -> Tick {
         let mut host = Host::new(game);
-        self.begin_tick(now, &mut host);
-        self.queue_due();
-        self.queue.turns.sort_unstable_by_key(|turn| is_put_off(turn.agent));
-        let thinks = self.queue.turns.partition_point(|turn| !is_put_off(turn.agent));
-        self.admit(0..thinks);
-        let tick = self.put_off_from(thinks);
+        let due = self.begin_tick(now, &mut host);
+        self.queue.gather(&mut self.troops, self.kernels.level);
+        self.queue.admit_those(&mut self.troops, |agent| !is_put_off(agent));
+        let put_off = self.queue.put_off_the_rest(&mut self.troops);
+        let tick = Tick { thinks: due - put_off, put_off };
         self.think_due(&mut host);
         self.end_tick(&mut host);
         host.caught.resume();
         tick
     }
 
-    /// The agents that the last tick put off.
+    /// The agents that the last tick put off, by behavior and index.
     pub fn put_off(&self) -> impl ExactSizeIterator<Item = Agent> {
-        self.queue.turns.iter().map(|turn| turn.agent)
+        self.queue.put_off.iter().copied()
     }
 
     pub(crate) fn forget_put_off(&mut self) {
-        self.queue.turns.clear();
+        self.queue.put_off.clear();
     }
 
     /// Leaves only as many due as the budget allows.
@@ -89,7 +69,7 @@ impl Crowd {
     pub(super) fn apply_budget(&mut self, due: usize) -> Tick {
         let allowed = due.min(self.budget.unwrap_or(usize::MAX));
         if allowed == due {
-            self.queue.turns.clear();
+            self.queue.put_off.clear();
             for block in self.troops.iter_mut().flat_map(|troop| &mut troop.blocks) {
                 if block.schedule.has_waited {
                     block.due.lanes().for_each(|lane| block.schedule.waited.set(lane, 0));
@@ -98,46 +78,20 @@ impl Crowd {
             }
             return Tick { thinks: due, put_off: 0 };
         }
-        self.queue_due();
-        self.queue.turns.select_nth_unstable(allowed);
-        self.admit(0..allowed);
-        self.put_off_from(allowed)
+        self.queue.gather(&mut self.troops, self.kernels.level);
+        self.queue.admit(&mut self.troops, self.kernels.level, allowed);
+        Tick { thinks: allowed, put_off: self.queue.put_off_the_rest(&mut self.troops) }
     }
 
-    /// Moves all due agents from their blocks to the queue.
-    fn queue_due(&mut self) {
-        self.queue.turns.clear();
-        for troop in &mut self.troops {
-            for (number, block) in troop.blocks.iter_mut().enumerate() {
-                let (due, schedule) = (core::mem::replace(&mut block.due, Mask::NONE), &block.schedule);
-                self.queue.turns.extend(due.lanes().map(|lane| Turn {
-                    waited: Reverse(schedule.waited.get(lane)),
-                    priority: Reverse(schedule.priority.get(lane)),
-                    serial: block.serial[lane],
-                    agent: Agent::new(troop.linked.id, number * LANES + lane, block.generation[lane]),
-                }));
-            }
+    /// [`Crowd::think_due`] without a look at the blocks in which nobody was admitted.
+    fn think_admitted(&mut self, host: &mut Host) {
+        let admitted = core::mem::take(&mut self.queue.admitted);
+        let parts = self.parts();
+        for &(troop, number) in &admitted {
+            let Troop { linked, blocks, .. } = &mut parts.troops[troop];
+            let context = Context { world: &parts.world, linked, first: number * LANES };
+            exec::think(context, &mut blocks[number], &mut parts.scratch[0], host);
         }
-    }
-
-    /// Makes some of the queue due again.
-    fn admit(&mut self, turns: core::ops::Range<usize>) {
-        for turn in &self.queue.turns[turns] {
-            if let Ok((_, block, lane)) = locate_in(&mut self.troops, turn.agent) {
-                block.due.set(lane, true);
-                block.schedule.waited.set(lane, 0);
-            }
-        }
-    }
-
-    fn put_off_from(&mut self, thinks: usize) -> Tick {
-        self.queue.turns.drain(..thinks);
-        for turn in &self.queue.turns {
-            if let Ok((_, block, lane)) = locate_in(&mut self.troops, turn.agent) {
-                block.schedule.waited.set(lane, turn.waited.0.saturating_add(1));
-                block.schedule.has_waited = true;
-            }
-        }
-        Tick { thinks, put_off: self.queue.turns.len() }
+        self.queue.admitted = admitted;
     }
 }

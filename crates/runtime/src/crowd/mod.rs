@@ -11,6 +11,7 @@ mod spawn;
 mod squads;
 mod threads;
 mod tick;
+mod turns;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
@@ -89,7 +90,7 @@ pub struct Crowd {
     /// One for each thread that has run; the first always exists. These and the lists below are kept for their memory.
     pub(crate) scratch: Vec<Scratch>,
     office: post::Office,
-    queue: budget::Queue,
+    queue: turns::Queue,
     askers: Vec<squads::Asker>,
     pub(crate) desk: Desk,
 }
@@ -134,7 +135,7 @@ impl Crowd {
             unreported: Vec::new(),
             scratch: alloc::vec![Scratch::default()],
             office: post::Office::default(),
-            queue: budget::Queue::default(),
+            queue: turns::Queue::default(),
             askers: Vec::new(),
             desk: Desk::default(),
         }

@@ -35,6 +35,15 @@ impl<T: Copy + Default + PartialEq> Sparse<T> {
         }
     }
 
+    /// The entries of a group of 64 lanes.
+    #[inline]
+    pub fn group_mut(&mut self, group: usize) -> &mut [T; 64] {
+        if self.0.len() < (group + 1) * 64 {
+            self.grow_and_set(group * 64 + 63, T::default());
+        }
+        &mut self.0.as_chunks_mut().0[group]
+    }
+
     #[cold]
     fn grow_and_set(&mut self, index: usize, value: T) {
         let length = (index + 1).next_power_of_two().max(64);

@@ -1,8 +1,12 @@
 //! Budgets, rates and sleep.
 
-use etho_runtime::Spawn;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use super::{Log, crowd_of};
+use etho_runtime::{Agent, Batch, Crowd, Game, Options, Pack, Spawn, Vectors};
+use etho_tests::generate::Dice;
+
+use super::{Log, crowd_of, pack_bytes};
 
 const EACH_TICK: &str = r#"(commands: ["think"], root: Do("think"))"#;
 const EACH_SECOND: &str = r#"(think_every: 1, commands: ["think"], events: ["ping"], root: Do("think"))"#;
@@ -17,6 +21,57 @@ fn those_that_miss_a_tick_go_first_by_priority_and_none_starves() {
     assert_eq!(thinkers, ["#1 #4", "#2 #3", "#0 #4", "#1 #2", "#3 #4"]);
     assert_eq!(crowd.put_off().count(), 3);
     assert_eq!(Log::of_tick(&mut crowd, 5)[0], "#0 think");
+}
+
+#[derive(Default)]
+struct Thinkers(Vec<Agent>);
+
+impl Game for Thinkers {
+    fn command(&mut self, batch: &mut Batch) {
+        self.0.extend(batch.rows().map(|row| batch.agent(row)));
+    }
+}
+
+#[test]
+fn turns_are_those_of_a_sorted_list_while_agents_of_two_behaviors_come_go_and_sleep() {
+    let pack = Pack::load(&pack_bytes(&[("a.ron", EACH_TICK), ("b.ron", EACH_TICK)])).unwrap();
+    for (seed, vectors) in (0..).zip([Vectors::Scalar, Vectors::Bits128, Vectors::Bits256, Vectors::Bits512]) {
+        let (mut crowd, dice) = (Crowd::with(&pack, Options::new().vectors(vectors)), &mut Dice::new(seed));
+        let behaviors = ["a", "b"].map(|name| crowd.behavior(name).unwrap());
+        // Ticks waited, priority and the agent, in order of spawning.
+        let mut model: Vec<(u32, i8, Agent)> = Vec::new();
+        for now in 0..30 {
+            while model.len() < 2500 {
+                let behavior = behaviors[model.len() / dice.pick(&[3, 1200, 1200, 1200]) % 2];
+                model.push((0, 0, crowd.spawn(behavior, &Spawn::new()).unwrap()));
+            }
+            for _ in 0..40 {
+                let (_, priority, agent) = &mut model[dice.below(2500)];
+                *priority = dice.pick(&[i8::MIN, -1, 0, 1, i8::MAX]);
+                crowd.set_priority(*agent, *priority).unwrap();
+                if dice.percent(20) { crowd.sleep(*agent) } else { crowd.wake(*agent) }.unwrap();
+            }
+            let mut due: Vec<_> = model.iter_mut().filter(|entry| !crowd.is_asleep(entry.2).unwrap()).collect();
+            due.sort_by_key(|entry| Reverse((entry.0, entry.1)));
+
+            let (budget, thinkers) = (dice.pick(&[0, 1, 70, 300, 700, 2000, 3000]), &mut Thinkers::default());
+            crowd.set_budget(Some(budget));
+            let (tick, slice) = match dice.percent(50) {
+                true => (crowd.tick(now, thinkers), usize::MAX),
+                false => (crowd.tick_until(now, thinkers, &mut || false), 256),
+            };
+            let count = budget.min(due.len());
+            assert_eq!((tick.thinks, thinkers.0.len(), tick.put_off), (count, count, due.len() - count));
+            let (first, rest) = due.split_at_mut(count);
+            for (thought, expected) in thinkers.0.chunks(slice).zip(first.chunks(slice)) {
+                assert_eq!(BTreeSet::from_iter(thought), expected.iter().map(|entry| &entry.2).collect());
+            }
+            assert_eq!(BTreeSet::from_iter(crowd.put_off()), rest.iter().map(|entry| entry.2).collect());
+            first.iter_mut().for_each(|entry| entry.0 = 0);
+            rest.iter_mut().for_each(|entry| entry.0 += 1);
+            model.retain(|entry| dice.percent(95) || crowd.despawn(entry.2, &mut ()).is_err());
+        }
+    }
 }
 
 #[test]
