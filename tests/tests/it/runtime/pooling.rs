@@ -1,6 +1,6 @@
 //! Reusing the places of despawned agents.
 
-use etho_runtime::{Agent, ErrorKind, Spawn};
+use etho_runtime::{Agent, ErrorKind, Planning, Polled, Spawn};
 
 use super::{Log, crowd_of};
 
@@ -33,6 +33,38 @@ fn waves_that_come_at_other_phases_reuse_the_same_memory() {
         agents.into_iter().for_each(|agent| crowd.despawn(agent, &mut ()).unwrap());
     }
     assert!(crowd.slots(test) <= 2 * 3000 + 64, "{} slots", crowd.slots(test));
+}
+
+#[test]
+fn warm_ticks_spawns_and_despawns_allocate_nothing() {
+    let source = r#"(vars: {"n": "int(0..9)"}, shared: {"noise": "int"}, tokens: {"turn": 2}, events: ["shout"],
+        actions: ["strike"], think_every: 0.02, root: Parallel([
+            Every(seconds: 0.05, do: ["noise += 1", "broadcast shout"], run: Idle),
+            Machine(states: [(name: "a", transitions: [(on: "shout", to: "b")]), (name: "b", transitions: [(after: 0.03, to: "a")])]),
+            Repeat(run: ForceSuccess(Claim(token: "turn", run: Do("strike")))),
+            Repeat(run: Planner(goals: [(name: "more", want: "n >= 3")], actions: [(name: "up", effects: ["n += 1"])])),
+        ]))"#;
+    for planning in [Planning::immediate(), Planning::spread(40)] {
+        let (mut crowd, mut agents) = crowd_of(source, 100);
+        let (squads, mut polled) = ([(); 20].map(|()| crowd.new_squad()), Polled::new(()));
+        crowd.set_planning(planning);
+        let mut play = |ticks: std::ops::Range<usize>| {
+            for tick in ticks {
+                let agent = &mut agents[tick % 100];
+                crowd.despawn(*agent, &mut polled).unwrap();
+                *agent = crowd.spawn(agent.behavior(), &Spawn::new()).unwrap();
+                crowd.join(*agent, squads[tick % 20]).unwrap();
+                crowd.set_budget((tick % 5 == 0).then_some(30));
+                match tick % 4 {
+                    0 => crowd.tick_until(tick as u64 * 10_000, &mut polled, &mut || false),
+                    _ => crowd.tick(tick as u64 * 10_000, &mut polled),
+                };
+                polled.clear();
+            }
+        };
+        assert!(allocation_counter::measure(|| play(0..600)).count_total > 0);
+        assert_eq!(allocation_counter::measure(|| play(600..900)).count_total, 0, "{planning:?}");
+    }
 }
 
 #[test]
