@@ -8,8 +8,8 @@ use super::MEMORY;
 const MIB: u64 = 1 << 20;
 /// The most that one search holds, while its lists are being moved too.
 pub const SEARCH_BYTES: u64 = 320 * MIB;
-/// What reading may take for each byte of a pack, save or recording, and of a source.
-const FOR_EACH_BYTE: [u64; 2] = [100, 1000];
+/// What reading may take for each byte of a file.
+const FOR_EACH_BYTE: u64 = 100;
 /// What it may take besides: the verifier keeps a flag for each column that a file declares.
 const READING: u64 = 4 * MIB;
 /// One thread's temporaries.
@@ -45,17 +45,17 @@ pub(super) struct Meter {
 impl Meter {
     /// Compiling sources of this length.
     pub fn compile<T>(&mut self, length: usize, work: impl FnOnce() -> T) -> T {
-        self.stage("compiling", READING + FOR_EACH_BYTE[1] * length as u64, work)
+        self.stage("compiling", READING + FOR_EACH_BYTE * length as u64, work)
     }
 
     /// Reading a pack of this length.
     pub fn read<T>(&mut self, length: usize, work: impl FnOnce() -> T) -> T {
-        self.stage("reading", READING + FOR_EACH_BYTE[0] * length as u64, work)
+        self.stage("reading", READING + FOR_EACH_BYTE * length as u64, work)
     }
 
     /// Reading a file with agents in it, which are held under its behaviors and under the crowd's.
     pub fn load<T>(&mut self, length: usize, work: impl FnOnce() -> T) -> T {
-        self.stage("loading", READING + FOR_EACH_BYTE[0] * length as u64 + 2 * MEMORY, work)
+        self.stage("loading", READING + FOR_EACH_BYTE * length as u64 + 2 * MEMORY, work)
     }
 
     /// Running a crowd, and loading another in its place. `work` gives what its searches hold, which is allowed apart so

@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use etho_format::limits;
+use etho_format::{Machine, limits};
 
 use crate::store::Mask;
 
@@ -14,6 +14,11 @@ use crate::store::Mask;
 pub(super) const COUNTED_STEPS: u32 = 8;
 /// A shared write or a broadcast holds memory until the tick is over, so it counts as this much.
 pub(super) const LETTER_WORK: u32 = 1024;
+
+/// What those steps count as: each has a price of its own, and may look at any state and transition.
+pub(super) fn steps_work(machine: &Machine) -> u32 {
+    ((256 + machine.states.len() + machine.transitions.len()) as u32).saturating_mul(COUNTED_STEPS)
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Effort {

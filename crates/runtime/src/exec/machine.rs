@@ -2,7 +2,7 @@
 
 use etho_format::{self as format, Bit, MachineCode, Range, limits};
 
-use super::{Exec, effort::COUNTED_STEPS};
+use super::{Exec, effort};
 use crate::FaultKind;
 use crate::store::Mask;
 
@@ -93,9 +93,8 @@ impl Exec<'_, '_> {
                 self.fault_at(lanes, FaultKind::NeverSettles, turn.position);
                 break;
             }
-            if (step + 1) % COUNTED_STEPS == 0 {
-                let size = (turn.machine.states.len() + turn.machine.transitions.len()) as u32;
-                lanes.lanes().for_each(|lane| self.scratch.effort.add(lane, size.saturating_mul(COUNTED_STEPS)));
+            if (step + 1) % effort::COUNTED_STEPS == 0 {
+                lanes.lanes().for_each(|lane| self.scratch.effort.add(lane, effort::steps_work(turn.machine)));
             }
             self.take_enabled(turn, false);
             if hearing.any() {

@@ -1,6 +1,7 @@
 //! Machines whose events, steps and loops are each within their cap, and together too much for one think.
 
-use etho_runtime::{Agent, Crowd, Fault, FaultKind, Game, Type, Value};
+use etho_format::Op;
+use etho_runtime::{Agent, Crowd, Fault, FaultKind, Game, Pack, Type, Value};
 
 use super::crowd_of;
 
@@ -40,7 +41,7 @@ fn flood(crowd: &mut Crowd, agents: &[(Agent, usize)]) -> (Vec<(Agent, FaultKind
 #[test]
 fn loops_over_lists_stop_one_agents_machine_for_one_think() {
     let any = "any(a in xs, any(b in xs, a.v + b.v > 0))";
-    let (mut crowd, agents) = crowd_of(&counter(900, &vec![any; 8].join(" && "), "", 0), 3);
+    let (mut crowd, agents) = crowd_of(&counter(900, &[any; 8].join(" && "), "", 0), 3);
     let xs = crowd.list("xs", &[Type::Int]).unwrap();
     for (&agent, length) in agents.iter().zip([1024, 1024, 1]) {
         crowd.set_list(agent, xs, &vec![Value::Int(1); length]).unwrap();
@@ -49,8 +50,8 @@ fn loops_over_lists_stop_one_agents_machine_for_one_think() {
     let (mut faults, counts) = flood(&mut crowd, &[(agents[0], 1024), (agents[1], 1024), (agents[2], 6)]);
     faults.sort_by_key(|fault| fault.0);
     assert_eq!(faults, [(agents[0], FaultKind::TooMuchWork), (agents[1], FaultKind::TooMuchWork)]);
-    // A step counts 16 full lists and a little more. Plain code stops where optimised does.
-    let steps = (1 << 26) / (16 * 1024);
+    // A step counts 16 full lists, itself, and 4 states and transitions. Plain code stops where optimised does.
+    let steps = (1 << 26) / (16 * 1024 + 256 + 4) + 1;
     assert_eq!(counts, [steps, steps, 5400]);
 
     let (faults, counts) = flood(&mut crowd, &[(agents[0], 1)]);
@@ -59,9 +60,21 @@ fn loops_over_lists_stop_one_agents_machine_for_one_think() {
 
 #[test]
 fn long_settlings_of_a_large_machine_are_bounded() {
-    let (mut crowd, agents) = crowd_of(&counter(800, "true", "", 4092), 1);
+    let (mut crowd, agents) = crowd_of(&counter(800, "true", "", 4096 - 256 - 4), 1);
     let (faults, counts) = flood(&mut crowd, &[(agents[0], 1024)]);
     assert_eq!((faults, counts), (vec![(agents[0], FaultKind::TooMuchWork)], vec![(1 << 26) / 4096 + 8]));
+}
+
+#[test]
+fn a_loop_that_shares_is_refused() {
+    let source = r#"(records: ["item(v: int)"], inputs: {"xs": "list(item, 4)"}, shared: {"all": "int"},
+        root: Do("all += sum(a in xs, a.v)"))"#;
+    let mut pack = etho_format::Pack::read(&super::pack_bytes(&[("test.ron", source)])).unwrap();
+    let code = &mut pack.behaviors[0].program.code;
+    let share = code.iter().find(|op| matches!(op, Op::Share { .. })).unwrap().clone();
+    let body = code.iter().position(|op| matches!(op, Op::Each { .. })).unwrap() + 1;
+    code[body] = share;
+    assert!(Pack::load(&pack.write()).unwrap_err().to_string().contains("a loop sends or shares"));
 }
 
 #[test]
