@@ -1,0 +1,12 @@
+# The Bevy plugin in headless apps: its tests, the page's example and the drill, all from one debug build.
+# The workspace's own run of clippy sees the crate without `compiler`. Linting the rest as it is built spares Bevy's
+# crates another pass.
+RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo test --locked -p etho-bevy --features compiler
+examples=${CARGO_TARGET_DIR:-target}/debug/examples
+tests/hosts/compare "$examples/bevy_drill"
+
+# Bevy stays out of what a plain `cargo build` or `cargo test` compiles.
+if cargo tree --locked --prefix none | grep '^bevy_'; then
+    echo "a default member depends on Bevy" >&2
+    exit 1
+fi

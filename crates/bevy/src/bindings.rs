@@ -1,0 +1,123 @@
+//! What the game offers, and fitting it to a pack.
+
+use std::collections::BTreeSet;
+
+use etho_runtime::{self as runtime, BehaviorInfo, Crowd, ErrorKind, Event, Key, List, Type, Value};
+
+use crate::actions::Receiver;
+use crate::fields::sealed::Shape;
+use crate::queries::Answerer;
+
+/// What the game offers, each with its name.
+#[derive(Default)]
+pub(crate) struct Bindings {
+    pub actions: Vec<(String, Box<dyn Receiver>)>,
+    pub commands: Vec<(String, Box<dyn Receiver>)>,
+    pub queries: Vec<(String, Box<dyn Answerer>)>,
+    pub events: Vec<(String, &'static [Type])>,
+    pub inputs: Vec<(String, Shape)>,
+}
+
+/// By position in the [`Bindings`]; `None` for a name that the pack does not declare. Calls need none: a batch of them
+/// is looked up by name, which also serves the `exit`s of a version that has just been replaced.
+#[derive(Default)]
+pub(crate) struct Handles {
+    pub events: Vec<Option<Event>>,
+    pub inputs: Vec<Option<KeyHandle>>,
+}
+
+impl Bindings {
+    /// Binds everything in `crowd`, or gives all the reasons why its pack does not fit.
+    pub fn bind(&self, crowd: &mut Crowd) -> Result<Handles, String> {
+        let mut problems = Vec::new();
+        let notes = &mut problems;
+        bind_each(&self.actions, notes, |name, action| crowd.action(name, action.params()));
+        bind_each(&self.commands, notes, |name, command| crowd.command(name, command.params()));
+        bind_each(&self.queries, notes, |name, query| crowd.query(name, query.params(), query.result()));
+        // A mistyped call is unbound too, and saying so would mislead.
+        if notes.is_empty() {
+            notes.extend(crowd.check_bindings().err().map(|error| error.to_string()));
+        }
+        let events = bind_each(&self.events, notes, |name, payload| crowd.event(name, payload));
+        let inputs = bind_each(&self.inputs, notes, |name, shape| KeyHandle::bind(crowd, name, shape));
+        note_repeats("action", &self.actions, notes);
+        note_repeats("command", &self.commands, notes);
+        note_repeats("query", &self.queries, notes);
+        if problems.is_empty() { Ok(Handles { events, inputs }) } else { Err(problems.join("; ")) }
+    }
+
+    /// Nothing else would reveal a misspelt input or event.
+    pub fn warn_of_spares(&self, handles: &Handles) {
+        for ((name, _), _) in self.inputs.iter().zip(&handles.inputs).filter(|(_, handle)| handle.is_none()) {
+            log::warn!("no behavior declares the input `{name}`");
+        }
+        for ((name, _), _) in self.events.iter().zip(&handles.events).filter(|(_, handle)| handle.is_none()) {
+            log::warn!("no behavior declares the event `{name}`");
+        }
+    }
+}
+
+/// The game may offer more than a pack uses, so an unknown name is no problem.
+fn bind_each<Offer, Handle>(
+    offers: &[(String, Offer)],
+    problems: &mut Vec<String>,
+    mut bind: impl FnMut(&str, &Offer) -> Result<Handle, runtime::Error>,
+) -> Vec<Option<Handle>> {
+    let mut note = |error: runtime::Error| {
+        problems.extend((error.kind() != ErrorKind::UnknownName).then(|| error.to_string()));
+    };
+    offers.iter().map(|(name, offer)| bind(name, offer).map_err(&mut note).ok()).collect()
+}
+
+fn note_repeats<Offer>(noun: &str, offers: &[(String, Offer)], problems: &mut Vec<String>) {
+    let mut seen = BTreeSet::new();
+    let repeats = offers.iter().filter(|(name, _)| !seen.insert(name));
+    problems.extend(repeats.map(|(name, _)| format!("the game has added the {noun} `{name}` twice")));
+}
+
+/// A key of either shape.
+#[derive(Clone, Copy)]
+pub(crate) enum KeyHandle {
+    One(Key<Value>),
+    List(List),
+}
+
+impl KeyHandle {
+    pub fn bind(crowd: &mut Crowd, name: &str, shape: &Shape) -> Result<Self, runtime::Error> {
+        let bits = match shape {
+            Shape::List(fields) => return crowd.list(name, fields).map(Self::List),
+            Shape::One(Type::Bool) => crowd.key::<bool>(name)?.to_bits(),
+            Shape::One(Type::Int) => crowd.key::<i32>(name)?.to_bits(),
+            Shape::One(Type::Float) => crowd.key::<f32>(name)?.to_bits(),
+            Shape::One(Type::Vec3) => crowd.key::<[f32; 3]>(name)?.to_bits(),
+            Shape::One(Type::Entity) => crowd.key::<runtime::Entity>(name)?.to_bits(),
+            Shape::One(Type::Text) => crowd.key::<runtime::Text>(name)?.to_bits(),
+            Shape::One(Type::Moment) => crowd.key::<runtime::Moment>(name)?.to_bits(),
+            Shape::One(Type::Enum) => crowd.key::<runtime::Variant>(name)?.to_bits(),
+            Shape::One(_) => crowd.key::<Value>(name)?.to_bits(),
+        };
+        Ok(Self::One(Key::from_bits(bits)))
+    }
+
+    /// `values` are those of a [`KeyValue`](crate::KeyValue) of the shape that was bound.
+    pub fn param(self, values: &[Value]) -> runtime::Param<'_> {
+        match self {
+            Self::One(key) => key.with(values[0]),
+            Self::List(list) => list.with(values),
+        }
+    }
+
+    /// `values` are as for [`KeyHandle::param`].
+    #[inline]
+    pub fn write(self, crowd: &mut Crowd, agent: runtime::Agent, values: &[Value]) -> Result<(), runtime::Error> {
+        match self {
+            Self::One(key) => crowd.set(agent, key, values[0]),
+            Self::List(list) => crowd.set_list(agent, list, values),
+        }
+    }
+}
+
+/// Whether an agent's behavior passes `test`.
+pub(crate) fn declares(crowd: &Crowd, agent: runtime::Agent, test: impl FnOnce(BehaviorInfo) -> bool) -> bool {
+    crowd.info(agent.behavior()).is_ok_and(test)
+}

@@ -1,0 +1,89 @@
+//! Following the asset: the first good version makes the crowd, and later ones are reloaded into it.
+
+use std::sync::Arc;
+
+use bevy_asset::{AssetLoadError, AssetLoadFailedEvent, Assets, Handle};
+use bevy_ecs::prelude::*;
+use etho_runtime::{Crowd, Fate, Pack, Report};
+
+use crate::asset::LoadError;
+use crate::{Etho, EthoError, EthoErrorKind, EthoPack};
+
+/// The crowd has taken a new version of its pack.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct Reloaded {
+    /// What was kept, reset and aborted.
+    pub report: Report,
+}
+
+#[derive(Default)]
+pub(crate) struct Source {
+    pub handle: Option<Handle<EthoPack>>,
+    /// The version that was last tried, whether or not it fitted.
+    tried: Option<Arc<Pack>>,
+    /// Why the asset last failed, if it has not loaded since. A retry that fails alike is not reported again.
+    failure: Option<String>,
+}
+
+impl Source {
+    pub fn new(handle: Handle<EthoPack>) -> Self {
+        Self { handle: Some(handle), ..Self::default() }
+    }
+}
+
+pub(crate) fn report_failures(mut failures: MessageReader<AssetLoadFailedEvent<EthoPack>>, mut etho: ResMut<Etho>) {
+    let followed = etho.pack().map(Handle::id);
+    for failure in failures.read().filter(|failure| Some(failure.id) == followed) {
+        let message = load_error(&failure.error).map_or_else(|| failure.error.to_string(), ToString::to_string);
+        if etho.source.failure.replace(message.clone()).as_ref() != Some(&message) {
+            etho.errors.push(EthoError::new(EthoErrorKind::Asset, None, message));
+        }
+    }
+}
+
+/// The loader's own error, if the asset got that far.
+pub(crate) fn load_error(error: &AssetLoadError) -> Option<&LoadError> {
+    let AssetLoadError::AssetLoaderError(error) = error else { return None };
+    error.error().downcast_ref()
+}
+
+pub(crate) fn take_new_version(world: &mut World) {
+    Etho::scope(world, |etho, world| {
+        let Some(handle) = etho.source.handle.clone() else { return };
+        let Some(pack) = world.resource::<Assets<EthoPack>>().get(&handle).map(|asset| asset.0.clone()) else { return };
+        if etho.source.tried.replace(pack.clone()).is_some_and(|tried| Arc::ptr_eq(&tried, &pack)) {
+            return;
+        }
+        etho.source.failure = None;
+        if let Err(causes) = etho.take_pack(world, &pack) {
+            let name = handle.path().map_or("the pack".into(), ToString::to_string);
+            etho.errors.push(EthoError::new(EthoErrorKind::Binding, None, format_args!("{name} is refused: {causes}")));
+        }
+    });
+}
+
+impl Etho {
+    fn take_pack(&mut self, world: &mut World, pack: &Pack) -> Result<(), String> {
+        // On a crowd of its own, so that a pack which does not fit changes nothing.
+        let mut trial = Crowd::with(pack, self.options);
+        let handles = self.bindings.bind(&mut trial)?;
+        // A behavior may go from the pack if its last agents have just been despawned.
+        self.despawn_departed(world);
+        let Ok((crowd, mut host)) = self.split(world) else {
+            self.bindings.warn_of_spares(&handles);
+            trial.set_budget(self.first_budget);
+            (self.crowd, self.handles) = (Some(trial), handles);
+            return Ok(());
+        };
+        crowd.offer(&trial.manifest());
+        let report = crowd.reload(pack, &mut host).map_err(|error| error.to_string())?;
+        self.deliver(world, false);
+        self.handles = self.crowd.as_mut().map_or(Ok(handles), |crowd| self.bindings.bind(crowd))?;
+        self.pending.unfed = self.roster.iter().map(|(_, entity)| entity).collect();
+        self.pending.arrivals.append(&mut self.pending.refused);
+        report.changes().iter().filter(|change| change.fate() != Fate::Kept).for_each(|change| log::info!("{change}"));
+        world.write_message(Reloaded { report });
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Saves, and matching their agents to entities.
+
+use std::{mem, time::Duration};
+
+use bevy_ecs::prelude::*;
+use etho_runtime::{self as runtime, Load, Report};
+
+use crate::ids::unnamed;
+use crate::{Agent, Etho, EthoError, EthoErrorKind};
+
+impl Etho {
+    /// All the agents' state, as bytes that any host opens. Call it from an exclusive system or a queued command.
+    ///
+    /// An action whose result its agent has not heard yet is saved as running.
+    pub fn save(world: &mut World) -> Result<Vec<u8>, EthoError> {
+        Self::scope(world, |etho, world| {
+            etho.catch_up(world);
+            etho.crowd().map(runtime::Crowd::save).ok_or_else(EthoError::not_ready)
+        })
+    }
+
+    /// Gives the world's agents the state that they have in a save. Restore the entities first, with their [`Agent`],
+    /// [`Squad`](crate::Squad) and [`InSquad`](crate::InSquad) components. They must be the same [`Entity`]s as at the
+    /// save, or have the same [`EthoId`](crate::EthoId)s.
+    ///
+    /// What was running is [`Aborted`](crate::Aborted), and what runs in the save is [`Resumed`](crate::Resumed). An
+    /// agent that the save lacks starts afresh. Saved agents without an entity of their behavior are dropped, and
+    /// counted in an [`EthoError`] message. The report tells what edits since the save have reset.
+    ///
+    /// # Errors
+    /// Nothing has changed if the bytes are not a sound save, or the pack lacks a behavior that has agents in it.
+    pub fn load(world: &mut World, bytes: &[u8]) -> Result<Report, EthoError> {
+        Self::scope(world, |etho, world| etho.load_with(world, bytes, &Load::new()))
+    }
+
+    /// As [`Etho::load`], where entities without an id have been respawned, as from a scene. `map` gives the present
+    /// entity for a saved one; for `None`, behaviors see `none`.
+    pub fn load_mapped(
+        world: &mut World,
+        bytes: &[u8],
+        map: impl Fn(Entity) -> Option<Entity>,
+    ) -> Result<Report, EthoError> {
+        Self::scope(world, |etho, world| {
+            let ids = etho.ids.clone();
+            let remap = |number| unnamed(number).map_or(number, |saved| ids.number(map(saved)));
+            etho.load_with(world, bytes, &Load::new().entities(&remap))
+        })
+    }
+
+    fn load_with(&mut self, world: &mut World, bytes: &[u8], load: &Load) -> Result<Report, EthoError> {
+        self.catch_up(world);
+        let before = mem::take(&mut self.roster);
+        let (crowd, mut host) = self.split(world)?;
+        let loaded = match crowd.load(bytes, load, &mut host) {
+            Ok(loaded) => loaded,
+            Err(error) => {
+                self.roster = before;
+                return Err(EthoError::new(EthoErrorKind::Save, None, error));
+            }
+        };
+        self.clock = Some(Duration::from_micros(crowd.now()));
+        self.polled.forget_tickets();
+        self.bindings.actions.iter_mut().for_each(|(_, action)| action.abort_all(world, &mut self.serial));
+        self.match_agents(world)?;
+        self.deliver(world, true);
+        self.match_squads(world);
+
+        let unsaved = before.iter().map(|(_, entity)| entity).filter(|&entity| self.roster.agent(entity).is_none());
+        self.pending.arrivals.extend(unsaved);
+        self.pending.unfed = self.roster.iter().map(|(_, entity)| entity).collect();
+        self.catch_up(world);
+        Ok(loaded.report().clone())
+    }
+
+    /// Fills the roster with the loaded agents that have an entity, takes over their actions, and drops the others.
+    fn match_agents(&mut self, world: &World) -> Result<(), EthoError> {
+        let crowd = self.crowd.as_ref().ok_or_else(EthoError::not_ready)?;
+        let mut strays = Vec::new();
+        for agent in crowd.agents() {
+            let behavior = crowd.info(agent.behavior()).ok().map(|info| info.name());
+            let fits = |&entity: &Entity| {
+                world.get::<Agent>(entity).map(Agent::behavior) == behavior && self.roster.agent(entity).is_none()
+            };
+            match crowd.entity(agent).ok().and_then(|number| self.ids.entity(number)).filter(fits) {
+                Some(entity) => self.roster.insert(entity, agent),
+                None => strays.push(agent),
+            }
+        }
+        if !strays.is_empty() {
+            let message =
+                format!("{} of the save's agents have no entity of their behavior, and are dropped", strays.len());
+            self.errors.push(EthoError::new(EthoErrorKind::Save, None, message));
+        }
+        // Neither call can fail for a living agent. Strays go first, as their saved tags could close new tickets.
+        let (crowd, mut host) = self.split(world)?;
+        strays.into_iter().for_each(|agent| _ = crowd.despawn(agent, &mut host));
+        host.roster.iter().for_each(|(agent, _)| _ = host.polled.adopt(crowd, agent));
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! The resource that holds the crowd.
+
+use std::time::Duration;
+
+use bevy_asset::Handle;
+use bevy_ecs::{intern::Interned, prelude::*, schedule::ScheduleLabel};
+use bevy_platform::hash::FixedHasher;
+use etho_runtime::{self as runtime, Crowd, Options, Polled, Tick, Value};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::agent::Roster;
+use crate::bindings::{Bindings, Handles, KeyHandle};
+use crate::fields::sealed::{Datum, Lookup};
+use crate::ids::Ids;
+use crate::queries::Host;
+use crate::reload::Source;
+use crate::{EthoError, EthoPack, Field, KeyValue};
+
+/// The app's crowd, and which entities its agents are.
+#[derive(Resource)]
+pub struct Etho {
+    pub(crate) schedule: Interned<dyn ScheduleLabel>,
+    pub(crate) options: Options,
+    /// Waits here for the crowd to be made.
+    pub(crate) first_budget: Option<usize>,
+    pub(crate) source: Source,
+    pub(crate) bindings: Bindings,
+    pub(crate) handles: Handles,
+    /// `None` until a pack has been bound.
+    pub(crate) crowd: Option<Crowd>,
+    pub(crate) polled: Polled,
+    pub(crate) roster: Roster,
+    pub(crate) squads: IndexMap<Entity, runtime::Squad, FixedHasher>,
+    pub(crate) ids: Ids,
+    pub(crate) pending: Pending,
+    /// Not published yet.
+    pub(crate) errors: Vec<EthoError>,
+    /// `None` before the first tick.
+    pub(crate) clock: Option<Duration>,
+    pub(crate) last_tick: Tick,
+    /// That of the next order.
+    pub(crate) serial: u64,
+}
+
+/// What has happened in the world that the crowd has yet to hear of, each in order.
+#[derive(Default)]
+pub(crate) struct Pending {
+    pub arrivals: IndexSet<Entity, FixedHasher>,
+    pub departures: Vec<Entity>,
+    /// Arrivals that this pack refused, and the next may not.
+    pub refused: IndexSet<Entity, FixedHasher>,
+    /// Agents whose inputs must all be written, changed or not.
+    pub unfed: Vec<Entity>,
+    /// Those for which this tick does so.
+    pub feeding: Vec<Entity>,
+    pub foundings: Vec<Entity>,
+    /// Agents that may have joined or left a squad.
+    pub moves: Vec<Entity>,
+    /// Each with its position in the bindings. Their payloads lie one after another.
+    pub events: Vec<(Entity, usize)>,
+    pub payloads: Vec<Datum>,
+    pub has_dropped_events: bool,
+}
+
+impl Etho {
+    pub(crate) fn new(schedule: Interned<dyn ScheduleLabel>, options: Options) -> Self {
+        Self {
+            schedule,
+            options,
+            first_budget: None,
+            source: Source::default(),
+            bindings: Bindings::default(),
+            handles: Handles::default(),
+            crowd: None,
+            polled: Polled::new(()).with_updates(),
+            roster: Roster::default(),
+            squads: IndexMap::default(),
+            ids: Ids::default(),
+            pending: Pending::default(),
+            errors: Vec::new(),
+            clock: None,
+            last_tick: Tick::default(),
+            serial: 0,
+        }
+    }
+
+    /// Whether a pack has been loaded and bound. Until then agents wait.
+    pub fn is_ready(&self) -> bool {
+        self.crowd.is_some()
+    }
+
+    /// The asset that it follows.
+    pub fn pack(&self) -> Option<&Handle<EthoPack>> {
+        self.source.handle.as_ref()
+    }
+
+    /// Follows another asset. Once that has loaded it is taken as an edit is, so agents keep their state.
+    pub fn set_pack(&mut self, handle: Handle<EthoPack>) {
+        self.source = Source::new(handle);
+    }
+
+    /// At most this many agents think in a tick. Those that are put off go first in the next.
+    pub fn set_budget(&mut self, thinks: Option<usize>) {
+        match &mut self.crowd {
+            Some(crowd) => crowd.set_budget(thinks),
+            None => self.first_budget = thinks,
+        }
+    }
+
+    /// How many agents thought in the last tick, and how many were put off.
+    pub fn last_tick(&self) -> Tick {
+        self.last_tick
+    }
+
+    /// Reads an agent's key, unless it is a list.
+    pub fn get<F: Field>(&mut self, entity: Entity, name: &str) -> Result<F, EthoError> {
+        let (crowd, agent) = locate(&mut self.crowd, &self.roster, entity)?;
+        let value = crowd.key::<Value>(name).and_then(|key| crowd.get(agent, key));
+        let value = value.map_err(|error| EthoError::agent(entity, error))?;
+        F::from_value(value, &Lookup { ids: &self.ids, text_of: &|text| crowd.text_of(text) }).ok_or_else(|| {
+            EthoError::agent(entity, format_args!("the key `{name}` is declared as {}, not {}", value.ty(), F::TYPE))
+        })
+    }
+
+    /// Writes an agent's input or var, or a shared key of its squad.
+    pub fn set<V: KeyValue>(&mut self, entity: Entity, name: &str, value: V) -> Result<(), EthoError> {
+        let (crowd, agent) = locate(&mut self.crowd, &self.roster, entity)?;
+        let mut values = Vec::new();
+        value.give(&mut |datum| values.push(datum.intern(&self.ids, crowd)));
+        let written = KeyHandle::bind(crowd, name, &V::shape()).and_then(|key| key.write(crowd, agent, &values));
+        written.map_err(|error| EthoError::agent(entity, error))
+    }
+
+    /// The runtime's handle for an entity's agent, from the tick after it got its [`Agent`](crate::Agent).
+    pub fn agent(&self, entity: Entity) -> Option<runtime::Agent> {
+        self.roster.agent(entity)
+    }
+
+    /// The entity of one of the runtime's agents.
+    pub fn entity(&self, agent: runtime::Agent) -> Option<Entity> {
+        self.roster.entity(agent)
+    }
+
+    /// The crowd, for its clock, its state hash and its agents' states.
+    pub fn crowd(&self) -> Option<&Crowd> {
+        self.crowd.as_ref()
+    }
+
+    /// The crowd, for think rates, priorities, sleep, planning budgets and recordings. Leave it to the plugin to
+    /// tick, spawn, despawn, reload and load, and do not restore snapshots.
+    pub fn crowd_mut(&mut self) -> Option<&mut Crowd> {
+        self.crowd.as_mut()
+    }
+
+    /// The crowd, and the game for it to call.
+    pub(crate) fn split<'a>(&'a mut self, world: &'a World) -> Result<(&'a mut Crowd, Host<'a>), EthoError> {
+        let Self { crowd, polled, bindings, ids, roster, errors, .. } = self;
+        let host = Host { world, polled, queries: &mut bindings.queries, ids, roster, errors };
+        Ok((crowd.as_mut().ok_or_else(EthoError::not_ready)?, host))
+    }
+
+    /// Lends out the resource beside the world, and then publishes the errors that have gathered.
+    pub(crate) fn scope<T>(world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> T) -> T {
+        // Commands that are still queued may trigger the plugin's observers, which need the resource.
+        world.flush();
+        world.resource_scope(|world, mut etho: Mut<Self>| {
+            let outcome = work(&mut etho, world);
+            etho.errors.drain(..).for_each(|error| error.publish(world));
+            outcome
+        })
+    }
+}
+
+fn locate<'a>(
+    crowd: &'a mut Option<Crowd>,
+    roster: &Roster,
+    entity: Entity,
+) -> Result<(&'a mut Crowd, runtime::Agent), EthoError> {
+    let crowd = crowd.as_mut().ok_or_else(EthoError::not_ready)?;
+    Ok((crowd, roster.agent(entity).ok_or_else(|| EthoError::agent(entity, "it is not an agent, or not yet"))?))
+}
+
+pub(crate) fn microseconds(duration: Duration) -> u64 {
+    duration.as_micros().try_into().unwrap_or(u64::MAX)
+}

@@ -1,0 +1,147 @@
+//! Agents' lives, their actions, and the clock.
+
+use std::time::Duration;
+
+use bevy_app::FixedUpdate;
+use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time};
+use etho_bevy::*;
+
+use crate::game::*;
+
+/// A guard in its first tick of an attack, and its foe.
+pub fn fight(game: &mut Game) -> (Entity, Entity) {
+    let foe = game.spawn(());
+    let guard = game.spawn((Agent::new("guard"), Health(50.0), Target(Some(foe))));
+    assert_eq!(game.tick(), ["attack"]);
+    (guard, foe)
+}
+
+#[test]
+fn inputs_follow_components_and_arguments_follow_inputs() {
+    let mut game = Game::of(GUARD);
+    let (guard, foe) = fight(&mut game);
+    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    let other = game.spawn(());
+    game.world().get_mut::<Target>(guard).unwrap().0 = Some(other);
+    assert_eq!(game.tick(), NOTHING);
+    assert_eq!(game.running(), [(guard, Deed::Attack(Some(other)))]);
+    game.insert(guard, Health(5.0));
+    assert_eq!(game.tick(), ["abort", "say enough", "flee"]);
+    assert_eq!(game.running(), [(guard, Deed::Flee)]);
+}
+
+#[test]
+fn an_agent_reads_components_that_are_older_than_itself() {
+    let mut game = Game::of(GUARD);
+    let guard = game.spawn(Health(5.0));
+    game.tick();
+    game.insert(guard, Agent::new("guard"));
+    assert_eq!(game.tick(), ["flee"]);
+    let agent = game.etho().agent(guard).unwrap();
+    assert_eq!(game.etho().entity(agent), Some(guard));
+}
+
+#[test]
+fn results_reach_the_agent() {
+    let mut game = Game::of(GUARD);
+    fight(&mut game);
+    game.actions().iter_mut().for_each(Run::succeed);
+    assert_eq!(game.running(), []);
+    assert_eq!(game.tick(), ["say won", "say enough"]);
+    assert_eq!(game.tick(), ["attack"]);
+    game.actions().iter_mut().for_each(Run::fail);
+    assert_eq!(game.tick(), ["say lost", "say enough"]);
+}
+
+#[test]
+fn a_late_or_second_answer_is_ignored() {
+    let mut game = Game::of(GUARD);
+    let (guard, _) = fight(&mut game);
+    let late = game.ticket(guard);
+    for health in [5.0, 50.0] {
+        game.insert(guard, Health(health));
+        game.tick();
+    }
+    assert!(!game.actions().report(late, Status::Success));
+    assert_eq!(game.tick(), NOTHING);
+    let ticket = game.ticket(guard);
+    assert!(game.actions().report(ticket, Status::Failure));
+    assert!(!game.actions().report(ticket, Status::Success));
+    assert_eq!(game.tick(), ["say lost", "say enough"]);
+}
+
+#[test]
+fn one_agent_can_run_an_action_twice() {
+    let mut game = Game::of(r#"(actions: ["dance"], root: Parallel([Do("dance"), Do("dance")]))"#);
+    let guard = game.spawn(Agent::new("guard"));
+    assert_eq!(game.tick(), ["dance", "dance"]);
+    game.actions().iter_mut().next().unwrap().succeed();
+    assert_eq!(game.tick(), NOTHING);
+    assert_eq!(game.running(), [(guard, Deed::Dance)]);
+}
+
+#[test]
+fn despawning_or_removing_the_component_aborts_and_exits() {
+    let mut game = Game::of(GUARD);
+    let ends: [fn(EntityWorldMut); 2] = [|it| it.despawn(), |mut it| _ = it.remove::<Agent>()];
+    for end in ends {
+        let (guard, _) = fight(&mut game);
+        end(game.world().entity_mut(guard));
+        assert_eq!(game.tick_all(), [(guard, "abort".into()), (guard, "say enough".into())]);
+        assert_eq!(game.running(), []);
+        assert_eq!((game.etho().agent(guard), game.etho().crowd().unwrap().len()), (None, 0));
+    }
+}
+
+#[test]
+fn a_new_component_starts_afresh_and_a_fleeting_one_never_starts() {
+    let mut game = Game::of(GUARD);
+    let (guard, _) = fight(&mut game);
+    game.insert(guard, Agent::new("guard"));
+    game.insert(guard, Agent::new("guard").param("fights", 10));
+    let fleeting = game.spawn(Agent::new("guard"));
+    game.world().despawn(fleeting);
+    assert_eq!(game.tick(), ["abort", "say enough", "attack"]);
+    assert_eq!(game.etho().get(guard, "fights"), Ok(11));
+    assert_eq!(game.etho().crowd().unwrap().len(), 1);
+}
+
+#[test]
+fn agents_and_the_budget_wait_for_the_pack() {
+    let mut game = Game::new(&[("guard.ron", GUARD)]);
+    let guards = [(); 3].map(|()| game.spawn(Agent::new("guard")));
+    game.etho().set_budget(Some(1));
+    assert_eq!(game.etho().get::<i32>(guards[0], "fights").unwrap_err().kind(), EthoErrorKind::NotReady);
+    let mut game = game.ready();
+    assert_eq!((game.etho().last_tick().thinks, game.etho().last_tick().put_off), (1, 2));
+    game.etho().set_budget(None);
+    assert_eq!(game.tick_all(), guards.map(|guard| (guard, "patrol".into())));
+}
+
+#[test]
+fn the_clock_stands_still_in_a_pause() {
+    #[derive(Resource)]
+    struct Paused;
+    let mut game = Game::of(r#"(actions: ["dance"], root: Sequence([Wait(0.25), Do("dance")]))"#);
+    game.pause_with::<Paused>();
+    game.spawn(Agent::new("guard"));
+    game.tick();
+    game.world().insert_resource(Paused);
+    (0..5).for_each(|_| assert_eq!(game.tick(), NOTHING));
+    game.world().remove_resource::<Paused>();
+    assert_eq!([(); 3].map(|()| game.tick().len()), [0, 0, 1]);
+}
+
+#[test]
+fn it_ticks_at_a_fixed_rate() {
+    let source = r#"(commands: ["say(words: text)"], root: Do("say('tick')"))"#;
+    let mut game = Game::with(&[("guard.ron", source)], EthoPlugin::new("guard.ron").in_schedule(FixedUpdate), false);
+    game.world().insert_resource(Time::<Fixed>::from_duration(Duration::from_millis(25)));
+    let mut game = game.ready();
+    game.tick();
+    game.spawn(Agent::new("guard"));
+    let before = game.etho().crowd().unwrap().now();
+    assert_eq!(game.tick(), ["say tick"; 4]);
+    assert_eq!(game.etho().crowd().unwrap().now() - before, 100_000);
+}

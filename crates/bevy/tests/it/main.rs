@@ -1,0 +1,8 @@
+//! The plugin in headless apps, with assets in real folders.
+
+mod actions;
+mod assets;
+mod game;
+mod saves;
+mod squads;
+mod values;

@@ -1,0 +1,102 @@
+//! Saving, and loading into the same world or another.
+
+use etho_bevy::*;
+
+use crate::actions::fight;
+use crate::game::*;
+use crate::squads::DANCER;
+
+#[test]
+fn a_load_aborts_the_present_and_resumes_the_past() {
+    let mut game = Game::of(GUARD);
+    let (guard, foe) = fight(&mut game);
+    let (save, then) = (Etho::save(game.world()).unwrap(), game.etho().crowd().unwrap().now());
+    game.insert(guard, Health(5.0));
+    game.tick();
+    let stale = game.ticket(guard);
+    game.insert(guard, Health(50.0));
+
+    assert!(Etho::load(game.world(), &save).unwrap().kept_everything());
+    assert!(!game.actions().report(stale, Status::Success));
+    assert_eq!(game.running(), []);
+    assert_eq!(game.tick(), ["abort", "resume"]);
+    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    assert_eq!(game.etho().crowd().unwrap().now(), then + 100_000);
+    game.actions().iter_mut().for_each(Run::succeed);
+    assert_eq!(game.tick(), ["say won", "say enough"]);
+}
+
+#[test]
+fn another_world_maps_the_entities() {
+    let mut first = Game::of(GUARD);
+    let (old_guard, old_foe) = fight(&mut first);
+    let save = Etho::save(first.world()).unwrap();
+
+    let mut game = Game::of(GUARD);
+    let [_, _, _, foe] = [(); 4].map(|()| game.spawn(()));
+    let guard = game.spawn(Agent::new("guard"));
+    let map = |saved| [(old_guard, guard), (old_foe, foe)].into_iter().find(|pair| pair.0 == saved).map(|pair| pair.1);
+    Etho::load_mapped(game.world(), &save, map).unwrap();
+    assert_eq!(game.tick(), ["resume"]);
+    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    assert_eq!(game.etho().get(guard, "fights"), Ok(1));
+}
+
+#[test]
+fn the_world_decides_who_is_there() {
+    let mut game = Game::of(GUARD);
+    let (gone, _) = fight(&mut game);
+    let save = Etho::save(game.world()).unwrap();
+    game.world().despawn(gone);
+    let newcomer = game.spawn((Agent::new("guard"), Health(5.0)));
+    game.tick();
+    Etho::load(game.world(), &save).unwrap();
+    assert_eq!(game.tick_all(), [(newcomer, "abort".into()), (newcomer, "flee".into())]);
+    assert_has(game.error(EthoErrorKind::Save), "1 of the save's agents");
+    assert_eq!(game.etho().crowd().unwrap().len(), 1);
+}
+
+#[test]
+fn a_save_opens_under_an_edited_behavior() {
+    let mut game = Game::of(GUARD);
+    fight(&mut game);
+    let save = Etho::save(game.world()).unwrap();
+    game.edit(r#"(actions: ["dance"], root: Do("dance"))"#).unwrap();
+    game.tick();
+    assert!(!Etho::load(game.world(), &save).unwrap().kept_everything());
+    assert_eq!(game.tick(), ["abort", "say enough", "dance"]);
+}
+
+#[test]
+fn a_bad_save_changes_nothing() {
+    let mut game = Game::new(&[("guard.ron", GUARD)]);
+    assert_eq!(Etho::load(game.world(), b"").unwrap_err().kind(), EthoErrorKind::NotReady);
+    let mut game = game.ready();
+    fight(&mut game);
+    let save = Etho::save(game.world()).unwrap();
+    assert_eq!(Etho::load(game.world(), &save[..save.len() - 1]).unwrap_err().kind(), EthoErrorKind::Save);
+    game.actions().iter_mut().for_each(Run::succeed);
+    assert_eq!(game.tick(), ["say won", "say enough"]);
+}
+
+#[test]
+fn squads_are_found_by_their_members() {
+    let set_up = |ids: [u64; 2]| {
+        let mut game = Game::of(DANCER);
+        let members = ids.map(|id| {
+            let squad = game.spawn(Squad);
+            (game.spawn((Agent::new("guard"), EthoId(id), InSquad(squad))), squad)
+        });
+        game.tick();
+        (game, members)
+    };
+    let (mut first, [(one, _), _]) = set_up([1, 2]);
+    first.etho().set(one, "step", 4).unwrap();
+    let save = Etho::save(first.world()).unwrap();
+
+    let (mut game, [(two, _), (one, squad)]) = set_up([2, 1]);
+    Etho::load(game.world(), &save).unwrap();
+    let recruit = game.spawn((Agent::new("guard"), InSquad(squad)));
+    game.tick();
+    assert_eq!([two, one, recruit].map(|member| game.etho().get::<i32>(member, "step").unwrap()), [0, 4, 4]);
+}
