@@ -6,7 +6,7 @@
 
 use alloc::boxed::Box;
 
-use crate::{Binary, Bit, Compare, Logic, Unary, Word, wire_enum};
+use crate::{Binary, Bit, Compare, Logic, Type, Unary, Word, wire_enum};
 
 /// What an instruction does with a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,6 +201,11 @@ opcodes! {
 
     /// Reports to a trace. Only plain code has these.
     96 Probe { what: plain ProbeKind, lanes: bit, node: plain u32, index: plain u32, detail: plain u32, value: word }
+    /// A probe with a value of any type: a bool is `when`, and any other is in `value`.
+    97 Report {
+        what: plain ProbeKind, lanes: bit, node: plain u32, index: plain u32, detail: plain u32, ty: plain Type,
+        when: bit, invert: plain bool, value: words
+    }
 
     /// Searches for a plan and stores it where one is `found`. Where the search has been put off it is `pending`.
     /// `fresh` are the lanes whose current goal this is not.
@@ -273,8 +278,27 @@ pub enum ProbeKind {
     /// `detail` is 0 for `cooldown`, 1 for `retry_after`, 2 for `when` and 3 for `needs`.
     Barred,
     OptionStarted,
+    /// The value of the expression number `index`, which stands inside `detail` others.
+    Saw,
+    /// The value is a deadline that is being looked at.
+    Timer,
+    /// A loop inside `detail` expressions turns to the element at `value` of the list whose key is `index`.
+    Element,
+    /// The key `index` has been given the value. `detail` is the number of the expression on the right.
+    Assigned,
+    /// A machine looks for the transitions that the event in hand enables.
+    Heard,
+    TransitionEnabled,
+    /// It is polled and enabled, but its targets are active already.
+    TransitionHeld,
+    /// The candidate that is being scored is the one that runs.
+    OptionRunning,
+    /// The child `index` of a `Random` has `value` draws left to sit out.
+    Resting,
 }
 wire_enum!(ProbeKind {
     0 => Ticked, 1 => Succeeded, 2 => Failed, 3 => Running, 4 => Aborted, 5 => Entered, 6 => Exited,
     7 => TransitionTaken, 8 => TransitionRefused, 9 => Considered, 10 => Scored, 11 => Barred, 12 => OptionStarted,
+    13 => Saw, 14 => Timer, 15 => Element, 16 => Assigned, 17 => Heard, 18 => TransitionEnabled, 19 => TransitionHeld,
+    20 => OptionRunning, 21 => Resting,
 });

@@ -37,6 +37,6 @@ pub use live::{
 };
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
-pub use plan::{PlanOutcome, PlanReport, PlanStep, Planning, SearchJob};
+pub use plan::{Inquiry, PlanOutcome, PlanReport, PlanStep, Planning, Prospect, SearchJob, Survey};
 pub use value::{Data, Entity, Moment, Text, Type, Value, Variant};
 pub use vectors::Vectors;

@@ -23,7 +23,17 @@ pub struct View<'a> {
     pub seed: u64,
 }
 
+/// Gives what only a think knows: a query's answer or a random draw, for its arguments, and `dt`, `got` and their kin.
+pub type Outside<'a> = &'a dyn Fn(&Expr, &[Datum]) -> Datum;
+
 impl View<'_> {
+    /// Evaluates an expression of the behavior itself. `elements` gives the locals that are bound around it.
+    pub fn evaluate_inside(self, expr: &Expr, bounds: &[Bound], elements: &[(u32, Datum)], outside: Outside) -> Datum {
+        let mut locals = vec![None; bounds.len()];
+        elements.iter().for_each(|(local, element)| locals[*local as usize] = Some(element.clone()));
+        Evaluation { view: self, bounds, locals, open: &[], draws: 0, outside: Some(outside) }.value(expr)
+    }
+
     pub fn evaluate(self, formula: &Formula) -> Datum {
         self.evaluate_with(formula, &[], &[])
     }
@@ -70,16 +80,17 @@ impl View<'_> {
             Bound::Element(_) => None,
         };
         let locals = formula.locals.iter().map(local).collect();
-        Evaluation { view: self, formula, locals, open, draws: 0 }.value(&formula.expr)
+        Evaluation { view: self, bounds: &formula.locals, locals, open, draws: 0, outside: None }.value(&formula.expr)
     }
 }
 
 struct Evaluation<'a> {
     view: View<'a>,
-    formula: &'a Formula,
+    bounds: &'a [Bound],
     locals: Vec<Option<Datum>>,
     open: &'a [u32],
     draws: u64,
+    outside: Option<Outside<'a>>,
 }
 
 impl Evaluation<'_> {
@@ -102,7 +113,10 @@ impl Evaluation<'_> {
                 let arguments = self.values(arguments);
                 self.function(*function, &arguments, expr)
             }
-            ExprKind::Query(query, arguments) => view.ask_within(*query, &self.values(arguments), self.open),
+            ExprKind::Query(query, arguments) => match (self.values(arguments), self.outside) {
+                (arguments, Some(outside)) => outside(expr, &arguments),
+                (arguments, None) => view.ask_within(*query, &arguments, self.open),
+            },
             ExprKind::Field(whole, field) => self.value(whole).into_parts().swap_remove(*field as usize),
             ExprKind::Now => Datum::Moment(Some(view.now)),
             ExprKind::SelfEntity => Datum::Entity(view.entity),
@@ -120,7 +134,7 @@ impl Evaluation<'_> {
             | ExprKind::Payload(_)
             | ExprKind::InState { .. }
             | ExprKind::RunAnswer { .. }
-            | ExprKind::Start { .. } => zero(),
+            | ExprKind::Start { .. } => self.outside.map_or_else(zero, |outside| outside(expr, &[])),
         }
     }
 
@@ -131,6 +145,9 @@ impl Evaluation<'_> {
     fn function(&mut self, function: Function, arguments: &[Datum], call: &Expr) -> Datum {
         use Datum::{Bool, Float, Int, Moment};
         match (function, arguments) {
+            (Function::Random | Function::Chance | Function::RandomInt, _) if let Some(outside) = self.outside => {
+                outside(call, arguments)
+            }
             (Function::Since, [Moment(None)]) => Float(f32::INFINITY),
             (Function::Since, [Moment(Some(then))]) => Float(math::seconds(self.view.now.saturating_sub(*then))),
             (Function::Random, [Float(low), Float(high)]) => Float(low + (high - low) * self.draw(call) as f32),
@@ -153,7 +170,7 @@ impl Evaluation<'_> {
     }
 
     fn fold(&mut self, fold: Fold, local: usize, body: &Expr, zero: Datum) -> Datum {
-        let Bound::Element(list) = self.formula.locals[local] else { unreachable!("a fold binds an element") };
+        let Bound::Element(list) = self.bounds[local] else { unreachable!("a fold binds an element") };
         let mut pairs = (self.view.key)(list).into_parts().into_iter().map(|element| {
             self.locals[local] = Some(element.clone());
             (element, self.value(body))

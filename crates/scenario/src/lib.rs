@@ -15,6 +15,8 @@ mod stage;
 mod suite;
 #[doc(hidden)]
 pub mod transcribe;
+#[doc(hidden)]
+pub mod why;
 
 pub use coverage::{Coverage, CoverageItem, CoverageKind};
 #[doc(hidden)]

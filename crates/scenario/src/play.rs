@@ -25,10 +25,17 @@ pub enum Program {
 
 /// Plays the test up to its first step that fails.
 pub fn play(test: &Test, pack: &Pack, program: Program, stage: &mut Stage) -> Result<(), Box<Problem>> {
+    play_on(test, &mut crowd_for(test, pack), program, stage)
+}
+
+pub fn crowd_for(test: &Test, pack: &Pack) -> Crowd {
+    Crowd::with(pack, Options::new().seed(test.seed))
+}
+
+pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Stage) -> Result<(), Box<Problem>> {
     let name = &test.name.value;
     let refused = |span, error| Problem::new(&TEST_FAILED, span, format!("`{name}` could not be run: {error}"));
-    let mut crowd = Crowd::with(pack, Options::new().seed(test.seed));
-    spawn(test, &mut crowd, program, stage).map_err(|error| refused(test.name.span, error))?;
+    spawn(test, crowd, program, stage).map_err(|error| refused(test.name.span, error))?;
 
     let think_every = math::microseconds(test.agents[0].behavior.think_every);
     let pace = if think_every == 0 { DEFAULT_STEP } else { think_every };
@@ -36,10 +43,10 @@ pub fn play(test: &Test, pack: &Pack, program: Program, stage: &mut Stage) -> Re
     for (number, step) in (1..).zip(&test.steps) {
         let now = step.at.as_ref().map_or(next, |at| (at.value * 1e6).round() as u64).max(crowd.now());
         next = now.saturating_add(pace);
-        prepare(step, now, &mut crowd, stage).map_err(|error| refused(step.span, error))?;
+        prepare(step, now, crowd, stage).map_err(|error| refused(step.span, error))?;
         crowd.tick(now, stage);
 
-        let mut mismatches = compare::step(test, step, &crowd, stage, program).into_iter();
+        let mut mismatches = compare::step(test, step, crowd, stage, program).into_iter();
         if let Some(Mismatch { span, text }) = mismatches.next() {
             let message = format!("`{name}` failed at step {number} ({} s): {text}", now as f64 / 1e6);
             let mut problem = Problem::new(&TEST_FAILED, span, message);

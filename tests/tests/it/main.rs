@@ -8,3 +8,4 @@ mod properties;
 mod reach;
 mod runtime;
 mod soundness;
+mod why;

@@ -19,6 +19,7 @@ mod run;
 mod schema;
 mod sim;
 mod test;
+mod why;
 
 use crate::exit::Outcome;
 use crate::report::Format;
@@ -39,6 +40,8 @@ pub enum Command {
     Run(run::Args),
     /// Run a recording again, or turn one of its agents into a test
     Replay(replay::Args),
+    /// Say why an agent of a test or a recording did something, or why it did not
+    Why(why::Args),
     /// Show a pack's sizes, declarations and code
     Inspect(inspect::Args),
     /// Say what the code of an error or warning means
@@ -75,6 +78,7 @@ impl Command {
             Self::Plan(args) => plan::run(args),
             Self::Run(args) => run::run(args),
             Self::Replay(args) => replay::run(args),
+            Self::Why(args) => why::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Graph(args) => graph::run(args),
@@ -100,6 +104,7 @@ impl Command {
             Self::Run(args) => args.format,
             Self::Sim(args) => args.format,
             Self::Replay(args) => args.format,
+            Self::Why(args) => args.format,
             Self::Path(args) => args.format,
             Self::Import(args) => args.format,
             _ => Format::Text,

@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Outcome {
         let bytes = super::run::load(path, &Disk::default())?;
         options = options.pack(&Pack::load(&bytes).map_err(|error| Stop::bad_pack(path, &error))?);
     }
-    let mut replay = Replay::with(&bytes, &options).map_err(|error| refused(args, &error))?;
+    let mut replay = Replay::with(&bytes, &options).map_err(|error| refused(&args.file, &error))?;
     let ticks = replay.ticks().min(args.ticks.unwrap_or(usize::MAX));
     match &args.to_test {
         Some(path) => write_test(args, path, &mut replay, ticks),
@@ -59,7 +59,7 @@ fn compare(args: &Args, replay: &mut Replay, ticks: usize) -> Outcome {
     let (mut progress, mut done, mut departure) = (Progress::new("tick", ticks as u64), 0, None);
     while done < ticks
         && departure.is_none()
-        && let Some(tick) = replay.step(&mut ()).map_err(|error| refused(args, &error))?
+        && let Some(tick) = replay.step(&mut ()).map_err(|error| refused(&args.file, &error))?
     {
         departure = tick.difference.map(|difference| (tick.tick, tick.now as f64 / 1e6, difference.to_string()));
         done += 1;
@@ -94,7 +94,7 @@ fn write_test(args: &Args, path: &Path, replay: &mut Replay, ticks: usize) -> Ou
     let no_test = |cause: &str| {
         Stop::failed(Message::error("cannot-replay", format!("{who} gives no test: {cause}")).in_file(&args.file))
     };
-    let transcript = transcribe(replay, &is_chosen, ticks).map_err(|error| refused(args, &error))?;
+    let transcript = transcribe(replay, &is_chosen, ticks).map_err(|error| refused(&args.file, &error))?;
     let transcript = transcript.ok_or_else(|| no_test("it never thinks in this recording"))?;
     if let (0, Some((_, cause))) = (transcript.steps(), transcript.cut_short()) {
         return Err(no_test(cause));
@@ -116,9 +116,6 @@ fn write_test(args: &Args, path: &Path, replay: &mut Replay, ticks: usize) -> Ou
     Ok(Exit::Fine)
 }
 
-fn refused(args: &Args, error: &Error) -> Stop {
-    Stop::failed(
-        Message::error("cannot-replay", format!("cannot replay `{}`: {error}", args.file.display()))
-            .in_file(&args.file),
-    )
+pub fn refused(file: &Path, error: &Error) -> Stop {
+    Stop::failed(Message::error("cannot-replay", format!("cannot replay `{}`: {error}", file.display())).in_file(file))
 }

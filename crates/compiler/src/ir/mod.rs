@@ -5,12 +5,14 @@
 
 mod expr;
 mod node;
+mod subject;
 
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary, Update};
 pub use node::{
     Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, NodeKind, Pick, PlanAction, Planner,
     State, StateKind, Transition, Trigger, Utility, UtilityOption,
 };
+pub use subject::Subject;
 
 /// A range of bytes in the decoded text of one source file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,7 +8,8 @@ use crate::ir::{Node, NodeKind};
 
 impl Emitter<'_> {
     pub(super) fn abort(&mut self, node: &Node) {
-        let outer = std::mem::replace(&mut self.span, node.span);
+        let outer = (self.span, self.probing.node);
+        (self.span, self.probing.node) = (node.span, node.id);
         let layout = self.layout.node(node);
         let range = self.range(|this| {
             let end = this.draft.label();
@@ -20,7 +21,9 @@ impl Emitter<'_> {
             let aborted = this.those(Bit::GIVEN, layout.running);
             this.abort_kind(node, aborted);
             if layout.running != Bit::NONE {
+                let inner = std::mem::replace(&mut this.span, node.span);
                 this.probe(ProbeKind::Aborted, aborted, [node.id, 0, 0], None);
+                this.span = inner;
             }
             if layout.has_own_bit && !matches!(node.kind, NodeKind::Action(..)) {
                 this.remove(layout.running, Bit::GIVEN);
@@ -28,7 +31,7 @@ impl Emitter<'_> {
             this.place(end);
         });
         self.draft.program.aborts[layout.part as usize] = range;
-        self.span = outer;
+        (self.span, self.probing.node) = outer;
     }
 
     fn abort_kind(&mut self, node: &Node, aborted: Bit) {

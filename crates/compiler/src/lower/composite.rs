@@ -1,7 +1,7 @@
 //! Sequences and selectors, plain and reactive, and the nodes that choose one child. A selector is lowered as a
 //! sequence with Success and Failure swapped, both for its children and for itself.
 
-use etho_format::{Binary, Bit, Compare, Op, Range, Word};
+use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
 
 use super::emit::Emitter;
 use super::layout::NodeLayout;
@@ -149,6 +149,7 @@ impl Emitter<'_> {
             for (choice, (source, rest)) in (0..).zip(choices.iter().zip(&rests)) {
                 // A resting child ranks below the others, so that it is drawn only when none of them can be.
                 let rank = rest.map_or(zero, |rest| {
+                    this.probe(ProbeKind::Resting, lanes, [this.probing.node, choice, 0], Some(rest));
                     let is_resting = this.binary(Binary::IntMin, lanes, rest, one);
                     this.binary(Binary::IntSubtract, lanes, zero, is_resting)
                 });

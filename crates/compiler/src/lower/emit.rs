@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use etho_format::{Binary, Bit, Constant, Link, Logic, MachineCode, Op, ProbeKind, Range, Site, Unary, Word, WordKind};
+use etho_format::{Binary, Bit, Constant, Link, Logic, MachineCode, Op, Range, Site, Unary, Word, WordKind};
 
-use super::{layout::Layout, list::Binding, truth::Truth};
+use super::{layout::Layout, list::Binding, probe::Probing, truth::Truth};
 use crate::ir::{self, Span};
 use crate::optimise::{Draft, Item, Shared};
 
@@ -26,6 +26,7 @@ pub(super) struct Emitter<'a> {
     /// The planner whose `start(e)` is the present value rather than the stored one.
     pub starting: Option<u32>,
     pub locals: HashMap<u32, Binding>,
+    pub probing: Probing,
     constants: HashMap<Constant, Word>,
     sites: HashMap<Site, u32>,
 }
@@ -59,6 +60,7 @@ impl<'a> Emitter<'a> {
             machine: 0,
             starting: None,
             locals: HashMap::new(),
+            probing: Probing::default(),
             constants: HashMap::new(),
             sites: HashMap::new(),
         }
@@ -293,20 +295,5 @@ impl<'a> Emitter<'a> {
     /// The first column of a cell that the layout is known to have given this part.
     pub fn cell(&self, part: u32, name: &str) -> u32 {
         self.layout.cell(part, name).unwrap_or_else(|| unreachable!("the layout has no cell `{name}`"))
-    }
-
-    /// Reports to a trace. `at` is the node's id, an index in it, and a detail.
-    pub fn probe(&mut self, what: ProbeKind, lanes: Bit, at: [u32; 3], value: Option<Word>) {
-        if !self.is_optimised() {
-            let ([node, index, detail], value) = (at, value.unwrap_or_else(|| self.int(0)));
-            self.op(Op::Probe { what, lanes, node, index, detail, value });
-        }
-    }
-
-    pub fn probe_where(&mut self, what: ProbeKind, lanes: Bit, when: impl Into<Truth>, at: [u32; 3]) {
-        if !self.is_optimised() {
-            let lanes = self.those(lanes, when);
-            self.probe(what, lanes, at, None);
-        }
     }
 }

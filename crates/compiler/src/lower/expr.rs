@@ -15,7 +15,7 @@ impl Emitter<'_> {
         }
         match self.shared(expr) {
             Some(SharedValue::Words(words)) => words,
-            _ => self.compute_words(expr, lanes),
+            _ => self.witnessed(expr, lanes, Self::compute_words, |words| (false.into(), words)),
         }
     }
 

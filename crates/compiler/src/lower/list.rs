@@ -84,6 +84,7 @@ impl Emitter<'_> {
         self.each(self.length(key), self.elements(key).count, lanes, |this, body, index| {
             // An argument that is used inside its own use binds the same local again.
             let outer = this.locals.insert(local, Binding::At(index));
+            this.probe_element(key, body, index);
             write(this, body, index);
             this.locals.extend(outer.map(|binding| (local, binding)));
         });

@@ -18,6 +18,7 @@ mod node;
 mod outcomes;
 mod parallel;
 mod planner;
+mod probe;
 mod select;
 mod shape;
 mod statement;
@@ -33,7 +34,9 @@ use crate::ir::{self, Span};
 use crate::optimise;
 use emit::Emitter;
 use layout::Layout;
+pub use probe::Terms;
 pub(crate) use shape::expressions;
+pub use utility::considerations;
 
 /// What goes into a pack.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,6 +109,9 @@ fn behavior(
 /// A finished program, and the span of each instruction.
 fn program(source: &ir::Behavior, root: &ir::Node, layout: &Layout, optimised: bool) -> (format::Program, Vec<Span>) {
     let mut emitter = Emitter::new(source, layout, optimised.then(|| optimise::Shared::find(source, root)));
+    if !optimised {
+        emitter.probing.terms = Terms::of(source);
+    }
     emitter.in_handlers(|emitter| emitter.abort(root));
     emitter.think(root);
     let mut draft = emitter.draft;

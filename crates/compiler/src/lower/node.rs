@@ -43,7 +43,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn tick(&mut self, node: &Node, lanes: Bit, exits: Exits) {
-        let outer = std::mem::replace(&mut self.span, node.span);
+        let outer = (self.span, self.probing.node);
+        (self.span, self.probing.node) = (node.span, node.id);
         if self.is_optimised() {
             self.tick_and_note_running(node, lanes, exits);
         } else {
@@ -51,6 +52,7 @@ impl Emitter<'_> {
             let seen = Exits { success: self.none(), failure: self.none(), running: self.none() };
             self.probe(ProbeKind::Ticked, lanes, at, None);
             self.tick_and_note_running(node, lanes, seen);
+            self.span = node.span;
             for (what, lanes, exit) in [
                 (ProbeKind::Succeeded, seen.success, exits.success),
                 (ProbeKind::Failed, seen.failure, exits.failure),
@@ -60,7 +62,7 @@ impl Emitter<'_> {
                 self.add(exit, lanes);
             }
         }
-        self.span = outer;
+        (self.span, self.probing.node) = outer;
     }
 
     /// Keeps a node's own running bit. It changes only after the tick, during which it tells who is resuming.

@@ -48,7 +48,13 @@ impl Emitter<'_> {
             })
         };
         let inner_first = |this: &mut Self, selection: &Selection| this.inner_first(selection, 0, Bit::TRASH);
-        let on_event = handler(|trigger| matches!(trigger, Trigger::Event { .. }), inner_first);
+        let hear = |this: &mut Self, selection: &Selection| {
+            if selection.any_within[0] {
+                this.probe(ProbeKind::Heard, Bit::GIVEN, [selection.id, 0, 0], None);
+            }
+            this.inner_first(selection, 0, Bit::TRASH);
+        };
+        let on_event = handler(|trigger| matches!(trigger, Trigger::Event { .. }), hear);
         let immediate = handler(|trigger| matches!(trigger, Trigger::Immediate), inner_first);
         let polled =
             handler(|trigger| matches!(trigger, Trigger::Polled { .. }), |this, all| this.poll(all, 0, Bit::GIVEN));
@@ -81,6 +87,7 @@ impl Emitter<'_> {
                 };
                 this.with(open, matches, |this, lanes| {
                     this.require(transition, lanes, [selection.id, state, position]);
+                    this.probe(ProbeKind::TransitionEnabled, lanes, [selection.id, state, position], None);
                     this.op(Op::Enable { lanes, transition: selection.first[state as usize] + position });
                     this.remove(open, lanes);
                 });
@@ -117,7 +124,9 @@ impl Emitter<'_> {
                         let active = this.layout.part(this.state(selection.id, target).part).running;
                         this.and(holds, if is_below { active.into() } else { false.into() })
                     });
+                    this.probe_where(ProbeKind::TransitionHeld, lanes, holds, at);
                     this.narrow(lanes, holds.negated());
+                    this.probe(ProbeKind::TransitionEnabled, lanes, at, None);
                     this.op(Op::Enable { lanes, transition: selection.first[state as usize] + position });
                     this.remove(open, lanes);
                 });

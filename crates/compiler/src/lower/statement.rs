@@ -50,7 +50,8 @@ impl Emitter<'_> {
                 let args = [self.word_of_truth(truth, lanes)].into();
                 self.op(Op::Share { lanes, key, update, args });
             }
-            return self.assign(Bit(declared.at), lanes, truth);
+            self.assign(Bit(declared.at), lanes, truth);
+            return self.probe_assignment(key, value, lanes);
         }
 
         let (home, mut words) = (self.key_words(key), self.words(value, lanes));
@@ -74,6 +75,7 @@ impl Emitter<'_> {
             }
         }
         self.set_all(&home, lanes, words);
+        self.probe_assignment(key, value, lanes);
     }
 
     /// Sets several words at once, even from one another, as `p = vec3(p.y, p.x, 0)` does.

@@ -20,7 +20,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn reached(&mut self, at: u32, lanes: Bit) -> Truth {
-        self.test(|to| Op::Reached { to, lanes, low: Word::state(at), high: Word::state(at + 1) })
+        let (low, high) = (Word::state(at), Word::state(at + 1));
+        self.probe_timer(lanes, true, &[low, high]);
+        self.test(|to| Op::Reached { to, lanes, low, high })
     }
 
     /// The part's lasting timer of this name, if it needs one.

@@ -154,6 +154,9 @@ impl Checker<'_> {
             Op::Search { planner, goal, .. } | Op::Validate { planner, goal, .. } => {
                 is_main && within(*goal, &schema.planners[*planner as usize].goals)
             }
+            Op::Report { ty: Type::Bool, value, .. } => value.is_empty(),
+            Op::Report { ty: Type::Enum(of), .. } if !within(*of, &schema.enums) => false,
+            Op::Report { ty, value, .. } => value.len() == ty.words() as usize,
             Op::Yield { value, .. } => value.len() <= 2,
             Op::Distance { points, .. } => points.len() == 6,
             Op::Gather { first, stride, count, .. } | Op::Scatter { first, stride, count, .. } => {

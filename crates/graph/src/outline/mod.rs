@@ -5,6 +5,7 @@ mod node;
 mod planner;
 mod utility;
 
+pub use etho_compiler::ir::Subject;
 use etho_compiler::ir::{Behavior, Span};
 use etho_compiler::spell::Speller;
 
@@ -42,25 +43,6 @@ pub struct Item {
     pub parent: Option<usize>,
     /// Positions in [`Outline::items`].
     pub children: Vec<usize>,
-}
-
-/// A part of a behavior: the id of a node, then positions within that node, as in traces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    /// A node.
-    Node(u32),
-    /// A machine and a state.
-    State(u32, u32),
-    /// A machine, a source state and a transition.
-    Transition(u32, u32, u32),
-    /// A utility node and an option.
-    Option(u32, u32),
-    /// A utility node, an option and a consideration.
-    Consideration(u32, u32, u32),
-    /// A planner and a goal.
-    Goal(u32, u32),
-    /// A planner and an action.
-    Action(u32, u32),
 }
 
 /// How an item is drawn.

@@ -3,10 +3,11 @@
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use etho_format::{Bit, ProbeKind, Type, Word};
+use etho_format::{Bit, Op, ProbeKind, Type, Word};
 
 use super::Exec;
-use crate::game::{Batch, Replies, TraceEvent, TraceKind};
+use crate::Value;
+use crate::game::{Batch, Origin, Replies, TraceEvent, TraceKind};
 use crate::store::{GROUPS, LANES, Mask, ones};
 
 /// Recordings store these by their position.
@@ -108,16 +109,43 @@ impl Exec<'_, '_> {
         self.fill(to, lanes, |this, lane| this.scratch.answers.words.get(lane).map_or(0, |words| words[word as usize]));
     }
 
-    pub(super) fn probe(&mut self, what: ProbeKind, lanes: Bit, [node, index, detail]: [u32; 3], value: Word) {
+    /// Runs a `Probe` or a `Report`.
+    #[inline(never)]
+    pub(super) fn probe(&mut self, op: &Op, position: u32) {
+        let (Op::Probe { what, lanes, node, index, detail, .. } | Op::Report { what, lanes, node, index, detail, .. }) =
+            *op
+        else {
+            return;
+        };
         for lane in (self.lanes(lanes) & self.block.traced).lanes() {
-            let kind = TraceKind::probed(what, index, detail, f32::from_bits(self.read(value, lane)));
-            self.trace(lane, node, kind);
+            let (bits, value) = match *op {
+                Op::Report { ty: Type::Bool, when, invert, .. } => {
+                    (0, Some(Value::Bool(self.block.bit(when).has(lane) != invert)))
+                }
+                Op::Report { ty, ref value, .. } => {
+                    (0, Some(self.context.linked.value(ty, self.columns().words(value, lane))))
+                }
+                Op::Probe { value, .. } => (self.read(value, lane), None),
+                _ => (0, None),
+            };
+            let kind = match what {
+                ProbeKind::Heard => self.heard(lane),
+                _ => TraceKind::probed(what, index, detail, bits),
+            };
+            self.trace(lane, node, kind, Origin::Probe(position, value));
         }
     }
 
+    /// After the declared events come the machine's `done.state` events.
+    fn heard(&self, lane: usize) -> TraceKind {
+        let event = self.scratch.events.in_hand(lane, 0).unwrap_or(0);
+        let declared = self.context.linked.schema().events.len() as u32;
+        event.checked_sub(declared).map_or(TraceKind::Heard { event }, |state| TraceKind::HeardDone { state })
+    }
+
     /// Tells the game what a traced agent's node has done.
-    pub fn trace(&mut self, lane: usize, node: u32, kind: TraceKind) {
-        let event = TraceEvent { context: &self.context, block: self.block, lane, node, kind };
+    pub fn trace(&mut self, lane: usize, node: u32, kind: TraceKind, origin: Origin) {
+        let event = TraceEvent { context: &self.context, block: self.block, lane, node, kind, origin };
         self.host.call(|game| game.trace(&event));
     }
 }

@@ -110,9 +110,7 @@ impl Exec<'_, '_> {
                 *self.block.bit_mut(to) = self.those(lanes, |lane| self.is_spare(token, lane))
             }
             Op::Release { lanes, token } => self.release(token as usize, self.lanes(lanes)),
-            Op::Probe { what, lanes, node, index, detail, value } => {
-                self.probe(what, lanes, [node, index, detail], value)
-            }
+            Op::Probe { .. } | Op::Report { .. } => self.probe(op, position),
 
             Op::Search { lanes, fresh, planner, goal, found, pending } => {
                 [*self.block.bit_mut(found), *self.block.bit_mut(pending)] = self.search(lanes, fresh, planner, goal);

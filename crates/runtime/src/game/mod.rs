@@ -18,6 +18,7 @@ pub use polled::{Order, OrderKind, Polled, Ticket};
 pub use rows::{Row, Rows};
 pub use senses::Senses;
 pub(crate) use senses::sense;
+pub(crate) use trace::Origin;
 pub use trace::{TraceEvent, TraceKind};
 
 use crate::{Agent, Entity, Error};
@@ -67,6 +68,10 @@ pub trait Game {
 
     /// A [traced](crate::Crowd::trace) agent has done something.
     fn trace(&mut self, event: &TraceEvent<'_>) {}
+
+    /// A replay has no recorded answer to this row's query, which it is about to show.
+    #[doc(hidden)]
+    fn unrecorded(&mut self, batch: &Batch<'_>, row: Row) {}
 
     /// A spawn that [`Batch::spawn`] asked for has been made, or refused.
     fn spawned(&mut self, entity: Entity, agent: Result<Agent, Error>) {}

@@ -6,9 +6,10 @@ use etho_format::ProbeKind;
 
 use super::Status;
 use crate::exec::Context;
+use crate::plan::Posed;
 use crate::store::Block;
 use crate::value::Data;
-use crate::{Agent, BehaviorInfo, Error, Key, List, Moment, Text, Value};
+use crate::{Agent, BehaviorInfo, Error, Key, List, Moment, PlanOutcome, Text, Value};
 
 /// What a node did. States, options, goals and considerations count from 0 in the order of the file; a machine's state 0
 /// is the machine itself, and a transition is known by its position among its state's.
@@ -58,10 +59,71 @@ pub enum TraceKind {
     PlanAdopted {
         goal: u32,
     },
+    /// A search for a goal has ended without a plan.
+    SearchFailed {
+        goal: u32,
+        outcome: PlanOutcome,
+    },
+    /// A search for a goal has been [put off](crate::Planning), and has not ended yet.
+    SearchPending {
+        goal: u32,
+    },
+    /// The plan, which [`TraceEvent::plan`] gives, no longer leads to its goal.
+    PlanBroken {
+        goal: u32,
+    },
+    /// An expression or a part of one has been evaluated, to [`TraceEvent::value`]. Operands come first, each with one
+    /// more `depth`; literals and what `&&`, `||` and `?:` skip do not come. `term` tells a behavior's expressions apart.
+    Saw {
+        term: u32,
+        depth: u32,
+    },
+    /// A deadline, the [`TraceEvent::value`], has been compared with the clock.
+    Timer,
+    /// What follows is about this element of a list, which is known by its position among the behavior's keys. `depth`
+    /// is that of a loop's body, and zero for an option's `each`.
+    Element {
+        list: u32,
+        index: u32,
+        depth: u32,
+    },
+    /// A statement or an effect has left [`TraceEvent::value`] in the key at this position. `term` is its right side.
+    Assigned {
+        key: u32,
+        term: u32,
+    },
+    /// A machine takes up a delivered or raised event, known by its position among the behavior's.
+    Heard {
+        event: u32,
+    },
+    /// A machine takes up a state's `done.state` event.
+    HeardDone {
+        state: u32,
+    },
+    /// All that it asks for holds. It is taken unless it conflicts with another.
+    TransitionEnabled {
+        state: u32,
+        transition: u32,
+    },
+    /// It would be enabled, but its targets are active already.
+    TransitionHeld {
+        state: u32,
+        transition: u32,
+    },
+    /// The candidate about to be scored is the one that runs.
+    OptionRunning {
+        option: u32,
+    },
+    /// A child of `Random` that has a `rest` is to sit out this many more draws.
+    Resting {
+        child: u32,
+        draws: u32,
+    },
 }
 
 impl TraceKind {
-    pub(crate) fn probed(what: ProbeKind, index: u32, detail: u32, score: f32) -> Self {
+    pub(crate) fn probed(what: ProbeKind, index: u32, detail: u32, bits: u32) -> Self {
+        let score = f32::from_bits(bits);
         match what {
             ProbeKind::Ticked => Self::Ticked,
             ProbeKind::Succeeded => Self::Answered(Status::Success),
@@ -78,6 +140,15 @@ impl TraceKind {
                 Self::Barred { option: index, by: ["cooldown", "retry_after", "when", "needs"][detail as usize % 4] }
             }
             ProbeKind::OptionStarted => Self::OptionStarted { option: index },
+            ProbeKind::Saw => Self::Saw { term: index, depth: detail },
+            ProbeKind::Timer => Self::Timer,
+            ProbeKind::Element => Self::Element { list: index, index: bits, depth: detail },
+            ProbeKind::Assigned => Self::Assigned { key: index, term: detail },
+            ProbeKind::Heard => Self::Heard { event: index },
+            ProbeKind::TransitionEnabled => Self::TransitionEnabled { state: index, transition: detail },
+            ProbeKind::TransitionHeld => Self::TransitionHeld { state: index, transition: detail },
+            ProbeKind::OptionRunning => Self::OptionRunning { option: index },
+            ProbeKind::Resting => Self::Resting { child: index, draws: bits },
         }
     }
 }
@@ -89,6 +160,16 @@ pub struct TraceEvent<'a> {
     pub(crate) lane: usize,
     pub(crate) node: u32,
     pub(crate) kind: TraceKind,
+    pub(crate) origin: Origin<'a>,
+}
+
+/// What has made an event.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// The instruction at this position of the plain code.
+    Probe(u32, Option<Value>),
+    /// A planner, for the goal with this part. Its question is at hand if it has posed one.
+    Goal(u32, Option<&'a Posed<'a>>),
 }
 
 impl<'a> TraceEvent<'a> {
@@ -118,6 +199,21 @@ impl<'a> TraceEvent<'a> {
         let (debug, parts) = (behavior.debug.as_ref()?, &behavior.schema.parts);
         let place = debug.parts[parts.iter().position(|part| part.node == self.node)?];
         Some((&debug.files[place.file as usize], place.line))
+    }
+
+    /// The file, line and column of the very expression, statement, state, transition, option or goal.
+    pub fn source(&self) -> Option<(&'a str, u32, u32)> {
+        let debug = self.context.linked.behavior.debug.as_ref()?;
+        let place = match self.origin {
+            Origin::Probe(position, _) => debug.place(true, position)?,
+            Origin::Goal(part, _) => debug.parts[part as usize],
+        };
+        Some((&debug.files[place.file as usize], place.line, place.column))
+    }
+
+    /// The value of a [`TraceKind::Saw`] or [`TraceKind::Assigned`], or the deadline of a [`TraceKind::Timer`].
+    pub fn value(&self) -> Option<Value> {
+        if let Origin::Probe(_, value) = self.origin { value } else { None }
     }
 
     /// What it did.

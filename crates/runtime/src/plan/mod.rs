@@ -8,6 +8,7 @@ mod cache;
 mod domain;
 mod evaluate;
 mod fact;
+mod inquiry;
 mod job;
 mod predict;
 mod question;
@@ -21,6 +22,8 @@ mod think;
 mod waiting;
 
 pub(crate) use domain::Domain;
+pub(crate) use inquiry::Posed;
+pub use inquiry::{Inquiry, Prospect, Survey};
 pub use job::SearchJob;
 pub(crate) use queue::Desk;
 pub use report::{PlanOutcome, PlanReport, PlanStep};

@@ -30,6 +30,17 @@ pub enum PlanOutcome {
     PlanTooLong,
 }
 
+impl Ending {
+    pub(super) fn outcome(self) -> PlanOutcome {
+        match self {
+            Self::Found(_) => PlanOutcome::Found,
+            Self::Impossible => PlanOutcome::Impossible,
+            Self::MaxNodes => PlanOutcome::SearchTooLarge,
+            Self::MaxSteps => PlanOutcome::PlanTooLong,
+        }
+    }
+}
+
 /// What [`Crowd::plan`] found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -141,12 +152,8 @@ struct Reporter<'a> {
 impl Reporter<'_> {
     fn report(&self, solver: &mut Solver, subject: &mut Subject) -> PlanReport {
         solver.answers.clear();
-        let (outcome, cost) = match solver.begin(self.domain, subject, u32::MAX) {
-            Some(Ending::Found(cost)) => (PlanOutcome::Found, cost),
-            Some(Ending::Impossible) => (PlanOutcome::Impossible, 0),
-            Some(Ending::MaxSteps) => (PlanOutcome::PlanTooLong, 0),
-            Some(Ending::MaxNodes) | None => (PlanOutcome::SearchTooLarge, 0),
-        };
+        let ending = solver.begin(self.domain, subject, u32::MAX).unwrap_or(Ending::MaxNodes);
+        let (outcome, cost) = (ending.outcome(), if let Ending::Found(cost) = ending { cost } else { 0 });
         let expanded = solver.expanded();
         let Solver { question, search, answers, registers, useful, .. } = solver;
         let space = &mut Predictor::new(self.domain, question, registers, answers, subject).only(useful);

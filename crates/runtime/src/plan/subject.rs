@@ -6,6 +6,7 @@ use core::cell::Cell;
 use etho_format::{Builtin, Site, Type, Word};
 
 use super::evaluate::{Oracle, Source};
+use super::inquiry::Heard;
 use crate::exec::{Exec, Phase};
 use crate::game::{Batch, Replies};
 use crate::store::{Chunk, GROUPS, LANES, Mask};
@@ -23,6 +24,8 @@ pub(super) struct Asking {
     values: Vec<Chunk>,
     args: Vec<Word>,
     replies: Vec<[u32; 3]>,
+    /// What the game has answered for the present question of a traced agent.
+    pub heard: Heard,
 }
 
 impl Subject<'_, '_, '_> {
@@ -45,7 +48,7 @@ impl Subject<'_, '_, '_> {
 
 impl Oracle for Subject<'_, '_, '_> {
     fn ask(&mut self, call: u32, words: &[u32]) -> [u32; 3] {
-        let (Asking { values, args, replies }, lane) = (&mut *self.asking, self.lane);
+        let (Asking { values, args, replies, heard }, lane) = (&mut *self.asking, self.lane);
         while args.len() < words.len() {
             args.push(Word::constant(args.len() as u32));
             values.push(Chunk::ZERO);
@@ -72,9 +75,13 @@ impl Oracle for Subject<'_, '_, '_> {
             },
         };
         host.call_for(Phase::Query, &mut batch);
-        match context.linked.schema().calls[call as usize].result {
+        let reply = match context.linked.schema().calls[call as usize].result {
             Some(Type::Bool) => [(success[lane / 64].get() >> (lane % 64)) as u32 & 1, 0, 0],
             _ => replies[lane],
+        };
+        if block.traced.has(lane) {
+            heard.push(call, words, reply);
         }
+        reply
     }
 }

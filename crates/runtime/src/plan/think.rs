@@ -4,11 +4,13 @@ use alloc::{boxed::Box, sync::Arc};
 
 use etho_format::{Bit, Planner};
 
+use super::inquiry::Posed;
 use super::search::Ending;
 use super::subject::Subject;
 use super::waiting::{Progress, Topic};
 use super::{Domain, Solver, Workspace, cache::Cache};
 use crate::exec::Exec;
+use crate::game::Origin;
 use crate::store::Mask;
 use crate::{FaultKind, TraceKind};
 
@@ -17,8 +19,18 @@ enum Verdict {
     /// If a plan was found, it is the solver's.
     Ended(Ending),
     /// It failed a while ago, and is not tried again until the search for a later goal is over.
-    Passed,
+    Passed(Ending),
     Pending,
+}
+
+impl Verdict {
+    fn traced(&self, goal: u32) -> TraceKind {
+        match *self {
+            Self::Ended(Ending::Found(_)) => TraceKind::PlanAdopted { goal },
+            Self::Ended(ending) | Self::Passed(ending) => TraceKind::SearchFailed { goal, outcome: ending.outcome() },
+            Self::Pending => TraceKind::SearchPending { goal },
+        }
+    }
 }
 
 /// One agent's need for a plan.
@@ -50,20 +62,26 @@ impl Exec<'_, '_> {
         self.with_workspace(|exec, Workspace { solver, cache, asking }| {
             for lane in exec.lanes(lanes).lanes() {
                 let (topic, fresh) = (Topic { lane: lane as u32, planner, goal }, exec.block.bit(fresh).has(lane));
+                asking.heard.clear();
                 let subject = Subject { exec, lane, asking };
-                let kind = match (Request { subject, table, domain, topic, fresh, solver, cache }).decide() {
+                let verdict = Request { subject, table, domain, topic, fresh, solver, cache }.decide();
+                match verdict {
                     Verdict::Ended(Ending::Found(_)) => {
-                        exec.adopt(table, goal, lane, &solver.plan);
+                        exec.adopt(table, lane, &solver.plan);
                         found.set(lane, true);
-                        continue;
                     }
-                    Verdict::Pending => {
-                        pending.set(lane, true);
-                        continue;
-                    }
-                    Verdict::Ended(Ending::Impossible) | Verdict::Passed => continue,
+                    Verdict::Pending => pending.set(lane, true),
+                    _ => {}
+                }
+                if exec.block.traced.has(lane) {
+                    let posed = Posed { planner, solver, heard: &asking.heard };
+                    let is_posed = matches!(verdict, Verdict::Ended(_));
+                    exec.trace_goal(lane, table, goal, verdict.traced(goal), is_posed.then_some(&posed));
+                }
+                let kind = match verdict {
                     Verdict::Ended(Ending::MaxNodes) => FaultKind::SearchTooLarge,
                     Verdict::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
+                    _ => continue,
                 };
                 let part = table.goals[goal as usize].part as usize;
                 let place = linked.behavior.debug.as_ref().map(|debug| debug.parts[part]);
@@ -73,7 +91,7 @@ impl Exec<'_, '_> {
         [found, pending]
     }
 
-    fn adopt(&mut self, table: &Planner, goal: u32, lane: usize, plan: &[u32]) {
+    fn adopt(&mut self, table: &Planner, lane: usize, plan: &[u32]) {
         for (column, step) in (table.plan..table.plan + table.max_steps.max(1)).zip(0..) {
             // The old plan is wiped to its end, so that equal plans are equal state.
             match plan.get(step) {
@@ -82,10 +100,12 @@ impl Exec<'_, '_> {
                 None => self.block.set_word(column, lane, 0),
             }
         }
-        if self.block.traced.has(lane) {
-            let node = self.context.linked.schema().parts[table.part as usize].node;
-            self.trace(lane, node, TraceKind::PlanAdopted { goal });
-        }
+    }
+
+    #[cold]
+    fn trace_goal(&mut self, lane: usize, table: &Planner, goal: u32, kind: TraceKind, posed: Option<&Posed>) {
+        let node = self.context.linked.schema().parts[table.part as usize].node;
+        self.trace(lane, node, kind, Origin::Goal(table.goals[goal as usize].part, posed));
     }
 
     /// The lanes whose stored plan still leads to the goal.
@@ -99,9 +119,14 @@ impl Exec<'_, '_> {
                 solver.plan.clear();
                 solver.plan.extend(exec.block.steps(table, lane));
                 if !solver.plan.is_empty() {
+                    asking.heard.clear();
                     let subject = &mut Subject { exec, lane, asking };
                     solver.question.pose(domain, goal as usize, false, &mut solver.registers, subject);
                     valid.set(lane, solver.plan_holds(domain, subject));
+                    if !valid.has(lane) && exec.block.traced.has(lane) {
+                        let posed = Posed { planner, solver, heard: &asking.heard };
+                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, Some(&posed));
+                    }
                 }
             }
         });
@@ -138,7 +163,9 @@ impl Request<'_, '_, '_, '_> {
         let is_awaited = searching.next() == Some(true);
         match block.searches.find(self.topic).map(|record| record.progress) {
             Some(Progress::Queued | Progress::Taken) if is_awaited => return Verdict::Pending,
-            Some(Progress::Reported(_)) if searching.any(|is_searching| is_searching) => return Verdict::Passed,
+            Some(Progress::Reported(ending)) if searching.any(|is_searching| is_searching) => {
+                return Verdict::Passed(ending);
+            }
             _ => self.pose(),
         }
 

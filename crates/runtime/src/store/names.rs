@@ -34,8 +34,13 @@ impl Table {
 
     /// Stores them as a list of strings.
     pub fn write(&self, out: &mut Vec<u8>) {
-        (self.strings.len() as u64).write(out);
-        for string in self.strings() {
+        self.write_from(0, out);
+    }
+
+    /// The same for those from this number on.
+    pub fn write_from(&self, first: usize, out: &mut Vec<u8>) {
+        (self.strings[first..].len() as u64).write(out);
+        for string in &self.strings[first..] {
             (string.len() as u64).write(out);
             out.extend_from_slice(string.as_bytes());
         }

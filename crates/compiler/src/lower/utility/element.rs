@@ -83,6 +83,7 @@ impl Emitter<'_> {
                 let waiting = this.still_ahead(deadline, lanes);
                 let failed = this.gather(table.names, index, 0..table.names.stride, waiting);
                 let is_same = this.equal(ty, waiting, &name, &failed);
+                this.probe_timer(waiting, is_same, deadline);
                 this.add_where(found, waiting, is_same);
             });
         });

@@ -7,6 +7,7 @@ use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
 
 use super::{emit::Emitter, list::Binding, node::Exits, truth::Truth};
 use crate::ir::{Node, Pick, Utility, UtilityOption};
+pub use score::considerations;
 
 /// One option, with where its state is.
 #[derive(Clone, Copy)]
@@ -101,6 +102,9 @@ impl Emitter<'_> {
             self.if_any(win, |this| {
                 this.remove(changing, win);
                 this.keep_element(entry, scores.element, win);
+                if let Some(each) = &entry.option.each {
+                    this.probe_element(this.list_of(each.local), win, scores.element);
+                }
                 this.probe(ProbeKind::OptionStarted, win, [entry.at[0], entry.at[1], 0], None);
                 min_time.into_iter().for_each(|deadline| this.set_deadline(deadline, win, &utility.min_time));
             });

@@ -3,7 +3,7 @@
 use etho_format::{self as format, Binary, Bit, Compare, Op, ProbeKind, Unary, Word};
 
 use super::{Entry, Scores};
-use crate::ir::{Combine, Curve, Expr, Pick, Utility};
+use crate::ir::{Combine, Curve, Expr, Pick, Utility, UtilityOption};
 use crate::lower::{emit::Emitter, truth::Truth};
 
 /// An option, or one element of an option with `each`.
@@ -53,6 +53,7 @@ impl Emitter<'_> {
         let is_cooling = self.is_cooling(self.lasting(entry.part, "cooldown"), lanes);
         self.probe_where(ProbeKind::Barred, lanes, is_cooling, [entry.at[0], entry.at[1], 0]);
         let Some(each) = &entry.option.each else {
+            self.probe_where(ProbeKind::OptionRunning, lanes, entry.running, [entry.at[0], entry.at[1], 0]);
             let is_left_out = self.is_cooling(self.lasting(entry.part, "retry"), lanes);
             let (element, is_running) = (self.int(0), entry.running.into());
             let candidate = Candidate { element, is_running, is_current: is_running, is_left_out };
@@ -68,6 +69,7 @@ impl Emitter<'_> {
             this.narrow(running, is_same);
             let current = this.split(unmatched, running);
             this.if_any(current, |this| this.keep_element(entry, element, current));
+            this.probe(ProbeKind::OptionRunning, current, [entry.at[0], entry.at[1], 0], None);
             let lanes = this.those(lanes, is_cooling.negated());
             let is_left_out = this.has_failed(entry, element, lanes);
             let candidate = Candidate { element, is_running: running.into(), is_current: current.into(), is_left_out };
@@ -136,26 +138,22 @@ impl Emitter<'_> {
 
     fn combined(&mut self, combine: Combine, entry: &Entry, lanes: Bit) -> Word {
         let count = entry.option.consider.len();
-        let how = match combine {
-            Combine::Product | Combine::Geometric => format::Combine::Product,
-            Combine::Min => format::Combine::Min,
-            Combine::Compensated => format::Combine::Compensated(1.0 - 1.0 / count as f32),
-        };
         let one = self.float(1.0);
         let mut so_far = one;
-        for (position, source) in (0..).zip(&entry.option.consider) {
+        for ((position, source), stored) in (0..).zip(&entry.option.consider).zip(considerations(combine, entry.option))
+        {
             let of = self.word(&source.of, lanes);
             let consider = |this: &mut Self, so_far, combine| {
                 let all = &mut this.draft.program.considerations;
-                let (consideration, (low, high)) = (all.len() as u32, source.range);
-                all.push(format::Consideration { low, high, curve: curve(&source.curve), combine });
+                let consideration = all.len() as u32;
+                all.push(format::Consideration { combine, ..stored.clone() });
                 this.compute(|to| Op::Consider { to, lanes, so_far, of, consideration })
             };
             if !self.is_optimised() {
                 let alone = consider(self, one, format::Combine::Product);
                 self.probe(ProbeKind::Considered, lanes, [entry.at[0], entry.at[1], position], Some(alone));
             }
-            so_far = consider(self, so_far, how);
+            so_far = consider(self, so_far, stored.combine);
         }
         match (combine, count) {
             (Combine::Geometric, 2) => self.unary(Unary::Sqrt, lanes, so_far),
@@ -166,6 +164,20 @@ impl Emitter<'_> {
             _ => so_far,
         }
     }
+}
+
+/// An option's considerations, as a pack holds them.
+pub fn considerations(combine: Combine, option: &UtilityOption) -> Vec<format::Consideration> {
+    let combine = match combine {
+        Combine::Product | Combine::Geometric => format::Combine::Product,
+        Combine::Min => format::Combine::Min,
+        Combine::Compensated => format::Combine::Compensated(1.0 - 1.0 / option.consider.len() as f32),
+    };
+    let stored = option.consider.iter().map(|source| {
+        let (low, high) = source.range;
+        format::Consideration { low, high, curve: curve(&source.curve), combine }
+    });
+    stored.collect()
 }
 
 fn curve(curve: &Curve) -> format::Curve {

@@ -1,9 +1,11 @@
 //! Recordings: all that a game has fed to a crowd, so that the same ticks can be run again without the game.
 
+mod chunk;
 mod input;
 pub(crate) mod journal;
 mod portrait;
 mod prompter;
+mod recast;
 mod replay;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
@@ -12,7 +14,7 @@ use etho_format::container::{Kind, Tag, Writer};
 use etho_format::wire::Wire;
 
 use crate::game::Host;
-use crate::store::LANES;
+use crate::store::{LANES, Names};
 use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
 use input::Birth;
 pub(crate) use input::{Input, Setting, stored};
@@ -29,6 +31,8 @@ pub(crate) struct Recorder {
     inputs: Vec<u8>,
     /// The last pack that has been written.
     pack: Option<Pack>,
+    /// How much has been handed out in chunks, once any has.
+    taken: Option<chunk::Extent>,
 }
 
 impl Crowd {
@@ -43,11 +47,8 @@ impl Crowd {
 
     /// The recording so far, for [`Replay::open`] or `etho replay`. It goes on. `None` if there is none.
     pub fn recording(&self) -> Option<Vec<u8>> {
-        let mut writer = Writer::new(RECORDING);
-        let inputs = &self.recorder.as_ref()?.inputs;
-        writer.section(NAMES, true, |out| self.names.tables().iter().for_each(|table| table.write(out)));
-        writer.section(INPUTS, true, |out| out.extend_from_slice(inputs));
-        Some(writer.finish())
+        let recorder = self.recorder.as_ref().filter(|recorder| recorder.taken.is_none())?;
+        Some(seal(&self.names, &recorder.inputs))
     }
 
     /// Ends the recording and gives its bytes.
@@ -149,6 +150,13 @@ impl Crowd {
             Input::Searched { agent: agent.to_bits(), searches, has_ended }
         });
     }
+}
+
+fn seal(names: &Names, inputs: &[u8]) -> Vec<u8> {
+    let mut writer = Writer::new(RECORDING);
+    writer.section(NAMES, true, |out| names.tables().iter().for_each(|table| table.write(out)));
+    writer.section(INPUTS, true, |out| out.extend_from_slice(inputs));
+    writer.finish()
 }
 
 fn bytes_of(pack: &Pack) -> Vec<u8> {

@@ -1,10 +1,10 @@
-//! What a test file would have to give an agent. It serves `etho-scenario` and is not a stable interface.
+//! An agent at one instant, as a test file or an explanation needs it. It serves `etho-scenario` and is not a stable interface.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 
 use crate::exec::stream_origin;
 use crate::store::{Block, Linked};
-use crate::{Agent, Crowd, Error, Row, Senses, Value};
+use crate::{Agent, Crowd, Entity, Error, Pack, Row, Senses, TraceEvent, Value};
 
 /// An agent's keys and waiting events. It serves `etho-scenario` and is not a stable interface.
 #[doc(hidden)]
@@ -17,6 +17,10 @@ pub struct Portrait {
     /// In the order of its behavior's keys: the value, or the fields of a list's elements.
     pub keys: Vec<Vec<Value>>,
     pub events: Vec<(String, Vec<Value>)>,
+    /// The positions of the schema's parts that run or are active.
+    pub running: Vec<u32>,
+    /// For each planner, the steps that it has left.
+    pub plans: Vec<Vec<u32>>,
 }
 
 impl Portrait {
@@ -25,7 +29,10 @@ impl Portrait {
             let declared = &linked.schema().events[event[0] as usize];
             (declared.name.clone(), linked.values(&declared.params, &event[1..]).collect())
         });
+        let (parts, planners) = (&linked.schema().parts, &linked.schema().planners);
         Self {
+            running: (0..).zip(parts).filter(|(_, part)| block.bit(part.running).has(lane)).map(|it| it.0).collect(),
+            plans: planners.iter().map(|table| block.steps(table, lane).collect()).collect(),
             has_thought: !block.schedule.fresh.has(lane),
             seed: stream_origin(seed, block.serial[lane]).wrapping_add(block.stream.get(lane)),
             keys: (0..linked.schema().keys.len()).map(|key| block.values(linked, key, lane)).collect(),
@@ -38,6 +45,33 @@ impl Crowd {
     #[doc(hidden)]
     pub fn portrait(&self, agent: Agent) -> Result<Portrait, Error> {
         self.locate(agent).map(|(linked, block, lane)| Portrait::new(self.options.seed, linked, block, lane))
+    }
+
+    /// The members of an agent's squad that hold a token.
+    #[doc(hidden)]
+    pub fn holders(&self, agent: Agent, token: &str) -> Vec<Entity> {
+        let squad = self.locate(agent).ok().and_then(|(_, block, lane)| block.squad.get(lane).0.checked_sub(1));
+        let holder = |&member: &Agent| {
+            let (linked, block, lane) = self.locate(member).ok()?;
+            let token = linked.schema().tokens.iter().find(|declared| declared.name == token)?;
+            block.bit(token.holds).has(lane).then_some(Entity(block.entity[lane]))
+        };
+        squad.iter().flat_map(|&squad| &self.squads.all[squad as usize].members).filter_map(holder).collect()
+    }
+}
+
+impl Pack {
+    /// A behavior's schema and code.
+    #[doc(hidden)]
+    pub fn stored(&self, name: &str) -> Option<&Arc<etho_format::Behavior>> {
+        self.find(name)
+    }
+}
+
+impl TraceEvent<'_> {
+    #[doc(hidden)]
+    pub fn portrait(&self) -> Portrait {
+        Portrait::new(self.context.world.seed, self.context.linked, self.block, self.lane)
     }
 }
 

@@ -85,7 +85,10 @@ impl<'g> Prompter<'g> {
             }
             None => past.iter().rev().chain(left).find_map(reply),
         };
-        found.into_iter().for_each(|value| batch.reply(row, value));
+        match found {
+            Some(value) => batch.reply(row, value),
+            None => self.observer.unrecorded(batch, row),
+        }
     }
 
     /// Each of the two calls is a phase and a name's number. The agent with the lowest handle is the one reported.

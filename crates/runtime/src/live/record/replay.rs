@@ -8,6 +8,7 @@ use etho_format::{Bit, wire::Reader};
 
 use super::input::{self, Birth, Input};
 use super::prompter::Prompter;
+use super::recast::Understudies;
 use super::{INPUTS, NAMES, RECORDING};
 use crate::error::error;
 use crate::live::save::footprint;
@@ -46,13 +47,16 @@ impl ReplayOptions {
 /// A crowd that is fed from a [recording](Crowd::start_recording).
 #[derive(Debug)]
 pub struct Replay {
-    crowd: Crowd,
+    pub(super) crowd: Crowd,
     options: ReplayOptions,
-    inputs: Vec<u8>,
+    pub(super) understudies: Understudies,
+    /// The recorded crowd's. The replay's own may have gained others.
+    pub(super) names: Names,
+    pub(super) inputs: Vec<u8>,
     /// Of the next input.
     position: usize,
     done: usize,
-    ticks: usize,
+    pub(super) ticks: usize,
     traced: Vec<Agent>,
 }
 
@@ -104,11 +108,20 @@ impl Replay {
     /// The same, with options.
     pub fn with(bytes: &[u8], options: &ReplayOptions) -> Result<Self, Error> {
         let (names, inputs, ticks) = read(bytes).map_err(Error::stored)?;
-        let mut crowd = Crowd::new(&Pack { behaviors: [].into() });
-        crowd.names = names;
-        let (options, inputs) = (options.clone(), inputs.into());
-        let mut replay = Self { crowd, options, inputs, position: 0, done: 0, ticks, traced: Vec::new() };
-        replay.rewind().map(|()| replay)
+        let (crowd, options, inputs) = (empty_crowd(), options.clone(), inputs.into());
+        let (understudies, position, done, traced) = Default::default();
+        let mut replay = Self { crowd, options, understudies, names, inputs, position, done, ticks, traced };
+        replay.restart().map(|()| replay)
+    }
+
+    /// Goes back to the start with a new crowd, for which handles of keys must be taken anew.
+    #[doc(hidden)]
+    pub fn restart(&mut self) -> Result<(), Error> {
+        self.crowd = empty_crowd();
+        self.crowd.names = self.names.clone();
+        self.understudies.edited.clear();
+        self.understudies.unmatched.clear();
+        self.rewind()
     }
 
     /// Goes back to the start.
@@ -165,7 +178,8 @@ impl Replay {
             self.play(&input, &mut prompter)?;
             difference = difference.or(prompter.finish(&mut self.crowd));
             if let Input::Tick { now, hash, .. } = input {
-                let own = if self.options.pack.is_none() { self.crowd.state_hash() } else { hash };
+                let is_as_recorded = self.options.pack.is_none() && self.understudies.edited.is_empty();
+                let own = if is_as_recorded { self.crowd.state_hash() } else { hash };
                 let cause = || format!("the state hash is {own:016x}, and the recording has {hash:016x}");
                 let hashes = (own != hash).then(|| Difference { agent: None, entity: Entity::NONE, cause: cause() });
                 self.done += 1;
@@ -197,7 +211,7 @@ impl Replay {
                 self.crowd.tick_without(*now, prompter, &|agent| sorted.binary_search(&(agent.to_bits(), 0)).is_ok());
             }
             Input::Reload { pack, .. } if self.options.pack.is_none() => {
-                let pack = Pack::load(pack)?;
+                let pack = self.understudies.recast(&Pack::load(pack)?);
                 self.check_memory(&pack, prompter.spawns())?;
                 self.crowd.bound = Default::default();
                 self.crowd.reload(&pack, prompter)?;
@@ -252,7 +266,7 @@ impl Replay {
         let before = self.crowd.pack.clone();
         self.crowd.pack = match (&self.options.pack, pack) {
             (Some(pack), _) => pack.clone(),
-            (None, Some(bytes)) => Pack::load(&bytes)?,
+            (None, Some(bytes)) => self.understudies.recast(&Pack::load(&bytes)?),
             (None, None) => before.clone(),
         };
         self.crowd.load(save, &self.options.load(), &mut ()).map(drop).inspect_err(|_| self.crowd.pack = before)
@@ -278,6 +292,10 @@ impl Replay {
     }
 }
 
+fn empty_crowd() -> Crowd {
+    Crowd::new(&Pack { behaviors: [].into() })
+}
+
 /// The recorded crowd's names, its inputs, and how many of them are ticks.
 fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize), etho_format::Error> {
     let sections = Sections::open(RECORDING, bytes, &[NAMES, INPUTS])?;
@@ -286,9 +304,14 @@ fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize), etho_format::Error> {
         reader.read::<Vec<String>>()?.iter().for_each(|name| _ = table.intern(name));
     }
     let inputs = sections.required(INPUTS)?;
+    Ok((names, inputs, count_ticks(inputs)?))
+}
+
+/// It also checks that each input is whole.
+pub(super) fn count_ticks(inputs: &[u8]) -> Result<usize, etho_format::Error> {
     let (mut reader, mut ticks) = (Reader(inputs), 0);
     while !reader.0.is_empty() {
         ticks += usize::from(matches!(reader.read()?, Input::Tick { .. }));
     }
-    Ok((names, inputs, ticks))
+    Ok(ticks)
 }

@@ -1,0 +1,103 @@
+//! `etho why`: says why an agent of a test or a recording did something, or why it did not.
+
+mod open;
+mod print;
+mod subjects;
+
+use std::path::PathBuf;
+
+use etho_compiler::ir::Subject;
+use etho_scenario::why::{Film, explain};
+
+use super::replay::refused;
+use crate::exit::{Exit, Outcome, Stop};
+use crate::files::{self, Kind};
+use crate::progress::Progress;
+use crate::report::{Format, Message};
+use crate::terminal::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A test file, or a recording that a game or `etho run --record` wrote
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: PathBuf,
+    /// An action, command, state, option, goal, label or tree, or FILE:LINE[:COLUMN] [default: what is running]
+    name: Option<String>,
+    /// The agent's entity (its index if it has none), or its name in a test [default: the first]
+    #[arg(long, value_name = "WHO")]
+    agent: Option<String>,
+    /// Ask about the last think at or before this many seconds [default: the last of all]
+    #[arg(long, value_name = "SECONDS", group = "time", value_parser = seconds)]
+    at: Option<f64>,
+    /// The same for a tick, counted from 0
+    #[arg(long, value_name = "N", group = "time")]
+    tick: Option<usize>,
+    /// The same for a step of a test, counted from 1
+    #[arg(long, value_name = "N", group = "time", value_parser = clap::value_parser!(u32).range(1..))]
+    step: Option<u32>,
+    /// The test with this name, or with this text in its name [default: the first]
+    #[arg(long, value_name = "TEXT")]
+    test: Option<String>,
+    /// A source of the recording, or a folder of them [default: where the pack says, or beside the recording]
+    #[arg(long, value_name = "PATH", conflicts_with = "test", value_hint = clap::ValueHint::AnyPath)]
+    source: Vec<PathBuf>,
+    /// How many eventful thinks the timeline shows
+    #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "name")]
+    last: usize,
+    /// How to print the result
+    #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
+    pub format: Format,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0).ok_or("it is a number of seconds, not below zero")
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let is_test = files::kind(&args.file) == Some(Kind::Test);
+    let open::Opened { mut film, mut notes } = if is_test { open::test(args) } else { open::recording(args) }?;
+    let count = play(args, &mut film, is_test, &notes)?;
+    let thinks = &film.thinks()[..count];
+    let Some(think) = thinks.last() else {
+        let text = "the agent has not thought by then";
+        return Err(Stop::usage(
+            Message::error("bad-argument", text).in_file(&args.file).help("ask about a later time"),
+        ));
+    };
+    notes.extend(film.mismatch().map(ToString::to_string));
+    let subjects = match &args.name {
+        Some(name) => subjects::named(think, name)?,
+        None if think.running.is_empty() => vec![Subject::Node(0)],
+        None => think.running.iter().map(|running| Subject::Node(running.node)).collect(),
+    };
+    let mut explanations: Vec<_> = subjects.into_iter().map(|subject| explain(thinks, count - 1, subject)).collect();
+    explanations.sort_by_key(|it| (!it.happened, think.mark(it.subject).is_none()));
+    let timeline = args.name.is_none().then_some(args.last);
+    let answer = print::Answer { thinks, think, is_test, notes, timeline, explanations };
+    if args.format == Format::Json {
+        answer.as_json()
+    } else {
+        answer.as_text()
+    }
+    Ok(Exit::Fine)
+}
+
+/// Replays up to the time that is asked about, and gives the number of thinks by then.
+fn play(args: &Args, film: &mut Film, is_test: bool, notes: &[String]) -> Result<usize, Stop> {
+    let ticks = args.step.map(|step| step as usize).or(args.tick.map(|tick| tick.saturating_add(1)));
+    if ticks.is_some_and(|ticks| ticks > film.ticks()) {
+        let text = match is_test {
+            true => format!("the test plays only {}", count(film.ticks(), "step")),
+            false => format!("the recording has only {}, counted from 0", count(film.ticks(), "tick")),
+        };
+        let message = Message::error("bad-argument", text).in_file(&args.file);
+        return Err(Stop::usage(notes.iter().fold(message, |message, note| message.help(note))));
+    }
+    let (ticks, until) = (ticks.unwrap_or(film.ticks()), args.at.map_or(u64::MAX, |at| (at * 1e6).round() as u64));
+    let mut progress = Progress::new("tick", ticks as u64);
+    while film.position() < ticks && film.crowd().now() <= until {
+        film.advance(1).map_err(|error| refused(&args.file, &error))?;
+        progress.reach(film.position() as u64);
+    }
+    Ok(film.thinks().iter().rposition(|think| think.now <= until).map_or(0, |last| last + 1))
+}

@@ -1,0 +1,100 @@
+//! Finds the parts of a behavior that a name or a place stands for.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use etho_compiler::ir::{Behavior, Node, NodeKind, StatementKind, Subject};
+use etho_scenario::why::Think;
+
+use super::open::choices;
+use crate::exit::Stop;
+use crate::report::Message;
+
+/// Everything of this name, or else what is written at `FILE:LINE[:COLUMN]`. A tree that is used twice gives two.
+pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
+    let (behavior, nodes) = (&*think.behavior, think.behavior.nodes());
+    let all = behavior.subjects().into_iter().map(|subject| (subject, nodes[subject.node() as usize]));
+    let all: Vec<_> = all.collect();
+    let name_of = |&(subject, node): &(Subject, &'_ Node)| name_of(behavior, nodes[node.id as usize], subject);
+    let found: Vec<Subject> = all.iter().filter(|it| name_of(it) == Some(name)).map(|it| it.0).collect();
+    if !found.is_empty() {
+        return Ok(without_own_runs(found, &nodes));
+    }
+    let wrong = |text: String, help: String| Stop::usage(Message::error("bad-argument", text).help(help));
+    let Some((file, line, column)) = place(name) else {
+        let names: BTreeSet<&str> = all.iter().filter_map(name_of).collect();
+        let is_declared = behavior.actions.iter().chain(&behavior.commands).any(|declared| declared.name == name);
+        let help = if is_declared {
+            "it is declared, but no `Do` calls it".into()
+        } else {
+            choices(name, names.iter().copied())
+        };
+        return Err(wrong(format!("`{}` has no node, state, option or goal named `{name}`", behavior.name), help));
+    };
+
+    let files = think.version.files();
+    let is_meant = |path: &str| {
+        Path::new(path).ends_with(file)
+            || Path::new(file).canonicalize().is_ok_and(|it| Path::new(path).canonicalize().ok() == Some(it))
+    };
+    let meant: Vec<bool> = files.paths().map(is_meant).collect();
+    if !meant.contains(&true) {
+        return Err(wrong(
+            format!("`{file}` is not a source of `{}`", behavior.name),
+            choices(file, Vec::from_iter(files.paths()).into_iter()),
+        ));
+    }
+    // Without a column, the outermost that begins on the line; otherwise the innermost around the place.
+    let ranked = all.iter().filter_map(|&(subject, node)| {
+        let span = node.span_of(subject).filter(|span| meant[span.file as usize])?;
+        let (at, length) = (files.locate(span), i64::from(span.end - span.start));
+        let (start, end) = ((at.line(), at.column()), (at.end_line(), at.end_column()));
+        match column {
+            None if start.0 == line => Some(((0, i64::from(start.1)), subject)),
+            _ => (start..end).contains(&(line, column.unwrap_or(1))).then_some(((1, length), subject)),
+        }
+    });
+    let ranked: Vec<_> = ranked.collect();
+    let best = ranked.iter().map(|it| it.0).min();
+    let help = "a node, state, transition, option, consideration, goal or planner action must be there".into();
+    best.ok_or_else(|| wrong(format!("nothing that runs is written at `{name}`"), help))?;
+    Ok(ranked.into_iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect())
+}
+
+fn name_of<'a>(behavior: &'a Behavior, node: &'a Node, subject: Subject) -> Option<&'a str> {
+    Some(match (subject, &node.kind) {
+        (Subject::State(_, state), NodeKind::Machine(machine)) => &machine.states[state as usize].name,
+        (Subject::Option(_, option), NodeKind::Utility(utility)) => &utility.options[option as usize].name,
+        (Subject::Goal(_, goal), NodeKind::Planner(planner)) => &planner.goals[goal as usize].name,
+        (Subject::Action(_, action), NodeKind::Planner(planner)) => &planner.actions[action as usize].name,
+        (_, NodeKind::Action(action, _)) => &behavior.actions[*action as usize].name,
+        (_, NodeKind::Named(name, _) | NodeKind::Tree { name, .. }) => name,
+        (_, NodeKind::Statement(statement)) => match statement.kind {
+            StatementKind::Command(command, _) => &behavior.commands[command as usize].name,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// An option `heal` that runs `Do("heal")` is one thing to a designer, and so is a state or planner action.
+fn without_own_runs(mut found: Vec<Subject>, nodes: &[&Node]) -> Vec<Subject> {
+    let run = |&subject: &Subject| match (subject, &nodes[subject.node() as usize].kind) {
+        (Subject::State(_, state), NodeKind::Machine(machine)) => machine.states[state as usize].run.as_ref(),
+        (Subject::Option(_, option), NodeKind::Utility(utility)) => Some(&utility.options[option as usize].run),
+        (Subject::Action(_, action), NodeKind::Planner(planner)) => Some(&planner.actions[action as usize].run),
+        _ => None,
+    };
+    let runs: BTreeSet<Subject> = found.iter().filter_map(run).map(|run| Subject::Node(run.id)).collect();
+    found.retain(|subject| !runs.contains(subject));
+    found
+}
+
+/// `FILE:LINE` or `FILE:LINE:COLUMN`.
+fn place(text: &str) -> Option<(&str, u32, Option<u32>)> {
+    fn split(text: &str) -> Option<(&str, u32)> {
+        text.rsplit_once(':').and_then(|(before, number)| Some((before, number.parse().ok()?)))
+    }
+    let (before, last) = split(text)?;
+    Some(split(before).map_or((before, last, None), |(file, line)| (file, line, Some(last))))
+}

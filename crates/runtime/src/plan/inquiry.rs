@@ -1,0 +1,335 @@
+//! A traced agent's search, kept so that a tool can ask afterwards what stood in the way and what else was possible.
+//! It serves `etho-scenario` and is not a stable interface.
+
+use alloc::collections::{BTreeMap, BinaryHeap};
+use alloc::{sync::Arc, vec, vec::Vec};
+use core::cmp::Reverse;
+
+use etho_format::{Behavior, Clause, Compare, Planner, Term};
+
+use super::answers::Answers;
+use super::evaluate::{Oracle, Registers};
+use super::predict::Predictor;
+use super::question::Question;
+use super::search::Space;
+use super::{Domain, Solver};
+use crate::TraceEvent;
+use crate::game::Origin;
+use crate::value::joined;
+
+/// A survey expands no more states than this, whatever `max_nodes` says.
+const MOST_STATES: usize = 20_000;
+/// Answers past this many words are not kept.
+const MOST_HEARD: usize = 1 << 16;
+
+/// Queries one after another: the number of words in the key, the key (the call and its arguments), and the reply.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Heard(Vec<u32>);
+
+impl Heard {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[cold]
+    pub fn push(&mut self, call: u32, args: &[u32], reply: [u32; 3]) {
+        if self.0.len() < MOST_HEARD {
+            self.0.extend([args.len() as u32 + 1, call].iter().chain(args).chain(&reply));
+        }
+    }
+
+    fn recall(&self) -> Recall<'_> {
+        let (mut replies, mut rest) = (BTreeMap::new(), &self.0[..]);
+        while let Some((&length, entry)) = rest.split_first() {
+            let (key, after) = entry.split_at(length as usize);
+            replies.insert(key, [after[0], after[1], after[2]]);
+            rest = &after[3..];
+        }
+        Recall { replies, has_guessed: false }
+    }
+}
+
+/// Answers as the game did, and with zero where it was not asked.
+struct Recall<'a> {
+    replies: BTreeMap<&'a [u32], [u32; 3]>,
+    has_guessed: bool,
+}
+
+impl Oracle for Recall<'_> {
+    fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3] {
+        let reply = self.replies.get(&[&[call], args].concat()[..]).copied();
+        self.has_guessed |= reply.is_none();
+        reply.unwrap_or_default()
+    }
+}
+
+/// A question that has just been answered.
+pub(crate) struct Posed<'a> {
+    pub(super) planner: u32,
+    pub(super) solver: &'a Solver,
+    pub(super) heard: &'a Heard,
+}
+
+/// All that one search depended on.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Inquiry {
+    behavior: Arc<Behavior>,
+    domain: Arc<Domain>,
+    planner: usize,
+    question: Question,
+    registers: Registers,
+    heard: Heard,
+    /// The plan that was adopted or found broken.
+    pub plan: Vec<u32>,
+    /// The actions that were left out after a failure, and until which microsecond.
+    pub left_out: Vec<(u32, u64)>,
+}
+
+/// What can be reached from where a search began. Conditions are known by their position among the outermost `&&`s.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// The conditions of `want` that no state meets.
+    pub unmet: Vec<usize>,
+    pub actions: Vec<Prospect>,
+    /// How many states were looked at, and whether those were all.
+    pub states: usize,
+    pub is_whole: bool,
+    /// Some query was needed that the game was not asked, and was taken to answer zero.
+    pub has_guessed: bool,
+}
+
+/// What a survey has found of one action.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct Prospect {
+    /// Some state allows it.
+    pub can_run: bool,
+    /// The conditions of its `needs` that no state meets.
+    pub unmet: Vec<usize>,
+    /// The cheapest plan that has it as a step, and the cost.
+    pub best: Option<(Vec<u32>, f64)>,
+}
+
+impl TraceEvent<'_> {
+    /// Of a search that has ended in this think, or of a plan that has broken.
+    #[doc(hidden)]
+    pub fn inquiry(&self) -> Option<Inquiry> {
+        let Origin::Goal(_, Some(&Posed { planner, solver, heard })) = self.origin else { return None };
+        let (linked, block, lane, planner) = (self.context.linked, self.block, self.lane, planner as usize);
+        let table = &linked.schema().planners[planner];
+        let left_out = (0..).zip(&table.actions).filter_map(|(index, action)| {
+            let (failed, at) = action.left_out?;
+            let until = joined(block.word(at, lane), block.word(at + 1, lane));
+            (block.bit(failed).has(lane) && until > self.context.world.now).then(|| (index, until - 1))
+        });
+        Some(Inquiry {
+            behavior: linked.behavior.clone(),
+            domain: linked.planners[planner].clone(),
+            planner,
+            question: solver.question.clone(),
+            registers: solver.registers.clone(),
+            heard: heard.clone(),
+            plan: block.steps(table, lane).collect(),
+            left_out: left_out.collect(),
+        })
+    }
+}
+
+/// An action that leads from one state to another, and its cost.
+#[derive(Clone, Copy)]
+struct Edge {
+    from: usize,
+    to: usize,
+    action: u32,
+    cost: u64,
+}
+
+/// The cost of the cheapest way to or from a state, and the edge by which that way meets it.
+type Way = Option<(u64, Option<Edge>)>;
+
+#[derive(Default)]
+struct Graph {
+    states: Vec<Vec<u64>>,
+    edges: Vec<Edge>,
+    arrivals: Vec<Way>,
+    /// The states where the goal holds. A plan ends there.
+    goals: Vec<usize>,
+    is_whole: bool,
+}
+
+impl Inquiry {
+    fn table(&self) -> &Planner {
+        &self.behavior.schema.planners[self.planner]
+    }
+
+    fn start(&self) -> &[u64] {
+        self.question.sections(&self.domain).start
+    }
+
+    fn predicting<T>(&self, recall: &mut Recall, work: impl FnOnce(&mut Predictor) -> T) -> T {
+        let (mut registers, mut answers) = (self.registers.clone(), Answers::default());
+        work(&mut Predictor::new(&self.domain, &self.question, &mut registers, &mut answers, recall))
+    }
+
+    /// The state after the longest start of the plan that can be carried out, and the costs of those steps.
+    fn follow(&self, recall: &mut Recall) -> (Vec<u64>, Vec<u64>) {
+        let mut state = self.start().to_vec();
+        let costs = self.predicting(recall, |space| {
+            let step = |&action: &u32| {
+                let mut after = state.clone();
+                space.attempt(action as usize, &state, &mut after).inspect(|_| state = after)
+            };
+            self.plan.iter().map_while(step).collect()
+        });
+        (state, costs)
+    }
+
+    /// What the plan costs.
+    pub fn cost(&self) -> f64 {
+        self.follow(&mut self.heard.recall()).1.iter().map(|&cost| cost as f64).sum::<f64>() / 1000.0
+    }
+
+    /// The position of the plan's first step that cannot be taken, or else its length; and the first condition of that
+    /// step's `needs`, or else of `want`, that does not hold there.
+    pub fn breach(&self) -> (usize, Option<usize>) {
+        let recall = &mut self.heard.recall();
+        let (state, costs) = self.follow(recall);
+        let clauses = match self.plan.get(costs.len()).and_then(|&action| self.table().actions.get(action as usize)) {
+            Some(action) => &action.needs,
+            None => &self.table().goals[self.question.goal].want,
+        };
+        (costs.len(), self.unmet(clauses, &[state], recall).first().copied())
+    }
+
+    /// Looks at every state that can be reached, cheapest first, up to `max_nodes`.
+    pub fn survey(&self) -> Survey {
+        let (recall, table) = (&mut self.heard.recall(), self.table());
+        let graph = self.predicting(recall, |space| self.explore(space));
+        let mut actions = vec![Prospect::default(); table.actions.len()];
+        for (action, plan) in graph.best_plans(actions.len()).into_iter().enumerate() {
+            actions[action].best = plan;
+        }
+        graph.edges.iter().for_each(|edge| actions[edge.action as usize].can_run = true);
+        for (prospect, action) in actions.iter_mut().zip(&table.actions).filter(|(prospect, _)| !prospect.can_run) {
+            prospect.unmet = self.unmet(&action.needs, &graph.states, recall);
+        }
+        let unmet = self.unmet(&table.goals[self.question.goal].want, &graph.states, recall);
+        Survey { unmet, actions, states: graph.states.len(), is_whole: graph.is_whole, has_guessed: recall.has_guessed }
+    }
+
+    fn explore(&self, space: &mut Predictor) -> Graph {
+        let start = self.start().to_vec();
+        let mut numbers = BTreeMap::from([(start.clone(), 0)]);
+        let mut graph = Graph { states: vec![start], arrivals: vec![Some((0, None))], ..Graph::default() };
+        let (mut open, most) = (BinaryHeap::from([Reverse((0u64, 0))]), self.table().max_nodes as usize);
+        while let Some(Reverse((spent, from))) = open.pop() {
+            let state = graph.states[from].clone();
+            if graph.arrivals[from].is_some_and(|(least, _)| least < spent) {
+                continue;
+            } else if space.wanted(&state) {
+                graph.goals.push(from);
+                continue;
+            } else if graph.states.len() > most.min(MOST_STATES) {
+                open.push(Reverse((spent, from)));
+                break;
+            }
+            let mut after = state.clone();
+            for action in 0..self.table().actions.len() {
+                let Some(cost) = space.attempt(action, &state, &mut after) else { continue };
+                let to = *numbers.entry(after.clone()).or_insert_with(|| {
+                    graph.states.push(after.clone());
+                    graph.arrivals.push(None);
+                    graph.states.len() - 1
+                });
+                let (edge, total) = (Edge { from, to, action: action as u32, cost }, spent.saturating_add(cost));
+                graph.edges.push(edge);
+                if graph.arrivals[to].is_none_or(|(least, _)| total < least) {
+                    graph.arrivals[to] = Some((total, Some(edge)));
+                    open.push(Reverse((total, to)));
+                }
+            }
+        }
+        graph.is_whole = open.is_empty();
+        graph.goals.extend(open.into_iter().map(|Reverse((_, at))| at).filter(|&at| space.wanted(&graph.states[at])));
+        graph
+    }
+
+    /// The clauses that hold in none of the states. A query may rely on the conditions before it, so it is asked, and
+    /// blamed, only where those hold.
+    fn unmet(&self, clauses: &[Clause], states: &[Vec<u64>], recall: &mut Recall) -> Vec<usize> {
+        let (code, registers) = (&self.domain.code, &mut self.registers.clone());
+        let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
+        for state in states {
+            self.domain.read_facts.iter().for_each(|fact| code.put_fact(registers, fact, fact.get(state)));
+            let mut all_so_far = true;
+            for (clause, met) in clauses.iter().zip(&mut met) {
+                if !all_so_far && clause.term().link().is_some_and(|link| code.asks(link)) {
+                    continue;
+                }
+                let value = match clause.term() {
+                    Term::Constant(bits) => bits,
+                    Term::Fixed(link) | Term::Predicted(link) => code.evaluate(link, registers, recall),
+                };
+                let holds = match *clause {
+                    Clause::Holds(_) => value != 0,
+                    Clause::Test { fact, op, swap, invert, .. } => {
+                        let fact = self.domain.facts[fact as usize].get(state);
+                        let (a, b) = if swap { (value, fact) } else { (fact, value) };
+                        invert != if op == Compare::Same { a == b } else { op.apply(a as u32, b as u32) }
+                    }
+                };
+                *met = Some(holds || *met == Some(true));
+                all_so_far &= holds;
+            }
+            if met.iter().all(|&met| met == Some(true)) {
+                break;
+            }
+        }
+        (0..clauses.len()).filter(|&clause| met[clause] == Some(false)).collect()
+    }
+}
+
+impl Graph {
+    /// For each state, the cheapest way on to the goal.
+    fn departures(&self) -> Vec<Way> {
+        let mut into: Vec<Vec<Edge>> = vec![Vec::new(); self.states.len()];
+        self.edges.iter().for_each(|edge| into[edge.to].push(*edge));
+        let mut ways: Vec<Way> = vec![None; self.states.len()];
+        self.goals.iter().for_each(|&goal| ways[goal] = Some((0, None)));
+        let mut open: BinaryHeap<_> = self.goals.iter().map(|&goal| Reverse((0u64, goal))).collect();
+        while let Some(Reverse((left, to))) = open.pop() {
+            for &edge in &into[to] {
+                let total = left.saturating_add(edge.cost);
+                if ways[edge.from].is_none_or(|(least, _)| total < least) {
+                    ways[edge.from] = Some((total, Some(edge)));
+                    open.push(Reverse((total, edge.from)));
+                }
+            }
+        }
+        ways
+    }
+
+    fn best_plans(&self, actions: usize) -> Vec<Option<(Vec<u32>, f64)>> {
+        let (departures, mut best) = (self.departures(), vec![None::<(u64, Edge)>; actions]);
+        for &edge in &self.edges {
+            let Some(((before, _), (after, _))) = self.arrivals[edge.from].zip(departures[edge.to]) else { continue };
+            let (total, best) =
+                (before.saturating_add(edge.cost).saturating_add(after), &mut best[edge.action as usize]);
+            if best.is_none_or(|(least, _)| total < least) {
+                *best = Some((total, edge));
+            }
+        }
+        let plan = |(total, edge): (u64, Edge)| {
+            let before = core::iter::successors(Some(edge), |edge| self.arrivals[edge.from]?.1);
+            let mut steps: Vec<u32> = before.map(|edge| edge.action).collect();
+            steps.reverse();
+            let after = core::iter::successors(Some(edge), |edge| departures[edge.to]?.1).skip(1);
+            steps.extend(after.map(|edge| edge.action));
+            (steps, total as f64 / 1000.0)
+        };
+        best.into_iter().map(|best| best.map(plan)).collect()
+    }
+}

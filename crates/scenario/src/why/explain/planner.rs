@@ -1,0 +1,254 @@
+//! Why a planner pursues a goal and takes a step, or does not.
+
+use etho_compiler::ir::{Node, NodeKind, Planner, Subject};
+use etho_runtime::{Status, TraceKind};
+
+use super::case::Case;
+use super::{Reason, few, words};
+use crate::why::trace::Search;
+use crate::why::{Mark, Plan};
+
+/// A planner in one think.
+#[derive(Clone, Copy)]
+pub(super) struct Agenda<'a> {
+    pub case: Case<'a>,
+    pub node: &'a Node,
+    pub planner: &'a Planner,
+}
+
+impl<'a> Case<'a> {
+    pub fn agenda(self, node: &'a Node, planner: &'a Planner) -> Agenda<'a> {
+        Agenda { case: self, node, planner }
+    }
+}
+
+impl<'a> Agenda<'a> {
+    pub fn goal(self, goal: u32) -> Subject {
+        Subject::Goal(self.node.id, goal)
+    }
+
+    pub fn action(self, action: u32) -> Subject {
+        Subject::Action(self.node.id, action)
+    }
+
+    /// "`lift`".
+    pub fn name(self, action: u32) -> String {
+        format!("`{}`", self.planner.actions.get(action as usize).map_or("", |action| &action.name))
+    }
+
+    /// "`lift`, `throw`".
+    pub fn steps(self, plan: &[u32]) -> String {
+        let shown = plan.iter().take(12).map(|&action| self.name(action));
+        shown.chain((plan.len() > 12).then(|| "…".into())).collect::<Vec<_>>().join(" → ")
+    }
+
+    fn goals(self) -> std::ops::Range<u32> {
+        0..self.planner.goals.len() as u32
+    }
+
+    fn plan(self) -> Option<&'a Plan> {
+        self.case.think.plans.iter().find(|plan| plan.node == self.node.id)
+    }
+
+    /// The goal that won this think, even if it has been met or given up since.
+    fn pursued(self) -> Option<u32> {
+        let has_stepped = !self.case.ticked(self.node).is_empty();
+        let goes_on = |&goal: &u32| {
+            let is_met = self.case.think.mark(self.goal(goal)) == Some(Mark::Succeeded);
+            self.case.trace.was_active(self.goal(goal)) && (has_stepped || is_met)
+        };
+        let adopted = self.case.trace.adoption(self.node.id).map(|(goal, _)| goal);
+        adopted.or(self.plan().map(|plan| plan.goal)).or_else(|| self.goals().find(goes_on))
+    }
+
+    /// The think at which the plan for the pursued goal was adopted, and its search.
+    fn adoption(self) -> Option<(Self, u32, &'a Search)> {
+        let (case, (goal, search)) =
+            self.case.history().find_map(|case| Some((case, case.trace.adoption(self.node.id)?)))?;
+        let node = case.node(self.node.id);
+        let NodeKind::Planner(planner) = &node.kind else { return None };
+        (Some(goal) == self.pursued()).then_some((case.agenda(node, planner), goal, search))
+    }
+
+    /// The last event of this think about the search for a goal.
+    fn search_for(self, wanted: u32) -> Option<(usize, TraceKind)> {
+        self.case.trace.during(self.node.id).rfind(|(_, kind)| {
+            matches!(*kind, TraceKind::SearchFailed { goal, .. } | TraceKind::SearchPending { goal } if goal == wanted)
+        })
+    }
+
+    pub fn about_goal(self, goal: u32, mark: Option<Mark>) -> Vec<Reason> {
+        match mark {
+            Some(Mark::Active) => self.aim(goal),
+            Some(Mark::Succeeded) => Vec::from_iter(self.want(goal)),
+            _ => vec![self.neglect(goal)],
+        }
+    }
+
+    pub fn about_action(self, action: u32, mark: Option<Mark>) -> Vec<Reason> {
+        let run = &self.planner.actions[action as usize].run;
+        match mark {
+            _ if self.case.visit(run).is_none() => vec![self.omission(action)],
+            Some(Mark::Failed) => vec![self.case.failure(run), self.step(action)],
+            Some(Mark::Aborted) => vec![self.case.cut_short(run), self.step(action)],
+            _ => vec![self.step(action)],
+        }
+    }
+
+    fn want(self, goal: u32) -> Option<Reason> {
+        Some(self.case.condition(self.goal(goal), &self.case.seen(self.node, &self.planner.goals[goal as usize].want)?))
+    }
+
+    fn when(self, goal: u32) -> Option<(bool, Reason)> {
+        let seen = self.case.seen(self.node, self.planner.goals[goal as usize].when.as_ref()?)?;
+        Some((seen.value.is_true(), self.case.condition(self.goal(goal), &seen)))
+    }
+
+    /// Why a goal is the one that is pursued.
+    fn aim(self, goal: u32) -> Vec<Reason> {
+        let (case, mut reasons) = (self.case, Vec::from_iter(self.when(goal).map(|(_, reason)| reason)));
+        if case.think.mark(self.goal(goal)) != Some(Mark::Succeeded) {
+            let text = format!("it {} not met yet", case.is());
+            reasons.push(case.say(self.goal(goal), text).because_of(self.want(goal)));
+        }
+        reasons.extend(few((0..goal).map(|earlier| self.neglect(earlier))));
+        reasons.extend(self.search_for(goal).map(|_| self.neglect(goal)));
+        reasons
+    }
+
+    /// Why a planner succeeded or is running.
+    pub fn pursuit(self) -> Vec<Reason> {
+        match self.pursued().filter(|_| self.case.status(self.node) == Some(Status::Running)) {
+            Some(goal) => {
+                let text = format!("{} {} pursued", self.case.title(self.goal(goal)), self.case.is());
+                vec![self.case.say(self.goal(goal), text).with(self.aim(goal))]
+            }
+            None => few(self.goals().map(|goal| self.neglect(goal))),
+        }
+    }
+
+    /// Why a planner failed.
+    pub fn no_goal(self) -> Reason {
+        let mut goals: Vec<u32> = self.goals().collect();
+        goals.sort_by_key(|&goal| self.search_for(goal).is_none());
+        let mut reasons = few(goals.into_iter().map(|goal| self.neglect(goal)));
+        if reasons.len() == 1 {
+            return reasons.remove(0);
+        }
+        self.case
+            .say_of(self.node, format!("{} {} no goal to pursue", self.case.name(self.node), self.case.has()))
+            .because_of(reasons)
+    }
+
+    /// Why no step is taken for a goal.
+    fn neglect(self, goal: u32) -> Reason {
+        let (case, title) = (self.case, self.case.title(self.goal(goal)));
+        let say = |text: String| case.say(self.goal(goal), text);
+        let is_pending = |&other: &u32| matches!(self.search_for(other), Some((_, TraceKind::SearchPending { .. })));
+        let reason = match (self.when(goal), self.search_for(goal)) {
+            (Some((false, when)), _) => say(format!("{title} {} not apply", case.tense("does", "did"))).because(when),
+            (_, Some((step, TraceKind::SearchFailed { outcome, .. }))) => {
+                self.failed_search(goal, outcome, case.trace.search(step))
+            }
+            (_, Some(_)) => say(format!("the search for {title} has been put off, and is not over")),
+            _ if case.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => {
+                say(format!("{title} {} met", case.is())).with(self.want(goal))
+            }
+            _ => match (self.pursued().filter(|&other| other < goal), (0..goal).find(is_pending)) {
+                (Some(other), _) => {
+                    let text = format!(
+                        "{} is listed before {title}, and {} priority",
+                        case.title(self.goal(other)),
+                        case.has()
+                    );
+                    case.say(self.goal(other), text).with(self.when(other).map(|(_, reason)| reason))
+                }
+                (_, Some(other)) => {
+                    say(format!("the search for {}, which comes first, is not over", case.title(self.goal(other))))
+                }
+                _ => say(format!("{title} was dropped when the planner was aborted")),
+            },
+        };
+        reason.with(self.breakage(goal))
+    }
+
+    /// The plan that this think found broken.
+    fn breakage(self, goal: u32) -> Option<Reason> {
+        Some(self.broken_plan(
+            goal,
+            self.case.trace.search(self.case.trace.last(self.node.id, TraceKind::PlanBroken { goal })?)?,
+        ))
+    }
+
+    /// Why an action's `run` was ticked.
+    pub fn step(self, action: u32) -> Reason {
+        let (case, name) = (self.case, self.name(action));
+        let Some(goal) = self.pursued() else {
+            return case.say(self.action(action), format!("{name} is a step of the plan"));
+        };
+        let title = case.title(self.goal(goal));
+        let adopted = match self.adoption() {
+            Some((then, _, search)) => {
+                let (steps, cost) = (then.steps(&search.inquiry.plan), words::number(search.inquiry.cost() as f32));
+                let text =
+                    format!("the plan {steps} was adopted {}, as the cheapest, at a cost of {cost}", then.case.when());
+                then.case.say(self.goal(goal), text).with(then.breakage(goal))
+            }
+            None => case.say(self.goal(goal), format!("the plan was adopted {}", case.long_ago())),
+        };
+        let aim = case.say(self.goal(goal), format!("{title} {} pursued", case.is())).with(self.aim(goal));
+        let text = format!("{name} {} the present step of the plan for {title}", case.is());
+        case.say(self.action(action), text).with([adopted]).with((!aim.reasons.is_empty()).then_some(aim))
+    }
+
+    /// Why an action's `run` was not ticked.
+    pub fn omission(self, action: u32) -> Reason {
+        let (case, name) = (self.case, self.name(action));
+        let say = |text: String| case.say(self.action(action), text);
+        let Some(goal) = self.pursued().filter(|&goal| self.search_for(goal).is_none()) else {
+            let searches = self.goals().filter_map(|goal| case.trace.search(self.search_for(goal)?.0));
+            let own =
+                searches.filter(|it| !it.survey().actions[action as usize].can_run).map(|it| self.obstacle(action, it));
+            let goals = self.goals().map(|goal| self.neglect(goal));
+            return say(format!("there {} no plan", case.is())).because_of(own.take(1).chain(goals));
+        };
+        let title = case.title(self.goal(goal));
+        let present = (0..).zip(&self.planner.actions).find(|(_, it)| case.visit(&it.run).is_some());
+        let reason = match (self.plan().filter(|plan| plan.steps.contains(&action)), present, self.adoption()) {
+            (Some(plan), Some((present, it)), _) if case.status(&it.run) == Some(Status::Running) => say(format!(
+                "{name} {} a later step of the plan {}, and {} {} not over",
+                case.is(),
+                self.steps(&plan.steps),
+                self.name(present),
+                case.is()
+            )),
+            (Some(plan), ..) if plan.steps[0] == action => {
+                say(format!("{name} {} the next step, and waits for the next think", case.is()))
+            }
+            (Some(plan), ..) => {
+                say(format!("{name} {} a later step of the plan {}", case.is(), self.steps(&plan.steps)))
+            }
+            (_, _, Some((then, _, search))) if !search.inquiry.plan.contains(&action) => {
+                then.passed_over(action, goal, search)
+            }
+            (_, Some((present, it)), _) if case.status(&it.run) == Some(Status::Failure) => {
+                say(format!("the step {} failed, and the plan was dropped", self.name(present)))
+                    .with([case.failure(&it.run)])
+            }
+            _ if case.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => self.neglect(goal),
+            (_, _, Some(_)) => {
+                let done = case.history().find(|it| it.think.mark(self.action(action)) == Some(Mark::Succeeded));
+                match done.filter(|_| self.plan().is_some()) {
+                    Some(done) => done.say(
+                        self.action(action),
+                        format!("{name} was done {}, and the plan has moved on", done.when()),
+                    ),
+                    None => say(format!("the plan for {title} was dropped before its turn")),
+                }
+            }
+            _ => say(format!("{name} is not in the plan for {title}, which was adopted {}", case.long_ago())),
+        };
+        let serves = |&other: &u32| other != goal && self.writes(action, &self.planner.goals[other as usize].want);
+        reason.with(few(self.goals().filter(serves).map(|other| self.neglect(other))))
+    }
+}

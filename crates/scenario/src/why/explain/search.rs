@@ -1,0 +1,195 @@
+//! What a search ran into: conditions that nothing can meet, and plans that cost more.
+
+use std::collections::BTreeSet;
+
+use etho_compiler::ir::{Expr, ExprKind, Subject};
+use etho_compiler::suggest::listing;
+use etho_runtime::PlanOutcome;
+
+use super::planner::Agenda;
+use super::words::{self, number};
+use super::{Reason, few};
+use crate::datum::Datum;
+use crate::keys::each_term;
+use crate::why::CallKind;
+use crate::why::trace::Search;
+
+/// How many actions in a row are followed, each lacking what the next would bring about.
+const MOST_LINKS: usize = 12;
+
+impl Agenda<'_> {
+    pub fn failed_search(self, goal: u32, outcome: PlanOutcome, search: Option<&Search>) -> Reason {
+        let (case, title) = (self.case, self.case.title(self.goal(goal)));
+        let say = |text: String| case.say(self.goal(goal), text);
+        let reason = say(match outcome {
+            PlanOutcome::SearchTooLarge => {
+                format!("the search for {title} gave up at `max_nodes`, {} states", self.planner.max_nodes)
+            }
+            PlanOutcome::PlanTooLong => {
+                return say(format!("the best plan for {title} has more than `max_steps`, {}", self.planner.max_steps));
+            }
+            _ => format!("no plan {} {title}", case.tense("reaches", "reached")),
+        });
+        let Some(search) = search else { return reason };
+        let (want, met) = (self.planner.goals[goal as usize].want.conjuncts(), &mut BTreeSet::new());
+        let unmet = search.survey().unmet.iter().filter_map(|&position| want.get(position));
+        let mut causes =
+            few(unmet.map(|want| self.unmeetable(self.goal(goal), "it wants", want, search, met, MOST_LINKS)));
+        if causes.is_empty() && search.survey().is_whole {
+            causes.push(say(format!("each part of the `want` of {title} can be met, but not all at once")));
+        }
+        let reason = if outcome == PlanOutcome::Impossible { reason.because_of(causes) } else { reason.with(causes) };
+        reason.with(self.caveats(search))
+    }
+
+    /// Why an action is not in the plan that a search found.
+    pub fn passed_over(self, action: u32, goal: u32, search: &Search) -> Reason {
+        let (case, name, prospect) = (self.case, self.name(action), &search.survey().actions[action as usize]);
+        let (plan, cost, title) = (&search.inquiry.plan, search.inquiry.cost(), case.title(self.goal(goal)));
+        let say = |text: String| case.say(self.action(action), text);
+        let cause = match &prospect.best {
+            _ if !prospect.can_run => self.obstacle(action, search),
+            None => say(format!("no plan with {name} in it {} {title}", case.tense("reaches", "reached"))),
+            Some((other, _)) if other.iter().filter(|&&step| step != action).eq(plan) => {
+                say(format!("{title} can be reached without {name}"))
+            }
+            Some((other, price)) => {
+                let (costs, own, other) = (case.tense("costs", "cost"), number(cost as f32), self.steps(other));
+                let plan = self.steps(plan);
+                say(match price.total_cmp(&cost) {
+                    std::cmp::Ordering::Equal => format!(
+                        "{other} {costs} {own}, as {plan} does, and lost the tie, which goes by `reward` and `priority`, then `rank`, then name"
+                    ),
+                    _ => format!(
+                        "the cheapest plan with it, {other}, {costs} {}, against {own} for {plan}",
+                        number(*price as f32)
+                    ),
+                })
+            }
+        };
+        let text = format!("{name} is not in the plan {}, adopted for {title} {}", self.steps(plan), case.when());
+        say(text).because(cause).with(self.caveats(search))
+    }
+
+    /// Why no state of a search allowed an action.
+    pub fn obstacle(self, action: u32, search: &Search) -> Reason {
+        self.obstacle_within(action, search, &mut BTreeSet::new(), MOST_LINKS)
+    }
+
+    fn obstacle_within(self, action: u32, search: &Search, met: &mut BTreeSet<u32>, links: usize) -> Reason {
+        let (case, name) = (self.case, self.name(action));
+        met.insert(action);
+        if let Some(&(_, until)) = search.inquiry.left_out.iter().find(|(left_out, _)| *left_out == action) {
+            let text = format!("{name} has failed, and `retry_after` leaves it out for {} more", case.left(until));
+            return case.say(self.action(action), text);
+        }
+        let needs: Vec<&Expr> = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
+        let unmet = search.survey().actions[action as usize].unmet.iter().filter_map(|&position| needs.get(position));
+        let verb = format!("{name} needs");
+        let mut causes = few(unmet.map(|need| self.unmeetable(self.action(action), &verb, need, search, met, links)));
+        match causes.len() {
+            0 => case
+                .say(self.action(action), format!("the `needs` of {name} never hold all at once before the goal does")),
+            1 => causes.remove(0),
+            _ => case.say(self.action(action), format!("{name} can never run")).because_of(causes),
+        }
+    }
+
+    /// A condition that no state of a search meets, traced through the actions that bear on it.
+    fn unmeetable(
+        self,
+        owner: Subject,
+        verb: &str,
+        condition: &Expr,
+        search: &Search,
+        met: &mut BTreeSet<u32>,
+        links: usize,
+    ) -> Reason {
+        let case = self.case;
+        let (spelt, values) = (case.speller(self.node.id).expr(condition), self.values(condition, search));
+        let told =
+            words::all_of(values.iter().map(|(name, value)| format!("`{name}` {} {}", case.is(), words::datum(value))));
+        let told = if told.is_empty() { told } else { format!(" ({told})") };
+        let writers: Vec<u32> =
+            (0..self.planner.actions.len() as u32).filter(|&it| self.writes(it, condition)).collect();
+        let (able, unable): (Vec<u32>, Vec<u32>) =
+            writers.iter().partition(|&&it| search.survey().actions[it as usize].can_run);
+        let names =
+            |actions: &[u32]| listing(actions.iter().map(|&it| &*self.planner.actions[it as usize].name), "and");
+        let text = match (&able[..], &unable[..]) {
+            ([], []) => format!("{verb} `{spelt}`, which no action can bring about{told}"),
+            ([], _) => format!("{verb} `{spelt}`{told}, and {} cannot run to bring that about", names(&unable)),
+            _ => format!("{verb} `{spelt}`{told}, and no use of {} brings that about", names(&able)),
+        };
+        let mut causes = Vec::new();
+        for action in unable {
+            if links > 0 && !met.contains(&action) {
+                causes.push(self.obstacle_within(action, search, met, links - 1));
+            }
+        }
+        Reason { values, ..case.say(owner, text).at(condition.span) }.because_of(causes)
+    }
+
+    /// Whether an effect of the action assigns a key that the condition reads.
+    pub fn writes(self, action: u32, condition: &Expr) -> bool {
+        let effects = &self.planner.actions[action as usize].effects;
+        condition
+            .contains(&|kind| effects.iter().any(|effect| matches!(*kind, ExprKind::Key(key) if key == effect.key)))
+    }
+
+    /// The keys that a condition reads, as they were when the search began, and the game's answers to its queries.
+    fn values(self, condition: &Expr, search: &Search) -> Vec<(String, Datum)> {
+        let (behavior, think, mut values) = (self.case.behavior, self.case.think, Vec::new());
+        each_term(condition, &mut |term| match *term.kind {
+            ExprKind::Key(key) => {
+                let then = search.keys.iter().find(|(changed, _)| *changed == key).map(|(_, value)| value);
+                values.push((
+                    behavior.keys[key as usize].name.clone(),
+                    then.unwrap_or(&think.keys[key as usize]).clone(),
+                ));
+            }
+            ExprKind::Query(query, _) => {
+                let name = &behavior.queries[query as usize].name;
+                let asked = think.calls.iter().filter(|call| call.kind == CallKind::Query && call.name == *name);
+                let asked = asked.filter(|call| call.node == Some(self.node.id)).take(3);
+                values.extend(asked.filter_map(|call| {
+                    Some((format!("{name}({})", crate::datum::joined(&call.args)), call.reply.clone()?))
+                }));
+            }
+            _ => {}
+        });
+        let mut named = BTreeSet::new();
+        values.retain(|(name, _)| named.insert(name.clone()));
+        values.truncate(super::MOST);
+        values
+    }
+
+    pub fn broken_plan(self, goal: u32, search: &Search) -> Reason {
+        let (case, plan, (step, position)) = (self.case, &search.inquiry.plan, search.inquiry.breach());
+        let (owner, verb, conditions) = match plan.get(step) {
+            Some(&action) => {
+                let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
+                (self.action(action), format!("{} needs", self.name(action)), needs)
+            }
+            None => (self.goal(goal), "the goal wants".into(), self.planner.goals[goal as usize].want.conjuncts()),
+        };
+        let text = format!("the rest of the old plan, {}, no longer worked", self.steps(plan));
+        match position.and_then(|position| conditions.get(position)) {
+            Some(condition) => {
+                let text = format!("{text}: {verb} `{}`", case.speller(self.node.id).expr(condition));
+                Reason { values: self.values(condition, search), ..case.say(owner, text).at(condition.span) }
+            }
+            None => case.say(owner, text),
+        }
+    }
+
+    /// What a survey cannot be sure of.
+    fn caveats(self, search: &Search) -> impl Iterator<Item = Reason> {
+        let (survey, say) = (search.survey(), |text: String| self.case.say_of(self.node, text).aside());
+        let partial = (!survey.is_whole)
+            .then(|| say(format!("this is judged from the {} nearest states, and there are more", survey.states)));
+        let guessed =
+            survey.has_guessed.then(|| say("this assumes zero for queries that the game was not asked".into()));
+        partial.into_iter().chain(guessed)
+    }
+}

@@ -1,0 +1,30 @@
+//! Records a test, so that it can be looked at as a game's recording is.
+
+use std::sync::Arc;
+
+use etho_compiler::testing::Test;
+use etho_compiler::{Diagnostic, Session};
+
+use super::Version;
+use crate::play::{Program, crowd_for, play_on};
+use crate::stage::Stage;
+
+/// A test as it went. Its step n is the tick n - 1, and its agents are `#1`, `#2` and so on.
+#[derive(Debug)]
+pub struct Rehearsal {
+    pub version: Arc<Version>,
+    pub recording: Vec<u8>,
+    /// The step that failed, which is the last that was played.
+    pub failure: Option<Diagnostic>,
+}
+
+/// Plays a test of this session. `None` if its behaviors cannot be packed; the errors are then in the session.
+pub fn rehearse(session: &mut Session, test: &Test) -> Option<Rehearsal> {
+    let behaviors: Vec<_> = test.agents.iter().map(|agent| agent.behavior.clone()).collect();
+    let version = Version::build(session, &behaviors)?;
+    let mut crowd = crowd_for(test, version.pack());
+    crowd.start_recording();
+    let failure = play_on(test, &mut crowd, Program::Traced, &mut Stage::default()).err();
+    let failure = failure.map(|problem| problem.locate(|span| session.files().locate(span)));
+    Some(Rehearsal { version, recording: crowd.stop_recording()?, failure })
+}

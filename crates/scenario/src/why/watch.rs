@@ -1,0 +1,271 @@
+//! Takes notes on one agent through each tick of a replay.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use etho_compiler::ir::{Behavior, NodeKind, Subject};
+use etho_format::Schema;
+use etho_runtime::{
+    self as runtime, Agent, Batch, Crowd, Game, Portrait, Replayed, Row, Senses, Status, TraceEvent, TraceKind, Value,
+};
+
+use super::trace::{Search, Step, Trace};
+use super::version::Legend;
+use super::{Call, CallKind, Delivered, Fault, Plan, Running, Think, Version};
+use crate::datum::Datum;
+
+/// Past this many steps in one think, the operands of expressions are left out.
+const MOST_STEPS: usize = 50_000;
+/// The most queries that a think lists, and the most calls and faults that wait for a think.
+const MOST_LISTED: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Watcher {
+    pub agent: Option<Agent>,
+    notes: Notes,
+    /// The nodes whose ticks have begun and not ended.
+    open: Vec<u32>,
+    /// The last call's node is that of the next event.
+    is_call_unplaced: bool,
+    is_unrecorded: bool,
+    /// The last arguments of each action's node, and its name, since a reload can give the number to another.
+    arguments: BTreeMap<u32, (String, Vec<Datum>)>,
+}
+
+/// One think, in the runtime's terms.
+#[derive(Default)]
+pub(super) struct Notes {
+    entity: Option<u64>,
+    /// As it was about to think.
+    before: Option<Portrait>,
+    /// The running parts, the plans, and the keys, each list's fields one after another.
+    after: Option<(Portrait, Vec<Vec<Datum>>)>,
+    events: Vec<Delivered>,
+    calls: Vec<Call>,
+    faults: Vec<(String, Option<(String, u32)>)>,
+    steps: Vec<Step>,
+    searches: Vec<(usize, runtime::Inquiry, Vec<Vec<Datum>>)>,
+    holders: Vec<(String, Vec<Option<u64>>)>,
+    /// The arguments of the actions that it has started or updated.
+    arguments: BTreeMap<u32, Vec<Datum>>,
+}
+
+impl Watcher {
+    pub fn new(agent: Option<Agent>) -> Self {
+        Self { agent, ..Self::default() }
+    }
+
+    /// Notes how the last hand-out of tokens went.
+    pub fn prepare(&mut self, crowd: &Crowd) {
+        let Some(agent) = self.agent else { return };
+        let stored = crowd.info(agent.behavior()).ok().and_then(|info| crowd.pack().stored(info.name()));
+        let holders = |name: &str| crowd.holders(agent, name).into_iter().map(|entity| entity.get()).collect();
+        let tokens = stored.iter().flat_map(|stored| &stored.schema.tokens);
+        self.notes.holders = tokens.map(|token| (token.name.clone(), holders(&token.name))).collect();
+    }
+
+    /// The notes on this tick, if the agent has thought. Otherwise its calls and faults wait for its next think.
+    pub fn finish(&mut self) -> Option<Notes> {
+        self.open.clear();
+        if self.notes.before.is_some() {
+            return Some(std::mem::take(&mut self.notes));
+        }
+        self.notes.calls.truncate(MOST_LISTED);
+        self.notes.faults.truncate(MOST_LISTED);
+        None
+    }
+
+    fn note(&mut self, kind: CallKind, batch: &Batch) {
+        let Some(row) = batch.rows().find(|&row| Some(batch.agent(row)) == self.agent) else { return };
+        let datum = |value| Datum::from_value(value, |text| batch.text_of(text));
+        let (name, args): (String, Vec<_>) = (batch.name().into(), batch.args(row).map(datum).collect());
+        let mut call = Call { kind, name, args, status: None, reply: None, node: None };
+        match kind {
+            CallKind::Start | CallKind::Update => {
+                (call.status, call.node) = (Some(batch.answered(row)), self.open.last().copied());
+                if let Some(node) = call.node {
+                    self.notes.arguments.insert(node, call.args.clone());
+                    self.arguments.insert(node, (call.name.clone(), call.args.clone()));
+                }
+                if kind == CallKind::Update && call.status == Some(Status::Running) {
+                    return;
+                }
+            }
+            CallKind::Query => {
+                call.reply = batch.replied(row).map(datum).filter(|_| !std::mem::take(&mut self.is_unrecorded));
+                let asked = || self.notes.calls.iter().filter(|it| it.kind == kind);
+                let is_repeat =
+                    asked().any(|it| (&it.name, &it.args, &it.reply) == (&call.name, &call.args, &call.reply));
+                if is_repeat || call.reply.is_some() && asked().count() >= MOST_LISTED {
+                    return;
+                }
+            }
+            CallKind::Abort | CallKind::Command => {}
+        }
+        self.is_call_unplaced = matches!(kind, CallKind::Abort | CallKind::Query);
+        self.notes.calls.push(call);
+    }
+
+    /// An abort is followed by its node's probe, and a query by its value's.
+    fn place_call(&mut self, node: u32) {
+        let Some(call) = self.notes.calls.last_mut().filter(|_| std::mem::take(&mut self.is_call_unplaced)) else {
+            return;
+        };
+        // Outside a think, the node may be of the version that a reload is replacing.
+        call.node = (!self.open.is_empty()).then_some(node);
+        if call.kind == CallKind::Abort {
+            call.args = self.arguments.remove(&node).filter(|it| it.0 == call.name).unwrap_or_default().1;
+        }
+    }
+}
+
+impl Game for Watcher {
+    fn sense(&mut self, senses: &mut Senses) {
+        if let Some(row) = senses.rows().find(|&row| Some(senses.agent(row)) == self.agent) {
+            (self.notes.before, self.notes.entity) = (Some(senses.portrait(row)), senses.entity(row).get());
+        }
+    }
+
+    fn start(&mut self, batch: &mut Batch) {
+        self.note(CallKind::Start, batch);
+    }
+
+    fn update(&mut self, batch: &mut Batch) {
+        self.note(CallKind::Update, batch);
+    }
+
+    fn abort(&mut self, batch: &mut Batch) {
+        self.note(CallKind::Abort, batch);
+    }
+
+    fn command(&mut self, batch: &mut Batch) {
+        self.note(CallKind::Command, batch);
+    }
+
+    fn query(&mut self, batch: &mut Batch) {
+        self.note(CallKind::Query, batch);
+    }
+
+    fn unrecorded(&mut self, batch: &Batch, row: Row) {
+        self.is_unrecorded |= Some(batch.agent(row)) == self.agent;
+    }
+
+    fn fault(&mut self, fault: &runtime::Fault) {
+        if Some(fault.agent()) == self.agent {
+            self.notes.faults.push((fault.kind().to_string(), fault.file().map(String::from).zip(fault.line())));
+        }
+    }
+
+    fn trace(&mut self, event: &TraceEvent) {
+        if Some(event.agent()) != self.agent {
+            return;
+        }
+        let (node, kind) = (event.node(), event.kind());
+        self.place_call(node);
+        let datum = |value: Value| Datum::from_value(value, |text| event.text_of(text));
+        let data = |values: &Vec<Value>| values.iter().copied().map(datum).collect::<Vec<_>>();
+        let notes = &mut self.notes;
+        match kind {
+            TraceKind::Ticked => {
+                if let Some(before) = notes.before.as_ref().filter(|_| self.open.is_empty()) {
+                    let events = before.events.iter();
+                    notes.events =
+                        events.map(|(name, it)| Delivered { name: name.clone(), payload: data(it) }).collect();
+                }
+                self.open.push(node);
+            }
+            _ if self.open.is_empty() => return,
+            TraceKind::Answered(_) => {
+                self.open.pop();
+                if self.open.is_empty() {
+                    let portrait = event.portrait();
+                    let keys = portrait.keys.iter().map(data).collect();
+                    notes.after = Some((portrait, keys));
+                }
+            }
+            TraceKind::Saw { depth: 1.., .. } | TraceKind::Element { depth: 1.., .. }
+                if notes.steps.len() > MOST_STEPS =>
+            {
+                return;
+            }
+            _ => {}
+        }
+        if let Some(inquiry) = event.inquiry() {
+            notes.searches.push((notes.steps.len(), inquiry, event.portrait().keys.iter().map(data).collect()));
+        }
+        notes.steps.push(Step { node, kind, value: event.value().map(datum) });
+    }
+}
+
+impl Notes {
+    /// `None` if the agent was not traced, which only a damaged recording brings about.
+    pub fn into_think(
+        mut self,
+        number: usize,
+        replayed: &Replayed,
+        version: Arc<Version>,
+        behavior: Arc<Behavior>,
+        legend: Arc<Legend>,
+        schema: &Schema,
+    ) -> Option<Think> {
+        let (before, (after, keys)) = self.before.zip(self.after)?;
+        let subjects = |portrait: &Portrait| -> Vec<Subject> {
+            let mut all: Vec<_> = portrait.running.iter().filter_map(|&part| legend.subjects[part as usize]).collect();
+            all.sort_unstable();
+            all
+        };
+        let (was_active, is_active, keys) = (subjects(&before), subjects(&after), shaped(keys, &behavior));
+        let searches = self.searches.into_iter().map(|(step, inquiry, then)| {
+            let then = (0..).zip(shaped(then, &behavior)).filter(|(key, value)| *value != keys[*key as usize]);
+            Search::new(step, inquiry, then.collect())
+        });
+        let trace = Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, legend);
+
+        let plans = schema.planners.iter().zip(after.plans).filter_map(|(table, steps)| {
+            let node = schema.parts[table.part as usize].node;
+            let goal = (0..table.goals.len() as u32).find(|&goal| is_active.contains(&Subject::Goal(node, goal)))?;
+            Some(Plan { node, goal, steps, is_new: trace.adoption(node).is_some() })
+        });
+        let running = is_active.iter().filter_map(|&subject| {
+            let Subject::Node(node) = subject else { return None };
+            let NodeKind::Action(action, _) = behavior.node(node)?.kind else { return None };
+            let name = behavior.actions[action as usize].name.clone();
+            Some(Running { node, name, args: self.arguments.remove(&node).unwrap_or_default() })
+        });
+        let faults = self
+            .faults
+            .into_iter()
+            .map(|(message, place)| Fault { message, span: place.and_then(|(file, line)| version.line(&file, line)) });
+        let scores = trace.scores(&behavior, &keys);
+        Some(Think {
+            number,
+            tick: replayed.tick,
+            now: replayed.now,
+            entity: self.entity,
+            events: self.events,
+            calls: self.calls,
+            faults: faults.collect(),
+            running: running.collect(),
+            result: trace.visit(0).map(|visit| visit.status),
+            marks: trace.marks(&behavior, &scores, &is_active),
+            plans: plans.collect(),
+            trace: Arc::new(trace),
+            scores,
+            keys,
+            version,
+            behavior,
+        })
+    }
+}
+
+/// Gathers the fields of lists into elements.
+fn shaped(keys: Vec<Vec<Datum>>, behavior: &Behavior) -> Vec<Datum> {
+    let shape = |(mut fields, key): (Vec<Datum>, &etho_compiler::ir::Key)| {
+        if key.capacity.is_none() {
+            return fields.swap_remove(0);
+        }
+        let stride = if let Datum::Record(fields) = Datum::zero(key.ty, behavior) { fields.len().max(1) } else { 1 };
+        Datum::List(fields.chunks(stride).map(|fields| Datum::element(key.ty, fields.to_vec())).collect())
+    };
+    keys.into_iter().zip(&behavior.keys).map(shape).collect()
+}
