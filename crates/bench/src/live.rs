@@ -1,10 +1,12 @@
-//! What reloads, snapshots and saves cost beside a tick and a plain copy, and whether a long game's memory stays flat.
+//! What reloads, snapshots, saves and budgets cost beside a tick and a copy, and whether memory stays flat.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use etho_compiler::{MemorySources, Options, compile};
 use etho_runtime::{Agent, Batch, BehaviorId, Crowd, Entity, Game, Key, Load, Pack, Snapshot, Spawn, Status};
 
+use crate::behaviors;
 use crate::harness::{Figure, Settings, Unit, Workload, allocations, growth};
 
 const MILLISECONDS: Unit = Unit { label: "ms", scale: 1e3 };
@@ -18,6 +20,12 @@ pub fn workloads() -> Vec<Workload> {
             about: "the same crowd, and a copy of as many bytes",
             unit: MILLISECONDS,
             run: snapshot,
+        },
+        Workload {
+            name: "budget",
+            about: "100,000 agents of the utility behavior, all due",
+            unit: MILLISECONDS,
+            run: budget,
         },
         Workload {
             name: "soak",
@@ -99,7 +107,7 @@ impl Fight {
 }
 
 /// The sides take turns. `turn` does the side with that position, and times what counts of it.
-fn medians<const N: usize>(settings: &Settings, mut turn: impl FnMut(usize) -> std::time::Duration) -> [f64; N] {
+fn medians<const N: usize>(settings: &Settings, mut turn: impl FnMut(usize) -> Duration) -> [f64; N] {
     let mut times = [(); N].map(|()| Vec::new());
     for _ in 0..settings.rounds {
         times.iter_mut().enumerate().for_each(|(side, times)| times.push(turn(side)));
@@ -166,6 +174,31 @@ fn snapshot(settings: &Settings) -> Result<Vec<Figure>, String> {
         _ => settings.time(|| crowd.restore(&snapshot).unwrap()),
     });
     Ok(figures(["copy", "snapshot", "restore"], times, settings))
+}
+
+/// A whole tick, one with a budget of a tenth of the agents, one with a deadline, and one in which all sleep.
+fn budget(settings: &Settings) -> Result<Vec<Figure>, String> {
+    const DEADLINE: Duration = Duration::from_millis(1);
+    let mut crowds = [(); 4].map(|()| behaviors::crowd("utility", size(settings)).0);
+    let [_, counted, _, asleep] = &mut crowds;
+    counted.set_budget(Some(size(settings) / 10));
+    asleep.agents().collect::<Vec<_>>().into_iter().for_each(|agent| asleep.sleep(agent).unwrap());
+    let mut thinks = [0; 4];
+    let mut tick = |side: usize| {
+        let (now, began) = (crowds[side].now() + FRAME, Instant::now());
+        thinks[side] = match side {
+            2 => crowds[side].tick_until(now, &mut (), &mut || began.elapsed() > DEADLINE).thinks,
+            _ => crowds[side].tick(now, &mut ()).thinks,
+        };
+    };
+    let times = medians(settings, |side| settings.time(|| (0..8).for_each(|_| tick(side))) / 8);
+    let sides = ["tick", "a-tenth", "1-ms-deadline", "asleep"];
+    let mut figures = figures(sides, times, settings);
+    for (figure, (_, thinks)) in figures.iter_mut().zip(sides.iter().zip(thinks).filter(|side| settings.wants(side.0)))
+    {
+        figure.note += &format!(", {thinks} thinks");
+    }
+    Ok(figures)
 }
 
 /// Gives the memory that is held after a tenth of the ticks, and after all of them.

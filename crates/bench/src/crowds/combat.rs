@@ -52,9 +52,12 @@ pub fn memory(settings: &Settings) -> Result<Vec<Figure>, String> {
         let (mut crowd, behavior) = behaviors::crowd("combat", million(settings));
         crowd.tick(clock(0), &mut ());
         let bytes = crowd.bytes_per_agent(behavior);
-        Figure { side, value: bytes - 8.25, note: format!("{bytes:.2} with them") }
+        match bytes - 8.25 {
+            value @ ..=32.0 => Ok(Figure { side, value, note: format!("{bytes:.2} with them") }),
+            value => Err(format!("an agent takes {value:.2} bytes beyond its keys, and may take 32")),
+        }
     };
-    Ok(["etho"].into_iter().filter(|side| settings.wants(side)).map(measure).collect())
+    ["etho"].into_iter().filter(|side| settings.wants(side)).map(measure).collect()
 }
 
 pub fn frames(agents: usize) -> Frames<Fighter> {
