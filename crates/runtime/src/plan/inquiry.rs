@@ -11,7 +11,7 @@ use super::answers::Answers;
 use super::evaluate::{Oracle, Registers};
 use super::predict::Predictor;
 use super::question::Question;
-use super::search::Space;
+use super::search::{MAX_WORK, Space};
 use super::{Domain, Solver};
 use crate::TraceEvent;
 use crate::game::Origin;
@@ -125,12 +125,15 @@ impl TraceEvent<'_> {
             let until = joined(block.word(at, lane), block.word(at + 1, lane));
             (block.bit(failed).has(lane) && until > self.context.world.now).then(|| (index, until - 1))
         });
+        // Each look at it has the work of a search, whatever the search itself has left.
+        let mut registers = solver.registers.clone();
+        registers.work_left = MAX_WORK;
         Some(Inquiry {
             behavior: linked.behavior.clone(),
             domain: linked.planners[planner].clone(),
             planner,
             question: solver.question.clone(),
-            registers: solver.registers.clone(),
+            registers,
             heard: heard.clone(),
             plan: block.steps(table, lane).collect(),
             left_out: left_out.collect(),
@@ -238,7 +241,11 @@ impl Inquiry {
             }
             let mut after = state.clone();
             for action in 0..self.table().actions.len() {
-                let Some(cost) = space.attempt(action, &state, &mut after) else { continue };
+                let cost = space.attempt(action, &state, &mut after);
+                if !space.spend(self.domain.problem.step_work()) {
+                    return graph;
+                }
+                let Some(cost) = cost else { continue };
                 let to = *numbers.entry(after.clone()).or_insert_with(|| {
                     graph.states.push(after.clone());
                     graph.arrivals.push(None);
@@ -262,7 +269,7 @@ impl Inquiry {
     fn unmet(&self, clauses: &[Clause], states: &[Vec<u64>], recall: &mut Recall) -> Vec<usize> {
         let (code, registers) = (&self.domain.code, &mut self.registers.clone());
         let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
-        for state in states {
+        'states: for state in states {
             self.domain.read_facts.iter().for_each(|fact| code.put_fact(registers, fact, fact.get(state)));
             let mut all_so_far = true;
             for (clause, met) in clauses.iter().zip(&mut met) {
@@ -273,6 +280,9 @@ impl Inquiry {
                     Term::Constant(bits) => bits,
                     Term::Fixed(link) | Term::Predicted(link) => code.evaluate(link, registers, recall),
                 };
+                if !registers.spend(1) {
+                    break 'states;
+                }
                 let holds = match *clause {
                     Clause::Holds(_) => value != 0,
                     Clause::Test { fact, op, swap, invert, .. } => {
