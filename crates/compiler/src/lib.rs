@@ -7,6 +7,8 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
+pub mod index;
+#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod limits;

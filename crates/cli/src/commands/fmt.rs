@@ -11,7 +11,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Behaviors, test files or folders of them
+    /// Behaviors, test files, scenes, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Change nothing; list the files that would change, and fail if there are any
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let found = files::find(&args.paths)?;
     let mut exit = Exit::Fine;
-    for path in found.sources.iter().chain(&found.tests) {
+    for path in found.sources.iter().chain(&found.tests).chain(&found.scenes) {
         // One bad file does not keep the others from being formatted.
         exit = exit.max(format(path, args.check).unwrap_or_else(|stop| {
             report::print(&stop.messages, Format::Text);

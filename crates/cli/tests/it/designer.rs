@@ -109,3 +109,11 @@ fn a_start_of_a_start_is_that_start_and_plans_may_be_long() {
     let plan = Folder::with(&[("a.ron", source)]).etho(&["plan", "a.ron", "--format", "json"]).exits(0).json();
     assert_eq!(plan["cost"].as_f64(), Some(5000.0));
 }
+
+#[test]
+fn fmt_lays_out_scenes_too() {
+    let folder =
+        Folder::with(&[("a.scene.ron", "( map:Open( 4,4 ), teams:[\"a\"],spawns:[] )"), ("b.scene.json", "{\"map\"")]);
+    folder.etho(&["fmt", "."]).exits(1).says("formatted a.scene.ron").says("file-syntax");
+    assert_eq!(folder.read("a.scene.ron"), "(\n    map: Open(4, 4),\n    teams: [\"a\"],\n    spawns: [],\n)\n");
+}

@@ -19,6 +19,7 @@ pub struct Diagnostic {
     help: Option<String>,
     location: Location,
     related: Vec<Related>,
+    fix: Option<(Range<usize>, String)>,
 }
 
 /// Another place that a diagnostic involves, such as the first of two declarations.
@@ -50,12 +51,14 @@ pub struct Problem {
     pub help: Option<String>,
     /// Other places, each with a label.
     pub related: Vec<(Span, String)>,
+    /// Text to put in place of a stretch of the same file, which does what the help says.
+    pub fix: Option<(Span, String)>,
 }
 
 impl Problem {
     /// A problem without help or related places.
     pub fn new(code: &'static Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, span, message: message.into(), help: None, related: Vec::new() }
+        Self { code, span, message: message.into(), help: None, related: Vec::new(), fix: None }
     }
 
     /// Adds a way out.
@@ -68,6 +71,11 @@ impl Problem {
         Self { help: help.or(self.help), ..self }
     }
 
+    /// Adds the text to put in the main place.
+    pub fn fix(self, text: impl Into<String>) -> Self {
+        Self { fix: Some((self.span, text.into())), ..self }
+    }
+
     /// Adds another place.
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
         self.related.push((span, label.into()));
@@ -78,7 +86,8 @@ impl Problem {
     pub fn locate(self, locate: impl Fn(Span) -> Location) -> Diagnostic {
         let related = self.related.into_iter().map(|(span, message)| Related { message, location: locate(span) });
         let related = related.collect();
-        Diagnostic { code: self.code, message: self.message, help: self.help, location: locate(self.span), related }
+        let (location, fix) = (locate(self.span), self.fix.map(|(span, text)| (locate(span).bytes, text)));
+        Diagnostic { code: self.code, message: self.message, help: self.help, location, related, fix }
     }
 }
 
@@ -111,6 +120,12 @@ impl Diagnostic {
     /// The other places involved.
     pub fn related(&self) -> &[Related] {
         &self.related
+    }
+
+    /// Bytes of its file and the text to put there. It serves the other etho crates and is not a stable interface.
+    #[doc(hidden)]
+    pub fn fix(&self) -> Option<(Range<usize>, &str)> {
+        self.fix.as_ref().map(|(bytes, text)| (bytes.clone(), text.as_str()))
     }
 }
 

@@ -2,12 +2,15 @@
 //!
 //! `scan` outlines the text and `conform` holds the outline against the model's schema. Between them they explain
 //! mistakes, and smooth over what ron and serde_json would reject or misread. Those two then fill the model.
+//! If the text is not well formed, `mend` guesses at repairs, and `recover` reads on where the guess is a safe one.
 
 mod conform;
 mod decode;
 mod kind;
+mod mend;
 mod outline;
 mod parsed;
+mod recover;
 mod scan;
 mod shape;
 mod string;
@@ -17,11 +20,13 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 pub(crate) use decode::decode;
-pub use kind::{FileKind, file_kind};
+pub use kind::{Claim, FileKind, claim, file_kind};
 pub(crate) use kind::{Name, Notation};
-pub(crate) use outline::{Outline, Place};
+pub(crate) use mend::{Mended, outline_anyway};
+pub(crate) use outline::{Form, Outline, Place};
 pub use parsed::Parsed;
-pub(crate) use shape::{Shape, Shapes};
+pub use shape::Shapes;
+pub(crate) use shape::{Field, Shape};
 pub(crate) use string::Inside;
 
 use crate::diagnostic::Problem;
@@ -51,7 +56,20 @@ pub(crate) fn read<T: DeserializeOwned + Send>(
     shapes: &Shapes,
     problems: &mut Vec<Problem>,
 ) -> Option<Document<T>> {
-    let (mut outline, plain) = scan::scan(file, text, notation).map_err(|problem| problems.push(*problem)).ok()?;
+    match scan::scan(file, text.clone(), notation) {
+        Ok((outline, plain)) => fill(outline, plain, shapes, problems),
+        Err(first) => recover::recover(*first, &text, notation, shapes, problems),
+    }
+}
+
+/// Fills the model from a text that is well formed.
+fn fill<T: DeserializeOwned + Send>(
+    mut outline: Outline,
+    plain: String,
+    shapes: &Shapes,
+    problems: &mut Vec<Problem>,
+) -> Option<Document<T>> {
+    let (file, notation) = (outline.file, outline.notation);
     stack::with_room(outline.depth > SHALLOW, move || {
         let mut findings = conform::conform(outline.root(), shapes);
         let damaged = !findings.problems.is_empty();
@@ -70,6 +88,11 @@ pub(crate) fn read<T: DeserializeOwned + Send>(
             }
         }
     })
+}
+
+/// Outlines a text whose model is not known here.
+pub(crate) fn outline(text: Arc<str>, notation: Notation) -> Result<Outline, Box<Problem>> {
+    Ok(scan::scan(0, text, notation)?.0)
 }
 
 /// Makes the edits, leaving out any that lie inside another. Also gives the offsets, new and old, after each.

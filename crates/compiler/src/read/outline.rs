@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Notation, string};
+use super::{Mended, Notation, string};
 use crate::ir::Span;
 
 /// The values of a file, each before those inside it.
@@ -14,9 +14,11 @@ pub(crate) struct Outline {
     pub(super) notation: Notation,
     pub(super) values: Vec<Value>,
     /// The most brackets that are open at once.
-    pub(super) depth: usize,
+    pub(crate) depth: usize,
     /// Misspelt fields that were read as the one that was meant, by the index of their key.
     pub(super) renamed: HashMap<u32, String>,
+    /// How `text` differs from the file. A place's spans are in the file, and its bytes in `text`.
+    pub mended: Mended,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +31,7 @@ pub(super) struct Value {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Number,
     Text,
     /// `Idle`, `true`, `null`, or the name of a field in RON.
@@ -56,6 +58,10 @@ impl Outline {
     pub fn root(&self) -> Place<'_> {
         Place { outline: self, index: 0 }
     }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
 }
 
 impl<'a> Place<'a> {
@@ -65,7 +71,7 @@ impl<'a> Place<'a> {
 
     pub fn span(self) -> Span {
         let Value { start, end, .. } = self.value();
-        Span { file: self.outline.file, start, end }
+        self.outline.mended.original(Span { file: self.outline.file, start, end })
     }
 
     /// What is between the quotes of a string, or the whole of any other value.
@@ -150,7 +156,12 @@ impl<'a> Place<'a> {
         }
     }
 
-    pub(super) fn name(self) -> &'a str {
+    /// What a string says as a path, in which a backslash is a separator.
+    pub fn path(self) -> String {
+        if self.form() == Form::Text { string::path(self.source(), self.outline.notation) } else { String::new() }
+    }
+
+    pub(crate) fn name(self) -> &'a str {
         let source = self.source();
         let name = match self.form() {
             Form::Word => source,
@@ -160,7 +171,7 @@ impl<'a> Place<'a> {
         name.strip_prefix("r#").unwrap_or(name)
     }
 
-    pub(super) fn form(self) -> Form {
+    pub(crate) fn form(self) -> Form {
         self.value().form
     }
 
@@ -172,7 +183,7 @@ impl<'a> Place<'a> {
         &self.outline.text[self.bytes()]
     }
 
-    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         let (mut index, end) = (self.index + 1, self.value().next);
         std::iter::from_fn(move || {
             let child = (index < end).then_some(Self { index, ..self })?;

@@ -30,7 +30,7 @@ impl<T> Parsed<T> {
 impl Session<'_> {
     /// Reads a RON or JSON file as a `T`, or reports why not. `T` is made of plain derives: no `flatten` or `untagged`.
     pub fn read<T: DeserializeOwned + JsonSchema + Send>(&mut self, path: &str) -> Option<Parsed<T>> {
-        let document = self.document(path, None, &Shapes::new(schemars::schema_for!(T).as_value()))?.1?;
+        let document = self.document(path, None, &Shapes::of::<T>())?.1?;
         (!document.damaged).then_some(Parsed { value: document.model, outline: document.outline })
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Notation;
 use super::outline::{Form, Outline, Value, word_length};
+use super::{Mended, Notation};
 use crate::diagnostic::codes::{CURLY_QUOTE, DECIMAL_COMMA, FILE_SYNTAX, FILE_TOO_LARGE, MERGE_CONFLICT, TOO_DEEP};
 use crate::diagnostic::{Code, Problem};
 use crate::ir::Span;
@@ -18,22 +18,22 @@ const CURLY: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 
 /// Gives the outline, and the text with spaces in place of comments, trailing commas, `Some(` and unusual white space.
 pub(super) fn scan(file: u32, text: Arc<str>, notation: Notation) -> Scanned<(Outline, String)> {
-    let plain = text.as_bytes().to_vec();
-    let (values, open) = (Vec::new(), Vec::new());
-    let mut scanner = Scanner { file, text: &text, notation, at: 0, plain, values, open, depth: 0 };
+    let mut scanner = Scanner::new(file, &text, notation);
     if let Err(problem) = scanner.document() {
         return Err(scanner.deeper_cause().map_or(problem, Box::new));
     }
     let Scanner { values, depth, plain, .. } = scanner;
     let plain = String::from_utf8(plain).expect("only whole characters are blanked");
-    Ok((Outline { file, text, notation, values, depth, renamed: HashMap::new() }, plain))
+    Ok((Outline { file, text, notation, values, depth, renamed: HashMap::new(), mended: Mended::default() }, plain))
 }
 
-struct Scanner<'a> {
+pub(super) struct Scanner<'a> {
     file: u32,
     text: &'a str,
     notation: Notation,
-    at: usize,
+    pub at: usize,
+    /// Something other than white space, comments and attributes has been met.
+    pub begun: bool,
     plain: Vec<u8>,
     values: Vec<Value>,
     open: Vec<Open>,
@@ -51,8 +51,14 @@ struct Open {
 }
 
 impl<'a> Scanner<'a> {
+    pub fn new(file: u32, text: &'a str, notation: Notation) -> Self {
+        let (plain, values, open) = (text.as_bytes().to_vec(), Vec::new(), Vec::new());
+        Self { file, text, notation, at: 0, begun: false, plain, values, open, depth: 0 }
+    }
+
     fn document(&mut self) -> Scanned<()> {
         self.skip()?;
+        self.begun = true;
         if self.rest().is_empty() {
             let least = if self.notation == Notation::Ron { "(root: Idle)" } else { r#"{"root": "Idle"}"# };
             return Err(self.error(
@@ -72,19 +78,11 @@ impl<'a> Scanner<'a> {
     /// Passes a value and gives true, or passes the opening bracket of one that is not empty.
     fn value(&mut self) -> Scanned<bool> {
         let (start, rest, ron) = (self.at, self.rest(), self.notation == Notation::Ron);
-        let raw = ron && rest.strip_prefix('r').is_some_and(|rest| rest.trim_start_matches('#').starts_with('"'));
         let (form, length) = match rest.chars().next() {
-            Some('"') => (Form::Text, self.string_length()?),
-            Some('r') if raw => (Form::Text, self.raw_string_length()?),
             Some('[') => return self.enter(start, Some(Form::List), ']'),
             Some('{') => return self.enter(start, Some(Form::Map), '}'),
             Some('(') if ron => return self.enter(start, Some(Form::Tuple), ')'),
-            Some('0'..='9' | '-' | '+' | '.') => {
-                let is_part = |letter: char| letter.is_ascii_alphanumeric() || "+-._".contains(letter);
-                (Form::Number, rest.len() - rest.trim_start_matches(is_part).len())
-            }
-            _ if word_length(rest) > 0 => (Form::Word, word_length(rest)),
-            _ => return Err(self.unexpected("a value")),
+            _ => self.scalar()?.ok_or_else(|| self.unexpected("a value"))?,
         };
         self.at += length;
         self.skip()?;
@@ -93,6 +91,22 @@ impl<'a> Scanner<'a> {
         }
         self.push(form, start..start + length)?;
         Ok(true)
+    }
+
+    /// The form and length of the string, number or word that comes next, if one does.
+    pub fn scalar(&self) -> Scanned<Option<(Form, usize)>> {
+        let rest = self.rest();
+        let raw = || rest[1..].trim_start_matches('#').starts_with('"');
+        Ok(Some(match rest.chars().next() {
+            Some('"') => (Form::Text, self.string_length()?),
+            Some('r') if self.notation == Notation::Ron && raw() => (Form::Text, self.raw_string_length()?),
+            Some('0'..='9' | '-' | '+' | '.') => {
+                let is_part = |letter: char| letter.is_ascii_alphanumeric() || "+-._".contains(letter);
+                (Form::Number, rest.len() - rest.trim_start_matches(is_part).len())
+            }
+            _ if word_length(rest) > 0 => (Form::Word, word_length(rest)),
+            _ => return Ok(None),
+        }))
     }
 
     fn push(&mut self, form: Form, bytes: Range<usize>) -> Scanned<()> {
@@ -203,7 +217,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes white space, comments, and RON's `#![enable(..)]`.
-    fn skip(&mut self) -> Scanned<()> {
+    pub fn skip(&mut self) -> Scanned<()> {
         loop {
             let rest = self.rest();
             let length = match rest.as_bytes() {
@@ -213,7 +227,7 @@ impl<'a> Scanner<'a> {
                 }
                 [b'/', b'/', ..] => rest.find(['\n', '\r']).unwrap_or(rest.len()),
                 [b'/', b'*', ..] => self.comment_length()?,
-                [b'#', b'!', ..] if self.notation == Notation::Ron && self.values.is_empty() => {
+                [b'#', b'!', ..] if self.notation == Notation::Ron && !self.begun => {
                     rest.find(']').ok_or_else(|| self.unexpected("a value"))? + 1
                 }
                 [] | [b'!'..=b'~', ..] => return Ok(()),
@@ -247,7 +261,7 @@ impl<'a> Scanner<'a> {
         Ok(at)
     }
 
-    fn rest(&self) -> &'a str {
+    pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
@@ -349,6 +363,8 @@ impl<'a> Scanner<'a> {
 
 /// The error for `written`, which is two numbers with a comma between them.
 pub(super) fn decimal_comma(span: Span, written: &str) -> Problem {
+    let meant = written.replace(' ', "").replace(',', ".");
     Problem::new(&DECIMAL_COMMA, span, "a number is written with a decimal point, not a comma")
-        .help(format!("write `{}`", excerpt(&written.replace(' ', "").replace(',', "."))))
+        .help(format!("write `{}`", excerpt(&meant)))
+        .fix(meant)
 }

@@ -1,16 +1,20 @@
 //! What each place in a file may hold. It is worked out from the model's JSON Schema, so the two cannot drift apart.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use schemars::JsonSchema;
 use serde_json::Value;
 
 use crate::model::{Source, TestFile};
 
 /// The shape of a whole file, and the named shapes that it refers to.
-pub(crate) struct Shapes {
+pub struct Shapes {
     pub(crate) root: Shape,
     pub(super) named: Vec<(String, Shape)>,
+    /// Of named shapes, and of their variants as `Node.Check`.
+    descriptions: HashMap<String, String>,
 }
 
 pub(crate) enum Shape {
@@ -44,20 +48,36 @@ pub(crate) struct Field {
 }
 
 impl Shapes {
-    pub fn of_source() -> &'static Self {
-        static SHAPES: LazyLock<Shapes> = LazyLock::new(|| Shapes::new(schemars::schema_for!(Source).as_value()));
+    pub(crate) fn of_source() -> &'static Self {
+        static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::of::<Source>);
         &SHAPES
     }
 
-    pub fn of_tests() -> &'static Self {
-        static SHAPES: LazyLock<Shapes> = LazyLock::new(|| Shapes::new(schemars::schema_for!(TestFile).as_value()));
+    pub(crate) fn of_tests() -> &'static Self {
+        static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::of::<TestFile>);
         &SHAPES
     }
 
-    pub(super) fn new(schema: &Value) -> Self {
+    /// The shapes of a file that holds a `T`, which is made of plain derives: no `flatten` or `untagged`.
+    pub fn of<T: JsonSchema>() -> Self {
+        let schema = schemars::schema_for!(T).to_value();
         let names: Vec<&String> = members(&schema["$defs"]).map(|(name, _)| name).collect();
         let named = members(&schema["$defs"]).map(|(name, schema)| (name.clone(), shape(schema, &names)));
-        Self { root: shape(schema, &names), named: named.collect() }
+        let mut descriptions = HashMap::new();
+        for (name, schema) in members(&schema["$defs"]) {
+            descriptions.insert(name.clone(), description(schema));
+            for option in schema["oneOf"].as_array().into_iter().flatten() {
+                if let Some(variant) = option["const"].as_str().or(option["required"][0].as_str()) {
+                    descriptions.insert(format!("{name}.{variant}"), description(option));
+                }
+            }
+        }
+        Self { root: shape(&schema, &names), named: named.collect(), descriptions }
+    }
+
+    /// What the model says of a named shape, or of a variant written as `Node.Check`.
+    pub(crate) fn describe(&self, name: &str) -> &str {
+        self.descriptions.get(name).map_or("", String::as_str)
     }
 
     /// The shape that `shape` stands for, and its name if it has one.
@@ -80,6 +100,10 @@ impl Shapes {
 
 fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
+}
+
+fn description(schema: &Value) -> String {
+    schema["description"].as_str().unwrap_or_default().to_owned()
 }
 
 fn shape(schema: &Value, names: &[&String]) -> Shape {
@@ -123,7 +147,7 @@ fn shape(schema: &Value, names: &[&String]) -> Shape {
                 name: name.clone(),
                 shape: shape(property, names),
                 required: schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name)),
-                description: property["description"].as_str().unwrap_or_default().to_owned(),
+                description: description(property),
             };
             Shape::Struct(members(&schema["properties"]).map(field).collect())
         }

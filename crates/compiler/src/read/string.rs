@@ -44,7 +44,8 @@ impl Inside {
     }
 
     pub fn problem(&self, error: syntax::Error) -> Problem {
-        Problem::new(error.code, self.span(error.span), error.message).maybe_help(error.help)
+        let fix = error.fix.map(|(span, text)| (self.span(span), text));
+        Problem { fix, ..Problem::new(error.code, self.span(error.span), error.message).maybe_help(error.help) }
     }
 
     pub fn span(&self, span: syntax::Span) -> Span {

@@ -1,4 +1,4 @@
-//! Formats and converts whole source and test files. What is written is read back, and must mean the same.
+//! Formats and converts whole files. What is written is read back, and must mean the same.
 
 use std::sync::Arc;
 
@@ -10,11 +10,12 @@ use crate::files::Files;
 use crate::ir::Span;
 use crate::model::{Source, TestFile};
 use crate::read::{self, Name, Shapes};
-use crate::{limits, stack};
+use crate::{FileKind, limits, stack};
 
 /// The bytes of the file at `path` once it is formatted, in the encoding that it has.
 ///
-/// Its fields must be those of a source or a test file; names and expressions are not checked.
+/// The fields of a source or a test file must be known, and a scene must be well formed; names and expressions are not
+/// checked.
 pub fn format_file(path: &str, bytes: &[u8]) -> Result<Vec<u8>, Refused> {
     let text = rewrite(path, bytes, None, |text, from, _| format(text, from, Breaks::Keep))?;
     let units = |width: usize, big_endian: bool| {
@@ -75,6 +76,8 @@ pub struct Refused {
 enum Model {
     Source(Box<Source>),
     Tests(TestFile),
+    /// A scene's model is the arena's, so it is compared value by value: the form, the contents, and a scalar's text.
+    Values(Vec<(read::Form, usize, String)>),
 }
 
 /// Reads the file, has `write` make its new text, and checks that against the old.
@@ -108,12 +111,12 @@ fn rewrite(
     let from = if name.notation == read::Notation::Ron { Notation::Ron } else { Notation::Json };
     let shapes = if name.test { Shapes::of_tests() } else { Shapes::of_source() };
     let written = stack::with_room(true, || {
-        let before = model(text.clone(), from, name.test)?;
+        let before = model(text.clone(), from, name.kind())?;
         let written = write(&text, from, shapes).map_err(|error| at(&FILE_SYNTAX, error.offset, error.message))?;
         if *written == *text {
             return Ok(written);
         }
-        match model(written.as_str().into(), to.unwrap_or(from), name.test) {
+        match model(written.as_str().into(), to.unwrap_or(from), name.kind()) {
             Ok(after) if after == before => Ok(written),
             Err(problems) if problems.iter().any(|problem| *problem.code == OVER_LIMIT) => {
                 Err(at(&OVER_LIMIT, 0, "written anew, this file would be past a limit".into()))
@@ -125,10 +128,17 @@ fn rewrite(
 }
 
 /// What a text means.
-fn model(text: Arc<str>, notation: Notation, is_test: bool) -> Result<Model, Vec<Problem>> {
+fn model(text: Arc<str>, notation: Notation, kind: FileKind) -> Result<Model, Vec<Problem>> {
     let notation = if notation == Notation::Ron { read::Notation::Ron } else { read::Notation::Json };
     let mut problems = Vec::new();
-    let model = if is_test {
+    let model = if kind == FileKind::Scene {
+        let outline = read::outline(text, notation).map_err(|problem| vec![*problem])?;
+        let values = outline.root().descendants().map(|value| {
+            let (form, head) = (value.form(), value.head());
+            (form, value.children().count(), outline.slice(head).to_owned())
+        });
+        Some(Model::Values(values.collect()))
+    } else if kind == FileKind::Test {
         let tests = read::read(0, text, notation, Shapes::of_tests(), &mut problems);
         tests.map(|tests| Model::Tests(TestFile { schema: None, ..tests.model }))
     } else {

@@ -11,7 +11,13 @@ use crate::model;
 use crate::read::Place;
 use crate::typing::{MachineScope, Position};
 
-const DONE: &str = "done.state.";
+/// How the event that a finished state raises begins.
+pub(crate) const DONE: &str = "done.state.";
+
+/// The name in a pattern of `on`. As in SCXML, `hit.*` and `hit.` mean `hit`.
+pub(crate) fn pattern_stem(pattern: &str) -> &str {
+    pattern.strip_suffix(".*").or(pattern.strip_suffix('.')).unwrap_or(pattern)
+}
 
 impl<'a> Resolver<'a> {
     pub(super) fn machine(&mut self, machine: &'a model::Machine, at: Place<'a>, id: u32) -> Machine {
@@ -99,10 +105,9 @@ impl<'a> Resolver<'a> {
         Trigger::Event { patterns: patterns.to_vec(), events, done }
     }
 
-    /// The declared events that a pattern matches, and the states whose `done.state.NAME` it matches. As in SCXML,
-    /// `hit.*` and `hit.` mean `hit`.
+    /// The declared events that a pattern matches, and the states whose `done.state.NAME` it matches.
     fn matches(&mut self, pattern: &str, span: Span) -> (Vec<u32>, Vec<u32>) {
-        let stem = pattern.strip_suffix(".*").or(pattern.strip_suffix('.')).unwrap_or(pattern);
+        let stem = pattern_stem(pattern);
         let declared = &self.typer.behavior.events;
         let states = self.typer.machine.iter().map(|machine| &machine.states);
         if matches!(pattern, "*" | ".*") {

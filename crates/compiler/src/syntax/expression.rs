@@ -133,7 +133,8 @@ impl Parser<'_> {
         match self.token.text {
             "?" => self.branches(first),
             "=" => Err(Error::new(&FOREIGN_OPERATOR, self.token.span, "`=` assigns; to compare, write `==`")
-                .help(format!("write `{}`", self.with(self.token.span, "==")))),
+                .help(format!("write `{}`", self.with(self.token.span, "==")))
+                .fix(self.token.span, "==")),
             _ => Ok(first),
         }
     }
@@ -220,7 +221,7 @@ impl Parser<'_> {
             }
         } else if name.text.eq_ignore_ascii_case("not") && self.token.kind == Kind::Name {
             let gap = Span { end: self.token.span.start, ..start };
-            return Err(self.foreign(start, "!").help(format!("write `{}`", self.with(gap, "!"))));
+            return Err(self.foreign(start, "!").help(format!("write `{}`", self.with(gap, "!"))).fix(gap, "!"));
         } else {
             ExprKind::Name(name.text)
         };

@@ -47,6 +47,8 @@ pub struct Error {
     pub help: Option<String>,
     /// Where it is.
     pub span: Span,
+    /// Text to put in place of a part of the string, which does what the help says.
+    pub fix: Option<(Span, String)>,
 }
 
 /// The errors are boxed to keep the parser's recursive frames small.
@@ -61,7 +63,12 @@ impl Span {
 
 impl Error {
     fn new(code: &'static Code, span: Span, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self { code, message: message.into(), help: None, span })
+        Box::new(Self { code, message: message.into(), help: None, span, fix: None })
+    }
+
+    fn fix(mut self: Box<Self>, span: Span, text: &str) -> Box<Self> {
+        self.fix = Some((span, text.to_owned()));
+        self
     }
 
     fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {

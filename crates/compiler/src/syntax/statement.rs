@@ -128,10 +128,11 @@ fn not_a_statement(parser: &Parser, name: &Name) -> Box<Error> {
     let error = || parser.unexpected("`=`, `+=`, `-=`, `*=` or `(`");
     match (parser.token.text, parser.text[span.start..].trim_end()) {
         ("==", _) => Error::new(&EXPRESSION_SYNTAX, span, "`==` compares; to assign, write `=`")
-            .help(format!("write `{}`, or test it with `Check`", parser.with(span, "="))),
+            .help(format!("write `{}`, or test it with `Check`", parser.with(span, "=")))
+            .fix(span, "="),
         ("/=", _) => error().help(format!("write `{}`", parser.with(span, &format!("= {key} /")))),
-        (_, "++") => error().help(format!("write `{key} += 1`")),
-        (_, "--") => error().help(format!("write `{key} -= 1`")),
+        (_, "++") => error().help(format!("write `{key} += 1`")).fix(Span { end: span.end + 1, ..span }, " += 1"),
+        (_, "--") => error().help(format!("write `{key} -= 1`")).fix(Span { end: span.end + 1, ..span }, " -= 1"),
         ("." | "[", _) => error().help("only a whole key can be assigned"),
         ("<" | "<=" | ">" | ">=" | "!=" | "&&" | "||", _) => error().help("a condition goes in `Check` or `when`"),
         _ if ["send", "broadcast", "raise"].iter().any(|word| word.eq_ignore_ascii_case(key)) => {

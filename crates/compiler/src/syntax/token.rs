@@ -132,6 +132,7 @@ impl<'a> Parser<'a> {
             "‘" | "’" | "“" | "”" | "„" => {
                 Error::new(&CURLY_QUOTE, span, format!("`{letter}` is a curly quote"))
                     .help(format!("text goes in straight single quotes: `{}`", straight()))
+                    .fix(span, "'")
             }
             "\"" | "`" => error.help(format!("text goes in single quotes: `{}`", straight())),
             ";" => error.help("write each statement in a string of its own, without `;`"),
@@ -145,6 +146,7 @@ impl<'a> Parser<'a> {
         let written = &self.text[span.start..span.end];
         Error::new(&FOREIGN_OPERATOR, span, format!("`{written}` is written `{meant}` here"))
             .help(format!("write `{}`", self.with(span, meant)))
+            .fix(span, meant)
     }
 
     /// The whole string with `span` replaced, to show a fix.
@@ -198,6 +200,7 @@ impl<'a> Parser<'a> {
             "," if self.previous.kind == Kind::Number && self.previous.span.end == span.start && digit_follows => {
                 Error::new(&DECIMAL_COMMA, span, "a number is written with a decimal point, not a comma")
                     .help(format!("write `{}`", self.with(span, ".")))
+                    .fix(span, ".")
             }
             _ if kind == Kind::End => {
                 Error::new(&EXPRESSION_SYNTAX, span, format!("expected {expected}, but the string ends here"))
@@ -234,7 +237,9 @@ fn unclosed_text(rest: &str, start: usize) -> Box<Error> {
     match rest.find('’') {
         Some(at) => {
             let span = Span { start: start + at, end: start + at + '’'.len_utf8() };
-            Error::new(&CURLY_QUOTE, span, "`’` is a curly quote").help("end the text with a straight one: `'`")
+            Error::new(&CURLY_QUOTE, span, "`’` is a curly quote")
+                .help("end the text with a straight one: `'`")
+                .fix(span, "'")
         }
         None => Error::new(&EXPRESSION_SYNTAX, Span { start, end: start + rest.len() }, "this text is never closed")
             .help("end it with `'`"),

@@ -8,7 +8,7 @@ use crate::suggest::{did_you_mean, excerpt};
 use crate::{limits, syntax};
 
 #[rustfmt::skip]
-pub(super) const NAMES: [&str; 27] = [
+pub(crate) const NAMES: [&str; 27] = [
     "min", "max", "abs", "sqrt", "clamp", "lerp", "floor", "ceil", "round", "vec3", "distance", "length", "dot",
     "normalize", "random", "random_int", "chance", "since", "got", "in", "start", "len", "any", "all", "count", "sum",
     "best",
@@ -116,7 +116,7 @@ impl Typer<'_> {
         if let syntax::ExprKind::Name(name) = &arg.kind
             && self.bound(name).is_none()
         {
-            return self.fail(problem.help(format!("write `'{}'`", excerpt(name))));
+            return self.fail(problem.help(format!("write `'{}'`", excerpt(name))).fix(format!("'{name}'")));
         }
         let value = self.infer(arg)?;
         match &*value.kind {

@@ -14,6 +14,8 @@ use std::collections::{BTreeMap, HashSet};
 pub(crate) use constant::zero;
 pub(crate) use name::{Binding, Meaning, Named, find};
 pub(crate) use statement::{Callee, role_name};
+#[cfg(test)]
+pub(crate) use {function::NAMES as FUNCTIONS, name::BUILT_IN};
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, MISPLACED, RANDOM_NOT_ALLOWED, TYPE_MISMATCH, UNKNOWN_VARIANT};

@@ -9,7 +9,7 @@ use crate::ir::{Expr, ExprKind, Key, Local, RunAnswer, Signature, Span, Token, T
 use crate::suggest::{did_you_mean, excerpt, listing};
 use crate::{limits, syntax};
 
-const BUILT_IN: [&str; 9] = ["now", "dt", "self", "succeeded", "failed", "ended", "true", "false", "none"];
+pub(crate) const BUILT_IN: [&str; 9] = ["now", "dt", "self", "succeeded", "failed", "ended", "true", "false", "none"];
 
 /// A name that is not a key.
 pub(crate) struct Binding {

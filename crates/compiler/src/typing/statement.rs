@@ -201,6 +201,7 @@ impl<'a> Typer<'a> {
             Some((at, fixed)) => {
                 Problem::new(&DECIMAL_COMMA, self.at(at), format!("{message}; is this a decimal comma?"))
                     .help(format!("a number is written with a decimal point: `{fixed}`"))
+                    .fix(fixed)
             }
             None => Problem::new(&WRONG_ARGUMENTS, span, message),
         }

@@ -115,3 +115,30 @@ fn spans_pass_through_escapes_and_raw_strings() {
         assert_eq!(at.column() as usize, source[..at.bytes().start].chars().count() + 1);
     }
 }
+
+#[test]
+fn a_slip_in_the_punctuation_does_not_hide_other_errors() {
+    let file = |first: &str, second: &str| {
+        format!(
+            "(\n  actions: [\"go\"],\n  root: Sequence([\n    {first}\n    {second}\n    Check(\"wrong\"),\n  ]),\n)"
+        )
+    };
+    let (syntax, name) = ("file-syntax", "unknown-name");
+    for (first, second, expected) in [
+        (r#"Do("go")"#, "Idle,", &[(5, syntax), (6, name)][..]),
+        (r#"Do("go),"#, "Idle,", &[(4, syntax), (6, name)]),
+        (r#"Invert(Do("go"),"#, "Idle,", &[(6, name), (7, syntax)]),
+        (r#"Do("go")),"#, "Idle,", &[(4, syntax), (6, name)]),
+        (r#"Do("go"),,"#, "Idle Fail,", &[(4, syntax), (5, syntax), (6, name)]),
+        (r#"Do("go"),,"#, "Idel,", &[(4, syntax), (5, "unknown-kind"), (6, name)]),
+        // With commas around `calm` this would parse, but it would not be what was meant.
+        (r#"Check("mood == "calm""),"#, "Idle,", &[(4, syntax)]),
+    ] {
+        let report = report(&file(first, second));
+        let found: Vec<_> = report.diagnostics().iter().map(|it| (it.location().line(), it.code().name())).collect();
+        assert_eq!(found, expected, "{first} {second}");
+        for unknown in report.diagnostics().iter().filter(|it| it.code().name() == name) {
+            assert_eq!(&report.text("example.ron").unwrap()[unknown.location().bytes()], "wrong");
+        }
+    }
+}

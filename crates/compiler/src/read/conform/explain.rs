@@ -15,24 +15,27 @@ impl Walk<'_> {
         let (name, shape) = self.shapes.follow(written);
         let source = excerpt(place.source());
         let is_node = self.shapes.nodes().any(|node| node == place.name());
+        let mut fix = None;
+        let mut wrap = |open: char, close: char| {
+            fix = Some((place.span(), format!("{open}{}{close}", place.source())));
+            Some(format!("write `{open}{source}{close}`"))
+        };
         let help = match (shape, place.form()) {
             (Shape::Struct(_), _) if is_node && place.index == 0 => Some("a node goes in `(root: ..)`".to_owned()),
             (Shape::Struct(_), _) if is_node && name == "Choice" => Some(format!("write `(run: {source})`")),
             (Shape::Struct(_) | Shape::Map(_) | Shape::Tuple(_), _) => Some(format!("write `{}`", self.sketch(shape))),
-            (Shape::List(_), Form::Text | Form::Word | Form::Struct) => Some(format!("write `[{source}]`")),
-            (Shape::List(_), Form::Tuple) if is_node => Some(format!("write `[{source}]`")),
+            (Shape::List(_), Form::Text | Form::Word | Form::Struct) => wrap('[', ']'),
+            (Shape::List(_), Form::Tuple) if is_node => wrap('[', ']'),
             _ if matches!(place.name(), "null" | "None") => Some("give it a value, or leave it out".to_owned()),
             (Shape::Bool, _) => did_you_mean(&source, ["true", "false"]),
-            (Shape::Text | Shape::Amount | Shape::Names, Form::Word | Form::Number) => {
-                Some(format!("write `\"{source}\"`"))
-            }
+            (Shape::Text | Shape::Amount | Shape::Names, Form::Word | Form::Number) => wrap('"', '"'),
             (Shape::Number | Shape::Whole(_), Form::Text) => {
                 Some("this field takes a plain number without quotes, not an expression".to_owned())
             }
             _ => None,
         };
         let message = format!("expected {}, found {}", self.expected(shape), found(place));
-        Problem::new(&WRONG_SHAPE, place.head(), message).maybe_help(help)
+        Problem { fix, ..Problem::new(&WRONG_SHAPE, place.head(), message).maybe_help(help) }
     }
 
     fn expected(&self, shape: &Shape) -> &'static str {

@@ -110,9 +110,9 @@ impl Walk<'_> {
 
     /// Replaces a name, in quotes if it has them.
     fn rename(&mut self, place: Place, name: &str) {
-        let span = place.head();
+        let (start, span) = (place.bytes().start, place.head());
         let text = if place.form() == Form::Text { format!("\"{name}\"") } else { name.to_owned() };
-        self.edit(span.start as usize..span.end as usize, text);
+        self.edit(start..start + (span.end - span.start) as usize, text);
     }
 
     /// RON lets a struct carry its type's name. The file as a whole may be called anything.

@@ -1,0 +1,278 @@
+//! Finds the names in one string, and what each stands for. The order of looking up is that of `typing`.
+
+mod expression;
+
+use std::sync::Arc;
+
+use super::built_in::built_in;
+use super::holds::{Holds, field_of};
+use super::sheet::Slot;
+use super::symbol::Ty;
+use super::{Choice, Kind, STOP, Spot, Symbol, View, partial};
+use crate::resolve::{DONE, pattern_stem};
+use crate::syntax::{self, ExprKind, Name, Span, Statement, TypeKind};
+
+type Symbols = Vec<Arc<Symbol>>;
+
+/// What was found in a string.
+pub(super) struct Names {
+    pub spots: Vec<Spot>,
+    /// Whether all of the string could be parsed.
+    pub is_whole: bool,
+}
+
+/// Reads a string. If `only` is given, gives just the spots with that name, without their choices.
+pub(super) fn read(slot: &Slot, view: &View, only: Option<&str>) -> Names {
+    let (locals, names) = (slot.context.locals.clone(), Names { spots: Vec::new(), is_whole: true });
+    let mut reader = Reader { slot, view, only, locals, kept: slot.text.len(), names };
+    reader.string();
+    reader.names
+}
+
+pub(super) fn signature_parser(kind: Kind) -> fn(&str) -> syntax::Result<syntax::Signature> {
+    if kind == Kind::Event { syntax::event_signature } else { syntax::signature }
+}
+
+/// The inside of a name in single quotes, or the whole of any other.
+pub(super) fn without_quotes(text: &str, span: Span) -> Span {
+    let is_quoted = text.get(span.start..).is_some_and(|rest| rest.starts_with('\''));
+    if is_quoted { Span { start: span.start + 1, end: (span.end - 1).max(span.start + 1) } } else { span }
+}
+
+/// How a choice is written at a spot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// Just its name.
+    Plain,
+    /// As in code: with parentheses if it takes arguments, and in quotes if it is a variant.
+    Code,
+}
+
+struct Reader<'a> {
+    slot: &'a Slot,
+    view: &'a View,
+    only: Option<&'a str>,
+    /// Innermost last.
+    locals: Symbols,
+    /// How many bytes of the string were parsed.
+    kept: usize,
+    names: Names,
+}
+
+impl Reader<'_> {
+    fn string(&mut self) -> Option<()> {
+        let slot = self.slot;
+        let text = slot.text.as_str();
+        let part =
+            |start: usize, name: &str| Name { text: name.to_owned(), span: Span { start, end: start + name.len() } };
+        match &slot.holds {
+            Holds::Expression => _ = self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Other)),
+            Holds::Statement | Holds::Run | Holds::Assignment(_) => self.statement()?,
+            Holds::Binding => _ = self.parse(syntax::binding).map(|binding| self.list(&binding.list)),
+            Holds::KeyType(ty) => {
+                let key = self.parse(syntax::key_declaration)?;
+                self.ty(&key.ty);
+                let default = key.default?;
+                if let ExprKind::Name(text) | ExprKind::Text(text) = default.kind {
+                    let constants =
+                        || built_in(Kind::Value, |name| matches!(name, "true" | "false" | "none" | "never"));
+                    let choices = if let Ty::Enum(variants) = ty { variants.clone() } else { constants() };
+                    self.mention(&Name { text, span: default.span }, Style::Plain, choices);
+                }
+            }
+            Holds::Signature(kind) => {
+                let signature = self.parse(signature_parser(*kind))?;
+                signature.params.iter().map(|param| &param.ty).chain(&signature.result).for_each(|ty| self.ty(ty));
+            }
+            Holds::Name(kinds) => _ = self.refer(&part(0, text), Style::Plain, kinds),
+            Holds::Doing => _ = self.refer(&part(0, text.split('(').next()?.trim_end()), Style::Plain, &[Kind::Action]),
+            Holds::Pattern => {
+                let stem = pattern_stem(text);
+                let is_declared = self.view.named(stem).iter().any(|symbol| symbol.kind == Kind::Event);
+                if let Some(state) = stem.strip_prefix(DONE).filter(|_| !is_declared) {
+                    self.refer(&part(DONE.len(), state), Style::Plain, &[Kind::State]);
+                } else {
+                    let choices = [self.declared(stem, &[Kind::Event]), built_in(Kind::Keyword, |word| word == DONE)];
+                    self.mention(&part(0, stem), Style::Plain, choices.concat());
+                    self.could_be(&[Kind::Event], 0);
+                }
+            }
+            Holds::Sending => {
+                let call = self.parse(syntax::event_call)?;
+                self.event(&call);
+            }
+            Holds::Expected => {
+                let (verb, call) = self.parse(syntax::expected_call)?;
+                let verbs = built_in(Kind::Keyword, |word| matches!(word, "start" | "abort"));
+                let choices = match &verb {
+                    Some(verb) => {
+                        self.mention(verb, Style::Plain, verbs);
+                        self.declared(&call.name.text, &[Kind::Action])
+                    }
+                    None => [self.declared(&call.name.text, &[Kind::Command]), verbs].concat(),
+                };
+                let callee = self.mention(&call.name, Style::Plain, choices);
+                self.arguments(callee.as_deref(), call.args());
+            }
+            Holds::Answer(name) => match self.view.named(name).iter().find(|symbol| symbol.kind == Kind::Query) {
+                Some(query) => {
+                    self.locals.clone_from(&query.members);
+                    self.parse(syntax::expression).map(|expr| self.expression(&expr, &query.ty));
+                }
+                None => {
+                    let answers = built_in(Kind::Keyword, |word| matches!(word, "running" | "success" | "failure"));
+                    self.mention(&part(0, text), Style::Plain, answers);
+                }
+            },
+            Holds::Path => {}
+        }
+        Some(())
+    }
+
+    fn parse<T>(&mut self, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+        let parsed = partial::parse(&self.slot.text, parse);
+        self.names.is_whole = matches!(parsed, Some((_, None)));
+        let (parsed, kept) = parsed?;
+        self.kept = kept.unwrap_or(self.kept);
+        Some(parsed)
+    }
+
+    fn statement(&mut self) -> Option<()> {
+        let (callable, writable): (&[Kind], &[Kind]) = match self.slot.holds {
+            Holds::Assignment(kinds) => (&[], kinds),
+            Holds::Run => (&[Kind::Action, Kind::Command, Kind::Tree], &[Kind::Var, Kind::Shared]),
+            _ => (&[Kind::Command], &[Kind::Var, Kind::Shared]),
+        };
+        let targets = |this: &Self, name: &str| {
+            let parameters = this.locals.iter().filter(|local| local.kind == Kind::Parameter).cloned();
+            parameters.chain(this.declared(name, writable)).collect::<Symbols>()
+        };
+        match self.parse(syntax::statement)? {
+            Statement::Assign { key, value, .. } => {
+                let mut choices = targets(self, &key.text);
+                // A key that cannot be assigned here is not offered, but it is still what its name stands for.
+                choices.extend(self.view.named(&key.text).iter().filter(|it| it.kind.is_like(Kind::Var)).cloned());
+                let target = self.mention(&key, Style::Plain, choices);
+                self.could_be(writable, 0);
+                self.expression(&value, &target.map(|target| target.ty.clone()).unwrap_or_default());
+            }
+            Statement::Call(call) => {
+                let may_raise = matches!(self.slot.holds, Holds::Statement) && self.slot.context.within.is_some();
+                let delivers = |word: &str| matches!(word, "send" | "broadcast") || (word == "raise" && may_raise);
+                let mut choices = self.declared(&call.name.text, callable);
+                if call.args.is_none() {
+                    choices.extend(targets(self, &call.name.text));
+                    choices.extend(built_in(Kind::Keyword, |word| !callable.is_empty() && delivers(word)));
+                }
+                let callee = self.mention(&call.name, Style::Code, choices);
+                self.could_be(callable, call.args().len());
+                self.arguments(callee.as_deref(), call.args());
+            }
+            Statement::Event(_, call) => self.event(&call),
+        }
+        Some(())
+    }
+
+    fn event(&mut self, call: &syntax::Call) {
+        let event = self.mention(&call.name, Style::Code, self.declared(&call.name.text, &[Kind::Event]));
+        self.could_be(&[Kind::Event], call.args().len());
+        self.arguments(event.as_deref(), call.args());
+    }
+
+    fn ty(&mut self, ty: &syntax::Type) {
+        let written = self.slot.text.get(ty.span.start..).unwrap_or_default();
+        let word = written.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+        let text = if let TypeKind::Record(name) = &ty.kind { name } else { word };
+        let name = Name { text: text.to_owned(), span: Span { end: ty.span.start + text.len(), ..ty.span } };
+        let is_key = matches!(self.slot.holds, Holds::KeyType(_)) && self.slot.text[..].trim_start() == written;
+        let choices = [built_in(Kind::Type, |name| is_key || name != "list"), self.declared(text, &[Kind::Record])];
+        self.mention(&name, Style::Code, choices.concat());
+    }
+
+    /// The declarations of these kinds that can be seen; if only one name is sought, those with `name`.
+    fn declared(&self, name: &str, kinds: &[Kind]) -> Symbols {
+        let all = if self.only.is_some() { self.view.named(name) } else { &self.view.symbols };
+        let in_sight = |symbol: &Symbol| match (symbol.kind, self.slot.context.within) {
+            // Outside a machine, in a tree or a test, a state may be that of any.
+            (Kind::State, Some(_)) if !self.slot.context.cast.is_empty() => true,
+            (Kind::State | Kind::Agent, Some(within)) => symbol.within == Some(within),
+            _ => true,
+        };
+        let mut found: Symbols = all.iter().filter(|it| kinds.contains(&it.kind) && in_sight(it)).cloned().collect();
+        if kinds == [Kind::Warning] {
+            found = built_in(Kind::Warning, |_| true);
+        }
+        found
+    }
+
+    /// Notes a name that can only be of these kinds.
+    fn refer(&mut self, name: &Name, style: Style, kinds: &[Kind]) -> Option<Arc<Symbol>> {
+        let target = self.mention(name, style, self.declared(&name.text, kinds));
+        self.could_be(kinds, 0);
+        target
+    }
+
+    /// Notes a name, and gives the first of `choices` that has it.
+    fn mention(&mut self, name: &Name, style: Style, choices: Symbols) -> Option<Arc<Symbol>> {
+        let mut named = choices.iter().filter(|symbol| symbol.name == name.text);
+        let first = named.next().cloned();
+        if name.span.start >= self.kept || self.only.is_some_and(|only| only != name.text) {
+            return first;
+        }
+        let mut targets = Vec::from_iter(first.clone());
+        if let Some(first) = first.as_ref().filter(|first| !self.locals.iter().any(|it| Arc::ptr_eq(it, first))) {
+            targets.extend(named.filter(|other| other.kind.is_like(first.kind) && other.span != first.span).cloned());
+        }
+        let is_whole_string = matches!(self.slot.holds, Holds::Name(_) | Holds::Pattern);
+        let span = if is_whole_string { name.span } else { without_quotes(&self.slot.text, name.span) };
+        let has_arguments = self.slot.text.get(name.span.end..).is_some_and(|rest| rest.starts_with('('));
+        let write = |symbol: Arc<Symbol>| {
+            let text = match style {
+                _ if span != name.span => symbol.name.replace('\\', "\\\\").replace('\'', "\\'"),
+                _ if symbol.kind == Kind::Keyword && symbol.detail.contains(' ') => format!("{} ", symbol.name),
+                Style::Code if !has_arguments => code(&symbol),
+                _ => symbol.name.clone(),
+            };
+            Choice { text: self.slot.written(&text), symbol }
+        };
+        let choices = if self.only.is_some() { Vec::new() } else { choices.into_iter().map(write).collect() };
+        self.names.spots.push(Spot { targets, choices, ..Spot::new(&name.text, self.slot.inside.span(span)) });
+        first
+    }
+
+    /// Says, of the name that was just noted, as what it could be declared. The types are only a beginning.
+    fn could_be(&mut self, kinds: &[Kind], arguments: usize) {
+        let is_in_source = self.slot.context.cast.is_empty() && self.only.is_none();
+        let Some(spot) = self.names.spots.last_mut().filter(|spot| is_in_source && spot.targets.is_empty()) else {
+            return;
+        };
+        if arguments > 0 || spot.name.contains(['"', '\\', '(']) || !spot.declarations.is_empty() {
+            return;
+        }
+        let name = &spot.name;
+        for &kind in kinds {
+            let entry = match kind {
+                Kind::Action | Kind::Command | Kind::Event => format!("\"{name}\""),
+                Kind::Query => format!("\"{name} -> bool\""),
+                Kind::Token => format!("\"{name}\": 1"),
+                _ if Kind::KEYS.contains(&kind) => format!("\"{name}\": \"{STOP}\""),
+                _ => continue,
+            };
+            spot.declarations.extend(field_of(kind).map(|field| (field, entry)));
+        }
+    }
+}
+
+/// A symbol as it is written in an expression, a statement or a type.
+fn code(symbol: &Symbol) -> String {
+    let name = &symbol.name;
+    match symbol.kind {
+        Kind::Variant => format!("'{}'", name.replace('\\', "\\\\").replace('\'', "\\'")),
+        Kind::Function if symbol.detail.contains("('") => format!("{name}('{STOP}')"),
+        Kind::Function if symbol.detail.contains("x in list") => format!("{name}({STOP} in {STOP}, {STOP})"),
+        Kind::Function | Kind::Type if symbol.detail.contains('(') => format!("{name}({STOP})"),
+        Kind::Record => name.clone(),
+        _ if symbol.members.is_empty() => name.clone(),
+        _ => format!("{name}({})", vec![STOP.to_string(); symbol.members.len()].join(", ")),
+    }
+}

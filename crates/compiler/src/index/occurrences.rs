@@ -1,0 +1,117 @@
+//! Finds all the places in a project that mean the same thing as one does.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Index, Spot, View, names};
+use crate::FileKind;
+use crate::ir::Span;
+
+/// The places that mean one thing.
+#[derive(Clone, Debug, Default)]
+pub struct Occurrences {
+    /// Each name without its quotes, and whether it is declared there; by file and then by position.
+    pub places: Vec<(Span, bool)>,
+    /// The files that can see it: those that name it, and those that use or test them.
+    pub audience: Vec<u32>,
+    /// Places in the audience that may name it but cannot be read, because of mistakes in their syntax.
+    pub unreadable: Vec<Span>,
+}
+
+/// Places that mean the same, as an undirected graph.
+#[derive(Default)]
+struct Links {
+    neighbours: HashMap<Span, Vec<Span>>,
+    declarations: BTreeSet<Span>,
+}
+
+impl Index<'_> {
+    /// All that means the same as `spot` in the files at `project`, and in those that they use.
+    ///
+    /// A name is read once for each behavior that reaches it, so a library's tree is tied to the states and elements of
+    /// its users, and two declarations are one if a single test step speaks of both.
+    pub fn occurrences(&mut self, project: &[String], spot: &Spot) -> Occurrences {
+        let (name, mut links) = (spot.name.as_str(), Links::default());
+        let roots: BTreeSet<u32> = project.iter().filter_map(|path| self.open(path)).chain([spot.span.file]).collect();
+        let mut reaches = Vec::new();
+        for root in roots {
+            let (mut reached, mut unreadable) = (BTreeSet::from([root]), Vec::new());
+            let sheet = self.sheet(root).clone();
+            if sheet.kind == FileKind::Source {
+                let view = self.view(std::slice::from_ref(&sheet.path));
+                links.declarations(&view, name);
+                for &file in &view.files {
+                    let slots = self.sheet(file).slots.iter().filter(|slot| may_hold(&slot.text, name));
+                    slots.for_each(|slot| links.uses(slot, &view, name, &mut unreadable));
+                }
+                reached.extend(view.files);
+            } else {
+                let mut views: HashMap<&[String], View> = HashMap::new();
+                for slot in sheet.slots.iter().filter(|slot| may_hold(&slot.text, name)) {
+                    let view = views.entry(&slot.context.cast).or_insert_with(|| self.view_of(root, slot));
+                    links.uses(slot, view, name, &mut unreadable);
+                }
+                reached.extend(self.view(&sheet.links).files);
+            }
+            for &file in &reached {
+                let sheet = self.sheet(file);
+                let damage = sheet.mended.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32));
+                let damage = damage.filter(|_| may_hold(&sheet.text, name));
+                unreadable.extend(damage.map(|start| Span { file, start, end: start }));
+            }
+            reaches.push((reached, root, unreadable));
+        }
+        let found = links.connected(spot);
+        let files: BTreeSet<u32> = found.iter().map(|span| span.file).collect();
+        reaches.retain(|(reached, ..)| !reached.is_disjoint(&files));
+        Occurrences {
+            places: found.into_iter().map(|span| (span, links.declarations.contains(&span))).collect(),
+            audience: reaches.iter().map(|(_, root, _)| *root).collect(),
+            unreadable: reaches.into_iter().flat_map(|(.., unreadable)| unreadable).collect(),
+        }
+    }
+}
+
+/// With a backslash, the name may be spelt in another way.
+fn may_hold(text: &str, name: &str) -> bool {
+    text.contains(name) || text.contains('\\')
+}
+
+impl Links {
+    fn link(&mut self, one: Span, other: Span) {
+        self.neighbours.entry(one).or_default().push(other);
+        self.neighbours.entry(other).or_default().push(one);
+    }
+
+    fn declarations(&mut self, view: &View, name: &str) {
+        let mut firsts = HashMap::new();
+        for symbol in view.named(name) {
+            let Some(span) = symbol.span else { continue };
+            self.declarations.insert(span);
+            if let Some(joins) = &symbol.joins {
+                self.link(*firsts.entry((symbol.kind, joins)).or_insert(span), span);
+            }
+        }
+    }
+
+    fn uses(&mut self, slot: &super::Slot, view: &View, name: &str, unreadable: &mut Vec<Span>) {
+        let names = names::read(slot, view, Some(name));
+        unreadable.extend((!names.is_whole).then(|| slot.inside.all()));
+        for spot in names.spots {
+            for declared in spot.targets.iter().filter_map(|target| target.span) {
+                self.declarations.insert(declared);
+                self.link(spot.span, declared);
+            }
+        }
+    }
+
+    fn connected(&mut self, spot: &Spot) -> BTreeSet<Span> {
+        self.declarations.extend(spot.declares.then_some(spot.span));
+        let (mut found, mut pending) = (BTreeSet::new(), vec![spot.span]);
+        while let Some(span) = pending.pop() {
+            if found.insert(span) {
+                pending.extend(self.neighbours.get(&span).into_iter().flatten());
+            }
+        }
+        found
+    }
+}

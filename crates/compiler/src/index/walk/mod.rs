@@ -1,0 +1,194 @@
+//! Walks a file's outline along the model's shapes, and notes its declarations, its words and its strings.
+
+mod declare;
+mod surround;
+
+use std::sync::Arc;
+
+use super::holds::{Holds, declared_in, holds, named_by};
+use super::sheet::{Context, Item, Section, Sheet, Slot, comment};
+use super::structure::{Expected, Spelling, Word};
+use super::{Kind, Symbol};
+use crate::ir::Span;
+use crate::read::{self, Field, Form, Inside, Name, Notation, Place, Shape, Shapes};
+use crate::suggest::excerpt;
+use crate::{FileKind, sources, stack};
+
+/// Deeper brackets than this are walked on a larger stack.
+const SHALLOW: usize = 32;
+
+pub(super) fn sheet(file: u32, path: &str, name: Name, text: Arc<str>, shapes: &'static Shapes) -> Sheet {
+    let outlined = read::outline_anyway(file, &text, name.notation);
+    let (about, links, items, symbols, slots, words, sections) = Default::default();
+    let (path, kind, json) = (path.to_owned(), name.kind(), name.notation == Notation::Json);
+    let sheet =
+        Sheet { path, text, kind, about, links, items, symbols, json, shapes, mended: None, slots, words, sections };
+    let Some(outline) = outlined else { return sheet };
+    stack::with_room(outline.depth > SHALLOW, || {
+        let root = outline.root();
+        let mut walk = Walk { sheet, root };
+        walk.section("", root);
+        walk.value(root, &shapes.root, None, &Arc::default());
+        let about = root.written("about").map(|about| about.content().into_owned());
+        let about = about.unwrap_or_else(|| comment(&walk.sheet.text, root.span()));
+        Sheet { about, mended: Some(outline.mended.clone()), ..walk.sheet }
+    })
+}
+
+struct Walk<'a> {
+    sheet: Sheet,
+    root: Place<'a>,
+}
+
+impl<'a> Walk<'a> {
+    fn value(&mut self, place: Place<'a>, written: &'static Shape, holds: Option<&Holds>, context: &Arc<Context>) {
+        let (name, shape) = self.sheet.shapes.follow(written);
+        match (shape, place.form()) {
+            (Shape::Optional(_), Form::Word) if matches!(place.name(), "None" | "null") => {}
+            (Shape::Optional(inner), _) => self.value(place, inner, holds, context),
+            (Shape::Choice(variants), _) => self.choice(place, written, variants, context),
+            (Shape::Amount, _) => self.slot(place, Some(&Holds::Expression), context),
+            (Shape::Names, Form::List) => place.children().for_each(|item| self.slot(item, holds, context)),
+            (Shape::Text | Shape::Names, _) => self.slot(place, holds, context),
+            (Shape::List(item), Form::List) => place.children().for_each(|at| self.value(at, item, holds, context)),
+            (Shape::Tuple(items), Form::Tuple | Form::List) => {
+                place.children().zip(items).for_each(|(at, item)| self.value(at, item, None, context));
+            }
+            (Shape::Map(item), Form::Map) => {
+                for (key, value) in place.entries() {
+                    self.slot(key, holds, context);
+                    let (context, answer) =
+                        (self.under_key(key, value, context), Holds::Answer(key.content().into_owned()));
+                    self.value(value, item, Some(&answer).filter(|_| self.sheet.kind == FileKind::Test), &context);
+                }
+            }
+            (Shape::Struct(fields), Form::Map | Form::Struct | Form::Tuple) => {
+                self.fields(place, name, fields, context)
+            }
+            (_, Form::Word) => self.word(place.span(), Expected::Value(written), Spelling::Bare),
+            _ => {}
+        }
+    }
+
+    fn choice(
+        &mut self,
+        place: Place<'a>,
+        shape: &'static Shape,
+        variants: &'static [(String, Option<Shape>)],
+        context: &Arc<Context>,
+    ) {
+        let (tag, payload, spelling) = match (place.form(), place.entries().next()) {
+            (Form::Word, _) => (place, None, Spelling::Bare),
+            (Form::Text, _) if self.sheet.json => (place, None, Spelling::Whole),
+            (Form::Tuple | Form::Struct, _) if !place.name().is_empty() => (place, Some(place), Spelling::Framed),
+            (Form::Map, Some((key, value))) if key.form() == Form::Text => (key, Some(value), Spelling::Framed),
+            (Form::Map, Some((key, value))) if key.form() == Form::Word => (key, Some(value), Spelling::Tag),
+            _ => return,
+        };
+        let (name, first_child) = (tag.content(), self.sheet.items.len());
+        let head = if tag.form() == Form::Text { tag.inner_span() } else { tag.head() };
+        self.word(head, Expected::Value(shape), spelling);
+        let Some((name, holds_shape)) = variants.iter().find(|(known, _)| *known == name) else { return };
+        if let (Some(inner), Some(payload)) = (holds_shape, payload) {
+            // In RON, a variant's parentheses are also those of a struct or tuple that it holds.
+            let alone = if self.sheet.json { payload } else { payload.payload() };
+            match self.sheet.shapes.follow(inner).1 {
+                Shape::Struct(fields) => {
+                    let is_doubled = alone.form() == Form::Struct && alone.name().is_empty();
+                    self.fields(if is_doubled { alone } else { payload }, name, fields, context);
+                }
+                Shape::Tuple(_) => self.value(payload, inner, None, context),
+                _ if !self.sheet.json && alone.span() == payload.span() => {
+                    let holds = holds(self.sheet.kind, name, "");
+                    payload.children().take(1).for_each(|first| self.value(first, inner, holds.as_ref(), context));
+                }
+                _ => self.value(alone, inner, holds(self.sheet.kind, name, "").as_ref(), context),
+            }
+        }
+        if self.sheet.shapes.follow(shape).0 == "Node" {
+            let held =
+                payload.map(|it| if it.form() == Form::Text { it } else { it.written("when").unwrap_or(it.item(0)) });
+            let text = held.filter(|held| held.form() == Form::Text).map(Place::content).unwrap_or_default();
+            let (name, detail) =
+                if name == "Named" && !text.is_empty() { (&*text, "Named") } else { (&**name, &*text) };
+            self.item(Kind::Node, name, detail, place.span(), head, first_child);
+        }
+    }
+
+    fn fields(&mut self, place: Place<'a>, owner: &str, fields: &'static [Field], context: &Arc<Context>) {
+        let (context, first_child) = (&self.inside(place, owner, context), self.sheet.items.len());
+        let expected = Expected::Field(fields, place.span().start);
+        if place.form() == Form::Tuple {
+            let words = place.children().filter(|child| child.form() == Form::Word);
+            words.for_each(|word| self.word(word.span(), expected, Spelling::Bare));
+        }
+        for (key, value) in place.entries() {
+            let has_colon = self.sheet.text[key.span().end as usize..].trim_start().starts_with(':');
+            let spelling = if key.form() == Form::Text || has_colon { Spelling::Framed } else { Spelling::Bare };
+            self.word(key.inner_span(), expected, spelling);
+            let Some(field) = fields.iter().find(|field| field.name == key.content()) else { continue };
+            let is_top = owner.is_empty() && self.sheet.kind == FileKind::Source;
+            let first_child = self.sheet.items.len();
+            match declared_in(&field.name).filter(|_| is_top) {
+                Some(kind) => self.declarations(kind, value, &field.shape, context),
+                None => self.value(value, &field.shape, holds(self.sheet.kind, owner, &field.name).as_ref(), context),
+            }
+            if is_top {
+                self.section(&field.name, value);
+            }
+            if is_top && self.sheet.items.len() > first_child {
+                self.item(Kind::Field, &field.name, "", entry(key, value), key.inner_span(), first_child);
+            }
+        }
+        let name = place.written("name").filter(|name| name.form() == Form::Text);
+        if let Some((kind, name)) = named_by(owner).zip(name) {
+            let (text, about) = (name.content(), comment(&self.sheet.text, place.span()));
+            if kind != Kind::Test {
+                self.add(Symbol { about, within: context.within, ..Symbol::new(kind, &text) }, name.inner_span());
+            }
+            self.item(kind, &text, kind.word(), place.span(), name.inner_span(), first_child);
+        }
+    }
+
+    fn slot(&mut self, place: Place, holds: Option<&Holds>, context: &Arc<Context>) {
+        let Some(holds) = holds.filter(|_| matches!(place.form(), Form::Text | Form::Word)).cloned() else { return };
+        let (inside, unquoted) = (Inside::of(place), place.form() == Form::Word);
+        if unquoted && inside.all().start == inside.all().end {
+            return;
+        }
+        let is_path = matches!(holds, Holds::Path) && !unquoted;
+        let text = if is_path { place.path() } else { place.content().into_owned() };
+        if is_path {
+            self.sheet.links.push(sources::join(&self.sheet.path, &text));
+        }
+        self.sheet.slots.push(Slot { text, inside, unquoted, holds, context: context.clone() });
+    }
+
+    fn word(&mut self, span: Span, expected: Expected, spelling: Spelling) {
+        // What a repair has put in is not in the file.
+        if span.start < span.end {
+            self.sheet.words.push(Word { span, expected, spelling });
+        }
+    }
+
+    fn section(&mut self, name: &str, place: Place) {
+        let entries = match place.form() {
+            Form::List => place.children().map(|item| item.span()).collect(),
+            Form::Map | Form::Struct => place.entries().map(|(key, value)| entry(key, value)).collect(),
+            _ => return,
+        };
+        self.sheet.sections.push(Section { name: name.to_owned(), span: place.span(), entries });
+    }
+
+    /// Adds to the outline, and gives the new item all that have been added from `first_child` on.
+    fn item(&mut self, kind: Kind, name: &str, detail: &str, whole: Span, head: Span, first_child: usize) {
+        let bytes = |span: Span| span.start as usize..span.end as usize;
+        let (name, detail, bytes, head) = (excerpt(name), excerpt(detail), bytes(whole), bytes(head));
+        let children = self.sheet.items.split_off(first_child);
+        self.sheet.items.push(Item { kind, name, detail, bytes, head, children });
+    }
+}
+
+fn entry(key: Place, value: Place) -> Span {
+    Span { end: value.span().end, ..key.span() }
+}

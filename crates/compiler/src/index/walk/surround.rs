@@ -1,0 +1,82 @@
+//! Works out what surrounds the strings inside a struct: its machine, its events, its elements, or a test's agents.
+
+use std::sync::Arc;
+
+use super::Walk;
+use crate::index::sheet::Context;
+use crate::index::symbol::Ty;
+use crate::index::{Kind, Symbol, partial};
+use crate::read::{Form, Inside, Place};
+use crate::{FileKind, sources, syntax};
+
+impl<'a> Walk<'a> {
+    /// The context of the fields of `place`, which is a struct of the model named `owner`.
+    pub(super) fn inside(&mut self, place: Place<'a>, owner: &str, outer: &Arc<Context>) -> Arc<Context> {
+        let (within, outer_fields) = (Some(place.span()), || Context::clone(outer));
+        Arc::new(match (self.sheet.kind, owner) {
+            (FileKind::Source, "Machine") => Context { within, ..outer_fields() },
+            (FileKind::Source, "Planner") => Context { in_planner: true, ..outer_fields() },
+            (FileKind::Source, "Transition") => {
+                let on = place.written("on").into_iter().flat_map(Place::descendants);
+                let patterns = on.filter(|it| it.form() == Form::Text).map(|it| it.content().into_owned());
+                Context { patterns: Some(patterns.collect()), ..outer_fields() }
+            }
+            (FileKind::Source, "UtilityOption") => {
+                let mut context = outer_fields();
+                context.locals.extend(place.written("each").and_then(|each| self.element(each)));
+                context
+            }
+            (FileKind::Test, "Test") => {
+                let agents: Vec<Place> = members(place, "agents").collect();
+                let cast = if agents.is_empty() { self.cast([self.root]) } else { self.cast(agents) };
+                Context { within, cast, ..Context::default() }
+            }
+            (FileKind::Test, "Agent") | (FileKind::Scene, "Spawn") => {
+                Context { cast: self.cast([place]), ..outer_fields() }
+            }
+            (FileKind::Scene, "Condition") => {
+                let who = place.written("who").map(Place::content);
+                let is_meant = |spawn: &Place| {
+                    who.as_ref().is_none_or(|who| says(*spawn, "name", who) || says(*spawn, "team", who))
+                };
+                Context { cast: self.cast(members(self.root, "spawns").filter(is_meant)), ..Context::default() }
+            }
+            _ => return outer.clone(),
+        })
+    }
+
+    /// The context of a map's value. Under an agent's name in a test's `of`, only that agent's behavior is meant.
+    pub(super) fn under_key(&self, key: Place, value: Place, outer: &Arc<Context>) -> Arc<Context> {
+        if self.sheet.kind != FileKind::Test || value.form() == Form::Text {
+            return outer.clone();
+        }
+        let test = members(self.root, "tests").find(|test| Some(test.span()) == outer.within);
+        let agent = test.and_then(|test| members(test, "agents").find(|agent| says(*agent, "name", &key.content())));
+        agent.map_or(outer.clone(), |agent| Arc::new(Context { cast: self.cast([agent]), ..Context::clone(outer) }))
+    }
+
+    /// The paths of these agents' behaviors, each once. The file's own stands in for one that is left out.
+    fn cast(&self, agents: impl IntoIterator<Item = Place<'a>>) -> Vec<String> {
+        let paths = agents.into_iter().filter_map(|agent| agent.written("behavior").or(self.root.written("behavior")));
+        let mut cast: Vec<String> = paths.map(|path| sources::join(&self.sheet.path, &path.path())).collect();
+        cast.sort();
+        cast.dedup();
+        cast
+    }
+
+    fn element(&mut self, each: Place) -> Option<Arc<Symbol>> {
+        let text = each.content();
+        let (syntax::Binding { element, list }, _) = partial::parse(&text, syntax::binding)?;
+        let (detail, ty) = (text.into_owned(), Ty::ElementOf(list.text));
+        let symbol = Symbol { detail, ty, ..Symbol::new(Kind::Element, &element.text) };
+        Some(self.add(symbol, Inside::of(each).span(element.span)))
+    }
+}
+
+fn members<'a>(place: Place<'a>, list: &str) -> impl Iterator<Item = Place<'a>> + use<'a> {
+    place.written(list).into_iter().flat_map(Place::children)
+}
+
+fn says(place: Place, field: &str, text: &str) -> bool {
+    place.written(field).is_some_and(|value| value.content() == text)
+}
