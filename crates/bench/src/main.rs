@@ -6,6 +6,7 @@ mod battle;
 mod behaviors;
 mod checking;
 mod crowds;
+mod editing;
 mod harness;
 mod live;
 mod planning;
@@ -23,6 +24,7 @@ fn workloads() -> Vec<Workload> {
     all.extend(planning::workloads());
     all.extend(live::workloads());
     all.extend(checking::workloads());
+    all.extend(editing::workloads());
     all.extend(world::workloads());
     all.extend(battle::workloads());
     all

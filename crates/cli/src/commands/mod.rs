@@ -12,6 +12,7 @@ mod graph;
 mod import;
 mod init;
 mod inspect;
+mod lsp;
 mod path;
 mod plan;
 mod replay;
@@ -48,8 +49,10 @@ pub enum Command {
     Explain(explain::Args),
     /// Draw a behavior as SVG, DOT or Mermaid
     Graph(graph::Args),
-    /// Lay out behaviors and test files, keeping their comments
+    /// Lay out behaviors, test files and scenes, keeping their comments
     Fmt(fmt::Args),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp(lsp::Args),
     /// Turn RON into JSON, or JSON into RON
     Convert(convert::Args),
     /// Play a scene in the arena
@@ -83,6 +86,7 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Fmt(args) => fmt::run(args),
+            Self::Lsp(args) => lsp::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Path(args) => path::run(args),

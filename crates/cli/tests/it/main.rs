@@ -8,6 +8,7 @@ mod folder;
 mod import;
 mod init;
 mod live;
+mod lsp;
 mod path;
 mod plan;
 mod run;

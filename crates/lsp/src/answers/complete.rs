@@ -1,0 +1,63 @@
+//! What can be typed at a place.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use etho_compiler::Sources;
+use etho_compiler::index::{Choice, STOP, read_text};
+
+use super::{Description, Kind, new_index};
+
+/// All that can stand at a place, the most likely first. The editor narrows it down by what has been typed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completions {
+    /// What has been typed of the name so far, which a completion replaces. It ends at the cursor.
+    pub bytes: Range<usize>,
+    /// The choices.
+    pub items: Vec<Completion>,
+}
+
+/// One choice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    /// Its name.
+    pub label: String,
+    /// What to insert, with the quotes and brackets that it needs: `Guard(when: "", run: )`.
+    pub text: String,
+    /// The offsets in `text` at which something is still to be typed, in order.
+    pub stops: Vec<usize>,
+    /// What it is.
+    pub description: Description,
+}
+
+/// The nodes, fields, values, paths or names that can be typed at `offset`. The file need not parse.
+pub fn complete(sources: &dyn Sources, file: &str, offset: usize) -> Completions {
+    choices(sources, file, offset).unwrap_or_default()
+}
+
+fn choices(sources: &dyn Sources, file: &str, offset: usize) -> Option<Completions> {
+    let mut text = read_text(sources, file)?;
+    let offset = text.floor_char_boundary(offset);
+    // With one more letter there is always a word at the cursor, even where nothing has been typed yet.
+    text.insert(offset, '_');
+    let mut index = new_index(sources);
+    let file = index.open_as(file, &text)?;
+    let mut spot = index.spot(file, offset as u32 + 1)?;
+    let bytes = spot.span.start as usize..offset;
+    if text.get(bytes.clone())?.contains(['\n', '\r']) {
+        return None;
+    }
+    // A variant is offered only where its enum is expected, so it is more likely than any key.
+    spot.choices.sort_by_key(|choice| choice.symbol.kind != Kind::Variant);
+    let mut seen = HashSet::new();
+    spot.choices.retain(|choice| seen.insert((choice.symbol.name.clone(), choice.symbol.kind)));
+    Some(Completions { bytes, items: spot.choices.iter().map(Completion::of).collect() })
+}
+
+impl Completion {
+    fn of(Choice { symbol, text }: &Choice) -> Self {
+        let stops = text.match_indices(STOP).enumerate().map(|(earlier, (at, _))| at - earlier * STOP.len_utf8());
+        let (label, description) = (symbol.name.clone(), Description::of(symbol));
+        Self { label, text: text.replace(STOP, ""), stops: stops.collect(), description }
+    }
+}

@@ -1,0 +1,124 @@
+//! Edits that put a diagnostic right.
+
+use std::ops::Range;
+
+use etho_compiler::index::{Index, STOP, Sheet};
+use etho_compiler::suggest::{excerpt, nearest};
+use etho_compiler::{Diagnostic, FileKind, Severity, Sources};
+
+use super::edited::Edited;
+use super::{Edit, Kind, Place, bytes, check, new_index};
+
+/// What a new key can be declared as, the most usual first.
+const TYPES: [&str; 7] = ["bool", "float", "int", "entity", "vec3", "text", "moment"];
+
+/// One way to put a diagnostic right.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// What it does, for a menu.
+    pub title: String,
+    /// The edits, all in the diagnostic's file.
+    pub edits: Vec<Edit>,
+}
+
+/// The ways to put right a diagnostic that `sources` get as they are now, the best first.
+pub fn fixes(sources: &dyn Sources, diagnostic: &Diagnostic) -> Vec<Fix> {
+    let (mut index, path) = (new_index(sources), diagnostic.location().file());
+    let Some(file) = index.open(path) else { return Vec::new() };
+    let sheet = index.sheet(file).clone();
+    let mut fixes = Fixes { sources, diagnostic, sheet: &sheet, found: Vec::new() };
+    let code = diagnostic.code().name();
+    if let Some((bytes, text)) = diagnostic.fix() {
+        fixes.add(format!("Write `{}`", excerpt(text.trim())), vec![(bytes, text)]);
+    } else if code == "file-syntax" {
+        fixes.punctuate();
+    } else if diagnostic.severity() == Severity::Error || code == "useless-allow" {
+        fixes.name(&mut index, file);
+    } else {
+        fixes.warning(code);
+    }
+    fixes.found
+}
+
+struct Fixes<'a> {
+    sources: &'a dyn Sources,
+    diagnostic: &'a Diagnostic,
+    sheet: &'a Sheet,
+    found: Vec<Fix>,
+}
+
+impl Fixes<'_> {
+    fn add(&mut self, title: String, edits: Vec<(Range<usize>, &str)>) {
+        self.found.push(Fix { title, edits: self.edits(edits) });
+    }
+
+    fn edits(&self, edits: Vec<(Range<usize>, &str)>) -> Vec<Edit> {
+        let place = |bytes| Place { file: self.sheet.path.clone(), bytes };
+        edits.into_iter().map(|(bytes, text)| Edit { place: place(bytes), text: text.to_owned() }).collect()
+    }
+
+    fn punctuate(&mut self) {
+        let repairs = self.sheet.repairs();
+        let title = match repairs.as_slice() {
+            [] => return,
+            [(bytes, "")] => format!("Remove the stray `{}`", excerpt(&self.sheet.text[bytes.clone()])),
+            [(_, text)] => format!("Add the missing `{text}`"),
+            _ => "Put the brackets, commas and quotes right".to_owned(),
+        };
+        self.add(title, repairs);
+    }
+
+    /// Spells an unknown name as one that can stand there, or declares it.
+    fn name(&mut self, index: &mut Index, file: u32) -> Option<()> {
+        let place = self.diagnostic.location().bytes();
+        // The place may have quotes around the name, and of a path only the last part is a spot.
+        let is_quoted = self.sheet.text.get(place.clone())?.ends_with(['"', '\'']);
+        let spot = index.spot(file, place.end.saturating_sub(usize::from(is_quoted)) as u32)?;
+        if let Some(variant) = spot.targets.first().filter(|target| target.kind == Kind::Variant) {
+            let quoted = format!("'{}'", variant.name);
+            let is_bare = !is_quoted && self.diagnostic.code().name() == "unknown-name";
+            is_bare.then(|| self.add(format!("Write `{quoted}`"), vec![(bytes(spot.span), &quoted)]));
+        }
+        if !spot.targets.is_empty() || spot.declares {
+            return None;
+        }
+        if let Some(meant) = nearest(&spot.name, spot.choices.iter().map(|choice| &*choice.symbol.name)) {
+            let choice = spot.choices.iter().find(|choice| choice.symbol.name == meant)?;
+            let text =
+                if choice.symbol.kind == Kind::Variant || meant.contains(['"', '\\']) { &choice.text } else { meant };
+            self.add(format!("Change to `{}`", excerpt(meant)), vec![(bytes(spot.span), text)]);
+        }
+        for (field, entry) in &spot.declarations {
+            let Some((at, text)) = self.sheet.addition(field, entry) else { continue };
+            let (text, typed) = match text.contains(STOP).then(|| self.best_type(at, &text)) {
+                Some(ty) => (text.replace(STOP, ty), format!(" as `{ty}`")),
+                None => (text, String::new()),
+            };
+            self.add(format!("Declare `{}`{typed} in `{field}`", excerpt(&spot.name)), vec![(at..at, &text)]);
+        }
+        Some(())
+    }
+
+    /// The type with which the declaration `text` leaves the fewest errors.
+    fn best_type(&self, at: usize, text: &str) -> &'static str {
+        let errors = |ty: &&str| {
+            let edited = Edited::new(self.sources, &self.edits(vec![(at..at, &text.replace(STOP, ty))]));
+            let report = check(&edited, std::slice::from_ref(&self.sheet.path));
+            report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count()
+        };
+        TYPES.into_iter().min_by_key(errors).unwrap_or(TYPES[0])
+    }
+
+    fn warning(&mut self, code: &str) {
+        if code.starts_with("unused-")
+            && let Some(bytes) = self.sheet.removal(self.diagnostic.location().bytes().start)
+        {
+            self.add("Remove the declaration".to_owned(), vec![(bytes, "")]);
+        }
+        if self.sheet.kind == FileKind::Source
+            && let Some((at, text)) = self.sheet.addition("allow", &format!("\"{code}\""))
+        {
+            self.add(format!("Allow `{code}` in this file"), vec![(at..at, &text)]);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Answers the editor's requests about a file.
+
+use etho_compiler::Sources;
+use etho_compiler::index::Claim;
+use gen_lsp_types as lsp;
+use lsp_server::ErrorCode;
+use serde_json::{Value, json};
+
+use super::present::Presenter;
+use super::workspace::ENTRIES;
+use super::{Refusal, Server, uri};
+use crate::answers;
+
+/// The most diagnostics that one request gets fixes for. An editor may ask about a whole file.
+const FIXED: usize = 20;
+
+/// A request about a file of ours.
+struct Asked {
+    path: String,
+    params: Value,
+}
+
+type Answer = Result<Value, Refusal>;
+
+impl Server<'_> {
+    pub(super) fn answer(&mut self, method: &str, params: Value) -> Answer {
+        let answer = match method.strip_prefix("textDocument/").unwrap_or_default() {
+            "completion" => Self::completion,
+            "hover" => Self::hover,
+            "definition" => Self::definition,
+            "references" => Self::references,
+            "documentHighlight" => Self::highlights,
+            "prepareRename" => Self::prepare_rename,
+            "rename" => Self::rename,
+            "documentSymbol" => Self::outline,
+            "formatting" => Self::formatting,
+            "codeAction" => Self::fixes,
+            _ => return Err((ErrorCode::MethodNotFound, format!("etho has no answer to `{method}`"))),
+        };
+        let uri = params["textDocument"]["uri"].as_str().ok_or_else(|| invalid("it names no document"))?;
+        let Some(path) = uri::to_path(uri) else { return Ok(Value::Null) };
+        match self.workspace.claim(&self.workspace.identify(&path)) {
+            Claim::Ours => answer(self, Asked { path, params }),
+            // So that a new file can be begun.
+            Claim::Open if method == "textDocument/completion" => answer(self, Asked { path, params }),
+            _ => Ok(Value::Null),
+        }
+    }
+
+    fn presenter(&self) -> Presenter<'_> {
+        Presenter::new(&self.workspace, self.editor)
+    }
+
+    /// The offset of the position that `pointer` leads to in the parameters.
+    fn offset(&self, asked: &Asked, pointer: &str) -> Result<usize, Refusal> {
+        let position = serde_json::from_value(asked.params.pointer(pointer).cloned().unwrap_or_default());
+        Ok(self.presenter().lines(&asked.path).offset(position.map_err(|error| invalid(&error.to_string()))?))
+    }
+
+    fn completion(&mut self, asked: Asked) -> Answer {
+        let found = answers::complete(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        Ok(json!(self.presenter().completions(&asked.path, &found)))
+    }
+
+    fn hover(&mut self, asked: Asked) -> Answer {
+        let hover = answers::hover(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        Ok(json!(hover.map(|hover| self.presenter().hover(&asked.path, hover))))
+    }
+
+    fn definition(&mut self, asked: Asked) -> Answer {
+        let places = answers::definition(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        let mut presenter = self.presenter();
+        Ok(places.iter().map(|place| json!(presenter.location(&place.file, &place.bytes))).collect())
+    }
+
+    fn references(&mut self, asked: Asked) -> Answer {
+        self.search();
+        let offset = self.offset(&asked, "/position")?;
+        let mut found = answers::references(&self.workspace, &self.workspace.project(), &asked.path, offset);
+        found.retain(|reference| !reference.declares || asked.params["context"]["includeDeclaration"] != false);
+        let mut presenter = self.presenter();
+        Ok(found.iter().map(|it| json!(presenter.location(&it.place.file, &it.place.bytes))).collect())
+    }
+
+    fn highlights(&mut self, asked: Asked) -> Answer {
+        let found = answers::references(&self.workspace, &[], &asked.path, self.offset(&asked, "/position")?);
+        let (mut presenter, here) = (self.presenter(), found.into_iter().filter(|it| it.place.file == asked.path));
+        let lines = presenter.lines(&asked.path);
+        Ok(here.map(|it| json!(lsp::DocumentHighlight { range: lines.range(it.place.bytes), kind: None })).collect())
+    }
+
+    fn prepare_rename(&mut self, asked: Asked) -> Answer {
+        let offset = self.offset(&asked, "/position")?;
+        let (placeholder, bytes) = answers::renamable(&self.workspace, &asked.path, offset).map_err(failed)?;
+        Ok(json!(lsp::PrepareRenamePlaceholder {
+            range: self.presenter().lines(&asked.path).range(bytes),
+            placeholder
+        }))
+    }
+
+    fn rename(&mut self, asked: Asked) -> Answer {
+        let new = asked.params["newName"].as_str().ok_or_else(|| invalid("it has no `newName`"))?;
+        self.search();
+        if self.workspace.is_too_large {
+            let why = format!("this folder has more than {ENTRIES} files, so uses could be missed");
+            return Err(failed(format!("{why}; open the folder of the behaviors")));
+        }
+        let (project, offset) = (self.workspace.project(), self.offset(&asked, "/position")?);
+        let edits = answers::rename(&self.workspace, &project, &asked.path, offset, new).map_err(failed)?;
+        Ok(json!(self.presenter().edits(edits)))
+    }
+
+    fn outline(&mut self, asked: Asked) -> Answer {
+        Ok(self.presenter().outline(&asked.path, &answers::outline(&self.workspace, &asked.path)))
+    }
+
+    fn formatting(&mut self, asked: Asked) -> Answer {
+        let edit = answers::format(&self.workspace, &asked.path);
+        Ok(edit.into_iter().map(|edit| json!(self.presenter().edit(edit))).collect())
+    }
+
+    fn fixes(&mut self, asked: Asked) -> Answer {
+        let kinds = asked.params["context"]["only"].as_array();
+        if kinds.is_some_and(|kinds| !kinds.is_empty() && kinds.iter().all(|kind| kind != "quickfix")) {
+            return Ok(json!([]));
+        }
+        // The fixes must be those of the text as it is now.
+        if !self.edited.is_empty() {
+            self.check_next();
+        }
+        let (start, end) = (self.offset(&asked, "/range/start")?, self.offset(&asked, "/range/end")?);
+        let shown = self.published.get(&self.workspace.identify(&asked.path));
+        let touched = shown.into_iter().flat_map(|shown| &shown.diagnostics).filter(|(diagnostic, _)| {
+            let bytes = diagnostic.location().bytes();
+            bytes.start <= end && start <= bytes.end
+        });
+        let (mut presenter, mut actions) = (self.presenter(), Vec::new());
+        for (diagnostic, sent) in touched.take(FIXED) {
+            let fixes = answers::fixes(&self.workspace, diagnostic).into_iter().enumerate();
+            actions.extend(fixes.map(|(rank, fix)| lsp::CodeAction {
+                title: fix.title,
+                kind: Some(lsp::CodeActionKind::QuickFix),
+                diagnostics: Some(vec![sent.clone()]),
+                is_preferred: Some(rank == 0),
+                edit: Some(presenter.edits(fix.edits)),
+                ..Default::default()
+            }));
+        }
+        Ok(json!(actions))
+    }
+}
+
+fn invalid(why: &str) -> Refusal {
+    (ErrorCode::InvalidParams, format!("bad request: {why}"))
+}
+
+fn failed(why: String) -> Refusal {
+    (ErrorCode::RequestFailed, why)
+}

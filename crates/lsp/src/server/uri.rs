@@ -1,0 +1,91 @@
+//! `file:` URIs and the paths that the compiler takes, which are separated by `/` on every system.
+
+use std::fmt::Write;
+
+use etho_compiler::join_paths;
+use gen_lsp_types::Uri;
+
+/// The path of a `file:` URI. A drive's letter is made a capital, because editors differ in that.
+pub fn to_path(uri: &str) -> Option<String> {
+    let (_, rest) = uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let (host, path) = match rest.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find('/')?),
+        None => ("", rest),
+    };
+    let path = unescape(path)?;
+    let path = match path.as_bytes() {
+        _ if !host.is_empty() && host != "localhost" => format!("//{}{path}", unescape(host)?),
+        [b'/', drive, b':'] | [b'/', drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
+            format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..])
+        }
+        _ => path,
+    };
+    Some(join_paths("", &path))
+}
+
+/// The URI of an absolute path.
+pub fn from_path(path: &str) -> Uri {
+    let has_drive = path.as_bytes().get(1) == Some(&b':');
+    let mut uri = String::from(match path.starts_with("//") {
+        true => "file:",
+        false if has_drive => "file:///",
+        false => "file://",
+    });
+    for (at, byte) in path.bytes().enumerate() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) || (has_drive && at == 1) {
+            uri.push(byte as char);
+        } else {
+            _ = write!(uri, "%{byte:02X}");
+        }
+    }
+    uri.into()
+}
+
+/// A `%` that starts no escape stands for itself.
+fn unescape(text: &str) -> Option<String> {
+    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
+    while let [first, after @ ..] = rest {
+        let digit = |at: usize| char::from(*after.get(at)?).to_digit(16);
+        match digit(0).zip(digit(1)).filter(|_| *first == b'%') {
+            Some((high, low)) => {
+                bytes.push((high * 16 + low) as u8);
+                rest = &after[2..];
+            }
+            None => {
+                bytes.push(*first);
+                rest = after;
+            }
+        }
+    }
+    String::from_utf8(bytes).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_and_uris_go_both_ways() {
+        for (uri, path) in [
+            ("file:///game/my%20ai/100%25%23%C3%A9.ron", "/game/my ai/100%#é.ron"),
+            ("file:///C:/Game%20AI/guard.ron", "C:/Game AI/guard.ron"),
+            ("file://server/share/guard.ron", "//server/share/guard.ron"),
+        ] {
+            assert_eq!((to_path(uri).as_deref(), from_path(path).as_ref()), (Some(path), uri));
+        }
+    }
+
+    #[test]
+    fn other_spellings_are_read() {
+        for (uri, path) in [
+            ("file:///c%3A/ai/guard.ron", Some("C:/ai/guard.ron")),
+            ("file:///c:\\ai\\guard.ron", Some("C:/ai/guard.ron")),
+            ("FILE://localhost/ai/../my é/50%.ron", Some("/my é/50%.ron")),
+            ("file:/ai/%c3%a9.ron", Some("/ai/é.ron")),
+            ("file:///ai/%ff.ron", None),
+            ("untitled:Untitled-1", None),
+        ] {
+            assert_eq!(to_path(uri).as_deref(), path, "{uri}");
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The files that the server knows: the open ones over those on the disk, which are etho's, and which use which.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use etho_compiler::index::Claim;
+use etho_compiler::{FileKind, Sources, file_kind, join_paths};
+use gen_lsp_types::Uri;
+
+use super::lines::Lines;
+use super::uri;
+use crate::answers;
+
+/// How many files and folders one search looks at. `docs/editors.md` states it.
+pub const ENTRIES: usize = 200_000;
+
+/// What [`Sources::identify`] gives: the same for all the paths of one file.
+pub type Identity = String;
+
+pub struct Workspace<'a> {
+    disk: &'a dyn Sources,
+    pub folders: Vec<String>,
+    open: BTreeMap<Identity, Document>,
+    known: BTreeMap<Identity, Known>,
+    /// The last search ended at [`ENTRIES`].
+    pub is_too_large: bool,
+}
+
+/// A file that is open in the editor.
+pub struct Document {
+    /// As the editor spells it.
+    pub uri: Uri,
+    pub path: String,
+    pub version: i32,
+    pub lines: Lines,
+}
+
+/// A file whose name ends in `.ron` or `.json`.
+struct Known {
+    path: String,
+    /// When it was changed and how long it is. `None` while it is open.
+    stamp: Option<(SystemTime, u64)>,
+    claim: Claim,
+    /// The sources that it names, by path and by identity.
+    links: Vec<(String, Identity)>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(disk: &'a dyn Sources, folders: Vec<String>) -> Self {
+        Self { disk, folders, open: BTreeMap::new(), known: BTreeMap::new(), is_too_large: false }
+    }
+
+    pub fn document(&self, file: &Identity) -> Option<&Document> {
+        self.open.get(file)
+    }
+
+    /// Takes a document out, to change it or for good. [`note`](Self::note) then looks at what is there instead.
+    pub fn take(&mut self, uri: &Uri) -> Option<Document> {
+        let file = self.open.iter().find(|(_, document)| document.uri == *uri)?.0.clone();
+        self.open.remove(&file)
+    }
+
+    pub fn put(&mut self, document: Document) {
+        self.open.insert(self.identify(&document.path), document);
+    }
+
+    /// Looks at a file afresh, and gives the files that it named before.
+    pub fn note(&mut self, path: &str) -> Vec<Identity> {
+        let file = self.identify(path);
+        let (old, is_open) = (self.known.remove(&file), self.open.contains_key(&file));
+        let stamp = if is_open { None } else { stamp(path.as_ref()) };
+        if is_open || stamp.is_some() {
+            // A file does not stop being ours in the middle of an edit.
+            let stays = is_open && old.as_ref().is_some_and(|old| old.claim == Claim::Ours);
+            let claim = if stays { Claim::Ours } else { answers::claim(self, path) };
+            let links = if claim == Claim::Foreign { Vec::new() } else { answers::links(self, path) };
+            let links = links.into_iter().map(|path| (path.clone(), self.identify(&path))).collect();
+            self.known.insert(file, Known { path: path.to_owned(), stamp, claim, links });
+        }
+        old.into_iter().flat_map(|old| old.links).map(|(_, file)| file).collect()
+    }
+
+    /// Searches the folders, and those of open files outside them. Gives the files that have come, gone or changed, and
+    /// those that these named before.
+    pub fn search(&mut self) -> BTreeSet<Identity> {
+        // A file's identity can change when it is first saved.
+        std::mem::take(&mut self.open).into_values().for_each(|document| self.put(document));
+        let mut paths = self.walk();
+        paths.extend(self.open.values().map(|document| document.path.clone()));
+        let (mut changed, mut seen) = (BTreeSet::new(), HashSet::new());
+        while let Some(path) = paths.pop() {
+            let file = self.identify(&path);
+            if !seen.insert(file.clone()) {
+                continue;
+            }
+            let now = if self.open.contains_key(&file) { None } else { stamp(path.as_ref()) };
+            if self.known.get(&file).map_or(now.is_some() || self.open.contains_key(&file), |known| known.stamp != now)
+            {
+                changed.extend(self.note(&path));
+                changed.insert(file.clone());
+            }
+            // What is used counts wherever it lies.
+            for (path, file) in self.known.get_mut(&file).into_iter().flat_map(|known| &mut known.links) {
+                *file = self.disk.identify(path);
+                paths.push(path.clone());
+            }
+        }
+        for (file, gone) in self.known.extract_if(.., |file, _| !seen.contains(file)) {
+            changed.extend(gone.links.into_iter().map(|(_, file)| file).chain([file, gone.path]));
+        }
+        changed
+    }
+
+    fn walk(&mut self) -> Vec<String> {
+        let outside = self.open.values().filter(|document| !self.holds(&document.path));
+        let mut pending: Vec<(PathBuf, bool)> =
+            outside.filter_map(|document| Some((Path::new(&document.path).parent()?.to_owned(), false))).collect();
+        pending.extend(self.folders.iter().map(|folder| (folder.into(), true)));
+        let (mut paths, mut seen, mut left) = (Vec::new(), HashSet::new(), ENTRIES);
+        while let Some((folder, descend)) = pending.pop() {
+            // Links may lead in a circle.
+            if !fs::canonicalize(&folder).is_ok_and(|real| seen.insert(real)) {
+                continue;
+            }
+            for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(left) {
+                left -= 1;
+                let (path, name) = (entry.path(), entry.file_name());
+                if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" {
+                    continue;
+                }
+                if entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && path.is_dir())) {
+                    // The tag marks a cache, such as Cargo's `target`.
+                    pending.extend((descend && !path.join("CACHEDIR.TAG").exists()).then_some((path, true)));
+                } else if let Some(path) = path.to_str().filter(|path| has_our_ending(path)) {
+                    paths.push(join_paths("", path));
+                }
+            }
+        }
+        self.is_too_large = left == 0;
+        paths
+    }
+
+    /// Whether a path lies under one of the folders.
+    pub fn holds(&self, path: &str) -> bool {
+        self.folders.iter().any(|folder| Path::new(path).starts_with(folder))
+    }
+
+    /// Whose a file is. One that a file of ours names is ours too.
+    pub fn claim(&self, file: &Identity) -> Claim {
+        let names_it = |user: &Known| user.claim == Claim::Ours && user.links.iter().any(|(_, used)| used == file);
+        match self.known.get(file).map(|known| known.claim) {
+            Some(Claim::Ours) => Claim::Ours,
+            _ if self.known.values().any(names_it) => Claim::Ours,
+            other => other.unwrap_or(Claim::Foreign),
+        }
+    }
+
+    /// The paths of those of `files` that are ours by their own fields.
+    pub fn ours<'f>(&self, files: impl IntoIterator<Item = &'f Identity>) -> Vec<String> {
+        let known = files.into_iter().filter_map(|file| self.known.get(file));
+        known.filter(|known| known.claim == Claim::Ours).map(|known| known.path.clone()).collect()
+    }
+
+    /// The paths of all our files.
+    pub fn project(&self) -> Vec<String> {
+        self.ours(self.known.keys())
+    }
+
+    /// `files` and all that use or test them, through however many others.
+    pub fn with_users(&self, files: &BTreeSet<Identity>) -> BTreeSet<Identity> {
+        closure(files, self.links().map(|(user, used)| (used, user)))
+    }
+
+    /// `files` and all that they use.
+    pub fn with_used(&self, files: &BTreeSet<Identity>) -> BTreeSet<Identity> {
+        closure(files, self.links())
+    }
+
+    fn links(&self) -> impl Iterator<Item = (&Identity, &Identity)> {
+        self.known.iter().flat_map(|(user, known)| known.links.iter().map(move |(_, used)| (user, used)))
+    }
+
+    /// The editor's own spelling if the file is open.
+    pub fn uri(&self, path: &str) -> Uri {
+        self.open.get(&self.identify(path)).map_or_else(|| uri::from_path(path), |document| document.uri.clone())
+    }
+}
+
+impl Sources for Workspace<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.open.get(&self.identify(path)).map_or_else(|| self.disk.read(path), |open| Ok(open.lines.text().into()))
+    }
+
+    fn identify(&self, path: &str) -> String {
+        self.disk.identify(path)
+    }
+
+    fn siblings(&self, path: &str) -> Vec<String> {
+        let folder = Path::new(path).parent();
+        let open = self.open.values().map(|document| Path::new(&document.path)).filter(|it| it.parent() == folder);
+        let names = open.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        names.chain(self.disk.siblings(path)).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+pub fn has_our_ending(path: &str) -> bool {
+    file_kind(path, b"") != FileKind::Other
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some((metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), metadata.len()))
+}
+
+fn closure<'a>(
+    files: &'a BTreeSet<Identity>,
+    steps: impl Iterator<Item = (&'a Identity, &'a Identity)>,
+) -> BTreeSet<Identity> {
+    let mut next: HashMap<&Identity, Vec<&Identity>> = HashMap::new();
+    steps.for_each(|(from, to)| next.entry(from).or_default().push(to));
+    let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(files));
+    while let Some(file) = pending.pop() {
+        if reached.insert(file.clone()) {
+            pending.extend(next.get(file).into_iter().flatten());
+        }
+    }
+    reached
+}
