@@ -91,7 +91,8 @@ pub struct Started<A: Send + Sync + 'static> {
     pub serial: u64,
 }
 
-/// A run of the action `A` must stop: its agent has decided so, is gone, or has been replaced by a load.
+/// A run of the action `A` must stop: its agent has decided so, is gone, or has been replaced by a load. It also
+/// comes for a run whose result the agent turned away from before hearing it.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Aborted<A: Send + Sync + 'static> {

@@ -140,7 +140,10 @@ impl Etho {
     pub(crate) fn spawn_arrived(&mut self, world: &World) {
         let Some(crowd) = &mut self.crowd else { return };
         for entity in self.pending.arrivals.drain(..) {
-            let Some(component) = world.get::<Agent>(entity) else { continue };
+            // One that was refused may have got its agent from a save since.
+            let Some(component) = world.get::<Agent>(entity).filter(|_| self.roster.agent(entity).is_none()) else {
+                continue;
+            };
             match component.spawn(entity, crowd, &self.ids) {
                 Ok(agent) => {
                     self.roster.insert(entity, agent);

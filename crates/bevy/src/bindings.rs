@@ -108,7 +108,7 @@ impl KeyHandle {
     }
 
     /// `values` are as for [`KeyHandle::param`].
-    #[inline]
+    #[inline(always)]
     pub fn write(self, crowd: &mut Crowd, agent: runtime::Agent, values: &[Value]) -> Result<(), runtime::Error> {
         match self {
             Self::One(key) => crowd.set(agent, key, values[0]),

@@ -79,7 +79,7 @@ pub(crate) mod sealed {
 
 impl Datum {
     /// `text` finds or interns a string.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(self, ids: &Ids, text: impl FnOnce(&str) -> Text) -> Value {
         match self {
             Self::Plain(value) => value,
@@ -89,7 +89,7 @@ impl Datum {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern(self, ids: &Ids, crowd: &mut Crowd) -> Value {
         self.resolve(ids, |string| crowd.text(string))
     }

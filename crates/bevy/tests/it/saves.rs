@@ -100,3 +100,17 @@ fn squads_are_found_by_their_members() {
     game.tick();
     assert_eq!([two, one, recruit].map(|member| game.etho().get::<i32>(member, "step").unwrap()), [0, 4, 4]);
 }
+
+#[test]
+fn an_entity_that_was_refused_keeps_the_agent_that_a_save_gives_it() {
+    let mut game = Game::of(GUARD);
+    let (guard, _) = fight(&mut game);
+    let save = Etho::save(game.world()).unwrap();
+    game.insert(guard, Agent::new("guard").param("rank", 1));
+    game.tick();
+    game.error(EthoErrorKind::Agent);
+    Etho::load(game.world(), &save).unwrap();
+    game.edit(GUARD.replacen('(', r#"(params: {"rank": "int"},"#, 1)).unwrap();
+    assert_eq!(game.tick(), ["resume"]);
+    assert_eq!(game.etho().crowd().unwrap().len(), 1);
+}

@@ -141,3 +141,13 @@ fn a_variant_that_the_enum_lacks_is_reported() {
     game.tick();
     assert_has(game.error(EthoErrorKind::Agent), "mood");
 }
+
+#[test]
+fn events_do_not_pile_up_for_ever_without_a_pack() {
+    let mut game = Game::with(&[], EthoPlugin::default(), false);
+    game.app.add_agent_event("curse", |_: &Curse| ());
+    let entity = game.spawn(Agent::new("victim"));
+    (0..(1 << 20) + 2).for_each(|_| game.world().trigger(Curse(entity)));
+    game.tick();
+    assert_has(game.error(EthoErrorKind::Agent), "`curse` and later ones are dropped");
+}
