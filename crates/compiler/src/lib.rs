@@ -44,9 +44,9 @@ mod typing;
 
 pub use diagnostic::{Code, Diagnostic, Location, Related, Severity};
 pub use pipeline::{Options, Report, check, compile};
-#[doc(hidden)]
-pub use read::Parsed;
 pub use read::{FileKind, file_kind};
+#[doc(hidden)]
+pub use read::{Numbers, Parsed, decode_text};
 pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;

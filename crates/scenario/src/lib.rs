@@ -11,6 +11,8 @@ mod keys;
 #[doc(hidden)]
 pub mod plan;
 mod play;
+#[doc(hidden)]
+pub mod sandbox;
 mod stage;
 mod suite;
 #[doc(hidden)]

@@ -12,7 +12,7 @@ use crate::keys::Reader;
 use crate::stage::Stage;
 
 /// Microseconds between steps, for a behavior that thinks on every tick.
-const DEFAULT_STEP: u64 = 100_000;
+pub const DEFAULT_STEP: u64 = 100_000;
 
 /// Which of a pack's two programs is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,7 +90,7 @@ fn prepare(step: &Step, now: u64, crowd: &mut Crowd, stage: &mut Stage) -> Resul
 
 /// `shared_writes` are the places of the assignments to shared keys that this step has made. One that goes to all
 /// agents is made once, so that `kills += 1` adds one.
-fn set_and_send(
+pub fn set_and_send(
     part: &Part,
     now: u64,
     crowd: &mut Crowd,

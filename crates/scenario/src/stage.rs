@@ -88,6 +88,12 @@ impl Actor {
         work(View { behavior, key: &key, answers, entity: Some(self.entity), now, seed: self.seed })
     }
 
+    /// Follows a reload of the crowd. Its queries answer zero again, as their indices may have changed.
+    pub fn rebind(&mut self, crowd: &mut Crowd, behavior: &Arc<Behavior>) -> Result<(), Error> {
+        self.query_answers.clear();
+        Keys::bind(crowd, behavior.clone()).map(|keys| self.keys = keys)
+    }
+
     /// Makes a query answer with this from now on.
     pub fn answer_query(&mut self, crowd: &mut Crowd, query: u32, answer: &Formula) {
         // Nothing can be interned during a tick, when the answer is given.

@@ -205,6 +205,8 @@ pub struct Consideration {
     /// A float; a bool is written here as `of ? 1.0 : 0.0`.
     pub of: Expr,
     pub range: (f32, f32),
+    /// Whether `range` is written.
+    pub has_range: bool,
     pub curve: Curve,
     /// Where the curve's numbers are written: in `curves`, if it is a named one.
     pub curve_span: Option<Span>,

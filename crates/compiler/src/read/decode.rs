@@ -27,6 +27,11 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, Undecodable> {
     decoded.map(without_marks).map_err(|error| Undecodable { before: without_marks(error.before), ..error })
 }
 
+/// A file's text as the compiler reads it, or why it has none. It serves the other etho crates.
+pub fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
+    decode(bytes).map_err(|error| error.message)
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> {
     let (units, rest) = bytes.as_chunks();
     collect(char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok), rest, "UTF-16")

@@ -76,7 +76,8 @@ impl<'a> Resolver<'a> {
         }
         let (low, high) = written.range.unwrap_or((0.0, 1.0));
         let curve_span = at.written("curve").map(|_| curve_span);
-        Some(Consideration { of: of?, range: (low as f32, high as f32), curve, curve_span, span: at.span() })
+        let (range, has_range) = ((low as f32, high as f32), written.range.is_some());
+        Some(Consideration { of: of?, range, has_range, curve, curve_span, span: at.span() })
     }
 
     fn scored(&mut self, text: &str, at: Place) -> Option<Expr> {

@@ -60,7 +60,12 @@ impl Typer<'_> {
         let mut part = Part {
             check: check.map(|check| self.formula(check)),
             set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, cast),
-            send: events.filter_map(|(text, at)| self.sent(text, at, cast)).collect(),
+            send: events
+                .filter_map(|(text, at)| {
+                    self.inside = Inside::of(at);
+                    self.sent(text, cast)
+                })
+                .collect(),
             expect: spanned(expect, at.field("expect")),
             states: spanned(written.states.clone(), at.field("states")),
             plan: spanned(written.plan.clone(), at.field("plan")),
@@ -74,7 +79,8 @@ impl Typer<'_> {
                     part.action_answers.extend(self.status(text, body).map(|status| (action, status)))
                 }
                 Some((Callee::Query(index), query)) => {
-                    part.query_answers.extend(self.reply(query, text, body).map(|reply| (index, reply)))
+                    self.inside = Inside::of(body);
+                    part.query_answers.extend(self.reply(query, text).map(|reply| (index, reply)))
                 }
                 _ if cast.iter().any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
                 _ => {
@@ -170,8 +176,8 @@ impl Typer<'_> {
         }
     }
 
-    fn sent(&mut self, text: &str, at: Place, cast: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
-        let call = self.parse(text, at, syntax::event_call)?;
+    pub(super) fn sent(&mut self, text: &str, cast: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
+        let call = self.parse_inside(text, syntax::event_call)?;
         let declares = |behavior: &Behavior| find(&behavior.events, &call.name.text).is_some();
         if !declares(self.behavior) && cast.iter().any(|other| declares(other)) {
             return None;
@@ -194,13 +200,14 @@ impl Typer<'_> {
         }
     }
 
-    fn reply(&mut self, query: &Signature, text: &str, at: Place) -> Option<Formula> {
+    pub(super) fn reply(&mut self, query: &Signature, text: &str) -> Option<Formula> {
         self.locals.clear();
         for (param, position) in query.params.iter().zip(0..) {
             self.locals.push(Local { name: param.name.clone(), list: u32::MAX, span: query.span });
             self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
         }
-        let reply = self.string(text, at, query.result?).map(|value| self.formula(value));
+        let parsed = self.parse_inside(text, syntax::expression);
+        let reply = parsed.and_then(|parsed| self.typed(&parsed, query.result?)).map(|value| self.formula(value));
         self.scope.clear();
         reply
     }

@@ -6,7 +6,7 @@ use super::part::{Setting, Written};
 use super::{Agent, Assignment, Formula, Spanned, Step, Test, TestFile};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, DUPLICATE_NAME, UNKNOWN_NAME};
-use crate::ir::{Behavior, Span, Type};
+use crate::ir::{Behavior, Signature, Span, Type};
 use crate::read::{Inside, Place, Shapes};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
@@ -39,6 +39,18 @@ impl Session<'_> {
     pub fn assignment(&mut self, behavior: &Behavior, text: &str, origin: &str) -> Option<Assignment> {
         let inside = Inside::whole(self.add_text(origin, text));
         self.with_typer(behavior, inside, |typer| typer.assignment(text, Setting::Anything))
+    }
+
+    /// The same for an event with its payload, as in a step's `send`.
+    pub fn event(&mut self, behavior: &Behavior, text: &str, origin: &str) -> Option<(u32, Vec<Formula>)> {
+        let inside = Inside::whole(self.add_text(origin, text));
+        self.with_typer(behavior, inside, |typer| typer.sent(text, &[]))
+    }
+
+    /// The same for what a query answers, which may name its parameters.
+    pub fn reply(&mut self, behavior: &Behavior, query: &Signature, text: &str, origin: &str) -> Option<Formula> {
+        let inside = Inside::whole(self.add_text(origin, text));
+        self.with_typer(behavior, inside, |typer| typer.reply(query, text))
     }
 
     /// Types an expression over a behavior's keys and queries, as a `ty` if one is given. `span` is where `text` is

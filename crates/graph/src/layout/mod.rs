@@ -118,6 +118,21 @@ impl Rect {
     }
 }
 
+impl Edge {
+    /// An area that holds the line and its label.
+    pub fn bounds(&self) -> Rect {
+        let points = self.segments.iter().flat_map(|segment| match *segment {
+            Segment::Line(end) => [end; 3],
+            Segment::Curve(first, second, end) => [first, second, end],
+        });
+        let corners = self.label.iter().flat_map(|label| [label.rect.at, label.rect.end()]);
+        let (low, high) = points.chain(corners).fold((self.start, self.start), |(low, high), it| {
+            (point(low.x.min(it.x), low.y.min(it.y)), point(high.x.max(it.x), high.y.max(it.y)))
+        });
+        Rect { at: low, size: point(high.x - low.x, high.y - low.y) }
+    }
+}
+
 impl<'a> Layout<'a> {
     /// Lays an outline out.
     pub fn of(outline: &'a Outline) -> Self {

@@ -6,7 +6,7 @@ mod svg;
 
 pub use dot::dot;
 pub use mermaid::mermaid;
-pub use svg::svg;
+pub use svg::{arrowhead_points, path_data, svg};
 
 use crate::outline::{Item, Kind, Outline};
 
@@ -46,7 +46,7 @@ fn is_cluster(outline: &Outline, item: usize) -> bool {
 }
 
 /// Characters that no format can show, or that would reorder a line, become U+FFFD.
-fn printable(text: &str) -> impl Iterator<Item = char> {
+pub fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|character| match character {
         '\t' | '\n' | '\r' => ' ',
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,

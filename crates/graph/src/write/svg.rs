@@ -24,12 +24,12 @@ pub fn svg(layout: &Layout) -> String {
         out += &item_box(item, placed);
     }
     for (_, edge) in &layout.branches {
-        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"#8a93a5\" stroke-width=\"1.2\"/>\n", path(edge));
+        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"#8a93a5\" stroke-width=\"1.2\"/>\n", path_data(edge));
     }
     for (link, edge) in layout.outline.links.iter().zip(&layout.edges) {
         let colour = if link.kind == LinkKind::Enables { "#b85f1c" } else { ARROW };
-        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.3\"/>", path(edge));
-        out += &format!("<polygon points=\"{}\" fill=\"{colour}\"/>\n", points(arrowhead(edge)));
+        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.3\"/>", path_data(edge));
+        out += &format!("<polygon points=\"{}\" fill=\"{colour}\"/>\n", arrowhead_points(edge));
     }
     let edges = layout.branches.iter().map(|(_, edge)| edge).chain(&layout.edges);
     for label in edges.filter_map(|edge| edge.label.as_ref()) {
@@ -96,8 +96,8 @@ fn curve(plot: &Plot, area: Rect) -> String {
         + &end(area.end().x, "end", plot.ends.1)
 }
 
-/// A triangle at the end of an edge, pointing the way that it arrives.
-fn arrowhead(edge: &Edge) -> [Point; 3] {
+/// A triangle at the end of an edge, pointing the way that it arrives, as the `points` of a polygon.
+pub fn arrowhead_points(edge: &Edge) -> String {
     let (mut before, mut tip) = (edge.start, edge.start);
     for segment in &edge.segments {
         (before, tip) = match *segment {
@@ -108,10 +108,11 @@ fn arrowhead(edge: &Edge) -> [Point; 3] {
     let length = (tip.x - before.x).hypot(tip.y - before.y).max(0.01);
     let (x, y) = ((before.x - tip.x) / length, (before.y - tip.y) / length);
     let corner = |side: f32| tip + Point { x: 8.0 * x + side * y, y: 8.0 * y - side * x };
-    [tip, corner(3.8), corner(-3.8)]
+    points([tip, corner(3.8), corner(-3.8)])
 }
 
-fn path(edge: &Edge) -> String {
+/// An edge as the `d` of a path.
+pub fn path_data(edge: &Edge) -> String {
     let segments = edge.segments.iter().map(|segment| match *segment {
         Segment::Line(end) => format!("L{}", points([end])),
         Segment::Curve(first, second, end) => format!("C{}", points([first, second, end])),
