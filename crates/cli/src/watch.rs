@@ -39,6 +39,7 @@ pub struct Changes {
     watched: BTreeMap<PathBuf, RecursiveMode>,
     folders: Vec<PathBuf>,
     files: BTreeSet<PathBuf>,
+    with_maps: bool,
 }
 
 impl Changes {
@@ -46,8 +47,14 @@ impl Changes {
         let cannot = |error: notify::Error| Stop::usage(Message::error("watch", format!("cannot watch: {error}")));
         let (sender, events) = channel();
         let watcher = notify::recommended_watcher(sender).map_err(cannot)?;
-        let mut changes =
-            Self { watcher, events, watched: BTreeMap::new(), folders: Vec::new(), files: BTreeSet::new() };
+        let mut changes = Self {
+            watcher,
+            events,
+            watched: BTreeMap::new(),
+            folders: Vec::new(),
+            files: BTreeSet::new(),
+            with_maps: false,
+        };
         for path in paths {
             let real = path.canonicalize().map_err(|error| Stop::unreadable(path, &error))?;
             if real.is_dir() {
@@ -59,6 +66,11 @@ impl Changes {
             }
         }
         Ok(changes)
+    }
+
+    /// Makes the `.map` files in the folders count too.
+    pub fn and_maps(self) -> Self {
+        Self { with_maps: true, ..self }
     }
 
     /// Adds files, which need not exist yet. Their folders are watched, since editors save by replacing a file.
@@ -110,9 +122,13 @@ impl Changes {
 
     /// Whether a walk of the folders would meet this source, or this folder of sources.
     fn is_walked(&self, path: &Path) -> bool {
+        let is_map = self.with_maps && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"));
         let mut inside = self.folders.iter().filter_map(|folder| path.strip_prefix(folder).ok());
         inside.any(|rest| !rest.iter().any(files::is_passed_over))
-            && (files::kind(path).is_some() || path.is_dir() || self.files.iter().any(|file| file.starts_with(path)))
+            && (is_map
+                || files::kind(path).is_some()
+                || path.is_dir()
+                || self.files.iter().any(|file| file.starts_with(path)))
     }
 }
 

@@ -19,6 +19,7 @@ mod replay;
 mod run;
 mod schema;
 mod sim;
+mod studio;
 mod test;
 mod why;
 
@@ -43,6 +44,8 @@ pub enum Command {
     Replay(replay::Args),
     /// Say why an agent of a test or a recording did something, or why it did not
     Why(why::Args),
+    /// Watch a behavior think, edit it and ask it why, in a local web page
+    Studio(studio::Args),
     /// Show a pack's sizes, declarations and code
     Inspect(inspect::Args),
     /// Say what the code of an error or warning means
@@ -82,6 +85,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Replay(args) => replay::run(args),
             Self::Why(args) => why::run(args),
+            Self::Studio(args) => studio::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Graph(args) => graph::run(args),

@@ -14,7 +14,7 @@ use etho_compiler::diagnostic::codes::BAD_SCENE;
 use etho_compiler::ir::{Behavior, ExprKind, NodeKind, Span, StateKind, Type};
 use etho_compiler::suggest::{did_you_mean, excerpt};
 use etho_compiler::testing::Formula;
-use etho_compiler::{Code, Options, Parsed, Session, join_paths};
+use etho_compiler::{Code, Options, Parsed, Session, Sources, join_paths};
 use etho_runtime::Pack;
 use etho_world::Grid;
 
@@ -64,8 +64,17 @@ fn add_new(messages: &mut Vec<Message>, more: Vec<Message>) {
     }
 }
 
+/// Reads a scene for the studio.
+pub fn scenery(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<etho_studio::Scenery> {
+    read(session, sources, path).map(|Loaded { stage, cast, behaviors, .. }| etho_studio::Scenery {
+        stage,
+        cast,
+        behaviors,
+    })
+}
+
 /// Gives `None` once it has reported an error.
-fn read(session: &mut Session, disk: &Disk, path: &str) -> Option<Loaded> {
+fn read(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<Loaded> {
     let parsed = session.read::<Scene>(path)?;
     let scene = &parsed.value;
     let mut behavior = |(group, file): (usize, &str)| {
@@ -79,7 +88,7 @@ fn read(session: &mut Session, disk: &Disk, path: &str) -> Option<Loaded> {
         Some(behavior)
     };
     let behaviors: Vec<_> = scene.behavior_files().enumerate().map(&mut behavior).collect();
-    let map = scene.map_file().map(|file| read_map(disk, &join_paths(path, file))).transpose();
+    let map = scene.map_file().map(|file| read_map(sources, &join_paths(path, file))).transpose();
     let map = map.map_err(|message| session.report(Problem::new(&BAD_SCENE, parsed.span(&["map"]), message))).ok()?;
     let stage = Stage::new(scene, map).map_err(|errors| report(session, &parsed, &BAD_SCENE, &errors)).ok()?;
     let behaviors: Vec<_> = behaviors.into_iter().collect::<Option<_>>()?;
@@ -97,11 +106,9 @@ fn read(session: &mut Session, disk: &Disk, path: &str) -> Option<Loaded> {
     (binds && states_exist).then_some(Loaded { stage, cast, parsed, behaviors, formulas })
 }
 
-fn read_map(disk: &Disk, path: &str) -> Result<Grid, String> {
+fn read_map(sources: &dyn Sources, path: &str) -> Result<Grid, String> {
     let shown = path.escape_debug();
-    let bytes = disk
-        .read_source(path.as_ref())
-        .map_err(|error| format!("cannot read `{shown}`: {}", crate::exit::cause(&error)))?;
+    let bytes = sources.read(path).map_err(|error| format!("cannot read `{shown}`: {}", crate::exit::cause(&error)))?;
     Grid::from_map(&String::from_utf8_lossy(&bytes)).map_err(|error| format!("`{shown}`, {error}"))
 }
 

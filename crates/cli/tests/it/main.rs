@@ -15,5 +15,6 @@ mod run;
 mod schema;
 mod sim;
 mod snippets;
+mod studio;
 mod test;
 mod watch;

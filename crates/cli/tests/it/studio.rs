@@ -1,0 +1,254 @@
+//! `etho studio`, through its socket. The page itself is tested in a browser, from `crates/studio/web/tests`.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, repository};
+
+const CAT: &str = r#"(inputs: {"hp": "float(0..100) = 100"}, actions: ["nap", "run"],
+    root: ReactiveSelector([Guard(when: "hp < 50", run: Do("run")), Do("nap")]))"#;
+
+struct Studio {
+    child: Child,
+    address: String,
+    token: String,
+}
+
+impl Studio {
+    fn start(folder: &Folder, path: &str) -> Self {
+        let mut child = folder.command(&["studio", path]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let parts: Vec<_> = url.split('/').collect();
+        Self { child, address: parts[2].into(), token: parts[3].into() }
+    }
+
+    fn send(&self, start: &str, headers: &str, body: &str) -> (u16, String) {
+        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), String::new());
+        let head = format!("{start} HTTP/1.1\r\n{headers}Connection: close\r\nContent-Type: application/json\r\n");
+        stream.write_all(format!("{head}Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    fn post(&self, route: &str, body: Value) -> Result<Value, String> {
+        let (start, host) = (format!("POST /{}/{route}", self.token), format!("Host: {}\r\n", self.address));
+        match self.send(&start, &host, &body.to_string()) {
+            (200, body) => Ok(serde_json::from_str(&body).unwrap()),
+            (_, body) => Err(body),
+        }
+    }
+
+    #[track_caller]
+    fn order(&self, order: Value) -> Value {
+        self.post("engine", order).unwrap()
+    }
+
+    /// The play, once its replay has caught up.
+    fn play(&self) -> Value {
+        let mut looks = std::iter::repeat_with(|| self.order(json!({"ask": "look", "at": {}}))["play"].take());
+        looks.find(|play| play["progress"].is_null()).unwrap()
+    }
+
+    fn parts(&self) -> Vec<Value> {
+        let play = self.play();
+        let chart =
+            self.order(json!({"ask": "chart", "version": play["newest"], "behavior": play["think"]["behavior"]}));
+        chart["parts"].as_array().unwrap().clone()
+    }
+}
+
+impl Drop for Studio {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn only_its_own_page_with_the_token_is_answered() {
+    let folder = Folder::with(&[("cat.ron", CAT)]);
+    let studio = Studio::start(&folder, ".");
+    let (port, token) = (studio.address.strip_prefix("127.0.0.1:").unwrap(), &studio.token);
+    let own = format!("Host: {}\r\n", studio.address);
+    for (method, route) in [("GET", ""), ("GET", "studio.js"), ("GET", "news/0"), ("POST", "desk"), ("POST", "engine")]
+    {
+        let body = json!({"ask": if route == "desk" { "list" } else { "refresh" }}).to_string();
+        let body = if method == "POST" { &body } else { "" };
+        let status = |token: &str, headers: &str| studio.send(&format!("{method} /{token}/{route}"), headers, body).0;
+        assert_eq!(status(token, &own), 200);
+        assert_eq!(status(token, &format!("Host: localhost:{port}\r\nOrigin: http://localhost:{port}\r\n")), 200);
+        for wrong in ["", &token[1..], &"0".repeat(32)] {
+            assert_eq!(status(wrong, &own), 403);
+        }
+        for host in [format!("other.invalid:{port}"), format!("127.0.0.1.invalid:{port}"), "127.0.0.1:1".into()] {
+            assert_eq!(status(token, &format!("Host: {host}\r\n")), 403);
+            assert_eq!(status(token, &format!("{own}Origin: http://{host}\r\n")), 403);
+        }
+        assert_eq!(status(token, &format!("{own}Origin: null\r\n")), 403);
+    }
+    assert_ne!(*token, Studio::start(&folder, ".").token);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_behavior_files_under_the_folder_are_touched() {
+    let secret = "(about: \"secret\")";
+    let others = ["outside.ron", "ai/notes.txt", "ai/.hidden/own.ron"];
+    let folder = Folder::with(&[("ai/cat.ron", CAT), ("ai/package.json", r#"{"version": "1.0.0", "secret": 1}"#)]);
+    others.iter().for_each(|path| folder.write(path, secret));
+    for (link, target) in [
+        ("out.ron", "../outside.ron"),
+        ("up", ".."),
+        ("notes.ron", "notes.txt"),
+        ("gone.ron", "../new.ron"),
+        ("twin.ron", "cat.ron"),
+    ] {
+        std::os::unix::fs::symlink(target, folder.path("ai").join(link)).unwrap();
+    }
+    let studio = Studio::start(&folder, "ai");
+    let listed = studio.post("desk", json!({"ask": "list"})).unwrap();
+    assert_eq!(listed, json!([{"path": "cat.ron", "kind": "behavior"}, {"path": "twin.ron", "kind": "behavior"}]));
+
+    let absolute = folder.path("outside.ron");
+    let paths = ["../outside.ron", absolute.to_str().unwrap(), "out.ron", "up/outside.ron", "up/new.ron", "gone.ron"];
+    for path in paths.into_iter().chain(["notes.txt", "notes.ron", ".hidden/own.ron", "package.json", "new.sh"]) {
+        let read = studio.post("desk", json!({"ask": "read", "path": path}));
+        assert!(read.as_ref().is_err() || read == Ok(Value::Null), "{path}: {read:?}");
+        let saved = studio.post("desk", json!({"ask": "save", "path": path, "text": "{}", "stamp": null}));
+        assert!(saved.is_err() || saved == Ok(Value::Null), "{path}: {saved:?}");
+        let user = json!({"ask": "check", "path": "cat.ron", "text": format!("(use: [{path:?}])")});
+        let problems = studio.post("desk", user).unwrap();
+        assert!(
+            ["unreadable-file", "unknown-format"].contains(&problems[0]["code"].as_str().unwrap()),
+            "{path}: {problems}"
+        );
+    }
+    others.iter().for_each(|path| assert_eq!(folder.read(path), secret));
+    assert!(!folder.path("new.ron").exists() && !folder.path("ai/new.sh").exists());
+
+    let stamp = studio.post("desk", json!({"ask": "read", "path": "twin.ron"})).unwrap()["stamp"].take();
+    studio.post("desk", json!({"ask": "save", "path": "twin.ron", "text": "(root: Idle)", "stamp": stamp})).unwrap();
+    assert!(folder.path("ai/twin.ron").is_symlink() && folder.read("ai/cat.ron") == "(root: Idle)");
+}
+
+#[test]
+fn a_save_keeps_the_encoding_and_spares_a_newer_edit() {
+    let windows = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    let folder = Folder::with(&[]);
+    folder.write("cat.ron", windows(CAT));
+    let studio = Studio::start(&folder, "cat.ron");
+    let read = studio.post("desk", json!({"ask": "read", "path": "cat.ron"})).unwrap();
+    assert_eq!(read["text"], CAT);
+    let save = |text: &str, stamp: &Value| {
+        studio.post("desk", json!({"ask": "save", "path": "cat.ron", "text": text, "stamp": stamp}))
+    };
+
+    let edited = CAT.replace("hp < 50", "hp > 50");
+    let stamp = save(&edited, &read["stamp"]).unwrap();
+    assert_eq!(fs::read(folder.path("cat.ron")).unwrap(), windows(&edited));
+    assert_eq!(studio.play()["think"]["running"][0]["name"], "run");
+
+    folder.write("cat.ron", "(root: Idel)");
+    assert_eq!((save(CAT, &stamp), save(CAT, &Value::Null)), (Ok(Value::Null), Ok(Value::Null)));
+    assert_eq!(folder.read("cat.ron"), "(root: Idel)");
+    studio.order(json!({"ask": "set", "key": "hp", "value": "10"}));
+    let play = studio.play();
+    assert_eq!(
+        (&play["think"]["running"][0]["name"], &play["unbuilt"]["errors"][0]["place"]["from"]),
+        (&json!("nap"), &json!([1, 8]))
+    );
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_drag_rewrites_only_its_numbers() {
+    let ron = |[a, b, c, d]: [&str; 4]| {
+        format!(
+            "(inputs: {{\"x\": \"float\"}}, root: Utility(options: [(name: \"é 0.5\", run: Idle, consider: [\r\n\
+             (of: \"x * 0.5\", curve: Logistic(midpoint: {a} /* 0.5 */, steepness: {b}), range: (0,   {c})),\r\n\
+             (of: \"x\", curve: Points([(0, 0), (0.5, {d}), (1, 1)]))])]))"
+        )
+    };
+    let json = |[a, b, c, d]: [&str; 4]| {
+        format!(
+            r#"{{"inputs": {{"x": "float"}}, "root": {{"Utility": {{"options": [{{"name": "o", "run": "Idle", "consider": [
+            {{"of": "x", "range": [0, {c}], "curve": {{"Logistic": {{"midpoint": {a}, "steepness": {b}}}}}}},
+            {{"of": "x + 1", "curve": {{"Points": [[0, 0], [0.5, {d}], [1, 1]]}}}}]}}]}}}}}}"#
+        )
+    };
+    for (name, text) in [("a.ron", &ron as &dyn Fn([&str; 4]) -> String), ("a.json", &json)] {
+        let folder = Folder::with(&[(name, &text(["0.5", "1e1", "2.0", "0.5"]))]);
+        let studio = Studio::start(&folder, name);
+        let keys: Vec<_> = studio
+            .parts()
+            .into_iter()
+            .filter(|part| part["curve"].is_object())
+            .map(|part| part["key"].clone())
+            .collect();
+        let bend = |curve: usize, range: Value, numbers: Value| {
+            studio.post("engine", json!({"ask": "bend", "key": keys[curve], "range": range, "curve": numbers}))
+        };
+        bend(0, json!([]), json!([null, 0.25])).unwrap();
+        bend(0, json!([null, 30]), json!([])).unwrap();
+        bend(1, json!([]), json!([null, null, null, 0.875, null, null])).unwrap();
+        let expected = text(["0.25", "1e1", "30.0", "0.875"]);
+        assert_eq!(folder.read(name), expected);
+
+        assert!(bend(1, json!([]), json!([null, null, 2, null, null, null])).unwrap_err().contains("left as it was"));
+        assert!(bend(1, json!([]), json!([1])).unwrap_err().contains("another shape"));
+        folder.write(name, format!("{expected} oops"));
+        assert!(bend(0, json!([]), json!([3, null])).unwrap_err().contains("has changed"));
+        assert_eq!(folder.read(name), format!("{expected} oops"));
+    }
+}
+
+#[test]
+fn every_example_plays_is_explained_and_gives_a_test_that_passes() {
+    let folder = Folder::with(&[]);
+    for inner in ["", "arena/", "arena/library/"] {
+        for entry in fs::read_dir(repository().join("behaviors").join(inner)).unwrap().flatten() {
+            let name = entry.file_name().into_string().unwrap();
+            if entry.path().is_file() && !name.contains(".test.") && !name.starts_with("battle") {
+                folder.write(&format!("{inner}{name}"), fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+    let studio = Studio::start(&folder, ".");
+    let files = studio.post("desk", json!({"ask": "list"})).unwrap();
+    let playable: Vec<_> = files.as_array().unwrap().iter().filter(|file| file["kind"] != "library").collect();
+    assert!(playable.len() > 20);
+    for (number, file) in playable.into_iter().enumerate() {
+        studio.order(json!({"ask": "open", "path": file["path"]}));
+        (0..3).for_each(|_| drop(studio.order(json!({"ask": "step"}))));
+        let think = studio.play()["think"]["number"].take();
+        assert_eq!(think, 3, "{file}");
+        for part in studio.parts() {
+            let why = studio.order(json!({"ask": "why", "think": think, "key": part["key"]}));
+            assert_ne!(why["headline"], "", "{file}: {part}");
+        }
+        let keep =
+            json!({"ask": "keep", "path": format!("saved/{number}.test.ron"), "name": "it \"works\"", "think": think});
+        fs::create_dir_all(folder.path("saved")).unwrap();
+        assert_eq!(studio.post("engine", keep.clone()).map(drop), Ok(()), "{file}");
+        assert!(studio.post("engine", keep).unwrap_err().contains("exists already"));
+    }
+    folder.etho(&["test", "saved"]).exits(0);
+}
+
+#[test]
+fn what_cannot_be_opened_is_refused_by_name() {
+    let folder = Folder::with(&[("cat.ron", CAT), ("notes.txt", ""), ("other/dog.ron", "(root: Idle)")]);
+    folder.etho(&["studio", "gone"]).exits(2).says("`gone`");
+    folder.etho(&["studio", "notes.txt"]).exits(2).says("not a folder, a behavior or a scene");
+    folder.etho(&["studio", ".", "--attach", "nonsense"]).exits(1).says("etho://127.0.0.1:PORT/TOKEN");
+    folder.etho(&["run", "cat.ron", "--agents", "2", "--ticks", "2", "--record", "cat.rec"]).exits(0);
+    folder.etho(&["studio", "other", "--recording", "cat.rec"]).exits(1).says("no source of `cat`");
+    let studio = Studio::start(&folder, ".");
+    folder.etho(&["studio", ".", "--port", studio.address.rsplit(':').next().unwrap()]).exits(2).says("address in use");
+}

@@ -1,0 +1,173 @@
+//! The game's end.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+
+use etho_runtime::{Crowd, Fate, Game, Pack, Report};
+
+use crate::Token;
+use crate::wire::{self, HEADER, MOST_BYTES};
+
+/// Connections that have not yet shown a token. A further one displaces the oldest.
+const MOST_CALLERS: usize = 8;
+const OPENING: usize = wire::GREETING.len() + Token::LENGTH;
+
+/// A socket through which one studio at a time can watch one crowd.
+///
+/// While a studio is attached the crowd [records](Crowd::start_recording), and that recording is the link's.
+pub struct Link {
+    listener: TcpListener,
+    url: String,
+    token: Token,
+    callers: VecDeque<Peer>,
+    studio: Option<Peer>,
+}
+
+impl Link {
+    /// Listens on a free port of the loopback interface, with a new token.
+    pub fn open() -> io::Result<Self> {
+        let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, Token::new()?);
+        listener.set_nonblocking(true)?;
+        let url = format!("{}{}/{token}", wire::SCHEME, listener.local_addr()?);
+        Ok(Self { listener, url, token, callers: VecDeque::new(), studio: None })
+    }
+
+    /// What `etho studio --attach` takes. Whoever has it can read the crowd and replace its behaviors.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Whether a studio was attached at the last poll.
+    pub fn is_attached(&self) -> bool {
+        self.studio.is_some()
+    }
+
+    /// Sends the studio what the crowd has done since the last call, and [reloads](Crowd::reload) the crowd if an edit
+    /// has come, giving the report of that. Call it between ticks, always with the same crowd.
+    pub fn poll(&mut self, crowd: &mut Crowd, game: &mut dyn Game) -> Option<Report> {
+        self.admit(crowd);
+        let mut report = None;
+        if self.studio.as_mut()?.serve(crowd, game, &mut report).is_err() {
+            self.detach(crowd);
+        }
+        report
+    }
+
+    /// Hangs up on the studio, if there is one, and ends its recording. Call it before dropping a link whose crowd goes on.
+    pub fn detach(&mut self, crowd: &mut Crowd) {
+        if self.studio.take().is_some() {
+            crowd.stop_recording();
+        }
+    }
+
+    fn admit(&mut self, crowd: &mut Crowd) {
+        for (stream, _) in std::iter::from_fn(|| self.listener.accept().ok()).take(MOST_CALLERS) {
+            if self.callers.len() == MOST_CALLERS {
+                self.callers.pop_front();
+            }
+            self.callers.extend(Peer::new(stream).ok());
+        }
+        for mut caller in std::mem::take(&mut self.callers) {
+            match caller.receive(OPENING) {
+                Ok(Some(opening)) => self.greet(caller, &opening, crowd),
+                Ok(None) => self.callers.push_back(caller),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn greet(&mut self, mut caller: Peer, opening: &[u8], crowd: &mut Crowd) {
+        match opening.strip_prefix(wire::GREETING) {
+            None => caller.say_goodbye("the game has another version of the debug link"),
+            Some(token) if !self.token.is(token) => {
+                caller.say_goodbye("the token is wrong; a game prints a new URL each time that it starts")
+            }
+            Some(_) if self.studio.is_none() && crowd.is_recording() => {
+                caller.say_goodbye("the game is making a recording of its own")
+            }
+            Some(_) => {
+                if let Some(mut earlier) = self.studio.replace(caller) {
+                    earlier.say_goodbye("another studio has attached");
+                }
+                crowd.start_recording();
+            }
+        }
+    }
+}
+
+/// A connection that never blocks.
+struct Peer {
+    stream: TcpStream,
+    incoming: Vec<u8>,
+    /// The length of the pack whose header has been read.
+    expected: Option<usize>,
+    outgoing: VecDeque<u8>,
+}
+
+impl Peer {
+    fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nonblocking(true)?;
+        stream.set_nodelay(true)?;
+        Ok(Self { stream, incoming: Vec::new(), expected: None, outgoing: VecDeque::new() })
+    }
+
+    fn serve(&mut self, crowd: &mut Crowd, game: &mut dyn Game, report: &mut Option<Report>) -> io::Result<()> {
+        if let Some(bytes) = self.next_pack()? {
+            match Pack::load(&bytes).and_then(|pack| crowd.reload(&pack, game)) {
+                Ok(done) => {
+                    let lost = report.insert(done).changes().iter().filter(|change| change.fate() != Fate::Kept);
+                    self.send(wire::RELOADED, lost.map(|change| format!("{change}\n")).collect::<String>().as_bytes())?;
+                }
+                Err(error) => self.send(wire::REFUSED, error.to_string().as_bytes())?,
+            }
+        }
+        let chunk = crowd.take_recording().ok_or(ErrorKind::NotConnected)?;
+        self.send(wire::CHUNK, &chunk)
+    }
+
+    fn next_pack(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if self.expected.is_none()
+            && let Some(header) = self.receive(HEADER)?
+        {
+            let header = header.first_chunk().copied().and_then(wire::read_header);
+            self.expected = Some(header.filter(|&(kind, _)| kind == wire::PACK).ok_or(ErrorKind::InvalidData)?.1);
+        }
+        let Some(length) = self.expected else { return Ok(None) };
+        Ok(self.receive(length)?.inspect(|_| self.expected = None))
+    }
+
+    /// The next `length` bytes, once they have all come.
+    fn receive(&mut self, length: usize) -> io::Result<Option<Vec<u8>>> {
+        let missing = length - self.incoming.len();
+        match (&self.stream).take(missing as u64).read_to_end(&mut self.incoming) {
+            Ok(read) if read == missing => Ok(Some(std::mem::take(&mut self.incoming))),
+            Ok(_) => Err(ErrorKind::UnexpectedEof.into()),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Queues a message, and writes as much as the socket takes.
+    fn send(&mut self, kind: u8, body: &[u8]) -> io::Result<()> {
+        if self.outgoing.len() + body.len() > MOST_BYTES {
+            return Err(ErrorKind::OutOfMemory.into());
+        }
+        self.outgoing.extend(wire::header(kind, body));
+        self.outgoing.extend(body);
+        while !self.outgoing.is_empty() {
+            match self.stream.write(self.outgoing.as_slices().0) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(written) => drop(self.outgoing.drain(..written)),
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn say_goodbye(&mut self, cause: &str) {
+        // The connection is dropped whether or not this arrives.
+        let _ = self.send(wire::GOODBYE, cause.as_bytes());
+    }
+}

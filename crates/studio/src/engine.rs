@@ -1,0 +1,181 @@
+//! The thread that owns what is being played: it takes the page's orders, and keeps time between them.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{io, thread};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{oneshot, watch};
+
+use crate::folder::Folder;
+use crate::play::{Control, Notice, Play, Unbuilt};
+use crate::view::{self, Question};
+use crate::{Answer, STACK_BYTES};
+
+const MOST_NOTICES: usize = 20;
+
+#[derive(Deserialize)]
+#[serde(tag = "ask", rename_all = "camelCase")]
+pub enum Order {
+    /// Plays a behavior in the sandbox, or a scene in the arena.
+    Open {
+        path: String,
+    },
+    Attach {
+        url: String,
+    },
+    #[serde(skip)]
+    Replay {
+        name: String,
+        bytes: Vec<u8>,
+    },
+    /// Files may have changed.
+    Refresh,
+    Look {
+        at: view::Cursor,
+    },
+    #[serde(untagged)]
+    Control(Control),
+    #[serde(untagged)]
+    Question(Question),
+}
+
+#[derive(Clone)]
+pub struct Handle {
+    orders: mpsc::Sender<(Order, oneshot::Sender<Answer>)>,
+    revisions: watch::Receiver<u64>,
+}
+
+impl Handle {
+    pub fn send(&self, order: Order) -> oneshot::Receiver<Answer> {
+        let (sender, answer) = oneshot::channel();
+        // Without an engine the sender is dropped here, which the receiver reports.
+        let _ = self.orders.send((order, sender));
+        answer
+    }
+
+    /// A number that grows whenever there is something new to look at.
+    pub fn revisions(&self) -> watch::Receiver<u64> {
+        self.revisions.clone()
+    }
+}
+
+pub fn start(folder: Folder) -> io::Result<Handle> {
+    let ((orders, inbox), (revision, revisions)) = (mpsc::channel(), watch::channel(1));
+    thread::Builder::new().name("studio".into()).stack_size(STACK_BYTES).spawn(move || {
+        let (play, unbuilt, notices) = Default::default();
+        Engine { folder, revision, play, unbuilt, notices, told: 0, opened: 0, refreshed: 0 }.run(&inbox)
+    })?;
+    Ok(Handle { orders, revisions })
+}
+
+struct Engine {
+    folder: Folder,
+    revision: watch::Sender<u64>,
+    play: Option<Play>,
+    /// The file that was opened last, if it has yet to compile.
+    unbuilt: Option<(String, Unbuilt)>,
+    /// The latest, each with its number.
+    notices: VecDeque<(u64, Notice)>,
+    /// How many notices, plays and changes of files there have been.
+    told: u64,
+    opened: u64,
+    refreshed: u64,
+}
+
+impl Engine {
+    fn run(mut self, inbox: &mpsc::Receiver<(Order, oneshot::Sender<Answer>)>) {
+        loop {
+            match inbox.recv_timeout(self.play.as_ref().and_then(Play::rest).unwrap_or(Duration::MAX)) {
+                Ok((order, sender)) => drop(sender.send(self.guarded(|engine| engine.obey(order)))),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            let _ = self.guarded(|engine| {
+                if engine.play.as_mut().is_some_and(Play::work) {
+                    engine.announce();
+                }
+                Ok(Value::Null)
+            });
+        }
+    }
+
+    /// A fault of etho's own ends the play, but the page can still save what its editor holds.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Answer) -> Answer {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
+            let cause = "etho has met a fault of its own, which its terminal shows; open the file again";
+            self.play = None;
+            self.tell(Notice::bad(cause));
+            self.announce();
+            Err(cause.into())
+        })
+    }
+
+    fn obey(&mut self, order: Order) -> Answer {
+        let nothing = || "nothing is playing".to_owned();
+        let answer = match order {
+            Order::Look { at } => return Ok(self.look(&at)),
+            Order::Question(question) => return question.answer(self.play.as_mut().ok_or_else(nothing)?),
+            Order::Control(control) => self.play.as_mut().ok_or_else(nothing)?.control(control),
+            Order::Open { path } => {
+                self.open(path);
+                Ok(Value::Null)
+            }
+            Order::Attach { url } => Play::of_game(&self.folder, &url).map(|play| self.begin(play)),
+            Order::Replay { name, bytes } => {
+                Play::of_recording(&self.folder, name, &bytes).map(|play| self.begin(play))
+            }
+            Order::Refresh => {
+                self.refreshed += 1;
+                self.play.iter_mut().for_each(Play::refresh);
+                self.unbuilt.take().into_iter().for_each(|(path, _)| self.open(path));
+                Ok(Value::Null)
+            }
+        };
+        self.play.iter_mut().for_each(|play| _ = play.work());
+        self.announce();
+        answer
+    }
+
+    fn open(&mut self, path: String) {
+        match Play::of_file(&self.folder, &path) {
+            Ok(play) => drop(self.begin(play)),
+            Err(unbuilt) => (self.play, self.unbuilt) = (None, Some((path, unbuilt))),
+        }
+    }
+
+    fn begin(&mut self, play: Play) -> Value {
+        (self.play, self.unbuilt) = (Some(play), None);
+        self.opened += 1;
+        Value::Null
+    }
+
+    fn tell(&mut self, notice: Notice) {
+        self.told += 1;
+        self.notices.push_back((self.told, notice));
+        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
+    }
+
+    fn announce(&mut self) {
+        for notice in self.play.as_mut().map(|play| std::mem::take(&mut play.notices)).unwrap_or_default() {
+            self.tell(notice);
+        }
+        self.revision.send_modify(|revision| *revision += 1);
+    }
+
+    fn look(&mut self, at: &view::Cursor) -> Value {
+        let notices =
+            self.notices.iter().map(|(number, it)| json!({"number": number, "text": it.text, "isBad": it.is_bad}));
+        json!({
+            "revision": *self.revision.borrow(),
+            "opened": self.opened,
+            "refreshed": self.refreshed,
+            "notices": notices.collect::<Value>(),
+            "unbuilt": self.unbuilt.as_ref().map(|(path, unbuilt)| json!({"path": path, "why": view::unbuilt(unbuilt)})),
+            "play": self.play.as_mut().map(|play| view::play(play, at)),
+        })
+    }
+}

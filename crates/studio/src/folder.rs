@@ -1,0 +1,186 @@
+//! The only way to the disk: behavior files under one folder, with links resolved.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use etho_compiler::limits::FILE_BYTES;
+use etho_compiler::{FileKind, Sources, file_kind};
+
+use crate::SceneReader;
+
+/// The most files and folders that a listing looks at.
+const MOST_ENTRIES: usize = 100_000;
+
+/// Paths are relative to it, with `/` between their parts.
+#[derive(Clone)]
+pub struct Folder {
+    root: Arc<Path>,
+    pub read_scene: SceneReader,
+    /// Held from a write's look at the old file to its end.
+    writing: Arc<Mutex<()>>,
+}
+
+/// Tells one content of a file from another.
+pub fn stamp(bytes: &[u8]) -> String {
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+impl Folder {
+    pub fn new(root: &Path, read_scene: SceneReader) -> io::Result<Self> {
+        Ok(Self { root: root.canonicalize()?.into(), read_scene, writing: Arc::default() })
+    }
+
+    /// Every source, test and scene, by path.
+    pub fn list(&self) -> Vec<(String, FileKind)> {
+        let (mut found, mut waiting, mut seen, mut left) =
+            (Vec::new(), vec![String::new()], HashSet::new(), MOST_ENTRIES);
+        while let Some(folder) = waiting.pop() {
+            // The tag marks a cache, such as Cargo's `target`.
+            let is_wanted = |real: &PathBuf| !real.join("CACHEDIR.TAG").exists() && seen.insert(real.clone());
+            let Some(real) = self.resolve(&folder).ok().filter(is_wanted) else { continue };
+            for entry in fs::read_dir(real).into_iter().flatten().flatten().take(left) {
+                left -= 1;
+                let Some(path) = entry.file_name().to_str().map(|name| format!("{folder}{name}")) else { continue };
+                if entry.path().is_dir() {
+                    waiting.push(path + "/");
+                } else if let Ok(bytes) = self.read(&path) {
+                    found.push((path.clone(), file_kind(&path, &bytes)));
+                }
+            }
+        }
+        found.sort_by(|a, b| a.0.cmp(&b.0));
+        found
+    }
+
+    /// A source, test or scene: at most a byte more than the compiler takes.
+    pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let bytes = read_bounded(&self.locate(path, &["ron", "json"])?)?;
+        match file_kind(path, &bytes) {
+            FileKind::Foreign(reason) => Err(refusal(&format!("it is not a behavior file: {reason}"))),
+            _ => Ok(bytes),
+        }
+    }
+
+    /// Replaces a file all at once, if it still has the stamp `expected`; `None` expects that there is no such file.
+    /// Tells whether it has.
+    pub fn write(&self, path: &str, bytes: &[u8], expected: Option<&str>) -> io::Result<bool> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        if bytes.len() > FILE_BYTES {
+            return Err(refusal(&format!("it would be larger than {} MiB", FILE_BYTES >> 20)));
+        } else if let FileKind::Foreign(reason) = file_kind(path, bytes) {
+            return Err(refusal(&format!("it would not be a behavior file: {reason}")));
+        }
+        let real = self.locate(path, &["ron", "json"])?;
+        let permissions = fs::metadata(&real).ok().map(|metadata| metadata.permissions());
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(refusal("it is read-only"));
+        }
+        // Unlike a temporary file's, these permissions are the usual ones for a new file.
+        let beside = real.parent().unwrap_or(&self.root);
+        let mut draft = tempfile::Builder::new().prefix(".etho-").make_in(beside, |path| File::create_new(path))?;
+        draft.write_all(bytes)?;
+        permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
+        draft.as_file().sync_all()?;
+        // The look comes after the slow steps, to leave another program the least time to slip in.
+        let done = match expected {
+            None => draft.persist_noclobber(&real),
+            Some(expected) if self.read(path).is_ok_and(|old| stamp(&old) == expected) => draft.persist(&real),
+            Some(_) => return Ok(false),
+        };
+        match done {
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            done => done.map(|_| true).map_err(|failure| failure.error),
+        }
+    }
+
+    /// A file, which need not exist. Both its name and that of what it links to have one of the extensions.
+    fn locate(&self, path: &str, extensions: &[&str]) -> io::Result<PathBuf> {
+        let fits = |path: &Path| {
+            path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
+        };
+        let real = fits(path.as_ref()).then(|| self.resolve(path)).transpose()?;
+        real.filter(|real| fits(real)).ok_or_else(|| refusal("it is not a behavior file"))
+    }
+
+    fn resolve(&self, path: &str) -> io::Result<PathBuf> {
+        let outside = || refusal("it is outside the studio's folder; start the studio on one that holds it too");
+        // Nothing outside is so much as looked for.
+        if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(outside());
+        }
+        let named = self.root.join(path);
+        let real = match (named.canonicalize(), named.parent().zip(named.file_name())) {
+            (Err(_), Some((parent, name))) if named.symlink_metadata().is_err() => parent.canonicalize()?.join(name),
+            (real, _) => real?,
+        };
+        let inside = real.strip_prefix(&self.root).map_err(|_| outside())?;
+        if inside.iter().any(|name| name.as_encoded_bytes().starts_with(b".") || name == "node_modules") {
+            return Err(refusal("the studio leaves hidden files and `node_modules` alone"));
+        }
+        Ok(real)
+    }
+
+    /// For the compiler.
+    pub fn reading(&self) -> Reading<'_> {
+        Reading { folder: self, unsaved: None, stamps: RefCell::default() }
+    }
+}
+
+fn refusal(cause: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::PermissionDenied, cause)
+}
+
+fn read_bounded(real: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(real)?.is_file() {
+        return Err(refusal("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(real)?.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Of each file that a compilation asked for; `None` for one that could not be read.
+pub type Stamps = BTreeMap<String, Option<String>>;
+
+/// The folder as one compilation sees it.
+pub struct Reading<'a> {
+    folder: &'a Folder,
+    unsaved: Option<(String, &'a str)>,
+    pub stamps: RefCell<Stamps>,
+}
+
+impl<'a> Reading<'a> {
+    /// With this text in place of a file's.
+    pub fn with(self, path: &str, text: &'a str) -> Self {
+        Self { unsaved: Some((self.identify(path), text)), ..self }
+    }
+}
+
+impl Sources for Reading<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let bytes = match &self.unsaved {
+            Some((unsaved, text)) if *unsaved == self.identify(path) => Ok(text.as_bytes().into()),
+            _ => self.folder.locate(path, &["map"]).map_or_else(|_| self.folder.read(path), |map| read_bounded(&map)),
+        };
+        self.stamps.borrow_mut().insert(path.into(), bytes.as_deref().ok().map(stamp));
+        bytes
+    }
+
+    fn identify(&self, path: &str) -> String {
+        self.folder.resolve(path).map_or_else(|_| path.into(), |real| real.to_string_lossy().into())
+    }
+
+    fn siblings(&self, path: &str) -> Vec<String> {
+        let folder = self.folder.resolve(path.rsplit_once('/').map_or("", |(folder, _)| folder));
+        let entries = folder.and_then(fs::read_dir).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| !name.starts_with('.') && file_kind(name, b"{}") != FileKind::Other).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! The studio: a local web page in which a behavior runs, is edited and explains itself.
+//!
+//! This crate serves `etho studio` and is not a stable interface. `server` takes the page's requests. Those about files
+//! go to the `desk`; the others go to the `engine`, whose thread owns what is being played. Whatever plays is recorded,
+//! and all that the page shows of an agent comes from a traced replay of that recording, which `view` puts into JSON.
+
+#![doc(hidden)]
+
+mod desk;
+mod encoding;
+mod engine;
+mod folder;
+mod play;
+mod server;
+mod view;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+use std::sync::Arc;
+
+use etho_arena::{Cast, Stage};
+use etho_compiler::ir::Behavior;
+use etho_compiler::{Session, Sources};
+use etho_link::Token;
+
+use engine::{Handle, Order};
+use folder::Folder;
+
+/// JSON for the page, or a sentence for the designer.
+type Answer = Result<serde_json::Value, String>;
+
+/// As much stack as the compiler gives itself, for behaviors that are nested to its limits.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A scene without errors.
+pub struct Scenery {
+    /// Its map and agents.
+    pub stage: Stage,
+    /// Its compiled behaviors.
+    pub cast: Cast,
+    /// Their typed form.
+    pub behaviors: Vec<Arc<Behavior>>,
+}
+
+/// Reads the scene at a path, or reports its errors to the session.
+pub type SceneReader = fn(&mut Session, &dyn Sources, &str) -> Option<Scenery>;
+
+/// What to show first.
+pub enum Opening {
+    /// A behavior or scene, by its path under the folder.
+    File(String),
+    /// A recording's name and bytes.
+    Recording(String, Vec<u8>),
+    /// The URL of a game's debug link.
+    Game(String),
+}
+
+/// A studio that has its port, and does not serve yet.
+pub struct Studio {
+    listener: TcpListener,
+    url: String,
+    token: Token,
+    folder: Folder,
+    engine: Handle,
+}
+
+impl Studio {
+    /// Listens on the loopback interface; port 0 is any that is free. Only behavior files under `folder` are touched.
+    pub fn new(folder: &Path, port: u16, read_scene: SceneReader) -> io::Result<Self> {
+        let (folder, token) = (Folder::new(folder, read_scene)?, Token::new()?);
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        let url = format!("http://{}/{token}/", listener.local_addr()?);
+        Ok(Self { listener, url, token, engine: engine::start(folder.clone())?, folder })
+    }
+
+    /// The page's address, with its token.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Starts something playing. A file's errors are for the page to show, and are no error here.
+    pub fn open(&self, opening: Opening) -> Result<(), String> {
+        let order = match opening {
+            Opening::File(path) => Order::Open { path },
+            Opening::Recording(name, bytes) => Order::Replay { name, bytes },
+            Opening::Game(url) => Order::Attach { url },
+        };
+        self.engine.send(order).blocking_recv().map_err(|error| error.to_string())?.map(drop)
+    }
+
+    /// A function to call whenever files under the folder have changed.
+    pub fn notifier(&self) -> impl Fn() + Send + use<> {
+        let engine = self.engine.clone();
+        move || drop(engine.send(Order::Refresh))
+    }
+
+    /// Serves until the process ends.
+    pub fn serve(self) -> io::Result<()> {
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
+        runtime.block_on(server::serve(self))
+    }
+}

@@ -1,0 +1,185 @@
+//! What the page's buttons do to a play.
+
+use std::time::Instant;
+
+use etho_runtime::{Agent, Status};
+use etho_scenario::sandbox::{Deed, Sandbox};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Match, Play, Source};
+use crate::Answer;
+
+/// The most ticks that one step plays while it waits for a think.
+const LONGEST_STEP: usize = 600;
+
+#[derive(Deserialize)]
+#[serde(tag = "ask", rename_all = "camelCase")]
+pub enum Control {
+    Run {
+        speed: f64,
+    },
+    Pause,
+    /// Plays up to the watched agent's next think.
+    Step,
+    Restart {
+        seed: Option<u64>,
+    },
+    /// Forgets all of a sandbox after a think.
+    Rewind {
+        think: usize,
+    },
+    /// An agent's handle, as text since it has 64 bits.
+    Watch {
+        agent: String,
+    },
+    /// Watches the agent that is this entity.
+    Pick {
+        entity: u64,
+    },
+    /// Gives a game the files as they stand.
+    Push,
+    Set {
+        key: String,
+        value: String,
+    },
+    Param {
+        key: String,
+        value: String,
+    },
+    Send {
+        event: String,
+    },
+    Reply {
+        query: String,
+        value: String,
+    },
+    Answer {
+        action: String,
+        status: Outcome,
+    },
+    End {
+        action: String,
+        status: Outcome,
+    },
+    /// Each number that is given replaces the one at its position.
+    Bend {
+        key: String,
+        range: Vec<Option<f64>>,
+        curve: Vec<Option<f64>>,
+    },
+    /// Saves a test of all up to a think.
+    Keep {
+        path: String,
+        name: String,
+        think: usize,
+    },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Running,
+    Success,
+    Failure,
+}
+
+impl From<Outcome> for Status {
+    fn from(outcome: Outcome) -> Self {
+        [Self::Running, Self::Success, Self::Failure][outcome as usize]
+    }
+}
+
+impl Play {
+    pub fn control(&mut self, control: Control) -> Answer {
+        match control {
+            Control::Run { speed } => {
+                self.speed = speed.clamp(1.0 / 16.0, 64.0);
+                self.due = self.due.or(Some(Instant::now())).filter(|_| self.source.pace() > 0);
+            }
+            Control::Pause => self.due = None,
+            Control::Step => {
+                self.due = None;
+                self.step();
+            }
+            Control::Restart { seed } => self.restart(seed)?,
+            Control::Rewind { think } => self.play_again(self.ticks_through(think)?)?,
+            Control::Watch { agent } => self.watch(Agent::from_bits(agent.parse().map_err(|_| "no such agent")?))?,
+            Control::Pick { entity } => self
+                .watch(self.film.agents().iter().find(|it| it.entity == Some(entity)).ok_or("no such agent")?.agent)?,
+            Control::Push => self.push()?,
+            Control::Set { key, value } => self.act(Deed::Set(format!("{key} = {value}")))?,
+            Control::Param { key, value } => {
+                self.sandbox()?.set_param(&key, &value)?;
+                self.play_again(usize::MAX)?;
+            }
+            Control::Send { event } => self.act(Deed::Send(event))?,
+            Control::Reply { query, value } => self.act(Deed::Reply(query, value))?,
+            Control::Answer { action, status } => self.act(Deed::Answer(action, status.into()))?,
+            Control::End { action, status } => self.act(Deed::End(action, status.into()))?,
+            Control::Bend { key, range, curve } => self.bend(&key, &range, &curve)?,
+            Control::Keep { path, name, think } => return self.keep(&path, &name, think),
+        }
+        Ok(Value::Null)
+    }
+
+    /// How many ticks there are up to and including a think's.
+    pub(super) fn ticks_through(&self, think: usize) -> Result<usize, String> {
+        crate::view::think_at(&self.film, think).map(|index| self.film.thinks()[index].tick + 1)
+    }
+
+    /// Plays on until the watched agent has thought, or for one tick if it is dead.
+    pub(super) fn step(&mut self) {
+        let last = |play: &Self| play.film.thinks().last().map(|think| think.number);
+        self.catch_up();
+        let before = last(self);
+        for _ in 0..LONGEST_STEP {
+            let ticks = self.film.ticks();
+            self.tick();
+            self.catch_up();
+            let is_alive = self.film.watched().is_some_and(|agent| self.film.crowd().contains(agent));
+            if last(self) != before || !is_alive || self.film.ticks() == ticks {
+                break;
+            }
+        }
+    }
+
+    fn catch_up(&mut self) {
+        while self.is_behind() {
+            self.replay();
+        }
+    }
+
+    /// A paused sandbox thinks once, to show what comes of it.
+    fn act(&mut self, deed: Deed) -> Result<(), String> {
+        self.sandbox()?.apply(deed)?;
+        if self.due.is_none() {
+            self.step();
+        }
+        Ok(())
+    }
+
+    fn sandbox(&mut self) -> Result<&mut Sandbox, String> {
+        match &mut self.source {
+            Source::Sandbox(sandbox) => Ok(sandbox),
+            _ => Err("that can be done only in the sandbox".into()),
+        }
+    }
+
+    pub(super) fn play_again(&mut self, ticks: usize) -> Result<(), String> {
+        let version = self.built.version.clone();
+        let again = self.sandbox()?.again(&version, ticks)?;
+        self.change_source(Source::Sandbox(again.into()))
+    }
+
+    pub(super) fn restart(&mut self, seed: Option<u64>) -> Result<(), String> {
+        let source = match (&self.source, &self.built.scenery) {
+            (Source::Sandbox(old), _) => {
+                Source::Sandbox(old.reseeded(&self.built.version, seed.unwrap_or(old.seed()))?.into())
+            }
+            (Source::Scene(old), Some(scenery)) => Source::Scene(Match::new(scenery, seed.unwrap_or(old.seed))?.into()),
+            _ => return Err("only a sandbox or a scene can be restarted".into()),
+        };
+        self.change_source(source)
+    }
+}

@@ -1,0 +1,70 @@
+//! "Save as test": writes what the watched agent has been through as a test file, once that has passed.
+
+use std::sync::Arc;
+
+use etho_compiler::join_paths;
+use etho_compiler::reformat::format_file;
+use etho_runtime::{Replay, ReplayOptions};
+use etho_scenario::transcribe::transcribe;
+use serde_json::json;
+
+use super::{Play, Source};
+use crate::{Answer, desk};
+
+impl Play {
+    /// A test must pass with the files as they stand, so what was done before an edit is done again to the new version.
+    pub(super) fn keep(&mut self, path: &str, name: &str, think: usize) -> Answer {
+        let (path, version, ticks) = (join_paths("", path), &self.built.version, self.ticks_through(think)?);
+        if !path.ends_with(".test.ron") {
+            return Err("a test's file is named like `NAME.test.ron`".into());
+        } else if let Some(unbuilt) = &self.unbuilt {
+            return Err(format!("a test cannot pass until this is fixed: {}", unbuilt.cause));
+        }
+        let (recording, watched) = match &self.source {
+            Source::Sandbox(sandbox) => {
+                sandbox.again(version, ticks).map(|mut it| (it.take_recording(), Some(it.agent())))?
+            }
+            _ => (self.film.bytes(), self.film.watched()),
+        };
+        let transcript = Replay::with(&recording, &ReplayOptions::new().pack(version.pack()))
+            .and_then(|mut replay| transcribe(&mut replay, &|agent, _| Some(agent) == watched, ticks));
+        let transcript = transcript.map_err(|error| error.to_string())?.ok_or("this agent has not thought yet")?;
+        if let (0, Some((_, cause))) = (transcript.steps(), transcript.cut_short()) {
+            return Err(format!("this agent gives no test: {cause}"));
+        }
+        let behavior = version.behavior(transcript.behavior()).ok_or("this agent's source is not in the folder")?;
+        let text = transcript.to_ron(&relative(&path, version.files().path(behavior.span.file)), name);
+        let text = format_file(&path, text.as_bytes()).map_or(text, |bytes| String::from_utf8_lossy(&bytes).into());
+
+        let results = desk::test(&self.folder.reading().with(&path, &text), &path);
+        if results[0]["passed"] != true {
+            return Err(format!(
+                "the test would not pass: {}",
+                results[0]["failure"]["message"].as_str().unwrap_or_default()
+            ));
+        } else if !self
+            .folder
+            .write(&path, text.as_bytes(), None)
+            .map_err(|error| format!("cannot write `{path}`: {error}"))?
+        {
+            return Err(format!("`{path}` exists already; choose another name"));
+        }
+        let thinks = self.film.thinks().iter().filter(|it| it.number <= think);
+        let was_edited =
+            self.film.mismatch().is_some() || thinks.into_iter().any(|it| !Arc::ptr_eq(&it.version, version));
+        let notes = [
+            transcript.cut_short().map(|(_, cause)| format!("It ends early: {cause}.")),
+            was_edited
+                .then(|| "The behavior was edited meanwhile, so it expects what the present version does.".into()),
+        ];
+        Ok(json!({"path": path, "steps": transcript.steps(), "notes": notes.into_iter().flatten().collect::<Vec<_>>()}))
+    }
+}
+
+/// The path to `target` as written in the file at `from`.
+fn relative(from: &str, target: &str) -> String {
+    let (from, target): (Vec<_>, Vec<_>) = (from.split('/').collect(), target.split('/').collect());
+    let folders = &from[..from.len() - 1];
+    let shared = folders.iter().zip(&target[..target.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(folders.len() - shared) + &target[shared..].join("/")
+}

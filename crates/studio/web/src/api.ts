@@ -1,0 +1,88 @@
+// Requests to the server. Their addresses are relative to the page's, which has the token.
+
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Errands, Orders } from "./protocol";
+
+/** A refusal is thrown as an error whose message is for the designer. */
+async function request<T>(address: string, options?: RequestInit): Promise<T> {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("`etho studio` does not answer; it may have been stopped");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json() as Promise<T>;
+}
+
+function post<T>(address: string, body: object): Promise<T> {
+  return request(address, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
+}
+
+export function desk<K extends keyof Errands>(ask: K, fields: Errands[K][0]): Promise<Errands[K][1]> {
+  return post("desk", { ask, ...fields });
+}
+
+export function engine<K extends keyof Orders>(ask: K, fields: Orders[K][0]): Promise<Orders[K][1]> {
+  return post("engine", { ask, ...fields });
+}
+
+export function upload(recording: File): Promise<null> {
+  return request(`recording/${encodeURIComponent(recording.name)}`, { method: "POST", body: recording });
+}
+
+/** Waits for a revision other than this one. */
+export function news(seen: number): Promise<number> {
+  return request(`news/${seen}`);
+}
+
+export function cause(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Runs one job at a time. Of those that come meanwhile, only the last is run. The promise is for all being done. */
+export function latestOnly(): (job: () => Promise<unknown>) => Promise<void> {
+  let waiting: (() => Promise<unknown>) | null = null;
+  let running: Promise<void> | null = null;
+  const drain = async (): Promise<void> => {
+    try {
+      for (let job; (job = waiting); await job()) waiting = null;
+    } finally {
+      running = null;
+    }
+  };
+  return (job) => {
+    waiting = job;
+    return (running ??= drain());
+  };
+}
+
+export type Answered<T> = { value?: T; error?: string };
+
+/** Asks again whenever the question or `epoch` changes, at most once in `pause` milliseconds. Meanwhile the last answer stands. */
+export function useAnswer<K extends keyof Orders>(
+  ask: K,
+  fields: Orders[K][0],
+  epoch: unknown,
+  pause = 0,
+): Answered<Orders[K][1]> {
+  const [answer, setAnswer] = useState<Answered<Orders[K][1]>>({});
+  const queue = useMemo(latestOnly, []);
+  useEffect(() => {
+    void queue(async () => {
+      setAnswer(
+        await engine(ask, fields).then(
+          (value) => ({ value }),
+          (error: unknown) => ({ error: cause(error) }),
+        ),
+      );
+      await sleep(pause);
+    });
+  }, [ask, JSON.stringify(fields), epoch]);
+  return answer;
+}

@@ -1,0 +1,96 @@
+// What the editor does: its keys, its diagnostics, and its ties to the diagram.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, indentUnit } from "@codemirror/language";
+import { type Diagnostic, lintKeymap, linter } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { type Extension, StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { desk } from "../api";
+import { complain } from "../notices";
+import type { Part } from "../protocol";
+import { newest, play, select, selection, think } from "../state";
+import type { Buffer } from "./buffers";
+import { language } from "./language";
+import { compare, holds, offsetOf } from "./positions";
+
+/** Replaces the marks of the selected part and of the active ones. */
+export const highlight = StateEffect.define<DecorationSet>();
+/** Another file has changed, which this one may use. */
+export const recheck = StateEffect.define<null>();
+
+const highlights = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, { effects, changes }) =>
+    effects.findLast((effect) => effect.is(highlight))?.value ?? marks.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export function setup(buffer: Buffer): Extension {
+  const formatKey = { key: "Shift-Alt-f", run: () => (format(buffer), true) };
+  return [
+    lineNumbers(),
+    highlightSpecialChars(),
+    history(),
+    bracketMatching(),
+    closeBrackets(),
+    search({ top: true }),
+    indentUnit.of("    "),
+    language,
+    highlights,
+    linter((view) => diagnose(buffer, view), {
+      delay: 120,
+      needsRefresh: (update) => update.transactions.some(({ effects }) => effects.some((effect) => effect.is(recheck))),
+    }),
+    keymap.of([formatKey, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+    EditorView.contentAttributes.of({ "aria-label": `Text of ${buffer.path}`, id: "source" }),
+    EditorView.updateListener.of(({ transactions, state }) => {
+      transactions.forEach((transaction) => buffer.follow(transaction));
+      if (transactions.some((transaction) => transaction.isUserEvent("select")))
+        selectAt(buffer, state.selection.main.head);
+    }),
+  ];
+}
+
+export function format(buffer: Buffer): void {
+  const text = buffer.state.doc;
+  desk("format", { path: buffer.path, text: text.toString() }).then(
+    (laidOut) => buffer.state.doc === text && buffer.replace(laidOut),
+    complain,
+  );
+}
+
+async function diagnose(buffer: Buffer, { state: { doc } }: EditorView): Promise<Diagnostic[]> {
+  buffer.problems.value = await desk("check", { path: buffer.path, text: doc.toString() }).catch(
+    () => buffer.problems.value,
+  );
+  const own = buffer.problems.value.filter((problem) => problem.place.file === buffer.path);
+  return own.map(({ severity, code, message, help, place }) => ({
+    severity,
+    source: code,
+    message: help ? `${message}\n${help}` : message,
+    from: offsetOf(doc, place.from),
+    to: offsetOf(doc, place.to),
+  }));
+}
+
+/** Selects the innermost part that is written there; of a tree's copies, one that has just run. */
+function selectAt(buffer: Buffer, offset: number): void {
+  const position = buffer.savedPosition(offset);
+  const hasRun = (part: Part): number => Number(think.value?.marks[part.key] !== undefined);
+  const around =
+    newest.value?.of.parts.filter(({ place }) => place.file === buffer.path && holds(place, position)) ?? [];
+  const [inner] = around.toSorted(
+    (a, b) => compare(b.place.from, a.place.from) || compare(a.place.to, b.place.to) || hasRun(b) - hasRun(a),
+  );
+  // A file that was saved with errors is not the one that the places are in.
+  if (inner && !play.value?.unbuilt && inner.key !== selection.value?.key) select(inner.key, "editor");
+}

@@ -1,0 +1,111 @@
+// The shapes of curves, and the handles by which their numbers are dragged. `x` runs from 0 to 1 over the range.
+
+import { clamp } from "../input";
+import type { Curve, Point } from "../protocol";
+
+export function height({ shape, numbers }: Curve, unclamped: number): number {
+  const [x, [a = 0, b = 0]] = [clamp(unclamped, 0, 1), numbers];
+  const heights: Record<Curve["shape"], () => number> = {
+    Linear: () => x,
+    Smooth: () => x * x * (3 - 2 * x),
+    Power: () => x ** a,
+    Step: () => Number(x >= a),
+    Logistic: () => 1 / (1 + Math.exp(a * (b - x))),
+    Bell: () => Math.exp(-(((x - a) / b) ** 2)),
+    Points: () => {
+      const all = points(numbers);
+      const [before, after] = [all.findLast(([at]) => at < x), all.find(([at]) => at >= x)];
+      if (!before || !after) return (before ?? after)?.[1] ?? 0;
+      return before[1] + ((after[1] - before[1]) * (x - before[0])) / (after[0] - before[0]);
+    },
+  };
+  return clamp(heights[shape]() || 0, 0, 1);
+}
+
+function points(numbers: number[]): Point[] {
+  return numbers.flatMap((x, index): Point[] => (index % 2 ? [] : [[x, numbers[index + 1] ?? 0]]));
+}
+
+export type Handle = {
+  name: string;
+  value: string;
+  at: Point;
+  isEnd?: boolean;
+  /** The curve with this handle there. */
+  moved: (to: Point) => Curve;
+};
+
+function round(value: number, digits = 2): number {
+  return digits >= 0 ? Number(value.toFixed(Math.min(digits, 20))) : Math.round(value / 10 ** -digits) * 10 ** -digits;
+}
+
+function share(value: number): number {
+  return round(clamp(value, 0, 1));
+}
+
+export function handles(curve: Curve): Handle[] {
+  return [...ends(curve), ...shapeHandles(curve)];
+}
+
+function ends(curve: Curve): Handle[] {
+  const [from, to] = curve.range;
+  if (!curve.hasRange || from === to) return [];
+  const digits = -Math.floor(Math.log10(Math.abs(to - from) / 50));
+  return [0, 1].map((end) => ({
+    name: end ? "end of the range" : "start of the range",
+    value: String(end ? to : from),
+    at: [end, 0],
+    isEnd: true,
+    moved: ([x]) => {
+      const value = round(from + (end ? Math.max(x, 0.05) : Math.min(x, 0.95)) * (to - from), digits);
+      return { ...curve, range: end ? [from, value] : [value, to] };
+    },
+  }));
+}
+
+function shapeHandles(curve: Curve): Handle[] {
+  const [a = 0, b = 0] = curve.numbers;
+  const handle = (name: string, index: number, at: Point, value: (to: Point) => number): Handle => ({
+    name,
+    value: String(curve.numbers[index]),
+    at,
+    moved: (to) => ({ ...curve, numbers: curve.numbers.with(index, value(to)) }),
+  });
+  switch (curve.shape) {
+    case "Power":
+      return [
+        handle("power", 0, [0.5, height(curve, 0.5)], ([, y]) =>
+          round(Math.log(clamp(y, 0.002, 0.99)) / Math.log(0.5)),
+        ),
+      ];
+    case "Step":
+      return [handle("step", 0, [a, 0.5], ([x]) => share(x))];
+    case "Logistic": {
+      const aside = b > 0.85 ? -0.12 : 0.12;
+      const steepness = ([, y]: Point): number => round(-Math.log(1 / clamp(y, 0.002, 0.998) - 1) / aside, 1);
+      return [
+        handle("midpoint", 1, [b, 0.5], ([x]) => share(x)),
+        handle("steepness", 0, [b + aside, height(curve, b + aside)], steepness),
+      ];
+    }
+    case "Bell": {
+      const flank: Point = [a > 0.5 ? a - Math.abs(b) : a + Math.abs(b), 1 / Math.E];
+      return [
+        handle("center", 0, [a, 1], ([x]) => share(x)),
+        handle("width", 1, flank, ([x]) => Math.max(0.01, round(Math.abs(x - a)))),
+      ];
+    }
+    case "Points":
+      return points(curve.numbers).map((at, index, all) => ({
+        name: `point ${index + 1}`,
+        value: at.join(", "),
+        at,
+        moved: ([x, y]) => {
+          const across = x === at[0] ? x : clamp(share(x), all[index - 1]?.[0] ?? 0, all[index + 1]?.[0] ?? 1);
+          return { ...curve, numbers: all.with(index, [across, y === at[1] ? y : share(y)]).flat() };
+        },
+      }));
+    default:
+      return [];
+  }
+}

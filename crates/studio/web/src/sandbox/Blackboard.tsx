@@ -1,0 +1,205 @@
+// The agent's keys at the cursor. In the sandbox they are controls, beside those for events, actions and queries.
+
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { cause, latestOnly } from "../api";
+import type { Chart } from "../chart";
+import type { Key, Outcome, Signature, Source, Think } from "../protocol";
+import { command, order, play, select } from "../state";
+import { IconButton, Section, Sentence, rounded } from "../widgets";
+import { Control } from "./Control";
+
+type Sandbox = Extract<Source, { kind: "sandbox" }>;
+
+const ROLES: [Key["role"], string][] = [
+  ["input", "Inputs"],
+  ["param", "Params"],
+  ["var", "Vars"],
+  ["shared", "Shared"],
+];
+
+export function Blackboard({ chart, think, source }: { chart: Chart; think: Think; source: Source }): JSX.Element {
+  const sandbox = source.kind === "sandbox" ? source : null;
+  const { keys, events, actions, queries } = chart.of;
+  return (
+    <>
+      <Section title="Running">
+        <div class="running">
+          {think.running.length === 0 && <p class="faint">No action</p>}
+          {think.running.map(({ name, text, key }, index) => (
+            <div class="row" key={index}>
+              <button class="plain name" title={text} onClick={() => key && select(key)}>
+                {text}
+              </button>
+              {sandbox && (
+                <IconButton
+                  icon="yes"
+                  label={`${name} succeeds`}
+                  onClick={() => command("end", { action: name, status: "success" })}
+                />
+              )}
+              {sandbox && (
+                <IconButton
+                  icon="no"
+                  label={`${name} fails`}
+                  onClick={() => command("end", { action: name, status: "failure" })}
+                />
+              )}
+            </div>
+          ))}
+        </div>
+      </Section>
+      {ROLES.map(([role, title]) => {
+        const own = keys.filter((key) => key.role === role && Object.hasOwn(think.values, key.field.name));
+        const rows = own.map((key) => (
+          <KeyRow key={key.field.name} of={key} think={think} isEditable={sandbox !== null} />
+        ));
+        return (
+          own.length > 0 && (
+            <Section key={role} title={title}>
+              {rows}
+            </Section>
+          )
+        );
+      })}
+      {sandbox && events.length > 0 && (
+        <Section title="Events">
+          {events.map((event) => (
+            <EventRow key={event.name} event={event} />
+          ))}
+        </Section>
+      )}
+      {sandbox && queries.length > 0 && (
+        <Section title="Queries answer">
+          {queries.map((query) => (
+            <QueryRow key={query.name} query={query} sandbox={sandbox} />
+          ))}
+        </Section>
+      )}
+      {sandbox && actions.length > 0 && (
+        <Section title="Actions">
+          {actions.map(({ name }) => (
+            <ActionRow key={name} action={name} sandbox={sandbox} />
+          ))}
+        </Section>
+      )}
+    </>
+  );
+}
+
+function KeyRow({
+  of: { field, role, isList },
+  think,
+  isEditable,
+}: {
+  of: Key;
+  think: Think;
+  isEditable: boolean;
+}): JSX.Element {
+  const { text = "", hasChanged = false } = think.values[field.name] ?? {};
+  const queue = useMemo(latestOnly, []);
+  const change = (value: string): Promise<void> =>
+    queue(() => order(role === "param" ? "param" : "set", { key: field.name, value }));
+  const isEager = role !== "param" && play.value?.isRunning;
+  return (
+    <div class={`row${hasChanged ? " changed" : ""}${text.length > 14 ? " long" : ""}`}>
+      <span class="name" title={field.name}>
+        {field.name}
+      </span>
+      {isEditable ? (
+        <Control field={field} label={field.name} value={text} isFree={isList} isEager={isEager} change={change} />
+      ) : (
+        <span class="value" title={text}>
+          {rounded(text)}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function EventRow({ event: { name, params } }: { event: Signature }): JSX.Element {
+  const [payload, setPayload] = useState<ReadonlyMap<string, string>>(new Map());
+  const [error, setError] = useState("");
+  const values = params.map((field) => payload.get(field.name) ?? field.zero);
+  const send = (): Promise<void> =>
+    order("send", { event: params.length ? `${name}(${values.join(", ")})` : name }).then(
+      () => setError(""),
+      (refusal) => setError(cause(refusal)),
+    );
+  return (
+    <div class="event">
+      <div class="row">
+        <span class="name" title={name}>
+          {name}
+        </span>
+        <button aria-label={`Send ${name}`} onClick={send}>
+          Send
+        </button>
+        {error && (
+          <p class="refusal" role="alert">
+            <Sentence text={error} />
+          </p>
+        )}
+      </div>
+      {params.map((field, index) => (
+        <div class="row" key={field.name}>
+          <span class="name faint">{field.name}</span>
+          <Control
+            field={{ ...field, range: null }}
+            label={`${field.name} of ${name}`}
+            value={values[index] ?? ""}
+            change={(value) => setPayload(new Map(payload).set(field.name, value))}
+          />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function own<T>(table: Record<string, T>, name: string): T | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+function QueryRow({
+  query: { name, params, result },
+  sandbox,
+}: {
+  query: Signature;
+  sandbox: Sandbox;
+}): JSX.Element | null {
+  if (!result) return null;
+  const title = params.length ? `${name}(${params.map((field) => field.name).join(", ")})` : name;
+  return (
+    <div class="row">
+      <span class="name" title={title}>
+        {title}
+      </span>
+      <Control
+        field={result}
+        label={name}
+        value={own(sandbox.replies, name) ?? result.zero}
+        isFree={params.length > 0}
+        change={(value) => order("reply", { query: name, value })}
+      />
+    </div>
+  );
+}
+
+function ActionRow({ action, sandbox }: { action: string; sandbox: Sandbox }): JSX.Element {
+  return (
+    <div class="row">
+      <span class="name" title={action}>
+        {action}
+      </span>
+      <select
+        aria-label={`What ${action} does`}
+        value={own(sandbox.answers, action) ?? "running"}
+        onChange={(event) => command("answer", { action, status: event.currentTarget.value as Outcome })}
+      >
+        <option value="running">runs on</option>
+        <option value="success">succeeds</option>
+        <option value="failure">fails</option>
+      </select>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+// A control for one value. What it holds is the value as it is written in a test.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { cause } from "../api";
+import { keys } from "../input";
+import type { Field } from "../protocol";
+import { Sentence } from "../widgets";
+
+type Props = {
+  field: Field;
+  label: string;
+  value: string;
+  /** It takes any expression, so it is only a text box. */
+  isFree?: boolean;
+  /** A slider reports while it is being dragged. */
+  isEager?: boolean;
+  /** A rejection is shown under the control. */
+  change: (value: string) => Promise<unknown> | void;
+};
+
+export function Control({ field, label, value, isFree, isEager, change }: Props): JSX.Element {
+  // What is being typed or dragged stands until the server has taken it.
+  const [draft, setDraft] = useState<string | null>(null);
+  const [error, setError] = useState("");
+  const shown = draft ?? value;
+  const commit = async (next: string): Promise<void> => {
+    setDraft(next);
+    try {
+      await change(next);
+      setError("");
+      setDraft((latest) => (latest === next ? null : latest));
+    } catch (refusal) {
+      setError(cause(refusal));
+    }
+  };
+  const type = isFree ? "" : field.type;
+  const [low, high] = field.range ?? [0, 0];
+  return (
+    <>
+      {type === "bool" ? (
+        <input
+          type="checkbox"
+          aria-label={label}
+          checked={shown === "true"}
+          onChange={(event) => commit(String(event.currentTarget.checked))}
+        />
+      ) : type === "enum" ? (
+        <select aria-label={label} value={shown} onChange={(event) => commit(event.currentTarget.value)}>
+          {field.variants.map((variant) => (
+            <option key={variant} value={`'${variant}'`}>
+              {variant}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <input
+          type="text"
+          class="value"
+          aria-label={label}
+          aria-invalid={error !== ""}
+          spellcheck={false}
+          autocomplete="off"
+          title={field.type === "entity" ? "#7, or none" : field.type}
+          value={shown}
+          onInput={(event) => setDraft(event.currentTarget.value)}
+          onChange={(event) => commit(event.currentTarget.value)}
+          onKeyDown={keys({ Escape: () => (setDraft(null), setError("")) })}
+        />
+      )}
+      {type !== "" && field.range && Number.isFinite(high - low) && (
+        <input
+          type="range"
+          aria-label={`${label} slider`}
+          min={low}
+          max={high}
+          step={type === "int" ? 1 : 10 ** Math.floor(Math.log10((high - low) / 100 || 1))}
+          value={shown}
+          onInput={({ currentTarget }) => (isEager ? commit(currentTarget.value) : setDraft(currentTarget.value))}
+          onChange={({ currentTarget }) => isEager || commit(currentTarget.value)}
+        />
+      )}
+      {error && (
+        <p class="refusal" role="alert">
+          <Sentence text={error} />
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+// The page's panes, and where each goes.
+
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { Arena } from "../arena/Arena";
+import { Diagram } from "../diagram/Diagram";
+import { Editor } from "../editor/Editor";
+import { current } from "../editor/open";
+import { Inspector } from "../inspector/Inspector";
+import { Log } from "../inspector/Log";
+import { dismiss, notices } from "../notices";
+import { Agents } from "../sandbox/Agents";
+import { Blackboard } from "../sandbox/Blackboard";
+import { chart, command, files, look, opened, play, think, view } from "../state";
+import { IconButton, Section, Sentence } from "../widgets";
+import { Dialogs } from "./dialogs";
+import { Split } from "./Split";
+import { Timeline } from "./Timeline";
+import { Banners, PLAYABLE, TopBar } from "./TopBar";
+
+export function App(): JSX.Element {
+  return (
+    <>
+      <TopBar />
+      <Banners />
+      <main>
+        {play.value ? (
+          <Playing key={opened.value} />
+        ) : look.value?.unbuilt && current.value ? (
+          <Editor />
+        ) : (
+          look.value && <Welcome />
+        )}
+      </main>
+      <Notices />
+      <Dialogs />
+    </>
+  );
+}
+
+function Playing(): JSX.Element | null {
+  const [now, shown, seen] = [play.value, chart.value, think.value];
+  // Beside an arena there is room for only one of the two, until more is asked for.
+  useLayoutEffect(() => void (view.value = now?.source.kind === "scene" ? "Diagram" : "Both"), []);
+  if (!now) return null;
+  const board = (
+    <aside class="scroll" id="blackboard" tabIndex={-1} aria-label="Blackboard">
+      {now.source.kind !== "sandbox" && <Agents play={now} />}
+      {shown && seen ? (
+        <Blackboard chart={shown} think={seen} source={now.source} />
+      ) : (
+        <p class="section faint">It has not thought yet.</p>
+      )}
+    </aside>
+  );
+  const arena = now.source.kind === "scene" && <Arena play={now} still={now.source.still} />;
+  const diagram = view.value !== "Source" && shown && <Diagram key={shown.of.name} chart={shown} />;
+  const editor = view.value !== "Diagram" && <Editor />;
+  const sources = (
+    <Split label="Size of the diagram" isColumn={!arena} start={arena ? 0.5 : 0.66} first={diagram} second={editor} />
+  );
+  const middle = arena ? (
+    <Split label="Height of the arena" isColumn start={0.56} first={arena} second={sources} />
+  ) : (
+    sources
+  );
+  const left = (
+    <div class="stack">
+      <Split label="Width of the blackboard" start={0.225} first={board} second={middle} />
+      <Timeline play={now} />
+    </div>
+  );
+  const right = (
+    <div class="stack">
+      <aside class="scroll" id="reasons" tabIndex={-1} aria-label="Inspector">
+        {shown && seen && <Inspector chart={shown} think={seen} />}
+      </aside>
+      <aside class="scroll calls" aria-label="Calls">
+        {shown && seen && <Log chart={shown} think={seen} />}
+      </aside>
+    </div>
+  );
+  return <Split label="Width of the inspector" start={0.75} first={left} second={right} />;
+}
+
+function Welcome(): JSX.Element {
+  return (
+    <div class="welcome scroll">
+      {files.value.length === 0 && (
+        <p>
+          This folder has no behavior yet. <code>etho init DIR</code> writes one to start from.
+        </p>
+      )}
+      {PLAYABLE.map(([kind, title]) => {
+        const own = files.value.filter((file) => file.kind === kind);
+        const buttons = own.map(({ path }) => (
+          <button key={path} onClick={() => command("open", { path })}>
+            {path}
+          </button>
+        ));
+        return (
+          own.length > 0 && (
+            <Section key={kind} title={title}>
+              <div class="cards">{buttons}</div>
+            </Section>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+function Notices(): JSX.Element {
+  return (
+    <div class="notices" role="status" aria-label="Notices">
+      {notices.value.map((notice) => (
+        <div key={notice.text} class={notice.isBad ? "notice bad" : "notice"}>
+          <p>
+            <Sentence text={notice.text} />
+          </p>
+          <IconButton icon="no" label="Dismiss" onClick={() => dismiss(notice)} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+// What is playing, how to play something else, and how the files stand.
+
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import { upload } from "../api";
+import { goTo } from "../editor/open";
+import { complain } from "../notices";
+import type { FileEntry, Source } from "../protocol";
+import { VIEWS, command, files, isConnected, look, play, think, view } from "../state";
+import { IconButton, Sentence } from "../widgets";
+import { dialog } from "./dialogs";
+import { isDark } from "./theme";
+
+export const PLAYABLE: [FileEntry["kind"], string][] = [
+  ["behavior", "Behaviors"],
+  ["scene", "Scenes"],
+];
+
+function mode(source: Source): string {
+  if (source.kind === "game") return source.isLinked ? "attached" : "detached";
+  return source.kind === "scene" ? "arena" : source.kind;
+}
+
+export function TopBar(): JSX.Element {
+  const picker = useRef<HTMLInputElement>(null);
+  const title = look.value?.unbuilt?.path ?? play.value?.title ?? "";
+  const open = (input: HTMLInputElement): void => {
+    if (input.files?.[0]) upload(input.files[0]).catch(complain);
+    input.value = "";
+  };
+  return (
+    <header class="top">
+      <h1>
+        etho <span class="faint">studio</span>
+      </h1>
+      <select
+        aria-label="What plays"
+        value={title}
+        onChange={(event) => command("open", { path: event.currentTarget.value })}
+      >
+        {files.value.every(({ path }) => path !== title) && <option value={title}>{title || "Open…"}</option>}
+        {PLAYABLE.map(([kind, label]) => (
+          <optgroup key={kind} label={label}>
+            {files.value.map((file) => file.kind === kind && <option key={file.path}>{file.path}</option>)}
+          </optgroup>
+        ))}
+      </select>
+      {play.value && <span class="pill">{mode(play.value.source)}</span>}
+      <span class="grow" />
+      <div class="segments" role="group" aria-label="Panes">
+        {VIEWS.map((name) => (
+          <button key={name} aria-pressed={view.value === name} onClick={() => (view.value = name)}>
+            {name}
+          </button>
+        ))}
+      </div>
+      <span class="grow" />
+      <button onClick={() => picker.current?.click()}>Open a recording</button>
+      <input ref={picker} type="file" hidden onChange={(event) => open(event.currentTarget)} />
+      <button onClick={() => (dialog.value = "attach")}>Attach to a game</button>
+      <button class="primary" disabled={!think.value} onClick={() => (dialog.value = "test")}>
+        Save as test
+      </button>
+      <IconButton
+        icon="theme"
+        label={isDark.value ? "Light theme" : "Dark theme"}
+        onClick={() => (isDark.value = !isDark.value)}
+      />
+      <IconButton icon="keys" label="Keys" shortcut="?" onClick={() => (dialog.value = "keys")} />
+    </header>
+  );
+}
+
+export function Banners(): JSX.Element {
+  const [unbuilt, source] = [look.value?.unbuilt?.why ?? play.value?.unbuilt, play.value?.source];
+  const place = unbuilt?.errors[0]?.place;
+  return (
+    <div role="alert">
+      {!isConnected.value && (
+        <p class="banner bad">The studio has stopped. Copy any unsaved text, start it again, and open its new URL.</p>
+      )}
+      {unbuilt && (
+        <p class="banner bad">
+          <span class="grow">
+            {play.value && <b>The last good version is running. </b>}
+            <Sentence text={unbuilt.cause} />
+          </span>
+          {place && <button onClick={() => goTo(place, { focus: true })}>Show</button>}
+        </p>
+      )}
+      {play.value?.mismatch && (
+        <p class="banner">
+          <span class="grow">
+            <Sentence text={play.value.mismatch} />
+          </span>
+          {source?.kind === "game" && source.isLinked && (
+            <button onClick={() => command("push", {})}>Send the files to the game</button>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,178 @@
+// The dialogs: saving a test, attaching to a game, and the list of keys.
+
+import { signal } from "@preact/signals";
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { cause, engine } from "../api";
+import { show, showEditor } from "../editor/open";
+import { notify } from "../notices";
+import { chart, files, order, think } from "../state";
+import { Sentence, clock } from "../widgets";
+
+export const dialog = signal<"test" | "attach" | "keys" | null>(null);
+
+export function Dialogs(): JSX.Element | null {
+  const Shown = dialog.value && { test: SaveTest, attach: Attach, keys: Keys }[dialog.value];
+  return Shown && <Shown />;
+}
+
+type Props = {
+  title: string;
+  verb?: string;
+  submit?: (field: (name: string) => string) => Promise<void>;
+  children: ComponentChildren;
+};
+
+function Dialog({ title, verb, submit, children }: Props): JSX.Element {
+  const element = useRef<HTMLDialogElement>(null);
+  const [error, setError] = useState("");
+  const [isBusy, setBusy] = useState(false);
+  useLayoutEffect(() => element.current?.showModal(), []);
+  const close = (): void => element.current?.close();
+  const send = (event: SubmitEvent): void => {
+    event.preventDefault();
+    if (!submit || isBusy) return;
+    const form = new FormData(event.target as HTMLFormElement);
+    setBusy(true);
+    void submit((name) => form.get(name) as string)
+      .then(close, (refusal) => setError(cause(refusal)))
+      .finally(() => setBusy(false));
+  };
+  return (
+    <dialog ref={element} aria-label={title} onClose={() => (dialog.value = null)}>
+      <form onSubmit={send}>
+        <h2>{title}</h2>
+        {children}
+        {error && (
+          <p class="refusal" role="alert">
+            <Sentence text={error} />
+          </p>
+        )}
+        <footer>
+          <button type="button" onClick={close}>
+            {verb ? "Cancel" : "Close"}
+          </button>
+          {verb && (
+            <button class="primary" aria-busy={isBusy}>
+              {verb}
+            </button>
+          )}
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+function SaveTest(): JSX.Element {
+  const [[last, path]] = useState(() => {
+    const stem = (chart.peek()?.of.file ?? "").replace(/\.\w+$/, "");
+    const free = (number: number): string => {
+      const name = `${stem}${number > 1 ? `-${number}` : ""}.test.ron`;
+      return files.peek().some((file) => file.path === name) ? free(number + 1) : name;
+    };
+    return [think.peek(), free(1)] as const;
+  });
+  const submit = async (field: (name: string) => string): Promise<void> => {
+    const saved = await engine("keep", { path: field("path"), name: field("name"), think: last?.number ?? 0 });
+    notify(
+      [`Wrote ${saved.steps} ${saved.steps === 1 ? "step" : "steps"} to \`${saved.path}\`.`, ...saved.notes].join("\n"),
+    );
+    showEditor();
+    await (await show(saved.path)).runTests();
+  };
+  return (
+    <Dialog title="Save as test" verb="Save and run" submit={submit}>
+      <p>{`All that this agent was given up to ${clock(last?.seconds ?? 0)} becomes the test's steps, and all that it did becomes what they expect.`}</p>
+      <label>
+        What it shows <input type="text" name="name" required autofocus placeholder="drinks when it is hurt" />
+      </label>
+      <label>
+        New file <input type="text" name="path" required spellcheck={false} defaultValue={path} />
+      </label>
+    </Dialog>
+  );
+}
+
+function Attach(): JSX.Element {
+  return (
+    <Dialog title="Attach to a game" verb="Attach" submit={(field) => order("attach", { url: field("url") })}>
+      <p>
+        A game that has opened an <code>etho_link::Link</code> prints its URL. Files that you save are then reloaded in
+        the game.
+      </p>
+      <label>
+        URL{" "}
+        <input
+          type="text"
+          name="url"
+          required
+          autofocus
+          spellcheck={false}
+          autocomplete="off"
+          placeholder="etho://127.0.0.1:…"
+        />
+      </label>
+    </Dialog>
+  );
+}
+
+const KEYS: [string, [string, string][]][] = [
+  [
+    "Anywhere",
+    [
+      ["Alt+1 … Alt+5", "blackboard, diagram, editor, reasons, timeline"],
+      ["Ctrl+S", "save"],
+    ],
+  ],
+  [
+    "Outside text",
+    [
+      ["Space", "play or pause"],
+      [", .", "previous and next think"],
+      ["< >", "previous and next change"],
+      ["/", "search the diagram"],
+      ["?", "this list"],
+    ],
+  ],
+  [
+    "Diagram",
+    [
+      ["↑ ↓ ← →", "previous, next, outer and inner part"],
+      ["Enter", "fold or unfold"],
+      ["Shift+arrows", "pan"],
+      ["+ - 0", "zoom in, out, to all; also Ctrl+wheel"],
+    ],
+  ],
+  [
+    "Editor",
+    [
+      ["Ctrl+Space", "complete"],
+      ["F8", "next problem"],
+      ["Ctrl+F", "find and replace"],
+      ["Ctrl+] [", "indent"],
+    ],
+  ],
+  ["Elsewhere", [["arrows", "move a curve's handle, a divider or the timeline; pick an agent in the arena"]]],
+];
+
+function Keys(): JSX.Element {
+  return (
+    <Dialog title="Keys">
+      <table class="keys">
+        {KEYS.map(([where, rows]) => (
+          <tbody key={where}>
+            {rows.map(([key, effect], row) => (
+              <tr key={key}>
+                <th>{row === 0 && where}</th>
+                <td>
+                  <kbd>{key}</kbd>
+                </td>
+                <td>{effect}</td>
+              </tr>
+            ))}
+          </tbody>
+        ))}
+      </table>
+    </Dialog>
+  );
+}

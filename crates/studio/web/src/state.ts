@@ -1,0 +1,118 @@
+// What the page shows, kept in step with the server.
+
+import { batch, computed, signal } from "@preact/signals";
+import { desk, engine, latestOnly, news, sleep } from "./api";
+import { Chart } from "./chart";
+import { complain, notify } from "./notices";
+import type { Cursor, FileEntry, Look, Orders } from "./protocol";
+
+export const look = signal<Look | null>(null);
+export const play = computed(() => look.value?.play ?? null);
+export const think = computed(() => play.value?.think ?? null);
+export const opened = computed(() => look.value?.opened);
+export const refreshed = computed(() => look.value?.refreshed);
+export const isConnected = signal(true);
+export const files = signal<FileEntry[]>([]);
+
+/** The version in the diagram: the newest at the present, and otherwise the one that ran. */
+export const chart = signal<Chart | null>(null);
+/** The version in the files. */
+export const newest = signal<Chart | null>(null);
+
+export const VIEWS = ["Diagram", "Both", "Source"] as const;
+export const view = signal<(typeof VIEWS)[number]>("Both");
+
+export const cursor = signal<Cursor>({});
+export const isLive = computed(() => cursor.value.think === undefined && cursor.value.seconds === undefined);
+/** How many seconds the timeline shows, if not all. */
+export const timeWindow = signal<number | null>(null);
+/** It changes whenever a think's number may have come to mean another think. */
+export const epoch = signal(0);
+
+/** `from` is the pane in which it was picked, which need not scroll to it. */
+export const selection = signal<{ key: string; from?: "diagram" | "editor" } | null>(null);
+export const folded = signal<ReadonlySet<string>>(new Set());
+
+export function select(key: string, from?: "diagram" | "editor"): void {
+  const holders = chart.value?.ancestry(key).slice(1) ?? [];
+  batch(() => {
+    if (holders.some((part) => folded.value.has(part.key))) {
+      folded.value = new Set([...folded.value].filter((known) => holders.every((part) => part.key !== known)));
+    }
+    selection.value = { key, from };
+  });
+}
+
+export function toggleFold(key: string): void {
+  const next = new Set(folded.value);
+  if (!next.delete(key)) next.add(key);
+  folded.value = next;
+}
+
+const charts = new Map<string, Chart>();
+
+async function chartOf(version: number, behavior: string): Promise<Chart> {
+  const name = `${version} ${behavior}`;
+  const found = charts.get(name) ?? new Chart(await engine("chart", { version, behavior }));
+  charts.delete(name);
+  charts.set(name, found);
+  for (const oldest of [...charts.keys()].slice(0, -8)) charts.delete(oldest);
+  return found;
+}
+
+const looking = latestOnly();
+
+export function lookAgain(): Promise<void> {
+  return looking(async () => {
+    const [before, wasLive] = [look.value, isLive.value];
+    const next = await engine("look", { at: { ...cursor.value, window: timeWindow.value } });
+    const isAnother = next.opened !== before?.opened;
+    if (isAnother) charts.clear();
+    const seen = next.play?.think;
+    const ran = async (): Promise<Chart | null> => (seen ? chartOf(seen.version, seen.behavior) : null);
+    // The behavior may have another name in the newest version.
+    const latest = next.play && seen ? await chartOf(next.play.newest, seen.behavior).catch(ran) : null;
+    const shown = wasLive ? latest : await ran();
+    if (next.refreshed !== before?.refreshed) files.value = await desk("list", {});
+    batch(() => {
+      if (isAnother) [cursor.value, selection.value, folded.value] = [{}, null, new Set()];
+      if (isAnother || seen || !next.play) [chart.value, newest.value] = [shown, latest];
+      if (isAnother || next.play?.watched?.handle !== before?.play?.watched?.handle) epoch.value++;
+      look.value = next;
+    });
+    const last = before ? (before.notices.at(-1)?.number ?? 0) : Infinity;
+    for (const notice of next.notices) if (notice.number > last) notify(notice.text, notice.isBad);
+  });
+}
+
+export function moveTo(next: Cursor): void {
+  cursor.value = next;
+  lookAgain().catch(complain);
+}
+
+/** Gives an order, and shows the present that comes of it. */
+export async function order<K extends keyof Orders>(ask: K, fields: Orders[K][0]): Promise<void> {
+  await engine(ask, fields);
+  cursor.value = {};
+  await lookAgain();
+  epoch.value++;
+}
+
+/** The same, with a refusal shown as a notice. */
+export function command<K extends keyof Orders>(ask: K, fields: Orders[K][0]): void {
+  order(ask, fields).catch(complain);
+}
+
+/** Follows the server for as long as the page is open. */
+export async function follow(): Promise<never> {
+  for (;;) {
+    try {
+      await Promise.all([lookAgain(), sleep(document.hidden ? 500 : 30)]);
+      isConnected.value = true;
+      await news(look.value?.revision ?? 0);
+    } catch {
+      isConnected.value = false;
+      await sleep(1000);
+    }
+  }
+}

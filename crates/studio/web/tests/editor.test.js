@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { active, bench, button, eventually, find, set } from "./support.js";
+
+/** Selects a text in the editor with its own search, and types over it. */
+async function retype(page, old, text) {
+  await page.locator(".cm-content").press("Control+f");
+  await page.keyboard.type(`${old}\n`);
+  await page.keyboard.press("Escape");
+  await page.keyboard.insertText(text);
+}
+
+test("edits land in the running agent, and a broken one leaves it running", async (context) => {
+  const desk = bench(context);
+  const original = desk.read("boss.ron");
+  const page = await desk.open(["boss.ron"]);
+  await set(page, "hp", "70");
+
+  await retype(page, "hp < 50", "hq < 80");
+  await page.getByRole("list", { name: "Problems and results" }).getByText("did you mean").waitFor();
+  assert.equal(await page.locator(".cm-lintRange-error").textContent(), "hq");
+  await page.keyboard.press("Control+s");
+  await page.getByText("The last good version is running").waitFor();
+  await set(page, "hp", "60");
+  await active(page, "phase1").waitFor();
+
+  desk.write("boss.ron", original.replace("hp < 50", "hp < 80"));
+  await active(page, "phase2").waitFor();
+  await page.locator(".cm-content", { hasText: "hp < 80" }).waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "hp", exact: true }).inputValue(), "60");
+
+  // The past is drawn as the version that ran it.
+  await button(page, "Previous think").click();
+  await page.locator(".line", { hasText: "hp < 50" }).waitFor();
+});
+
+test("a save never overwrites a newer edit on disk", async (context) => {
+  const desk = bench(context);
+  const theirs = desk.read("boss.ron").replace("hp < 50", "hp < 20");
+  const page = await desk.open(["boss.ron"]);
+  await retype(page, "hp < 50", "hp < 30");
+  desk.write("boss.ron", theirs);
+  await page.keyboard.press("Control+s");
+  await page.getByText("This file has changed on disk").waitFor();
+  assert.equal(desk.read("boss.ron"), theirs);
+  await page.locator(".cm-content", { hasText: "hp < 30" }).waitFor();
+  await button(page, "Replace it with mine").click();
+  await eventually(() => desk.read("boss.ron").includes("hp < 30"));
+});
+
+test("nodes and source lines select each other, whatever the text before them", async (context) => {
+  const desk = bench(context);
+  desk.write(
+    "odd.ron",
+    '\ufeff(about: "🐺🐺 é", actions: ["howl", "hunt"],\r\n/* 🐺🐺🐺 */ root: Sequence([Do("howl"), Do("hunt")]))\r\n',
+  );
+  const page = await desk.open(["odd.ron"]);
+  await find(page, "hunt");
+  await eventually(async () => (await page.locator(".code-picked").allTextContents()).join("") === 'Do("hunt")');
+  await page.locator(".cm-line").nth(1).getByText('"howl"').click();
+  await page.locator(".subject h2", { hasText: "howl" }).waitFor();
+});
