@@ -32,6 +32,17 @@ pub enum Errand {
         path: String,
         text: String,
     },
+    /// `offset` counts bytes of UTF-8.
+    Complete {
+        path: String,
+        text: String,
+        offset: usize,
+    },
+    Hover {
+        path: String,
+        text: String,
+        offset: usize,
+    },
     Test {
         path: String,
     },
@@ -48,6 +59,11 @@ impl Errand {
                 Ok(bytes) => Ok(json!(String::from_utf8_lossy(&bytes))),
                 Err(refused) => Err(refused.diagnostics.first().map(ToString::to_string).unwrap_or_default()),
             },
+            Self::Complete { path, text, offset } => Ok(complete(folder, &path, &text, offset)),
+            Self::Hover { path, text, offset } => {
+                let hover = etho_lsp::hover(&folder.reading().with(&path, &text), &path, offset);
+                Ok(json!(hover.map(|hover| described(&hover.description))))
+            }
             Self::Test { path } => Ok(test(&folder.reading(), &path)),
         }
     }
@@ -99,6 +115,21 @@ fn check(folder: &Folder, path: &str, text: &str) -> Value {
         _ => drop(session.behavior(path)),
     }
     session.finish().diagnostics().iter().map(view::problem).collect()
+}
+
+/// Each item replaces `typed`, and the cursor then goes between its `before` and `after`.
+fn complete(folder: &Folder, path: &str, text: &str, offset: usize) -> Value {
+    let found = etho_lsp::complete(&folder.reading().with(path, text), path, offset);
+    let items = found.items.iter().map(|item| {
+        let (before, after) =
+            item.stops.first().and_then(|&stop| item.text.split_at_checked(stop)).unwrap_or((&item.text, ""));
+        json!({"label": item.label, "before": before, "after": after, "hint": described(&item.description)})
+    });
+    json!({"typed": text.get(found.bytes.clone()).unwrap_or_default(), "items": items.collect::<Value>()})
+}
+
+fn described(description: &etho_lsp::Description) -> Value {
+    json!({"kind": description.kind.word(), "code": description.code, "about": description.about})
 }
 
 /// Runs a test file. Each result has the problem that failed it, or `null`.

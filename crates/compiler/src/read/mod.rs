@@ -21,12 +21,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 pub(crate) use decode::decode;
+pub use decode::decode_text;
 pub use kind::{Claim, FileKind, claim, file_kind};
 pub(crate) use kind::{Name, Notation};
 pub(crate) use mend::{Mended, outline_anyway};
-pub(crate) use outline::{Form, Outline, Place};
-pub use decode::decode_text;
 pub use numbers::Numbers;
+pub(crate) use outline::{Form, Outline, Place};
 pub use parsed::Parsed;
 pub use shape::Shapes;
 pub(crate) use shape::{Field, Shape};

@@ -13,6 +13,8 @@ export type Problem = {
 export type Unbuilt = { cause: string; errors: Problem[] };
 export type FileEntry = { path: string; kind: "behavior" | "library" | "test" | "scene" };
 export type OnDisk = { text: string; stamp: string };
+export type Hint = { kind: string; code: string; about: string };
+export type Completions = { typed: string; items: { label: string; before: string; after: string; hint: Hint }[] };
 export type TestResult = { name: string; passed: boolean; failure: Problem | null };
 
 export type Field = { name: string; type: string; range: [number, number] | null; variants: string[]; zero: string };
@@ -163,6 +165,8 @@ export type Errands = {
   save: [Text & { stamp: string | null }, string | null];
   check: [Text, Problem[]];
   format: [Text, string];
+  complete: [Text & { offset: number }, Completions];
+  hover: [Text & { offset: number }, Hint | null];
   test: [{ path: string }, TestResult[]];
 };
 export type Orders = {

@@ -60,3 +60,17 @@ test("nodes and source lines select each other, whatever the text before them", 
   await page.locator(".cm-line").nth(1).getByText('"howl"').click();
   await page.locator(".subject h2", { hasText: "howl" }).waitFor();
 });
+
+test("names complete inside an expression", async (context) => {
+  const desk = bench(context);
+  desk.write("boss.ron", `// 🐺 é\n${desk.read("boss.ron")}`);
+  const page = await desk.open(["boss.ron"]);
+  await retype(page, "hp < 50", "2 < ");
+  await page.keyboard.type("player_d");
+  await page
+    .locator(".cm-tooltip-autocomplete")
+    .getByRole("option", { name: /player_distance/ })
+    .click();
+  await page.keyboard.press("Control+s");
+  await eventually(() => desk.read("boss.ron").includes('when: "2 < player_distance"'));
+});

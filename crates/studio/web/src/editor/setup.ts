@@ -19,6 +19,7 @@ import { complain } from "../notices";
 import type { Part } from "../protocol";
 import { newest, play, select, selection, think } from "../state";
 import type { Buffer } from "./buffers";
+import { hints } from "./hints";
 import { language } from "./language";
 import { compare, holds, offsetOf } from "./positions";
 
@@ -46,6 +47,7 @@ export function setup(buffer: Buffer): Extension {
     indentUnit.of("    "),
     language,
     highlights,
+    hints(buffer.path),
     linter((view) => diagnose(buffer, view), {
       delay: 120,
       needsRefresh: (update) => update.transactions.some(({ effects }) => effects.some((effect) => effect.is(recheck))),
