@@ -27,12 +27,22 @@ pub enum Deed {
     Reply(String, String),
     /// An action, and what it answers from now on.
     Answer(String, Status),
-    /// An action, and what it answers in the next think only.
-    End(String, Status),
+    /// An action, which of its running calls is meant, and what that one answers in the next think.
+    End(String, usize, Status),
+}
+
+/// One thing in a sandbox's past.
+enum Entry {
+    Deed(Deed),
+    Reload(Arc<Version>),
+    /// With its clock.
+    Tick(u64),
 }
 
 /// A recording crowd of one agent, which is the entity `#1`.
 pub struct Sandbox {
+    /// The one that it began with.
+    first: Arc<Version>,
     version: Arc<Version>,
     behavior: Arc<Behavior>,
     seed: u64,
@@ -42,11 +52,8 @@ pub struct Sandbox {
     stage: Stage,
     replies: BTreeMap<String, String>,
     answers: BTreeMap<String, Status>,
-    endings: BTreeMap<String, Status>,
-    /// Each with the number of ticks before it.
-    deeds: Vec<(usize, Deed)>,
-    /// Of each tick.
-    clocks: Vec<u64>,
+    past: Vec<Entry>,
+    ticks: usize,
 }
 
 impl Sandbox {
@@ -62,22 +69,39 @@ impl Sandbox {
         let (mut crowd, mut stage) = (Crowd::with(version.pack(), Options::new().seed(seed)), Stage::default());
         stage.spawn(&mut crowd, &behavior, &assignments, seed).map_err(|error| error.to_string())?;
         crowd.start_recording();
-        let (version, (replies, answers, endings, deeds, clocks)) = (version.clone(), Default::default());
-        Ok(Self { version, behavior, seed, params, crowd, stage, replies, answers, endings, deeds, clocks })
+        let (first, version, (replies, answers, past)) = (version.clone(), version.clone(), Default::default());
+        Ok(Self { first, version, behavior, seed, params, crowd, stage, replies, answers, past, ticks: 0 })
     }
 
-    /// A new sandbox in which the first `ticks` ticks have been played again. Deeds that `version` has no meaning for are
-    /// left out.
+    /// A new sandbox in which the first `ticks` ticks have been played again, all under one version. Deeds that it has no
+    /// meaning for are left out.
     pub fn again(&self, version: &Arc<Version>, ticks: usize) -> Result<Self, String> {
         let mut again = Self::new(version, self.seed, &self.params)?;
-        let mut deeds = self.deeds.iter().peekable();
-        for (tick, &now) in self.clocks.iter().enumerate().take(ticks) {
-            while let Some((_, deed)) = deeds.next_if(|(before, _)| *before == tick) {
-                let _ = again.apply(deed.clone());
-            }
-            again.tick_at(now);
+        again.repeat(self.past.iter().filter(|entry| !matches!(entry, Entry::Reload(_))), ticks)?;
+        Ok(again)
+    }
+
+    /// A new sandbox whose first `ticks` ticks have gone as this one's did, and which has then taken the present version.
+    pub fn rewound(&self, ticks: usize) -> Result<Self, String> {
+        let mut again = Self::new(&self.first, self.seed, &self.params)?;
+        again.repeat(self.past.iter(), ticks)?;
+        if !Arc::ptr_eq(&again.version, &self.version) {
+            again.reload(&self.version)?;
         }
         Ok(again)
+    }
+
+    fn repeat<'a>(&mut self, mut past: impl Iterator<Item = &'a Entry>, ticks: usize) -> Result<(), String> {
+        while self.ticks < ticks
+            && let Some(entry) = past.next()
+        {
+            match entry {
+                Entry::Deed(deed) => _ = self.apply(deed.clone()),
+                Entry::Reload(version) => _ = self.reload(version)?,
+                Entry::Tick(now) => self.tick_at(*now),
+            }
+        }
+        Ok(())
     }
 
     /// A new sandbox at its beginning, with the same params.
@@ -106,22 +130,23 @@ impl Sandbox {
                 self.play(&Part { send: vec![event], ..Part::default() })?;
             }
             Deed::Reply(query, text) => self.reply(query, text)?,
-            Deed::Answer(action, _) | Deed::End(action, _) if behavior.actions.iter().all(|it| it.name != *action) => {
-                return Err(format!("no action named `{action}`"));
+            Deed::Answer(action, status) => {
+                self.action(action)?;
+                self.answers.insert(action.clone(), *status);
             }
-            Deed::Answer(action, status) => drop(self.answers.insert(action.clone(), *status)),
-            Deed::End(action, status) => {
-                self.endings.insert(action.clone(), *status);
+            Deed::End(action, position, status) => {
+                let ending = (self.action(action)?, *position, *status);
+                self.stage.actors[0].endings.push(ending);
                 self.crowd.nudge(self.agent()).map_err(|error| error.to_string())?;
             }
         }
-        self.deeds.push((self.ticks(), deed));
+        self.past.push(Entry::Deed(deed));
         Ok(())
     }
 
-    /// Plays a tick, and tells whether the agent thought.
-    pub fn tick(&mut self) -> bool {
-        self.tick_at(self.next_clock())
+    /// Plays a tick.
+    pub fn tick(&mut self) {
+        self.tick_at(self.next_clock());
     }
 
     /// Takes an edit in place. After an error nothing has changed.
@@ -130,6 +155,8 @@ impl Sandbox {
         let report = self.crowd.reload(version.pack(), &mut ()).map_err(|error| error.to_string())?;
         self.stage.actors[0].rebind(&mut self.crowd, &behavior).map_err(|error| error.to_string())?;
         (self.version, self.behavior) = (version.clone(), behavior);
+        self.stage.actors[0].endings.clear();
+        self.past.push(Entry::Reload(version.clone()));
         for (query, text) in std::mem::take(&mut self.replies) {
             let _ = self.reply(&query, &text);
         }
@@ -148,7 +175,7 @@ impl Sandbox {
 
     /// How many ticks have been played.
     pub fn ticks(&self) -> usize {
-        self.clocks.len()
+        self.ticks
     }
 
     /// The seed of its random stream.
@@ -177,7 +204,12 @@ impl Sandbox {
     }
 
     fn next_clock(&self) -> u64 {
-        self.clocks.last().map_or(0, |last| last + self.pace())
+        if self.ticks == 0 { 0 } else { self.crowd.now() + self.pace() }
+    }
+
+    fn action(&self, name: &str) -> Result<u32, String> {
+        let position = self.behavior.actions.iter().position(|action| action.name == name);
+        position.map(|position| position as u32).ok_or_else(|| format!("no action named `{name}`"))
     }
 
     fn play(&mut self, part: &Part) -> Result<(), String> {
@@ -194,16 +226,16 @@ impl Sandbox {
         Ok(())
     }
 
-    fn tick_at(&mut self, now: u64) -> bool {
-        let endings = std::mem::take(&mut self.endings);
-        let answers = (0..).zip(&self.behavior.actions).map(|(index, action)| {
-            (index, endings.get(&action.name).copied().unwrap_or_else(|| self.answer_of(&action.name)))
-        });
+    fn tick_at(&mut self, now: u64) {
+        let answers = (0..).zip(&self.behavior.actions).map(|(index, action)| (index, self.answer_of(&action.name)));
         self.stage.actors[0].action_answers = answers.collect();
-        self.stage.actors[0].heard.clear();
-        self.stage.actors[0].faults.clear();
-        self.clocks.push(now);
-        self.crowd.tick(now, &mut self.stage).thinks > 0
+        self.crowd.tick(now, &mut self.stage);
+        let actor = &mut self.stage.actors[0];
+        actor.endings.clear();
+        actor.heard.clear();
+        actor.faults.clear();
+        self.past.push(Entry::Tick(now));
+        self.ticks += 1;
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Actor {
     entity: u64,
     seed: u64,
     pub action_answers: BTreeMap<u32, Status>,
+    /// Answers for one running call each: its action, how many of that action's updates come before its own, and what it gets.
+    pub endings: Vec<(u32, usize, Status)>,
     query_answers: BTreeMap<u32, Formula>,
     /// In this step.
     pub heard: Vec<(CallKind, Vec<Datum>)>,
@@ -62,9 +64,21 @@ impl Stage {
         let id = crowd.behavior(&behavior.name)?;
         let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity)).seed(seed).params(&params))?;
         shared.iter().try_for_each(|(key, value)| keys.write(crowd, agent, *key, value))?;
-        let (action_answers, heard, faults, plan, hits) = Default::default();
+        let (action_answers, endings, heard, faults, plan, hits) = Default::default();
         let query_answers = answers;
-        self.actors.push(Actor { agent, keys, entity, seed, action_answers, query_answers, heard, faults, plan, hits });
+        self.actors.push(Actor {
+            agent,
+            keys,
+            entity,
+            seed,
+            action_answers,
+            endings,
+            query_answers,
+            heard,
+            faults,
+            plan,
+            hits,
+        });
         Ok(agent)
     }
 
@@ -119,7 +133,16 @@ impl Game for Stage {
     fn update(&mut self, batch: &mut Batch) {
         for row in batch.rows() {
             self.arguments[batch.tag(row) as usize] = arguments(batch, row);
-            self.answer(batch, row);
+            let action = self.answer(batch, row);
+            self.actor(batch.entity(row)).endings.retain_mut(|(own, before, status)| {
+                let is_due = *own == action && *before == 0;
+                if is_due {
+                    batch.answer(row, *status);
+                } else if *own == action {
+                    *before -= 1;
+                }
+                !is_due
+            });
         }
     }
 

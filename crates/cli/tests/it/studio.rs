@@ -20,7 +20,11 @@ struct Studio {
 
 impl Studio {
     fn start(folder: &Folder, path: &str) -> Self {
-        let mut child = folder.command(&["studio", path]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Self::start_with(folder, &["studio", path])
+    }
+
+    fn start_with(folder: &Folder, args: &[&str]) -> Self {
+        let mut child = folder.command(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let parts: Vec<_> = url.split('/').collect();
         Self { child, address: parts[2].into(), token: parts[3].into() }
@@ -192,7 +196,11 @@ fn a_drag_rewrites_only_its_numbers() {
             .map(|part| part["key"].clone())
             .collect();
         let bend = |curve: usize, range: Value, numbers: Value| {
-            studio.post("engine", json!({"ask": "bend", "key": keys[curve], "range": range, "curve": numbers}))
+            let version = studio.play()["newest"].take();
+            studio.post(
+                "engine",
+                json!({"ask": "bend", "version": version, "key": keys[curve], "range": range, "curve": numbers}),
+            )
         };
         bend(0, json!([]), json!([null, 0.25])).unwrap();
         bend(0, json!([null, 30]), json!([])).unwrap();
@@ -202,6 +210,8 @@ fn a_drag_rewrites_only_its_numbers() {
 
         assert!(bend(1, json!([]), json!([null, null, 2, null, null, null])).unwrap_err().contains("left as it was"));
         assert!(bend(1, json!([]), json!([1])).unwrap_err().contains("another shape"));
+        let stale = json!({"ask": "bend", "version": 0, "key": keys[0], "range": [], "curve": [3, null]});
+        assert!(studio.post("engine", stale).unwrap_err().contains("edited since"));
         folder.write(name, format!("{expected} oops"));
         assert!(bend(0, json!([]), json!([3, null])).unwrap_err().contains("has changed"));
         assert_eq!(folder.read(name), format!("{expected} oops"));
@@ -251,4 +261,57 @@ fn what_cannot_be_opened_is_refused_by_name() {
     folder.etho(&["studio", "other", "--recording", "cat.rec"]).exits(1).says("no source of `cat`");
     let studio = Studio::start(&folder, ".");
     folder.etho(&["studio", ".", "--port", studio.address.rsplit(':').next().unwrap()]).exits(2).says("address in use");
+}
+
+#[test]
+fn a_result_ends_one_running_call() {
+    let volley = r#"Sequence([Do("shoot(1)"), Do("shoot(2)")])"#;
+    let gunner = format!(r#"(actions: ["shoot(n: int)"], root: Parallel([Do("shoot(0)"), {volley}]))"#);
+    let folder = Folder::with(&[("gunner.ron", &gunner)]);
+    let studio = Studio::start(&folder, "gunner.ron");
+    studio.order(json!({"ask": "end", "action": "shoot", "position": 1, "status": "success"}));
+    let running = studio.play()["think"]["running"].take();
+    assert_eq!((&running[0]["text"], &running[1]["text"]), (&json!("shoot(0)"), &json!("shoot(2)")));
+}
+
+#[test]
+fn going_on_from_the_past_keeps_that_past_and_takes_the_edits() {
+    let folder = Folder::with(&[("cat.ron", CAT)]);
+    let studio = Studio::start(&folder, "cat.ron");
+    studio.order(json!({"ask": "set", "key": "hp", "value": "40"}));
+    folder.write("cat.ron", CAT.replace("hp < 50", "hp < 20"));
+    studio.order(json!({"ask": "refresh"}));
+    studio.order(json!({"ask": "rewind", "think": 1}));
+    assert_eq!(studio.play()["think"]["running"][0]["name"], "run");
+    studio.order(json!({"ask": "step"}));
+    assert_eq!(studio.play()["think"]["running"][0]["name"], "nap");
+}
+
+#[test]
+fn of_two_sources_with_one_name_the_recorded_one_is_taken() {
+    for (recorded, other) in [("cat.ron", "backup/cat.ron"), ("z/cat.ron", "cat.ron")] {
+        let folder = Folder::with(&[(recorded, CAT), (other, "(root: Idle)")]);
+        folder.etho(&["run", recorded, "--agents", "1", "--ticks", "2", "--record", "cat.rec"]).exits(0);
+        let studio = Studio::start_with(&folder, &["studio", ".", "--recording", "cat.rec"]);
+        assert_eq!(studio.parts()[0]["place"]["file"], recorded);
+    }
+}
+
+#[test]
+fn a_scene_keeps_its_seed_through_an_edit_and_the_dead_do_nothing() {
+    let scene = r#"(map: Rows(["....", "....", "...."]), teams: ["a", "b"], spawns: [
+        (name: "a", behavior: "prey.ron", team: "a", at: (1, 1), hp: 1), (name: "b", behavior: "wolf.ron", team: "b", at: (2, 1), view: 360)])"#;
+    let wolf = r#"(inputs: {"foe": "entity"}, actions: ["attack(who: entity)"], root: Do("attack(foe)"))"#;
+    let folder = Folder::with(&[("hunt.scene.ron", scene), ("prey.ron", "(root: Idle)"), ("wolf.ron", wolf)]);
+    let studio = Studio::start(&folder, "hunt.scene.ron");
+    studio.order(json!({"ask": "restart", "seed": 5}));
+    folder.write("hunt.scene.ron", format!("// A comment.\n{scene}"));
+    studio.order(json!({"ask": "refresh"}));
+    assert_eq!(studio.play()["source"]["seed"], "5");
+    assert_ne!(studio.play()["think"]["marks"], json!({}));
+
+    (0..100).for_each(|_| drop(studio.order(json!({"ask": "step"}))));
+    let play = studio.play();
+    assert!(play["gone"].as_f64().is_some_and(|gone| gone < play["seconds"].as_f64().unwrap()), "{}", play["gone"]);
+    assert_eq!(play["think"]["marks"], json!({}));
 }

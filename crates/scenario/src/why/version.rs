@@ -76,6 +76,12 @@ impl Version {
         &self.bytes
     }
 
+    /// Whether a behavior of some pack has the code that this version gives it, debug sections aside.
+    pub fn has_made(&self, pack: &Pack, name: &str) -> bool {
+        let both = self.pack.stored(name).zip(pack.stored(name));
+        both.is_some_and(|(own, other)| own.schema == other.schema && own.program == other.program)
+    }
+
     /// The source and the legend of some code, if it is this very version's.
     pub(super) fn source_of(&self, stored: &Arc<etho_format::Behavior>) -> Option<(Arc<Behavior>, Arc<Legend>)> {
         let name = &stored.schema.name;

@@ -1,10 +1,14 @@
 //! Compiles what a play needs from the folder as it stands.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use etho_compiler::{Diagnostic, FileKind, Session, Severity, file_kind, suggest};
+use etho_runtime::Pack;
 use etho_scenario::why::Version;
 
+use super::Notice;
 use crate::Scenery;
 use crate::folder::{Folder, Stamps};
 
@@ -54,28 +58,36 @@ pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, Unbuilt> {
     }
 }
 
-/// The source of each of these behaviors that has one. Of several, one whose file is named after it is taken.
-pub fn sources_of(folder: &Folder, names: &[String]) -> Result<Vec<String>, String> {
+/// The source of each of a pack's behaviors that has one. Of several, the one that gives the pack's code is taken, or
+/// else the least deep, with a notice.
+pub fn sources_of(folder: &Folder, pack: &Pack) -> Result<(Vec<String>, Vec<Notice>), String> {
     let sources = folder.reading();
     let mut session = Session::new(&sources);
-    let mut known = Vec::new();
+    let mut known: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (path, _) in folder.list().into_iter().filter(|(_, kind)| *kind == FileKind::Source) {
-        let stem = std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        match session.behavior(&path) {
-            Some(behavior) if behavior.root.is_some() => {
-                known.push((behavior.name != stem, behavior.name.clone(), path))
-            }
-            Some(_) => {}
+        let name = match session.behavior(&path) {
+            Some(behavior) if behavior.root.is_some() => behavior.name.clone(),
+            Some(_) => continue,
             // It is taken for what it is named, so that its errors are shown.
-            None => known.push((true, stem, path)),
-        }
+            None => Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into(),
+        };
+        known.entry(name).or_default().push(path);
     }
-    known.sort();
-    let paths = names.iter().filter_map(|name| known.iter().find(|known| known.1 == *name));
-    let paths: Vec<String> = paths.map(|known| known.2.clone()).collect();
+    let (mut paths, mut notices) = (Vec::new(), Vec::new());
+    for name in pack.behaviors().map(|behavior| behavior.name()) {
+        let Some(mut found) = known.remove(name) else { continue };
+        if found.len() > 1 {
+            let has_made =
+                |path: &String| Version::compile(&sources, &[path]).0.is_some_and(|it| it.has_made(pack, name));
+            found.sort_by_cached_key(|path| (!has_made(path), path.matches('/').count(), path.len()));
+            let others = suggest::listing(found[1..].iter().map(String::as_str), "or");
+            notices.push(Notice::fine(format!("`{name}` is taken from `{}`, not from {others}.", found[0])));
+        }
+        paths.push(found.swap_remove(0));
+    }
     if paths.is_empty() {
-        let names = suggest::listing(names.iter().map(String::as_str), "or");
+        let names = suggest::listing(pack.behaviors().map(|behavior| behavior.name()), "or");
         return Err(format!("the studio's folder has no source of {names}; start the studio on one that has"));
     }
-    Ok(paths)
+    Ok((paths, notices))
 }

@@ -58,12 +58,15 @@ pub enum Control {
         action: String,
         status: Outcome,
     },
+    /// `position` counts among the running calls of that action.
     End {
         action: String,
+        position: usize,
         status: Outcome,
     },
-    /// Each number that is given replaces the one at its position.
+    /// Each number that is given replaces the one at its position, if `version` is still the newest.
     Bend {
+        version: usize,
         key: String,
         range: Vec<Option<f64>>,
         curve: Vec<Option<f64>>,
@@ -103,7 +106,11 @@ impl Play {
                 self.step();
             }
             Control::Restart { seed } => self.restart(seed)?,
-            Control::Rewind { think } => self.play_again(self.ticks_through(think)?)?,
+            Control::Rewind { think } => {
+                let ticks = self.ticks_through(think)?;
+                let rewound = self.sandbox()?.rewound(ticks)?;
+                self.change_source(Source::Sandbox(rewound.into()))?;
+            }
             Control::Watch { agent } => self.watch(Agent::from_bits(agent.parse().map_err(|_| "no such agent")?))?,
             Control::Pick { entity } => self
                 .watch(self.film.agents().iter().find(|it| it.entity == Some(entity)).ok_or("no such agent")?.agent)?,
@@ -111,13 +118,13 @@ impl Play {
             Control::Set { key, value } => self.act(Deed::Set(format!("{key} = {value}")))?,
             Control::Param { key, value } => {
                 self.sandbox()?.set_param(&key, &value)?;
-                self.play_again(usize::MAX)?;
+                self.play_again()?;
             }
             Control::Send { event } => self.act(Deed::Send(event))?,
             Control::Reply { query, value } => self.act(Deed::Reply(query, value))?,
             Control::Answer { action, status } => self.act(Deed::Answer(action, status.into()))?,
-            Control::End { action, status } => self.act(Deed::End(action, status.into()))?,
-            Control::Bend { key, range, curve } => self.bend(&key, &range, &curve)?,
+            Control::End { action, position, status } => self.act(Deed::End(action, position, status.into()))?,
+            Control::Bend { version, key, range, curve } => self.bend(version, &key, &range, &curve)?,
             Control::Keep { path, name, think } => return self.keep(&path, &name, think),
         }
         Ok(Value::Null)
@@ -166,9 +173,9 @@ impl Play {
         }
     }
 
-    pub(super) fn play_again(&mut self, ticks: usize) -> Result<(), String> {
+    pub(super) fn play_again(&mut self) -> Result<(), String> {
         let version = self.built.version.clone();
-        let again = self.sandbox()?.again(&version, ticks)?;
+        let again = self.sandbox()?.again(&version, usize::MAX)?;
         self.change_source(Source::Sandbox(again.into()))
     }
 

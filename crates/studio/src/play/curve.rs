@@ -8,11 +8,19 @@ use crate::{encoding, view};
 
 impl Play {
     /// `key` is a consideration's. A drag moves its range or its curve, never both, as they may be in two files.
-    pub(super) fn bend(&mut self, key: &str, range: &[Option<f64>], curve: &[Option<f64>]) -> Result<(), String> {
+    pub(super) fn bend(
+        &mut self,
+        seen: usize,
+        key: &str,
+        range: &[Option<f64>],
+        curve: &[Option<f64>],
+    ) -> Result<(), String> {
         let version = self.built.version.clone();
         let chart = self.film.thinks().last().and_then(|think| self.charts.of(&version, &think.behavior.name));
+        let chart = chart.filter(|chart| chart.number == seen);
         let consideration = chart.as_ref().and_then(|chart| view::consideration(&chart.behavior, chart.subject(key)?));
-        let written = Numbers::of(consideration.ok_or("that curve is no longer in the file")?, version.files());
+        let written =
+            Numbers::of(consideration.ok_or("the file has been edited since this curve was drawn")?, version.files());
         let (spans, numbers) = if range.is_empty() { (written.curve, curve) } else { (written.range, range) };
         if spans.len() != numbers.len() {
             return Err("that curve has another shape in the file now".into());

@@ -20,10 +20,12 @@ impl Play {
             return;
         }
         let is_new_stage = self.stage_of(&built.stamps) != self.stage_of(&self.built.stamps);
+        let seed_of = |built: &build::Built| built.scenery.as_ref().map(|scenery| scenery.stage.seed());
+        let new_seed = seed_of(&built).filter(|_| seed_of(&built) != seed_of(&self.built));
         self.charts.add(&built.version);
         self.film.learn(built.version.clone());
         (self.built, self.lanes) = (built, Default::default());
-        if let Err(cause) = self.reload(is_new_stage) {
+        if let Err(cause) = self.reload(is_new_stage, new_seed) {
             self.notices.push(Notice::bad(format!("The edit has not been taken: {cause}")));
         }
     }
@@ -36,7 +38,7 @@ impl Play {
             .collect()
     }
 
-    fn reload(&mut self, is_new_stage: bool) -> Result<(), String> {
+    fn reload(&mut self, is_new_stage: bool, new_seed: Option<u64>) -> Result<(), String> {
         let report = match (&mut self.source, &self.built.scenery) {
             (Source::Sandbox(sandbox), _) => sandbox.reload(&self.built.version),
             (Source::Scene(_), _) if is_new_stage => Err("the scene itself has changed".into()),
@@ -52,10 +54,10 @@ impl Play {
                 }
             }
             Err(cause) => {
-                let scenes_seed = self.built.scenery.as_ref().map(|scenery| scenery.stage.seed());
-                scenes_seed.map_or(Ok(()), |seed| self.restart(Some(seed)))?;
-                if scenes_seed.is_none() {
-                    self.play_again(usize::MAX)?;
+                if self.built.scenery.is_some() {
+                    self.restart(new_seed)?
+                } else {
+                    self.play_again()?
                 }
                 self.notices.push(Notice::fine(format!("Played again from the start, as {cause}.")));
             }

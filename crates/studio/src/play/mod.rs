@@ -50,6 +50,8 @@ pub struct Play {
     pub unbuilt: Option<Unbuilt>,
     pub charts: Charts,
     pub lanes: Lanes,
+    /// The clock of the tick by which the watched agent was despawned.
+    pub gone: Option<u64>,
     /// While it plays, when the next tick is due.
     pub due: Option<Instant>,
     pub speed: f64,
@@ -102,15 +104,14 @@ impl Play {
     }
 
     fn of_film(folder: &Folder, title: String, source: Source, film: Film) -> Result<Self, String> {
-        let names: Vec<String> = film.crowd().pack().behaviors().map(|behavior| behavior.name().into()).collect();
-        let paths = sources_of(folder, &names)?;
+        let (paths, notices) = sources_of(folder, film.crowd().pack())?;
         let built = build(folder, &paths).map_err(|unbuilt| unbuilt.cause)?;
-        Ok(Self::new(folder, title, source, film, paths, built))
+        Ok(Self { notices, ..Self::new(folder, title, source, film, paths, built) })
     }
 
     fn new(folder: &Folder, title: String, source: Source, mut film: Film, paths: Vec<String>, built: Built) -> Self {
         film.learn(built.version.clone());
-        let (folder, charts, (unbuilt, lanes, due, notices)) =
+        let (folder, charts, (unbuilt, lanes, gone, due, notices)) =
             (folder.clone(), Charts::new(&built.version), Default::default());
         Self {
             title,
@@ -120,6 +121,7 @@ impl Play {
             unbuilt,
             charts,
             lanes,
+            gone,
             due,
             speed: 1.0,
             notices,
@@ -171,6 +173,9 @@ impl Play {
         {
             done = done.and(self.film.watch(first.agent));
         }
+        let crowd = self.film.crowd();
+        let is_gone = !self.film.thinks().is_empty() && self.film.watched().is_some_and(|agent| !crowd.contains(agent));
+        self.gone = self.gone.or(Some(crowd.now())).filter(|_| is_gone);
         if let Err(error) = done {
             self.notices.push(Notice::bad(format!("The replay stops at tick {}: {error}", self.film.position())));
             (self.is_stuck, self.due) = (true, None);
@@ -178,7 +183,7 @@ impl Play {
     }
 
     fn watch(&mut self, agent: Agent) -> Result<(), String> {
-        (self.lanes, self.is_stuck) = (Lanes::default(), false);
+        (self.lanes, self.gone, self.is_stuck) = Default::default();
         self.film.watch(agent).map_err(|error| error.to_string())
     }
 
@@ -284,7 +289,7 @@ impl Play {
     fn change_film(&mut self, mut film: Film) -> Result<(), String> {
         self.charts.versions().for_each(|version| film.learn(Arc::<Version>::clone(version)));
         let watched = std::mem::replace(&mut self.film, film).watched();
-        (self.lanes, self.is_stuck) = (Lanes::default(), false);
+        (self.lanes, self.gone, self.is_stuck) = Default::default();
         watched.filter(|&agent| self.film.crowd().contains(agent)).map_or(Ok(()), |agent| self.watch(agent))
     }
 }

@@ -163,6 +163,7 @@ pub fn play(play: &mut Play, at: &Cursor) -> Value {
         "newest": play.charts.versions().count() - 1,
         "agents": play.film.agents().len(),
         "watched": watched.map(agent),
+        "gone": play.gone.map(seconds),
         "seconds": seconds(now),
         "span": [seconds(start), seconds(end)],
         "window": [seconds(from), seconds(to)],
@@ -171,6 +172,11 @@ pub fn play(play: &mut Play, at: &Cursor) -> Value {
         "lanes": play.lanes.between(from, to),
         "think": shown.as_ref().map(|(it, chart)| think::think(it, index.and_then(|index| thinks.get(index.checked_sub(1)?)), chart)),
     });
+    if play.gone.is_some_and(|gone| gone <= now) && shown.is_some() {
+        // Of its last think, only the keys still say anything.
+        ["marks", "scores"].into_iter().for_each(|table| view["think"][table] = json!({}));
+        ["log", "running", "plans"].into_iter().for_each(|list| view["think"][list] = json!([]));
+    }
     view["source"] = source(play, now);
     view
 }

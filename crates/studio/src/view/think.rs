@@ -21,11 +21,11 @@ pub fn think(think: &Think, before: Option<&Think>, chart: &Chart) -> Value {
     });
     let marks =
         think.marks.iter().filter_map(|(&subject, mark)| Some((chart.key(subject)?.to_owned(), mark.name().into())));
-    // With `each`, the best element stands for its option: it is inserted last.
+    // With `each`, the element that runs stands for its option, or else the best: it is inserted last.
     let (mut scores, mut ranked) = (Map::new(), Vec::from_iter(&think.scores));
-    ranked.sort_by(|a, b| a.score.total_cmp(&b.score));
+    ranked.sort_by(|a, b| a.is_chosen.cmp(&b.is_chosen).then(a.score.total_cmp(&b.score)));
     for score in ranked {
-        let option = json!({"score": number(score.score), "barred": score.barred, "element": score.element.as_ref().map(Datum::to_string)});
+        let option = json!({"score": number(score.score), "barred": score.barred.map(|by| if by == "each" { "empty list" } else { by }), "element": score.element.as_ref().map(Datum::to_string)});
         let considered = score.considered.iter().map(|it| {
             (
                 Subject::Consideration(score.node, score.option, it.consideration),

@@ -5,7 +5,8 @@ import { current, tieEditor } from "./editor/open";
 import { keys } from "./input";
 import { App } from "./shell/App";
 import { dialog } from "./shell/dialogs";
-import { follow } from "./state";
+import { keepFocus } from "./shell/focus";
+import { follow, view } from "./state";
 import { stepBack, stepOn, stepToChange, togglePlaying } from "./transport";
 
 const PANES = ["blackboard", "diagram", "source", "reasons", "timeline"];
@@ -25,8 +26,12 @@ addEventListener("keydown", (event) => {
   const pane = event.altKey && !event.ctrlKey && PANES.find((_, index) => event.code === `Digit${index + 1}`);
   if (pane) {
     event.preventDefault();
-    document.getElementById(pane)?.focus();
-  } else if ((event.ctrlKey || event.metaKey) && event.key === "s") {
+    const isHidden = view.value === { source: "Diagram", diagram: "Source" }[pane];
+    const focus = (): void => document.getElementById(pane)?.focus();
+    if (!isHidden) return focus();
+    view.value = "Both";
+    requestAnimationFrame(focus);
+  } else if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s") {
     event.preventDefault();
     void current.value?.save();
   } else if (
@@ -38,5 +43,6 @@ addEventListener("keydown", (event) => {
 });
 
 tieEditor();
+keepFocus();
 render(<App />, document.body);
 void follow();

@@ -134,6 +134,8 @@ export type Play = {
   newest: number;
   agents: number;
   watched: Agent | null;
+  /** When it was despawned. */
+  gone: number | null;
   seconds: number;
   span: [number, number];
   window: [number, number];
@@ -186,8 +188,8 @@ export type Orders = {
   send: [{ event: string }, null];
   reply: [{ query: string; value: string }, null];
   answer: [{ action: string; status: Outcome }, null];
-  end: [{ action: string; status: Outcome }, null];
-  bend: [{ key: string; range: (number | null)[]; curve: (number | null)[] }, null];
+  end: [{ action: string; position: number; status: Outcome }, null];
+  bend: [{ version: number; key: string; range: (number | null)[]; curve: (number | null)[] }, null];
   keep: [{ path: string; name: string; think: number }, { path: string; steps: number; notes: string[] }];
   chart: [{ version: number; behavior: string }, Described];
   layout: [{ version: number; behavior: string; folded: string[] }, Layout];

@@ -14,7 +14,7 @@ export const refreshed = computed(() => look.value?.refreshed);
 export const isConnected = signal(true);
 export const files = signal<FileEntry[]>([]);
 
-/** The version in the diagram: the newest at the present, and otherwise the one that ran. */
+/** The version in the diagram: the one that ran the think at the cursor. */
 export const chart = signal<Chart | null>(null);
 /** The version in the files. */
 export const newest = signal<Chart | null>(null);
@@ -64,15 +64,14 @@ const looking = latestOnly();
 
 export function lookAgain(): Promise<void> {
   return looking(async () => {
-    const [before, wasLive] = [look.value, isLive.value];
+    const before = look.value;
     const next = await engine("look", { at: { ...cursor.value, window: timeWindow.value } });
     const isAnother = next.opened !== before?.opened;
     if (isAnother) charts.clear();
     const seen = next.play?.think;
-    const ran = async (): Promise<Chart | null> => (seen ? chartOf(seen.version, seen.behavior) : null);
+    const shown = seen ? await chartOf(seen.version, seen.behavior) : null;
     // The behavior may have another name in the newest version.
-    const latest = next.play && seen ? await chartOf(next.play.newest, seen.behavior).catch(ran) : null;
-    const shown = wasLive ? latest : await ran();
+    const latest = next.play && seen ? await chartOf(next.play.newest, seen.behavior).catch(() => shown) : null;
     if (next.refreshed !== before?.refreshed) files.value = await desk("list", {});
     batch(() => {
       if (isAnother) [cursor.value, selection.value, folded.value] = [{}, null, new Set()];

@@ -31,7 +31,9 @@ export function scrub(to: Cursor): void {
 
 export function scrubToThink(number: number | null | undefined): void {
   if (number === null || number === undefined) return;
-  scrub(hasClock.value && number >= (play.value?.thinks?.[1] ?? 0) ? {} : { think: number });
+  scrub(
+    hasClock.value && play.value?.gone === null && number >= (play.value?.thinks?.[1] ?? 0) ? {} : { think: number },
+  );
 }
 
 /** The think that is shown, or that has been asked for and is on its way. */
@@ -41,7 +43,9 @@ function present(): number | undefined {
 
 export function stepBack(): void {
   const [number, thinks] = [present(), play.value?.thinks];
-  if (number !== undefined && thinks) scrubToThink(Math.max(thinks[0], number - 1));
+  // After an agent's end, the think before is its last.
+  const isAfter = (play.value?.gone ?? Infinity) <= (play.value?.seconds ?? 0);
+  if (number !== undefined && thinks) scrubToThink(Math.max(thinks[0], number - Number(!isAfter)));
 }
 
 export function stepOn(): void {

@@ -1,6 +1,7 @@
 // Small pieces that several panes use.
 
 import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Camera } from "./camera";
 
 const ICONS = {
@@ -46,6 +47,34 @@ export function ZoomButtons({ camera, fit }: { camera: Camera; fit: () => void }
       <IconButton icon="plus" label="Zoom in" shortcut="+" onClick={() => camera.zoomBy(1.25)} />
       <IconButton icon="fit" label="Show all" shortcut="0" onClick={fit} />
     </>
+  );
+}
+
+/** What is being typed stands until it is entered, however often the page is drawn meanwhile. */
+export function NumberField({
+  label,
+  value,
+  change,
+}: {
+  label: string;
+  value: number | string;
+  change: (value: number) => void;
+}): JSX.Element {
+  const [draft, setDraft] = useState<string | null>(null);
+  const enter = (text: string): void => {
+    setDraft(null);
+    if (text.trim() !== "" && Number.isFinite(Number(text))) change(Number(text));
+  };
+  return (
+    <input
+      type="text"
+      class="number"
+      inputMode="decimal"
+      aria-label={label}
+      value={draft ?? value}
+      onInput={(event) => setDraft(event.currentTarget.value)}
+      onChange={(event) => enter(event.currentTarget.value)}
+    />
   );
 }
 

@@ -152,3 +152,25 @@ test("of a large behavior only what is near the view is drawn", async (context) 
   await page.keyboard.press("0");
   await eventually(async () => (await page.locator(".box").count()) > 2000);
 });
+
+test("only a curve that is still the file's can be moved, and it moves the way of the key", async (context) => {
+  const desk = bench(context);
+  desk.write("fighter.ron", desk.read("fighter.ron").replace("steepness: 12", "steepness: 80"));
+  const page = await desk.open(["boss.ron"]);
+  await set(page, "hp", "40");
+  await find(page, "recover");
+  await page.getByRole("slider", { name: "steepness" }).press("ArrowUp");
+  const steepness = () => Number(desk.read("fighter.ron").match(/steepness: ([\d.]+)/)[1]);
+  await eventually(() => steepness() !== 80);
+  assert.ok(steepness() > 80 && steepness() < 90, String(steepness()));
+
+  await page.getByRole("timer").getByText("think 2").waitFor();
+  await button(page, "Previous think").click();
+  await page.getByText("has been edited since this think").waitFor();
+  assert.equal(await page.getByRole("slider", { name: "steepness" }).count(), 0);
+
+  // The button goes away, and the focus stays near.
+  await button(page, "To the present").press("Enter");
+  await button(page, "To the present").waitFor({ state: "detached" });
+  await region(page, "Timeline").locator(":focus").waitFor();
+});

@@ -43,13 +43,10 @@ export function Diagram({ chart }: { chart: Chart }): JSX.Element {
   useLayoutEffect(() => {
     if (!layout) return;
     const [before, now] = [last.current, layout].map((one) => one && picked && areaOf(one, picked.key));
-    if (!last.current || camera.home) {
-      camera.home = () => {
-        camera.fit([0, 0, ...layout.size], READABLE, 1);
-        const root = areaOf(layout, layout.boxes[0]?.key ?? "");
-        if (root) camera.reveal(root);
-      };
-      if (last.current?.size.join() !== layout.size.join()) camera.home();
+    if (!last.current) {
+      camera.fit([0, 0, ...layout.size], READABLE, 1);
+      const root = areaOf(layout, layout.boxes[0]?.key ?? "");
+      if (root) camera.reveal(root);
     } else if (before && now) {
       // What was folded or edited stays where it was on the screen.
       const { x, y, zoom } = camera.view.peek();
@@ -66,14 +63,14 @@ export function Diagram({ chart }: { chart: Chart }): JSX.Element {
 
   // Boxes come after those that hold them, so the last that is active is an innermost one.
   const marks = think.value?.marks ?? {};
-  const busiest = camera.isFollowing.value && layout?.boxes.findLast((box) => marks[box.key ?? ""] === "active")?.key;
+  const isFollowing = camera.isFollowing.value && !picked;
+  const busiest = isFollowing && layout?.boxes.findLast((box) => marks[box.key ?? ""] === "active")?.key;
   useLayoutEffect(() => {
     const area = layout && busiest && areaOf(layout, busiest);
     if (area) camera.reveal([area[0] - 40, area[1] - 60, area[2] + 80, area[3] + 120]);
   }, [busiest]);
 
   const fit = (): void => {
-    camera.home = null;
     if (layout) camera.fit([0, 0, ...layout.size], 0, 1.5);
   };
   const go = (order: string[], by: number): void => {
@@ -136,8 +133,8 @@ export function Diagram({ chart }: { chart: Chart }): JSX.Element {
         />
         <button
           title="Keep what is active in view"
-          aria-pressed={camera.isFollowing.value}
-          onClick={() => (camera.isFollowing.value = !camera.isFollowing.value)}
+          aria-pressed={isFollowing}
+          onClick={() => ([camera.isFollowing.value, selection.value] = [!isFollowing, null])}
         >
           Follow
         </button>

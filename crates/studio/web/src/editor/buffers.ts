@@ -102,6 +102,8 @@ export class Buffer {
 
   async runTests(): Promise<void> {
     await this.save();
+    // The tests are run from the disk.
+    if (this.isDirty.value || this.conflict.value) throw new Error("The tests cannot run until this file is saved.");
     this.results.value = await desk("test", { path: this.path });
   }
 

@@ -1,12 +1,13 @@
 // A consideration's curve, with the present input on it. Letting a handle go writes its numbers to the file.
 
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { latestOnly } from "../api";
 import { goTo, isUnsaved } from "../editor/open";
 import { arrow, clamp, drag } from "../input";
 import { complain } from "../notices";
 import type { Curve, Part, Point, Score } from "../protocol";
-import { order } from "../state";
+import { newest, order } from "../state";
 import { short } from "../widgets";
 import { type Handle, handles, height } from "./curves";
 
@@ -14,6 +15,27 @@ const [WIDTH, HEIGHT, LEFT, TOP, ACROSS, DOWN] = [300, 132, 26, 8, 248, 100];
 const SAMPLES = 150;
 /** Milliseconds after the last arrow key before the file is written. */
 const SETTLE = 400;
+
+/** Writes those numbers that differ from the file's. The range and the curve may be in two files. */
+async function bend(key: string, next: Curve): Promise<void> {
+  for (const field of ["range", "numbers"] as const) {
+    const [version, part] = [newest.value?.of.version ?? 0, newest.value?.part(key)];
+    const changed = next[field].map((number, index) => (number === part?.curve?.[field][index] ? null : number));
+    if (changed.every((number) => number === null)) continue;
+    const file = (field === "range" ? part : part?.curve)?.place?.file ?? "";
+    if (isUnsaved(file)) throw new Error(`Save \`${file}\` first: the curve is written there.`);
+    await order("bend", {
+      version,
+      key,
+      range: field === "range" ? changed : [],
+      curve: field === "range" ? [] : changed,
+    });
+  }
+}
+
+function spelt(curve: Curve | undefined): string {
+  return `${curve?.shape} ${curve?.range.join()} ${curve?.numbers.join()}`;
+}
 
 export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; score: Score | undefined }): JSX.Element {
   const [draft, setDraft] = useState<Curve | null>(null);
@@ -31,28 +53,12 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
     return `${x},${down(scoreAt(low + ((x - LEFT) / ACROSS) * span))}`;
   }).join(" ");
 
-  const write = async (next: Curve): Promise<void> => {
-    const changes = (now: number[], before: number[]): (number | null)[] =>
-      now.map((number, index) => (number === before[index] ? null : number));
-    const [range, numbers] = [changes(next.range, curve.range), changes(next.numbers, curve.numbers)];
-    try {
-      for (const [changed, file] of [
-        [range, part.place.file],
-        [numbers, curve.place?.file],
-      ] as const) {
-        if (!file || changed.every((number) => number === null)) continue;
-        if (isUnsaved(file)) throw new Error(`Save \`${file}\` first: the curve is written there.`);
-        await order("bend", {
-          key: part.key,
-          range: changed === range ? range : [],
-          curve: changed === range ? [] : numbers,
-        });
-      }
-    } catch (error) {
-      complain(error);
-    }
-    setDraft((latest) => (latest === next ? null : latest));
-  };
+  const queue = useMemo(latestOnly, []);
+  const write = (next: Curve): Promise<void> =>
+    queue(async () => {
+      await bend(part.key, next).catch(complain);
+      setDraft((latest) => (latest === next ? null : latest));
+    });
   const shifted = ({ at, moved }: Handle, dx: number, dy: number): Curve =>
     moved([at[0] + (dx * span) / (shown.range[1] - shown.range[0] || 1), at[1] - dy]);
   const press = (event: PointerEvent, handle: Handle): void => {
@@ -61,7 +67,7 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
     clearTimeout(timer.current);
     const move = (dx: number, dy: number): void =>
       setDraft((latest = shifted(handle, (dx * scale) / ACROSS, (dy * scale) / DOWN)));
-    drag(event, move, () => void write(latest));
+    drag(event, move, (hasMoved) => void ((hasMoved || draft) && write(latest)));
   };
   const nudge = (event: KeyboardEvent, handle: Handle): void => {
     const direction = arrow(event);
@@ -77,7 +83,8 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
   const input = score?.input ?? null;
   const present: Point | null =
     input === null ? null : [clamp(across(input), 4, WIDTH - 4), down(draft ? scoreAt(input) : (score?.score ?? 0))];
-  const all = handles(shown);
+  const isOutdated = !draft && spelt(curve) !== spelt(newest.value?.part(part.key)?.curve);
+  const all = isOutdated ? [] : handles(shown);
   const numbers = shown.shape === "Points" || shown.numbers.length === 0 ? "" : `(${shown.numbers.join(", ")})`;
   return (
     <figure class="curve" aria-label={`Curve of ${part.title}`}>
@@ -129,8 +136,8 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
       </svg>
       <p class="faint">
         <code>{shown.shape + numbers}</code>
-        {all.length === 0 && " has no numbers to drag."}
-        {curve.isNamed && curve.place && (
+        {all.length === 0 && (isOutdated ? " has been edited since this think." : " has no numbers to drag.")}
+        {all.length > 0 && curve.isNamed && curve.place && (
           <>
             {" "}
             is shared, from{" "}

@@ -5,19 +5,32 @@ import { type Chart, noun } from "../chart";
 import { goTo } from "../editor/open";
 import { clamp } from "../input";
 import type { Part, Think } from "../protocol";
-import { newest, select, selection } from "../state";
-import { Section, short } from "../widgets";
+import { newest, play, select, selection } from "../state";
+import { scrub } from "../transport";
+import { Section, clock, short } from "../widgets";
 import { CurvePlot } from "./CurvePlot";
 import { Why } from "./Why";
 import { WinnerMap, optionColour } from "./WinnerMap";
 
 export function Inspector({ chart, think }: { chart: Chart; think: Think }): JSX.Element | null {
   const part = chart.part(selection.value?.key) ?? chart.part(think.running[0]?.key) ?? chart.of.parts[0];
+  const { gone = null, seconds = 0 } = play.value ?? {};
+  if (gone !== null && gone <= seconds) {
+    return (
+      <Section title="Gone">
+        <p>{`This agent was despawned at ${clock(gone)}.`}</p>
+        <button class="link" onClick={() => scrub({ think: think.number })}>
+          Go to its last think
+        </button>
+      </Section>
+    );
+  }
   if (!part) return null;
   const [mark, place] = [think.marks[part.key], newest.value?.part(part.key)?.place];
   const utility = ["utility", "option", "consideration"].includes(part.kind)
     ? chart.ancestry(part.key).find((it) => it.kind === "utility")
     : undefined;
+  const element = think.scores[part.kind === "consideration" ? (part.parent ?? "") : part.key]?.element;
   const curves = part.kind === "option" ? chart.children(part.key) : [part];
   return (
     <>
@@ -40,7 +53,7 @@ export function Inspector({ chart, think }: { chart: Chart; think: Think }): JSX
       </div>
       <Why part={part.key} think={think.number} />
       {curves.some((it) => it.curve) && (
-        <Section title="Curves">
+        <Section title="Curves" aside={element && <span>{`for ${element}`}</span>}>
           {curves.map(
             (it) => it.curve && <CurvePlot key={it.key} part={it} curve={it.curve} score={think.scores[it.key]} />,
           )}

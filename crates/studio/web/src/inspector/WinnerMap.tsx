@@ -8,7 +8,7 @@ import { clamp } from "../input";
 import type { Axis, Field, Part, Think } from "../protocol";
 import { usePalette } from "../shell/theme";
 import { epoch } from "../state";
-import { Sentence } from "../widgets";
+import { NumberField, Sentence } from "../widgets";
 
 const RESOLUTION = 72;
 
@@ -80,7 +80,7 @@ function Plotted({ fields, start, think, options, utility }: Props): JSX.Element
     ["nothing", null] as const,
   ].map(([title, position]) => {
     const cells = map?.cells.filter((winner) => winner === position).length ?? 0;
-    return { title, position, share: Math.ceil((100 * cells) / RESOLUTION ** 2) };
+    return { title, position, share: (100 * cells) / RESOLUTION ** 2 };
   });
   const picker = (label: string, axis: Axis, change: (axis: Axis) => void): JSX.Element => (
     <div class="row axis">
@@ -95,13 +95,11 @@ function Plotted({ fields, start, think, options, utility }: Props): JSX.Element
         ))}
       </select>
       {([1, 2] as const).map((end) => (
-        <input
+        <NumberField
           key={end}
-          type="number"
-          step="any"
-          aria-label={`${end === 1 ? "From" : "To"}, ${label}`}
+          label={`${end === 1 ? "From" : "To"}, ${label}`}
           value={axis[end]}
-          onChange={({ currentTarget }) => change(axis.with(end, currentTarget.valueAsNumber || 0) as Axis)}
+          change={(value) => change(axis.with(end, value) as Axis)}
         />
       ))}
     </div>
@@ -127,7 +125,8 @@ function Plotted({ fields, start, think, options, utility }: Props): JSX.Element
             .map(({ title, position, share }) => (
               <li key={position}>
                 <i style={{ background: position === null ? undefined : palette(optionColour(position)) }} />
-                <span class="name">{title}</span> <span class="faint">{`${share}%`}</span>
+                <span class="name">{title}</span>{" "}
+                <span class="faint">{share < 1 ? "<1%" : `${Math.round(share)}%`}</span>
               </li>
             ))}
         </ul>

@@ -75,17 +75,20 @@ function shapeHandles(curve: Curve): Handle[] {
     case "Power":
       return [
         handle("power", 0, [0.5, height(curve, 0.5)], ([, y]) =>
-          round(Math.log(clamp(y, 0.002, 0.99)) / Math.log(0.5)),
+          y === height(curve, 0.5) ? a : round(Math.log(clamp(y, Math.min(0.002, 0.5 ** a), 0.99)) / Math.log(0.5)),
         ),
       ];
     case "Step":
       return [handle("step", 0, [a, 0.5], ([x]) => share(x))];
     case "Logistic": {
-      const aside = b > 0.85 ? -0.12 : 0.12;
-      const steepness = ([, y]: Point): number => round(-Math.log(1 / clamp(y, 0.002, 0.998) - 1) / aside, 1);
+      // The handle is where the curve has gone most of its way, however steep that is.
+      const aside = (b > 0.8 ? -1 : 1) * Math.min(0.2, 1.5 / Math.abs(a));
+      const level = 1 / (1 + Math.exp(-a * aside));
+      const steepness = ([, y]: Point): number =>
+        y === level ? a : round(-Math.log(1 / clamp(y, 0.002, 0.998) - 1) / aside, 1);
       return [
         handle("midpoint", 1, [b, 0.5], ([x]) => share(x)),
-        handle("steepness", 0, [b + aside, height(curve, b + aside)], steepness),
+        handle("steepness", 0, [b + aside, level], steepness),
       ];
     }
     case "Bell": {

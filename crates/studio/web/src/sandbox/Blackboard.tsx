@@ -5,7 +5,7 @@ import { useMemo, useState } from "preact/hooks";
 import { cause, latestOnly } from "../api";
 import type { Chart } from "../chart";
 import type { Key, Outcome, Signature, Source, Think } from "../protocol";
-import { command, order, play, select } from "../state";
+import { command, isLive, order, play, select } from "../state";
 import { IconButton, Section, Sentence, rounded } from "../widgets";
 import { Control } from "./Control";
 
@@ -21,6 +21,10 @@ const ROLES: [Key["role"], string][] = [
 export function Blackboard({ chart, think, source }: { chart: Chart; think: Think; source: Source }): JSX.Element {
   const sandbox = source.kind === "sandbox" ? source : null;
   const { keys, events, actions, queries } = chart.of;
+  const end = (action: string, index: number, status: Outcome): void => {
+    const position = think.running.slice(0, index).filter(({ name }) => name === action).length;
+    command("end", { action, position, status });
+  };
   return (
     <>
       <Section title="Running">
@@ -31,19 +35,11 @@ export function Blackboard({ chart, think, source }: { chart: Chart; think: Thin
               <button class="plain name" title={text} onClick={() => key && select(key)}>
                 {text}
               </button>
-              {sandbox && (
-                <IconButton
-                  icon="yes"
-                  label={`${name} succeeds`}
-                  onClick={() => command("end", { action: name, status: "success" })}
-                />
+              {sandbox && isLive.value && (
+                <IconButton icon="yes" label={`${name} succeeds`} onClick={() => end(name, index, "success")} />
               )}
-              {sandbox && (
-                <IconButton
-                  icon="no"
-                  label={`${name} fails`}
-                  onClick={() => command("end", { action: name, status: "failure" })}
-                />
+              {sandbox && isLive.value && (
+                <IconButton icon="no" label={`${name} fails`} onClick={() => end(name, index, "failure")} />
               )}
             </div>
           ))}
@@ -102,12 +98,20 @@ function KeyRow({
     queue(() => order(role === "param" ? "param" : "set", { key: field.name, value }));
   const isEager = role !== "param" && play.value?.isRunning;
   return (
-    <div class={`row${hasChanged ? " changed" : ""}${text.length > 14 ? " long" : ""}`}>
+    <div class={`row${hasChanged ? " changed" : ""}${isList || text.length > 14 ? " long" : ""}`}>
       <span class="name" title={field.name}>
         {field.name}
       </span>
       {isEditable ? (
-        <Control field={field} label={field.name} value={text} isFree={isList} isEager={isEager} change={change} />
+        <Control
+          field={field}
+          label={field.name}
+          value={text}
+          isFree={isList}
+          example={isList ? `[${field.zero}]` : undefined}
+          isEager={isEager}
+          change={change}
+        />
       ) : (
         <span class="value" title={text}>
           {rounded(text)}

@@ -1,10 +1,11 @@
 // A control for one value. What it holds is the value as it is written in a test.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { cause } from "../api";
 import { keys } from "../input";
 import type { Field } from "../protocol";
+import { epoch } from "../state";
 import { Sentence } from "../widgets";
 
 type Props = {
@@ -13,16 +14,21 @@ type Props = {
   value: string;
   /** It takes any expression, so it is only a text box. */
   isFree?: boolean;
+  /** What could be written, shown while it has the focus. */
+  example?: string;
   /** A slider reports while it is being dragged. */
   isEager?: boolean;
   /** A rejection is shown under the control. */
   change: (value: string) => Promise<unknown> | void;
 };
 
-export function Control({ field, label, value, isFree, isEager, change }: Props): JSX.Element {
+export function Control({ field, label, value, isFree, example, isEager, change }: Props): JSX.Element {
   // What is being typed or dragged stands until the server has taken it.
   const [draft, setDraft] = useState<string | null>(null);
   const [error, setError] = useState("");
+  const giveUp = (): void => (setDraft(null), setError(""));
+  // A refused text stays to be mended, until something else has been done.
+  useEffect(() => void (error && giveUp()), [epoch.value]);
   const shown = draft ?? value;
   const commit = async (next: string): Promise<void> => {
     setDraft(next);
@@ -65,7 +71,7 @@ export function Control({ field, label, value, isFree, isEager, change }: Props)
           value={shown}
           onInput={(event) => setDraft(event.currentTarget.value)}
           onChange={(event) => commit(event.currentTarget.value)}
-          onKeyDown={keys({ Escape: () => (setDraft(null), setError("")) })}
+          onKeyDown={keys({ Escape: giveUp })}
         />
       )}
       {type !== "" && field.range && Number.isFinite(high - low) && (
@@ -79,6 +85,11 @@ export function Control({ field, label, value, isFree, isEager, change }: Props)
           onInput={({ currentTarget }) => (isEager ? commit(currentTarget.value) : setDraft(currentTarget.value))}
           onChange={({ currentTarget }) => isEager || commit(currentTarget.value)}
         />
+      )}
+      {example && (
+        <p class="example faint">
+          like <code>{example}</code>
+        </p>
       )}
       {error && (
         <p class="refusal" role="alert">

@@ -11,12 +11,13 @@ import { Log } from "../inspector/Log";
 import { dismiss, notices } from "../notices";
 import { Agents } from "../sandbox/Agents";
 import { Blackboard } from "../sandbox/Blackboard";
-import { chart, command, files, look, opened, play, think, view } from "../state";
-import { IconButton, Section, Sentence } from "../widgets";
+import { chart, look, opened, play, think, view } from "../state";
+import { IconButton, Sentence } from "../widgets";
 import { Dialogs } from "./dialogs";
+import { Playable } from "./Playable";
 import { Split } from "./Split";
 import { Timeline } from "./Timeline";
-import { Banners, PLAYABLE, TopBar } from "./TopBar";
+import { Banners, TopBar } from "./TopBar";
 
 export function App(): JSX.Element {
   return (
@@ -29,7 +30,7 @@ export function App(): JSX.Element {
         ) : look.value?.unbuilt && current.value ? (
           <Editor />
         ) : (
-          look.value && <Welcome />
+          look.value && <Playable />
         )}
       </main>
       <Notices />
@@ -81,33 +82,6 @@ function Playing(): JSX.Element | null {
     </div>
   );
   return <Split label="Width of the inspector" start={0.75} first={left} second={right} />;
-}
-
-function Welcome(): JSX.Element {
-  return (
-    <div class="welcome scroll">
-      {files.value.length === 0 && (
-        <p>
-          This folder has no behavior yet. <code>etho init DIR</code> writes one to start from.
-        </p>
-      )}
-      {PLAYABLE.map(([kind, title]) => {
-        const own = files.value.filter((file) => file.kind === kind);
-        const buttons = own.map(({ path }) => (
-          <button key={path} onClick={() => command("open", { path })}>
-            {path}
-          </button>
-        ));
-        return (
-          own.length > 0 && (
-            <Section key={kind} title={title}>
-              <div class="cards">{buttons}</div>
-            </Section>
-          )
-        );
-      })}
-    </div>
-  );
 }
 
 function Notices(): JSX.Element {

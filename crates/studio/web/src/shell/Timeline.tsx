@@ -17,7 +17,7 @@ import {
   stepToChange,
   togglePlaying,
 } from "../transport";
-import { IconButton, clock } from "../widgets";
+import { IconButton, NumberField, clock } from "../widgets";
 
 export function Timeline({ play }: { play: Play }): JSX.Element {
   return (
@@ -83,16 +83,10 @@ function Transport({ play }: { play: Play }): JSX.Element {
       {"seed" in source && (
         <label class="faint">
           seed{" "}
-          <input
-            type="number"
-            min="0"
-            aria-label="Seed"
+          <NumberField
+            label="Seed"
             value={source.seed}
-            onChange={(event) =>
-              command("restart", {
-                seed: clamp(Math.round(event.currentTarget.valueAsNumber || 0), 0, Number.MAX_SAFE_INTEGER),
-              })
-            }
+            change={(seed) => command("restart", { seed: clamp(Math.round(seed), 0, Number.MAX_SAFE_INTEGER) })}
           />
         </label>
       )}
@@ -141,7 +135,10 @@ function Lanes({ play }: { play: Play }): JSX.Element {
   const bar = ({ label, key, seconds }: Bar, index: number, all: Bar[]): JSX.Element | false => {
     const [start, end] = [
       share(seconds),
-      share(all[index + 1]?.seconds ?? (play.window[1] < play.span[1] ? play.window[1] : Infinity)),
+      share(
+        all[index + 1]?.seconds ??
+          Math.min(play.gone ?? Infinity, play.window[1] < play.span[1] ? play.window[1] : Infinity),
+      ),
     ];
     return (
       label !== "" && (

@@ -5,16 +5,11 @@ import { useRef } from "preact/hooks";
 import { upload } from "../api";
 import { goTo } from "../editor/open";
 import { complain } from "../notices";
-import type { FileEntry, Source } from "../protocol";
-import { VIEWS, command, files, isConnected, look, play, think, view } from "../state";
+import type { Source } from "../protocol";
+import { VIEWS, command, isConnected, look, play, think, view } from "../state";
 import { IconButton, Sentence } from "../widgets";
 import { dialog } from "./dialogs";
 import { isDark } from "./theme";
-
-export const PLAYABLE: [FileEntry["kind"], string][] = [
-  ["behavior", "Behaviors"],
-  ["scene", "Scenes"],
-];
 
 function mode(source: Source): string {
   if (source.kind === "game") return source.isLinked ? "attached" : "detached";
@@ -33,18 +28,12 @@ export function TopBar(): JSX.Element {
       <h1>
         etho <span class="faint">studio</span>
       </h1>
-      <select
-        aria-label="What plays"
-        value={title}
-        onChange={(event) => command("open", { path: event.currentTarget.value })}
-      >
-        {files.value.every(({ path }) => path !== title) && <option value={title}>{title || "Open…"}</option>}
-        {PLAYABLE.map(([kind, label]) => (
-          <optgroup key={kind} label={label}>
-            {files.value.map((file) => file.kind === kind && <option key={file.path}>{file.path}</option>)}
-          </optgroup>
-        ))}
-      </select>
+      <button class="playing" title="Play another behavior or scene" onClick={() => (dialog.value = "open")}>
+        {title || "Open"}{" "}
+        <span class="faint" aria-hidden="true">
+          ▾
+        </span>
+      </button>
       {play.value && <span class="pill">{mode(play.value.source)}</span>}
       <span class="grow" />
       <div class="segments" role="group" aria-label="Panes">

@@ -1,4 +1,4 @@
-// The dialogs: saving a test, attaching to a game, and the list of keys.
+// The dialogs: playing another file, saving a test, attaching to a game, and the list of keys.
 
 import { signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
@@ -8,11 +8,12 @@ import { show, showEditor } from "../editor/open";
 import { notify } from "../notices";
 import { chart, files, order, think } from "../state";
 import { Sentence, clock } from "../widgets";
+import { Playable } from "./Playable";
 
-export const dialog = signal<"test" | "attach" | "keys" | null>(null);
+export const dialog = signal<"open" | "test" | "attach" | "keys" | null>(null);
 
 export function Dialogs(): JSX.Element | null {
-  const Shown = dialog.value && { test: SaveTest, attach: Attach, keys: Keys }[dialog.value];
+  const Shown = dialog.value && { open: Open, test: SaveTest, attach: Attach, keys: Keys }[dialog.value];
   return Shown && <Shown />;
 }
 
@@ -60,6 +61,14 @@ function Dialog({ title, verb, submit, children }: Props): JSX.Element {
         </footer>
       </form>
     </dialog>
+  );
+}
+
+function Open(): JSX.Element {
+  return (
+    <Dialog title="Play another file">
+      <Playable picked={() => (dialog.value = null)} />
+    </Dialog>
   );
 }
 
