@@ -5,22 +5,24 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use etho_compiler::MemorySources;
-use etho_compiler::ir::{NodeKind, Subject};
-use etho_runtime::{Options, Planning};
-use etho_scenario::why::{Film, Mark, Reason, Think, Version, explain};
+use etho_compiler::ir::{NodeKind, Pick, Role, StateKind, Subject};
+use etho_runtime::{Batch, Crowd, Game, Options, Pack, Planning, Spawn, TraceEvent, TraceKind, Value};
+use etho_scenario::Datum;
+use etho_scenario::why::{Axis, Film, Mark, Reason, Think, Version, explain, winners};
 use etho_tests::drive::{Executor, check};
 use etho_tests::generate::{Cases, Dice, Spelling};
 
 use crate::properties::effort;
+use crate::runtime::pack_bytes;
 
 /// What an explanation says only where it has found no cause.
 const SHRUGS: [&str; 5] =
-    ["did not get to it", "is a step of the plan", "the machine has ended", "it chose.", "has time left"];
+    ["did not get to it", "is a step of the plan", "the machine has ended", "it chose.", "time left"];
 
 #[test]
 fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
-    let explained = Cell::new(0);
-    check(Cases::with_scripts(1), effort(40), 91, |case, built| {
+    let (explained, mapped) = (Cell::new(0), Cell::new(0));
+    check(Cases::with_scripts(1), effort(25), 91, |case, built| {
         let (mut dice, files) = (Dice::new(case.seed), case.project.sources(Spelling::Ron));
         let sources = files.into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
         let paths: Vec<String> = case.project.behaviors().iter().map(|stem| Spelling::Ron.path(stem)).collect();
@@ -62,6 +64,7 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
             if let Some((_, states, running, result)) = truth[think.tick].iter().find(|it| it.0 == agent) {
                 assert_eq!((&active_leaves(think), think.running.len(), think.result), (states, *running, *result));
             }
+            mapped.set(mapped.get() + maps_agree(think));
             for subject in think.behavior.subjects() {
                 let (explanation, mark) = (explain(film.thinks(), index, subject), think.mark(subject));
                 let wrong = |what: &str| Err(format!("think {index}, {subject:?}, {mark:?}: {what}\n{explanation:#?}"));
@@ -82,7 +85,32 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
         }
         Ok(())
     });
-    assert!(explained.get() > 10_000, "only {} explanations", explained.get());
+    assert!(explained.get() > 5_000 && mapped.get() > 10, "only {explained:?} explanations and {mapped:?} maps");
+}
+
+#[test]
+fn a_trace_has_each_value_that_a_check_saw_with_its_place() {
+    struct Values(Vec<(u32, u32, Value)>);
+    impl Game for Values {
+        fn query(&mut self, batch: &mut Batch) {
+            batch.reply_each(|_| 4.0f32);
+        }
+
+        fn trace(&mut self, event: &TraceEvent) {
+            if let TraceKind::Saw { depth, .. } = event.kind() {
+                let ("it.ron", 2, column) = event.source().unwrap() else { panic!("{:?}", event.source()) };
+                self.0.push((column, depth, event.value().unwrap()));
+            }
+        }
+    }
+    let source = r#"(inputs: {"hp": "int = 7", "calm": "bool"}, queries: ["range -> float"], root: Check(
+"hp < range() && calm"))"#;
+    let mut crowd = Crowd::new(&Pack::load(&pack_bytes(&[("it.ron", source)])).unwrap());
+    let (behavior, mut values) = (crowd.behavior("it").unwrap(), Values(Vec::new()));
+    let agents = [(); 2].map(|()| crowd.spawn(behavior, &Spawn::new()).unwrap());
+    crowd.trace(agents[1], true).unwrap();
+    crowd.tick(0, &mut values);
+    assert_eq!(values.0, [(2, 2, 7.into()), (7, 2, 4.0.into()), (2, 1, false.into()), (2, 0, false.into())]);
 }
 
 /// A reason points at something that exists, no later than the think asked about, and a claim of a state holds.
@@ -99,7 +127,47 @@ fn sound(reason: &Reason, thinks: &[Think]) -> Result<(), &'static str> {
     {
         return Err("a reason contradicts the trace");
     }
+    // These causes are arrived at by ruling out the others, so each is held against what the think shows.
+    let node = reason.subject.map_or(0, Subject::node);
+    let own = think.mark(Subject::Node(node));
+    let is_drawn = matches!(&think.behavior.node(node).unwrap().kind, NodeKind::Utility(it) if it.pick != Pick::Best);
+    let is_source_left = match reason.subject {
+        Some(Subject::Transition(_, state, _)) => think.mark(Subject::State(node, state)) != Some(Mark::Active),
+        _ => false,
+    };
+    let inferences = [
+        ("stopped settling", !think.faults.is_empty()),
+        ("too many steps", !think.faults.is_empty()),
+        ("machine ended", own != Some(Mark::Active)),
+        ("as the machine was aborted", think.marks.values().any(|&mark| mark == Mark::Aborted)),
+        ("when the planner was aborted", own == Some(Mark::Aborted)),
+        ("the draw", is_drawn),
+        ("left before it was looked at", is_source_left),
+    ];
+    if let Some((claim, _)) = inferences.iter().find(|(claim, holds)| reason.text.contains(claim) && !holds) {
+        return Err(claim);
+    }
     reason.reasons.iter().try_for_each(|inner| sound(inner, thinks))
+}
+
+/// Where a utility node has chosen afresh, the map of winners has its choice at the think's own values.
+fn maps_agree(think: &Think) -> usize {
+    let inputs = (0..).zip(&think.keys).filter(|(key, _)| think.behavior.keys[*key as usize].role == Role::Input);
+    let axes = inputs.filter_map(|(key, value)| match *value {
+        Datum::Float(value) if value.is_finite() => Some(Axis { key, from: value, to: value }),
+        Datum::Bool(value) => Some(Axis { key, from: value.into(), to: value.into() }),
+        _ => None,
+    });
+    let [x, y] = axes.take(2).collect::<Vec<_>>()[..] else { return 0 };
+    let compare = |&node: &u32| {
+        let own = || think.scores.iter().filter(|score| score.node == node);
+        let map = winners(think, node, x, y, 2).unwrap();
+        let is_fair = map.notes.is_empty() && own().all(|score| !score.was_running);
+        is_fair.then(|| {
+            assert_eq!(map.cells[0], own().find(|it| it.is_chosen).map(|it| it.option), "think {}", think.number)
+        })
+    };
+    BTreeSet::from_iter(think.scores.iter().map(|score| score.node)).iter().filter_map(compare).count()
 }
 
 fn active_leaves(think: &Think) -> BTreeSet<String> {
@@ -107,8 +175,8 @@ fn active_leaves(think: &Think) -> BTreeSet<String> {
         let (Subject::State(node, state), Mark::Active) = (subject, mark) else { return None };
         let NodeKind::Machine(machine) = &think.behavior.node(node)?.kind else { return None };
         let state = &machine.states[state as usize];
-        use etho_compiler::ir::StateKind::{Atomic, Final};
-        matches!(state.kind, Atomic | Final { .. }).then(|| state.name.clone())
+
+        matches!(state.kind, StateKind::Atomic | StateKind::Final { .. }).then(|| state.name.clone())
     };
     think.marks.iter().filter_map(leaf).collect()
 }

@@ -5,7 +5,7 @@ use etho_runtime::{Crowd, Key, Senses};
 use super::etho::{self, Actions, Inputs, TwoThreads};
 use super::frames::Frames;
 use super::trees::{self, Builder};
-use super::{CHECKED_TICKS, clock, million, one_by_one, ticker};
+use super::{CHECKED_TICKS, clock, crowd_size, million, one_by_one, ticker};
 use crate::behaviors;
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
 
@@ -42,6 +42,23 @@ pub fn run(settings: &Settings, agents: usize) -> Result<Vec<Figure>, String> {
         let few = agents.min(10_000);
         let bonsai = || trees::bonsai::decider(tree::<trees::bonsai::Bonsai>(), few);
         contest.side("bonsai-bt", || one_by_one(frames, few, bonsai()));
+    }
+    contest.run()
+}
+
+/// The game is told of every event of the traces, and does nothing with them.
+pub fn tracing(settings: &Settings) -> Result<Vec<Figure>, String> {
+    let agents = crowd_size(settings);
+    let frames = &frames(agents);
+    let mut contest = Contest::new(settings, CHECKED_TICKS);
+    for (side, traced) in [("etho", 0), ("one-traced", 1), ("all-traced", agents)] {
+        contest.side(side, || {
+            etho::side("combat", agents, move |crowd| {
+                let chosen: Vec<_> = crowd.agents().take(traced).collect();
+                chosen.into_iter().for_each(|agent| crowd.trace(agent, true).unwrap());
+                bind(crowd, frames)
+            })
+        });
     }
     contest.run()
 }

@@ -32,6 +32,7 @@ pub fn workloads() -> Vec<Workload> {
         workload("machine", "three states, with events and a query", machine::run),
         workload("scattered", "the combat tree every 0.1 s, spawned at scattered times", scattered::run),
         workload("single", "the combat tree for a crowd of one", |settings| combat::run(settings, 1)),
+        workload("tracing", "the combat tree with no, one and all agents traced", combat::tracing),
         workload("million", "the combat tree for a million agents", |settings| {
             combat::run(settings, million(settings))
         }),

@@ -18,3 +18,4 @@ mod snippets;
 mod studio;
 mod test;
 mod watch;
+mod why;

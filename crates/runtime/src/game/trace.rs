@@ -73,7 +73,7 @@ pub enum TraceKind {
         goal: u32,
     },
     /// An expression or a part of one has been evaluated, to [`TraceEvent::value`]. Operands come first, each with one
-    /// more `depth`; literals and what `&&`, `||` and `?:` skip do not come. `term` tells a behavior's expressions apart.
+    /// more `depth`; literals and what `&&`, `||` and `?:` skip do not come. `term` numbers the expression.
     Saw {
         term: u32,
         depth: u32,

@@ -1,7 +1,7 @@
 //! A traced agent's search, kept so that a tool can ask afterwards what stood in the way and what else was possible.
 //! It serves `etho-scenario` and is not a stable interface.
 
-use alloc::collections::{BTreeMap, BinaryHeap};
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use alloc::{sync::Arc, vec, vec::Vec};
 use core::cmp::Reverse;
 
@@ -107,7 +107,7 @@ pub struct Survey {
 pub struct Prospect {
     /// Some state allows it.
     pub can_run: bool,
-    /// The conditions of its `needs` that no state meets.
+    /// The conditions of its `needs` that no state short of the goal meets.
     pub unmet: Vec<usize>,
     /// The cheapest plan that has it as a step, and the cost.
     pub best: Option<(Vec<u32>, f64)>,
@@ -204,7 +204,7 @@ impl Inquiry {
             Some(action) => &action.needs,
             None => &self.table().goals[self.question.goal].want,
         };
-        (costs.len(), self.unmet(clauses, &[state], recall).first().copied())
+        (costs.len(), self.unmet(clauses, [&state].into_iter(), recall).first().copied())
     }
 
     /// Looks at every state that can be reached, cheapest first, up to `max_nodes`.
@@ -216,10 +216,12 @@ impl Inquiry {
             actions[action].best = plan;
         }
         graph.edges.iter().for_each(|edge| actions[edge.action as usize].can_run = true);
+        let goals = BTreeSet::from_iter(&graph.goals);
+        let short_of_goal = || (0..).zip(&graph.states).filter(|(at, _)| !goals.contains(at)).map(|it| it.1);
         for (prospect, action) in actions.iter_mut().zip(&table.actions).filter(|(prospect, _)| !prospect.can_run) {
-            prospect.unmet = self.unmet(&action.needs, &graph.states, recall);
+            prospect.unmet = self.unmet(&action.needs, short_of_goal(), recall);
         }
-        let unmet = self.unmet(&table.goals[self.question.goal].want, &graph.states, recall);
+        let unmet = self.unmet(&table.goals[self.question.goal].want, graph.states.iter(), recall);
         Survey { unmet, actions, states: graph.states.len(), is_whole: graph.is_whole, has_guessed: recall.has_guessed }
     }
 
@@ -266,7 +268,12 @@ impl Inquiry {
 
     /// The clauses that hold in none of the states. A query may rely on the conditions before it, so it is asked, and
     /// blamed, only where those hold.
-    fn unmet(&self, clauses: &[Clause], states: &[Vec<u64>], recall: &mut Recall) -> Vec<usize> {
+    fn unmet<'s>(
+        &self,
+        clauses: &[Clause],
+        states: impl Iterator<Item = &'s Vec<u64>>,
+        recall: &mut Recall,
+    ) -> Vec<usize> {
         let (code, registers) = (&self.domain.code, &mut self.registers.clone());
         let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
         'states: for state in states {

@@ -62,12 +62,21 @@ pub struct Mismatch {
 impl Film {
     /// Opens a whole recording, or the first chunk of one.
     pub fn open(bytes: &[u8]) -> Result<Self, Error> {
-        let (versions, damage, position, cast, billing, living, watcher, thinks, first, count, steps, mismatch) =
-            Default::default();
-        let (replay, most) = (Replay::open(bytes)?, THINKS_KEPT);
-        #[rustfmt::skip]
         let mut film = Self {
-            replay, versions, damage, position, cast, billing, living, watcher, thinks, first, count, steps, most, mismatch,
+            replay: Replay::open(bytes)?,
+            versions: Vec::new(),
+            damage: None,
+            position: 0,
+            cast: Vec::new(),
+            billing: HashMap::new(),
+            living: Vec::new(),
+            watcher: Watcher::default(),
+            thinks: Vec::new(),
+            first: 0,
+            count: 0,
+            steps: 0,
+            most: THINKS_KEPT,
+            mismatch: None,
         };
         film.call_the_roll();
         Ok(film)

@@ -141,6 +141,8 @@ pub struct Plan {
     pub steps: Vec<u32>,
     /// It was adopted in this think.
     pub is_new: bool,
+    /// If so, all its steps, including one that is done already.
+    pub adopted: Vec<u32>,
 }
 
 impl Think {

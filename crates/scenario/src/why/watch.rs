@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, NodeKind, Subject};
+use etho_compiler::ir::{Behavior, Key, NodeKind, Subject};
 use etho_format::Schema;
 use etho_runtime::{
     self as runtime, Agent, Batch, Crowd, Game, Portrait, Replayed, Row, Senses, Status, TraceEvent, TraceKind, Value,
@@ -224,7 +224,8 @@ impl Notes {
         let plans = schema.planners.iter().zip(after.plans).filter_map(|(table, steps)| {
             let node = schema.parts[table.part as usize].node;
             let goal = (0..table.goals.len() as u32).find(|&goal| is_active.contains(&Subject::Goal(node, goal)))?;
-            Some(Plan { node, goal, steps, is_new: trace.adoption(node).is_some() })
+            let adopted = trace.adoption(node).map(|(_, search)| search.inquiry.plan.clone());
+            Some(Plan { node, goal, steps, is_new: adopted.is_some(), adopted: adopted.unwrap_or_default() })
         });
         let running = is_active.iter().filter_map(|&subject| {
             let Subject::Node(node) = subject else { return None };
@@ -260,7 +261,7 @@ impl Notes {
 
 /// Gathers the fields of lists into elements.
 fn shaped(keys: Vec<Vec<Datum>>, behavior: &Behavior) -> Vec<Datum> {
-    let shape = |(mut fields, key): (Vec<Datum>, &etho_compiler::ir::Key)| {
+    let shape = |(mut fields, key): (Vec<Datum>, &Key)| {
         if key.capacity.is_none() {
             return fields.swap_remove(0);
         }

@@ -3,8 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use etho_compiler::MemorySources;
+use etho_compiler::ir::Subject;
 use etho_format::container::seal;
-use etho_runtime::{Batch, Crowd, Entity, ErrorKind, Game, Load, Pack, Replay, Spawn, Status};
+use etho_runtime::{Batch, Crowd, Entity, ErrorKind, Game, Load, Pack, Replay, Spawn, Status, TraceEvent, TraceKind};
+use etho_scenario::why::{Film, Version, explain};
 use etho_tests::fuzz::Stranger;
 
 use crate::runtime::pack_bytes;
@@ -110,6 +113,29 @@ fn the_recording_replays() {
     let differences: Vec<_> =
         std::iter::from_fn(|| replay.step(&mut ()).unwrap()).map(|tick| tick.difference).collect();
     assert_eq!(differences, vec![None; 12]);
+}
+
+#[test]
+fn the_pack_traces_and_the_recording_is_explained_under_todays_compiler() {
+    struct Ticks(usize);
+    impl Game for Ticks {
+        fn trace(&mut self, event: &TraceEvent) {
+            self.0 += usize::from(event.kind() == TraceKind::Ticked && event.source().is_some());
+        }
+    }
+    let (mut crowd, mut ticks) = (Crowd::new(&Pack::load(&read("game.pack")).unwrap()), Ticks(0));
+    let soldier = crowd.behavior("soldier").unwrap();
+    let agent = crowd.spawn(soldier, &Spawn::new()).unwrap();
+    crowd.trace(agent, true).unwrap();
+    crowd.tick(0, &mut ticks);
+    assert_eq!(ticks.0, 6);
+
+    let sources = SOURCES.iter().fold(MemorySources::new(), |all, name| all.with(name, read(name)));
+    let mut film = Film::open(&read("game.recording")).unwrap();
+    film.learn(Version::compile(&sources, &SOURCES).0.unwrap());
+    film.watch(film.agents()[0].agent).unwrap();
+    assert_eq!((film.advance(99), film.mismatch().and_then(|it| it.difference.as_ref())), (Ok(12), None));
+    assert!(explain(film.thinks(), 0, Subject::Node(0)).happened);
 }
 
 #[test]

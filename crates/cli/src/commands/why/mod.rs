@@ -6,7 +6,6 @@ mod subjects;
 
 use std::path::PathBuf;
 
-use etho_compiler::ir::Subject;
 use etho_scenario::why::{Film, explain};
 
 use super::replay::refused;
@@ -67,8 +66,7 @@ pub fn run(args: &Args) -> Outcome {
     notes.extend(film.mismatch().map(ToString::to_string));
     let subjects = match &args.name {
         Some(name) => subjects::named(think, name)?,
-        None if think.running.is_empty() => vec![Subject::Node(0)],
-        None => think.running.iter().map(|running| Subject::Node(running.node)).collect(),
+        None => subjects::busy(think),
     };
     let mut explanations: Vec<_> = subjects.into_iter().map(|subject| explain(thinks, count - 1, subject)).collect();
     explanations.sort_by_key(|it| (!it.happened, think.mark(it.subject).is_none()));

@@ -93,7 +93,7 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
     Ok(Opened { film, notes: Vec::new() })
 }
 
-/// The files that the pack's debug section names, and those named after the behavior, from here or beside the recording.
+/// The files of the pack's debug section and those named after the behavior, from here or beside the recording.
 fn guesses(recording: &Path, film: &Film, name: &str) -> Vec<PathBuf> {
     let debug = film.crowd().pack().stored(name).and_then(|stored| stored.debug.as_ref());
     let named = debug

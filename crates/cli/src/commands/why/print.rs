@@ -60,7 +60,9 @@ impl Answer<'_> {
         let explanation = |it: &Explanation| {
             let reasons: Vec<Value> = it.reasons.iter().map(|reason| self.reason(reason)).collect();
             let (subject, mark) = (title(self.think, it.subject), self.think.mark(it.subject).map(Mark::name));
-            let fields = json!({"subject": subject, "mark": mark, "happened": it.happened, "headline": it.headline, "reasons": reasons});
+            let fields = json!({
+                "subject": subject, "mark": mark, "happened": it.happened, "headline": it.headline, "reasons": reasons,
+            });
             self.located(fields, None, it.span)
         };
         let entry =
@@ -81,7 +83,9 @@ impl Answer<'_> {
             reason.values.iter().map(|(name, value)| json!({"name": name, "value": value.to_string()})).collect();
         let (think, reasons): (_, Value) =
             (self.numbered(reason.think), reason.reasons.iter().map(|it| self.reason(it)).collect());
-        let fields = json!({"text": reason.text, "at": seconds(think), "tick": think.tick, "values": values, "reasons": reasons});
+        let fields = json!({
+            "text": reason.text, "at": seconds(think), "tick": think.tick, "values": values, "reasons": reasons,
+        });
         self.located(fields, reason.think, reason.span)
     }
 
@@ -138,7 +142,8 @@ fn happenings(think: &Think) -> Vec<String> {
     });
     let plans = think.plans.iter().filter(|plan| plan.is_new).filter_map(|plan| {
         let NodeKind::Planner(planner) = kind(plan.node)? else { return None };
-        Some(format!("plan for {}", planner.goals[plan.goal as usize].name))
+        let steps: Vec<&str> = plan.adopted.iter().map(|&step| &*planner.actions[step as usize].name).collect();
+        Some(format!("plan [{}] for {}", steps.join(", "), planner.goals[plan.goal as usize].name))
     });
     let calls = think.calls.iter().filter(|call| call.kind != CallKind::Query).map(ToString::to_string);
     let faults = think.faults.iter().map(|fault| format!("fault: {}", fault.message));

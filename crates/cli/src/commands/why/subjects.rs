@@ -1,10 +1,10 @@
-//! Finds the parts of a behavior that a name or a place stands for.
+//! Finds the parts of a behavior that a question is about.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use etho_compiler::ir::{Behavior, Node, NodeKind, StatementKind, Subject};
-use etho_scenario::why::Think;
+use etho_scenario::why::{Mark, Think};
 
 use super::open::choices;
 use crate::exit::Stop;
@@ -13,10 +13,9 @@ use crate::report::Message;
 /// Everything of this name, or else what is written at `FILE:LINE[:COLUMN]`. A tree that is used twice gives two.
 pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
     let (behavior, nodes) = (&*think.behavior, think.behavior.nodes());
-    let all = behavior.subjects().into_iter().map(|subject| (subject, nodes[subject.node() as usize]));
-    let all: Vec<_> = all.collect();
-    let name_of = |&(subject, node): &(Subject, &'_ Node)| name_of(behavior, nodes[node.id as usize], subject);
-    let found: Vec<Subject> = all.iter().filter(|it| name_of(it) == Some(name)).map(|it| it.0).collect();
+    let all = behavior.subjects();
+    let name_of = |&subject: &Subject| name_of(behavior, nodes[subject.node() as usize], subject);
+    let found: Vec<Subject> = all.iter().copied().filter(|it| name_of(it) == Some(name)).collect();
     if !found.is_empty() {
         return Ok(without_own_runs(found, &nodes));
     }
@@ -45,8 +44,8 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
         ));
     }
     // Without a column, the outermost that begins on the line; otherwise the innermost around the place.
-    let ranked = all.iter().filter_map(|&(subject, node)| {
-        let span = node.span_of(subject).filter(|span| meant[span.file as usize])?;
+    let ranked = all.iter().filter_map(|&subject| {
+        let span = nodes[subject.node() as usize].span_of(subject).filter(|span| meant[span.file as usize])?;
         let (at, length) = (files.locate(span), i64::from(span.end - span.start));
         let (start, end) = ((at.line(), at.column()), (at.end_line(), at.end_column()));
         match column {
@@ -59,6 +58,30 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
     let help = "a node, state, transition, option, consideration, goal or planner action must be there".into();
     best.ok_or_else(|| wrong(format!("nothing that runs is written at `{name}`"), help))?;
     Ok(ranked.into_iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect())
+}
+
+/// The running actions. Without any: the innermost that is active, a state's `run` that has ended, or the root.
+pub fn busy(think: &Think) -> Vec<Subject> {
+    if !think.running.is_empty() {
+        return think.running.iter().map(|running| Subject::Node(running.node)).collect();
+    }
+    let (nodes, is_active) = (think.behavior.nodes(), |subject| think.mark(subject) == Some(Mark::Active));
+    let innermost = |subject: Subject| match (subject, &nodes[subject.node() as usize].kind) {
+        (Subject::Node(_), NodeKind::Machine(_)) => None,
+        (Subject::Node(id), _) => {
+            (!nodes[id as usize].children().iter().any(|child| is_active(Subject::Node(child.id)))).then_some(subject)
+        }
+        (Subject::State(_, state), NodeKind::Machine(machine)) => {
+            let state = &machine.states[state as usize];
+            match state.run.as_ref().map(|run| Subject::Node(run.id)) {
+                Some(run) => (!is_active(run)).then_some(run),
+                None => state.children.is_empty().then_some(subject),
+            }
+        }
+        _ => None,
+    };
+    let innermost: Vec<_> = think.marks.keys().copied().filter(|&it| is_active(it)).filter_map(innermost).collect();
+    if innermost.is_empty() { vec![Subject::Node(0)] } else { innermost }
 }
 
 fn name_of<'a>(behavior: &'a Behavior, node: &'a Node, subject: Subject) -> Option<&'a str> {

@@ -1,4 +1,5 @@
-//! An agent at one instant, as a test file or an explanation needs it. It serves `etho-scenario` and is not a stable interface.
+//! An agent at one instant, as a test file or an explanation needs it.
+//! It serves `etho-scenario` and is not a stable interface.
 
 use alloc::{string::String, sync::Arc, vec::Vec};
 

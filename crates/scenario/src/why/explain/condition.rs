@@ -1,5 +1,7 @@
 //! Explains a value by the operands that decided it.
 
+use std::collections::BTreeSet;
+
 use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Role, Subject, Type, Unary};
 use etho_runtime::TraceKind;
 
@@ -92,6 +94,22 @@ impl<'a> Case<'a> {
                 let came = if seen.value.is_true() { "came" } else { "did not come" };
                 format!("`{}` {came} {}", self.behavior.events[*event as usize].name, self.when())
             }
+            ExprKind::RunAnswer { answer, .. } => {
+                let not = if seen.value.is_true() { "" } else { "not " };
+                format!("the state's `run` {} {not}{}", self.has(), format!("{answer:?}").to_lowercase())
+            }
+            ExprKind::Binary(..) | ExprKind::Unary(..) if seen.expr.ty != Type::Bool => {
+                // The steps of a sum tell less than what went into it.
+                let (mut terms, mut rest) = (Vec::new(), operands);
+                while let Some(next) = rest.pop() {
+                    match *next.expr.kind {
+                        ExprKind::Binary(..) | ExprKind::Unary(..) => rest.extend(self.trace.operands(&next)),
+                        _ => terms.push(self.stated(owner, &next)),
+                    }
+                }
+                let mut told = BTreeSet::new();
+                words::all_of(terms.into_iter().rev().filter(|term| told.insert(term.clone())).take(MOST_VALUES))
+            }
             ExprKind::Fold { local, .. } => {
                 let list = self.behavior.locals[*local as usize].list as usize;
                 let is_empty = self.think.keys[list] == Datum::List(Vec::new());
@@ -99,12 +117,12 @@ impl<'a> Case<'a> {
             }
             _ => {
                 // Rounding must not make two sides look equal that are not.
-                let sides = seen.expr.operands().into_iter().filter_map(|side| match &*side.kind {
-                    ExprKind::Literal(literal) => Some(Datum::of(literal, side.ty, self.behavior)),
-                    _ => None,
-                });
-                let sides: Vec<Datum> = sides.chain(operands.iter().map(|it| it.value.clone())).collect();
-                let is_close = matches!(&sides[..], [a, b] if a != b && words::datum(a) == words::datum(b));
+                let literals =
+                    seen.expr.operands().into_iter().filter_map(|side| self.trace.seen(self.behavior, 0, 0..0, side));
+                let sides: Vec<Datum> = literals.chain(operands.iter().cloned()).map(|it| it.value).collect();
+                let looks_alike =
+                    |a: &Datum, b: &Datum| words::datum(a) == words::datum(b) && a.to_string() != b.to_string();
+                let is_close = matches!(&sides[..], [a, b] if looks_alike(a, b));
                 let told = operands.iter().filter(|it| it.element.is_none()).map(|it| match is_close {
                     true => format!("`{}` {} {}", self.spelt(owner, it), self.is(), it.value),
                     false => self.stated(owner, it),
@@ -125,7 +143,10 @@ impl<'a> Case<'a> {
         few(bodies.iter().filter(|body| !is_test || body.value == whole.value).filter_map(|body| {
             let (list, index) = body.element?;
             let (value, name) = (element(&self.think.keys, (list, index))?, &self.behavior.keys[list as usize].name);
-            let reason = self.condition(owner, body);
+            let mut reason = self.condition(owner, body);
+            if reason.values.is_empty() && reason.reasons.len() == 1 {
+                reason = reason.reasons.remove(0);
+            }
             let reason = Reason { text: format!("for {}, {}", words::element(value), reason.text), ..reason };
             Some(reason.value(&format!("{name}[{index}]"), value.clone()))
         }))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Machine, Node, NodeKind, StateKind, Subject};
+use etho_compiler::ir::{Machine, Node, NodeKind, State, StateKind, Subject};
 use etho_compiler::suggest::listing;
 use etho_runtime::TraceKind;
 
@@ -54,7 +54,7 @@ impl<'a> Chart<'a> {
 
     /// The state whose `run` this is.
     pub fn holder(self, run: &Node) -> Option<u32> {
-        let is_its = |state: &etho_compiler::ir::State| state.run.as_ref().is_some_and(|it| it.id == run.id);
+        let is_its = |state: &State| state.run.as_ref().is_some_and(|it| it.id == run.id);
         self.machine.states.iter().position(is_its).map(|state| state as u32)
     }
 
@@ -111,9 +111,8 @@ impl<'a> Chart<'a> {
         let Some((then, step)) =
             self.back_to(|case| entered(case).is_some()).and_then(|it| Some((it, entered(it.case)?)))
         else {
-            return self
-                .case
-                .say(self.subject(state), format!("{title} has been active since {}", self.case.long_ago()));
+            let text = format!("the machine entered {title} {}, further back than can be seen", self.case.long_ago());
+            return self.case.say(self.subject(state), text);
         };
         let (case, when) = (then.case, then.case.when());
         // The transitions of one step are taken together, just before its entries.
@@ -129,9 +128,7 @@ impl<'a> Chart<'a> {
                 let reason = case
                     .say(Subject::Transition(id, source, position), text)
                     .because_of(then.triggers(step, source, position));
-                let gist =
-                    format!("`{}` was entered {when}: {}", self.machine.states[state as usize].name, reason.gist);
-                if reason.reasons.is_empty() { reason } else { reason.gist(gist) }
+                reason.gist_after(&format!("{title} was entered {when}"))
             }
             None => case.say(self.subject(state), format!("the machine started in {title} {when}")),
         }
@@ -183,10 +180,7 @@ impl<'a> Chart<'a> {
     pub fn absence(self, state: u32) -> Reason {
         let (title, mark) = (self.title(state), self.case.think.mark(self.subject(state)));
         match self.exit(state).filter(|_| mark.is_some()) {
-            Some(exit) => {
-                let gist = format!("{title} was left: {}", exit.gist);
-                if exit.reasons.is_empty() { exit } else { exit.gist(gist) }
-            }
+            Some(exit) => exit.gist_after(&format!("{title} was left")),
             None => self.inactivity(state, &mut BTreeSet::new(), MOST_HOPS),
         }
     }
@@ -198,8 +192,7 @@ impl<'a> Chart<'a> {
             return reason;
         }
         let reason = reason.because_of(self.obstacles(state, met, hops));
-        let gist = format!("{text}: {}", reason.gist);
-        if met.len() == 1 || hops == MOST_HOPS { reason.gist(gist) } else { reason.gist(text) }
+        reason.gist_after(&text)
     }
 
     /// What stands in the way of each transition into an inactive state, the nearest first.
@@ -212,6 +205,10 @@ impl<'a> Chart<'a> {
             all.filter(|&(source, at)| !self.contains(state, source) && self.leads_to(source, at, state)).collect();
         let mark = |&(source, at): &(u32, u32)| self.case.think.mark(Subject::Transition(self.node.id, source, at));
         ways_in.sort_by_key(|way| (mark(way).is_none(), !self.is_active(way.0)));
+        let is_circular = |way: &(u32, u32)| met.contains(&way.0);
+        if !ways_in.iter().all(is_circular) {
+            ways_in.retain(|way| !is_circular(way));
+        }
         let mut reasons = few(ways_in.iter().map(|way| match mark(way) {
             Some(Mark::Taken) => {
                 let subject = Subject::Transition(self.node.id, way.0, way.1);

@@ -154,6 +154,12 @@ impl Reason {
         Self { gist: gist.into(), ..self }
     }
 
+    /// Leads up to the root cause, if that comes from below.
+    fn gist_after(self, lead: &str) -> Self {
+        let gist = format!("{lead}, as {}", self.gist);
+        if self.gist == self.text { self } else { self.gist(gist) }
+    }
+
     /// Marks a remark that is no cause.
     fn aside(self) -> Self {
         self.gist("")
@@ -168,6 +174,11 @@ impl Reason {
         self
     }
 
+    /// Whether it says this, or any reason below it does.
+    fn mentions(&self, text: &str) -> bool {
+        self.text == text || self.reasons.iter().any(|reason| reason.mentions(text))
+    }
+
     fn finish(&mut self) {
         (self.text, self.gist) = (words::sentence(&self.text), String::new());
         self.reasons.iter_mut().for_each(Self::finish);
@@ -178,11 +189,9 @@ impl Reason {
 fn few(reasons: impl IntoIterator<Item = Reason>) -> Vec<Reason> {
     let mut reasons = reasons.into_iter();
     let mut first: Vec<Reason> = reasons.by_ref().take(MOST).collect();
-    match (reasons.next(), reasons.count()) {
-        (last, 0) => first.extend(last),
-        (_, more) => {
-            first.push(Reason { text: format!("there are {} more like these", more + 1), ..Reason::default() })
-        }
+    match (reasons.next(), reasons.next()) {
+        (last, None) => first.extend(last),
+        _ => first.push(Reason { text: "there are more like these".into(), ..Reason::default() }),
     }
     first
 }

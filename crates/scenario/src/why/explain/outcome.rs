@@ -1,6 +1,6 @@
 //! Why a node that was ticked gave the answer that it gave.
 
-use etho_compiler::ir::{Node, NodeKind};
+use etho_compiler::ir::{Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 
 use super::case::Case;
@@ -114,13 +114,15 @@ impl<'a> Case<'a> {
     /// Why a node that was running when its tick ended was aborted in the same think.
     pub fn cut_short(self, node: &Node) -> Reason {
         let path = self.path(node.id);
-        let mark = |node: &Node| self.think.mark(etho_compiler::ir::Subject::Node(node.id));
+        let mark = |node: &Node| self.think.mark(Subject::Node(node.id));
         let outer = path.iter().copied().rfind(|outer| mark(outer) != Some(Mark::Aborted)).unwrap_or(path[0]);
         let text = match self.status(outer) {
             Some(Status::Running) => format!("{} had no more use for it", self.name(outer)),
             _ => format!("{} ended, and stopped what still ran in it", self.name(outer)),
         };
-        self.say_of(outer, text).because_of(self.outcome(outer))
+        self.say_of(outer, text)
+            .because_of(self.outcome(outer))
+            .gist_after(&format!("{} was done with it", self.name(outer)))
     }
 
     /// Whether a node was aborted after its tick.

@@ -207,10 +207,15 @@ impl<'a> Agenda<'a> {
         let say = |text: String| case.say(self.action(action), text);
         let Some(goal) = self.pursued().filter(|&goal| self.search_for(goal).is_none()) else {
             let searches = self.goals().filter_map(|goal| case.trace.search(self.search_for(goal)?.0));
-            let own =
+            let mut own =
                 searches.filter(|it| !it.survey().actions[action as usize].can_run).map(|it| self.obstacle(action, it));
-            let goals = self.goals().map(|goal| self.neglect(goal));
-            return say(format!("there {} no plan", case.is())).because_of(own.take(1).chain(goals));
+            let reason =
+                say(format!("there {} no plan", case.is())).because_of(self.goals().map(|goal| self.neglect(goal)));
+            return match own.next() {
+                Some(own) if reason.mentions(&own.text) => reason.gist(own.gist),
+                Some(own) => reason.because(own),
+                None => reason,
+            };
         };
         let title = case.title(self.goal(goal));
         let present = (0..).zip(&self.planner.actions).find(|(_, it)| case.visit(&it.run).is_some());
@@ -247,6 +252,14 @@ impl<'a> Agenda<'a> {
                 }
             }
             _ => say(format!("{name} is not in the plan for {title}, which was adopted {}", case.long_ago())),
+        };
+        let position = self.plan().and_then(|plan| Some((plan, plan.steps.iter().position(|&step| step == action)?)));
+        let reason = match position.and_then(|(plan, position)| self.looming(action, &plan.steps[..position])) {
+            Some(looming) => {
+                let gist = format!("{}; and {}", reason.gist, looming.gist);
+                reason.gist(gist).with([looming])
+            }
+            None => reason,
         };
         let serves = |&other: &u32| other != goal && self.writes(action, &self.planner.goals[other as usize].want);
         reason.with(few(self.goals().filter(serves).map(|other| self.neglect(other))))

@@ -67,10 +67,12 @@ impl<'a> Case<'a> {
                     vec![self.say_of(parent, text).because_of(earlier())]
                 };
             }
+            Selector(_) | ReactiveSelector(_) if position == 1 => {
+                earlier().next().map(|it| Reason { text: format!("earlier in {name}, {}", it.text), ..it })
+            }
             Selector(_) | ReactiveSelector(_) if position > 0 => {
-                let branches = if position == 1 { "the branch" } else { "every branch" };
                 let reason =
-                    self.say_of(parent, format!("{branches} before it in {name} failed")).because_of(earlier());
+                    self.say_of(parent, format!("every branch before it in {name} failed")).because_of(earlier());
                 let gists = reason.reasons.iter().rev().map(|it| it.gist.clone()).filter(|gist| !gist.is_empty());
                 let gist =
                     if (1..=2).contains(&reason.reasons.len()) { words::all_of(gists) } else { reason.text.clone() };
@@ -120,7 +122,8 @@ impl<'a> Case<'a> {
             Parallel(_) | Race(_) | Quorum { .. } => self.left_aside(parent, child),
             Random(_) => self.draw(parent, Some(position)),
             If { .. } => self.branching(parent),
-            Guard { when, .. } => say(format!("{name} {} shut", self.is())).because_of(self.condition_of(parent, when)),
+            Guard { when, .. } => say(format!("the `when` of {name} {} not hold", self.tense("does", "did")))
+                .because_of(self.condition_of(parent, when)),
             Repeat { times: Some(times), .. } | Retry { times: Some(times), .. } => {
                 say(format!("{name} {} no rounds to make", self.has())).with(count(times))
             }
@@ -186,7 +189,7 @@ impl<'a> Case<'a> {
         let has_ended = !is_fresh && !self.trace.was_active(Subject::Node(child.id));
         match (self.ticked(parent).last(), &parent.kind) {
             _ if has_ended => {
-                let text = format!("it has ended already, and {name} ticks only its unfinished children");
+                let text = format!("{} has ended, and {name} ticks only its unfinished children", self.name(child));
                 self.say_of(parent, text).with(self.last_outcome(child))
             }
             (Some(stop), _) => {
@@ -208,9 +211,9 @@ impl<'a> Case<'a> {
         let NodeKind::If { when, .. } = &node.kind else { return start.say_of(node, "it chose") };
         let branch = if start.seen(node, when).is_some_and(|it| it.value.is_true()) { "`then`" } else { "`else`" };
         let once = if start.is_past { format!(" when it started, {}", start.when()) } else { String::new() };
-        start
-            .say_of(node, format!("{} chose {branch}{once}", start.name(node)))
-            .because_of(start.condition_of(node, when))
+        let text = format!("{} chose {branch}{once}", start.name(node));
+        let reason = start.say_of(node, &text).because_of(start.condition_of(node, when));
+        if start.is_past { reason.gist_after(&text) } else { reason }
     }
 
     /// The draw of a `Random`: why it went as it did, or not to the child at `loser`.
@@ -239,19 +242,28 @@ impl<'a> Case<'a> {
         let total: f32 = (0..choices.len()).filter(takes_part).map(weight).sum();
         let odds = match rest(own) {
             _ if takes_part(&own) => {
-                format!("its odds were {} in {}", words::number(weight(own)), words::number(total))
+                format!("had odds of {} in {}", words::number(weight(own)), words::number(total))
             }
-            Some(draws) if weight(own) > 0.0 => format!("it had {draws} more to sit out, by its `rest`"),
-            _ => format!("its weight was {}", words::number(weight(own))),
+            Some(draws) if weight(own) > 0.0 => format!("had {draws} more to sit out, by its `rest`"),
+            _ => format!("had a `weight` of {}", words::number(weight(own))),
         };
-        let winner = loser.map_or("it".into(), |_| start.name(&choices[drawn].run));
+        let winner = start.name(&choices[drawn].run);
+        let whose = loser.map_or("which".into(), |loser| format!("and {}", start.name(&choices[loser].run)));
         let weighing = start.condition_of(node, &choices[own].weight).filter(|it| !it.values.is_empty());
-        start.say_of(node, format!("{name} drew {winner} {when} ({odds})")).with(weighing)
+        start.say_of(node, format!("{when}, {name} drew {winner}, {whose} {odds}")).with(weighing)
     }
 
     fn cooling(self, node: &Node, child: &Node, key: Option<&str>) -> Reason {
         let left = self.deadline(node).map_or("time".into(), |deadline| self.left(deadline));
-        let reason = self.say_of(node, format!("{} {} {left} left", self.name(node), self.has()));
+        let reason = self.say_of(
+            node,
+            match child.kind {
+                NodeKind::Action(..) | NodeKind::Named(..) | NodeKind::Tree { .. } => {
+                    format!("{} {} cooling down, with {left} left", self.name(child), self.is())
+                }
+                _ => format!("{} {} {left} left", self.name(node), self.has()),
+            },
+        );
         if let Some(key) = key {
             return reason.with([self.say_of(node, format!("all cooldowns with the key `{key}` share that deadline"))]);
         }

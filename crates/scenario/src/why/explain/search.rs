@@ -1,6 +1,8 @@
 //! What a search ran into: conditions that nothing can meet, and plans that cost more.
 
-use std::collections::BTreeSet;
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
 use etho_compiler::ir::{Expr, ExprKind, Subject};
 use etho_compiler::suggest::listing;
@@ -9,7 +11,8 @@ use etho_runtime::PlanOutcome;
 use super::planner::Agenda;
 use super::words::{self, number};
 use super::{Reason, few};
-use crate::datum::Datum;
+use crate::datum::{Datum, joined};
+use crate::evaluate::View;
 use crate::keys::each_term;
 use crate::why::CallKind;
 use crate::why::trace::Search;
@@ -32,13 +35,18 @@ impl Agenda<'_> {
         });
         let Some(search) = search else { return reason };
         let (want, met) = (self.planner.goals[goal as usize].want.conjuncts(), &mut BTreeSet::new());
+        let verb = format!("{title} wants");
         let unmet = search.survey().unmet.iter().filter_map(|&position| want.get(position));
-        let mut causes =
-            few(unmet.map(|want| self.unmeetable(self.goal(goal), "it wants", want, search, met, MOST_LINKS)));
+        let mut causes = few(unmet.map(|want| self.unmeetable(self.goal(goal), &verb, want, search, met, MOST_LINKS)));
         if causes.is_empty() && search.survey().is_whole {
             causes.push(say(format!("each part of the `want` of {title} can be met, but not all at once")));
         }
-        let reason = if outcome == PlanOutcome::Impossible { reason.because_of(causes) } else { reason.with(causes) };
+        let reason = if outcome == PlanOutcome::Impossible {
+            let lead = reason.text.clone();
+            reason.because_of(causes).gist_after(&lead)
+        } else {
+            reason.with(causes)
+        };
         reason.with(self.caveats(search))
     }
 
@@ -57,10 +65,15 @@ impl Agenda<'_> {
                 let (costs, own, other) = (case.tense("costs", "cost"), number(cost as f32), self.steps(other));
                 let plan = self.steps(plan);
                 say(match price.total_cmp(&cost) {
-                    std::cmp::Ordering::Equal => format!(
-                        "{other} {costs} {own}, as {plan} does, and lost the tie, which goes by `reward` and `priority`, then `rank`, then name"
+                    Ordering::Equal => format!(
+                        "{other} {costs} {own}, as {plan} does, and lost the tie, \
+                         which goes by `reward` and `priority`, then `rank`, then name"
                     ),
-                    _ => format!(
+                    Ordering::Less => format!(
+                        "{other} would cost only {}, but the search had begun from other facts or answers",
+                        number(*price as f32)
+                    ),
+                    Ordering::Greater => format!(
                         "the cheapest plan with it, {other}, {costs} {}, against {own} for {plan}",
                         number(*price as f32)
                     ),
@@ -106,20 +119,20 @@ impl Agenda<'_> {
         links: usize,
     ) -> Reason {
         let case = self.case;
-        let (spelt, values) = (case.speller(self.node.id).expr(condition), self.values(condition, search));
-        let told =
-            words::all_of(values.iter().map(|(name, value)| format!("`{name}` {} {}", case.is(), words::datum(value))));
-        let told = if told.is_empty() { told } else { format!(" ({told})") };
-        let writers: Vec<u32> =
-            (0..self.planner.actions.len() as u32).filter(|&it| self.writes(it, condition)).collect();
+        let (head, values) = self.lack(verb, condition, &search.keys);
+        let writers =
+            (0..self.planner.actions.len() as u32).filter(|&it| self.action(it) != owner && self.writes(it, condition));
         let (able, unable): (Vec<u32>, Vec<u32>) =
-            writers.iter().partition(|&&it| search.survey().actions[it as usize].can_run);
-        let names =
-            |actions: &[u32]| listing(actions.iter().map(|&it| &*self.planner.actions[it as usize].name), "and");
+            writers.partition(|&it| search.survey().actions[it as usize].can_run);
+        let names = |actions: &[u32]| listing(actions.iter().map(|&it| &*self.planner.actions[it as usize].name), "or");
+        let is_step = matches!(owner, Subject::Action(..));
         let text = match (&able[..], &unable[..]) {
-            ([], []) => format!("{verb} `{spelt}`, which no action can bring about{told}"),
-            ([], _) => format!("{verb} `{spelt}`{told}, and {} cannot run to bring that about", names(&unable)),
-            _ => format!("{verb} `{spelt}`{told}, and no use of {} brings that about", names(&able)),
+            ([], []) => format!("{head}, and no {}action changes that", if is_step { "other " } else { "" }),
+            ([], _) => format!("{head}; only {} could change that, and cannot run", names(&unable)),
+            _ if is_step && search.survey().unmet.is_empty() => {
+                format!("{head}, and no use of {} brings that about before the goal is met", names(&able))
+            }
+            _ => format!("{head}, and no use of {} brings that about", names(&able)),
         };
         let mut causes = Vec::new();
         for action in unable {
@@ -130,6 +143,48 @@ impl Agenda<'_> {
         Reason { values, ..case.say(owner, text).at(condition.span) }.because_of(causes)
     }
 
+    /// "`shoot` needs `enemy_visible`, which is false", with the values in the condition.
+    fn lack(self, verb: &str, condition: &Expr, changed: &[(u32, Datum)]) -> (String, Vec<(String, Datum)>) {
+        let case = self.case;
+        let (spelt, values) = (case.speller(self.node.id).expr(condition), self.values(condition, changed));
+        let told =
+            words::all_of(values.iter().map(|(name, value)| format!("`{name}` {} {}", case.is(), words::datum(value))));
+        let head = match &*condition.kind {
+            ExprKind::Key(_) => format!("{verb} `{spelt}`, which {} false", case.is()),
+            _ if told.is_empty() => format!("{verb} `{spelt}`"),
+            _ => format!("{verb} `{spelt}` ({told})"),
+        };
+        (head, values)
+    }
+
+    /// What a later step of the plan needs that is false after this think, and that no step `before` it changes. The
+    /// planner checks a plan only between steps, so it has not noticed yet. Only what keys alone decide is judged.
+    pub fn looming(self, action: u32, before: &[u32]) -> Option<Reason> {
+        let (case, think, is_open) = (self.case, self.case.think, Cell::new(false));
+        let (key, answers) = (|key| think.keys[key as usize].clone(), BTreeMap::new());
+        let view = View {
+            behavior: case.behavior,
+            key: &key,
+            answers: &answers,
+            entity: think.entity,
+            now: think.now,
+            seed: 0,
+        };
+        let is_false = |need: &&Expr| {
+            let outside = |expr: &Expr, _: &[Datum]| {
+                is_open.set(true);
+                Datum::zero(expr.ty, case.behavior)
+            };
+            is_open.set(need.contains(&|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Fold { .. })));
+            !is_open.get() && !view.evaluate_inside(need, &[], &[], &outside).is_true() && !is_open.get()
+        };
+        let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts);
+        let need = needs.filter(|need| !before.iter().any(|&step| self.writes(step, need))).find(is_false)?;
+        let (head, values) = self.lack(&format!("{} needs", self.name(action)), need, &[]);
+        let text = format!("{head}, so the plan will break unless that changes");
+        Some(Reason { values, ..case.say(self.action(action), text).at(need.span) })
+    }
+
     /// Whether an effect of the action assigns a key that the condition reads.
     pub fn writes(self, action: u32, condition: &Expr) -> bool {
         let effects = &self.planner.actions[action as usize].effects;
@@ -137,12 +192,13 @@ impl Agenda<'_> {
             .contains(&|kind| effects.iter().any(|effect| matches!(*kind, ExprKind::Key(key) if key == effect.key)))
     }
 
-    /// The keys that a condition reads, as they were when the search began, and the game's answers to its queries.
-    fn values(self, condition: &Expr, search: &Search) -> Vec<(String, Datum)> {
+    /// The keys that a condition reads, and the game's answers to its queries. `changed` has the keys that had other
+    /// values at the time.
+    fn values(self, condition: &Expr, changed: &[(u32, Datum)]) -> Vec<(String, Datum)> {
         let (behavior, think, mut values) = (self.case.behavior, self.case.think, Vec::new());
         each_term(condition, &mut |term| match *term.kind {
             ExprKind::Key(key) => {
-                let then = search.keys.iter().find(|(changed, _)| *changed == key).map(|(_, value)| value);
+                let then = changed.iter().find(|(other, _)| *other == key).map(|(_, value)| value);
                 values.push((
                     behavior.keys[key as usize].name.clone(),
                     then.unwrap_or(&think.keys[key as usize]).clone(),
@@ -152,9 +208,9 @@ impl Agenda<'_> {
                 let name = &behavior.queries[query as usize].name;
                 let asked = think.calls.iter().filter(|call| call.kind == CallKind::Query && call.name == *name);
                 let asked = asked.filter(|call| call.node == Some(self.node.id)).take(3);
-                values.extend(asked.filter_map(|call| {
-                    Some((format!("{name}({})", crate::datum::joined(&call.args)), call.reply.clone()?))
-                }));
+                values.extend(
+                    asked.filter_map(|call| Some((format!("{name}({})", joined(&call.args)), call.reply.clone()?))),
+                );
             }
             _ => {}
         });
@@ -177,7 +233,7 @@ impl Agenda<'_> {
         match position.and_then(|position| conditions.get(position)) {
             Some(condition) => {
                 let text = format!("{text}: {verb} `{}`", case.speller(self.node.id).expr(condition));
-                Reason { values: self.values(condition, search), ..case.say(owner, text).at(condition.span) }
+                Reason { values: self.values(condition, &search.keys), ..case.say(owner, text).at(condition.span) }
             }
             None => case.say(owner, text),
         }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Subject, Transition, Trigger};
+use etho_compiler::ir::{Expr, Subject, Transition, Trigger};
 use etho_compiler::suggest::listing;
 use etho_runtime::TraceKind;
 
+use super::case::Case;
 use super::machine::Chart;
 use super::{Reason, words};
 use crate::why::Mark;
@@ -41,11 +42,16 @@ impl<'a> Chart<'a> {
         let trigger = match &written.trigger {
             Trigger::Event { .. } => self.in_hand(step).map(|event| case.say(subject, format!("`{event}` came"))),
             Trigger::Polled { after: Some(after) } => {
-                Some(case.say(subject, format!("its `after: {}` {} up", case.speller(id).expr(after), case.is())))
+                Some(case.say(subject, format!("{} {} up", self.after(state, after), case.is())))
             }
             _ => None,
         };
         trigger.into_iter().chain(self.guard(step, state, transition)).collect()
+    }
+
+    /// "the `after: 5` of state `idle`".
+    fn after(self, source: u32, seconds: &Expr) -> String {
+        format!("the `after: {}` of {}", self.case.speller(self.node.id).expr(seconds), self.title(source))
     }
 
     /// The `when` that led up to a step.
@@ -60,9 +66,10 @@ impl<'a> Chart<'a> {
         self.case.trace.within(self.node.id, 0..step).rev().find_map(|(_, kind)| match kind {
             TraceKind::Heard { event } => {
                 let name = &self.case.behavior.events.get(event as usize)?.name;
-                // Its payload is known for sure only if no other of its name was about.
+                // Otherwise it may be a raised one, or another of the same name, with another payload.
                 let times = self.case.trace.during(self.node.id).filter(|it| it.1 == kind).count();
-                let delivered = self.case.think.events.iter().find(|it| it.name == *name && times == 1);
+                let is_sure = times == 1 && self.case.visit(self.node).is_some_and(|visit| !visit.is_fresh);
+                let delivered = self.case.think.events.iter().find(|it| it.name == *name && is_sure);
                 Some(delivered.map_or(name.clone(), ToString::to_string))
             }
             TraceKind::HeardDone { state } => {
@@ -149,12 +156,7 @@ impl<'a> Chart<'a> {
         let deadline = case.trace.deadline(id, case.trace.leading_to(step)).filter(|&it| it > case.think.now);
         match (deadline, &written.trigger) {
             (Some(deadline), Trigger::Polled { after: Some(after) }) => {
-                let text = format!(
-                    "its `after: {}` {} {} left",
-                    case.speller(id).expr(after),
-                    case.has(),
-                    case.left(deadline)
-                );
+                let text = format!("{} {} {} left", self.after(state, after), case.has(), case.left(deadline));
                 Some(case.say(subject, text))
             }
             (_, Trigger::Event { .. }) => {
@@ -174,7 +176,7 @@ impl<'a> Chart<'a> {
         }
         let events: &[u32] = if let Trigger::Event { events, .. } = &written.trigger { events } else { &[] };
         let matches = |name: &String| events.iter().any(|&event| case.behavior.events[event as usize].name == *name);
-        let is_delivered = |case: super::Case| case.think.events.iter().any(|event| matches(&event.name));
+        let is_delivered = |case: Case| case.think.events.iter().any(|event| matches(&event.name));
         if is_delivered(case) {
             return case.say(subject, format!("{names} came, but before the machine started or after it ended"));
         }

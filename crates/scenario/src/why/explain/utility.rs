@@ -6,7 +6,6 @@ use etho_runtime::TraceKind;
 use super::case::Case;
 use super::words::{self, number};
 use super::{Reason, few};
-use crate::datum::Datum;
 use crate::why::trace::Seen;
 use crate::why::{Considered, Mark, Score};
 
@@ -146,12 +145,7 @@ impl<'a> Ballot<'a> {
         }
         let after_scoring =
             self.candidates().map(|it| it.steps.end).max().unwrap_or(0)..case.trace.stretch(self.node.id).end;
-        let is_own_round = |it: &(usize, TraceKind)| it.1 != TraceKind::Ticked;
-        let deadline =
-            case.trace.within(self.node.id, after_scoring).take_while(is_own_round).find(|it| it.1 == TraceKind::Timer);
-        let deadline = deadline
-            .and_then(|(at, _)| case.trace.deadline(self.node.id, at..at + 1))
-            .filter(|&it| it > case.think.now);
+        let deadline = case.trace.deadline(self.node.id, after_scoring).filter(|&it| it > case.think.now);
         match deadline {
             _ if lead > 0.0 => {
                 let over = (rival.was_running && margin > 0.0)
@@ -162,7 +156,8 @@ impl<'a> Ballot<'a> {
             _ if !stays => format!("{winner} and {loser} both score {own}, and the first listed wins"),
             _ if lead == 0.0 => format!("{winner} and {loser} both score {own}, and the running one stays"),
             Some(deadline) if chosen.score + margin < rival.score => format!(
-                "{winner} {keeps} its place for the {} left of `min_time`, though {loser} {scores} {other} against its {own}",
+                "{winner} {keeps} its place for the {} left of `min_time`, \
+                 though {loser} {scores} {other} against its {own}",
                 case.left(deadline)
             ),
             _ if chosen.score + margin < rival.score => {
@@ -171,7 +166,8 @@ impl<'a> Ballot<'a> {
                 )
             }
             _ => format!(
-                "{winner} {keeps} its place: {loser} {scores} {other} against its {own}, and a lead of {} is within the `margin` of {}",
+                "{winner} {keeps} its place: {loser} {scores} {other} against its {own}, \
+                 and a lead of {} is within the `margin` of {}",
                 number(-lead),
                 number(margin)
             ),
@@ -259,7 +255,7 @@ impl<'a> Ballot<'a> {
             (false, _) => format!(", a `weight` of {} times {combined}", number(factor)),
         };
         let text = format!("{name} {} {}{sum}", case.tense("scores", "scored"), number(score.score));
-        let mut reason = case.say(self.subject(score), text).value("score", Datum::Float(score.score));
+        let mut reason = case.say(self.subject(score), text);
         let mut considered: Vec<&Considered> = score.considered.iter().collect();
         considered.sort_by(|a, b| a.score.total_cmp(&b.score));
         let details = considered.iter().enumerate().map(|(place, it)| {
@@ -283,8 +279,12 @@ impl<'a> Ballot<'a> {
             || case.say(subject, format!("its input {} {}", case.is(), number(considered.input))),
             |it| case.condition(subject, &it),
         );
-        let gives = format!(", which {} {}{remark}", case.tense("gives", "gave"), number(considered.score));
+        let (from, to) = written.range;
+        let is_outside = considered.input < from.min(to) || considered.input > from.max(to);
+        let outside = is_outside.then(|| format!(", outside its range of {} to {}", number(from), number(to)));
+        let (verb, result) = (case.tense("gives", "gave"), number(considered.score));
+        let gives = format!("{}, which {verb} {result}{remark}", outside.unwrap_or_default());
         let reason = Reason { text: format!("{}{gives}", input.text), gist: format!("{}{gives}", input.text), ..input };
-        reason.at(written.span).value("score", Datum::Float(considered.score))
+        reason.at(written.span)
     }
 }

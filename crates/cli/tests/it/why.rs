@@ -1,0 +1,233 @@
+//! `etho why`.
+
+use crate::folder::{Folder, Ran, etho, repository};
+
+/// Each question, as arguments with spaces between, followed by its answer.
+fn transcript(ask: impl Fn(&[&str]) -> Ran, questions: &[&str]) -> String {
+    let answer = |question: &&str| {
+        let args: Vec<&str> = ["why"].into_iter().chain(question.split(' ')).collect();
+        format!("$ etho why {question}\n{}", ask(&args).exits(0).out)
+    };
+    questions.iter().map(answer).collect::<Vec<_>>().join("\n").replace("behaviors/", "")
+}
+
+/// A behavior and a test of these steps.
+fn staged(behavior: &str, steps: &str) -> Folder {
+    let test = format!(r#"(behavior: "it.ron", tests: [(name: "t", steps: [{steps}])])"#);
+    Folder::with(&[("it.ron", behavior), ("it.test.ron", &test)])
+}
+
+fn ask(folder: &Folder, questions: &[&str]) -> String {
+    transcript(|args| folder.etho(&[&["why", "it.test.ron"], &args[1..]].concat()), questions)
+}
+
+#[test]
+fn the_examples_are_explained() {
+    let questions = [
+        "behaviors/boss.test.ron",
+        "behaviors/boss.test.ron slam --step 1",
+        "behaviors/boss.test.ron slam --at 2",
+        "behaviors/boss.test.ron throw --step 4",
+        "behaviors/boss.test.ron recover",
+        "behaviors/boss.test.ron lift",
+        "behaviors/soldier.test.ron chase --step 5",
+        "behaviors/soldier.test.ron patrol --step 5",
+        "behaviors/tactics.test.ron heal --step 2",
+        "behaviors/shooter.test.json fire --test again --step 1",
+        "behaviors/shooter.test.json pickup --test again",
+        "behaviors/villager.test.ron forage --test reach --step 2",
+        "behaviors/guard.test.ron attack --step 2",
+        "behaviors/guard.test.ron guard.ron:13 --step 2",
+        "behaviors/neutral.test.ron --step 2",
+        "behaviors/bandit.test.ron attack --agent 3 --step 2",
+    ];
+    insta::assert_snapshot!(transcript(etho, &questions));
+}
+
+#[test]
+fn conditions_are_explained_by_the_values_that_they_saw() {
+    let behavior = r#"(
+    records: ["foe(who: entity, distance: float)"],
+    inputs: {"foes": "list(foe, 4)", "hp": "float"}, vars: {"ammo": "int = 3"},
+    events: ["hit"], queries: ["visible(who: entity) -> bool"],
+    actions: ["shoot", "flinch", "taunt", "rest", "idle"],
+    root: ReactiveSequence([
+        Once(Do("ammo -= 3")),
+        ReactiveSelector([
+            Guard(when: "any(f in foes, f.distance < 10 && visible(f.who))", run: Do("shoot")),
+            Guard(when: "got('hit') || ammo > 0", run: Do("flinch")),
+            Guard(when: "random(0, 1) > 1", run: Do("taunt")),
+            Guard(when: "hp >= 50", run: Do("rest")),
+            Do("idle"),
+        ]),
+    ]),
+)"#;
+    let folder = staged(behavior, r#"(set: ["foes = [foe(#2, 30), foe(#3, 4)]", "hp = 49.99999"]), ()"#);
+    insta::assert_snapshot!(ask(&folder, &["shoot", "flinch", "taunt", "rest"]));
+}
+
+#[test]
+fn tree_nodes_say_what_they_decided_and_when() {
+    let behavior = r#"(
+    inputs: {"bold": "bool"},
+    actions: ["a", "b", "c", "d", "e", "f", "g", "h", "i"],
+    root: Parallel([
+        If(when: "bold", then: Do("a"), else: Do("b")),
+        Selector([Sequence([Check("bold"), Do("c")]), Do("d")]),
+        Random([(weight: 0, run: Do("e")), (weight: 2, run: Do("f"))]),
+        ForceSuccess(Timeout(seconds: 1, run: Do("g"))),
+        Race([Do("h"), Wait(1)]),
+        Sequence([Wait(5), Do("i")]),
+    ]),
+)"#;
+    let folder = staged(behavior, r#"(), (at: 1, set: ["bold = true"]), (at: 2)"#);
+    insta::assert_snapshot!(ask(&folder, &["a", "c", "e", "g --at 1", "h --at 1", "h", "i"]));
+}
+
+#[test]
+fn a_state_is_traced_to_the_transitions_that_would_enter_it() {
+    let behavior = r#"(
+    events: ["hit(damage: float)", "whistle", "knock"], inputs: {"hp": "float = 10"},
+    root: Machine(transitions: [(to: "fleeing", on: "knock")], states: [
+        (name: "calm", transitions: [
+            (to: "angry", on: "hit", when: "event.damage > 5"),
+            (to: "heeling", on: "whistle"),
+            (to: "bored", after: 9),
+            (on: "knock"),
+        ]),
+        (name: "angry", transitions: [(to: "raging", when: "hp < 5")]),
+        (name: "raging"), (name: "heeling"), (name: "bored"), (name: "fleeing"),
+    ]),
+)"#;
+    let folder = staged(behavior, r#"(), (at: 1, send: ["hit(2)"]), (at: 2, send: ["knock"])"#);
+    insta::assert_snapshot!(ask(&folder, &["angry --at 1", "raging", "heeling", "bored", "fleeing", "calm"]));
+}
+
+#[test]
+fn a_planner_names_the_cheaper_plan_the_earlier_goal_and_the_broken_plan() {
+    let behavior = r#"(
+    inputs: {"thirsty": "bool = true", "shop_open": "bool = true", "has_key": "bool"},
+    vars: {"money": "int(0..20)", "beer": "bool", "rested": "bool", "inside": "bool"},
+    actions: ["act"],
+    root: Planner(
+        goals: [(name: "drink", when: "thirsty", want: "beer"), (name: "rest", want: "rested")],
+        actions: [
+            (name: "work", effects: ["money += 10"], run: Do("act")),
+            (name: "buy", needs: "shop_open && money >= 10", effects: ["beer = true"], run: Do("act")),
+            (name: "brew", cost: 5, effects: ["beer = true"], run: Do("act")),
+            (name: "enter", needs: "has_key", effects: ["inside = true"]),
+            (name: "sleep", needs: "inside", effects: ["rested = true"]),
+        ],
+    ),
+)"#;
+    let steps = r#"(), (answer: {"act": "success"}), (set: ["shop_open = false"], answer: {"act": "failure"}), ()"#;
+    let questions = ["brew --step 2", "buy --step 1", "rest --step 1", "brew --step 3", "drink", "rest"];
+    insta::assert_snapshot!(ask(&staged(behavior, steps), &questions));
+}
+
+#[test]
+fn a_utility_node_names_the_rule_that_decided() {
+    let behavior = r#"(
+    inputs: {"x": "float", "alarm": "bool"}, actions: ["act"],
+    root: Parallel([
+        Utility(min_time: 3, options: [
+            (name: "slow", weight: 0.5, run: Idle),
+            (name: "eager", consider: [(of: "x")], run: Idle),
+            (name: "urgent", rank: 1, weight: 0.1, consider: [(of: "alarm")], run: Idle),
+        ]),
+        Utility(pick: Weighted(0.5), options: [
+            (name: "likely", run: Idle), (name: "near", weight: 0.9, run: Idle), (name: "far", weight: 0.2, run: Idle),
+            (name: "shut", when: "alarm && x > 1", run: Idle),
+        ]),
+    ]),
+)"#;
+    let folder = staged(behavior, r#"(), (at: 1, set: ["x = 0.9"]), (at: 2, set: ["alarm = true"])"#);
+    insta::assert_snapshot!(ask(&folder, &["eager --at 1", "urgent", "near --at 0", "likely", "far", "shut"]));
+}
+
+#[test]
+fn a_later_step_says_what_it_lacks_before_the_planner_has_noticed() {
+    let shooter = std::fs::read_to_string(repository().join("behaviors/shooter.json")).unwrap();
+    let steps = r#"(), (set: ["has_weapon = true", "enemy_visible = false"], answer: {"pick_up": "success"})"#;
+    let test = format!(r#"(behavior: "it.json", tests: [(name: "t", steps: [{steps}])])"#);
+    let folder = Folder::with(&[("it.json", &shooter), ("it.test.ron", &test)]);
+    assert!(!ask(&folder, &["fire --step 1"]).contains("will break"));
+    assert!(ask(&folder, &["fire"]).contains("`shoot` needs `enemy_visible`, which is false, so the plan will break"));
+}
+
+#[test]
+fn a_token_is_traced_to_its_holders() {
+    let behavior = r#"(tokens: {"melee": 2}, actions: ["attack"], root: Claim(token: "melee", run: Do("attack")))"#;
+    let test = r#"(behavior: "it.ron", tests: [(name: "t", agents: [(name: "a"), (name: "b"), (name: "c")], steps: [(), ()])])"#;
+    let folder = Folder::with(&[("it.ron", behavior), ("it.test.ron", test)]);
+    folder
+        .etho(&["why", "it.test.ron", "attack", "--agent", "c"])
+        .exits(0)
+        .says("all 2 `melee` tokens are held, by #1 and #2");
+    folder.etho(&["why", "it.test.ron", "--agent", "d"]).exits(2).says("no agent named `d`");
+}
+
+#[test]
+fn a_recording_finds_its_sources_and_says_when_they_have_been_edited() {
+    let example = |name: &str| std::fs::read_to_string(repository().join("behaviors").join(name)).unwrap();
+    let folder = Folder::with(&[("ai/boss.ron", &example("boss.ron")), ("ai/fighter.ron", &example("fighter.ron"))]);
+    folder.etho(&["build", "ai", "--strip", "-o", "pack"]).exits(0);
+    for (file, recording) in [("ai/boss.ron", "plain"), ("pack", "stripped")] {
+        folder.etho(&["run", file, "--agents", "5", "--ticks", "200", "--record", recording]).exits(0);
+    }
+    let question = |file| ["why", file, "phase2", "--agent", "#3", "--at", "3", "--format", "json"];
+    let answer = folder.etho(&question("plain")).exits(0).json();
+    assert_eq!(
+        (&answer["entity"], &answer["tick"], &answer["notes"]),
+        (&3.into(), &180.into(), &serde_json::json!([]))
+    );
+    let explanation = &answer["explanations"][0];
+    assert_eq!((&explanation["file"], &explanation["line"]), (&"ai/boss.ron".into(), &15.into()));
+    assert_eq!((&explanation["happened"], &explanation["mark"]), (&true.into(), &"active".into()));
+    assert_eq!(explanation["reasons"][0]["reasons"][0]["values"][0]["name"], "hp");
+
+    folder.etho(&question("stripped")).exits(2).says("--source");
+    assert_eq!(folder.etho(&[&question("stripped")[..], &["--source", "ai"]].concat()).exits(0).json(), answer);
+
+    folder.write("ai/boss.ron", example("boss.ron").replace("'roar'", "'purr'"));
+    folder.etho(&["why", "plain"]).exits(0).says("another version of `boss`").says("`play` has other arguments");
+    folder.write("ai/boss.ron", "(root: Do(\"nothing\"))");
+    folder.etho(&["why", "plain"]).exits(1).says("`nothing`");
+    folder.etho(&["why", "plain", "--agent", "9"]).exits(2).says("there is no agent 9");
+    folder.etho(&["why", "pack"]).exits(1).says("not an etho recording");
+}
+
+#[test]
+fn wrong_questions_get_help_and_a_failed_test_is_shown_up_to_its_failure() {
+    let why = |args: &[&str]| etho(&[&["why", "behaviors/boss.test.ron"], args].concat());
+    why(&["bombrad"]).exits(2).says("did you mean `bombard`?");
+    why(&["boss.ron:2"]).exits(2).says("nothing that runs is written at");
+    why(&["other.ron:9"]).exits(2).says("is not a source of `boss`");
+    why(&["boss.ron:10:50", "--step", "2"]).exits(0).says("`player_distance < 3` is true");
+    why(&["--step", "9"]).exits(2).says("only 8 steps");
+    why(&["--test", "nope"]).exits(2).says("`changes style with its phase`");
+    why(&["--at", "NaN"]).exits(2);
+    etho(&["why", "behaviors/boss.ron"]).exits(2).says("is not a test file");
+    let folder = staged(r#"(actions: ["a", "b"], root: Selector([Do("a"), Do("b")]))"#, r#"(expect: ["start b"]), ()"#);
+    folder.etho(&["why", "it.test.ron", "b"]).exits(0).says("failed at step 1").says("`a` has priority");
+}
+
+#[test]
+fn names_and_texts_cannot_steer_the_terminal() {
+    let behavior = r#"(commands: ["say(what: text)"], root: Machine(states: [
+        (name: "\u{1b}[2J\u{9b}\nforged", enter: ["say('\u{1b}]0;x\u{202e}')"]),
+    ]))"#;
+    let ran = staged(behavior, "()").etho(&["why", "it.test.ron"]).exits(0).says(r"\u{1b}[2J");
+    assert!(!ran.out.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !ran.out.contains("\nforged"), "{}", ran.out);
+}
+
+#[test]
+fn the_manual_shows_what_the_command_prints() {
+    let page = std::fs::read_to_string(repository().join("docs/why.md")).unwrap();
+    let shown: Vec<_> =
+        page.split("```text\n$ etho ").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
+    assert!(shown.len() >= 3);
+    for (command, output) in shown.into_iter().map(|block| block.split_once('\n').unwrap()) {
+        assert_eq!(etho(&command.split(' ').collect::<Vec<_>>()).exits(0).out, output, "{command}");
+    }
+}
