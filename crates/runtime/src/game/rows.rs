@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch, mask32x16, prelude::*, u32x16};
 
 use crate::store::{GROUPS, LANES, Mask, Ones, ones};
 
@@ -86,21 +86,56 @@ const POSITIONS: [[u8; 8]; 256] = {
     table
 };
 
-/// Lists the rows eight lanes at a time, with no branch that depends on the lanes.
+/// Lists the rows many lanes at a time, with no branch that depends on the lanes.
 pub(super) fn list<'r>(lanes: &Mask, used: u32, first: usize, level: Level, room: &'r mut Vec<Row>) -> &'r [Row] {
-    if room.len() < LANES + 8 {
-        room.resize(LANES + 8, Row(0));
+    if room.len() < LANES + 64 {
+        room.resize(LANES + 64, Row(0));
     }
     let mut count = 0;
-    dispatch!(level, _simd => {
+    dispatch!(level, simd => {
         for group in ones(used.into()) {
-            for (eighth, byte) in lanes.0[group % GROUPS].to_le_bytes().into_iter().enumerate() {
-                let (base, positions) = ((first + group * 64 + eighth * 8) as u32, &POSITIONS[usize::from(byte)]);
-                let rows: [Row; 8] = core::array::from_fn(|at| Row(base + u32::from(positions[at])));
-                room[count..count + 8].copy_from_slice(&rows);
-                count += byte.count_ones() as usize;
-            }
+            let lanes = lanes.0[group % GROUPS];
+            list_group(simd, lanes, (first + group * 64) as u32, &mut room[count..count + 64]);
+            count += lanes.count_ones() as usize;
         }
     });
     &room[..count]
+}
+
+/// Leaves anything in the rest of `to`.
+#[inline(always)]
+fn list_group<S: Simd>(simd: S, lanes: u64, first: u32, to: &mut [Row]) {
+    let before = |lane: u32| (lanes & !(u64::MAX << lane)).count_ones().min(lane) as usize;
+    // Only the widest vectors have an instruction for this.
+    if <S::u32s as SimdBase<S>>::LEN == 16 {
+        let ascending = u32x16::from_fn(simd, |lane| lane as u32) + first;
+        for lane in [0, 16, 32, 48] {
+            let indices = (ascending + lane).compress(mask32x16::from_bitmask(simd, lanes >> lane));
+            to[before(lane)..][..16].copy_from_slice(&<[u32; 16]>::from(indices).map(Row));
+        }
+    } else {
+        for lane in [0, 8, 16, 24, 32, 40, 48, 56] {
+            let positions = &POSITIONS[usize::from((lanes >> lane) as u8)];
+            let rows: [Row; 8] = core::array::from_fn(|at| Row(first + lane + u32::from(positions[at])));
+            to[before(lane)..][..8].copy_from_slice(&rows);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vectors::{Kernels, Vectors};
+
+    #[test]
+    fn every_width_lists_the_rows_in_order() {
+        let patterns = [u64::MAX, 0, 1, 1 << 63, 0x8000_ffff_0001_0180, 0x9e37_79b9_7f4a_7c15];
+        for lanes in [Mask::ALL, Mask(core::array::from_fn(|group| patterns[group % patterns.len()]))] {
+            let (used, mut room) = (lanes.used(GROUPS), Vec::new());
+            for vectors in [Vectors::Scalar, Vectors::Bits128, Vectors::Bits256, Vectors::Bits512] {
+                let listed = list(&lanes, used, LANES, Kernels::new(vectors).level, &mut room);
+                assert!(listed.iter().copied().eq(Rows::new(&lanes, used, LANES)), "{vectors}");
+            }
+        }
+    }
 }
