@@ -61,8 +61,21 @@ pub fn seal(bytes: &mut [u8]) {
     if length >= HEADER + TRAILER {
         bytes[HEADER - 8..HEADER].copy_from_slice(&(length as u64).to_le_bytes());
         let (content, checksum) = bytes.split_at_mut(length - TRAILER);
-        checksum.copy_from_slice(&crc32fast::hash(content).to_le_bytes());
+        checksum.copy_from_slice(&crc32(content).to_le_bytes());
     }
+}
+
+#[cfg(etho_small)]
+use crc32_by_bytes as crc32;
+#[cfg(not(etho_small))]
+use crc32fast::hash as crc32;
+
+/// The same sum as `crc32fast`'s, whose tables would be a tenth of the web's download.
+#[cfg(any(etho_small, test))]
+fn crc32_by_bytes(bytes: &[u8]) -> u32 {
+    let shift = |sum: u32, _| sum >> 1 ^ if sum & 1 == 0 { 0 } else { 0xedb8_8320 };
+    let table: [u32; 256] = core::array::from_fn(|byte| (0..8).fold(byte as u32, shift));
+    !bytes.iter().fold(!0, |sum, &byte| sum >> 8 ^ table[usize::from(sum as u8 ^ byte)])
 }
 
 /// A file whose frame has been checked.
@@ -92,7 +105,7 @@ impl<'a> Sections<'a> {
         if found < expected {
             return Err(Error::Truncated { kind: kind.name, found, expected });
         }
-        if found > expected || version == 0 || checksum != crc32fast::hash(content).to_le_bytes() {
+        if found > expected || version == 0 || checksum != crc32(content).to_le_bytes() {
             return Err(Error::Checksum { kind: kind.name });
         }
 
@@ -118,5 +131,13 @@ impl<'a> Sections<'a> {
 
     pub fn required(&self, tag: Tag) -> Result<&'a [u8], Error> {
         self.optional(tag).ok_or_else(|| Error::Malformed(format!("the section `{}` is missing", tag.escape_ascii())))
+    }
+}
+
+#[test]
+fn both_checksums_agree() {
+    let bytes: Vec<u8> = (0..1000u32).map(|number| (number * number / 3) as u8).collect();
+    for length in [0, 1, 7, 64, 1000] {
+        assert_eq!(crc32_by_bytes(&bytes[..length]), crc32fast::hash(&bytes[..length]));
     }
 }

@@ -47,7 +47,12 @@ pub fn int_remainder(a: i32, b: i32) -> i32 {
 pub fn sqrt(x: f32) -> f32 {
     #[cfg(feature = "std")]
     return std::primitive::f32::sqrt(x);
-    #[cfg(not(feature = "std"))]
+    #[cfg(all(not(feature = "std"), target_arch = "wasm32", target_feature = "simd128"))]
+    {
+        use core::arch::wasm32::{f32x4_extract_lane, f32x4_splat, f32x4_sqrt};
+        f32x4_extract_lane::<0>(f32x4_sqrt(f32x4_splat(x)))
+    }
+    #[cfg(not(any(feature = "std", all(target_arch = "wasm32", target_feature = "simd128"))))]
     libm::sqrtf(x)
 }
 

@@ -3,10 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::{
-    Error,
-    wire::{Reader, Wire},
-};
+use crate::wire::{Source, Wire};
 
 /// A column of bits: a bool, a piece of control state, or a set of lanes. The fixed ones come first, then the
 /// behavior's state, then temporaries.
@@ -103,8 +100,8 @@ impl Wire for Bit {
         self.0.write(out);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        reader.read().map(Self)
+    fn take(source: &mut Source) -> Self {
+        Self(source.take())
     }
 }
 
@@ -113,10 +110,11 @@ impl Wire for Word {
         self.0.write(out);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        match reader.read::<u32>()? {
-            raw if raw & 3 == 3 => Err(Error::malformed("a register is of no known kind")),
-            raw => Ok(Self(raw)),
+    fn take(source: &mut Source) -> Self {
+        let raw: u32 = source.take();
+        if raw & 3 == 3 {
+            source.fail("a register is of no known kind");
         }
+        Self(raw)
     }
 }

@@ -4,12 +4,14 @@ use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use crate::Error;
 
+const ENDS_EARLY: &str = "a section ends early";
+
 /// Bytes that are still to be read.
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], Error> {
-        let (taken, rest) = self.0.split_at_checked(count).ok_or_else(|| Error::malformed("a section ends early"))?;
+        let (taken, rest) = self.0.split_at_checked(count).ok_or_else(|| Error::malformed(ENDS_EARLY))?;
         self.0 = rest;
         Ok(taken)
     }
@@ -21,7 +23,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read<T: Wire>(&mut self) -> Result<T, Error> {
-        T::read(self)
+        let mut source = Source { rest: self.0, failure: None };
+        let value = T::take(&mut source);
+        self.0 = source.rest;
+        source.failure.map_or(Ok(value), Err)
     }
 
     /// Reads one value that must fill the bytes.
@@ -32,10 +37,46 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The bytes of one [`Reader::read`]. After a failure it gives zeroes, and what is made of them is thrown away. That
+/// spares each field a path for errors, which would be most of a reader's code.
+pub struct Source<'a> {
+    rest: &'a [u8],
+    failure: Option<Error>,
+}
+
+impl<'a> Source<'a> {
+    pub fn take<T: Wire>(&mut self) -> T {
+        T::take(self)
+    }
+
+    /// The first cause counts.
+    #[cold]
+    pub fn fail(&mut self, cause: &str) {
+        self.rest = &[];
+        self.failure.get_or_insert_with(|| Error::malformed(cause));
+    }
+
+    #[cold]
+    pub fn unknown(&mut self, what: &str, number: u8) {
+        self.fail(&format!("{what} number {number} is unknown; it may come from a newer etho"));
+    }
+
+    fn bytes(&mut self, count: usize) -> &'a [u8] {
+        self.rest.split_off(..count).unwrap_or_else(|| {
+            self.fail(ENDS_EARLY);
+            &[]
+        })
+    }
+
+    fn array<const N: usize>(&mut self) -> [u8; N] {
+        self.bytes(N).try_into().unwrap_or([0; N])
+    }
+}
+
 /// Something with a stored form of at least one byte.
 pub trait Wire: Sized {
     fn write(&self, out: &mut Vec<u8>);
-    fn read(reader: &mut Reader) -> Result<Self, Error>;
+    fn take(source: &mut Source) -> Self;
 }
 
 impl Wire for u64 {
@@ -48,16 +89,17 @@ impl Wire for u64 {
         out.push(rest as u8);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
+    fn take(source: &mut Source) -> Self {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
-            let [byte] = reader.array()?;
+            let [byte] = source.array();
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
-                return Ok(value);
+                return value;
             }
         }
-        Err(Error::malformed("a number is too long"))
+        source.fail("a number is too long");
+        0
     }
 }
 
@@ -66,8 +108,11 @@ impl Wire for u32 {
         u64::from(*self).write(out);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        Self::try_from(u64::read(reader)?).map_err(|_| Error::malformed("a number is too large"))
+    fn take(source: &mut Source) -> Self {
+        Self::try_from(u64::take(source)).unwrap_or_else(|_| {
+            source.fail("a number is too large");
+            0
+        })
     }
 }
 
@@ -76,12 +121,12 @@ impl Wire for bool {
         out.push(u8::from(*self));
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        match reader.array()? {
-            [0] => Ok(false),
-            [1] => Ok(true),
-            [other] => Err(Error::Malformed(format!("{other} is neither true nor false"))),
+    fn take(source: &mut Source) -> Self {
+        let [byte] = source.array();
+        if byte > 1 {
+            source.fail(&format!("{byte} is neither true nor false"));
         }
+        byte == 1
     }
 }
 
@@ -92,8 +137,8 @@ macro_rules! little_endian {
                 out.extend_from_slice(&self.to_le_bytes());
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
-                reader.array().map(Self::from_le_bytes)
+            fn take(source: &mut Source) -> Self {
+                Self::from_le_bytes(source.array())
             }
         }
     )*};
@@ -106,9 +151,13 @@ impl Wire for String {
         out.extend_from_slice(self.as_bytes());
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        let length = u32::read(reader)? as usize;
-        core::str::from_utf8(reader.bytes(length)?).map(String::from).map_err(|_| Error::malformed("text is not UTF-8"))
+    fn take(source: &mut Source) -> Self {
+        let length = u32::take(source) as usize;
+        let text = core::str::from_utf8(source.bytes(length));
+        if text.is_err() {
+            source.fail("text is not UTF-8");
+        }
+        text.unwrap_or_default().into()
     }
 }
 
@@ -123,8 +172,12 @@ impl<T: Wire> Wire for Vec<T> {
     }
 
     /// Memory grows with the items that are really there, never with the stated count.
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        (0..u32::read(reader)?).map(|_| T::read(reader)).collect()
+    fn take(source: &mut Source) -> Self {
+        let (count, mut items) = (u32::take(source) as usize, Vec::new());
+        while items.len() < count && source.failure.is_none() {
+            items.push(source.take());
+        }
+        items
     }
 }
 
@@ -133,8 +186,8 @@ impl<T: Wire> Wire for Box<[T]> {
         write_all(self, out);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        Vec::read(reader).map(Vec::into_boxed_slice)
+    fn take(source: &mut Source) -> Self {
+        Vec::take(source).into_boxed_slice()
     }
 }
 
@@ -144,8 +197,8 @@ impl<T: Wire> Wire for Option<T> {
         self.iter().for_each(|value| value.write(out));
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        bool::read(reader)?.then(|| T::read(reader)).transpose()
+    fn take(source: &mut Source) -> Self {
+        bool::take(source).then(|| source.take())
     }
 }
 
@@ -155,8 +208,8 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
         self.1.write(out);
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        Ok((reader.read()?, reader.read()?))
+    fn take(source: &mut Source) -> Self {
+        (source.take(), source.take())
     }
 }
 
@@ -169,8 +222,8 @@ macro_rules! wire_struct {
                 $($crate::wire::Wire::write(&self.$field, out);)+
             }
 
-            fn read(reader: &mut $crate::wire::Reader) -> Result<Self, $crate::Error> {
-                Ok(Self { $($field: reader.read()?),+ })
+            fn take(source: &mut $crate::wire::Source) -> Self {
+                Self { $($field: source.take()),+ }
             }
         }
     };
@@ -191,14 +244,19 @@ macro_rules! wire_enum {
                 }
             }
 
-            fn read(reader: &mut $crate::wire::Reader) -> Result<Self, $crate::Error> {
-                match reader.read::<u8>()? {
-                    $($number => {
-                        $($(let $field = reader.read()?;)+)?
-                        $(let $only = reader.read()?;)?
-                        Ok(Self::$variant $({ $($field),+ })? $(($only))?)
-                    })+
-                    other => Err($crate::wire::unknown(stringify!($name), other)),
+            fn take(source: &mut $crate::wire::Source) -> Self {
+                let mut number: u8 = source.take();
+                loop {
+                    match number {
+                        $($number => {
+                            $($(let $field = source.take();)+)?
+                            $(let $only = source.take();)?
+                            return Self::$variant $({ $($field),+ })? $(($only))?;
+                        })+
+                        _ => source.unknown(stringify!($name), number),
+                    }
+                    // Any variant will do now.
+                    number = [$($number),+][0];
                 }
             }
         }
@@ -207,7 +265,3 @@ macro_rules! wire_enum {
 
 /// What the macros write to, named here so that their users need not import `alloc`.
 pub type Bytes = Vec<u8>;
-
-pub fn unknown(what: &str, number: u8) -> Error {
-    Error::Malformed(format!("{what} number {number} is unknown; it may come from a newer etho"))
-}

@@ -19,11 +19,15 @@ mod game;
 mod handle;
 mod live;
 mod manifest;
+mod order;
 mod pack;
 mod plan;
 mod store;
 mod value;
 mod vectors;
+
+/// Whether this is the build for the npm package, which is made for size and can neither record nor trace.
+const IS_SMALL: bool = cfg!(etho_small);
 
 pub use crowd::{Crowd, Job, Options, Param, RunningAction, Spawn, Tick};
 pub use error::{Error, ErrorKind};

@@ -1,11 +1,12 @@
 //! What a game offers to behaviors, as a file for `etho check --manifest`.
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::fmt::{self, Write};
 
 use etho_format::CallKind;
 
 use crate::Type;
+use crate::order::SmallMap;
 
 /// The actions, commands, queries and inputs of a game. Its [`Display`](fmt::Display) form is the JSON file.
 ///
@@ -13,8 +14,8 @@ use crate::Type;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Manifest {
     /// Parameters and result. Events are here too, for reloads to check, but are not part of the file.
-    pub(crate) calls: BTreeMap<(CallKind, String), (Vec<Type>, Option<Type>)>,
-    pub(crate) inputs: BTreeMap<String, Input>,
+    pub(crate) calls: SmallMap<(CallKind, String), (Vec<Type>, Option<Type>)>,
+    pub(crate) inputs: SmallMap<String, Input>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl fmt::Display for Manifest {
                 f.write_char('}')
             })?;
         }
-        table(f, "inputs", self.inputs.iter(), |f, input| match input {
+        table(f, "inputs", self.inputs.iter().map(|(name, input)| (name, input)), |f, input| match input {
             Input::Value(ty) => write!(f, "\"{ty}\""),
             Input::List(fields) => types(f, fields),
         })?;

@@ -21,7 +21,7 @@ pub enum Type {
 }
 
 impl Type {
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub(crate) fn of(stored: format::Type) -> Self {
         match stored {
             format::Type::Bool => Self::Bool,
@@ -169,12 +169,12 @@ impl Value {
 /// A value as columns hold it. Words that its type does not take are zero.
 pub(crate) type Words = [u32; 3];
 
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 pub(crate) fn halves(wide: u64) -> Words {
     [wide as u32, (wide >> 32) as u32, 0]
 }
 
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 pub(crate) fn joined(low: u32, high: u32) -> u64 {
     u64::from(low) | u64::from(high) << 32
 }
@@ -264,7 +264,7 @@ impl sealed::Stored for Value {
 }
 
 /// Whether `T` is exactly this type and can be copied to and from its words.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 pub(crate) fn is_plain<T: Data>(ty: format::Type) -> bool {
     T::WORDS > 0 && T::TYPE == Some(Type::of(ty))
 }

@@ -241,6 +241,15 @@ export class Crowd {
     this.link.take(this.link.exports.set_planning(perTick, whole("`atOnce`", atOnce)));
   }
 
+  /**
+   * Has searches wait for a `Planner` of `etho/planner` to serve them in its worker, unless `atOnce` states are enough
+   * for them. {@link spreadPlanning} ends this.
+   */
+  deferPlanning(atOnce = 0): void {
+    this.link.take(this.link.exports.set_planning(0, whole("`atOnce`", atOnce)));
+  }
+
+  /** How many searches are in the queue or with a worker. */
   get waitingSearches(): number {
     return this.link.take(this.link.exports.measure(Measure.Searches));
   }

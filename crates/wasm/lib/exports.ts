@@ -59,4 +59,9 @@ export interface Exports extends BaseExports {
   save_agent(agent: bigint): void;
   load(isAgent: number, remaps: number, shift: number): void;
   plan(agent: bigint, planner: number): void;
+
+  take_search(): void;
+  finish_search(agent: bigint, planner: number, goal: number): void;
+  return_search(ticket: number): void;
+  texts(): void;
 }

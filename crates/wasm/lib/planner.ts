@@ -1,10 +1,10 @@
 // Searches for plans in a worker, so that the page keeps drawing.
 
 import type { Crowd } from "./crowd.js";
-import { EthoError, whole } from "./error.js";
+import { EthoError, mistyped, whole } from "./error.js";
 import type { Agent } from "./handles.js";
 import type { Value } from "./values.js";
-import type { Reply, Request } from "./worker.js";
+import type { Reply, Request, Result } from "./worker.js";
 
 export interface PlannerOptions {
   /**
@@ -20,6 +20,11 @@ export interface PlanOptions {
   /** Which of the behavior's `Planner` nodes, from 0 in the order of the file. */
   planner?: number;
   /** Cancels the search. The promise is then rejected with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface ServeOptions {
+  /** Cancels the search that is running, which goes back to its place in the queue, and rejects the promise. */
   signal?: AbortSignal;
 }
 
@@ -39,7 +44,7 @@ export interface Plan {
 
 interface Search {
   request: Request;
-  resolve(plan: Plan): void;
+  resolve(result: Result): void;
   reject(reason: unknown): void;
 }
 
@@ -56,6 +61,8 @@ export class Planner {
   readonly #queries: string | undefined;
   /** The first is with the worker. */
   readonly #searches: Search[] = [];
+  readonly #served = new WeakSet<Crowd>();
+  #closings = 0;
   #thread: Thread | undefined;
 
   constructor({ queries }: PlannerOptions = {}) {
@@ -65,13 +72,52 @@ export class Planner {
   /** Searches from a copy of the agent as it is now, whatever the goal's `when` says. The crowd does not change. */
   async plan(crowd: Crowd, agent: Agent, { goal = "", planner = 0, signal }: PlanOptions = {}): Promise<Plan> {
     signal?.throwIfAborted();
+    if (typeof goal !== "string") throw mistyped("`goal`", "a string", goal);
+    return (await this.#search(crowd, agent, whole("`planner`", planner, 0, 2 ** 31), goal, signal)) as Plan;
+  }
+
+  /**
+   * Runs the searches for which a crowd's agents wait after `crowd.deferPlanning()`, oldest first, until none is left.
+   * The crowd can tick on meanwhile. An agent thinks on the tick after its search ends, and adopts the plan if it still
+   * holds. Gives the number of results that were still awaited.
+   *
+   * It can be called on every frame: while it is at work for this crowd, a further call gives 0 at once.
+   */
+  async serve(crowd: Crowd, { signal }: ServeOptions = {}): Promise<number> {
+    signal?.throwIfAborted();
+    if (this.#served.has(crowd)) return 0;
+    const [{ link }, closings] = [crowd, this.#closings];
+    let awaited = 0;
+    this.#served.add(crowd);
+    try {
+      while (closings === this.#closings) {
+        signal?.throwIfAborted();
+        const taken = link.take<[number, Agent, number, number] | null>(link.exports.take_search());
+        if (taken === null) return awaited;
+        const [ticket, agent, planner, goal] = taken;
+        let result: Result = new Uint8Array();
+        try {
+          result = await this.#search(crowd, agent, planner, goal, signal);
+        } finally {
+          link.giveBytes(result as Uint8Array);
+          awaited += link.take<number>(link.exports.return_search(ticket));
+        }
+      }
+      throw closed();
+    } finally {
+      this.#served.delete(crowd);
+    }
+  }
+
+  async #search(crowd: Crowd, agent: Agent, planner: number, goal: string | number, signal?: AbortSignal): Promise<Result> {
     const request: Request = {
       module: crowd.link.module,
       pack: crowd.link.pack,
       agent: crowd.saveAgent(agent),
       now: crowd.now,
+      texts: crowd.link.take(crowd.link.exports.texts()),
       goal,
-      planner: whole("`planner`", planner, 0, 2 ** 31),
+      planner,
       queries: this.#queries,
     };
     let search: Search;
@@ -89,8 +135,9 @@ export class Planner {
 
   /** Cancels all searches and ends the worker. A later search starts another. */
   close(): void {
+    this.#closings++;
     this.#stop();
-    for (const search of this.#searches.splice(0)) search.reject(new DOMException("the planner was closed", "AbortError"));
+    for (const search of this.#searches.splice(0)) search.reject(closed());
   }
 
   #cancel(search: Search, reason: unknown): void {
@@ -125,7 +172,7 @@ export class Planner {
     const hear = (reply: Reply): void => {
       if (this.#thread !== thread) return;
       const search = this.#searches.shift();
-      if ("plan" in reply) search?.resolve(reply.plan);
+      if ("result" in reply) search?.resolve(reply.result);
       else search?.reject("kind" in reply ? new EthoError(reply.kind, reply.message) : reply.error);
       this.#next();
     };
@@ -137,6 +184,10 @@ export class Planner {
     const thread = startThread(hear, fail);
     return thread;
   }
+}
+
+function closed(): DOMException {
+  return new DOMException("the planner was closed", "AbortError");
 }
 
 function startThread(hear: (reply: Reply) => void, fail: (error: unknown) => void): Thread {

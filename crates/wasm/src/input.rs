@@ -1,6 +1,9 @@
 //! Where JavaScript puts whatever does not fit in a call's numbers.
 
-use std::cell::Cell;
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use crate::global::Global;
 
 /// Bytes, aligned for any number.
 #[derive(Default)]
@@ -9,9 +12,7 @@ pub(crate) struct Input {
     size: usize,
 }
 
-thread_local! {
-    static INPUT: Cell<Input> = const { Cell::new(Input { words: Vec::new(), size: 0 }) };
-}
+static INPUT: Global<Cell<Input>> = Global(Cell::new(Input { words: Vec::new(), size: 0 }));
 
 /// Makes room for the next call's input, and gives its address.
 #[unsafe(no_mangle)]
@@ -43,7 +44,7 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 impl Input {
     pub fn array<T: Plain>(&mut self) -> &mut [T] {
         // SAFETY: `words` holds at least `size` initialised bytes, and `Plain` promises the rest.
-        unsafe { std::slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.size / size_of::<T>()) }
+        unsafe { core::slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.size / size_of::<T>()) }
     }
 
     /// A `TextEncoder` wrote it, so it is always UTF-8.

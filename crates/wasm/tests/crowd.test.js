@@ -13,10 +13,10 @@ const GUARD = `(
 )`;
 const guard = (patrol = {}) => ({ actions: { chase: action(["entity"]), patrol: action([], patrol) } });
 
-test("the runtime module does not grow past 300 kB gzipped", (context) => {
+test("the runtime module is under 150 kB gzipped", (context) => {
   const size = gzipSync(readFileSync(new URL(import.meta.resolve("etho/runtime.wasm"))), { level: 9 }).length;
   context.diagnostic(`${size} bytes`);
-  assert.ok(size < 300_000);
+  assert.ok(size < 150_000);
 });
 
 test("a missing or mistyped call is named when binding", async () => {

@@ -1,13 +1,12 @@
-// node play.js node|chromium bench PACK
-// node play.js node|chromium drill PACK boss|squad write|resume SAVE
+// node play.js node|chromium PACK boss|squad write|resume SAVE: plays the drill.
 
 import { readFileSync, writeFileSync } from "node:fs";
 
-const [host, script, pack, scene, mode, save] = process.argv.slice(2);
+const [host, pack, scene, mode, save] = process.argv.slice(2);
 const argument = { pack: [...readFileSync(pack)], scene, save: mode === "resume" ? [...readFileSync(save)] : undefined };
 const { lines, written } =
   host === "node"
-    ? await (await import(`./${script}.js`)).run(argument)
-    : await (await import("./chromium.js")).inChromium(`${script}.js`, argument);
+    ? await (await import("./drill.js")).run(argument)
+    : await (await import("./chromium.js")).withPage("drill.js", (call) => call("run", argument));
 if (written) writeFileSync(save, new Uint8Array(written));
-console.log(lines.map((line) => (script === "bench" ? `${host}: ${line}` : line)).join("\n"));
+console.log(lines.join("\n"));

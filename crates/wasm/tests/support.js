@@ -16,6 +16,22 @@ export async function setUp(source, game = {}) {
   return { crowd, behavior, agent: crowd.spawn(behavior, { entity: 1 }) };
 }
 
+/** The search for `never` goes through half a million states and fails. The one for `far` then finds 20 steps. */
+export const WALKER = `(
+  vars: {"a": "int", "b": "int", "c": "int"},
+  inputs: {"dreams": "bool"},
+  actions: ["walk"],
+  root: Planner(
+    max_nodes: 500000,
+    actions: [
+      (name: "A", effects: ["a += 2"], run: Do("walk")),
+      (name: "B", effects: ["b += 2"], cost: 2),
+      (name: "C", effects: ["c += 2"], cost: 3),
+    ],
+    goals: [(name: "never", when: "dreams", want: "a + b + c == 1"), (name: "far", want: "a >= 40")],
+  ),
+)`;
+
 /** Its goal `near` takes two steps, and `never` goes through half a million states. */
 export const COUNTER = `(
   vars: {"a": "int", "b": "int", "c": "int"},

@@ -11,6 +11,7 @@ use etho_format::{CallKind, Role, Signature};
 use super::Crowd;
 use crate::error::error;
 use crate::manifest::Input;
+use crate::order::distinct;
 use crate::store::{Linked, Troop};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Call, Error, Event, Key, List, Manifest, Pack, Text, Type, Variant};
@@ -19,7 +20,7 @@ impl Crowd {
     /// The behavior of this name.
     pub fn behavior(&mut self, name: &str) -> Result<BehaviorId, Error> {
         let Some(behavior) = self.pack.find(name) else {
-            return Err(unknown("behavior", name, self.pack.behaviors().map(|behavior| behavior.name())));
+            return Err(unknown("behavior", name, &mut self.pack.behaviors().map(|behavior| behavior.name())));
         };
         if let Some(troop) = self.troops.iter().find(|troop| troop.linked.schema().name == name) {
             return Ok(troop.linked.id);
@@ -35,27 +36,30 @@ impl Crowd {
 
     /// The key of this name, which some behavior of the pack must declare as a `T`.
     pub fn key<T: Data>(&mut self, name: &str) -> Result<Key<T>, Error> {
-        let fits = |key: &etho_format::Key| key.list.is_none() && T::TYPE.is_none_or(|ty| ty == Type::of(key.ty));
-        let wanted = T::TYPE.map_or("a single value".into(), |ty| ty.to_string());
-        self.bind_key(name, &wanted, fits).map(Key::from_bits)
+        self.bind_value(name, T::TYPE).map(Key::from_bits)
+    }
+
+    fn bind_value(&mut self, name: &str, ty: Option<Type>) -> Result<u32, Error> {
+        let fits = |key: &etho_format::Key| key.list.is_none() && ty.is_none_or(|ty| ty == Type::of(key.ty));
+        self.bind_key(name, &ty.map_or("a single value".into(), |ty| ty.to_string()), &fits)
     }
 
     /// The list of this name, whose elements must have these fields. A list of plain values has one.
     pub fn list(&mut self, name: &str, fields: &[Type]) -> Result<List, Error> {
         let fits = |key: &etho_format::Key| key.list.as_ref().is_some_and(|list| types(&list.fields) == fields);
-        self.bind_key(name, &format!("a list of ({})", listed(fields)), fits).map(List)
+        self.bind_key(name, &format!("a list of ({})", listed(fields)), &fits).map(List)
     }
 
-    fn bind_key(&mut self, name: &str, wanted: &str, fits: impl Fn(&etho_format::Key) -> bool) -> Result<u32, Error> {
+    fn bind_key(&mut self, name: &str, wanted: &str, fits: &dyn Fn(&etho_format::Key) -> bool) -> Result<u32, Error> {
         let all = || self.pack.behaviors.iter().flat_map(|behavior| &behavior.schema.keys);
         let named = || all().filter(|key| key.name == name);
-        if !named().any(&fits) {
+        if !named().any(fits) {
             return Err(match named().next().map(input) {
                 Some(Input::Value(ty)) => error!(WrongType, "the key `{name}` is declared as {ty}, not {wanted}"),
                 Some(Input::List(fields)) => {
                     error!(WrongType, "the key `{name}` is declared as a list of ({}), not {wanted}", listed(&fields))
                 }
-                None => unknown("key", name, all().map(|key| key.name.as_str())),
+                None => unknown("key", name, &mut all().map(|key| key.name.as_str())),
             });
         }
         if let Some(key) = named().find(|key| fits(key) && key.role == Role::Input) {
@@ -86,7 +90,7 @@ impl Crowd {
 
     fn bind_call(&mut self, kind: CallKind, name: &str, params: &[Type], result: Option<Type>) -> Result<u32, Error> {
         if !declared(&self.pack, kind).any(|(_, call)| call.name == name) {
-            return Err(unknown(noun(kind), name, declared(&self.pack, kind).map(|(_, call)| call.name.as_str())));
+            return Err(unknown(noun(kind), name, &mut declared(&self.pack, kind).map(|(_, call)| call.name.as_str())));
         }
         check_signature(&self.pack, kind, name, params, result)?;
         self.bound.calls.insert((kind, name.into()), (params.into(), result));
@@ -184,15 +188,17 @@ pub(crate) fn check_input(pack: &Pack, name: &str, bound: &Input) -> Result<(), 
 
 /// What the pack can call and the game has not bound, each as "the action `x` of `y`".
 pub(crate) fn unbound(pack: &Pack, bound: &Manifest) -> Vec<String> {
-    let mut missing = alloc::collections::BTreeMap::new();
+    let mut missing = Vec::new();
     for behavior in pack.behaviors.iter() {
         for call in behavior.program.sites.iter().map(|site| &behavior.schema.calls[site.call as usize]) {
-            if !bound.calls.contains_key(&(call.kind, call.name.clone())) {
-                missing.entry((call.kind, &call.name)).or_insert(&behavior.schema.name);
+            if !bound.calls.contains(&(call.kind, call.name.clone())) {
+                missing.push([noun(call.kind), &call.name, &behavior.schema.name]);
             }
         }
     }
-    missing.into_iter().map(|((kind, name), behavior)| format!("the {} `{name}` of `{behavior}`", noun(kind))).collect()
+    let mut missing = distinct(missing);
+    missing.dedup_by_key(|&mut [kind, name, _]| [kind, name]);
+    missing.iter().map(|[kind, name, behavior]| format!("the {kind} `{name}` of `{behavior}`")).collect()
 }
 
 fn noun(kind: CallKind) -> &'static str {
@@ -207,10 +213,10 @@ fn listed(types: &[Type]) -> String {
     types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+fn unknown(what: &str, name: &str, known: &mut dyn Iterator<Item = &str>) -> Error {
     const SHOWN: usize = 12;
-    let known: alloc::collections::BTreeSet<&str> = known.collect();
-    let shown = known.iter().take(SHOWN).copied().collect::<Vec<_>>().join(", ");
+    let known = distinct(known);
+    let shown = known[..known.len().min(SHOWN)].join(", ");
     match known.len() {
         0 => error!(UnknownName, "the pack has no {what} named `{name}`, nor any other"),
         1..=SHOWN => error!(UnknownName, "the pack has no {what} named `{name}`; it has {shown}"),

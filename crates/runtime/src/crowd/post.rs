@@ -125,8 +125,8 @@ impl Crowd {
             let is_the_squads = matches!(letter.content, Content::Share { .. } | Content::Broadcast { .. });
             if is_the_squads { &mut *order } else { &mut *requests }.push((letter.serial, position));
         }
-        order.sort_unstable();
-        requests[first_request..].sort_unstable();
+        crate::order::sort(order);
+        crate::order::sort(&mut requests[first_request..]);
     }
 
     /// Applies shared writes and broadcasts, in order of spawning.
@@ -154,7 +154,7 @@ impl Crowd {
             }
         }
         self.office.order.clear();
-        self.office.written.sort_unstable();
+        crate::order::sort(&mut self.office.written);
         self.office.written.dedup();
         while let Some((squad, key)) = self.office.written.pop() {
             self.publish(squad, key);

@@ -132,7 +132,7 @@ impl Crowd {
         };
         self.askers
             .retain(|asker| is_free(&self.squads, &self.troops[asker.agent.behavior().0 as usize].linked, asker));
-        self.askers.sort_unstable();
+        crate::order::sort(&mut self.askers);
         for asker in self.askers.drain(..) {
             if let Ok((linked, block, lane)) = locate_in(&mut self.troops, asker.agent)
                 && is_free(&self.squads, linked, &asker)

@@ -9,8 +9,8 @@ use core::cmp::Reverse;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::Agent;
 use crate::store::{Block, GROUPS, Troop, ones};
+use crate::{Agent, IS_SMALL, order};
 
 /// Waiting and priority in one number, and the serial. The least goes first.
 type Turn = (i64, u64);
@@ -75,7 +75,7 @@ impl Queue {
             count -= lanes.count_ones() as usize;
             self.admitted.push((waiting.troop, waiting.block));
         }
-        self.admitted.sort_unstable();
+        order::sort(&mut self.admitted);
         self.admitted.dedup();
     }
 
@@ -175,6 +175,12 @@ impl<'a> Turns<'a> {
         let mut bits = [0; 64];
         bits.iter_mut().zip(ones(lanes)).for_each(|(place, bit)| *place = bit);
         let bits = &mut bits[..lanes.count_ones() as usize];
-        bits.select_nth_unstable_by_key(count, |&bit| (self.at(bit), bit)).0.iter().map(|bit| 1 << bit).sum()
+        let turn = |&bit: &usize| (self.at(bit), bit);
+        if IS_SMALL {
+            order::sort_by_key(bits, turn);
+        } else {
+            bits.select_nth_unstable_by_key(count, turn);
+        }
+        bits[..count].iter().map(|bit| 1 << bit).sum()
     }
 }

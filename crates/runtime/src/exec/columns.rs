@@ -19,17 +19,17 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub const ZERO: Source<'static> = Source { chunks: &[Chunk::ZERO], groups: 0 };
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn varying(chunks: &'a [Chunk]) -> Self {
         Self { chunks, groups: usize::MAX }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn group(self, group: usize) -> &'a [u32; 64] {
         &self.chunks[group & self.groups].0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn lane(self, lane: usize) -> u32 {
         self.group(lane / 64)[lane % 64]
     }
@@ -44,7 +44,7 @@ pub(crate) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn source(self, word: Word) -> Source<'a> {
         match word.kind() {
             WordKind::Constant => Source { chunks: &self.constants[word.index()..], groups: 0 },
@@ -61,18 +61,18 @@ impl<'a> Columns<'a> {
 }
 
 impl Exec<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn columns(&self) -> Columns<'_> {
         Columns { constants: self.code.constants, block: self.block, temporaries: &self.scratch.temporaries }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn read(&self, word: Word, lane: usize) -> u32 {
         self.columns().source(word).lane(lane)
     }
 
     /// The memory of a state word or a temporary.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn target(&mut self, word: Word) -> &mut [Chunk] {
         match word.kind() {
             WordKind::State => &mut self.block.words[word.index() * self.block.width..],
@@ -80,13 +80,13 @@ impl Exec<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn write(&mut self, word: Word, lane: usize, value: u32) {
         self.target(word)[lane / 64].0[lane % 64] = value;
     }
 
     /// Lends out a temporary while the other columns are read. The verifier has seen that it is not among them.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn produce(&mut self, to: Word, fill: impl FnOnce(&Self, &mut [Chunk])) {
         let mut chunks = core::mem::take(&mut self.scratch.temporaries[to.index()]);
         fill(self, &mut chunks);
@@ -94,7 +94,7 @@ impl Exec<'_, '_> {
     }
 
     /// Two different columns, one to modify and one to read.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn target_and_source(&mut self, to: Word, from: Word) -> Option<(&mut [Chunk], Source<'_>)> {
         let (width, state, temporaries) = (self.block.width, &mut self.block.words, &mut self.scratch.temporaries);
         let column = |word: Word| word.index() * width..(word.index() + 1) * width;

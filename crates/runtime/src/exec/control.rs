@@ -67,7 +67,7 @@ impl<const W: usize> Set<W> {
 impl Exec<'_, '_> {
     pub(super) fn run(&mut self, range: Range) {
         let level = self.context.world.kernels.level;
-        if self.block.width == 1 {
+        if !crate::IS_SMALL && self.block.width == 1 {
             dispatch!(level, simd => self.steer::<_, 1>(simd, range));
         } else {
             dispatch!(level, simd => self.steer::<_, GROUPS>(simd, range));
@@ -91,7 +91,7 @@ impl Exec<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn run_chain<const W: usize>(&mut self, link: u32, lanes: Set<W>) {
         let mut link = (!lanes.is_empty()).then_some(link);
         while let Some(handler) = link.map(|link| &self.code.program.links[link as usize]) {
@@ -104,7 +104,7 @@ impl Exec<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn compare<S: Simd, const W: usize>(&self, simd: S, op: Compare, lanes: Bit, a: Word, b: Word) -> Set<W> {
         let (columns, mut result) = (self.columns(), Set::NONE);
         let active = Active::new(self.block.bit(lanes), W, self.context.world.kernels);

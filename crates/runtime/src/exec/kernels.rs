@@ -17,13 +17,13 @@ pub(super) struct Active<'a> {
 }
 
 impl<'a> Active<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn new(lanes: &'a Mask, width: usize, kernels: Kernels) -> Self {
         Self { lanes, width, kernels }
     }
 
     /// Each group that has lanes, with them, and whether they are few.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn groups(self) -> impl Iterator<Item = (usize, u64, bool)> {
         ones(self.lanes.used(self.width).into()).map(
             #[inline(always)]
@@ -34,7 +34,7 @@ impl<'a> Active<'a> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn map<const N: usize>(self, to: &mut [Chunk], sources: [Source; N], op: impl Fn([u32; N]) -> u32) {
         for (group, lanes, are_few) in self.groups() {
             let inputs: [&[u32; 64]; N] = core::array::from_fn(|index| sources[index].group(group));
@@ -51,7 +51,7 @@ impl<'a> Active<'a> {
 }
 
 /// On its own so that the compiler knows `to` to be apart from the inputs.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 fn map_group<const N: usize>(to: &mut [u32; 64], inputs: [&[u32; 64]; N], op: impl Fn([u32; N]) -> u32) {
     for lane in 0..64 {
         to[lane] = op(core::array::from_fn(|index| inputs[index][lane]));
@@ -102,7 +102,7 @@ pub(super) fn distance(active: Active, to: &mut [Chunk], points: [Source; 6]) {
     }));
 }
 
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 pub(super) fn compare<S: Simd>(simd: S, op: Compare, active: Active, to: &mut [u64], a: Source, b: Source) {
     let float = |vector: S::u32s| vector.bitcast::<S::f32s>();
     let int = |vector: S::u32s| vector.bitcast::<S::i32s>();
@@ -138,7 +138,7 @@ pub(super) fn compare<S: Simd>(simd: S, op: Compare, active: Active, to: &mut [u
 
 /// Copies the active lanes and leaves the others.
 pub(super) fn blend(active: Active, to: &mut [Chunk], from: Source) {
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn with<S: Simd>(simd: S, active: Active, to: &mut [Chunk], from: Source) {
         let step = <S::u32s as SimdBase<S>>::LEN;
         for (group, lanes, are_few) in active.groups() {
@@ -180,7 +180,7 @@ fn consider_lanes(how: &Consideration, lanes: u64, to: &mut [u32; 64], so_far: &
 }
 
 /// In three passes, so that ranges, curves and ways to combine need not be compiled in every combination.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 fn consider_group(how: &Consideration, to: &mut [u32; 64], so_far: &[u32; 64], of: &[u32; 64]) {
     let float = f32::from_bits;
     let mut x = [0; 64];
@@ -226,7 +226,7 @@ fn consider_group(how: &Consideration, to: &mut [u32; 64], so_far: &[u32; 64], o
 }
 
 /// Goes through the segments from the last, so that the first one that holds `x` has the last word.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 fn through_points(points: &[(f32, f32)], x: &mut [u32; 64]) {
     let mut y = [points.last().map_or(0.0, |point| point.1); 64];
     for (index, &point) in points.iter().enumerate().rev() {

@@ -137,7 +137,7 @@ impl Cohort<'_> {
         sets.states.clear();
         self.active_below(0, &mut sets.states);
         sets.ordered.clear();
-        sets.taken.sort_unstable_by_key(|taken| (taken.source, taken.transition));
+        crate::order::sort_by_key(&mut sets.taken, |taken| (taken.source, taken.transition));
         let leaving = |state| {
             let first = sets.taken.partition_point(|taken| taken.source < state);
             sets.taken.get(first).filter(|taken| taken.source == state)
@@ -189,7 +189,7 @@ impl Cohort<'_> {
             }
         }
         sets.states.iter().for_each(|&state| sets.is_entered[state as usize] = false);
-        sets.states.sort_unstable();
+        crate::order::sort(&mut sets.states);
     }
 }
 
@@ -255,7 +255,7 @@ impl Exec<'_, '_> {
                 .iter()
                 .filter_map(|taken| taken.domain)
                 .for_each(|domain| cohort.active_below(domain, &mut sets.states));
-            sets.states.sort_unstable();
+            crate::order::sort(&mut sets.states);
 
             let lanes = cohort.lanes;
             waiting -= lanes;

@@ -101,7 +101,7 @@ pub(crate) fn think(context: Context, block: &mut Block, scratch: &mut Scratch, 
     }
     block.due = Mask::NONE;
     crate::game::sense(context, block, &due, host);
-    let has_traced = context.world.is_optimised && block.traced.used(block.width) != 0;
+    let has_traced = !crate::IS_SMALL && context.world.is_optimised && block.traced.used(block.width) != 0;
     if has_traced {
         let traced = due & block.traced;
         Exec::new(context, false, block, scratch, host).think(&(due - traced));

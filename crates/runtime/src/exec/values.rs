@@ -110,6 +110,7 @@ impl Exec<'_, '_> {
                 *self.block.bit_mut(to) = self.those(lanes, |lane| self.is_spare(token, lane))
             }
             Op::Release { lanes, token } => self.release(token as usize, self.lanes(lanes)),
+            Op::Probe { .. } | Op::Report { .. } if crate::IS_SMALL => {}
             Op::Probe { .. } | Op::Report { .. } => self.probe(op, position),
 
             Op::Search { lanes, fresh, planner, goal, found, pending } => {
@@ -135,19 +136,19 @@ impl Exec<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn active(&self, lanes: Bit) -> Active<'_> {
         Active::new(self.block.bit(lanes), self.block.width, self.context.world.kernels)
     }
 
     /// The living agents among some lanes.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn lanes(&self, lanes: Bit) -> Mask {
         *self.block.bit(lanes) & self.block.alive
     }
 
     /// The `lanes` for which `test` holds.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub(super) fn those(&self, lanes: Bit, test: impl Fn(usize) -> bool) -> Mask {
         let mut result = Mask::NONE;
         for (group, (result, &lanes)) in
@@ -159,7 +160,7 @@ impl Exec<'_, '_> {
     }
 
     /// Writes a temporary lane by lane.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub(super) fn fill(&mut self, to: Word, lanes: Bit, value: impl Fn(&Self, usize) -> u32) {
         self.produce(to, |this, to| {
             for (group, (to, &lanes)) in to.iter_mut().zip(&this.block.bit(lanes).0[..this.block.width]).enumerate() {
@@ -168,12 +169,12 @@ impl Exec<'_, '_> {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn moment(&self, low: Word, high: Word, lane: usize) -> u64 {
         joined(self.read(low, lane), self.read(high, lane))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn builtin(&self, what: Builtin, lane: usize) -> u32 {
         let now = self.context.world.now;
         match what {

@@ -50,7 +50,7 @@ impl<'g> Host<'g> {
 
     #[inline(always)]
     pub fn call_for(&mut self, phase: Phase, batch: &mut Batch) {
-        if batch.context.world.is_recording {
+        if !crate::IS_SMALL && batch.context.world.is_recording {
             journal::call(self, phase, batch);
         } else {
             self.call(|game| phase.dispatch(game, batch));

@@ -19,7 +19,7 @@ pub struct Senses<'a> {
 #[inline]
 pub(crate) fn sense(context: Context, block: &mut Block, lanes: &Mask, host: &mut Host) {
     let mut senses = Senses { context: &context, block, lanes, overflowed: None };
-    if context.world.is_recording {
+    if !crate::IS_SMALL && context.world.is_recording {
         crate::live::journal::sense(host, &mut senses, lanes);
     } else {
         host.call(|game| game.sense(&mut senses));

@@ -1,6 +1,5 @@
 //! A planner's tables in the form that searches run on. Made once, when a pack is loaded.
 
-use alloc::collections::BTreeMap;
 use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::wire::Wire;
@@ -9,6 +8,7 @@ use etho_format::{Bit, Clause, Compare, PlanAction, PlanGoal, Planner, Schema, T
 use super::evaluate::{Code, Source, low_source};
 use super::fact::{self, Fact};
 use super::search::{Problem, hash};
+use crate::order::SmallMap;
 
 /// Constant conditions and effects on this many words of a state are kept as masks, in place.
 pub(super) const MASKED_WORDS: usize = 2;
@@ -133,7 +133,7 @@ impl Domain {
         let goals = planner.goals.iter().map(|goal| builder.goal(goal)).collect();
         let (mut actions, mut sieves, mut openings) = (Vec::new(), Vec::new(), Vec::new());
         for group in planner.actions.chunks(64) {
-            let mut by_place = BTreeMap::new();
+            let mut by_place = SmallMap::default();
             for action in group {
                 actions.push(builder.action(action, 1 << (actions.len() % 64), &mut by_place));
                 if action.left_out.is_some() || !builder.setup.is_empty() {
@@ -141,25 +141,32 @@ impl Domain {
                     openings.push(Opening { action: actions.len() - 1, left_out: action.left_out, setup });
                 }
             }
-            sieves.push(by_place.into_iter().map(|((word, shift), allows)| Sieve { word, shift, allows }).collect());
+            sieves.push(by_place.iter().map(|&((word, shift), allows)| Sieve { word, shift, allows }).collect());
         }
         let slots = builder.slots;
 
-        let predicted = |term| if let Term::Predicted(link) = term { Some(link) } else { None };
-        let mut context = code.sources(planner.terms().filter_map(predicted));
+        let mut links: Vec<u32> = Vec::from([planner.capture]);
+        let mut predicted = Vec::new();
+        for term in planner.terms() {
+            links.extend(term.link());
+            if let Term::Predicted(link) = term {
+                predicted.push(link);
+            }
+        }
+        let mut context = code.sources(&predicted);
+        let mut remove = |source| context.binary_search(&source).map(|position| context.remove(position)).is_ok();
         let mut read_facts = facts.clone();
-        read_facts.retain(|fact| {
-            context.remove(&low_source(fact)) | (fact.ty == Type::Entity && context.remove(&Source::State(fact.at + 1)))
-        });
+        read_facts
+            .retain(|fact| remove(low_source(fact)) | (fact.ty == Type::Entity && remove(Source::State(fact.at + 1))));
         let Planner { max_nodes, max_steps, capture, .. } = *planner;
         let (groups, even_cost) = (sieves.len(), even(actions.iter().map(|action| action.cost)));
         let is_reward_even = even(actions.iter().map(|action| action.reward)).is_some();
         let group_work = 1 + sieves.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
         Self {
             problem: Problem { words, groups, even_cost, is_reward_even, max_nodes, max_steps, group_work },
-            sources: Vec::from_iter(code.sources(planner.terms().filter_map(Term::link).chain([capture]))),
-            context: Vec::from_iter(context),
-            asks_in_prediction: planner.terms().filter_map(predicted).any(|link| code.asks(link)),
+            sources: code.sources(&links),
+            context,
+            asks_in_prediction: predicted.iter().any(|&link| code.asks(link)),
             query_words: code.query_words(),
             may_reach_limit: facts.iter().map(Fact::values).fold(1, u64::saturating_mul)
                 > max_nodes.min(1 << 16).into(),
@@ -222,7 +229,7 @@ impl Builder<'_> {
         goal
     }
 
-    fn action(&mut self, source: &PlanAction, bit: u64, sieves: &mut BTreeMap<(usize, u32), [u64; 16]>) -> Action {
+    fn action(&mut self, source: &PlanAction, bit: u64, sieves: &mut SmallMap<(usize, u32), [u64; 16]>) -> Action {
         let mut checks = Vec::new();
         for &clause in &source.needs {
             if let Clause::Holds(term @ (Term::Constant(_) | Term::Fixed(_))) = clause {
@@ -236,7 +243,7 @@ impl Builder<'_> {
             };
             for shift in (fact.shift & !3..fact.shift + fact.ones.count_ones()).step_by(4) {
                 let [mask, value] = [fact.ones, value].map(|field| (field << fact.shift >> shift & 15) as usize);
-                let allows = sieves.entry((fact.word, shift)).or_insert([u64::MAX; 16]);
+                let allows = sieves.or_insert((fact.word, shift), [u64::MAX; 16]);
                 (0..16).filter(|bits| bits & mask != value).for_each(|bits| allows[bits] &= !bit);
             }
         }

@@ -1,11 +1,11 @@
 //! Runs a planner's own code for one agent, on a private copy of the registers that it reads.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use etho_format::{Bit, Builtin, Constant, Logic, Op, Operand, Program, Range, Schema, Type, Word, WordKind, math};
 
 use super::fact::Fact;
+use crate::order::distinct;
 
 /// The work of asking the game, or of looking up what it has said, besides one unit for each word of the arguments.
 const QUERY_WORK: u64 = 32;
@@ -77,30 +77,33 @@ impl Code {
         Self { program: program.clone(), queries, state, temporaries, texts, events, builtins, kept_bits: schema.bits }
     }
 
-    /// All that some links read from the agent.
-    pub fn sources(&self, links: impl Iterator<Item = u32>) -> BTreeSet<Source> {
-        // Each instruction is looked at once, however the ranges overlap.
-        let mut ranges: Vec<Range> = links.map(|link| self.range(link)).filter(|range| !range.is_empty()).collect();
-        ranges.sort_by_key(|range| range.start);
-        let (mut sources, mut gathered, mut done) = (BTreeSet::new(), BTreeSet::new(), 0);
-        for range in ranges {
-            for position in range.start.max(done)..range.end {
+    /// All that some links read from the agent, in order.
+    pub fn sources(&self, links: &[u32]) -> Vec<Source> {
+        // Each instruction is looked at once, however the ranges overlap, and so is each column of a list.
+        let ranges = distinct(links.iter().map(|&link| self.range(link)).map(|range| (range.start, range.end)));
+        let (mut read, mut gathered, mut done) = (alloc::vec![None; self.builtins + 5], Vec::new(), 0);
+        let mut note = |source| read[self.position(source)] = Some(source);
+        for (start, end) in ranges {
+            for position in start.max(done)..end {
                 let op = &self.program.code[position as usize];
                 match *op {
-                    Op::Gather { first, stride, count, .. } if gathered.insert((first, stride, count)) => {
-                        let count = if stride == 0 { count.min(1) } else { count };
-                        sources.extend((0..count).map(|index| Source::State(first + index * stride)));
-                    }
-                    Op::Builtin { what, .. } => sources.extend([builtin(what)]),
-                    Op::Since { .. } => sources.extend([Source::NowLow, Source::NowHigh]),
-                    Op::Got { event, .. } => sources.extend([Source::Got(event)]),
+                    Op::Gather { first, stride, count, .. } => gathered.push([first, stride, count]),
+                    Op::Builtin { what, .. } => note(builtin(what)),
+                    Op::Since { .. } => [Source::NowLow, Source::NowHigh].into_iter().for_each(&mut note),
+                    Op::Got { event, .. } => note(Source::Got(event)),
                     _ => {}
                 }
-                op.clone().visit(&mut |operand| sources.extend(self.source(operand)));
+                op.clone().visit(&mut |operand| self.source(operand).into_iter().for_each(&mut note));
             }
-            done = done.max(range.end);
+            if start < end {
+                done = done.max(end);
+            }
         }
-        sources
+        for [first, stride, count] in distinct(gathered) {
+            let count = if stride == 0 { count.min(1) } else { count };
+            (0..count).for_each(|index| note(Source::State(first + index * stride)));
+        }
+        distinct(read.into_iter().flatten())
     }
 
     fn source(&self, operand: Operand) -> Option<Source> {
@@ -184,7 +187,7 @@ impl Code {
         registers.yielded
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn word(&self, values: &[u32], word: Word) -> u32 {
         match word.kind() {
             WordKind::Constant => match self.program.constants[word.index()] {

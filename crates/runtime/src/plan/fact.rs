@@ -22,10 +22,11 @@ pub(super) struct Fact {
 /// Packs keys, widest first so that little is wasted. Also gives the number of words, which is at least 1.
 pub(super) fn lay_out(schema: &Schema, keys: &[u32]) -> (Vec<Fact>, usize) {
     let mut facts: Vec<Fact> = keys.iter().map(|&key| Fact::new(schema, key)).collect();
-    let mut by_width: Vec<&mut Fact> = facts.iter_mut().collect();
-    by_width.sort_by_key(|fact| !fact.ones);
+    let mut by_width: Vec<(u64, usize)> = facts.iter().map(|fact| !fact.ones).zip(0..).collect();
+    crate::order::sort(&mut by_width);
     let (mut word, mut used) = (0, 0);
-    for fact in by_width {
+    for (_, index) in by_width {
+        let fact = &mut facts[index];
         if used + fact.ones.count_ones() > 64 {
             (word, used) = (word + 1, 0);
         }

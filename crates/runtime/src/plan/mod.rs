@@ -13,6 +13,7 @@ mod job;
 mod predict;
 mod question;
 mod queue;
+mod remote;
 mod report;
 mod saved;
 mod search;

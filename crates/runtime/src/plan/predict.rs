@@ -81,7 +81,7 @@ impl<'a> Predictor<'a> {
             && self.spend(0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn holds(&mut self, check: &Check, state: &[u64]) -> bool {
         match *check {
             Check::Holds(operand) => self.value(operand, state) != 0,
@@ -93,7 +93,7 @@ impl<'a> Predictor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn all_hold(&mut self, checks: &[Check], state: &[u64]) -> bool {
         for check in checks {
             if !self.holds(check, state) {
@@ -103,7 +103,7 @@ impl<'a> Predictor<'a> {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn value(&mut self, operand: Operand, state: &[u64]) -> u64 {
         match operand {
             Operand::Constant(value) => value,

@@ -91,7 +91,7 @@ impl Crowd {
         let Some(record) = record.filter(|record| record.question == job.solver.question) else { return false };
         match job.ending {
             Some(ending) => {
-                record.end(ending, job.solver.search.plan(), job.solver.answers.log());
+                record.end(ending, &job.solver.plan, job.solver.answers.log());
                 block.bit_mut(Bit::WAKE).set(lane, true);
             }
             None => record.progress = Progress::Queued,

@@ -69,7 +69,7 @@ impl Block {
     }
 }
 
-fn log_fits(linked: &Linked, domain: &Domain, log: &[u64]) -> bool {
+pub(super) fn log_fits(linked: &Linked, domain: &Domain, log: &[u64]) -> bool {
     let width = answers::entry_words(domain);
     log.len().is_multiple_of(width)
         && log.chunks_exact(width).all(|entry| {

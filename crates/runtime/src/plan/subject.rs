@@ -79,7 +79,7 @@ impl Oracle for Subject<'_, '_, '_> {
             Some(Type::Bool) => [(success[lane / 64].get() >> (lane % 64)) as u32 & 1, 0, 0],
             _ => replies[lane],
         };
-        if block.traced.has(lane) {
+        if block.is_traced(lane) {
             heard.push(call, words, reply);
         }
         reply

@@ -73,7 +73,7 @@ impl Exec<'_, '_> {
                     Verdict::Pending => pending.set(lane, true),
                     _ => {}
                 }
-                if exec.block.traced.has(lane) {
+                if exec.block.is_traced(lane) {
                     let posed = Posed { planner, solver, heard: &asking.heard };
                     let is_posed = matches!(verdict, Verdict::Ended(_));
                     exec.trace_goal(lane, table, goal, verdict.traced(goal), is_posed.then_some(&posed));
@@ -123,7 +123,7 @@ impl Exec<'_, '_> {
                     let subject = &mut Subject { exec, lane, asking };
                     solver.question.pose(domain, goal as usize, false, &mut solver.registers, subject);
                     valid.set(lane, solver.plan_holds(domain, subject));
-                    if !valid.has(lane) && exec.block.traced.has(lane) {
+                    if !valid.has(lane) && exec.block.is_traced(lane) {
                         let posed = Posed { planner, solver, heard: &asking.heard };
                         exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, Some(&posed));
                     }

@@ -9,7 +9,7 @@ use crate::plan::Searches;
 
 /// The values of one column for a group of 64 lanes.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
+#[cfg_attr(not(etho_small), repr(align(64)))]
 pub(crate) struct Chunk(pub [u32; 64]);
 
 impl Chunk {
@@ -122,24 +122,29 @@ impl Block {
         self.queue.resize(width * 64 * linked.queue_words, 0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn bit(&self, bit: Bit) -> &Mask {
         &self.bits[bit.index()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn bit_mut(&mut self, bit: Bit) -> &mut Mask {
         &mut self.bits[bit.index()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn word(&self, column: u32, lane: usize) -> u32 {
         self.words[column as usize * self.width + lane / 64].0[lane % 64]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn set_word(&mut self, column: u32, lane: usize, value: u32) {
         self.words[column as usize * self.width + lane / 64].0[lane % 64] = value;
+    }
+
+    #[inline]
+    pub fn is_traced(&self, lane: usize) -> bool {
+        !crate::IS_SMALL && self.traced.has(lane)
     }
 
     /// Two words that hold an entity, a moment or another 64-bit number.

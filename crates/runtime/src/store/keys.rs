@@ -12,7 +12,7 @@ use crate::{Error, Value};
 
 impl Block {
     /// The value whose first column is `at`.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn load(&self, ty: format::Type, at: u32, lane: usize) -> Words {
         if ty == format::Type::Bool {
             [self.bit(Bit(at)).has(lane).into(), 0, 0]
@@ -22,12 +22,12 @@ impl Block {
     }
 
     /// The same, where even a bool is a word.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn load_words(&self, ty: format::Type, at: u32, lane: usize) -> Words {
         core::array::from_fn(|word| if (word as u32) < ty.words() { self.word(at + word as u32, lane) } else { 0 })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn store(&mut self, ty: format::Type, at: u32, lane: usize, words: Words) {
         if ty == format::Type::Bool {
             self.bit_mut(Bit(at)).set(lane, words[0] != 0);
@@ -36,13 +36,13 @@ impl Block {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn store_words(&mut self, ty: format::Type, at: u32, lane: usize, words: Words) {
         (at..at + ty.words()).zip(words).for_each(|(column, word)| self.set_word(column, lane, word));
     }
 
     /// [`Block::store`] for a value whose type is known to be the key's.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn store_plain<T: Data>(&mut self, at: u32, lane: usize, value: T) {
         let words = value.to_words();
         if T::TYPE == Some(crate::Type::Bool) {
@@ -133,7 +133,7 @@ impl Block {
 }
 
 /// Splits whole groups of values into the columns of their words.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 fn spread<T: Data>(columns: &mut [Chunk], width: usize, groups: &[[T; 64]]) {
     let (first, rest) = columns.split_at_mut(if T::WORDS > 1 { width } else { columns.len() });
     let (second, third) = rest.split_at_mut(if T::WORDS > 2 { width } else { rest.len() });
@@ -150,7 +150,7 @@ fn spread<T: Data>(columns: &mut [Chunk], width: usize, groups: &[[T; 64]]) {
 }
 
 /// 64 bools as bits. The multiplication gathers the low bits of eight bytes in its top byte.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 fn packed<T: Data>(values: &[T; 64]) -> u64 {
     values.as_chunks::<8>().0.iter().enumerate().fold(0, |bits, (byte, eight)| {
         let bytes = u64::from_le_bytes(core::array::from_fn(|index| eight[index].to_words()[0] as u8));

@@ -87,7 +87,7 @@ impl Linked {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn schema(&self) -> &Schema {
         &self.behavior.schema
     }
@@ -128,7 +128,7 @@ impl Linked {
     }
 
     /// The type's zero if `T` is another type than `ty`.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn decode<T: Data>(&self, ty: format::Type, words: Words) -> T {
         if is_plain::<T>(ty) { T::from_words(words) } else { T::from_value(self.value(ty, words)) }
     }
@@ -159,7 +159,7 @@ impl Linked {
     }
 
     /// A value as the thing called `name`, of type `ty`, stores it. An int is widened for a float.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn encode<T: Data>(&self, name: &str, ty: format::Type, value: T) -> Result<Words, Error> {
         if is_plain::<T>(ty) { Ok(value.to_words()) } else { self.encode_value(name, ty, value.into()) }
     }

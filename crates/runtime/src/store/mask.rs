@@ -9,7 +9,7 @@ pub(crate) const LANES: usize = 64 * GROUPS;
 
 /// One bit for each lane. `a - b` is the lanes of `a` that are not in `b`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(64))]
+#[cfg_attr(not(etho_small), repr(align(64)))]
 pub(crate) struct Mask(pub [u64; GROUPS]);
 
 impl Mask {
@@ -22,24 +22,24 @@ impl Mask {
         mask
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn has(&self, lane: usize) -> bool {
         self.0[lane / 64 % GROUPS] >> (lane % 64) & 1 != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn set(&mut self, lane: usize, value: bool) {
         let group = &mut self.0[lane / 64 % GROUPS];
         *group = *group & !(1 << (lane % 64)) | u64::from(value) << (lane % 64);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn any(&self) -> bool {
         self.0.iter().fold(0, |all, group| all | group) != 0
     }
 
     /// A bit for each of the first `width` groups that has a lane.
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn used(&self, width: usize) -> u32 {
         if width == 1 {
             return u32::from(self.0[0] != 0);
@@ -52,7 +52,7 @@ impl Mask {
         Some(group * 64 + self.0[group].trailing_zeros() as usize)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     pub fn count(&self, width: usize) -> usize {
         self.0[..width].iter().map(|group| group.count_ones() as usize).sum()
     }
@@ -60,13 +60,40 @@ impl Mask {
     /// The lanes in ascending order, from a copy of the set.
     #[inline]
     pub fn lanes(self) -> impl Iterator<Item = usize> {
-        let groups = ones(self.used(GROUPS).into());
-        groups.flat_map(move |group| ones(self.0[group % GROUPS]).map(move |lane| group * 64 + lane))
+        #[cfg(etho_small)]
+        return Lanes { mask: self, group: 0 };
+        #[cfg(not(etho_small))]
+        ones(self.used(GROUPS).into())
+            .flat_map(move |group| ones(self.0[group % GROUPS]).map(move |lane| group * 64 + lane))
+    }
+}
+
+/// One `next` for all loops over lanes, where each would otherwise have code of its own.
+#[cfg(etho_small)]
+struct Lanes {
+    mask: Mask,
+    group: usize,
+}
+
+#[cfg(etho_small)]
+impl Iterator for Lanes {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            let bits = self.mask.0.get_mut(self.group)?;
+            if *bits != 0 {
+                let lane = self.group * 64 + bits.trailing_zeros() as usize;
+                *bits &= *bits - 1;
+                return Some(lane);
+            }
+            self.group += 1;
+        }
     }
 }
 
 /// The positions of a number's set bits, ascending.
-#[inline(always)]
+#[cfg_attr(not(etho_small), inline(always))]
 pub(crate) fn ones(bits: u64) -> Ones {
     Ones(bits)
 }
@@ -77,7 +104,7 @@ pub(crate) struct Ones(u64);
 impl Iterator for Ones {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(etho_small), inline(always))]
     fn next(&mut self) -> Option<usize> {
         let position = core::num::NonZeroU64::new(self.0)?.trailing_zeros();
         self.0 &= self.0 - 1;

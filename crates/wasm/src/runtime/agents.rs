@@ -1,5 +1,7 @@
 //! Agents between ticks: their lives, keys, events and squads.
 
+use alloc::vec::Vec;
+
 use etho_runtime::{Agent, BehaviorId, Event, Key, List, Param, Spawn, Squad, Value};
 
 use super::batch::Callbacks;
@@ -138,7 +140,7 @@ fn flags(bytes: &mut [u8]) -> &[bool] {
     }
     rest.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
     // SAFETY: every byte is now 0 or 1.
-    unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
+    unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) }
 }
 
 #[unsafe(no_mangle)]

@@ -1,14 +1,16 @@
 //! The calls to the game, and what it can do with a batch meanwhile. `lib/batch.ts` has checked every row.
 
-use std::cell::Cell;
-use std::ffi::c_void;
-use std::ptr;
+use alloc::{format, string::ToString, vec::Vec};
+use core::cell::Cell;
+use core::ffi::c_void;
+use core::ptr;
 
 use etho_runtime::{Agent, Batch, BehaviorId, Entity, Error, Event, Fault, Game, Key, List, Row, Status, Value};
 
 use super::agents::with_spawn;
 use super::value::{input_values, put_entity, put_value, put_wide, value};
 use super::{Outcome, Refusal, finish};
+use crate::global::Global;
 use crate::input::with_input;
 use crate::output::{put_array, put_each, put_nothing, put_number, put_string};
 
@@ -29,11 +31,9 @@ struct Lent<'l, 'a> {
     rows: &'l [Row],
 }
 
-thread_local! {
-    /// The `Lent` of the callback in progress.
-    static CURRENT: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) };
-    static ROWS: Cell<Vec<Row>> = const { Cell::new(Vec::new()) };
-}
+/// The `Lent` of the callback in progress.
+static CURRENT: Global<Cell<*mut c_void>> = Global(Cell::new(ptr::null_mut()));
+static ROWS: Global<Cell<Vec<Row>>> = Global(Cell::new(Vec::new()));
 
 fn lend(phase: u32, batch: &mut Batch) {
     // `Batch::list_rows` is slower here: a build for size does not vectorise it.

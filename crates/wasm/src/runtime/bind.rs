@@ -1,5 +1,7 @@
 //! Turning names into handles. The input is a digit for each of `count` types, and then the name.
 
+use alloc::{string::ToString, vec::Vec};
+
 use etho_runtime::{Crowd, Entity, Error, ErrorKind, Key, Manifest, Moment, Text, Type, Variant};
 
 use super::value::TYPES;

@@ -1,5 +1,8 @@
 //! Reloads, saves, and plans made on request.
 
+use alloc::borrow::ToOwned;
+use alloc::string::{String, ToString};
+
 use etho_runtime::{Agent, Crowd, Entity, Load, PlanOutcome, Report, Value};
 
 use super::batch::Callbacks;
@@ -48,8 +51,9 @@ extern "C" fn save_agent(agent: u64) {
 
 #[unsafe(no_mangle)]
 extern "C" fn load(is_agent: u32, remaps: u32, shift: f64) {
-    let remap = |saved: Entity| saved.get().filter(|_| remaps != 0).map_or(saved, |saved| entity(on_entity(saved)));
-    let load = Load::new().entities(&remap).shift_time(shift as i64);
+    let remap = |saved: Entity| saved.get().map_or(saved, |saved| entity(on_entity(saved)));
+    let load = Load::new().shift_time(shift as i64);
+    let load = if remaps == 0 { load } else { load.entities(&remap) };
     with_crowd(|crowd| {
         with_input(|input| {
             if is_agent == 0 {

@@ -4,12 +4,15 @@ mod agents;
 mod batch;
 mod bind;
 mod live;
+mod searches;
 mod value;
 
-use std::cell::RefCell;
+use alloc::string::{String, ToString};
+use core::cell::RefCell;
 
 use etho_runtime::{Crowd, Error, ErrorKind, Options, Pack, Planning};
 
+use crate::global::Global;
 use crate::input::with_input;
 use crate::output::{put_array, put_number, put_string};
 use batch::Callbacks;
@@ -21,9 +24,7 @@ unsafe extern "C" {
     safe fn refuse();
 }
 
-thread_local! {
-    static CROWD: RefCell<Option<Crowd>> = const { RefCell::new(None) };
-}
+static CROWD: Global<RefCell<Option<Crowd>>> = Global(RefCell::new(None));
 
 /// An `ErrorKind` of `lib/error.ts`, and a message.
 struct Refusal(&'static str, String);
@@ -55,11 +56,9 @@ fn finish(outcome: Outcome) {
 }
 
 fn with_crowd(body: impl FnOnce(&mut Crowd) -> Outcome) {
-    CROWD.with(|crowd| {
-        finish(match crowd.try_borrow_mut().as_deref_mut() {
-            Ok(Some(crowd)) => body(crowd),
-            _ => Err(Refusal("busy", "a crowd cannot be used in its own callback: use the batch".into())),
-        });
+    finish(match CROWD.try_borrow_mut().as_deref_mut() {
+        Ok(Some(crowd)) => body(crowd),
+        _ => Err(Refusal("busy", "a crowd cannot be used in its own callback: use the batch".into())),
     });
 }
 
@@ -69,7 +68,7 @@ fn input_pack() -> Outcome<Pack> {
 
 #[unsafe(no_mangle)]
 extern "C" fn create(seed: u64) {
-    finish(input_pack().map(|pack| CROWD.set(Some(Crowd::with(&pack, Options::new().seed(seed))))));
+    finish(input_pack().map(|pack| *CROWD.borrow_mut() = Some(Crowd::with(&pack, Options::new().seed(seed)))));
 }
 
 #[unsafe(no_mangle)]

@@ -1,5 +1,7 @@
 //! Values to and from JavaScript. One comes in as four numbers: its type's place in `TYPES`, and up to three parts.
 
+use alloc::vec::Vec;
+
 use etho_runtime::{Entity, Moment, Text, Type, Value, Variant};
 
 use crate::input::with_input;

@@ -3,8 +3,8 @@
 
 use alloc::{string::String, vec::Vec};
 
-use etho_format::wire::{Reader, Wire};
-use etho_format::{Error, wire_enum, wire_struct};
+use etho_format::wire::{Source, Wire};
+use etho_format::{wire_enum, wire_struct};
 
 use crate::value::sealed::Stored as _;
 use crate::{Entity, Moment, Text, Value, Variant};
@@ -180,18 +180,21 @@ impl Wire for Stored {
         }
     }
 
-    fn read(reader: &mut Reader) -> Result<Self, Error> {
-        Ok(Self(match reader.read::<u8>()? {
-            0 => Value::Bool(reader.read()?),
-            1 => Value::Int(reader.read()?),
-            2 => Value::Float(reader.read()?),
-            3 => Value::Vec3([reader.read()?, reader.read()?, reader.read()?]),
-            4 => Entity(reader.read()?).into(),
-            5 => Text(reader.read()?).into(),
-            6 => Moment(reader.read()?).into(),
-            7 => Variant::named(Text(reader.read()?)).into(),
-            other => return Err(etho_format::wire::unknown("Value", other)),
-        }))
+    fn take(source: &mut Source) -> Self {
+        Self(match source.take::<u8>() {
+            0 => Value::Bool(source.take()),
+            1 => Value::Int(source.take()),
+            2 => Value::Float(source.take()),
+            3 => Value::Vec3([source.take(), source.take(), source.take()]),
+            4 => Entity(source.take()).into(),
+            5 => Text(source.take()).into(),
+            6 => Moment(source.take()).into(),
+            7 => Variant::named(Text(source.take())).into(),
+            other => {
+                source.unknown("Value", other);
+                Value::Bool(false)
+            }
+        })
     }
 }
 

@@ -113,7 +113,7 @@ impl<'a> Side<'a> {
                 below.extend(self.tree.children[witness].iter().take(WITNESSES - below.len()));
             }
         }
-        traits.sort_unstable();
+        crate::order::sort(&mut traits);
         traits.dedup();
         traits
     }
@@ -178,7 +178,7 @@ impl<'a> Matcher<'a> {
     /// Pairs the free candidates that have the same key, in order.
     fn by_key(&mut self, [old, new]: &Candidates, key: fn(&Side<'a>, usize) -> u64) {
         let mut offers: Vec<(u64, usize)> = new.iter().map(|&part| (key(&self.sides[1], part), part)).collect();
-        offers.sort_unstable();
+        crate::order::sort(&mut offers);
         // At the start of each run of equal keys: how much of the run is used up.
         let mut used = vec![0; offers.len() + 1];
         for &part in old {
@@ -209,13 +209,13 @@ impl<'a> Matcher<'a> {
                 votes.extend(likely.iter().map(|heir| (owner as u64, heir.1)));
             }
         }
-        votes.sort_unstable();
+        crate::order::sort(&mut votes);
         let (mut ranking, mut first) = (Vec::<(u64, usize)>::new(), 0);
         for pair in votes.chunk_by(|a, b| a == b) {
             ranking.push((u64::MAX - pair.len() as u64, first));
             first += pair.len();
         }
-        ranking.sort_unstable();
+        crate::order::sort(&mut ranking);
         ranking.into_iter().for_each(|(_, first)| self.link(votes[first].0 as usize, votes[first].1));
     }
 }

@@ -39,8 +39,8 @@ impl Crowd {
     /// Tells the crowd of calls that the game can carry out although the present pack does not declare them, so that
     /// a reload may begin to use them. Bind them after that reload.
     pub fn offer(&mut self, manifest: &Manifest) {
-        for (call, signature) in &manifest.calls {
-            self.bound.calls.entry(call.clone()).or_insert_with(|| signature.clone());
+        for (call, signature) in manifest.calls.iter() {
+            self.bound.calls.or_insert(call.clone(), signature.clone());
         }
     }
 
@@ -53,7 +53,7 @@ impl Crowd {
         self.bound.inputs.iter().try_for_each(|(name, input)| check_input(pack, name, input))?;
         // A game that binds nothing takes its calls by name.
         let binds_all =
-            calls.keys().any(|call| call.0 != CallKind::Event) && unbound(&self.pack, &self.bound).is_empty();
+            calls.iter().any(|(call, _)| call.0 != CallKind::Event) && unbound(&self.pack, &self.bound).is_empty();
         match unbound(pack, &self.bound) {
             missing if binds_all && !missing.is_empty() => {
                 Err(error!(Unbound, "the game has not bound {}", missing.join(", ")))

@@ -142,8 +142,8 @@ impl Search {
         if self.ending.is_none() {
             let pause = self.expanded.saturating_add(budget);
             self.ending = match self.problem.words {
-                1 => self.advance_narrow::<1>(space, pause),
-                2 => self.advance_narrow::<2>(space, pause),
+                1 if !crate::IS_SMALL => self.advance_narrow::<1>(space, pause),
+                2 if !crate::IS_SMALL => self.advance_narrow::<2>(space, pause),
                 words => {
                     let mut wide = core::mem::take(&mut self.wide);
                     wide.resize(2 * words, 0);

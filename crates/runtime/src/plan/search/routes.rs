@@ -87,9 +87,9 @@ impl Routes {
         while ours.parent != theirs.parent {
             // States that are equally deep have shortcuts that are equally long.
             let parents = [ours.parent, theirs.parent];
-            let shortcuts = parents.map(|parent| self.totals[parent as usize].mark);
+            let shortcuts = [self.totals[ours.parent as usize].mark, self.totals[theirs.parent as usize].mark];
             let next = if shortcuts[0] == shortcuts[1] { parents } else { shortcuts };
-            [ours, theirs] = next.map(|state| self.links[state as usize]);
+            [ours, theirs] = [self.links[next[0] as usize], self.links[next[1] as usize]];
             *hops += 1;
         }
         ours.action < theirs.action
