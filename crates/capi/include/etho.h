@@ -273,6 +273,13 @@ EthoResult etho_crowd_set(struct EthoCrowd crowd,
                           struct EthoKey key,
                           const struct EthoValue *value);
 
+// A list's elements' fields, one after another. They are valid until the next call of this function for the crowd.
+EthoResult etho_crowd_get_list(struct EthoCrowd crowd,
+                               struct EthoAgent agent,
+                               struct EthoKey list,
+                               const struct EthoValue **values,
+                               size_t *count);
+
 // Writes a list from its elements' fields, one after another.
 EthoResult etho_crowd_set_list(struct EthoCrowd crowd,
                                struct EthoAgent agent,
@@ -307,6 +314,15 @@ EthoResult etho_crowd_join(struct EthoCrowd crowd, struct EthoAgent agent, struc
 
 EthoResult etho_crowd_leave(struct EthoCrowd crowd, struct EthoAgent agent);
 
+// A squad's members. They are valid until the next call of this function for the crowd.
+EthoResult etho_crowd_members(struct EthoCrowd crowd,
+                              struct EthoSquad squad,
+                              const struct EthoAgent **agents,
+                              size_t *count);
+
+// An agent's squad. Its `id` is zero if it is in none.
+EthoResult etho_crowd_squad_of(struct EthoCrowd crowd, struct EthoAgent agent, struct EthoSquad *squad);
+
 // Sets the microseconds between an agent's thinks: zero for every tick, ETHO_NONE for its behavior's own rate.
 EthoResult etho_crowd_set_think_every(struct EthoCrowd crowd, struct EthoAgent agent, uint64_t microseconds);
 
@@ -318,6 +334,9 @@ EthoResult etho_crowd_sleep(struct EthoCrowd crowd, struct EthoAgent agent);
 
 // Has an agent think on the next tick, whether or not it was asleep.
 EthoResult etho_crowd_wake(struct EthoCrowd crowd, struct EthoAgent agent);
+
+// Has an agent think on the next tick, as when one of its actions has a result. One that sleeps sleeps on.
+EthoResult etho_crowd_nudge(struct EthoCrowd crowd, struct EthoAgent agent);
 
 // Fills an array with each agent's handle.
 EthoResult etho_batch_agents(const struct EthoBatch *batch, struct EthoAgent *values);
@@ -403,6 +422,18 @@ EthoResult etho_crowd_event(struct EthoCrowd crowd,
                             size_t count,
                             struct EthoEvent *handle);
 
+// Tells of an action that the game has and the present pack does not declare, so that a reload may begin to use it.
+// Bind it after that reload.
+EthoResult etho_crowd_offer_action(struct EthoCrowd crowd, const char *name, const EthoType *types, size_t count);
+
+EthoResult etho_crowd_offer_command(struct EthoCrowd crowd, const char *name, const EthoType *types, size_t count);
+
+EthoResult etho_crowd_offer_query(struct EthoCrowd crowd,
+                                  const char *name,
+                                  const EthoType *types,
+                                  size_t count,
+                                  EthoType result);
+
 // Fails, naming them, if the pack can call actions, commands or queries that have not been bound.
 EthoResult etho_crowd_check_bindings(struct EthoCrowd crowd);
 
@@ -434,6 +465,10 @@ EthoResult etho_crowd_tick(struct EthoCrowd crowd, uint64_t now);
 
 // Lets at most this many agents think in a tick; ETHO_NONE for no limit. Those that miss one go first in the next.
 EthoResult etho_crowd_set_budget(struct EthoCrowd crowd, uint64_t thinks);
+
+// Has searches wait in a queue, on which each tick spends `per_tick` states, unless `at_once` states are enough for
+// them. With a `per_tick` of zero, as at first, each runs to its end within its think.
+EthoResult etho_crowd_spread_planning(struct EthoCrowd crowd, uint32_t per_tick, uint32_t at_once);
 
 // Empties a polled crowd's queue. The orders are valid until the next call of this function for the crowd.
 EthoResult etho_crowd_take_orders(struct EthoCrowd crowd, const struct EthoOrder **orders, size_t *count);

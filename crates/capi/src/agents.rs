@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use etho_runtime::{BehaviorId, Crowd, Entity, Spawn, Status, Value};
 
+use crate::crowd::Hosted;
 use crate::pointer::{one, out, slice};
 use crate::registry::{EthoAgent, EthoBehavior, EthoCrowd, EthoEvent, EthoKey, EthoSquad};
 use crate::result::{EthoResult, Outcome};
@@ -112,6 +113,24 @@ pub unsafe extern "C" fn etho_crowd_set(
     crowd.with(|hosted| Ok(hosted.crowd.set(agent.get(), key.get()?, unsafe { one(value, "value")?.get() }?)?))
 }
 
+/// A list's elements' fields, one after another. They are valid until the next call of this function for the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_get_list(
+    crowd: EthoCrowd,
+    agent: EthoAgent,
+    list: EthoKey,
+    values: *mut *const EthoValue,
+    count: *mut usize,
+) -> EthoResult {
+    crowd.with(|hosted| {
+        let (values, count) = unsafe { (out(values, "values")?, out(count, "count")?) };
+        hosted.list = hosted.crowd.get_list(agent.get(), list.list()?)?.into_iter().map(EthoValue::from).collect();
+        values.write(hosted.list.as_ptr());
+        count.write(hosted.list.len());
+        Ok(())
+    })
+}
+
 /// Writes a list from its elements' fields, one after another.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_set_list(
@@ -205,6 +224,33 @@ pub extern "C" fn etho_crowd_leave(crowd: EthoCrowd, agent: EthoAgent) -> EthoRe
     crowd.with(|hosted| Ok(hosted.crowd.leave(agent.get())?))
 }
 
+/// A squad's members. They are valid until the next call of this function for the crowd.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_members(
+    crowd: EthoCrowd,
+    squad: EthoSquad,
+    agents: *mut *const EthoAgent,
+    count: *mut usize,
+) -> EthoResult {
+    crowd.with(|Hosted { crowd, members, .. }| {
+        let (agents, count) = unsafe { (out(agents, "agents")?, out(count, "count")?) };
+        *members = crowd.members(squad.get())?.iter().map(|&member| member.into()).collect();
+        agents.write(members.as_ptr());
+        count.write(members.len());
+        Ok(())
+    })
+}
+
+/// An agent's squad. Its `id` is zero if it is in none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_squad_of(crowd: EthoCrowd, agent: EthoAgent, squad: *mut EthoSquad) -> EthoResult {
+    crowd.with(|hosted| {
+        let id = hosted.crowd.squad_of(agent.get())?.map_or(0, |squad| squad.to_bits());
+        unsafe { out(squad, "squad") }?.write(EthoSquad { id });
+        Ok(())
+    })
+}
+
 /// Sets the microseconds between an agent's thinks: zero for every tick, ETHO_NONE for its behavior's own rate.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_set_think_every(crowd: EthoCrowd, agent: EthoAgent, microseconds: u64) -> EthoResult {
@@ -229,4 +275,10 @@ pub extern "C" fn etho_crowd_sleep(crowd: EthoCrowd, agent: EthoAgent) -> EthoRe
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_wake(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
     crowd.with(|hosted| Ok(hosted.crowd.wake(agent.get())?))
+}
+
+/// Has an agent think on the next tick, as when one of its actions has a result. One that sleeps sleeps on.
+#[unsafe(no_mangle)]
+pub extern "C" fn etho_crowd_nudge(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
+    crowd.with(|hosted| Ok(hosted.crowd.nudge(agent.get())?))
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use etho_runtime::{Crowd, Text, Type};
+use etho_runtime::{Crowd, Manifest, Text, Type};
 
 use crate::crowd::EthoBytes;
 use crate::pointer::{out, slice, string};
@@ -118,6 +118,50 @@ pub unsafe extern "C" fn etho_crowd_event(
     handle: *mut EthoEvent,
 ) -> EthoResult {
     unsafe { bind(crowd, name, (types, count), handle, |crowd, name, types| Ok(crowd.event(name, types)?.into())) }
+}
+
+unsafe fn offer(
+    crowd: EthoCrowd,
+    name: *const c_char,
+    types: (*const EthoType, usize),
+    with: impl FnOnce(Manifest, &str, &[Type]) -> Outcome<Manifest>,
+) -> EthoResult {
+    let add =
+        |crowd: &mut Crowd, name: &str, types: &[Type]| with(Manifest::new(), name, types).map(|it| crowd.offer(&it));
+    unsafe { bind(crowd, name, types, &mut (), add) }
+}
+
+/// Tells of an action that the game has and the present pack does not declare, so that a reload may begin to use it.
+/// Bind it after that reload.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_offer_action(
+    crowd: EthoCrowd,
+    name: *const c_char,
+    types: *const EthoType,
+    count: usize,
+) -> EthoResult {
+    unsafe { offer(crowd, name, (types, count), |offer, name, types| Ok(offer.action(name, types))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_offer_command(
+    crowd: EthoCrowd,
+    name: *const c_char,
+    types: *const EthoType,
+    count: usize,
+) -> EthoResult {
+    unsafe { offer(crowd, name, (types, count), |offer, name, types| Ok(offer.command(name, types))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_offer_query(
+    crowd: EthoCrowd,
+    name: *const c_char,
+    types: *const EthoType,
+    count: usize,
+    result: EthoType,
+) -> EthoResult {
+    unsafe { offer(crowd, name, (types, count), |offer, name, types| Ok(offer.query(name, types, type_of(result)?))) }
 }
 
 /// Fails, naming them, if the pack can call actions, commands or queries that have not been bound.

@@ -1,6 +1,6 @@
 //! Packs, crowds and ticks.
 
-use etho_runtime::{Crowd, Game, Options, OrderKind, Pack, Polled, Ticket, Value};
+use etho_runtime::{Crowd, Game, Options, OrderKind, Pack, Planning, Polled, Ticket, Value};
 
 use crate::game::{Callbacks, EthoGame};
 use crate::pointer::{one, out, slice};
@@ -15,6 +15,8 @@ pub(crate) struct Hosted {
     pub is_polled: bool,
     pub values: Vec<Value>,
     pub running: Vec<crate::live::EthoRunning>,
+    pub list: Vec<EthoValue>,
+    pub members: Vec<EthoAgent>,
     bytes: Vec<u8>,
     orders: Vec<EthoOrder>,
     order_args: Vec<EthoValue>,
@@ -99,6 +101,8 @@ pub unsafe extern "C" fn etho_crowd_new(pack: EthoPack, seed: u64, flags: u32, c
             is_polled: flags & ETHO_POLLED != 0,
             values: Vec::new(),
             running: Vec::new(),
+            list: Vec::new(),
+            members: Vec::new(),
             bytes: Vec::new(),
             orders: Vec::new(),
             order_args: Vec::new(),
@@ -137,6 +141,17 @@ pub extern "C" fn etho_crowd_tick(crowd: EthoCrowd, now: u64) -> EthoResult {
 pub extern "C" fn etho_crowd_set_budget(crowd: EthoCrowd, thinks: u64) -> EthoResult {
     crowd.with(|hosted| {
         hosted.crowd.set_budget(usize::try_from(thinks).ok().filter(|_| thinks != ETHO_NONE));
+        Ok(())
+    })
+}
+
+/// Has searches wait in a queue, on which each tick spends `per_tick` states, unless `at_once` states are enough for
+/// them. With a `per_tick` of zero, as at first, each runs to its end within its think.
+#[unsafe(no_mangle)]
+pub extern "C" fn etho_crowd_spread_planning(crowd: EthoCrowd, per_tick: u32, at_once: u32) -> EthoResult {
+    crowd.with(|hosted| {
+        let spread = Planning::spread(per_tick).at_once(at_once);
+        hosted.crowd.set_planning(if per_tick == 0 { Planning::immediate() } else { spread });
         Ok(())
     })
 }

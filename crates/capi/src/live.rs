@@ -53,10 +53,10 @@ pub unsafe extern "C" fn etho_crowd_save_agent(crowd: EthoCrowd, agent: EthoAgen
 }
 
 fn with_load<T>(remap: EthoRemap, user: *mut c_void, load: impl FnOnce(&Load) -> T) -> T {
-    load(
-        &Load::new()
-            .entities(&|entity| remap.map_or(entity, |remap| Entity::new(unsafe { remap(user, entity.raw()) }))),
-    )
+    match remap {
+        Some(remap) => load(&Load::new().entities(&|entity| Entity::new(unsafe { remap(user, entity.raw()) }))),
+        None => load(&Load::new()),
+    }
 }
 
 impl Hosted {

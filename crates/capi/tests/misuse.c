@@ -1,4 +1,5 @@
-// Wrong handles and pointers are errors; and the polled interface, tags and single saves. Takes a pack of soldier.ron.
+// Wrong handles and pointers are errors; and the polled interface, tags and single saves. Takes a pack of soldier.ron,
+// and one that has beer.ron and the drill's squad.ron too.
 
 #include "support.h"
 
@@ -118,12 +119,57 @@ static void polled(void) {
     OK(etho_crowd_free(crowd));
 }
 
+static void a_reload_needs_what_is_offered(EthoPack larger) {
+    begin(0);
+    EthoType who = ETHO_TYPE_ENTITY, point = ETHO_TYPE_VEC3, count = ETHO_TYPE_INT;
+    EthoBytes report;
+    action_of(crowd, "attack", who), action_of(crowd, "chase", who), action_of(crowd, "flee", who), action_of(crowd, "patrol", 0);
+    OK(etho_crowd_offer_action(crowd, "strike", &who, 1));
+    OK(etho_crowd_offer_action(crowd, "go", &point, 1));
+    OK(etho_crowd_offer_command(crowd, "shout", &count, 1));
+    REQUIRE(etho_crowd_offer_query(crowd, "visible", &who, 1, 99) == ETHO_ERROR_ARGUMENT);
+    REQUIRE(etho_crowd_reload(crowd, larger, &report) == ETHO_ERROR_UNBOUND && strstr(etho_last_error(), "`visible`"));
+    OK(etho_crowd_offer_query(crowd, "visible", &who, 1, ETHO_TYPE_BOOL));
+    OK(etho_crowd_reload(crowd, larger, &report));
+    OK(etho_crowd_free(crowd));
+}
+
+static void a_load_keeps_squads_and_waiting_searches(EthoPack larger) {
+    EthoBehavior beer;
+    EthoSquad squad, found;
+    EthoBytes save, report;
+    const EthoAgent *members;
+    size_t count;
+    uint64_t before, after;
+    OK(etho_crowd_new(larger, 0, 0, &crowd));
+    OK(etho_crowd_behavior(crowd, "beer", &beer));
+    OK(etho_crowd_spawn(crowd, beer, &(EthoSpawn){0}, &agent));
+    OK(etho_crowd_squad_of(crowd, agent, &found));
+    REQUIRE(etho_crowd_members(crowd, found, &members, &count) == ETHO_ERROR_HANDLE);
+    OK(etho_crowd_new_squad(crowd, &squad));
+    OK(etho_crowd_join(crowd, agent, squad));
+    OK(etho_crowd_spread_planning(crowd, 1, 0));
+    OK(etho_crowd_tick(crowd, 0));
+    OK(etho_crowd_state_hash(crowd, &before));
+    OK(etho_crowd_save(crowd, &save));
+    OK(etho_crowd_load(crowd, save.data, save.size, NULL, NULL, &report));
+    OK(etho_crowd_state_hash(crowd, &after));
+    OK(etho_crowd_squad_of(crowd, agent, &found));
+    OK(etho_crowd_members(crowd, found, &members, &count));
+    REQUIRE(before == after && found.id == squad.id && count == 1 && members[0].id == agent.id);
+    OK(etho_crowd_free(crowd));
+}
+
 int main(int argc, char **argv) {
-    REQUIRE(argc == 2);
+    REQUIRE(argc == 3);
     pack = load_pack(argv[1]);
     handles();
     callbacks();
     polled();
+    EthoPack larger = load_pack(argv[2]);
+    a_reload_needs_what_is_offered(larger);
+    a_load_keeps_squads_and_waiting_searches(larger);
+    OK(etho_pack_free(larger));
     OK(etho_pack_free(pack));
     puts("C: misuse is refused, and the polled interface works");
     return 0;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use etho_runtime::{Agent, Crowd, Options, Spawn, Squad, Status, Type, Value};
+use etho_runtime::{Agent, Crowd, Options, Planning, Spawn, Squad, Status, Type, Value};
 use mlua::{Lua, MultiValue, Result, Table, UserData, UserDataMethods, UserDataRef, Value as LuaValue};
 
 use crate::bind::{self, Handler, LoadedPack, Names, Shape};
@@ -140,6 +140,15 @@ fn add_crowd_methods(methods: &mut impl UserDataMethods<Core>) {
     });
     methods.add_method_mut("set_budget", |_, this, thinks: LuaValue| {
         optional("set_budget", &thinks, read_whole).map(|thinks| this.crowd.set_budget(thinks))
+    });
+    methods.add_method_mut("spread_planning", |_, this, (per_tick, at_once): (LuaValue, LuaValue)| {
+        let at_once = optional("spread_planning", &at_once, read_whole)?.unwrap_or(0);
+        this.crowd.set_planning(match optional("spread_planning", &per_tick, read_whole)? {
+            Some(0) => return Err(refusal("`spread_planning` needs at least 1 state a tick, or nil")),
+            Some(per_tick) => Planning::spread(per_tick).at_once(at_once),
+            None => Planning::immediate(),
+        });
+        Ok(())
     });
     methods.add_method_mut("intern", |_, this, string: String| {
         this.crowd.text(&string);

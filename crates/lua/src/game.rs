@@ -45,7 +45,7 @@ impl<'a> LuaGame<'a> {
         let Some(phase) = handlers[position].phases.iter().position(|wanted| wanted == phase) else { return };
         let behavior = batch.behavior().to_bits();
         let outcome = self.shared.loan.lend(batch, |rows| {
-            arrays::write(self.lua, &self.indices, rows.iter().map(|row| row.index() + 1))?;
+            arrays::write_indices(self.lua, &self.indices, rows)?;
             self.dispatch.call((position + 1, phase + 1, behavior, rows.len()))
         });
         self.note(outcome);

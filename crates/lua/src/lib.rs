@@ -17,7 +17,8 @@ mod window;
 use mlua::{Lua, LuaString, Result, Table, Value};
 
 /// Each script is given the table of those before it, and the last one's result is the module.
-const SCRIPTS: [(&str, &str); 6] = [
+const SCRIPTS: [(&str, &str); 7] = [
+    ("arrays", include_str!("lua/arrays.lua")),
     ("errors", include_str!("lua/errors.lua")),
     ("actions", include_str!("lua/actions.lua")),
     ("calls", include_str!("lua/calls.lua")),
@@ -36,5 +37,6 @@ fn etho(lua: &Lua) -> Result<Table> {
     for (name, source) in SCRIPTS {
         parts.set(name, lua.load(source).set_name(format!("=etho.{name}")).call::<Value>(&parts)?)?;
     }
+    lua.set_named_registry_value(arrays::LOOPS, parts.get::<Table>("arrays")?)?;
     parts.get("module")
 }

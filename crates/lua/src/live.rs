@@ -42,7 +42,8 @@ fn with_load<T>(options: &Table, work: impl FnOnce(&Load) -> Result<T>) -> Resul
     }
     let replace = |saved: Entity| replacements.get(&saved).copied().unwrap_or(saved);
     let shift = options.get::<Option<f64>>("shift_time")?.unwrap_or(0.0);
-    work(&Load::new().entities(&replace).shift_time((shift * 1e6).round() as i64))
+    let load = Load::new().shift_time((shift * 1e6).round() as i64);
+    work(&if replacements.is_empty() { load } else { load.entities(&replace) })
 }
 
 /// Clears the tags, which named coroutines of the game that saved them, and gives the report.

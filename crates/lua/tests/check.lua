@@ -1,5 +1,5 @@
 -- Tests the module as a game uses it. Usage: check.lua WORKER_PACK EDITED_PACK ANNOTATIONS
--- The edited pack has `toil` in place of `work`.
+-- Both have beer.ron too. The edited pack has `toil` in place of `work`.
 local etho = require("etho")
 local function read(path) return (assert(io.open(path, "rb")):read("*a")) end
 local pack, edited, annotations = read(arg[1]), read(arg[2]), read(arg[3])
@@ -105,6 +105,44 @@ function tests.columns_skip_nils_and_refuse_as_a_whole()
     end
     refused("at index 2", crowd.set_column, crowd, "worker", "count", { 1, 1.5 })
     same(first:get("count"), 0)
+end
+
+function tests.long_columns_and_batches_are_as_short_ones()
+    local seen, agents, loads, ready = 0, {}, {}, {}
+    local crowd = etho.crowd(pack, game({ rest = { start = function(batch)
+        for row = 1, batch.count do same(batch.indices[row], seen + row) end
+        seen = seen + batch.count
+    end } }))
+    for i = 1, 1500 do agents[i], loads[i], ready[i] = crowd:spawn("worker"), i / 4, i % 3 == 0 or nil end
+    local function agrees(key, wanted)
+        for i, agent in ipairs(agents) do same(agent:get(key), wanted(i)) end
+    end
+    crowd:set_column("worker", "load", loads)
+    crowd:set_column("worker", "ready", ready)
+    agrees("ready", function(i) return i % 3 == 0 end)
+    loads[1], loads[700], ready[1], ready[1400] = 9, nil, true, 1
+    crowd:set_column("worker", "load", setmetatable(loads, { __index = function() return 5 end }))
+    loads[2], loads[700] = 8, "1"
+    refused("at index 700", crowd.set_column, crowd, "worker", "load", loads)
+    refused("at index 1400", crowd.set_column, crowd, "worker", "ready", ready)
+    agrees("load", function(i) return i == 1 and 9 or i / 4 end)
+    agrees("ready", function(i) return i % 3 == 0 end)
+    tick(crowd)
+    same(seen, 1500)
+end
+
+function tests.a_search_is_spread_over_ticks_and_outlasts_a_load()
+    local crowd = etho.crowd(pack, game())
+    local agent = crowd:spawn("beer")
+    refused("at least 1", crowd.spread_planning, crowd, 0)
+    crowd:spread_planning(1)
+    tick(crowd, 2)
+    same(agent:get("has_document"), false)
+    local hash = crowd:state_hash()
+    crowd:load(crowd:save())
+    same(crowd:state_hash(), hash)
+    tick(crowd, 30)
+    same(agent:get("has_document"), true)
 end
 
 function tests.a_coroutine_gets_fresh_arguments_and_ends()

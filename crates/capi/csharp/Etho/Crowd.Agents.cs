@@ -70,6 +70,13 @@ namespace Etho
             }
         }
 
+        /// <summary>A new array of a list's elements' fields, one after another.</summary>
+        public Value[] GetList(Agent agent, ListKey list)
+        {
+            Check(etho_crowd_get_list(Id, agent.Id, list.Id, out Value* values, out nuint count));
+            return Done(0, new ReadOnlySpan<Value>(values, (int)count).ToArray());
+        }
+
         /// <summary>Writes a list from its elements' fields, one after another.</summary>
         public void SetList(Agent agent, ListKey list, ReadOnlySpan<Value> fields)
         {
@@ -93,6 +100,15 @@ namespace Etho
 
         public void Leave(Agent agent) => Done(etho_crowd_leave(Id, agent.Id));
 
+        public Agent[] Members(Squad squad)
+        {
+            Check(etho_crowd_members(Id, squad.Id, out Agent* agents, out nuint count));
+            return Done(0, new ReadOnlySpan<Agent>(agents, (int)count).ToArray());
+        }
+
+        public Squad? SquadOf(Agent agent) =>
+            Done(etho_crowd_squad_of(Id, agent.Id, out ulong squad), squad) == 0 ? null : new Squad(squad);
+
         /// <summary>Zero is every tick; null is the behavior's own rate.</summary>
         public void SetThinkEvery(Agent agent, ulong? microseconds) =>
             Done(etho_crowd_set_think_every(Id, agent.Id, microseconds ?? ulong.MaxValue));
@@ -104,5 +120,8 @@ namespace Etho
 
         /// <summary>Has an agent think on the next tick, whether or not it was asleep.</summary>
         public void Wake(Agent agent) => Done(etho_crowd_wake(Id, agent.Id));
+
+        /// <summary>The same unless it is asleep, as when one of its actions has a result.</summary>
+        public void Nudge(Agent agent) => Done(etho_crowd_nudge(Id, agent.Id));
     }
 }

@@ -72,6 +72,16 @@ namespace Etho
         public EventKey Event(string name, params Kind[] payload) =>
             new EventKey(Done(etho_crowd_event(Id, Utf8(name), payload, (nuint)payload.Length, out uint id), id));
 
+        /// <summary>Tells of an action that the present pack does not declare, so that a reload may begin to use it.</summary>
+        public void OfferAction(string name, params Kind[] parameters) =>
+            Done(etho_crowd_offer_action(Id, Utf8(name), parameters, (nuint)parameters.Length));
+
+        public void OfferCommand(string name, params Kind[] parameters) =>
+            Done(etho_crowd_offer_command(Id, Utf8(name), parameters, (nuint)parameters.Length));
+
+        public void OfferQuery(string name, Kind result, params Kind[] parameters) =>
+            Done(etho_crowd_offer_query(Id, Utf8(name), parameters, (nuint)parameters.Length, result));
+
         /// <summary>Throws, naming them, if the pack can call things that have not been bound.</summary>
         public void CheckBindings() => Done(etho_crowd_check_bindings(Id));
 
@@ -97,6 +107,12 @@ namespace Etho
 
         /// <summary>Lets at most this many agents think in a tick. Those that miss one go first in the next.</summary>
         public void SetBudget(uint? thinks) => Done(etho_crowd_set_budget(Id, thinks ?? ulong.MaxValue));
+
+        /// <summary>
+        /// Has searches wait in a queue, on which each tick spends so many states, unless <paramref name="atOnce"/> are
+        /// enough for them. With zero, as at first, each runs to its end within its think.
+        /// </summary>
+        public void SpreadPlanning(uint statesPerTick, uint atOnce = 0) => Done(etho_crowd_spread_planning(Id, statesPerTick, atOnce));
 
         /// <summary>Empties a polled crowd's queue. The span is valid until the next call of this, or of Dispose.</summary>
         public ReadOnlySpan<Order> TakeOrders()

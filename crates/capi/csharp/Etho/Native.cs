@@ -59,6 +59,8 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_budget(ulong crowd, ulong thinks);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_spread_planning(ulong crowd, uint perTick, uint atOnce);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_take_orders(ulong crowd, out Order* orders, out nuint count);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_report(ulong crowd, ulong ticket, Status result);
@@ -78,6 +80,12 @@ namespace Etho
         internal static extern int etho_crowd_query(ulong crowd, byte[] name, Kind[] kinds, nuint count, Kind result, out uint handle);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_event(ulong crowd, byte[] name, Kind[] kinds, nuint count, out uint handle);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_offer_action(ulong crowd, byte[] name, Kind[] kinds, nuint count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_offer_command(ulong crowd, byte[] name, Kind[] kinds, nuint count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_offer_query(ulong crowd, byte[] name, Kind[] kinds, nuint count, Kind result);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_check_bindings(ulong crowd);
         [DllImport(Library, CallingConvention = C)]
@@ -99,6 +107,8 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_list(ulong crowd, ulong agent, uint list, Value* values, nuint count);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_get_list(ulong crowd, ulong agent, uint list, out Value* values, out nuint count);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_column(ulong crowd, uint behavior, uint key, nuint first, Kind kind, void* values, nuint count);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_send(ulong crowd, ulong agent, uint sent, Value* values, nuint count);
@@ -113,6 +123,10 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_leave(ulong crowd, ulong agent);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_members(ulong crowd, ulong squad, out Agent* agents, out nuint count);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_squad_of(ulong crowd, ulong agent, out ulong squad);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_think_every(ulong crowd, ulong agent, ulong microseconds);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_priority(ulong crowd, ulong agent, sbyte priority);
@@ -120,6 +134,8 @@ namespace Etho
         internal static extern int etho_crowd_sleep(ulong crowd, ulong agent);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_wake(ulong crowd, ulong agent);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_nudge(ulong crowd, ulong agent);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_reload(ulong crowd, ulong pack, out Bytes report);
         [DllImport(Library, CallingConvention = C)]

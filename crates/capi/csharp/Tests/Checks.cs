@@ -5,11 +5,12 @@ using Etho;
 
 internal static class Checks
 {
-    public static void Run(Pack pack)
+    public static void Run(Pack pack, Pack larger)
     {
         Errors(pack);
         AnExceptionComesOutOfTheTick(pack);
         Polled(pack);
+        ALargerPack(pack, larger);
         NoGarbage(pack, Delivery.Callbacks);
         NoGarbage(pack, Delivery.Polled);
         Console.WriteLine("C#: errors, exceptions and polling are right, and ticks make no garbage");
@@ -75,6 +76,34 @@ internal static class Checks
         crowd.Report(order.Ticket, Status.Success);
         crowd.Tick(1);
         Require(crowd.Result(agent) == Status.Success && crowd.Result(twin) == Status.Running, "the reported result");
+    }
+
+    private static void ALargerPack(Pack pack, Pack larger)
+    {
+        using var crowd = new Crowd(pack);
+        foreach (string name in new[] { "attack", "chase", "flee" }) crowd.Action(name, Kind.Entity);
+        crowd.Action("patrol");
+        Require(Throws<EthoException>(() => crowd.Reload(larger)).Message.Contains("`shout`"), "a reload that needs more");
+        crowd.OfferAction("strike", Kind.Entity);
+        crowd.OfferAction("go", Kind.Vec3);
+        crowd.OfferCommand("shout", Kind.Int);
+        crowd.OfferQuery("visible", Kind.Bool, Kind.Entity);
+        crowd.Reload(larger);
+
+        Agent agent = crowd.Spawn(crowd.Behavior("drill_squad"), Entity.None);
+        ListKey foes = crowd.List("foes", Kind.Entity, Kind.Float);
+        crowd.SetList(agent, foes, new Value[] { new Entity(3), 4f });
+        Require(crowd.GetList(agent, foes)[1].As<float>() == 4 && crowd.SquadOf(agent) is null, "a list, and no squad");
+        crowd.Join(agent, crowd.NewSquad());
+        Require(crowd.Members(crowd.SquadOf(agent)!.Value)[0] == agent, "its squad's members");
+
+        Agent drinker = crowd.Spawn(crowd.Behavior("beer"), Entity.None);
+        crowd.SpreadPlanning(1);
+        crowd.Tick(0);
+        Require(crowd.Get(drinker, crowd.Key<int>("money")) == 0 && crowd.Result(drinker) == Status.Running, "a search that waits");
+        ulong hash = crowd.StateHash();
+        crowd.Nudge(drinker);
+        Require(crowd.StateHash() != hash, "a nudge");
     }
 
     private sealed class Busy : Game

@@ -51,7 +51,8 @@ function Crowd:after_tick(work)
     if self._is_busy then self:_wait(work) else work() end
 end
 
-for _, method in ipairs({ "set_column", "set_budget", "intern", "now", "state_hash", "manifest", "save" }) do
+local PLAIN = { "set_column", "set_budget", "spread_planning", "intern", "now", "state_hash", "manifest", "save" }
+for _, method in ipairs(PLAIN) do
     Crowd[method] = function(self, ...) return self:_call(method, ...) end
 end
 
