@@ -10,7 +10,7 @@
 ---@alias etho.ActionFunction fun(agent: etho.Agent, ...: any): etho.Status?
 
 ---Returns one status for all rows, or an array of them by row. Nil is "running".
----@alias etho.BatchFunction fun(batch: etho.Batch): (etho.Status|etho.Status[])?
+---@alias etho.BatchFunction fun(batch: etho.Batch): etho.Status|etho.Status[]|nil
 
 ---@class etho.AgentAction
 ---@field run etho.ActionFunction
@@ -90,6 +90,11 @@ function Crowd:set_column(behavior, key, values) end
 
 ---@param thinks integer? the most in one tick; nil for no limit
 function Crowd:set_budget(thinks) end
+
+---Has searches wait in a queue, on which each tick spends so many states.
+---@param states_per_tick integer? nil for each search to run to its end within its think, as at first
+---@param at_once integer? a search that needs no more states than this does not wait
+function Crowd:spread_planning(states_per_tick, at_once) end
 
 ---Makes a text known, so that a handler can reply with it or set it. It is kept for as long as the crowd.
 ---@param text string

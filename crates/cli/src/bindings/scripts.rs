@@ -13,8 +13,9 @@ pub fn lua(names: &Names) -> Vec<String> {
     lines.push("local names = {".into());
     lines.extend(names.behavior.map(|behavior| format!("    behavior = {},", quoted(behavior))));
     lines.extend(names.items.iter().map(|item| format!("    {} = {},", item.identifier.snake(), quoted(item.name))));
-    lines.push("}\n\nreturn setmetatable(names, {\n    __index = function(_, name)".into());
-    lines.push("        error(\"the behavior has no \" .. tostring(name), 2)\n    end,\n})".into());
+    // Given what `setmetatable` returns, the language server would take any field for one that `__index` finds.
+    lines.push("}\n\nsetmetatable(names, {\n    __index = function(_, name)".into());
+    lines.push("        error(\"the behavior has no \" .. tostring(name), 2)\n    end,\n})\nreturn names".into());
     lines
 }
 
