@@ -7,7 +7,7 @@ library=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cargo run --locked -q -- build behaviors/soldier.ron -o "$work/pack.etho"
-cargo run --locked -q -- build crates/bench/behaviors/combat.ron -o "$work/combat.etho"
+cargo run --locked -q -- build behaviors/{soldier,beer}.ron tests/hosts/squad.ron -o "$work/larger.etho"
 
 strict=(-Wall -Wextra -Wpedantic -Wconversion -Werror -Icrates/capi/include)
 static=("$library/libetho_c.a" -lpthread -ldl -lm)
@@ -21,10 +21,10 @@ for program in examples/soldiers tests/misuse; do
         "crates/capi/$program.c" "${static[@]}" -o "$work/${program#*/}"
 done
 "$work/soldiers" "$work/pack.etho" | diff <(printf 'soldier %s hits #99\n' 0 1) -
-"$work/misuse" "$work/pack.etho"
+"$work/misuse" "$work/pack.etho" "$work/larger.etho"
 
 for program in drill bench; do
     gcc -std=c99 -O2 "${strict[@]}" "crates/capi/tests/$program.c" -L"$library" -letho_c -Wl,-rpath,"$library" -o "$work/$program"
 done
 tests/hosts/compare "$work/drill"
-"$work/bench" "$work/combat.etho"
+crates/bench/hosts c -- --quick

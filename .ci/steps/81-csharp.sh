@@ -12,7 +12,7 @@ export LD_LIBRARY_PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cargo run --locked -q -- build behaviors/soldier.ron -o "$work/pack.etho"
-cargo run --locked -q -- build crates/bench/behaviors/combat.ron -o "$work/combat.etho"
+cargo run --locked -q -- build behaviors/{soldier,beer}.ron tests/hosts/squad.ron -o "$work/larger.etho"
 
 dotnet format whitespace crates/capi/csharp --folder --exclude '**/obj' --verify-no-changes
 cargo run --locked -q -- build tests/hosts/awkward.json -o "$work/awkward.etho" 2>/dev/null
@@ -21,7 +21,7 @@ for project in Example Tests; do
     dotnet build "crates/capi/csharp/$project" -c Release -o "$work" -v quiet --disable-build-servers -p:Names="$work/Names.cs"
 done
 dotnet "$work/Example.dll" "$work/pack.etho" | diff <(printf 'soldier %s hits #99\n' 0 1) -
-dotnet "$work/Tests.dll" check "$work/pack.etho"
+dotnet "$work/Tests.dll" check "$work/pack.etho" "$work/larger.etho"
 dotnet "$work/Tests.dll" names "$work/awkward.etho"
 tests/hosts/compare dotnet "$work/Tests.dll" drill
-dotnet "$work/Tests.dll" bench "$work/combat.etho"
+crates/bench/hosts csharp -- --quick

@@ -1,4 +1,4 @@
-# The Lua module in LuaJIT and Lua 5.4: its tests, the page's example, the drill and the benchmark; then the LÖVE game.
+# The Lua module in LuaJIT and Lua 5.4: its annotations, its tests, the page's example, the drill and the benchmark; then the LÖVE game.
 for program in luajit lua5.4 love luacheck; do
     command -v $program >/dev/null ||
         { apt-get update -qq && apt-get install -y -qq --no-install-recommends luajit lua5.4 love lua-check; }
@@ -13,12 +13,17 @@ trap 'rm -rf "$work"' EXIT
 tests=crates/lua/tests
 mkdir "$work/edited"
 sed 's/work(load/toil(load/' $tests/worker.ron > "$work/edited/worker.ron"
-"${etho[@]}" build $tests/worker.ron -o "$work/worker.etho"
-"${etho[@]}" build "$work/edited/worker.ron" -o "$work/edited.etho"
+"${etho[@]}" build $tests/worker.ron behaviors/beer.ron -o "$work/worker.etho"
+"${etho[@]}" build "$work/edited/worker.ron" behaviors/beer.ron -o "$work/edited.etho"
 "${etho[@]}" build behaviors/soldier.ron -o "$work/soldier.etho"
-"${etho[@]}" build crates/bench/behaviors/combat.ron -o "$work/combat.etho"
 block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/lua.md; }
 block lua > "$work/example.lua"
+if ! command -v lua-language-server >/dev/null; then
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/etho/luals
+    [ -x "$prefix/bin/lua-language-server" ] || micromamba create -y -q -p "$prefix" -c conda-forge lua-language-server=3.17.1
+    PATH=$PATH:$prefix/bin
+fi
+$tests/annotations.sh "$work/example.lua" "${etho[@]}"
 
 export LUA_CPATH="$work/?.so"
 for lua in lua5.4 luajit; do
@@ -27,6 +32,6 @@ for lua in lua5.4 luajit; do
     $lua $tests/check.lua "$work/worker.etho" "$work/edited.etho" crates/lua/types/etho.lua
     (cd "$work" && $lua example.lua 2>&1) | diff <(block text) -
     tests/hosts/compare $lua $tests/drill.lua
-    $lua $tests/bench.lua "$work/combat.etho"
+    crates/bench/hosts $lua -- --quick
 done
 $tests/love.sh "${etho[@]}"

@@ -12,21 +12,21 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd crates/wasm
+[ -x node_modules/.bin/wasm-opt ] || npm ci --no-audit --no-fund
 PATH=$toolchain ./build-modules runtime &
 PATH=$toolchain ./build-modules compiler
 wait $!
-[ -d node_modules ] || npm ci --no-audit --no-fund
 npx tsc
 npm run --silent lint
 npm pack --silent --pack-destination "$work"
 
 cd "$root"
 etho() { if [ -n "${ETHO:-}" ]; then "$ETHO" "$@"; else cargo run --locked -q --manifest-path "$root/Cargo.toml" -- "$@"; fi; }
-cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron crates/bench/behaviors/combat.ron "$work"
+cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron "$work"
 awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/example.ts"
 (
     cd "$work"
-    for behavior in boss combat; do etho build $behavior.ron -o $behavior.etho; done
+    etho build boss.ron -o boss.etho
     echo '{"type": "module"}' > package.json
     npm install --offline --no-audit --no-fund --silent ./etho-*.tgz
     ln -s "$root"/crates/wasm/node_modules/{playwright-core,@types} node_modules/
@@ -36,6 +36,7 @@ awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/exampl
     node --test --test-reporter=spec --test-concurrency=1 --test-timeout=240000 ./*.test.js
 )
 for host in node chromium; do
-    tests/hosts/compare node "$work/play.js" $host drill
-    node "$work/play.js" $host bench "$work/combat.etho"
+    tests/hosts/compare node "$work/play.js" $host
 done
+cargo run --locked --release -q -p etho-bench -- hosts --quick \
+    --host "node=node $work/bench-host.js node" --host "chromium=node $work/bench-host.js chromium"

@@ -4,6 +4,7 @@
 RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo test --locked -p etho-bevy --features compiler
 examples=${CARGO_TARGET_DIR:-target}/debug/examples
 tests/hosts/compare "$examples/bevy_drill"
+cargo run --locked --release -q -p etho-bench -- hosts --quick --host "bevy=$examples/bench"
 
 # Bevy stays out of what a plain `cargo build` or `cargo test` compiles.
 if cargo tree --locked --prefix none | grep '^bevy_'; then

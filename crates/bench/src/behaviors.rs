@@ -5,10 +5,15 @@ use etho_runtime::{BehaviorId, Crowd, Pack, Spawn};
 
 /// The pack of `behaviors/NAME.ron`.
 pub fn pack(name: &str) -> Pack {
+    Pack::load(&compiled(name)).unwrap()
+}
+
+/// Its bytes.
+pub fn compiled(name: &str) -> Vec<u8> {
     let path = format!("{}/behaviors/{name}.ron", env!("CARGO_MANIFEST_DIR"));
     let source = std::fs::read(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
     let report = compile(&MemorySources::new().with(&path, source), &[&path], &Options::new());
-    Pack::load(report.pack().unwrap_or_else(|| panic!("{:#?}", report.diagnostics()))).unwrap()
+    report.pack().unwrap_or_else(|| panic!("{:#?}", report.diagnostics())).to_vec()
 }
 
 /// A crowd of that behavior, with so many agents spawned.

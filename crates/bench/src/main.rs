@@ -38,6 +38,9 @@ struct Arguments {
     /// The sides to run, separated by commas (default: all)
     #[arg(long, value_delimiter = ',')]
     sides: Vec<String>,
+    /// A program for the workload `hosts`; the script crates/bench/hosts builds them and gives these
+    #[arg(long, value_name = "NAME=COMMAND")]
+    host: Vec<String>,
     /// Print `{workload: {side: time}}` instead of a table
     #[arg(long)]
     json: bool,
@@ -81,6 +84,7 @@ fn main() -> ExitCode {
         rounds: arguments.rounds.unwrap_or(if arguments.quick { 3 } else { 21 }),
         cpu_time: arguments.cpu_time,
         sides: arguments.sides,
+        hosts: arguments.host,
     };
     let mut reports = Vec::new();
     let mut status = ExitCode::SUCCESS;
@@ -108,7 +112,10 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     if reports.is_empty() && status == ExitCode::SUCCESS {
-        eprintln!("error: these workloads have no side named `{}`", settings.sides.join("` or `"));
+        match settings.sides.join("` or `") {
+            sides if sides.is_empty() => eprintln!("error: no host is given; the script crates/bench/hosts runs them"),
+            sides => eprintln!("error: these workloads have no side named `{sides}`"),
+        }
         return ExitCode::from(2);
     }
     status

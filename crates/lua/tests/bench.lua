@@ -1,26 +1,42 @@
--- Times the combat workload through etho's batches and as a hand-written tree of node objects.
--- Both read the same arrays and record each agent's action on every tick. Usage: bench.lua COMBAT_PACK
+-- A host of the benchmark, as crates/bench/src/crowds/hosts.rs describes: the combat tree through etho's batches, as a
+-- hand-written tree of node objects, and as plain `if`s. All read the same Lua arrays.
 local etho = require("etho")
-local AGENTS, FRAMES, ROUNDS = 10000, 16, 15
-local FLEE, ATTACK, CHASE, PATROL = 1, 2, 3, 4
+local FLEE, ATTACK, CHASE, PATROL, NONE = 0, 1, 2, 3, 9
+local function read(path) return assert(io.open(path, "rb")):read("*a") end
+local pack, bytes = read(arg[1]), read(arg[2])
+local FRAMES, AGENTS = 16, math.floor(#bytes / 160)
 
-math.randomseed(1)
+local function float_at(offset)
+    local unpack = rawget(string, "unpack")
+    if unpack then return (unpack("<f", bytes, offset + 1)) end
+    return require("ffi").cast("const float *", bytes)[offset / 4]
+end
+
 local frames = {}
 for number = 1, FRAMES do
-    local frame, last = { health = {}, distance = {}, has_target = {}, can_attack = {} }, frames[number - 1]
+    local frame, at = { health = {}, distance = {}, has_target = {}, can_attack = {} }, (number - 1) * 10 * AGENTS
     for i = 1, AGENTS do
-        if last and math.random() >= 0.1 then
-            for key, column in pairs(frame) do column[i] = last[key][i] end
-        else
-            -- In steps that a 32-bit float holds exactly, so that both sides compare the same numbers.
-            frame.health[i], frame.distance[i] = math.random(0, 102399) / 1024, math.random(0, 15359) / 1024
-            frame.has_target[i], frame.can_attack[i] = math.random() < 0.6, math.random() < 0.5
-        end
+        frame.health[i], frame.distance[i] = float_at(at + 4 * (i - 1)), float_at(at + 4 * (AGENTS + i - 1))
+        frame.has_target[i] = bytes:byte(at + 8 * AGENTS + i) == 1
+        frame.can_attack[i] = bytes:byte(at + 9 * AGENTS + i) == 1
     end
     frames[number] = frame
 end
 
-local function by_hand(chosen)
+local function as_ifs(chosen)
+    return function(frame)
+        local health, distance = frame.health, frame.distance
+        local has_target, can_attack = frame.has_target, frame.can_attack
+        for i = 1, AGENTS do
+            if health[i] < 20 then chosen[i] = FLEE
+            elseif has_target[i] and distance[i] < 5 and can_attack[i] then chosen[i] = ATTACK
+            elseif has_target[i] then chosen[i] = CHASE
+            else chosen[i] = PATROL end
+        end
+    end
+end
+
+local function as_tree(chosen)
     local SUCCESS, FAILURE, RUNNING = 1, 2, 3
     local function tick_selector(node, frame, i)
         for child = 1, #node do
@@ -56,7 +72,7 @@ local function by_hand(chosen)
     end
 end
 
-local function with_etho(chosen, pack)
+local function with_etho(chosen)
     local function action(number, status)
         local function record(batch)
             local indices = batch.indices
@@ -68,38 +84,23 @@ local function with_etho(chosen, pack)
     local actions = {
         flee = action(FLEE), attack = action(ATTACK, etho.SUCCESS), chase = action(CHASE), patrol = action(PATROL),
     }
-    local crowd, now = etho.crowd(pack, { actions = actions, on_error = error }), 0
+    local crowd = etho.crowd(pack, { actions = actions, on_error = error })
     for _ = 1, AGENTS do crowd:spawn("combat") end
-    return function(frame)
+    return function(frame, tick)
         for key, column in pairs(frame) do crowd:set_column("combat", key, column) end
-        now = now + 1 / 60
-        crowd:tick(now)
+        crowd:tick(tick / 60)
     end
 end
 
-local pack, sides = assert(io.open(..., "rb")):read("*a"), {}
-for number, make in ipairs({ with_etho, by_hand }) do
-    local chosen = {}
-    for i = 1, AGENTS do chosen[i] = 0 end
-    sides[number] = { chosen = chosen, tick = make(chosen, pack), times = {} }
+local chosen, ticks = {}, { etho = 0, tree = 0, hand = 0 }
+local sides = { etho = with_etho(chosen), tree = as_tree(chosen), hand = as_ifs(chosen) }
+io.stdout:setvbuf("line")
+print("etho tree hand")
+for request in io.lines() do
+    local name, count = request:match("(%a+) (%d+)")
+    for i = 1, AGENTS do chosen[i] = NONE end
+    local side, first, began = sides[name], ticks[name], os.clock()
+    ticks[name] = first + tonumber(count)
+    for tick = first, ticks[name] - 1 do side(frames[tick % FRAMES + 1], tick) end
+    print(("%.0f %s"):format((os.clock() - began) * 1e9, table.concat(chosen)))
 end
-
-for _, frame in ipairs(frames) do
-    for _, side in ipairs(sides) do side.tick(frame) end
-    for i = 1, AGENTS do assert(sides[1].chosen[i] == sides[2].chosen[i], "the sides chose different actions") end
-end
-for round = 1, ROUNDS do
-    for _, side in ipairs(sides) do
-        local began = os.clock()
-        for _, frame in ipairs(frames) do side.tick(frame) end
-        side.times[round] = (os.clock() - began) * 1e9 / (FRAMES * AGENTS)
-    end
-end
-
-local function median(side)
-    table.sort(side.times)
-    return side.times[math.ceil(ROUNDS / 2)]
-end
-local ours, theirs, jit = median(sides[1]), median(sides[2]), rawget(_G, "jit")
-print(("%s, ns per agent and tick: etho %.1f, tree of node objects %.1f, ratio %.2f"):format(
-    jit and jit.version or _VERSION, ours, theirs, ours / theirs))

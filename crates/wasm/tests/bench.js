@@ -2,7 +2,6 @@
 
 import { action, Crowd } from "etho";
 
-const [AGENTS, ROUNDS, WARM_UP] = [10_000, 60, 30];
 const [SUCCESS, FAILURE, RUNNING] = [0, 1, 2];
 
 class Selector {
@@ -59,13 +58,13 @@ function asTree(chosen) {
     new Do(chosen, 3, RUNNING),
   );
   return (frame) => {
-    for (let agent = 0; agent < AGENTS; agent++) root.tick(frame, agent);
+    for (let agent = 0; agent < chosen.length; agent++) root.tick(frame, agent);
   };
 }
 
 function asIfs(chosen) {
   return ({ health, distance, hasTarget, canAttack }) => {
-    for (let i = 0; i < AGENTS; i++) {
+    for (let i = 0; i < chosen.length; i++) {
       if (health[i] < 20) chosen[i] = 0;
       else if (hasTarget[i] && distance[i] < 5 && canAttack[i]) chosen[i] = 1;
       else if (hasTarget[i]) chosen[i] = 2;
@@ -87,55 +86,40 @@ async function withEtho(chosen, pack) {
   const combat = crowd.behavior("combat");
   const [health, distance] = [crowd.key("health", "float"), crowd.key("distance", "float")];
   const [hasTarget, canAttack] = [crowd.key("has_target", "bool"), crowd.key("can_attack", "bool")];
-  for (let i = 0; i < AGENTS; i++) crowd.spawn(combat);
-  let now = 0;
-  return (frame) => {
+  for (let i = 0; i < chosen.length; i++) crowd.spawn(combat);
+  return (frame, tick) => {
     crowd.setColumn(combat, health, frame.health);
     crowd.setColumn(combat, distance, frame.distance);
     crowd.setColumn(combat, hasTarget, frame.hasTarget);
     crowd.setColumn(combat, canAttack, frame.canAttack);
-    crowd.tick((now += 16_667));
+    crowd.tick((tick * 1e6) / 60);
   };
 }
 
-function drawFrames() {
-  let state = 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-  const [health, distance] = [new Float32Array(AGENTS), new Float32Array(AGENTS)];
-  const [hasTarget, canAttack] = [new Uint8Array(AGENTS), new Uint8Array(AGENTS)];
-  return Array.from({ length: 16 }, (_, number) => {
-    for (let i = 0; i < AGENTS; i++) {
-      if (number > 0 && random() >= 0.1) continue;
-      [health[i], distance[i], hasTarget[i], canAttack[i]] = [100 * random(), 15 * random(), random() < 0.6, random() < 0.5];
-    }
-    return { health: health.slice(), distance: distance.slice(), hasTarget: hasTarget.slice(), canAttack: canAttack.slice() };
-  });
+let frames, chosen, sides;
+const ticks = { etho: 0, tree: 0, hand: 0 };
+
+/** Takes the files in base 64, and gives the names of the sides. */
+export async function setUp(files) {
+  const [pack, bytes] = [files.pack, files.frames].map((text) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
+  chosen = new Uint8Array(bytes.length / 160);
+  const column = (Type, offset) => new Type(bytes.buffer, offset * chosen.length, chosen.length);
+  frames = Array.from({ length: 16 }, (_, number) => ({
+    health: column(Float32Array, 10 * number),
+    distance: column(Float32Array, 10 * number + 4),
+    hasTarget: column(Uint8Array, 10 * number + 8),
+    canAttack: column(Uint8Array, 10 * number + 9),
+  }));
+  sides = { etho: await withEtho(chosen, pack), tree: asTree(chosen), hand: asIfs(chosen) };
+  return Object.keys(sides).join(" ");
 }
 
-export async function run({ pack }) {
-  const chosen = [0, 1, 2].map(() => new Uint8Array(AGENTS));
-  const sides = [await withEtho(chosen[0], new Uint8Array(pack)), asTree(chosen[1]), asIfs(chosen[2])];
-  const frames = drawFrames();
-  for (const frame of frames) {
-    sides.forEach((side) => side(frame));
-    if (new Set(chosen.map(String)).size > 1) throw new Error("the sides decide differently");
-  }
-  // Each tick is timed on its own, so that on a busy machine most samples are undisturbed.
-  const time = (side) =>
-    frames.map((frame) => {
-      const began = performance.now();
-      side(frame);
-      return ((performance.now() - began) * 1e6) / AGENTS;
-    });
-  const rounds = [];
-  while (rounds.length < WARM_UP + ROUNDS) {
-    rounds.push(sides.map(time));
-    // As between frames, the engine gets a turn to put optimised code in place.
-    await new Promise((resolve) => setTimeout(resolve));
-  }
-  const median = (side) => {
-    const samples = rounds.slice(WARM_UP).flatMap((round) => round[side]);
-    return samples.sort((a, b) => a - b)[samples.length >> 1].toFixed(1);
-  };
-  return { lines: [`etho ${median(0)}, tree of node objects ${median(1)}, plain ifs ${median(2)} ns per agent and tick`] };
+export function answer(request) {
+  const [name, count] = request.split(" ");
+  const [side, first] = [sides[name], ticks[name]];
+  ticks[name] += Number(count);
+  chosen.fill(9);
+  const began = performance.now();
+  for (let tick = first; tick < ticks[name]; tick++) side(frames[tick % 16], tick);
+  return `${Math.round((performance.now() - began) * 1e6)} ${chosen.join("")}`;
 }

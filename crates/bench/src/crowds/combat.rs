@@ -3,7 +3,7 @@
 use etho_runtime::{Crowd, Key, Senses};
 
 use super::etho::{self, Actions, Inputs, TwoThreads};
-use super::frames::Frames;
+use super::frames::{FRAMES, Frames};
 use super::trees::{self, Builder};
 use super::{CHECKED_TICKS, clock, crowd_size, million, one_by_one, ticker};
 use crate::behaviors;
@@ -124,6 +124,16 @@ impl Columns {
             has_target: frames.column(|fighter| fighter.has_target),
             can_attack: frames.column(|fighter| fighter.can_attack),
         }
+    }
+
+    /// Frame by frame, and column by column.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let frame = |tick| {
+            let numbers = self.health.at(tick).iter().chain(self.distance.at(tick));
+            let flags = self.has_target.at(tick).iter().chain(self.can_attack.at(tick));
+            numbers.flat_map(|number| number.to_le_bytes()).chain(flags.map(|&flag| u8::from(flag)))
+        };
+        (0..FRAMES).flat_map(frame).collect()
     }
 
     pub fn copy_agent(&mut self, index: usize, from: &Self, agent: usize) {

@@ -3,6 +3,7 @@
 mod combat;
 mod etho;
 mod frames;
+mod hosts;
 mod leaves;
 #[cfg(feature = "peers")]
 mod lua;
@@ -36,6 +37,7 @@ pub fn workloads() -> Vec<Workload> {
         workload("million", "the combat tree for a million agents", |settings| {
             combat::run(settings, million(settings))
         }),
+        workload("hosts", "the combat tree in other languages and engines", hosts::run),
         Workload {
             name: "memory",
             about: "a million agents of the combat tree, beyond their keys",

@@ -25,6 +25,8 @@ pub struct Settings {
     pub cpu_time: bool,
     /// Empty for all.
     pub sides: Vec<String>,
+    /// Programs in other languages, as `NAME=COMMAND`.
+    pub hosts: Vec<String>,
 }
 
 impl Settings {
@@ -196,7 +198,8 @@ mod tests {
 
     #[test]
     fn a_side_that_decides_otherwise_gets_no_time() {
-        let settings = Settings { quick: true, rounds: 1, cpu_time: false, sides: vec!["other".into()] };
+        let settings =
+            Settings { quick: true, rounds: 1, cpu_time: false, sides: vec!["other".into()], hosts: Vec::new() };
         let mut contest = Contest::new(&settings, 4);
         contest.side(BASELINE, || Counter(1, 1));
         contest.side("other", || Counter(0, 2));
