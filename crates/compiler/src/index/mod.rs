@@ -52,6 +52,14 @@ pub fn read_text(sources: &dyn Sources, path: &str) -> Option<String> {
     read::decode(sources.read(path).ok().filter(|bytes| bytes.len() <= limits::FILE_BYTES)?).ok()
 }
 
+/// The paths of the sources that a file names, as its [`Sheet`] has them, at a small part of the cost.
+pub fn links(sources: &dyn Sources, path: &str) -> Vec<String> {
+    let outlined = Name::of(path).and_then(|name| {
+        Some((name.kind(), read::outline_anyway(0, &read_text(sources, path)?.into(), name.notation)?))
+    });
+    outlined.map(|(kind, outline)| walk::links(path, kind, outline.root())).unwrap_or_default()
+}
+
 impl<'a> Index<'a> {
     /// An index that has read nothing. `scenes` are the shapes of a scene file, whose model is the arena's.
     pub fn new(sources: &'a dyn Sources, scenes: &'static Shapes) -> Self {
@@ -72,11 +80,7 @@ impl<'a> Index<'a> {
     /// Takes `text` for the file at `path`.
     pub fn open_as(&mut self, path: &str, text: &str) -> Option<u32> {
         let (file, name) = (self.sheets.len() as u32, Name::of(path)?);
-        let shapes = match name.kind() {
-            FileKind::Test => Shapes::of_tests(),
-            FileKind::Scene => self.scenes,
-            _ => Shapes::of_source(),
-        };
+        let shapes = Shapes::of_kind(name.kind(), self.scenes);
         self.sheets.push(Arc::new(walk::sheet(file, path, name, text.into(), shapes)));
         self.numbers.insert(self.sources.identify(path), Some(file));
         Some(file)

@@ -2,7 +2,7 @@
 
 use super::outline::Form;
 use super::shape::Shape;
-use super::{Place, Shapes, decode, outline_anyway, scan};
+use super::{Place, Shapes, decode, scan};
 use crate::suggest::nearest;
 use crate::{limits, sources, syntax};
 
@@ -35,53 +35,6 @@ pub fn file_kind(path: &str, bytes: &[u8]) -> FileKind {
             outline.and_then(|(outline, _)| foreign(outline.root())).map_or(FileKind::Source, FileKind::Foreign)
         }
     }
-}
-
-/// Whose a file is, to an editor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Claim {
-    /// Its fields show that it is etho's, even if it has mistakes.
-    Ours,
-    /// RON with too little in it to tell.
-    Open,
-    /// Anything else.
-    Foreign,
-}
-
-/// Tells whose a file is. An editor opens the files of other programs too, so unlike [`file_kind`] this asks for
-/// evidence: most top-level fields are etho's, and one holds what only etho's would.
-pub fn claim(path: &str, bytes: &[u8], scenes: &Shapes) -> Claim {
-    let Some(name) = Name::of(path).filter(|_| bytes.len() <= limits::FILE_BYTES) else { return Claim::Foreign };
-    let text = decode(bytes.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
-    let undecided = |is_open| if is_open && name.notation == Notation::Ron { Claim::Open } else { Claim::Foreign };
-    let Some(outline) = outline_anyway(0, &text.as_str().into(), name.notation) else {
-        return undecided(!text.contains(['(', '[', '{']));
-    };
-    let root = outline.root();
-    let (shapes, schema, marks): (_, _, &[&str]) = match name.kind() {
-        FileKind::Test => (Shapes::of_tests(), "test.schema.json", &["behavior"]),
-        FileKind::Scene => (scenes, "scene.schema.json", &["spawns", "teams"]),
-        _ => (Shapes::of_source(), "source.schema.json", &[]),
-    };
-    let Shape::Struct(fields) = &shapes.root else { return Claim::Foreign };
-    let names = || fields.iter().map(|field| field.name.as_str());
-    let is_ours = |key: &str| names().any(|name| name.starts_with(key)) || nearest(key, names()).is_some();
-    let is_evidence = |(key, value): (Place, Place)| match &*key.content() {
-        "$schema" => sources::split(&value.content()).1 == schema,
-        key if !marks.is_empty() => marks.contains(&key) || nearest(key, marks.iter().copied()).is_some(),
-        "trees" => value.entries().any(|(_, node)| shapes.nodes().any(|name| name == tag(node).content())),
-        "curves" | "tokens" => root.entries().all(|(key, _)| is_ours(&key.content())) && value.form() == Form::Map,
-        "extends" if root.entries().count() > 1 => Name::of(&value.content()).is_some(),
-        "use" => value.children().any(|path| Name::of(&path.content()).is_some()),
-        key => is_declaration(key, value),
-    };
-    let keys = || root.entries().take(64).map(|(key, _)| key.content());
-    let foreign = keys().filter(|key| !is_ours(key) && key != "_").count();
-    if foreign * 2 < keys().count() && root.entries().take(64).any(is_evidence) {
-        return Claim::Ours;
-    }
-    let is_blank = root.form() == Form::Word || (root.name().is_empty() && root.children().count() <= 1);
-    undecided(root.form() != Form::List && foreign == 0 && (root.form() == Form::Struct || is_blank))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,7 +111,7 @@ fn foreign(root: Place) -> Option<&'static str> {
 }
 
 /// Where a node's kind is written.
-fn tag(node: Place) -> Place {
+pub(super) fn tag(node: Place) -> Place {
     node.entries().next().filter(|_| node.form() == Form::Map).map_or(node, |(tag, _)| tag)
 }
 
@@ -171,7 +124,7 @@ fn is_node(place: Place) -> bool {
 }
 
 /// Whether a top-level entry is one that only a behavior would have, allowing for a slip in its key.
-fn is_declaration(key: &str, value: Place) -> bool {
+pub(super) fn is_declaration(key: &str, value: Place) -> bool {
     let near = |names: &[&'static str]| names.contains(&key) || nearest(key, names.iter().copied()).is_some();
     let looks_like_node = |name: &str| {
         let nodes = || Shapes::of_source().nodes();

@@ -4,6 +4,7 @@
 //! mistakes, and smooth over what ron and serde_json would reject or misread. Those two then fill the model.
 //! If the text is not well formed, `mend` guesses at repairs, and `recover` reads on where the guess is a safe one.
 
+mod claim;
 mod conform;
 mod decode;
 mod kind;
@@ -20,9 +21,10 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
+pub use claim::{Claim, claim};
 pub(crate) use decode::decode;
 pub use decode::decode_text;
-pub use kind::{Claim, FileKind, claim, file_kind};
+pub use kind::{FileKind, file_kind};
 pub(crate) use kind::{Name, Notation};
 pub(crate) use mend::{Mended, outline_anyway};
 pub use numbers::Numbers;

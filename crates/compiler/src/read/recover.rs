@@ -7,6 +7,7 @@ use super::{Document, Notation, Shapes, fill};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::FILE_SYNTAX;
 use crate::ir::Span;
+use crate::limits;
 
 /// Reports `first`, which is where the scan of `text` stopped, and all that is wrong once the text is mended.
 ///
@@ -23,6 +24,9 @@ pub(super) fn recover<T: DeserializeOwned + Send>(
     problems.push(first);
     let mended = is_slip.then(|| scan_mended(file, text, notation))?;
     let (outline, plain) = mended.filter(|(outline, _)| outline.mended.is_punctuation(text))?;
+    if outline.mended.repairs.len() > limits::ERRORS {
+        return None;
+    }
     let (repairs, mut misfits) = (outline.mended.repairs.clone(), Vec::new());
     let document: Document<T> = fill(outline, plain, shapes, &mut misfits)?;
 

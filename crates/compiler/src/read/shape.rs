@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde_json::Value;
 
+use super::FileKind;
 use crate::model::{Source, TestFile};
 
 /// The shape of a whole file, and the named shapes that it refers to.
@@ -56,6 +57,15 @@ impl Shapes {
     pub(crate) fn of_tests() -> &'static Self {
         static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::of::<TestFile>);
         &SHAPES
+    }
+
+    /// The shapes of a kind of file. Those of a scene come from the caller, since its model is the arena's.
+    pub(crate) fn of_kind(kind: FileKind, scenes: &Self) -> &Self {
+        match kind {
+            FileKind::Test => Self::of_tests(),
+            FileKind::Scene => scenes,
+            _ => Self::of_source(),
+        }
     }
 
     /// The shapes of a file that holds a `T`, which is made of plain derives: no `flatten` or `untagged`.

@@ -1,5 +1,6 @@
 //! Edits that put a diagnostic right.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use etho_compiler::index::{Index, STOP, Sheet};
@@ -9,8 +10,11 @@ use etho_compiler::{Diagnostic, FileKind, Severity, Sources};
 use super::edited::Edited;
 use super::{Edit, Kind, Place, bytes, check, new_index};
 
-/// What a new key can be declared as, the most usual first.
+/// What a new key or parameter can be declared as, the most usual first.
 const TYPES: [&str; 7] = ["bool", "float", "int", "entity", "vec3", "text", "moment"];
+
+/// For how many parameters a type is sought. Each costs a few checks of the file.
+const GUESSES: usize = 6;
 
 /// One way to put a diagnostic right.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,25 +92,37 @@ impl Fixes<'_> {
                 if choice.symbol.kind == Kind::Variant || meant.contains(['"', '\\']) { &choice.text } else { meant };
             self.add(format!("Change to `{}`", excerpt(meant)), vec![(bytes(spot.span), text)]);
         }
+        // What is open in one way of declaring the name is open in the others, so it is worked out once.
+        let mut types = Vec::new();
         for (field, entry) in &spot.declarations {
             let Some((at, text)) = self.sheet.addition(field, entry) else { continue };
-            let (text, typed) = match text.contains(STOP).then(|| self.best_type(at, &text)) {
-                Some(ty) => (text.replace(STOP, ty), format!(" as `{ty}`")),
-                None => (text, String::new()),
-            };
-            self.add(format!("Declare `{}`{typed} in `{field}`", excerpt(&spot.name)), vec![(at..at, &text)]);
+            while types.len() < text.matches(STOP).count().min(GUESSES) {
+                types.push(self.next_type(at, &text, &types));
+            }
+            let shown = filled(entry, &types).replace('"', "");
+            self.add(format!("Declare `{}` in `{field}`", excerpt(&shown)), vec![(at..at, &filled(&text, &types))]);
         }
         Some(())
     }
 
-    /// The type with which the declaration `text` leaves the fewest errors.
-    fn best_type(&self, at: usize, text: &str) -> &'static str {
-        let errors = |ty: &&str| {
-            let edited = Edited::new(self.sources, &self.edits(vec![(at..at, &text.replace(STOP, ty))]));
-            let report = check(&edited, std::slice::from_ref(&self.sheet.path));
-            report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count()
-        };
-        TYPES.into_iter().min_by_key(errors).unwrap_or(TYPES[0])
+    /// The type for the next open place of the declaration `text`: the first of those that leave the fewest errors.
+    fn next_type(&self, at: usize, text: &str, known: &[&'static str]) -> &'static str {
+        let (mut best, mut least) = (TYPES[0], (usize::MAX, Reverse(0)));
+        for ty in TYPES {
+            let edits = self.edits(vec![(at..at, &filled(text, &[known, &[ty]].concat()))]);
+            let report = check(&Edited::new(self.sources, &edits), std::slice::from_ref(&self.sheet.path));
+            let errors = || report.diagnostics().iter().filter(|found| found.severity() == Severity::Error);
+            // An error in an argument hides one in the whole call, so a wider error is a step forward.
+            let score =
+                (errors().count(), Reverse(errors().map(|error| error.location().bytes().len()).sum::<usize>()));
+            if score < least {
+                (best, least) = (ty, score);
+            }
+            if score.0 == 0 {
+                break;
+            }
+        }
+        best
     }
 
     fn warning(&mut self, code: &str) {
@@ -121,4 +137,10 @@ impl Fixes<'_> {
             self.add(format!("Allow `{code}` in this file"), vec![(at..at, &text)]);
         }
     }
+}
+
+/// Puts types in the open places of a declaration.
+fn filled(text: &str, types: &[&str]) -> String {
+    let known = types.iter().fold(text.to_owned(), |text, ty| text.replacen(STOP, ty, 1));
+    known.replace(STOP, TYPES[0])
 }

@@ -100,12 +100,6 @@ pub(crate) fn claim(sources: &dyn Sources, file: &str) -> Claim {
     sources.read(file).map_or(Claim::Foreign, |bytes| index::claim(file, &bytes, &SCENES))
 }
 
-/// The paths of the sources that a file names.
-pub(crate) fn links(sources: &dyn Sources, file: &str) -> Vec<String> {
-    let mut index = new_index(sources);
-    index.open(file).map(|file| index.sheet(file).links.clone()).unwrap_or_default()
-}
-
 fn new_index(sources: &dyn Sources) -> Index<'_> {
     Index::new(sources, &SCENES)
 }

@@ -1,6 +1,6 @@
 //! Renames a name wherever it is meant. The edits are tried out first, and refused if they would change anything else.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use etho_compiler::index::{Index, Spot};
@@ -75,11 +75,12 @@ fn check_spelling(kind: Kind, name: &str) -> Result<(), String> {
 /// No kind of error may become more frequent.
 fn same_errors(before: &dyn Sources, after: &dyn Sources, files: &[String]) -> Result<(), String> {
     let (before, after) = (check(before, files), check(after, files));
-    let is_error = |diagnostic: &&Diagnostic| diagnostic.severity() == Severity::Error;
-    let new = after.diagnostics().iter().filter(is_error).filter(|error| {
-        let count = |all: &[Diagnostic]| all.iter().filter(|other| other.code() == error.code()).count();
-        count(after.diagnostics()) > count(before.diagnostics())
-    });
+    let mut excess: HashMap<&str, i64> = HashMap::new();
+    for (report, sign) in [(&before, -1), (&after, 1)] {
+        let errors = report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+        errors.for_each(|error| *excess.entry(error.code().name()).or_default() += sign);
+    }
+    let new = after.diagnostics().iter().filter(|it| excess.get(it.code().name()).is_some_and(|excess| *excess > 0));
     // A clash is the cause of whatever else has come.
     let new = new.min_by_key(|error| error.code().name() != "duplicate-name");
     let place = |error: &Diagnostic| format!("{}:{}", base_name(error.location().file()), error.location().line());

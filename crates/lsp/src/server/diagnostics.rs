@@ -22,11 +22,19 @@ pub(super) struct Shown {
 }
 
 impl Server<'_> {
+    /// Whether the diagnostics of all edited files and their users are out.
+    pub(super) fn is_checked(&self) -> bool {
+        self.edited.is_empty() && !self.is_stale
+    }
+
     /// Checks the edited files with their users or, if there are none, the files that those edits have affected.
     ///
     /// A library's warnings, and some errors in its trees, depend on all its users. So an edit is followed up in the
     /// files that it uses, but only later: they may have very many other users.
     pub(super) fn check_next(&mut self) {
+        if self.is_stale {
+            self.search();
+        }
         let edited = std::mem::take(&mut self.edited);
         if edited.is_empty() {
             let affected = self.workspace.with_used(&std::mem::take(&mut self.affected));

@@ -31,7 +31,7 @@ const PAUSE: Duration = Duration::from_millis(300);
 pub fn serve(disk: &dyn Sources, input: impl BufRead + Send + 'static, mut output: impl Write) -> io::Result<bool> {
     let (messages, mut server) = (transport::listen(input), Server::new(disk));
     loop {
-        let patience = match (server.edited.is_empty(), server.affected.is_empty()) {
+        let patience = match (server.is_checked(), server.affected.is_empty()) {
             (false, _) => Duration::ZERO,
             (_, false) => PAUSE,
             _ => Duration::MAX,
@@ -57,6 +57,8 @@ struct Server<'a> {
     phase: Phase,
     editor: Editor,
     workspace: Workspace<'a>,
+    /// The disk may have changed. A build reports thousands of changes, which then cost one search.
+    is_stale: bool,
     /// Files to check at once, with their users.
     edited: BTreeSet<Identity>,
     /// Files whose diagnostics may have changed through those, to check after a [`PAUSE`].
@@ -89,7 +91,7 @@ impl<'a> Server<'a> {
     fn new(disk: &'a dyn Sources) -> Self {
         let (edited, affected, published, outbox) = Default::default();
         let (editor, workspace) = (Editor::of(&Value::Null).0, Workspace::new(disk, Vec::new()));
-        Self { phase: Phase::Starting, editor, workspace, edited, affected, published, outbox }
+        Self { phase: Phase::Starting, editor, workspace, is_stale: false, edited, affected, published, outbox }
     }
 
     fn requested(&mut self, Request { id, method, params }: Request) {
@@ -100,7 +102,8 @@ impl<'a> Server<'a> {
                 Err((ErrorCode::InvalidRequest, format!("too late for `{method}`")))
             }
             (Phase::Serving, "shutdown") => {
-                (self.phase, self.edited, self.affected) = (Phase::ShutDown, BTreeSet::new(), BTreeSet::new());
+                (self.phase, self.is_stale) = (Phase::ShutDown, false);
+                (self.edited, self.affected) = Default::default();
                 Ok(Value::Null)
             }
             (Phase::Serving, _) => self.answer(&method, params),

@@ -23,7 +23,7 @@ impl Server<'_> {
             "textDocument/didChange" => from_value(params).map(|params| self.changed(params)),
             "textDocument/didClose" => from_value(params).map(|params| self.closed(&params)),
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.search();
+                self.is_stale = true;
                 Ok(())
             }
             "workspace/didChangeWorkspaceFolders" => from_value(params).map(|params| self.moved(params)),
@@ -36,6 +36,7 @@ impl Server<'_> {
 
     /// Looks for changes on the disk.
     pub(super) fn search(&mut self) {
+        self.is_stale = false;
         let changed = self.workspace.search();
         self.edited.extend(changed);
     }
@@ -86,9 +87,7 @@ impl Server<'_> {
     fn closed(&mut self, params: &lsp::DidCloseTextDocumentParams) {
         let Some(document) = self.workspace.take(&params.text_document.uri) else { return };
         self.note(&document.path);
-        if !self.workspace.holds(&document.path) {
-            self.search();
-        }
+        self.is_stale |= !self.workspace.holds(&document.path);
     }
 
     fn moved(&mut self, params: lsp::DidChangeWorkspaceFoldersParams) {

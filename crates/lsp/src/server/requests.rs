@@ -125,7 +125,7 @@ impl Server<'_> {
             return Ok(json!([]));
         }
         // The fixes must be those of the text as it is now.
-        if !self.edited.is_empty() {
+        if !self.is_checked() {
             self.check_next();
         }
         let (start, end) = (self.offset(&asked, "/range/start")?, self.offset(&asked, "/range/end")?);

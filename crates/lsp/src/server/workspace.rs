@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use etho_compiler::index::Claim;
+use etho_compiler::index::{self, Claim};
 use etho_compiler::{FileKind, Sources, file_kind, join_paths};
 use gen_lsp_types::Uri;
 
@@ -75,7 +75,7 @@ impl<'a> Workspace<'a> {
             // A file does not stop being ours in the middle of an edit.
             let stays = is_open && old.as_ref().is_some_and(|old| old.claim == Claim::Ours);
             let claim = if stays { Claim::Ours } else { answers::claim(self, path) };
-            let links = if claim == Claim::Foreign { Vec::new() } else { answers::links(self, path) };
+            let links = if claim == Claim::Foreign { Vec::new() } else { index::links(self, path) };
             let links = links.into_iter().map(|path| (path.clone(), self.identify(&path))).collect();
             self.known.insert(file, Known { path: path.to_owned(), stamp, claim, links });
         }

@@ -48,17 +48,23 @@ fn slips_are_put_right() {
 #[test]
 fn unknown_names_are_declared() {
     for (file, wrong, title, right) in [
+        (
+            "a.ron",
+            r#"(root: Check("far(self, 'x', 2) > 1"))"#,
+            "Declare `far(self: entity, value2: text, value3: float) -> float` in `queries`",
+            r#"(queries: ["far(self: entity, value2: text, value3: float) -> float"], root: Check("far(self, 'x', 2) > 1"))"#,
+        ),
         ("a.ron", r#"(root: Do("go"))"#, "Declare `go` in `actions`", r#"(actions: ["go"], root: Do("go"))"#),
         (
             "a.ron",
             "(\r\n  vars: {\r\n    \"a\": \"int\",\r\n  },\r\n  root: Do(\"b = none\"),\r\n)",
-            "Declare `b` as `entity` in `vars`",
+            "Declare `b: entity` in `vars`",
             "(\r\n  vars: {\r\n    \"a\": \"int\",\r\n    \"b\": \"entity\",\r\n  },\r\n  root: Do(\"b = none\"),\r\n)",
         ),
         (
             "a.json",
             r#"{"root": {"Check": "hp < 5"}}"#,
-            "Declare `hp` as `float` in `inputs`",
+            "Declare `hp: float` in `inputs`",
             r#"{"inputs": {"hp": "float"}, "root": {"Check": "hp < 5"}}"#,
         ),
         (

@@ -16,6 +16,7 @@ fn hover_describes_nodes_fields_and_names() {
         ("guard.ron", "an|y(", "any(x in list, condition) -> bool", "Whether the condition"),
         ("guard.ron", "'lo|w'", "'low' of enum(low, high)", ""),
         ("guard.ron", "lib/ba|se", "base.ron", "What every guard has."),
+        ("lib/base.ron", "li|st(", "list(element, capacity)", "Up to so many"),
         ("lib/base.ron", "flo|at(0", "float", "A 32-bit number."),
         ("guard.test.json", "\"exp|ect", "\"expect\": [..]", "Exactly these calls"),
         ("guard.test.json", "wh|o !=", "who: entity", ""),

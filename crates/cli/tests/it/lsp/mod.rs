@@ -137,6 +137,8 @@ fn files_of_other_programs_are_left_alone() {
         ("tsconfig.json", r#"{"extends": "./base.json", "compilerOptions": {}}"#),
         ("empty.json", "{}"),
         ("hook.json", r#"{"url": "x", "active": true, "events": ["push"]}"#),
+        ("team.json", r#"{"users": ["ann"], "options": ["all"]}"#),
+        ("plugin.json", r#"{"name": "x", "version": "1.0", "commands": ["build"]}"#),
         ("api.test.json", r#"{"tests": [{"name": "a", "url": "b"}]}"#),
         ("level.scene.json", r#"{"version": 2, "nodes": []}"#),
         ("window.ron", r#"Config(name: "game", width: 800, root: "assets")"#),

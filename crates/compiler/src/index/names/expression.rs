@@ -93,7 +93,7 @@ impl Reader<'_> {
             _ => {}
         }
         let target = self.mention(name, Style::Code, choices);
-        self.could_be(&[Kind::Input, Kind::Var, Kind::Param], 0);
+        self.could_be(&[Kind::Input, Kind::Var, Kind::Param], &[]);
         self.type_of(target.as_deref())
     }
 
@@ -146,7 +146,7 @@ impl Reader<'_> {
         let is_literal = matches!(expected, Ty::Record(record) if *record == name.text);
         let declared = self.declared(&name.text, &[if is_literal { Kind::Record } else { Kind::Query }]);
         let callee = self.mention(name, Style::Plain, [declared, self.functions()].concat());
-        self.could_be(&[Kind::Query], arguments.len());
+        self.could_be(&[Kind::Query], arguments);
         let function = callee.as_ref().filter(|callee| callee.kind == Kind::Function).map(|callee| &*callee.name);
         match (function, arguments) {
             (Some(function @ ("got" | "in")), [argument @ Expr { kind: ExprKind::Text(text), .. }]) => {

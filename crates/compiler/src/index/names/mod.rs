@@ -71,6 +71,10 @@ impl Reader<'_> {
             Holds::Binding => _ = self.parse(syntax::binding).map(|binding| self.list(&binding.list)),
             Holds::KeyType(ty) => {
                 let key = self.parse(syntax::key_declaration)?;
+                if key.capacity.is_some() {
+                    let list = part(text.len() - text.trim_start().len(), "list");
+                    self.mention(&list, Style::Code, built_in(Kind::Type, |_| true));
+                }
                 self.ty(&key.ty);
                 let default = key.default?;
                 if let ExprKind::Name(text) | ExprKind::Text(text) = default.kind {
@@ -94,7 +98,7 @@ impl Reader<'_> {
                 } else {
                     let choices = [self.declared(stem, &[Kind::Event]), built_in(Kind::Keyword, |word| word == DONE)];
                     self.mention(&part(0, stem), Style::Plain, choices.concat());
-                    self.could_be(&[Kind::Event], 0);
+                    self.could_be(&[Kind::Event], &[]);
                 }
             }
             Holds::Sending => {
@@ -153,7 +157,7 @@ impl Reader<'_> {
                 // A key that cannot be assigned here is not offered, but it is still what its name stands for.
                 choices.extend(self.view.named(&key.text).iter().filter(|it| it.kind.is_like(Kind::Var)).cloned());
                 let target = self.mention(&key, Style::Plain, choices);
-                self.could_be(writable, 0);
+                self.could_be(writable, &[]);
                 self.expression(&value, &target.map(|target| target.ty.clone()).unwrap_or_default());
             }
             Statement::Call(call) => {
@@ -165,7 +169,7 @@ impl Reader<'_> {
                     choices.extend(built_in(Kind::Keyword, |word| !callable.is_empty() && delivers(word)));
                 }
                 let callee = self.mention(&call.name, Style::Code, choices);
-                self.could_be(callable, call.args().len());
+                self.could_be(callable, call.args());
                 self.arguments(callee.as_deref(), call.args());
             }
             Statement::Event(_, call) => self.event(&call),
@@ -175,7 +179,7 @@ impl Reader<'_> {
 
     fn event(&mut self, call: &syntax::Call) {
         let event = self.mention(&call.name, Style::Code, self.declared(&call.name.text, &[Kind::Event]));
-        self.could_be(&[Kind::Event], call.args().len());
+        self.could_be(&[Kind::Event], call.args());
         self.arguments(event.as_deref(), call.args());
     }
 
@@ -184,13 +188,16 @@ impl Reader<'_> {
         let word = written.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
         let text = if let TypeKind::Record(name) = &ty.kind { name } else { word };
         let name = Name { text: text.to_owned(), span: Span { end: ty.span.start + text.len(), ..ty.span } };
-        let is_key = matches!(self.slot.holds, Holds::KeyType(_)) && self.slot.text[..].trim_start() == written;
+        let is_key = matches!(self.slot.holds, Holds::KeyType(_)) && self.slot.text.trim_start() == written;
         let choices = [built_in(Kind::Type, |name| is_key || name != "list"), self.declared(text, &[Kind::Record])];
         self.mention(&name, Style::Code, choices.concat());
     }
 
     /// The declarations of these kinds that can be seen; if only one name is sought, those with `name`.
     fn declared(&self, name: &str, kinds: &[Kind]) -> Symbols {
+        if kinds == [Kind::Warning] {
+            return built_in(Kind::Warning, |_| true);
+        }
         let all = if self.only.is_some() { self.view.named(name) } else { &self.view.symbols };
         let in_sight = |symbol: &Symbol| match (symbol.kind, self.slot.context.within) {
             // Outside a machine, in a tree or a test, a state may be that of any.
@@ -198,17 +205,13 @@ impl Reader<'_> {
             (Kind::State | Kind::Agent, Some(within)) => symbol.within == Some(within),
             _ => true,
         };
-        let mut found: Symbols = all.iter().filter(|it| kinds.contains(&it.kind) && in_sight(it)).cloned().collect();
-        if kinds == [Kind::Warning] {
-            found = built_in(Kind::Warning, |_| true);
-        }
-        found
+        all.iter().filter(|symbol| kinds.contains(&symbol.kind) && in_sight(symbol)).cloned().collect()
     }
 
     /// Notes a name that can only be of these kinds.
     fn refer(&mut self, name: &Name, style: Style, kinds: &[Kind]) -> Option<Arc<Symbol>> {
         let target = self.mention(name, style, self.declared(&name.text, kinds));
-        self.could_be(kinds, 0);
+        self.could_be(kinds, &[]);
         target
     }
 
@@ -228,7 +231,7 @@ impl Reader<'_> {
         let has_arguments = self.slot.text.get(name.span.end..).is_some_and(|rest| rest.starts_with('('));
         let write = |symbol: Arc<Symbol>| {
             let text = match style {
-                _ if span != name.span => symbol.name.replace('\\', "\\\\").replace('\'', "\\'"),
+                _ if span != name.span => escaped(&symbol.name),
                 _ if symbol.kind == Kind::Keyword && symbol.detail.contains(' ') => format!("{} ", symbol.name),
                 Style::Code if !has_arguments => code(&symbol),
                 _ => symbol.name.clone(),
@@ -240,20 +243,29 @@ impl Reader<'_> {
         first
     }
 
-    /// Says, of the name that was just noted, as what it could be declared. The types are only a beginning.
-    fn could_be(&mut self, kinds: &[Kind], arguments: usize) {
+    /// Says, of the name that was just noted, as what it could be declared. Types are left open, as [`STOP`]s.
+    fn could_be(&mut self, kinds: &[Kind], arguments: &[syntax::Expr]) {
         let is_in_source = self.slot.context.cast.is_empty() && self.only.is_none();
-        let Some(spot) = self.names.spots.last_mut().filter(|spot| is_in_source && spot.targets.is_empty()) else {
-            return;
-        };
-        if arguments > 0 || spot.name.contains(['"', '\\', '(']) || !spot.declarations.is_empty() {
+        let is_open = |spot: &&mut Spot| spot.targets.is_empty() && spot.declarations.is_empty();
+        let Some(spot) = self.names.spots.last_mut().filter(is_open) else { return };
+        if !is_in_source || spot.name.contains(['"', '\\', '(']) {
             return;
         }
+        let mut parameters: Vec<String> = Vec::new();
+        for (argument, position) in arguments.iter().zip(1..) {
+            let named = match &argument.kind {
+                ExprKind::Name(text) | ExprKind::Field(_, Name { text, .. }) => Some(format!("{text}: {STOP}")),
+                _ => None,
+            };
+            let named = named.filter(|named| !parameters.contains(named));
+            parameters.push(named.unwrap_or(format!("value{position}: {STOP}")));
+        }
         let name = &spot.name;
+        let signature = if parameters.is_empty() { name.clone() } else { format!("{name}({})", parameters.join(", ")) };
         for &kind in kinds {
             let entry = match kind {
-                Kind::Action | Kind::Command | Kind::Event => format!("\"{name}\""),
-                Kind::Query => format!("\"{name} -> bool\""),
+                Kind::Action | Kind::Command | Kind::Event => format!("\"{signature}\""),
+                Kind::Query => format!("\"{signature} -> {STOP}\""),
                 Kind::Token => format!("\"{name}\": 1"),
                 _ if Kind::KEYS.contains(&kind) => format!("\"{name}\": \"{STOP}\""),
                 _ => continue,
@@ -263,11 +275,16 @@ impl Reader<'_> {
     }
 }
 
+/// A name as it is written between single quotes.
+fn escaped(name: &str) -> String {
+    name.replace('\\', "\\\\").replace('\'', "\\'")
+}
+
 /// A symbol as it is written in an expression, a statement or a type.
 fn code(symbol: &Symbol) -> String {
     let name = &symbol.name;
     match symbol.kind {
-        Kind::Variant => format!("'{}'", name.replace('\\', "\\\\").replace('\'', "\\'")),
+        Kind::Variant => format!("'{}'", escaped(name)),
         Kind::Function if symbol.detail.contains("('") => format!("{name}('{STOP}')"),
         Kind::Function if symbol.detail.contains("x in list") => format!("{name}({STOP} in {STOP}, {STOP})"),
         Kind::Function | Kind::Type if symbol.detail.contains('(') => format!("{name}({STOP})"),

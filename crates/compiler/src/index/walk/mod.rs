@@ -19,10 +19,9 @@ const SHALLOW: usize = 32;
 
 pub(super) fn sheet(file: u32, path: &str, name: Name, text: Arc<str>, shapes: &'static Shapes) -> Sheet {
     let outlined = read::outline_anyway(file, &text, name.notation);
-    let (about, links, items, symbols, slots, words, sections) = Default::default();
+    let (about, links, items, symbols, mended, slots, words, sections) = Default::default();
     let (path, kind, json) = (path.to_owned(), name.kind(), name.notation == Notation::Json);
-    let sheet =
-        Sheet { path, text, kind, about, links, items, symbols, json, shapes, mended: None, slots, words, sections };
+    let sheet = Sheet { path, text, kind, about, links, items, symbols, json, shapes, mended, slots, words, sections };
     let Some(outline) = outlined else { return sheet };
     stack::with_room(outline.depth > SHALLOW, || {
         let root = outline.root();
@@ -31,8 +30,17 @@ pub(super) fn sheet(file: u32, path: &str, name: Name, text: Arc<str>, shapes: &
         walk.value(root, &shapes.root, None, &Arc::default());
         let about = root.written("about").map(|about| about.content().into_owned());
         let about = about.unwrap_or_else(|| comment(&walk.sheet.text, root.span()));
-        Sheet { about, mended: Some(outline.mended.clone()), ..walk.sheet }
+        let links = self::links(&walk.sheet.path, kind, root);
+        Sheet { about, links, mended: Some(outline.mended.clone()), ..walk.sheet }
     })
+}
+
+/// The paths of the sources that the file at `path` names. A source names them at its top level.
+pub(super) fn links(path: &str, kind: FileKind, root: Place) -> Vec<String> {
+    let owners = root.descendants().take(if kind == FileKind::Source { 1 } else { usize::MAX });
+    let holds_paths = |(key, _): &(Place, Place)| matches!(holds(kind, "", &key.content()), Some(Holds::Path));
+    let values = owners.flat_map(Place::entries).filter(holds_paths).flat_map(|(_, value)| value.descendants());
+    values.filter(|value| value.form() == Form::Text).map(|value| sources::join(path, &value.path())).collect()
 }
 
 struct Walk<'a> {
@@ -158,9 +166,6 @@ impl<'a> Walk<'a> {
         }
         let is_path = matches!(holds, Holds::Path) && !unquoted;
         let text = if is_path { place.path() } else { place.content().into_owned() };
-        if is_path {
-            self.sheet.links.push(sources::join(&self.sheet.path, &text));
-        }
         self.sheet.slots.push(Slot { text, inside, unquoted, holds, context: context.clone() });
     }
 

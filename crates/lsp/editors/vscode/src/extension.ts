@@ -13,7 +13,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const restart = async () => {
     await deactivate();
     const command = workspace.getConfiguration("etho").get("path", "etho");
-    const started = new LanguageClient("etho", { command, args: ["lsp"] }, { documentSelector: [ron, ...json], outputChannel });
+    const options = { documentSelector: [ron, ...json], outputChannel };
+    const started = new LanguageClient("etho", { command, args: ["lsp"] }, options);
     formatOnlyRon(started);
     client = started;
     await started.start().catch(() => {
