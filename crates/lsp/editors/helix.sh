@@ -2,6 +2,7 @@
 # Types into Helix, set up as docs/editors.md says, in a copy of the example behaviors: renames `health` to `vigor`.
 set -euo pipefail
 log=$PWD/helix.log
+screen=$PWD/helix.screen
 
 await() {
     for _ in $(seq 600); do
@@ -15,7 +16,8 @@ await() {
 keys() {
     await 'etho <- .*publishDiagnostics' "$log"
     printf '/health\r r'
-    await 'etho <- .*"placeholder"' "$log"
+    # The log has the server's answer sooner than the prompt is there to take keys.
+    await 'rename-to' "$screen"
     printf '\025vigor\r'
     await 'etho <- .*"changes"' "$log"
     printf ':write-all\r'
@@ -23,5 +25,5 @@ keys() {
     printf ':quit-all\r'
 }
 
-keys | TERM=xterm timeout 120 script -qec "stty rows 40 cols 120; hx -vv --log '$log' soldier.ron" /dev/null > /dev/null
+keys | TERM=xterm timeout 120 script -qefc "stty rows 40 cols 120; hx -vv --log '$log' soldier.ron" "$screen" > /dev/null
 echo "Helix renamed"
