@@ -16,6 +16,10 @@ cd crates/wasm
 PATH=$toolchain ./build-modules runtime &
 PATH=$toolchain ./build-modules compiler
 wait $!
+# The workspace's own run of clippy does not see the code that only this module has.
+PATH=$toolchain RUSTFLAGS="-C target-feature=+simd128 --cfg etho_small" cargo clippy --locked -p etho-wasm \
+    --no-default-features --features runtime --target wasm32-unknown-unknown \
+    --target-dir "${CARGO_TARGET_DIR:-$root/target}/web-runtime" -- -D warnings
 npx tsc
 npm run --silent lint
 npm pack --silent --pack-destination "$work"
