@@ -14,14 +14,16 @@ function summary(name, times) {
 
 /** Pans down and up by 24 pixels a frame, and gives the time between frames. */
 async function pan() {
-  const [viewport, times] = [document.getElementById("diagram"), []];
+  const [viewport, times, places] = [document.getElementById("diagram"), [], new Set()];
   let last = await new Promise(requestAnimationFrame);
   for (let frame = 0; frame < 240; frame++) {
     viewport.dispatchEvent(new WheelEvent("wheel", { deltaY: frame % 60 < 30 ? 24 : -24, cancelable: true }));
     const now = await new Promise(requestAnimationFrame);
     times.push(now - last);
     last = now;
+    places.add(viewport.querySelector(".layer").style.transform);
   }
+  if (places.size < 10) throw new Error("the diagram has not moved");
   return times;
 }
 
