@@ -119,10 +119,13 @@ impl Why<'_> {
         let states = match report.outcome {
             PlanOutcome::Impossible => "no reachable state",
             PlanOutcome::SearchTooLarge => {
-                say(
-                    format!("the search stopped at `max_nodes` ({}), so a plan may exist", planner.max_nodes),
-                    goal.span,
-                );
+                let limit = match planner.max_nodes {
+                    most if report.expanded < most => {
+                        "its limit of memory or work, which `max_nodes` cannot raise".into()
+                    }
+                    most => format!("`max_nodes` ({most})"),
+                };
+                say(format!("the search stopped at {limit}, so a plan may exist"), goal.span);
                 "no state that was reached"
             }
             PlanOutcome::PlanTooLong => {

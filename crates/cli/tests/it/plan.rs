@@ -69,3 +69,15 @@ fn a_bad_question_is_wrong_usage() {
     etho(&["plan", "behaviors/guard.ron"]).exits(1).says("has no `Planner`");
     etho(&["plan", "behaviors/gone.ron"]).exits(2);
 }
+
+#[test]
+fn a_search_that_runs_out_of_work_does_not_blame_max_nodes() {
+    let long = vec![format!("({})", vec!["a * b != n"; 200].join(" && ")); 10].join(" || ");
+    let source = format!(
+        r#"(inputs: {{"xs": "list(int, 256)"}}, vars: {{"n": "int"}}, root: Planner(goals: [(name: "far", want: "n == 30")],
+            actions: [(name: "up", effects: ["n += 1"], needs: "all(a in xs, all(b in xs, n >= 0 || {long}))")]))"#
+    );
+    let list = format!("xs = {:?}", [1; 256]);
+    let ran = Folder::with(&[("costly.ron", &source)]).etho(&["plan", "costly.ron", "--set", &list]);
+    ran.exits(1).says("its limit of memory or work");
+}

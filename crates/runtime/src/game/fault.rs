@@ -35,7 +35,9 @@ impl fmt::Display for FaultKind {
             Self::TooManyRaisedEvents => {
                 write!(f, "a machine had more than {} raised events waiting, and dropped them", limits::RAISED_EVENTS)
             }
-            Self::SearchTooLarge => f.write_str("the search for this goal reached `max_nodes` without finding a plan"),
+            Self::SearchTooLarge => f.write_str(
+                "the search for this goal reached `max_nodes`, or its limit of memory or work, without finding a plan",
+            ),
             Self::PlanTooLong => f.write_str("the best plan for this goal has more steps than `max_steps`"),
             Self::NeverSettles => write!(f, "a machine had not settled after {} steps", limits::SETTLE_STEPS),
             Self::TooMuchWork => f.write_str(

@@ -26,7 +26,10 @@ impl Agenda<'_> {
         let say = |text: String| case.say(self.goal(goal), text);
         let reason = say(match outcome {
             PlanOutcome::SearchTooLarge => {
-                format!("the search for {title} gave up at `max_nodes`, {} states", self.planner.max_nodes)
+                let most = self.planner.max_nodes;
+                format!(
+                    "the search for {title} gave up at `max_nodes`, {most} states, or at its limit of memory or work"
+                )
             }
             PlanOutcome::PlanTooLong => {
                 return say(format!("the best plan for {title} has more than `max_steps`, {}", self.planner.max_steps));
