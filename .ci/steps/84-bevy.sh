@@ -7,7 +7,8 @@ tests/hosts/compare "$examples/bevy_drill"
 cargo run --locked --release -q -p etho-bench -- hosts --quick --host "bevy=$examples/bench"
 
 # Bevy stays out of what a plain `cargo build` or `cargo test` compiles.
-if cargo tree --locked --prefix none | grep '^bevy_'; then
+tree=$(cargo tree --locked --prefix none)
+if grep '^bevy_' <<< "$tree"; then
     echo "a default member depends on Bevy" >&2
     exit 1
 fi

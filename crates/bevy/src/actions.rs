@@ -7,6 +7,7 @@ use bevy_platform::hash::FixedHasher;
 use etho_runtime::{Order, OrderKind, Status, Ticket, Type};
 use indexmap::IndexMap;
 
+use crate::agent::grown;
 use crate::fields::sealed::Lookup;
 use crate::{Constructor, Fields};
 
@@ -127,6 +128,27 @@ pub struct Commanded<C: Send + Sync + 'static> {
     pub args: C,
     /// As [`Started::serial`].
     pub serial: u64,
+}
+
+/// The results that `Polled` has been given, which it does not tell again. Ask only about running actions: an entry
+/// stays until a later ticket takes its place.
+#[derive(Default)]
+pub(crate) struct Results(Vec<Option<(Ticket, Status)>>);
+
+impl Results {
+    /// The low half of a ticket is a small number that no other open ticket has.
+    fn place(ticket: Ticket) -> usize {
+        ticket.to_bits() as u32 as usize
+    }
+
+    pub fn insert(&mut self, ticket: Ticket, result: Status) {
+        *grown(&mut self.0, Self::place(ticket)) = Some((ticket, result));
+    }
+
+    pub fn get(&self, ticket: Ticket) -> Option<Status> {
+        let (present, result) = (*self.0.get(Self::place(ticket))?)?;
+        (present == ticket).then_some(result)
+    }
 }
 
 /// An order, with its agent's entity and its place among all orders.

@@ -122,18 +122,21 @@ pub(crate) fn note_arrival(on: On<Insert<Agent>>, mut etho: ResMut<Etho>) {
 pub(crate) fn note_departure(on: On<Discard<Agent>>, mut etho: ResMut<Etho>) {
     etho.pending.departures.push(on.entity);
     etho.pending.refused.swap_remove(&on.entity);
+    etho.pending.unfit.iter_mut().for_each(|agents| _ = agents.swap_remove(&on.entity));
 }
 
 impl Etho {
     /// Despawns the agents whose component has gone, and delivers their aborts while they are still on the roster.
     pub(crate) fn despawn_departed(&mut self, world: &mut World) {
         let departures = mem::take(&mut self.pending.departures);
-        let Ok((crowd, mut host)) = self.split(world) else { return };
-        for agent in departures.iter().filter_map(|&entity| host.roster.agent(entity)).collect::<Vec<_>>() {
-            // The only error is that it has been despawned already.
-            crowd.despawn(agent, &mut host).ok();
-        }
-        self.deliver(world, false);
+        self.with_former_ids(|etho| {
+            let Ok((crowd, mut host)) = etho.split(world) else { return };
+            for agent in departures.iter().filter_map(|&entity| host.roster.agent(entity)).collect::<Vec<_>>() {
+                // The only error is that it has been despawned already.
+                crowd.despawn(agent, &mut host).ok();
+            }
+            etho.deliver(world, false);
+        });
         departures.into_iter().for_each(|entity| self.roster.remove(entity));
     }
 

@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use crate::actions::{ActionReceiver, CommandReceiver};
 use crate::inputs::{event_observer, input_system};
 use crate::plugin::InputSystems;
-use crate::{Aborted, Actions, Commanded, Constructor, Etho, Field, Fields, KeyValue, Resumed, Started};
+use crate::{Aborted, Actions, Commanded, Constructor, Etho, Field, Fields, KeyValue, Resumed, Started, messages};
 
 /// Binds a behavior's names to the game's types. Call these after adding the [`EthoPlugin`](crate::EthoPlugin).
 ///
@@ -81,7 +81,9 @@ impl EthoApp for App {
         make: impl Constructor<Args, A>,
     ) -> &mut Self {
         self.init_resource::<Actions<A>>();
-        self.add_message::<Started<A>>().add_message::<Aborted<A>>().add_message::<Resumed<A>>();
+        messages::add::<Started<A>>(self);
+        messages::add::<Aborted<A>>(self);
+        messages::add::<Resumed<A>>(self);
         let receiver = ActionReceiver::new(make, self.world_mut());
         etho(self).bindings.actions.push((name.into(), Box::new(receiver)));
         self
@@ -93,7 +95,8 @@ impl EthoApp for App {
         make: impl Constructor<Args, C>,
     ) -> &mut Self {
         etho(self).bindings.commands.push((name.into(), Box::new(CommandReceiver(make, PhantomData))));
-        self.add_message::<Commanded<C>>()
+        messages::add::<Commanded<C>>(self);
+        self
     }
 
     fn add_query<Args: Fields, Out: Field, Marker>(

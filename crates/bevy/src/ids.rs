@@ -22,6 +22,8 @@ const UNNAMED: u64 = 1 << 63;
 pub struct Ids {
     numbers: EntityHashMap<u64>,
     entities: HashMap<u64, Entity>,
+    /// The ids given up since departed agents were last despawned, in order. They are free for other entities.
+    former: Vec<(Entity, u64)>,
 }
 
 impl Ids {
@@ -34,6 +36,33 @@ impl Ids {
     #[inline]
     pub(crate) fn entity(&self, number: runtime::Entity) -> Option<Entity> {
         unnamed(number).or_else(|| self.entities.get(&number.get()?).copied())
+    }
+
+    pub(crate) fn forget_former(&mut self) {
+        self.former.clear();
+    }
+}
+
+impl Etho {
+    /// Does `work` with the ids that have been given up meaning what they did, and then forgets those.
+    pub(crate) fn with_former_ids(&mut self, work: impl FnOnce(&mut Self)) {
+        let Ids { numbers, entities, former } = &mut self.ids;
+        // Backwards, so that the first holder wins: it is the one that the agents have met.
+        let recall =
+            |(entity, number)| (entity, number, numbers.insert(entity, number), entities.insert(number, entity));
+        let displaced: Vec<_> = former.drain(..).rev().map(recall).collect();
+        work(self);
+        let Ids { numbers, entities, .. } = &mut self.ids;
+        for (entity, number, its_number, its_entity) in displaced.into_iter().rev() {
+            match its_number {
+                Some(present) => numbers.insert(entity, present),
+                None => numbers.remove(&entity),
+            };
+            match its_entity {
+                Some(present) => entities.insert(number, present),
+                None => entities.remove(&number),
+            };
+        }
     }
 }
 
@@ -60,5 +89,6 @@ pub(crate) fn note_id(on: On<Insert<EthoId>>, ids: Query<&EthoId, Allow<Disabled
 pub(crate) fn forget_id(on: On<Discard<EthoId>>, mut etho: ResMut<Etho>) {
     if let Some(number) = etho.ids.numbers.remove(&on.entity) {
         etho.ids.entities.remove(&number);
+        etho.ids.former.push((on.entity, number));
     }
 }

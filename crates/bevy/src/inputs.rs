@@ -22,6 +22,7 @@ pub(crate) fn input_system<C: Component, V: KeyValue>(
         let Etho { crowd, bindings, handles, roster, ids, pending, errors, .. } = &mut *etho;
         let (Some(crowd), Some(&Some(key))) = (crowd, handles.inputs.get(position)) else { return };
         let name = &bindings.inputs[position].0;
+        let (stale, unfit) = (std::mem::take(grown(&mut pending.stale, position)), grown(&mut pending.unfit, position));
         is_declared.clear();
         let mut write = |(entity, component): (Entity, &C)| {
             let Some(agent) = roster.agent(entity) else { return };
@@ -31,11 +32,15 @@ pub(crate) fn input_system<C: Component, V: KeyValue>(
                 read(component).give(&mut |datum| values.push(datum.intern(ids, crowd)));
                 if let Err(error) = key.write(crowd, agent, &values) {
                     errors.push(EthoError::agent(entity, error));
+                    unfit.insert(entity);
+                } else if !unfit.is_empty() {
+                    unfit.swap_remove(&entity);
                 }
             }
         };
         changed.iter().for_each(&mut write);
-        let missed = pending.feeding.iter().filter(|&&entity| !changed.contains(entity));
+        let due = pending.feeding.iter().filter(|&entity| !stale.contains(entity)).chain(&stale);
+        let missed = due.filter(|&&entity| !changed.contains(entity));
         missed.filter_map(|&entity| Some((entity, all.get(entity).ok()?))).for_each(write);
     }
 }

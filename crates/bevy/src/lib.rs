@@ -14,10 +14,12 @@ mod error;
 mod fields;
 mod ids;
 mod inputs;
+mod messages;
 mod plugin;
 mod queries;
 mod reload;
 mod save;
+mod section;
 #[cfg(feature = "compiler")]
 mod sources;
 mod squads;

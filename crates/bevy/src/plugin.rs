@@ -6,7 +6,7 @@ use bevy_ecs::{intern::Interned, prelude::*, schedule::ScheduleLabel};
 use etho_runtime::Options;
 
 use crate::asset::PackLoader;
-use crate::{Etho, EthoError, EthoPack, Reloaded, agent, ids, reload, squads, think};
+use crate::{Etho, EthoError, EthoPack, Reloaded, agent, ids, messages, reload, squads, think};
 
 /// Loads a pack and runs its agents. Add it after Bevy's `AssetPlugin`; it also needs the `TimePlugin`.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub struct EthoPlugin {
 }
 
 /// One tick of all agents. Change inputs and send events before it, and carry out actions after it. Under a run
-/// condition it pauses the agents and their clock.
+/// condition it pauses the agents and their clock, and the messages of actions and commands wait to be read.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EthoSystems;
 
@@ -81,6 +81,7 @@ impl Plugin for EthoPlugin {
             .add_systems(PreUpdate, follow_asset)
             .configure_sets(self.schedule, InputSystems.in_set(EthoSystems))
             .add_systems(self.schedule, tick.in_set(EthoSystems));
+        messages::age_with_ticks(app);
         #[cfg(feature = "compiler")]
         crate::sources::watch_broken_sources(app);
 

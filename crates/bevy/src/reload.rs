@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use bevy_asset::{AssetLoadError, AssetLoadFailedEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
-use etho_runtime::{Crowd, Fate, Pack, Report};
+use etho_runtime::{Crowd, Fate, Pack, Report, Subject};
 
+use crate::agent::grown;
 use crate::asset::LoadError;
+use crate::bindings::declares;
 use crate::{Etho, EthoError, EthoErrorKind, EthoPack};
 
 /// The crowd has taken a new version of its pack.
@@ -80,10 +82,24 @@ impl Etho {
         let report = crowd.reload(pack, &mut host).map_err(|error| error.to_string())?;
         self.deliver(world, false);
         self.handles = self.crowd.as_mut().map_or(Ok(handles), |crowd| self.bindings.bind(crowd))?;
-        self.pending.unfed = self.roster.iter().map(|(_, entity)| entity).collect();
+        self.note_stale_inputs(&report);
         self.pending.arrivals.append(&mut self.pending.refused);
         report.changes().iter().filter(|change| change.fate() != Fate::Kept).for_each(|change| log::info!("{change}"));
         world.write_message(Reloaded { report });
         Ok(())
+    }
+
+    /// Has the next tick write the inputs whose key is new or reset, or whose value was refused. Others keep theirs.
+    fn note_stale_inputs(&mut self, report: &Report) {
+        let Some(crowd) = &self.crowd else { return };
+        let lost = report.changes().iter().filter(|it| it.subject() == Subject::Key && it.fate() != Fate::Kept);
+        for (position, (name, _)) in self.bindings.inputs.iter().enumerate() {
+            let stale = grown(&mut self.pending.stale, position);
+            stale.append(grown(&mut self.pending.unfit, position));
+            for change in lost.clone().filter(|change| change.name() == name) {
+                let is_hit = |agent| declares(crowd, agent, |behavior| behavior.name() == change.behavior());
+                stale.extend(self.roster.iter().filter(|&(agent, _)| is_hit(agent)).map(|(_, entity)| entity));
+            }
+        }
     }
 }

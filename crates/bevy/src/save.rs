@@ -1,21 +1,28 @@
 //! Saves, and matching their agents to entities.
 
-use std::{mem, time::Duration};
+use std::{collections::BTreeMap, mem, time::Duration};
 
 use bevy_ecs::prelude::*;
-use etho_runtime::{self as runtime, Load, Report};
+use etho_runtime::{self as runtime, Load, Report, Status, Ticket};
 
 use crate::ids::unnamed;
+use crate::section::Section;
 use crate::{Agent, Etho, EthoError, EthoErrorKind};
 
 impl Etho {
     /// All the agents' state, as bytes that any host opens. Call it from an exclusive system or a queued command.
     ///
-    /// An action whose result its agent has not heard yet is saved as running.
+    /// A result that its agent has not heard yet is saved too. Other hosts see that action as running.
     pub fn save(world: &mut World) -> Result<Vec<u8>, EthoError> {
         Self::scope(world, |etho, world| {
             etho.catch_up(world);
-            etho.crowd().map(runtime::Crowd::save).ok_or_else(EthoError::not_ready)
+            let crowd = etho.crowd().ok_or_else(EthoError::not_ready)?;
+            let tags = crowd.agents().flat_map(|agent| tags(crowd, agent));
+            let results = tags.filter_map(|tag| Some((tag, etho.results.get(Ticket::from_bits(tag))?))).collect();
+            let nanoseconds = etho.clock.map(|clock| (clock.subsec_nanos() % 1000) as u16);
+            let mut save = crowd.save();
+            Section { nanoseconds, results }.append_to(&mut save);
+            Ok(save)
         })
     }
 
@@ -49,6 +56,7 @@ impl Etho {
 
     fn load_with(&mut self, world: &mut World, bytes: &[u8], load: &Load) -> Result<Report, EthoError> {
         self.catch_up(world);
+        let Section { nanoseconds, results } = Section::of(bytes)?;
         let before = mem::take(&mut self.roster);
         let (crowd, mut host) = self.split(world)?;
         let loaded = match crowd.load(bytes, load, &mut host) {
@@ -58,10 +66,11 @@ impl Etho {
                 return Err(EthoError::new(EthoErrorKind::Save, None, error));
             }
         };
-        self.clock = Some(Duration::from_micros(crowd.now()));
+        let now = Duration::from_micros(crowd.now());
+        self.clock = nanoseconds.map(|rest| now + Duration::from_nanos(rest.into()));
         self.polled.forget_tickets();
         self.bindings.actions.iter_mut().for_each(|(_, action)| action.abort_all(world, &mut self.serial));
-        self.match_agents(world)?;
+        self.match_agents(world, &results)?;
         self.deliver(world, true);
         self.match_squads(world);
 
@@ -73,7 +82,7 @@ impl Etho {
     }
 
     /// Fills the roster with the loaded agents that have an entity, takes over their actions, and drops the others.
-    fn match_agents(&mut self, world: &World) -> Result<(), EthoError> {
+    fn match_agents(&mut self, world: &World, results: &BTreeMap<u64, Status>) -> Result<(), EthoError> {
         let crowd = self.crowd.as_ref().ok_or_else(EthoError::not_ready)?;
         let mut strays = Vec::new();
         for agent in crowd.agents() {
@@ -94,7 +103,22 @@ impl Etho {
         // Neither call can fail for a living agent. Strays go first, as their saved tags could close new tickets.
         let (crowd, mut host) = self.split(world)?;
         strays.into_iter().for_each(|agent| _ = crowd.despawn(agent, &mut host));
-        host.roster.iter().for_each(|(agent, _)| _ = host.polled.adopt(crowd, agent));
+        let crowd = self.crowd.as_mut().ok_or_else(EthoError::not_ready)?;
+        for (agent, _) in self.roster.iter() {
+            let saved = tags(crowd, agent);
+            _ = self.polled.adopt(crowd, agent);
+            for (saved, ticket) in saved.iter().zip(tags(crowd, agent).into_iter().map(Ticket::from_bits)) {
+                if let Some(&result) = results.get(saved) {
+                    self.polled.report(crowd, ticket, result);
+                    self.results.insert(ticket, result);
+                }
+            }
+        }
         Ok(())
     }
+}
+
+/// Those of an agent's running actions. `Polled` keeps its tickets in them.
+fn tags(crowd: &runtime::Crowd, agent: runtime::Agent) -> Vec<u64> {
+    crowd.running_actions(agent).iter().flatten().map(runtime::RunningAction::tag).collect()
 }

@@ -8,6 +8,7 @@ use bevy_platform::hash::FixedHasher;
 use etho_runtime::{self as runtime, Crowd, Options, Polled, Tick, Value};
 use indexmap::{IndexMap, IndexSet};
 
+use crate::actions::Results;
 use crate::agent::Roster;
 use crate::bindings::{Bindings, Handles, KeyHandle};
 use crate::fields::sealed::{Datum, Lookup};
@@ -29,6 +30,7 @@ pub struct Etho {
     /// `None` until a pack has been bound.
     pub(crate) crowd: Option<Crowd>,
     pub(crate) polled: Polled,
+    pub(crate) results: Results,
     pub(crate) roster: Roster,
     pub(crate) squads: IndexMap<Entity, runtime::Squad, FixedHasher>,
     pub(crate) ids: Ids,
@@ -38,6 +40,8 @@ pub struct Etho {
     /// `None` before the first tick.
     pub(crate) clock: Option<Duration>,
     pub(crate) last_tick: Tick,
+    /// Since messages last aged.
+    pub(crate) has_ticked: bool,
     /// That of the next order.
     pub(crate) serial: u64,
 }
@@ -53,6 +57,10 @@ pub(crate) struct Pending {
     pub unfed: Vec<Entity>,
     /// Those for which this tick does so.
     pub feeding: Vec<Entity>,
+    /// By input: the agents for which a reload has made it due, changed or not.
+    pub stale: Vec<IndexSet<Entity, FixedHasher>>,
+    /// By input: the agents whose value this pack refused, and the next may not.
+    pub unfit: Vec<IndexSet<Entity, FixedHasher>>,
     pub foundings: Vec<Entity>,
     /// Agents that may have joined or left a squad.
     pub moves: Vec<Entity>,
@@ -73,6 +81,7 @@ impl Etho {
             handles: Handles::default(),
             crowd: None,
             polled: Polled::new(()).with_updates(),
+            results: Results::default(),
             roster: Roster::default(),
             squads: IndexMap::default(),
             ids: Ids::default(),
@@ -80,6 +89,7 @@ impl Etho {
             errors: Vec::new(),
             clock: None,
             last_tick: Tick::default(),
+            has_ticked: false,
             serial: 0,
         }
     }

@@ -27,7 +27,7 @@ pub(crate) fn think(world: &mut World) {
         let clock = etho.clock.map_or(Duration::ZERO, |clock| clock + world.resource::<Time>().delta());
         let Ok((crowd, mut host)) = etho.split(world) else { return };
         etho.last_tick = crowd.tick(microseconds(clock), &mut host);
-        etho.clock = Some(clock);
+        (etho.clock, etho.has_ticked) = (Some(clock), true);
         etho.deliver(world, false);
     });
 }
@@ -36,7 +36,11 @@ impl Etho {
     pub(crate) fn catch_up(&mut self, world: &mut World) {
         let Some(crowd) = &mut self.crowd else { return self.forget_the_gone(world) };
         for (_, action) in &mut self.bindings.actions {
-            action.collect_results(world, &mut |ticket, result| _ = self.polled.report(crowd, ticket, result));
+            action.collect_results(world, &mut |ticket, result| {
+                if self.polled.report(crowd, ticket, result) {
+                    self.results.insert(ticket, result);
+                }
+            });
         }
         self.despawn_departed(world);
         self.spawn_arrived(world);
@@ -50,6 +54,7 @@ impl Etho {
         self.pending.foundings.retain(|&entity| world.get::<crate::Squad>(entity).is_some());
         self.pending.departures.clear();
         self.pending.moves.clear();
+        self.ids.forget_former();
     }
 
     /// Empties the queue of orders into the actions' resources and messages.
@@ -58,6 +63,10 @@ impl Etho {
         let mut by_call: Vec<Vec<Addressed>> = Vec::new();
         for order in self.polled.orders() {
             let Some(entity) = self.roster.entity(order.agent) else { continue };
+            // The game had finished it before the save.
+            if is_load && matches!(order.kind, OrderKind::Start(ticket) if self.results.get(ticket).is_some()) {
+                continue;
+            }
             grown(&mut by_call, order.call.to_bits() as usize).push(Addressed { entity, serial: self.serial, order });
             self.serial += 1;
         }

@@ -1,6 +1,7 @@
 //! Loading, binding and hot reload.
 
 use bevy_asset::Assets;
+use bevy_ecs::prelude::*;
 use etho_bevy::*;
 use etho_compiler::{MemorySources, Options, compile};
 
@@ -177,4 +178,28 @@ fn the_watcher_sees_a_file_made_and_mended_that_no_good_version_has_used() {
     assert_has(game.outcome().unwrap_err(), "lib/moves.ron:1:");
     game.write("lib/moves.ron", moves("dance"));
     assert_eq!(game.ready().tick(), ["dance"]);
+}
+
+#[test]
+fn a_reload_feeds_only_the_inputs_that_lack_their_value() {
+    #[derive(Component)]
+    struct Mood(&'static str);
+    let source = |more: &str| format!(r#"(inputs: {{"hp": "float", {more}}}, root: Wait(9))"#);
+    let mut game = Game::new(&[("guard.ron", &source(""))]);
+    game.app.add_input("mood", |mood: &Mood| Variant::new(mood.0));
+    let mut game = game.ready();
+    let guard = game.spawn((Agent::new("guard"), Health(50.0), Mood("angry")));
+    game.tick();
+    game.etho().set(guard, "hp", 7.0).unwrap();
+    // Nothing changes; the key is added; it is reset, and refuses the component's value; it takes that again.
+    for (more, mood, errors) in [
+        ("", None, 0),
+        (r#""mood": "enum(calm, angry)""#, Some("angry"), 0),
+        (r#""mood": "enum(calm, sad)""#, Some("calm"), 1),
+        (r#""mood": "enum(calm, sad, angry)""#, Some("angry"), 0),
+    ] {
+        assert_eq!(usize::from(game.edit(source(more)).is_err()), errors, "{more}");
+        assert_eq!(game.etho().get(guard, "mood").ok(), mood.map(Variant::new));
+        assert_eq!(game.etho().get(guard, "hp"), Ok(7.0));
+    }
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod assets;
 mod game;
+mod pauses;
 mod saves;
 mod squads;
 mod values;

@@ -1,5 +1,8 @@
 //! Saving, and loading into the same world or another.
 
+use std::time::Duration;
+
+use bevy_time::TimeUpdateStrategy;
 use etho_bevy::*;
 
 use crate::actions::fight;
@@ -113,4 +116,79 @@ fn an_entity_that_was_refused_keeps_the_agent_that_a_save_gives_it() {
     game.edit(GUARD.replacen('(', r#"(params: {"rank": "int"},"#, 1)).unwrap();
     assert_eq!(game.tick(), ["resume"]);
     assert_eq!(game.etho().crowd().unwrap().len(), 1);
+}
+
+#[test]
+fn a_result_that_was_given_is_in_the_save() {
+    for (result, words) in [(Status::Success, "say won"), (Status::Failure, "say lost")] {
+        let mut game = Game::of(GUARD);
+        let [(done, _), (busy, foe)] = [(); 2].map(|()| fight(&mut game));
+        let ticket = game.ticket(done);
+        game.actions().report(ticket, result);
+        // The result waits through a tick, a save, a load and another save.
+        game.etho().set_budget(Some(0));
+        assert_eq!(game.tick(), NOTHING);
+        game.etho().set_budget(None);
+        let mut save = Etho::save(game.world()).unwrap();
+        let calls = [(done, words.into()), (done, "say enough".into())];
+        assert_eq!(game.tick_all(), calls);
+        let hash = game.etho().crowd().unwrap().state_hash();
+        for _ in 0..2 {
+            Etho::load(game.world(), &save).unwrap();
+            save = Etho::save(game.world()).unwrap();
+            assert_eq!(game.tick_all()[1..], [&calls[..], &[(busy, "resume".into())]].concat());
+            assert_eq!(game.running(), [(busy, Deed::Attack(Some(foe)))]);
+            assert_eq!(game.etho().crowd().unwrap().state_hash(), hash);
+        }
+    }
+}
+
+#[test]
+fn a_finished_action_is_not_listed_again_even_under_an_edit() {
+    let mut game = Game::of(r#"(actions: ["dance"], root: Sequence([Do("dance"), Wait(9)]))"#);
+    game.spawn(Agent::new("guard"));
+    game.tick();
+    game.actions().iter_mut().for_each(Run::succeed);
+    let save = Etho::save(game.world()).unwrap();
+    game.edit(r#"(actions: ["flee", "dance"], root: Sequence([Do("dance"), Do("flee")]))"#).unwrap();
+    Etho::load(game.world(), &save).unwrap();
+    game.tick();
+    Etho::load(game.world(), &save).unwrap();
+    assert_eq!(game.running(), []);
+    assert_eq!(game.tick(), ["abort", "flee"]);
+}
+
+#[test]
+fn the_clock_goes_on_as_it_would_have() {
+    let mut game = Game::of(GUARD);
+    game.world().insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_nanos(16_666_667)));
+    game.tick();
+    let save = Etho::save(game.world()).unwrap();
+    let next = |game: &mut Game| (game.tick(), game.etho().crowd().unwrap().now());
+    let expected = next(&mut game);
+    Etho::load(game.world(), &save).unwrap();
+    assert_eq!(next(&mut game), expected);
+}
+
+#[test]
+fn the_plugins_section_may_be_absent_but_not_damaged() {
+    let mut game = Game::of(GUARD);
+    fight(&mut game);
+    let plain = game.etho().crowd().unwrap().save();
+    // No clock; too many nanoseconds; a result that ends early; one that is neither success nor failure.
+    for content in [&[][..], &[0xe8, 3], &[0; 10], &[2; 11]] {
+        let length = (content.len() as u64).to_le_bytes();
+        let mut save = [&plain[..plain.len() - 4], b"BEVY\0", &length, content].concat();
+        let whole = save.len() as u64 + 4;
+        save[12..20].copy_from_slice(&whole.to_le_bytes());
+        let shift = |sum: u32, _| (sum >> 1) ^ ((sum & 1) * 0xedb8_8320);
+        let sum = !save.iter().fold(!0, |sum, &byte| (0..8).fold(sum ^ u32::from(byte), shift));
+        save.extend(sum.to_le_bytes());
+        let error = Etho::load(game.world(), &save).unwrap_err();
+        assert_eq!(error.kind(), EthoErrorKind::Save);
+        assert_has(error, "the section `BEVY`");
+        assert_eq!(game.tick(), NOTHING);
+    }
+    Etho::load(game.world(), &plain).unwrap();
+    assert_eq!(game.tick(), ["abort", "resume"]);
 }

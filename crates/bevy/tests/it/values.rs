@@ -151,3 +151,26 @@ fn events_do_not_pile_up_for_ever_without_a_pack() {
     game.tick();
     assert_has(game.error(EthoErrorKind::Agent), "`curse` and later ones are dropped");
 }
+
+#[test]
+fn an_exit_still_knows_the_ids_of_the_despawned() {
+    struct Leave(Option<Entity>, Option<Entity>);
+    let source = r#"(inputs: {"target": "entity"}, commands: ["leave(who: entity, foe: entity)"],
+        actions: ["attack(who: entity)"], root: Scope(exit: ["leave(self, target)"], run: Do("attack(target)")))"#;
+    for is_id_reused in [false, true] {
+        let mut game = Game::new(&[("guard.ron", source)]);
+        game.app.add_command("leave", Leave);
+        let mut game = game.ready();
+        let foe = game.spawn(EthoId(1));
+        let guard = game.spawn((Agent::new("guard"), EthoId(2), Target(Some(foe))));
+        let witness = game.spawn((Agent::new("guard"), Target(Some(guard))));
+        game.tick();
+        game.world().despawn(foe);
+        game.world().despawn(guard);
+        let heir = is_id_reused.then(|| game.spawn(EthoId(2)));
+        game.tick();
+        let mut left = game.world().resource_mut::<Messages<Commanded<Leave>>>();
+        assert_eq!(left.drain().map(|it| [it.args.0, it.args.1]).collect::<Vec<_>>(), [[Some(guard), Some(foe)]]);
+        assert_eq!((game.running(), game.errors()), (vec![(witness, Deed::Attack(heir))], vec![]));
+    }
+}
