@@ -231,3 +231,34 @@ fn the_manual_shows_what_the_command_prints() {
         assert_eq!(etho(&command.split(' ').collect::<Vec<_>>()).exits(0).out, output, "{command}");
     }
 }
+
+#[test]
+fn a_command_among_statements_is_found() {
+    let ran = etho(&["why", "behaviors/boss.test.ron", "play", "--step", "3"]).exits(0);
+    ran.says("This think gave `play('roar')`").says("State `phase2` is active");
+    etho(&["why", "behaviors/guard.test.ron", "set_speed"]).exits(0).says("set_speed");
+}
+
+#[test]
+fn an_answer_about_an_earlier_think_says_so() {
+    let behavior = r#"(think_every: 1, inputs: {"x": "bool"}, actions: ["a"], root: Guard(when: "x", run: Do("a")))"#;
+    let folder = staged(behavior, r#"(), (at: 0.2), (at: 0.5, set: ["x = true"]), (at: 1, expect: [])"#);
+    let why = |time: &[&str]| folder.etho(&[&["why", "it.test.ron", "a"], time].concat()).exits(0);
+    for late in [["--step", "3"], ["--at", "0.6"]] {
+        why(&late).says("has not thought since 0 s");
+    }
+    for timely in [["--step", "1"], ["--at", "0.1"], ["--step", "4"]] {
+        assert!(!why(&timely).err.contains("has not thought"), "{timely:?}");
+    }
+    let failure = why(&[]).says("happened:").err;
+    assert!(!failure.contains("\\n"), "{failure}");
+}
+
+#[test]
+fn a_step_is_blamed_on_the_goal_that_lacks_a_plan() {
+    let behavior = r#"(vars: {"n": "int(0..10)"}, root: Planner(goals: [(name: "g", want: "n >= 0"), (name: "h", want: "n >= 3")],
+        actions: [(name: "p", needs: "n < 2", effects: ["n += 1"])]))"#;
+    let answer = ask(&staged(behavior, "()"), &["p"]);
+    let headline = answer.lines().find(|line| line.contains("because")).unwrap();
+    assert!(headline.contains("`h`") && !headline.contains("`g`"), "{answer}");
+}

@@ -55,7 +55,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> Outcome {
     let is_test = files::kind(&args.file) == Some(Kind::Test);
     let open::Opened { mut film, mut notes } = if is_test { open::test(args) } else { open::recording(args) }?;
-    let count = play(args, &mut film, is_test, &notes)?;
+    let (count, ticks) = play(args, &mut film, is_test, &notes)?;
     let thinks = &film.thinks()[..count];
     let Some(think) = thinks.last() else {
         let text = "the agent has not thought by then";
@@ -64,6 +64,12 @@ pub fn run(args: &Args) -> Outcome {
         ));
     };
     notes.extend(film.mismatch().map(ToString::to_string));
+    // The end of a recording is no moment that was asked for.
+    if think.tick + 1 < ticks && (is_test || args.tick.is_some() || args.at.is_some()) {
+        let at = think.now as f64 / 1e6;
+        notes.push(format!("The agent has not thought since {at} s, so it has not seen what has changed since then."));
+    }
+    notes.extend(args.name.as_ref().and_then(|name| subjects::commanded(think, name)));
     let subjects = match &args.name {
         Some(name) => subjects::named(think, name)?,
         None => subjects::busy(think),
@@ -80,8 +86,8 @@ pub fn run(args: &Args) -> Outcome {
     Ok(Exit::Fine)
 }
 
-/// Replays up to the time that is asked about, and gives the number of thinks by then.
-fn play(args: &Args, film: &mut Film, is_test: bool, notes: &[String]) -> Result<usize, Stop> {
+/// Replays up to the time that is asked about, and gives the numbers of thinks and of ticks by then.
+fn play(args: &Args, film: &mut Film, is_test: bool, notes: &[String]) -> Result<(usize, usize), Stop> {
     let ticks = args.step.map(|step| step as usize).or(args.tick.map(|tick| tick.saturating_add(1)));
     if ticks.is_some_and(|ticks| ticks > film.ticks()) {
         let text = match is_test {
@@ -97,5 +103,6 @@ fn play(args: &Args, film: &mut Film, is_test: bool, notes: &[String]) -> Result
         film.advance(1).map_err(|error| refused(&args.file, &error))?;
         progress.reach(film.position() as u64);
     }
-    Ok(film.thinks().iter().rposition(|think| think.now <= until).map_or(0, |last| last + 1))
+    let thinks = film.thinks().iter().rposition(|think| think.now <= until).map_or(0, |last| last + 1);
+    Ok((thinks, film.position().saturating_sub(usize::from(film.crowd().now() > until))))
 }

@@ -20,7 +20,7 @@ pub struct Answer<'a> {
 
 impl Answer<'_> {
     pub fn as_text(&self) {
-        self.notes.iter().for_each(|note| terminal::note(note));
+        self.notes.iter().flat_map(|note| note.lines()).for_each(terminal::note);
         let who = self.think.entity.map(|entity| format!(" #{entity}")).unwrap_or_default();
         let mut lines = vec![format!(
             "{}{who} at {} s ({})",

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use etho_compiler::ir::{Behavior, Node, NodeKind, StatementKind, Subject};
-use etho_scenario::why::{Mark, Think};
+use etho_compiler::ir::{Behavior, Node, NodeKind, Statement, StatementKind, Subject};
+use etho_scenario::why::{CallKind, Mark, Think};
 
 use super::open::choices;
 use crate::exit::Stop;
@@ -15,16 +15,17 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
     let (behavior, nodes) = (&*think.behavior, think.behavior.nodes());
     let all = behavior.subjects();
     let name_of = |&subject: &Subject| name_of(behavior, nodes[subject.node() as usize], subject);
-    let found: Vec<Subject> = all.iter().copied().filter(|it| name_of(it) == Some(name)).collect();
+    let mut found = without_own_runs(all.iter().copied().filter(|it| name_of(it) == Some(name)).collect(), &nodes);
+    found.extend(all.iter().filter(|&&it| gives(behavior, nodes[it.node() as usize], it, name)));
     if !found.is_empty() {
-        return Ok(without_own_runs(found, &nodes));
+        return Ok(found);
     }
     let wrong = |text: String, help: String| Stop::usage(Message::error("bad-argument", text).help(help));
     let Some((file, line, column)) = place(name) else {
         let names: BTreeSet<&str> = all.iter().filter_map(name_of).collect();
         let is_declared = behavior.actions.iter().chain(&behavior.commands).any(|declared| declared.name == name);
         let help = if is_declared {
-            "it is declared, but no `Do` calls it".into()
+            "it is declared, but nothing calls it".into()
         } else {
             choices(name, names.iter().copied())
         };
@@ -58,6 +59,35 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
     let help = "a node, state, transition, option, consideration, goal or planner action must be there".into();
     best.ok_or_else(|| wrong(format!("nothing that runs is written at `{name}`"), help))?;
     Ok(ranked.into_iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect())
+}
+
+/// For a command that stands among statements, whose holders are explained in its place: whether it was given.
+pub fn commanded(think: &Think, name: &str) -> Option<String> {
+    let (behavior, nodes) = (&*think.behavior, think.behavior.nodes());
+    behavior.subjects().into_iter().find(|&it| gives(behavior, nodes[it.node() as usize], it, name))?;
+    let calls = think.calls.iter().filter(|call| call.kind == CallKind::Command && call.name == name);
+    let calls: Vec<String> = calls.map(|call| format!("`{call}`")).collect();
+    let given = if calls.is_empty() { format!("no `{name}`") } else { calls.join(", ") };
+    Some(format!(
+        "This think gave {given}. Where it is in an `enter`, `exit` or `do`, the answer is about what has that."
+    ))
+}
+
+/// Whether a command is in the `enter`, `exit` or `do` of a subject.
+fn gives(behavior: &Behavior, node: &Node, subject: Subject, name: &str) -> bool {
+    let lists: [&[Statement]; 2] = match (subject, &node.kind) {
+        (Subject::State(_, state), NodeKind::Machine(machine)) => {
+            [&machine.states[state as usize].enter, &machine.states[state as usize].exit]
+        }
+        (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
+            [&machine.states[state as usize].transitions[position as usize].statements, &[]]
+        }
+        (_, NodeKind::Scope { enter, exit, .. }) => [enter, exit],
+        (_, NodeKind::Every { statements, .. }) => [statements, &[]],
+        _ => return false,
+    };
+    let is_it = |it: &Statement| matches!(it.kind, StatementKind::Command(command, _) if behavior.commands[command as usize].name == name);
+    lists.into_iter().flatten().any(is_it)
 }
 
 /// The running actions. Without any: the innermost that is active, a state's `run` that has ended, or the root.

@@ -209,8 +209,13 @@ impl<'a> Agenda<'a> {
             let searches = self.goals().filter_map(|goal| case.trace.search(self.search_for(goal)?.0));
             let mut own =
                 searches.filter(|it| !it.survey().actions[action as usize].can_run).map(|it| self.obstacle(action, it));
-            let reason =
-                say(format!("there {} no plan", case.is())).because_of(self.goals().map(|goal| self.neglect(goal)));
+            // The first is the headline: a goal that the action could serve, and that wants a plan.
+            let mut goals: Vec<u32> = self.goals().collect();
+            goals.sort_by_key(|&goal| {
+                (!self.writes(action, &self.planner.goals[goal as usize].want), self.search_for(goal).is_none())
+            });
+            let reason = say(format!("there {} no plan", case.is()))
+                .because_of(goals.into_iter().map(|goal| self.neglect(goal)));
             return match own.next() {
                 Some(own) if reason.mentions(&own.text) => reason.gist(own.gist),
                 Some(own) => reason.because(own),
