@@ -5,10 +5,12 @@
 //! file; `names` then reads one of its strings among the declarations that the file can see.
 
 mod built_in;
+mod edit;
 mod holds;
 mod names;
 mod occurrences;
 mod partial;
+mod patterns;
 mod sheet;
 mod structure;
 mod symbol;
@@ -111,6 +113,14 @@ impl<'a> Index<'a> {
         }
         let view = self.view_of(file, slot);
         names::read(slot, &view, None).spots.into_iter().find(|spot| is_here(spot.span))
+    }
+
+    /// The name at a byte offset that [`Self::spot`] does not reach, because of a mistake earlier in its string.
+    pub fn spot_past_mistake(&mut self, file: u32, offset: u32) -> Option<Spot> {
+        let sheet = self.sheet(file).clone();
+        let slot =
+            sheet.slots.iter().find(|slot| (slot.inside.all().start..=slot.inside.all().end).contains(&offset))?;
+        names::past_mistake(slot, &self.view_of(file, slot), offset)
     }
 
     /// A path's spot is its last part, and the choices are what lies in that folder.

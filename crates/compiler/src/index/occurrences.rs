@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::patterns::matches;
 use super::{Index, Spot, View, names};
 use crate::FileKind;
 use crate::ir::Span;
@@ -13,7 +14,7 @@ pub struct Occurrences {
     pub places: Vec<(Span, bool)>,
     /// The files that can see it: those that name it, and those that use or test them.
     pub audience: Vec<u32>,
-    /// Places in the audience that may name it but cannot be read, because of mistakes in their syntax.
+    /// Places in the audience that may name it but cannot be read, because of mistakes in their syntax or their form.
     pub unreadable: Vec<Span>,
 }
 
@@ -57,6 +58,8 @@ impl Index<'_> {
                 let damage = sheet.mended.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32));
                 let damage = damage.filter(|_| may_hold(&sheet.text, name));
                 unreadable.extend(damage.map(|start| Span { file, start, end: start }));
+                let unread = sheet.unread.iter().filter(|(_, text)| has_word(text, name) || matches(text, name));
+                unreadable.extend(unread.map(|(span, _)| *span));
             }
             reaches.push((reached, root, unreadable));
         }
@@ -74,6 +77,13 @@ impl Index<'_> {
 /// With a backslash, the name may be spelt in another way.
 fn may_hold(text: &str, name: &str) -> bool {
     text.contains(name) || text.contains('\\')
+}
+
+/// Whether `name` stands in `text`, other than as a part of a longer name.
+fn has_word(text: &str, name: &str) -> bool {
+    let is_part = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(name)
+        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + name.len()..].starts_with(is_part))
 }
 
 impl Links {

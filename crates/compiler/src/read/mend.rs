@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::outline::Form;
 use super::scan::{Scanner, scan};
-use super::{Notation, Outline};
+use super::{Notation, Outline, Shapes};
 use crate::ir::Span;
 use crate::limits;
 
@@ -42,8 +42,13 @@ pub(super) fn scan_mended(file: u32, text: &str, notation: Notation) -> Option<(
 fn mend(text: &str, notation: Notation) -> Option<(String, Mended)> {
     let (tokens, mut repairs) = tokens(text, notation)?;
     // Indentation tells where a bracket is missing, but it may mislead, so it counts only when one is.
-    let plain = Mender::run(&tokens, false)?;
-    repairs.extend(if plain.brackets_match { plain } else { Mender::run(&tokens, true)? }.repairs);
+    let mut best = Mender::run(&tokens, Clues::None)?;
+    if !best.brackets_match {
+        // So may the number of values, since a node can have been given too many.
+        let guesses = [Clues::IndentationAndArity, Clues::Indentation].map(|clues| Mender::run(&tokens, clues));
+        best = guesses.into_iter().flatten().min_by_key(|guess| guess.repairs.len())?;
+    }
+    repairs.extend(best.repairs);
     repairs.sort_by_key(|repair| (repair.bytes.start, repair.bytes.end));
     let (mut mended, mut insertions, mut done) = (String::with_capacity(text.len() + 16), Vec::new(), 0);
     for Repair { bytes, text: inserted } in &repairs {
@@ -93,6 +98,8 @@ struct Token {
     /// Of its line.
     indent: usize,
     starts_line: bool,
+    /// How many values without names the node that it opens holds.
+    arity: Option<usize>,
 }
 
 /// The tokens, and the repairs that close strings and blank out what is not a token.
@@ -134,9 +141,11 @@ fn tokens(text: &str, notation: Notation) -> Option<(Vec<Token>, Vec<Repair>)> {
                 continue;
             }
         };
+        let mut arity = None;
         if ron && matches!(scanner.scalar(), Ok(Some((Form::Word, _)))) {
             scanner.at += length;
             if scanner.skip().is_ok() && scanner.rest().starts_with('(') {
+                arity = Shapes::of_source().arity(&rest[..length]);
                 (kind, length) = (Kind::Open(")", &rest[..length] == "Some"), scanner.at + 1 - start);
             }
         }
@@ -147,7 +156,7 @@ fn tokens(text: &str, notation: Notation) -> Option<(Vec<Token>, Vec<Repair>)> {
             Some((_, before)) => (line + 1, indentation(before), true),
             None => (line, indent, false),
         };
-        tokens.push(Token { kind, bytes: start..scanner.at, line, indent, starts_line });
+        tokens.push(Token { kind, bytes: start..scanner.at, line, indent, starts_line, arity });
     }
     None
 }
@@ -200,14 +209,25 @@ struct Frame {
     keyed: Option<bool>,
     /// It is `Some(`.
     single: bool,
+    /// How many more values it has room for, if that is known.
+    room: Option<usize>,
     got: Got,
     line: usize,
     indent: usize,
 }
 
+/// What is taken to show where a bracket is missing, besides the other brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Clues {
+    None,
+    Indentation,
+    IndentationAndArity,
+}
+
 struct Mender<'a> {
     tokens: &'a [Token],
     by_indentation: bool,
+    by_arity: bool,
     open: Vec<Frame>,
     /// The end of the last token that was kept, which is where anything missing goes.
     end: usize,
@@ -218,9 +238,11 @@ struct Mender<'a> {
 }
 
 impl<'a> Mender<'a> {
-    fn run(tokens: &'a [Token], by_indentation: bool) -> Option<Self> {
+    fn run(tokens: &'a [Token], clues: Clues) -> Option<Self> {
+        let (by_indentation, by_arity) = (clues != Clues::None, clues == Clues::IndentationAndArity);
         let (open, repairs) = (Vec::new(), Vec::new());
-        let mut mender = Self { tokens, by_indentation, open, end: 0, indent: 0, repairs, brackets_match: true };
+        let mut mender =
+            Self { tokens, by_indentation, by_arity, open, end: 0, indent: 0, repairs, brackets_match: true };
         let first = tokens.iter().position(|token| matches!(token.kind, Kind::Open(..)))?;
         for (index, token) in tokens.iter().enumerate() {
             if index != first && mender.open.is_empty() {
@@ -250,6 +272,9 @@ impl<'a> Mender<'a> {
             (Kind::Colon, Some(Frame { got: Got::Key, .. })) => self.got(Got::Colon),
             (Kind::Colon, _) | (Kind::Comma, Some(Frame { got: Got::Nothing | Got::Comma, .. })) => return false,
             (Kind::Comma, _) => {
+                while self.by_arity && self.ends_at_comma(index) {
+                    self.close_down_to(self.open.len() - 1);
+                }
                 self.finish_entry();
                 self.got(Got::Comma);
             }
@@ -263,6 +288,7 @@ impl<'a> Mender<'a> {
                     close,
                     keyed,
                     single,
+                    room: token.arity,
                     got: Got::Nothing,
                     line: token.line,
                     indent: self.indent,
@@ -272,11 +298,25 @@ impl<'a> Mender<'a> {
         true
     }
 
+    /// Whether the innermost bracket cannot hold what follows the comma at `index`.
+    fn ends_at_comma(&self, index: usize) -> bool {
+        let ([_, .., frame], [_, next, later @ ..]) = (&self.open[..], &self.tokens[index..]) else { return false };
+        let is_key = later.first().is_some_and(|after| after.kind == Kind::Colon);
+        let is_own_end = next.kind == Kind::Close(frame.close) && !(next.starts_line && next.indent < frame.indent);
+        frame.keyed == Some(false) && !is_own_end && (is_key || frame.room == Some(0))
+    }
+
     /// Closes the brackets that a line is not indented inside.
     fn begin_line(&mut self, index: usize) {
         let inside = |token: &Token| token.indent + usize::from(matches!(token.kind, Kind::Close(_)));
         let token = &self.tokens[index];
-        let kept = self.open.iter().rposition(|frame| frame.indent < inside(token)).map_or(1, |at| at + 1);
+        let mut kept = self.open.iter().rposition(|frame| frame.indent < inside(token)).map_or(1, |at| at + 1);
+        // Only a list could take one more node. Anywhere else, it belongs to a bracket that it is level with.
+        if matches!(token.kind, Kind::Open(..)) && self.open.get(kept - 1).is_some_and(|frame| frame.close != "]") {
+            let has_room = |frame: &Frame| frame.close == "]" || matches!(frame.got, Got::Nothing | Got::Colon);
+            let level = self.open.iter().rposition(|frame| frame.indent == token.indent && has_room(frame));
+            kept = kept.max(level.map_or(0, |at| at + 1));
+        }
         self.indent = token.indent;
         match (self.open.get(kept), self.next_line(index)) {
             // A line that lines up with no bracket, while the next one is back inside, has only not been indented yet.
@@ -321,6 +361,7 @@ impl<'a> Mender<'a> {
         let taker = self.open.iter().rposition(can_take);
         self.close_down_to(taker.map_or(usize::MAX, |at| at + 1));
         let Some(frame) = self.open.last_mut() else { return };
+        frame.room = frame.room.map(|room| room.saturating_sub(1));
         let keyed = *frame.keyed.get_or_insert(has_colon || before_key);
         match frame.got {
             Got::Key if !has_colon && !token.starts_line => {

@@ -98,6 +98,19 @@ impl Shapes {
         }
     }
 
+    /// How many values the variant of this name holds, if they have no names: one for `Check`, two for `Named`.
+    pub(super) fn arity(&self, variant: &str) -> Option<usize> {
+        let holds = self.named.iter().find_map(|(_, shape)| match shape {
+            Shape::Choice(variants) => variants.iter().find(|(name, _)| name == variant)?.1.as_ref(),
+            _ => None,
+        });
+        match self.follow(holds?).1 {
+            Shape::Struct(_) => None,
+            Shape::Tuple(items) => Some(items.len()),
+            _ => Some(1),
+        }
+    }
+
     /// The names of the kinds of node.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &str> {
         let variants = self.named.iter().filter_map(|(name, shape)| match shape {

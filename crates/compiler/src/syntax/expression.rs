@@ -22,6 +22,15 @@ pub fn binding(text: &str) -> Result<Binding> {
     parse().map_err(|error| error.help("name the element and its list, such as `f in foes`"))
 }
 
+/// The edits, in order, that write the `not` at `word` with `!`. There are none if what follows cannot be parsed.
+pub(crate) fn negation(text: &str, word: Span) -> Vec<(Span, &'static str)> {
+    match Parser::new(text, word.end).ok().and_then(Parser::denied) {
+        Some((all, false)) => vec![(Span { end: all.start, ..word }, "!")],
+        Some((all, true)) => vec![(Span { end: all.start, ..word }, "!("), (Span { start: all.end, ..all }, ")")],
+        None => Vec::new(),
+    }
+}
+
 /// An expression without types.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -77,11 +86,14 @@ pub struct Binding {
     pub list: Name,
 }
 
+/// How tightly `&&` binds.
+const AND: u8 = 2;
+
 /// An operator and how tightly it binds.
 fn operator(symbol: &str) -> Option<(Binary, u8)> {
     Some(match symbol {
         "||" => (Binary::Or, 1),
-        "&&" => (Binary::And, 2),
+        "&&" => (Binary::And, AND),
         "==" => (Binary::Equal, 3),
         "!=" => (Binary::NotEqual, 3),
         "<" => (Binary::Less, 3),
@@ -219,13 +231,36 @@ impl Parser<'_> {
             } else {
                 ExprKind::Call(name, self.separated(")", Self::expression)?)
             }
-        } else if name.text.eq_ignore_ascii_case("not") && self.token.kind == Kind::Name {
-            let gap = Span { end: self.token.span.start, ..start };
-            return Err(self.foreign(start, "!").help(format!("write `{}`", self.with(gap, "!"))).fix(gap, "!"));
+        } else if name.text.eq_ignore_ascii_case("not") && self.at_operand() {
+            let error = self.foreign(start, "!");
+            let (gap, help) = (Span { end: self.token.span.start, ..start }, "write `!(…)` around what it denies");
+            let help = match self.clone().denied() {
+                Some((_, false)) => format!("write `{}`", self.with(gap, "!")),
+                Some((all, true)) => {
+                    format!("write `{}`", self.with(start.to(all), &format!("!({})", &self.text[all.start..all.end])))
+                }
+                None => help.to_owned(),
+            };
+            return Err(Box::new(Error { fix: None, ..*error }).help(help));
         } else {
             ExprKind::Name(name.text)
         };
         build(kind, start.to(self.previous.span))
+    }
+
+    /// Whether a value starts here that could not go on from a name before it.
+    fn at_operand(&self) -> bool {
+        matches!(self.token.kind, Kind::Name | Kind::Number | Kind::Text | Kind::Entity) || self.token.text == "!"
+    }
+
+    /// What a `not` before this place denies, which is a whole comparison, and whether `!` needs it in parentheses.
+    fn denied(mut self) -> Option<(Span, bool)> {
+        let first = self.clone().nested(Self::unary).ok()?.span;
+        let mut all = self.nested(|parser| parser.binary(AND)).ok()?.span;
+        if self.eat("=").ok()? {
+            all = all.to(self.nested(|parser| parser.binary(AND)).ok()?.span);
+        }
+        Some((all, all != first))
     }
 
     fn at_binding(&self) -> bool {

@@ -42,7 +42,7 @@ fn choices(sources: &dyn Sources, file: &str, offset: usize) -> Option<Completio
     text.insert(offset, '_');
     let mut index = new_index(sources);
     let file = index.open_as(file, &text)?;
-    let mut spot = index.spot(file, offset as u32 + 1)?;
+    let mut spot = index.spot(file, offset as u32 + 1).or_else(|| index.spot_past_mistake(file, offset as u32 + 1))?;
     let bytes = spot.span.start as usize..offset;
     if text.get(bytes.clone())?.contains(['\n', '\r']) {
         return None;

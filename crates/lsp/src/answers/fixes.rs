@@ -16,6 +16,8 @@ const TYPES: [&str; 7] = ["bool", "float", "int", "entity", "vec3", "text", "mom
 /// For how many parameters a type is sought. Each costs a few checks of the file.
 const GUESSES: usize = 6;
 
+const QUOTES: [char; 9] = ['"', '\'', '“', '”', '„', '‘', '’', '«', '»'];
+
 /// One way to put a diagnostic right.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
@@ -32,7 +34,11 @@ pub fn fixes(sources: &dyn Sources, diagnostic: &Diagnostic) -> Vec<Fix> {
     let sheet = index.sheet(file).clone();
     let mut fixes = Fixes { sources, diagnostic, sheet: &sheet, found: Vec::new() };
     let code = diagnostic.code().name();
-    if let Some((bytes, text)) = diagnostic.fix() {
+    if let Some(edits) = fixes.negation() {
+        fixes.add(if edits.len() == 1 { "Write `!`" } else { "Write `!(…)`" }.to_owned(), edits);
+    } else if code == "curly-quote" {
+        fixes.straighten();
+    } else if let Some((bytes, text)) = diagnostic.fix() {
         fixes.add(format!("Write `{}`", excerpt(text.trim())), vec![(bytes, text)]);
     } else if code == "file-syntax" {
         fixes.punctuate();
@@ -72,12 +78,45 @@ impl Fixes<'_> {
         self.add(title, repairs);
     }
 
+    /// The edits for a `not`. Before a parenthesis or a minus, it has been taken for an unknown name.
+    fn negation(&self) -> Option<Vec<(Range<usize>, &'static str)>> {
+        let place = self.diagnostic.location().bytes();
+        let is_not = self.sheet.text.get(place.clone())?.eq_ignore_ascii_case("not")
+            && matches!(self.diagnostic.code().name(), "foreign-operator" | "unknown-name");
+        is_not.then(|| self.sheet.negation(place.start))?.filter(|edits| !edits.is_empty())
+    }
+
+    /// Replaces a curly quote, and the one that closes it.
+    fn straighten(&mut self) -> Option<()> {
+        let (place, text) = (self.diagnostic.location().bytes(), &self.sheet.text);
+        let line = text.get(place.end..)?.split(['\n', '\r']).next()?;
+        // Only inside an expression does the diagnostic come with a fix.
+        let (straight, close) = match self.diagnostic.fix() {
+            Some((_, straight)) => {
+                let opens = text.get(place.clone())?.starts_with(['‘', '“', '„']);
+                (straight, line.match_indices(QUOTES).next().filter(|(_, quote)| opens && !quote.is_ascii()))
+            }
+            None => {
+                let before = text.get(..place.start)?;
+                let starts_line = before.trim_end_matches([' ', '\t']).ends_with('\n');
+                let opens = starts_line || before.trim_end().ends_with(['(', '[', '{', ',', ':']);
+                ("\"", closing_quote(line).filter(|(_, quote)| opens && *quote != "\""))
+            }
+        };
+        let close = close.map(|(at, quote)| place.end + at..place.end + at + quote.len());
+        let edits = [place].into_iter().chain(close).map(|bytes| (bytes, straight)).collect();
+        self.add("Write straight quotes".to_owned(), edits);
+        Some(())
+    }
+
     /// Spells an unknown name as one that can stand there, or declares it.
     fn name(&mut self, index: &mut Index, file: u32) -> Option<()> {
         let place = self.diagnostic.location().bytes();
         // The place may have quotes around the name, and of a path only the last part is a spot.
         let is_quoted = self.sheet.text.get(place.clone())?.ends_with(['"', '\'']);
-        let spot = index.spot(file, place.end.saturating_sub(usize::from(is_quoted)) as u32)?;
+        let spot = index.spot(file, place.end.saturating_sub(usize::from(is_quoted)) as u32);
+        // It may also be a whole call.
+        let spot = spot.or_else(|| index.spot(file, place.start as u32))?;
         if let Some(variant) = spot.targets.first().filter(|target| target.kind == Kind::Variant) {
             let quoted = format!("'{}'", variant.name);
             let is_bare = !is_quoted && self.diagnostic.code().name() == "unknown-name";
@@ -95,21 +134,27 @@ impl Fixes<'_> {
         // What is open in one way of declaring the name is open in the others, so it is worked out once.
         let mut types = Vec::new();
         for (field, entry) in &spot.declarations {
-            let Some((at, text)) = self.sheet.addition(field, entry) else { continue };
-            while types.len() < text.matches(STOP).count().min(GUESSES) {
-                types.push(self.next_type(at, &text, &types));
+            let Some(addition) = self.sheet.addition(field, entry) else { continue };
+            while types.len() < entry.matches(STOP).count().min(GUESSES) {
+                types.push(self.next_type(&addition, &types));
             }
             let shown = filled(entry, &types).replace('"', "");
-            self.add(format!("Declare `{}` in `{field}`", excerpt(&shown)), vec![(at..at, &filled(&text, &types))]);
+            let title = format!("Declare `{}` in `{field}`", excerpt(&shown));
+            self.found.push(Fix { title, edits: self.insertions(&addition, &types) });
         }
         Some(())
     }
 
-    /// The type for the next open place of the declaration `text`: the first of those that leave the fewest errors.
-    fn next_type(&self, at: usize, text: &str, known: &[&'static str]) -> &'static str {
+    /// The edits of an addition, with `types` in its open places.
+    fn insertions(&self, addition: &[(usize, String)], types: &[&str]) -> Vec<Edit> {
+        addition.iter().flat_map(|&(at, ref text)| self.edits(vec![(at..at, &filled(text, types))])).collect()
+    }
+
+    /// The type for the next open place of a declaration: the first of those that leave the fewest errors.
+    fn next_type(&self, addition: &[(usize, String)], known: &[&'static str]) -> &'static str {
         let (mut best, mut least) = (TYPES[0], (usize::MAX, Reverse(0)));
         for ty in TYPES {
-            let edits = self.edits(vec![(at..at, &filled(text, &[known, &[ty]].concat()))]);
+            let edits = self.insertions(addition, &[known, &[ty]].concat());
             let report = check(&Edited::new(self.sources, &edits), std::slice::from_ref(&self.sheet.path));
             let errors = || report.diagnostics().iter().filter(|found| found.severity() == Severity::Error);
             // An error in an argument hides one in the whole call, so a wider error is a step forward.
@@ -127,16 +172,27 @@ impl Fixes<'_> {
 
     fn warning(&mut self, code: &str) {
         if code.starts_with("unused-")
-            && let Some(bytes) = self.sheet.removal(self.diagnostic.location().bytes().start)
+            && let Some(removal) = self.sheet.removal(self.diagnostic.location().bytes().start)
         {
-            self.add("Remove the declaration".to_owned(), vec![(bytes, "")]);
+            self.add("Remove the declaration".to_owned(), removal.into_iter().map(|bytes| (bytes, "")).collect());
         }
         if self.sheet.kind == FileKind::Source
-            && let Some((at, text)) = self.sheet.addition("allow", &format!("\"{code}\""))
+            && let Some(addition) = self.sheet.addition("allow", &format!("\"{code}\""))
         {
-            self.add(format!("Allow `{code}` in this file"), vec![(at..at, &text)]);
+            self.found
+                .push(Fix { title: format!("Allow `{code}` in this file"), edits: self.insertions(&addition, &[]) });
         }
     }
+}
+
+/// The quote that ends a string, in the rest of its line: the first outside parentheses that a value can end with.
+fn closing_quote(line: &str) -> Option<(usize, &str)> {
+    let mut depth = 0;
+    line.match_indices(|letter| QUOTES.contains(&letter) || matches!(letter, '(' | ')')).find(|&(at, mark)| {
+        depth += i32::from(mark == "(") - i32::from(mark == ")");
+        let next = line[at + mark.len()..].trim_start().chars().next();
+        depth <= 0 && mark.starts_with(QUOTES) && next.is_none_or(|next| ",:)]}/".contains(next))
+    })
 }
 
 /// Puts types in the open places of a declaration.

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use etho_compiler::index::{Index, Spot};
-use etho_compiler::ir::{NodeKind, Span, Trigger};
+use etho_compiler::ir::Span;
 use etho_compiler::suggest::excerpt;
-use etho_compiler::{Diagnostic, FileKind, Session, Severity, Sources, file_kind, syntax};
+use etho_compiler::{Diagnostic, Severity, Sources, syntax};
 
 use super::edited::Edited;
-use super::{Edit, Kind, Place, bytes, check, spot};
+use super::{Edit, Kind, Place, bytes, check, new_index, spot};
 
 /// The name at `offset` and its bytes, or why it cannot be renamed.
 pub fn renamable(sources: &dyn Sources, file: &str, offset: usize) -> Result<(String, Range<usize>), String> {
@@ -33,7 +33,7 @@ pub fn rename(
     let found = index.occurrences(project, &spot);
     if let Some(&span) = found.unreadable.first() {
         let (name, place) = (excerpt(&spot.name), shown(&index, span));
-        return Err(format!("{place} cannot be read, and may use `{name}`; fix its syntax first"));
+        return Err(format!("{place} cannot be read, and may use `{name}`; put it right first"));
     }
     let edits = found.places.iter().map(|(span, _)| Edit { place: Place::of(&index, *span), text: new.to_owned() });
     let edits: Vec<Edit> = edits.collect();
@@ -112,26 +112,10 @@ fn same_places(edited: &dyn Sources, files: &[String], edits: &[Edit]) -> Result
     }
 }
 
-/// For each behavior, how many events and finished states each of its transitions matches.
-fn matches(sources: &dyn Sources, files: &[String]) -> Vec<Vec<(usize, usize)>> {
-    let mut session = Session::new(sources);
-    let behaviors = files.iter().filter(|file| file_kind(file, b"") == FileKind::Source);
-    let behaviors: Vec<_> = behaviors.filter_map(|file| session.behavior(file)).collect();
-    let counts = behaviors.iter().map(|behavior| {
-        let (mut counts, mut pending) = (Vec::new(), Vec::from_iter(&behavior.root));
-        while let Some(node) = pending.pop() {
-            if let NodeKind::Machine(machine) = &node.kind {
-                for transition in machine.states.iter().flat_map(|state| &state.transitions) {
-                    if let Trigger::Event { events, done, .. } = &transition.trigger {
-                        counts.push((events.len(), done.len()));
-                    }
-                }
-            }
-            pending.extend(node.children());
-        }
-        counts
-    });
-    counts.collect()
+/// For each file, what each `on` that it can see matches.
+fn matches(sources: &dyn Sources, files: &[String]) -> Vec<Vec<Vec<usize>>> {
+    let mut index = new_index(sources);
+    files.iter().map(|file| index.matched(file)).collect()
 }
 
 /// `guard.ron:14`.

@@ -200,3 +200,30 @@ fn what_is_typed_is_replaced_and_the_stops_lie_in_the_text() {
     );
     assert!(guard.description.about.starts_with("Checks a condition"));
 }
+
+#[test]
+fn names_are_offered_past_a_mistake() {
+    expect(
+        "new.ron",
+        USING,
+        &[
+            ("root: Check(\"hp > 1 and l|\"))", &["leash", "hp"], &["patrol"]),
+            ("root: Check(\"not |", &["hp"], &[]),
+            ("root: Check(\"any(f in foes, hp = 1 && f.|)\"))", &["stance"], &["hp"]),
+            ("root: Do(\"attack(1 2, |", &["self"], &[]),
+            ("root: Check(\"hp > 1 and mood == 'l|'\"))", &[], &[]),
+        ],
+    );
+}
+
+#[test]
+fn an_unclosed_node_may_be_level_with_its_parent() {
+    for lines in [
+        "Sequence([\n    Check(\"h|\n    ]),",
+        "Sequence([\n    Check(\"h|\n    Idle,\n    ]),",
+        "Sequence([\n        Idle,\n    Check(\"h|\n    ]),",
+        "Invert(\n    Check(\"h|\n    ),",
+    ] {
+        expect("new.ron", "(\n    inputs: {\"hp\": \"int\"},\n    root: ", &[(&format!("{lines}\n)"), &["hp"], &[])]);
+    }
+}

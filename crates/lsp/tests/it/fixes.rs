@@ -28,6 +28,17 @@ fn slips_are_put_right() {
         (r#"Check("\u{68}p = 1")"#, "Write `==`", r#"Check("\u{68}p == 1")"#),
         (r#"Check("true and true")"#, "Write `&&`", r#"Check("true && true")"#),
         (r#"Check("not true")"#, "Write `!`", r#"Check("!true")"#),
+        (r#"Check("not (hp > 3)")"#, "Write `!`", r#"Check("!(hp > 3)")"#),
+        (r#"Check("not hp>3 && true")"#, "Write `!(…)`", r#"Check("!(hp>3) && true")"#),
+        (r#"Check("NOT 3 < \u{68}p")"#, "Write `!(…)`", r#"Check("!(3 < \u{68}p)")"#),
+        (r#"Check("not (hp + 1) > 3")"#, "Write `!(…)`", r#"Check("!((hp + 1) > 3)")"#),
+        ("Do(“patrol”)", "Write straight quotes", r#"Do("patrol")"#),
+        ("Do(\"patrol”)", "Write straight quotes", r#"Do("patrol")"#),
+        ("Do(“patrol\")", "Write straight quotes", r#"Do("patrol")"#),
+        ("Do(‘shout('calm')’)", "Write straight quotes", r#"Do("shout('calm')")"#),
+        (r#"Do("shout(‘calm’)")"#, "Write straight quotes", r#"Do("shout('calm')")"#),
+        (r#"Sequence([Check("true", Idle])"#, "Add the missing `)`", r#"Sequence([Check("true"), Idle])"#),
+        (r#"Sequence([Named("a", Fail, Idle])"#, "Add the missing `)`", r#"Sequence([Named("a", Fail), Idle])"#),
         ("Wait(1,5)", "Write `1.5`", "Wait(1.5)"),
         ("Do(patrol)", "Write `\"patrol\"`", r#"Do("patrol")"#),
         ("Sequence(Idle)", "Write `[Idle]`", "Sequence([Idle])"),
@@ -53,6 +64,24 @@ fn unknown_names_are_declared() {
             r#"(root: Check("far(self, 'x', 2) > 1"))"#,
             "Declare `far(self: entity, value2: text, value3: float) -> float` in `queries`",
             r#"(queries: ["far(self: entity, value2: text, value3: float) -> float"], root: Check("far(self, 'x', 2) > 1"))"#,
+        ),
+        (
+            "a.ron",
+            r#"(root: Do("chase(self)"))"#,
+            "Declare `chase(self: entity)` in `actions`",
+            r#"(actions: ["chase(self: entity)"], root: Do("chase(self)"))"#,
+        ),
+        (
+            "a.ron",
+            r#"(root: Scope(enter: ["say('x', 2.5)"], run: Idle))"#,
+            "Declare `say(value1: text, value2: float)` in `commands`",
+            r#"(commands: ["say(value1: text, value2: float)"], root: Scope(enter: ["say('x', 2.5)"], run: Idle))"#,
+        ),
+        (
+            "a.ron",
+            r#"(root: Do("send seen(self)"))"#,
+            "Declare `seen(self: entity)` in `events`",
+            r#"(events: ["seen(self: entity)"], root: Do("send seen(self)"))"#,
         ),
         ("a.ron", r#"(root: Do("go"))"#, "Declare `go` in `actions`", r#"(actions: ["go"], root: Do("go"))"#),
         (
@@ -88,4 +117,44 @@ fn warnings_are_removed_or_allowed() {
     }
     let allowed = fixed("a.ron", &whole(r#""a", "b""#), "Allow `unused-action` in this file");
     assert_eq!(allowed, r#"(actions: ["a", "b"], allow: ["unused-action"], root: Do("a"))"#);
+}
+
+#[test]
+fn comments_stay_with_their_declarations() {
+    let whole =
+        |actions: &str| format!("(actions: [{actions}], root: Sequence([Do(\"a\"), Do(\"z\")]))").replace('\'', "\"");
+    let (declare, remove) = ("Declare `z` in `actions`", "Remove the declaration");
+    for (wrong, title, right) in [
+        ("\n  'a', // A\n", declare, "\n  'a', // A\n  'z',\n"),
+        ("\r\n  'a' // A\r\n", declare, "\r\n  'a', // A\r\n  'z'\r\n"),
+        ("'a' /* A */", declare, "'a', /* A */ 'z'"),
+        ("\n  'a', // A\n  // B\n  'b', // B\n  // Z\n  'z',\n", remove, "\n  'a', // A\n  // Z\n  'z',\n"),
+        ("\n  'a',\n  'z', // Z\n  // B\n  'b' // B\n", remove, "\n  'a',\n  'z' // Z\n"),
+        ("\n  // All\n  'b', 'a', 'z',\n", remove, "\n  // All\n  'a', 'z',\n"),
+    ] {
+        assert_eq!(fixed("a.ron", &whole(wrong), title), whole(right));
+    }
+    let declared = fixed("a.ron", "(\n  // Walks.\n  root: Do(\"z\"),\n)", declare);
+    assert_eq!(declared, "(\n  actions: [\"z\"],\n  // Walks.\n  root: Do(\"z\"),\n)");
+}
+
+#[test]
+fn a_bracket_that_is_put_back_leaves_no_error() {
+    let (mut all, mut offered, mut wrong) = (Project::examples(), 0, Vec::new());
+    for file in ["boss.ron", "guard.ron", "soldier.ron"] {
+        all.files = vec![file.to_owned()];
+        let text = all.text(file);
+        for (at, _) in text.match_indices([')', ']', '}']) {
+            let mut project = all.clone();
+            project.sources.insert(file, format!("{}{}", &text[..at], &text[at + 1..]));
+            let report = check(&project.sources, &project.files);
+            let slip = report.diagnostics().iter().find(|it| it.code().name() == "file-syntax");
+            let Some(fix) = slip.and_then(|slip| fixes(&project.sources, slip).into_iter().next()) else { continue };
+            project.apply(&fix.edits);
+            wrong.extend(project.errors().into_iter().take(1));
+            offered += 1;
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+    assert!(offered > 100, "{offered}");
 }

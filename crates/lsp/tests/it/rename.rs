@@ -7,6 +7,8 @@ use etho_lsp::{Edit, check, rename};
 
 use crate::{Project, guard};
 
+static SCENES: std::sync::LazyLock<Shapes> = std::sync::LazyLock::new(Shapes::of::<etho_arena::Scene>);
+
 fn renamed(project: &Project, new: &str) -> Result<Vec<Edit>, String> {
     rename(&project.sources, &project.files, &project.file, project.offset, new)
 }
@@ -97,7 +99,6 @@ fn archetypes_trees_and_scenes_follow() {
 /// The server's own check of a rename is the compiler's, so a use that the index does not know of shows as a refusal.
 #[test]
 fn every_name_in_the_examples_can_be_renamed() {
-    static SCENES: std::sync::LazyLock<Shapes> = std::sync::LazyLock::new(Shapes::of::<etho_arena::Scene>);
     let (all, mut count) = (Project::examples(), 0);
     for file in all.files.iter().filter(|file| !file.contains('/')) {
         let mut index = Index::new(&all.sources, &SCENES);
@@ -112,4 +113,48 @@ fn every_name_in_the_examples_can_be_renamed() {
         }
     }
     assert!(count > 50);
+}
+
+#[test]
+fn a_use_inside_a_malformed_node_stops_a_rename() {
+    let library = ("a.ron", r#"(inputs: {"h|p": "int"}, actions: ["go"])"#);
+    for node in [
+        r#"Guard("hp>1", Do("go"))"#,
+        r#"Sequence(Check("hp>1"), Do("go"))"#,
+        r#"While(when: "\u{68}p>1", run: Do("go"))"#,
+        r#"Guard(condition: "hp>1", run: Idle)"#,
+        r#"Check(["hp>1"])"#,
+        r#"Sleep(hp)"#,
+        r#""hp>1""#,
+    ] {
+        let project = Project::new(&[library, ("b.ron", &format!("(use: [\"a.ron\"],\nroot: {node})"))]);
+        assert!(renamed(&project, "life").expect_err(node).starts_with("b.ron:2 cannot be read"), "{node}");
+    }
+    let json = Project::new(&[library, ("b.json", r#"{"use": ["a.ron"], "root": {"While": "hp>1"}}"#)]);
+    assert!(renamed(&json, "life").unwrap_err().starts_with("b.json:1 cannot be read"));
+    let other = Project::new(&[library, ("b.ron", r#"(use: ["a.ron"], about: "hp", root: While("max_hp>1"))"#)]);
+    assert_eq!(renamed(&other, "life").map(|edits| edits.len()), Ok(1));
+}
+
+#[test]
+fn nothing_in_a_sound_file_counts_as_unread() {
+    for project in [Project::examples(), guard("", "")] {
+        let mut index = Index::new(&project.sources, &SCENES);
+        for file in &project.files {
+            let number = index.open(file).unwrap();
+            assert_eq!(index.sheet(number).unread, [], "{file}");
+        }
+    }
+}
+
+#[test]
+fn what_an_on_matches_is_kept_in_files_that_have_errors_or_no_root() {
+    let machine = r#"Machine(states: [(name: "a", transitions: [(on: "hit", to: "a")])])"#;
+    for rest in [format!(r#"root: Sequence([Check("oops"), {machine}])"#), format!(r#"trees: {{"t": {machine}}}"#)] {
+        let project = |events| Project::new(&[("a.ron", &format!("(events: [{events}], {rest})"))]);
+        let (inside, outside) = (project(r#""|hit.fire", "hit.ice""#), project(r#""|burn", "hit.ice""#));
+        assert!(renamed(&inside, "burn").unwrap_err().contains("an `on` would match other events"));
+        assert!(renamed(&outside, "hit.fire").unwrap_err().contains("an `on` would match other events"));
+        assert_eq!(renamed(&inside, "hit.flame").map(|edits| edits.len()), Ok(1));
+    }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Reader, Style, Symbols};
 use crate::index::built_in::built_in;
 use crate::index::holds::Holds;
+use crate::index::patterns::matches;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, Spot, Symbol};
-use crate::resolve::pattern_stem;
 use crate::syntax::{Binary, Binding, Expr, ExprKind, Name};
 
 impl Reader<'_> {
@@ -132,13 +132,9 @@ impl Reader<'_> {
 
     /// The fields of all events that the transition matches.
     fn payload(&self) -> Symbols {
-        let matches = |event: &str, pattern: &String| {
-            let below = event.strip_prefix(pattern_stem(pattern));
-            matches!(&**pattern, "*" | ".*") || below.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
         let patterns = self.slot.context.patterns.as_deref().unwrap_or_default();
         let events = self.view.symbols.iter().filter(|symbol| symbol.kind == Kind::Event);
-        let events = events.filter(|event| patterns.iter().any(|pattern| matches(&event.name, pattern)));
+        let events = events.filter(|event| patterns.iter().any(|pattern| matches(pattern, &event.name)));
         events.flat_map(|event| event.members.iter().cloned()).collect()
     }
 

@@ -23,10 +23,30 @@ pub(super) struct Names {
 
 /// Reads a string. If `only` is given, gives just the spots with that name, without their choices.
 pub(super) fn read(slot: &Slot, view: &View, only: Option<&str>) -> Names {
-    let (locals, names) = (slot.context.locals.clone(), Names { spots: Vec::new(), is_whole: true });
-    let mut reader = Reader { slot, view, only, locals, kept: slot.text.len(), names };
-    reader.string();
-    reader.names
+    Reader::run(slot, view, only).names
+}
+
+/// Reads the name at a file's `offset` as a value, with only the `a.b.` before it, if it lies past a mistake in code.
+pub(super) fn past_mistake(slot: &Slot, view: &View, offset: u32) -> Option<Spot> {
+    let (text, mut reader) = (slot.text.as_str(), Reader::run(slot, view, None));
+    let is_in_path = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.');
+    let ends = text.match_indices(|letter| !is_in_path(letter)).map(|(at, _)| at);
+    let end = ends.chain([text.len()]).find(|&end| slot.inside.span(Span { start: end, end }).end >= offset)?;
+    let start = text[..end].trim_end_matches(is_in_path).len();
+    let is_quoted = text[..start].replace("\\'", "").matches('\'').count() % 2 == 1;
+    if start <= reader.kept
+        || is_quoted
+        || matches!(slot.holds, Holds::KeyType(_) | Holds::Signature(_) | Holds::Binding)
+    {
+        return None;
+    }
+    let path = syntax::expression(&format!("{}{}", " ".repeat(start), &text[start..end])).ok()?;
+    // The loops that were begun before the mistake may still be open.
+    let elements = reader.names.spots.drain(..).filter(|spot| spot.declares).flat_map(|spot| spot.targets);
+    reader.locals.extend(elements);
+    reader.kept = text.len();
+    reader.expression(&path, &Ty::Other);
+    reader.names.spots.into_iter().find(|spot| (spot.span.start..=spot.span.end).contains(&offset))
 }
 
 pub(super) fn signature_parser(kind: Kind) -> fn(&str) -> syntax::Result<syntax::Signature> {
@@ -59,7 +79,14 @@ struct Reader<'a> {
     names: Names,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn run(slot: &'a Slot, view: &'a View, only: Option<&'a str>) -> Self {
+        let (locals, names) = (slot.context.locals.clone(), Names { spots: Vec::new(), is_whole: true });
+        let mut reader = Self { slot, view, only, locals, kept: slot.text.len(), names };
+        reader.string();
+        reader
+    }
+
     fn string(&mut self) -> Option<()> {
         let slot = self.slot;
         let text = slot.text.as_str();
@@ -136,9 +163,8 @@ impl Reader<'_> {
     fn parse<T>(&mut self, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
         let parsed = partial::parse(&self.slot.text, parse);
         self.names.is_whole = matches!(parsed, Some((_, None)));
-        let (parsed, kept) = parsed?;
-        self.kept = kept.unwrap_or(self.kept);
-        Some(parsed)
+        self.kept = parsed.as_ref().map_or(0, |(_, kept)| kept.unwrap_or(self.kept));
+        parsed.map(|(parsed, _)| parsed)
     }
 
     fn statement(&mut self) -> Option<()> {

@@ -22,6 +22,7 @@ impl<'a> Walk<'a> {
         };
         for (head, body) in entries.into_iter().filter(|(head, _)| head.form() == Form::Text) {
             let (name, whole, first_child) = (head.content(), entry(head, body), self.sheet.items.len());
+            self.read.insert(head.span());
             let about = comment(&self.sheet.text, whole);
             let mut symbol = Symbol { about, joins: Some("".into()), ..Symbol::new(kind, &name) };
             symbol.span = Some(head.inner_span());

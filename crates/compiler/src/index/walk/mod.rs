@@ -3,6 +3,7 @@
 mod declare;
 mod surround;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::holds::{Holds, declared_in, holds, named_by};
@@ -19,19 +20,22 @@ const SHALLOW: usize = 32;
 
 pub(super) fn sheet(file: u32, path: &str, name: Name, text: Arc<str>, shapes: &'static Shapes) -> Sheet {
     let outlined = read::outline_anyway(file, &text, name.notation);
-    let (about, links, items, symbols, mended, slots, words, sections) = Default::default();
+    let (about, links, items, symbols, unread, mended, slots, words, sections) = Default::default();
     let (path, kind, json) = (path.to_owned(), name.kind(), name.notation == Notation::Json);
-    let sheet = Sheet { path, text, kind, about, links, items, symbols, json, shapes, mended, slots, words, sections };
+    let sheet =
+        Sheet { path, text, kind, about, links, items, symbols, unread, json, shapes, mended, slots, words, sections };
     let Some(outline) = outlined else { return sheet };
     stack::with_room(outline.depth > SHALLOW, || {
         let root = outline.root();
-        let mut walk = Walk { sheet, root };
+        let mut walk = Walk { sheet, root, read: HashSet::new() };
         walk.section("", root);
         walk.value(root, &shapes.root, None, &Arc::default());
         let about = root.written("about").map(|about| about.content().into_owned());
         let about = about.unwrap_or_else(|| comment(&walk.sheet.text, root.span()));
         let links = self::links(&walk.sheet.path, kind, root);
-        Sheet { about, links, mended: Some(outline.mended.clone()), ..walk.sheet }
+        let is_unread = |it: &Place| matches!(it.form(), Form::Text | Form::Word) && !walk.read.contains(&it.span());
+        let unread = root.descendants().filter(is_unread).map(|it| (it.span(), it.content().into_owned())).collect();
+        Sheet { about, links, unread, mended: Some(outline.mended.clone()), ..walk.sheet }
     })
 }
 
@@ -46,13 +50,18 @@ pub(super) fn links(path: &str, kind: FileKind, root: Place) -> Vec<String> {
 struct Walk<'a> {
     sheet: Sheet,
     root: Place<'a>,
+    /// The values and keys whose meaning is known.
+    read: HashSet<Span>,
 }
 
 impl<'a> Walk<'a> {
     fn value(&mut self, place: Place<'a>, written: &'static Shape, holds: Option<&Holds>, context: &Arc<Context>) {
         let (name, shape) = self.sheet.shapes.follow(written);
         match (shape, place.form()) {
-            (Shape::Optional(_), Form::Word) if matches!(place.name(), "None" | "null") => {}
+            (Shape::Optional(_), Form::Word) if matches!(place.name(), "None" | "null") => {
+                _ = self.read.insert(place.span())
+            }
+            (Shape::Scalar, Form::Text) => _ = self.read.insert(place.span()),
             (Shape::Optional(inner), _) => self.value(place, inner, holds, context),
             (Shape::Choice(variants), _) => self.choice(place, written, variants, context),
             (Shape::Amount, _) => self.slot(place, Some(&Holds::Expression), context),
@@ -73,7 +82,10 @@ impl<'a> Walk<'a> {
             (Shape::Struct(fields), Form::Map | Form::Struct | Form::Tuple) => {
                 self.fields(place, name, fields, context)
             }
-            (_, Form::Word) => self.word(place.span(), Expected::Value(written), Spelling::Bare),
+            (_, Form::Word) => {
+                self.read.extend(matches!(shape, Shape::Bool | Shape::Scalar).then(|| place.span()));
+                self.word(place.span(), Expected::Value(written), Spelling::Bare);
+            }
             _ => {}
         }
     }
@@ -97,6 +109,7 @@ impl<'a> Walk<'a> {
         let head = if tag.form() == Form::Text { tag.inner_span() } else { tag.head() };
         self.word(head, Expected::Value(shape), spelling);
         let Some((name, holds_shape)) = variants.iter().find(|(known, _)| *known == name) else { return };
+        self.read.insert(tag.span());
         if let (Some(inner), Some(payload)) = (holds_shape, payload) {
             // In RON, a variant's parentheses are also those of a struct or tuple that it holds.
             let alone = if self.sheet.json { payload } else { payload.payload() };
@@ -135,6 +148,7 @@ impl<'a> Walk<'a> {
             let spelling = if key.form() == Form::Text || has_colon { Spelling::Framed } else { Spelling::Bare };
             self.word(key.inner_span(), expected, spelling);
             let Some(field) = fields.iter().find(|field| field.name == key.content()) else { continue };
+            self.read.insert(key.span());
             let is_top = owner.is_empty() && self.sheet.kind == FileKind::Source;
             let first_child = self.sheet.items.len();
             match declared_in(&field.name).filter(|_| is_top) {
@@ -159,6 +173,7 @@ impl<'a> Walk<'a> {
     }
 
     fn slot(&mut self, place: Place, holds: Option<&Holds>, context: &Arc<Context>) {
+        self.read.insert(place.span());
         let Some(holds) = holds.filter(|_| matches!(place.form(), Form::Text | Form::Word)).cloned() else { return };
         let (inside, unquoted) = (Inside::of(place), place.form() == Form::Word);
         if unquoted && inside.all().start == inside.all().end {
