@@ -75,7 +75,21 @@ impl Fixes<'_> {
             [(_, text)] => format!("Add the missing `{text}`"),
             _ => "Put the brackets, commas and quotes right".to_owned(),
         };
-        self.add(title, repairs);
+        if !self.misplaces_bracket(&repairs) {
+            self.add(title, repairs);
+        }
+    }
+
+    /// Whether repairs leave a value that does not fit its place on a line where they put a bracket: a wrong guess.
+    fn misplaces_bracket(&self, repairs: &[(Range<usize>, &str)]) -> bool {
+        let brackets = repairs.iter().filter(|(_, text)| text.contains([')', ']', '}']));
+        let lines: Vec<usize> = brackets.map(|(at, _)| self.sheet.text[..at.start].matches('\n').count() + 1).collect();
+        let edited = Edited::new(self.sources, &self.edits(repairs.to_vec()));
+        check(&edited, std::slice::from_ref(&self.sheet.path)).diagnostics().iter().any(|found| {
+            matches!(found.code().name(), "unknown-field" | "wrong-shape")
+                && found.location().file() == self.sheet.path
+                && lines.contains(&(found.location().line() as usize))
+        })
     }
 
     /// The edits for a `not`. Before a parenthesis or a minus, it has been taken for an unknown name.

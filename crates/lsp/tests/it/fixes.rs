@@ -158,3 +158,14 @@ fn a_bracket_that_is_put_back_leaves_no_error() {
     assert_eq!(wrong, [""; 0]);
     assert!(offered > 100, "{offered}");
 }
+
+#[test]
+fn brackets_that_would_move_a_field_are_not_offered() {
+    let text = r#"(root: Utility(options: [
+    (name: "a", consider: [(of: "dt", curve: Smooth, run: Idle),
+]))"#;
+    let project = Project::new(&[("a.ron", text)]);
+    let report = check(&project.sources, &project.files);
+    assert_eq!(report.diagnostics()[0].code().name(), "file-syntax");
+    assert_eq!(fixes(&project.sources, &report.diagnostics()[0]), []);
+}
