@@ -34,7 +34,7 @@ test("a designer asks why not, drags a curve and saves a test", async (context) 
   await active(page, "recover").waitFor();
 
   await button(page, "drink succeeds").click();
-  await page.getByText("drink succeeded").waitFor();
+  await button(page, "drink succeeded").waitFor();
   await button(page, "Next think").click();
   await active(page, "bombard").waitFor();
   await button(page, "Save as test").click();
