@@ -124,7 +124,7 @@ impl Changes {
     fn is_walked(&self, path: &Path) -> bool {
         let is_map = self.with_maps && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"));
         let mut inside = self.folders.iter().filter_map(|folder| path.strip_prefix(folder).ok());
-        inside.any(|rest| !rest.iter().any(files::is_passed_over))
+        inside.any(|rest| !rest.iter().any(etho_compiler::is_passed_over))
             && (is_map
                 || files::kind(path).is_some()
                 || path.is_dir()

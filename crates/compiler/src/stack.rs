@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::thread;
 
 /// Enough for the deepest source within the limits in an unoptimised build. Only the pages used are ever touched.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// Runs `work`: on a thread with a large stack if `deep`, and otherwise, or where there are no threads, on this one.
 pub fn with_room<T: Send>(deep: bool, work: impl FnOnce() -> T + Send) -> T {

@@ -6,14 +6,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{io, thread};
 
+use etho_compiler::stack::STACK_BYTES;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
+use crate::Answer;
 use crate::folder::Folder;
 use crate::play::{Control, Notice, Play, Unbuilt};
 use crate::view::{self, Question};
-use crate::{Answer, STACK_BYTES};
 
 const MOST_NOTICES: usize = 20;
 

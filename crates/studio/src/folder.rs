@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use etho_compiler::limits::FILE_BYTES;
-use etho_compiler::{FileKind, Sources, file_kind};
+use etho_compiler::{FileKind, Sources, file_kind, is_passed_over};
 
 use crate::SceneReader;
 
@@ -121,7 +121,7 @@ impl Folder {
             (real, _) => real?,
         };
         let inside = real.strip_prefix(&self.root).map_err(|_| outside())?;
-        if inside.iter().any(|name| name.as_encoded_bytes().starts_with(b".") || name == "node_modules") {
+        if inside.iter().any(is_passed_over) {
             return Err(refusal("the studio leaves hidden files and `node_modules` alone"));
         }
         Ok(real)

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use etho_arena::{Cast, Stage};
 use etho_compiler::ir::Behavior;
+use etho_compiler::stack::STACK_BYTES;
 use etho_compiler::{Session, Sources};
 use etho_link::Token;
 
@@ -29,9 +30,6 @@ use folder::Folder;
 
 /// JSON for the page, or a sentence for the designer.
 type Answer = Result<serde_json::Value, String>;
-
-/// As much stack as the compiler gives itself, for behaviors that are nested to its limits.
-const STACK_BYTES: usize = 64 << 20;
 
 /// A scene without errors.
 pub struct Scenery {

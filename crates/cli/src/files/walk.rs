@@ -1,11 +1,10 @@
 //! Turns the paths of a command line into files.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use etho_compiler::{FileKind, file_kind};
+use etho_compiler::{FileKind, file_kind, is_passed_over};
 
 use super::Disk;
 use crate::exit::Stop;
@@ -59,11 +58,6 @@ pub fn kind(path: &Path) -> Option<Kind> {
         Some((_, "scene")) => Kind::Scene,
         _ => Kind::Source,
     })
-}
-
-/// Whether a walk leaves out an entry of this name: hidden ones, editors' lock files among them, and npm's packages.
-pub fn is_passed_over(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
 /// Why the file is plainly not etho's, if it is not. Only JSON has so many other uses.

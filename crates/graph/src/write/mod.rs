@@ -29,7 +29,7 @@ fn colours(kind: Kind) -> (&'static str, &'static str) {
 }
 
 /// Whether an item is drawn around others.
-fn is_frame(item: &Item) -> bool {
+pub fn is_frame(item: &Item) -> bool {
     item.kind.holds_children() && !item.children.is_empty()
 }
 

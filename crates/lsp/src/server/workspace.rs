@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use etho_compiler::index::{self, Claim};
-use etho_compiler::{FileKind, Sources, file_kind, join_paths};
+use etho_compiler::{FileKind, Sources, file_kind, is_passed_over, join_paths};
 use gen_lsp_types::Uri;
 
 use super::lines::Lines;
@@ -127,7 +127,7 @@ impl<'a> Workspace<'a> {
             for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(left) {
                 left -= 1;
                 let (path, name) = (entry.path(), entry.file_name());
-                if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" {
+                if is_passed_over(&name) {
                     continue;
                 }
                 if entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && path.is_dir())) {

@@ -203,6 +203,11 @@ impl Film {
         self.watcher.agent
     }
 
+    /// The watched agent, once the replay has met it.
+    pub fn watched_cast(&self) -> Option<&Cast> {
+        self.billing.get(&self.watched()?).map(|&position| &self.cast[position])
+    }
+
     /// How many ticks have been received.
     pub fn ticks(&self) -> usize {
         self.replay.ticks()

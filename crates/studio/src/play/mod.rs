@@ -187,13 +187,8 @@ impl Play {
         self.film.watch(agent).map_err(|error| error.to_string())
     }
 
-    /// The watched agent's entity.
-    pub fn entity(&self) -> Option<u64> {
-        self.film.agents().iter().find(|cast| Some(cast.agent) == self.film.watched())?.entity
-    }
-
     fn tick(&mut self) {
-        let watched = self.entity().map(|entity| entity as usize - 1);
+        let watched = self.film.watched_cast().and_then(|cast| cast.entity).map(|entity| entity as usize - 1);
         let chunk = match &mut self.source {
             Source::Sandbox(sandbox) if sandbox.ticks() >= MOST_TICKS || self.film.size() > MOST_RECORDED => {
                 return self

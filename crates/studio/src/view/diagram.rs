@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use etho_compiler::ir::{Behavior, Consideration, Curve, NodeKind, Param, Role, Signature, Type};
-use etho_graph::{Edge, Kind, Layout, LinkKind, Outline, Rect, Subject, arrowhead_points, path_data, printable};
+use etho_graph::{
+    Edge, Kind, Layout, LinkKind, Outline, Rect, Subject, arrowhead_points, is_frame, path_data, printable,
+};
 use etho_scenario::Datum;
 use etho_scenario::why::score_keys;
 use serde_json::{Value, json};
@@ -115,7 +117,7 @@ pub fn lay_out(chart: &Chart, folded: &[String]) -> Value {
             "kind": kind(item.kind),
             "area": rect(placed.rect),
             "header": placed.header,
-            "isFrame": item.kind.holds_children() && !item.children.is_empty(),
+            "isFrame": is_frame(item),
             "canFold": item.folded || !item.children.is_empty(),
             "title": lines(&placed.title),
             "details": lines(&placed.details),

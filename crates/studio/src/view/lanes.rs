@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::chart::{Chart, Charts};
 use super::seconds;
-use super::think::call;
 
 const ROWS: [&str; 5] = ["state", "option", "plan", "action", "moment"];
 const MOMENTS: usize = 4;
@@ -88,7 +87,7 @@ impl Lanes {
         let calls = think.calls.iter().filter(|it| it.kind != CallKind::Query).map(|it| ("call", it.to_string()));
         let moments: Vec<(&str, String)> = (think.faults.iter().map(|fault| ("fault", fault.message.clone())))
             .chain(is_reloaded.then(|| ("reload", "reloaded".into())))
-            .chain(think.events.iter().map(|event| ("event", call(&event.name, &event.payload))))
+            .chain(think.events.iter().map(|event| ("event", event.to_string())))
             .chain(calls)
             .collect();
         if let Some(&(kind, _)) = moments.first() {

@@ -153,7 +153,7 @@ pub fn play(play: &mut Play, at: &Cursor) -> Value {
     let shown = index
         .map(|index| &thinks[index])
         .and_then(|think| Some((think, play.charts.of(&think.version, &think.behavior.name)?)));
-    let watched = play.film.agents().iter().find(|cast| Some(cast.agent) == play.film.watched());
+    let watched = play.film.watched_cast();
     let mut view = json!({
         "title": play.title,
         "isRunning": play.due.is_some(),

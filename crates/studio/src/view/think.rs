@@ -36,15 +36,13 @@ pub fn think(think: &Think, before: Option<&Think>, chart: &Chart) -> Value {
         scores.extend(all.filter_map(|(subject, value)| Some((chart.key(subject)?.to_owned(), value))));
     }
     let node = |node: Option<u32>| node.and_then(|node| chart.key(Subject::Node(node)));
-    let events = think.events.iter().map(|event| json!({"kind": "event", "text": call(&event.name, &event.payload)}));
+    let events = think.events.iter().map(|event| json!({"kind": "event", "text": event.to_string()}));
     let calls = think.calls.iter().map(
         |it| json!({"kind": format!("{:?}", it.kind).to_lowercase(), "text": it.to_string(), "key": node(it.node)}),
     );
     let faults = think.faults.iter().map(|fault| json!({"kind": "fault", "text": fault.message}));
-    let running = think
-        .running
-        .iter()
-        .map(|it| json!({"name": it.name, "text": call(&it.name, &it.args), "key": node(Some(it.node))}));
+    let running =
+        think.running.iter().map(|it| json!({"name": it.name, "text": it.to_string(), "key": node(Some(it.node))}));
     let plans = think.plans.iter().map(|plan| {
         let steps: Vec<_> = plan.steps.iter().filter_map(|&step| chart.key(Subject::Action(plan.node, step))).collect();
         json!({"goal": chart.key(Subject::Goal(plan.node, plan.goal)), "steps": steps})
@@ -63,7 +61,7 @@ pub fn think(think: &Think, before: Option<&Think>, chart: &Chart) -> Value {
     })
 }
 
-pub fn call(name: &str, args: &[Datum]) -> String {
+fn call(name: &str, args: &[Datum]) -> String {
     if args.is_empty() { name.into() } else { format!("{name}{}", Datum::Record(args.into())) }
 }
 
