@@ -30,6 +30,13 @@ pub struct Behavior {
 }
 wire_struct!(Behavior { schema, program, debug });
 
+impl Behavior {
+    /// Whether two are the same but for their debug sections.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        self.schema == other.schema && self.program == other.program
+    }
+}
+
 /// What a game can ship without: source lines, and the program that traces run on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DebugInfo {

@@ -188,11 +188,7 @@ fn add_agent_methods(methods: &mut impl UserDataMethods<Core>) {
         this.crowd.set_think_every(agent(handle), optional("set_think_every", &seconds, read_time)?).map_err(refusal)
     });
     methods.add_method("result", |_, this, handle| {
-        Ok(this.crowd.result(agent(handle)).map_err(refusal)?.map(|status| match status {
-            Status::Running => "running",
-            Status::Success => "success",
-            Status::Failure => "failure",
-        }))
+        Ok(this.crowd.result(agent(handle)).map_err(refusal)?.map(Status::name))
     });
     methods.add_method("states", |lua, this, handle| {
         lua.create_sequence_from(this.crowd.active_states(agent(handle)).map_err(refusal)?)

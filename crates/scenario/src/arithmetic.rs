@@ -3,19 +3,28 @@
 use std::cmp::Ordering;
 
 use etho_compiler::ir::{Binary, Function, Unary};
-use etho_format::math;
+use etho_compiler::lower;
+use etho_format as format;
 
 use crate::datum::Datum::{self, Bool, Float, Int, Moment, Vec3};
 
 const TYPED: &str = "the compiler has checked the types";
 
 pub fn unary(operator: Unary, operand: Datum) -> Datum {
-    match (operator, operand) {
-        (Unary::Not, Bool(a)) => Bool(!a),
-        (Unary::Negate, Int(a)) => Int(a.saturating_neg()),
-        (Unary::Negate, Float(a)) => Float(-a),
-        (Unary::Negate, Vec3(a)) => Vec3(a.map(|axis| -axis)),
-        (Unary::Widen, Int(a)) => Float(a as f32),
+    match (operator, &operand) {
+        (Unary::Not, _) => Bool(!operand.is_true()),
+        (Unary::Negate, Int(_)) => apply_unary(format::Unary::IntNegate, &operand, true),
+        (Unary::Negate, _) => apply_unary(format::Unary::Negate, &operand, false),
+        (Unary::Widen, _) => apply_unary(format::Unary::Widen, &operand, false),
+    }
+}
+
+fn apply_unary(op: format::Unary, operand: &Datum, gives_int: bool) -> Datum {
+    let result = |bits| if gives_int { Int(op.apply(bits) as i32) } else { Float(f32::from_bits(op.apply(bits))) };
+    match operand {
+        Int(a) => result(*a as u32),
+        Float(a) => result(a.to_bits()),
+        Vec3(a) => Vec3(a.map(|axis| f32::from_bits(op.apply(axis.to_bits())))),
         _ => unreachable!("{TYPED}"),
     }
 }
@@ -27,29 +36,23 @@ pub fn binary(operator: Binary, left: &Datum, right: &Datum) -> Datum {
         (Moment(a), Moment(b)) => a.partial_cmp(b),
         _ => None,
     };
-    match (operator, left, right) {
-        (Binary::Or, ..) => Bool(left.is_true() || right.is_true()),
-        (Binary::And, ..) => Bool(left.is_true() && right.is_true()),
-        (Binary::Equal, ..) => Bool(left == right),
-        (Binary::NotEqual, ..) => Bool(left != right),
-        (Binary::Less, ..) => Bool(order.is_some_and(Ordering::is_lt)),
-        (Binary::LessEqual, ..) => Bool(order.is_some_and(Ordering::is_le)),
-        (Binary::Greater, ..) => Bool(order.is_some_and(Ordering::is_gt)),
-        (Binary::GreaterEqual, ..) => Bool(order.is_some_and(Ordering::is_ge)),
-        (Binary::Add, Int(a), Int(b)) => Int(a.saturating_add(*b)),
-        (Binary::Subtract, Int(a), Int(b)) => Int(a.saturating_sub(*b)),
-        (Binary::Multiply, Int(a), Int(b)) => Int(a.saturating_mul(*b)),
-        (Binary::Remainder, Int(a), Int(b)) => Int(math::int_remainder(*a, *b)),
-        (Binary::Add, ..) => by_axis(left, right, |a, b| a + b),
-        (Binary::Subtract, ..) => by_axis(left, right, |a, b| a - b),
-        (Binary::Multiply, ..) => by_axis(left, right, |a, b| a * b),
-        (Binary::Divide, ..) => by_axis(left, right, math::divide),
-        (Binary::Remainder, ..) => by_axis(left, right, math::remainder),
+    match operator {
+        Binary::Or => Bool(left.is_true() || right.is_true()),
+        Binary::And => Bool(left.is_true() && right.is_true()),
+        Binary::Equal => Bool(left == right),
+        Binary::NotEqual => Bool(left != right),
+        Binary::Less => Bool(order.is_some_and(Ordering::is_lt)),
+        Binary::LessEqual => Bool(order.is_some_and(Ordering::is_le)),
+        Binary::Greater => Bool(order.is_some_and(Ordering::is_gt)),
+        Binary::GreaterEqual => Bool(order.is_some_and(Ordering::is_ge)),
+        _ => apply_binary(lower::arithmetic(operator, matches!(left, Int(_))), left, right),
     }
 }
 
-fn by_axis(left: &Datum, right: &Datum, apply: fn(f32, f32) -> f32) -> Datum {
+fn apply_binary(op: format::Binary, left: &Datum, right: &Datum) -> Datum {
+    let apply = |a: f32, b: f32| f32::from_bits(op.apply(a.to_bits(), b.to_bits()));
     match (left, right) {
+        (Int(a), Int(b)) => Int(op.apply(*a as u32, *b as u32) as i32),
         (Float(a), Float(b)) => Float(apply(*a, *b)),
         (Vec3(a), Float(b)) => Vec3(a.map(|a| apply(a, *b))),
         (Float(a), Vec3(b)) => Vec3(b.map(|b| apply(*a, b))),
@@ -63,22 +66,22 @@ pub fn function(name: Function, arguments: &[Datum]) -> Datum {
     let dot = |a: &[f32; 3], b: &[f32; 3]| (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2];
     let length = |vector: Datum| function(Function::Length, &[vector]);
     match (name, arguments) {
-        (Function::Min, [Int(a), Int(b)]) => Int(*a.min(b)),
-        (Function::Max, [Int(a), Int(b)]) => Int(*a.max(b)),
-        (Function::Min, [a, b]) => by_axis(a, b, math::min),
-        (Function::Max, [a, b]) => by_axis(a, b, math::max),
+        (Function::Min, [a @ Int(_), b]) => apply_binary(format::Binary::IntMin, a, b),
+        (Function::Max, [a @ Int(_), b]) => apply_binary(format::Binary::IntMax, a, b),
+        (Function::Min, [a, b]) => apply_binary(format::Binary::Min, a, b),
+        (Function::Max, [a, b]) => apply_binary(format::Binary::Max, a, b),
         (Function::Clamp, [x, low, high]) => {
             function(Function::Min, &[function(Function::Max, &[x.clone(), low.clone()]), high.clone()])
         }
-        (Function::Abs, [Int(a)]) => Int(a.saturating_abs()),
-        (Function::Abs, [Float(a)]) => Float(a.abs()),
-        (Function::Sqrt, [Float(a)]) => Float(a.sqrt()),
+        (Function::Abs, [a @ Int(_)]) => apply_unary(format::Unary::IntAbs, a, true),
+        (Function::Abs, [a]) => apply_unary(format::Unary::Abs, a, false),
+        (Function::Sqrt, [a]) => apply_unary(format::Unary::Sqrt, a, false),
         (Function::Lerp, [a, b, t]) => {
             binary(Binary::Add, a, &binary(Binary::Multiply, &binary(Binary::Subtract, b, a), t))
         }
-        (Function::Floor, [Float(a)]) => Int(a.floor() as i32),
-        (Function::Ceil, [Float(a)]) => Int(a.ceil() as i32),
-        (Function::Round, [Float(a)]) => Int(a.round() as i32),
+        (Function::Floor, [a]) => apply_unary(format::Unary::Floor, a, true),
+        (Function::Ceil, [a]) => apply_unary(format::Unary::Ceil, a, true),
+        (Function::Round, [a]) => apply_unary(format::Unary::Round, a, true),
         (Function::Vec3, [Float(x), Float(y), Float(z)]) => Vec3([*x, *y, *z]),
         (Function::Dot, [Vec3(a), Vec3(b)]) => Float(dot(a, b)),
         (Function::Length, [Vec3(a)]) => Float(dot(a, a).sqrt()),

@@ -7,10 +7,10 @@ use etho_compiler::testing::{Call, CallKind, Part, Spanned, Step, Test};
 use etho_runtime::Crowd;
 
 use crate::datum::{Datum, joined};
-use crate::evaluate::View;
+use crate::evaluate::Environment;
+use crate::host::{TestAgent, TestHost};
 use crate::keys::{self, Reader};
 use crate::play::{Program, status};
-use crate::stage::{Actor, Stage};
 
 /// An expectation that was not met.
 pub struct Mismatch {
@@ -26,59 +26,59 @@ impl Mismatch {
 }
 
 /// Every expectation of the step that was not met. Faults come first, as they tend to explain the rest.
-pub fn step(test: &Test, step: &Step, crowd: &Crowd, stage: &Stage, program: Program) -> Vec<Mismatch> {
+pub fn step(test: &Test, step: &Step, crowd: &Crowd, host: &TestHost, program: Program) -> Vec<Mismatch> {
     let about = |agent: usize, mismatch: Mismatch| match test.agents[agent].name.as_str() {
         "" => mismatch,
         name => Mismatch { text: format!("for `{name}`, {}", mismatch.text), ..mismatch },
     };
     let mut mismatches = Vec::new();
     if let Some(Spanned { value: true, span }) = step.fault
-        && stage.actors.iter().all(|actor| actor.faults.is_empty())
+        && host.agents.iter().all(|tested| tested.faults.is_empty())
     {
         mismatches.push(Mismatch::new(span, "there was no fault", "a fault", "none"));
     }
-    for (agent, actor) in stage.actors.iter().enumerate() {
-        mismatches.extend(faults(step, agent, actor).map(|mismatch| about(agent, mismatch)));
+    for (agent, tested) in host.agents.iter().enumerate() {
+        mismatches.extend(faults(step, agent, tested).map(|mismatch| about(agent, mismatch)));
     }
     for part in &step.parts {
-        let actor = &stage.actors[part.agent];
-        let found = actor.viewed(Reader::Crowd(crowd, actor.agent), crowd.now(), |view| {
-            let plan = if program == Program::Traced { plan(part, actor) } else { None };
-            let calls = part.expect.as_ref().and_then(|expected| calls(expected, actor, view));
-            [calls, states(part, actor, crowd), plan, check(part, view), result(part, actor, crowd)]
+        let tested = &host.agents[part.agent];
+        let found = tested.with_env(Reader::Crowd(crowd, tested.agent), crowd.now(), |env| {
+            let plan = if program == Program::Traced { plan(part, tested) } else { None };
+            let calls = part.expect.as_ref().and_then(|expected| calls(expected, tested, env));
+            [calls, states(part, tested, crowd), plan, check(part, env), result(part, tested, crowd)]
         });
         mismatches.extend(found.into_iter().flatten().map(|mismatch| about(part.agent, mismatch)));
     }
     mismatches
 }
 
-/// An agent's own `fault` speaks for it. The step's allows a fault of any other.
-fn faults(step: &Step, agent: usize, actor: &Actor) -> Option<Mismatch> {
+/// An agent's own `fault` field says whether it must fault. Without one, the step's `fault: true` allows it to.
+fn faults(step: &Step, agent: usize, tested: &TestAgent) -> Option<Mismatch> {
     let own = step.parts.iter().filter(|part| part.agent == agent).find_map(|part| part.fault.as_ref());
     let written = own.or(step.fault.as_ref());
     let (allowed, span) = written.map_or((false, step.span), |fault| (fault.value, fault.span));
-    match actor.faults.first() {
+    match tested.faults.first() {
         Some(fault) if !allowed => Some(Mismatch::new(span, "there was a fault", "none, without `fault: true`", fault)),
         None if allowed && own.is_some() => Some(Mismatch::new(span, "there was no fault", "a fault", "none")),
         _ => None,
     }
 }
 
-fn calls(expected: &Spanned<Vec<Call>>, actor: &Actor, view: View) -> Option<Mismatch> {
-    let evaluated = |call: &Call| call.args.as_ref().map(|args| args.iter().map(|arg| view.evaluate(arg)).collect());
+fn calls(expected: &Spanned<Vec<Call>>, tested: &TestAgent, env: Environment) -> Option<Mismatch> {
+    let evaluated = |call: &Call| call.args.as_ref().map(|args| args.iter().map(|arg| env.evaluate(arg)).collect());
     let wanted: Vec<(CallKind, Option<Vec<Datum>>)> =
         expected.value.iter().map(|call| (call.kind, evaluated(call))).collect();
-    let agreeing = wanted.iter().zip(&actor.heard).take_while(|((kind, args), (heard, given))| {
-        kind == heard && args.iter().flatten().zip(given).all(|(arg, given)| arg.matches(given))
+    let agreeing = wanted.iter().zip(&tested.calls).take_while(|((kind, args), (made, given))| {
+        kind == made && args.iter().flatten().zip(given).all(|(arg, given)| arg.matches(given))
     });
     let agreeing = agreeing.count();
-    if agreeing == wanted.len() && agreeing == actor.heard.len() {
+    if agreeing == wanted.len() && agreeing == tested.calls.len() {
         return None;
     }
-    let wanted = wanted.iter().map(|(kind, args)| call(*kind, args.as_deref().unwrap_or(&[]), view.behavior));
-    let heard = actor.heard.iter().map(|(kind, args)| call(*kind, args, view.behavior));
+    let wanted = wanted.iter().map(|(kind, args)| call(*kind, args.as_deref().unwrap_or(&[]), env.behavior));
+    let made = tested.calls.iter().map(|(kind, args)| call(*kind, args, env.behavior));
     let span = expected.value.get(agreeing).map_or(expected.span, |call| call.span);
-    Some(Mismatch::new(span, "the calls differ", listed(wanted, "no calls"), listed(heard, "no calls")))
+    Some(Mismatch::new(span, "the calls differ", listed(wanted, "no calls"), listed(made, "no calls")))
 }
 
 fn call(kind: CallKind, args: &[Datum], behavior: &Behavior) -> String {
@@ -91,33 +91,33 @@ fn call(kind: CallKind, args: &[Datum], behavior: &Behavior) -> String {
     format!("{verb}{}{args}", signature.name)
 }
 
-fn states(part: &Part, actor: &Actor, crowd: &Crowd) -> Option<Mismatch> {
+fn states(part: &Part, tested: &TestAgent, crowd: &Crowd) -> Option<Mismatch> {
     let Spanned { value, span } = part.states.as_ref()?;
     let mut expected: Vec<&str> = value.iter().map(String::as_str).collect();
-    let mut active = crowd.active_states(actor.agent).unwrap_or_default();
+    let mut active = crowd.active_states(tested.agent).unwrap_or_default();
     expected.sort_unstable();
     active.sort_unstable();
     let what = "the active states differ";
     (expected != active).then(|| Mismatch::new(*span, what, listed(expected, "no states"), listed(active, "no states")))
 }
 
-fn plan(part: &Part, actor: &Actor) -> Option<Mismatch> {
+fn plan(part: &Part, tested: &TestAgent) -> Option<Mismatch> {
     let Spanned { value, span } = part.plan.as_ref()?;
-    let adopted = actor.plan.as_deref().unwrap_or(&[]);
+    let adopted = tested.plan.as_deref().unwrap_or(&[]);
     let none = "no plan has been adopted";
     (value != adopted).then(|| Mismatch::new(*span, "the plan differs", listed(value, none), listed(adopted, none)))
 }
 
-fn check(part: &Part, view: View) -> Option<Mismatch> {
+fn check(part: &Part, env: Environment) -> Option<Mismatch> {
     let condition = part.check.as_ref()?;
-    let values = keys::check(view, condition).err()?;
+    let values = keys::check(env, condition).err()?;
     let happened = if values.is_empty() { "false".into() } else { format!("false, with {values}") };
     Some(Mismatch::new(condition.expr.span, "the check does not hold", "true", happened))
 }
 
-fn result(part: &Part, actor: &Actor, crowd: &Crowd) -> Option<Mismatch> {
+fn result(part: &Part, tested: &TestAgent, crowd: &Crowd) -> Option<Mismatch> {
     let Spanned { value, span } = part.result.as_ref()?;
-    let happened = match crowd.result(actor.agent) {
+    let happened = match crowd.result(tested.agent) {
         Ok(Some(answer)) if answer == status(*value) => return None,
         Ok(Some(answer)) => format!("{answer:?}"),
         Ok(None) => "it has not thought yet".into(),

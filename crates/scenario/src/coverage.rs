@@ -111,9 +111,9 @@ pub(crate) type Hits = BTreeMap<Reach, u64>;
 
 /// Gathers the coverage of the behaviors of one compilation.
 #[derive(Default)]
-pub(crate) struct Tally(BTreeMap<(Span, CoverageKind), (String, u64)>);
+pub(crate) struct CoverageBuilder(BTreeMap<(Span, CoverageKind), (String, u64)>);
 
-impl Tally {
+impl CoverageBuilder {
     /// Adds a behavior's items, and its hits to those that they have.
     pub fn add(&mut self, behavior: &Behavior, hits: &Hits) {
         let mut item = |span, kind, label: String, reach| {

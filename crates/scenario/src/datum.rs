@@ -6,7 +6,6 @@ use etho_compiler::ir::{Behavior, Literal, Type};
 use etho_runtime::{Entity, Moment, Text, Value, Variant};
 
 /// A value that needs no crowd to be understood: text and variants are spelt out. It serves the other etho crates.
-#[allow(missing_docs)]
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     Bool(bool),
@@ -24,7 +23,6 @@ pub enum Datum {
     List(Vec<Datum>),
 }
 
-#[allow(missing_docs)]
 impl Datum {
     pub fn of(literal: &Literal, ty: Type, behavior: &Behavior) -> Self {
         match (literal, ty) {

@@ -11,7 +11,7 @@ use crate::datum::Datum;
 
 /// What a test's expressions can see of one agent.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct Environment<'a> {
     pub behavior: &'a Behavior,
     /// Reads a key, by its index.
     pub key: &'a dyn Fn(u32) -> Datum,
@@ -23,15 +23,15 @@ pub struct View<'a> {
     pub seed: u64,
 }
 
-/// Gives what only a think knows: a query's answer or a random draw, for its arguments, and `dt`, `got` and their kin.
+/// Gives what only a think knows: a query's answer or a random draw, for its arguments, and `dt`, `got` and the like.
 pub type Outside<'a> = &'a dyn Fn(&Expr, &[Datum]) -> Datum;
 
-impl View<'_> {
+impl Environment<'_> {
     /// Evaluates an expression of the behavior itself. `elements` gives the locals that are bound around it.
     pub fn evaluate_inside(self, expr: &Expr, bounds: &[Bound], elements: &[(u32, Datum)], outside: Outside) -> Datum {
         let mut locals = vec![None; bounds.len()];
         elements.iter().for_each(|(local, element)| locals[*local as usize] = Some(element.clone()));
-        Evaluation { view: self, bounds, locals, open: &[], draws: 0, outside: Some(outside) }.value(expr)
+        Evaluation { env: self, bounds, locals, open: &[], draws: 0, outside: Some(outside) }.value(expr)
     }
 
     pub fn evaluate(self, formula: &Formula) -> Datum {
@@ -63,7 +63,7 @@ impl View<'_> {
         }
     }
 
-    /// `open` are the queries whose answers are being evaluated. One that asks itself hears zero.
+    /// `open` are the queries whose answers are being evaluated. One that asks itself gets zero.
     fn ask_within(self, query: u32, arguments: &[Datum], open: &[u32]) -> Datum {
         match self.answers.get(&query).filter(|_| !open.contains(&query)) {
             Some(formula) => self.evaluate_with(formula, arguments, &[open, &[query]].concat()),
@@ -80,12 +80,12 @@ impl View<'_> {
             Bound::Element(_) => None,
         };
         let locals = formula.locals.iter().map(local).collect();
-        Evaluation { view: self, bounds: &formula.locals, locals, open, draws: 0, outside: None }.value(&formula.expr)
+        Evaluation { env: self, bounds: &formula.locals, locals, open, draws: 0, outside: None }.value(&formula.expr)
     }
 }
 
 struct Evaluation<'a> {
-    view: View<'a>,
+    env: Environment<'a>,
     bounds: &'a [Bound],
     locals: Vec<Option<Datum>>,
     open: &'a [u32],
@@ -95,11 +95,11 @@ struct Evaluation<'a> {
 
 impl Evaluation<'_> {
     fn value(&mut self, expr: &Expr) -> Datum {
-        let view = self.view;
-        let zero = || Datum::zero(expr.ty, view.behavior);
+        let env = self.env;
+        let zero = || Datum::zero(expr.ty, env.behavior);
         match &*expr.kind {
-            ExprKind::Literal(literal) => Datum::of(literal, expr.ty, view.behavior),
-            ExprKind::Key(key) => (view.key)(*key),
+            ExprKind::Literal(literal) => Datum::of(literal, expr.ty, env.behavior),
+            ExprKind::Key(key) => (env.key)(*key),
             ExprKind::Local(local) => self.locals[*local as usize].clone().unwrap_or_else(zero),
             ExprKind::Unary(operator, operand) => arithmetic::unary(*operator, self.value(operand)),
             ExprKind::Binary(Binary::And, a, b) => Datum::Bool(self.value(a).is_true() && self.value(b).is_true()),
@@ -115,14 +115,14 @@ impl Evaluation<'_> {
             }
             ExprKind::Query(query, arguments) => match (self.values(arguments), self.outside) {
                 (arguments, Some(outside)) => outside(expr, &arguments),
-                (arguments, None) => view.ask_within(*query, &arguments, self.open),
+                (arguments, None) => env.ask_within(*query, &arguments, self.open),
             },
             ExprKind::Field(whole, field) => self.value(whole).into_parts().swap_remove(*field as usize),
-            ExprKind::Now => Datum::Moment(Some(view.now)),
-            ExprKind::SelfEntity => Datum::Entity(view.entity),
-            ExprKind::Len(list) => Datum::Int((view.key)(*list).into_parts().len() as i32),
+            ExprKind::Now => Datum::Moment(Some(env.now)),
+            ExprKind::SelfEntity => Datum::Entity(env.entity),
+            ExprKind::Len(list) => Datum::Int((env.key)(*list).into_parts().len() as i32),
             ExprKind::Index(list, index) => match self.value(index) {
-                Datum::Int(index @ 0..) => (view.key)(*list).into_parts().into_iter().nth(index as usize),
+                Datum::Int(index @ 0..) => (env.key)(*list).into_parts().into_iter().nth(index as usize),
                 _ => None,
             }
             .unwrap_or_else(zero),
@@ -149,7 +149,7 @@ impl Evaluation<'_> {
                 outside(call, arguments)
             }
             (Function::Since, [Moment(None)]) => Float(f32::INFINITY),
-            (Function::Since, [Moment(Some(then))]) => Float(math::seconds(self.view.now.saturating_sub(*then))),
+            (Function::Since, [Moment(Some(then))]) => Float(math::seconds(self.env.now.saturating_sub(*then))),
             (Function::Random, [Float(low), Float(high)]) => Float(low + (high - low) * self.draw(call) as f32),
             (Function::Chance, [Float(odds)]) => Bool((self.draw(call) as f32) < *odds),
             (Function::RandomInt, [Int(low), Int(high)]) => {
@@ -165,13 +165,13 @@ impl Evaluation<'_> {
     fn draw(&mut self, call: &Expr) -> f64 {
         self.draws += 1;
         let locals = self.locals.iter().flatten().flat_map(|local| local.to_string().into_bytes()).map(u64::from);
-        let words = [self.view.now, call.span.start.into(), self.draws].into_iter().chain(locals);
-        (words.fold(self.view.seed, mix) >> 40) as f64 / f64::from(1 << 24)
+        let words = [self.env.now, call.span.start.into(), self.draws].into_iter().chain(locals);
+        (words.fold(self.env.seed, mix) >> 40) as f64 / f64::from(1 << 24)
     }
 
     fn fold(&mut self, fold: Fold, local: usize, body: &Expr, zero: Datum) -> Datum {
         let Bound::Element(list) = self.bounds[local] else { unreachable!("a fold binds an element") };
-        let mut pairs = (self.view.key)(list).into_parts().into_iter().map(|element| {
+        let mut pairs = (self.env.key)(list).into_parts().into_iter().map(|element| {
             self.locals[local] = Some(element.clone());
             (element, self.value(body))
         });

@@ -8,7 +8,7 @@ use etho_compiler::testing::{Bound, Formula};
 use etho_runtime::{Agent, Batch, Crowd, Error, Key, List, Param, Row, Text, Value};
 
 use crate::datum::{Datum, joined};
-use crate::evaluate::View;
+use crate::evaluate::Environment;
 
 /// A crowd's handles for all the keys of one behavior. It serves the other etho crates and is not a stable interface.
 #[derive(Clone)]
@@ -51,7 +51,10 @@ impl Keys {
         let key = |key| self.read(Reader::Crowd(crowd, agent), key);
         let entity = crowd.entity(agent).map_err(|error| error.to_string())?.get();
         let answers = &BTreeMap::new();
-        check(View { behavior: &self.behavior, key: &key, answers, entity, now: crowd.now(), seed: 0 }, condition)
+        check(
+            Environment { behavior: &self.behavior, key: &key, answers, entity, now: crowd.now(), seed: 0 },
+            condition,
+        )
     }
 
     /// A key's value; for an agent that is gone, its default.
@@ -107,12 +110,12 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether a condition holds. The error gives the values of the keys in it.
-pub(crate) fn check(view: View, condition: &Formula) -> Result<(), String> {
-    if view.evaluate(condition).is_true() { Ok(()) } else { Err(values_in(view, condition)) }
+pub(crate) fn check(env: Environment, condition: &Formula) -> Result<(), String> {
+    if env.evaluate(condition).is_true() { Ok(()) } else { Err(values_in(env, condition)) }
 }
 
 /// `hp = 20, target = none`, for the keys that a formula names.
-pub(crate) fn values_in(view: View, formula: &Formula) -> String {
+pub(crate) fn values_in(env: Environment, formula: &Formula) -> String {
     let lists =
         formula.locals.iter().filter_map(|bound| if let Bound::Element(key) = bound { Some(*key) } else { None });
     let mut keys: BTreeSet<u32> = lists.collect();
@@ -121,10 +124,11 @@ pub(crate) fn values_in(view: View, formula: &Formula) -> String {
             keys.insert(*key);
         }
     });
-    joined(keys.into_iter().map(|key| format!("{} = {}", view.behavior.keys[key as usize].name, (view.key)(key))))
+    joined(keys.into_iter().map(|key| format!("{} = {}", env.behavior.keys[key as usize].name, (env.key)(key))))
 }
 
-pub(crate) fn each_term(expr: &Expr, visit: &mut impl FnMut(&Expr)) {
+/// Visits an expression and all its parts, outer before inner.
+pub fn each_term(expr: &Expr, visit: &mut impl FnMut(&Expr)) {
     visit(expr);
     expr.operands().into_iter().for_each(|operand| each_term(operand, visit));
 }

@@ -5,26 +5,24 @@
 mod arithmetic;
 mod compare;
 mod coverage;
+#[allow(missing_docs)]
 mod datum;
+#[allow(missing_docs)]
 mod evaluate;
+#[allow(missing_docs)]
+mod host;
 mod keys;
-#[doc(hidden)]
-pub mod plan;
 mod play;
-#[doc(hidden)]
-pub mod sandbox;
-mod stage;
 mod suite;
-#[doc(hidden)]
-pub mod transcribe;
-#[doc(hidden)]
-pub mod why;
 
 pub use coverage::{Coverage, CoverageItem, CoverageKind};
-#[doc(hidden)]
-pub use datum::Datum;
-#[doc(hidden)]
-pub use evaluate::mix;
-#[doc(hidden)]
-pub use keys::Keys;
 pub use suite::{TestOptions, TestReport, TestResult, Verdict, run_tests};
+// For the other etho crates.
+#[doc(hidden)]
+pub use {
+    datum::{Datum, joined},
+    evaluate::{Environment, mix},
+    host::TestHost,
+    keys::{Keys, each_term},
+    play::{DEFAULT_STEP, Program, crowd_for, play_on, set_and_send},
+};

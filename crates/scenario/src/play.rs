@@ -8,8 +8,8 @@ use etho_format::math;
 use etho_runtime::{self as runtime, Crowd, Error, Options, Pack};
 
 use crate::compare::{self, Mismatch};
+use crate::host::TestHost;
 use crate::keys::Reader;
-use crate::stage::Stage;
 
 /// Microseconds between steps, for a behavior that thinks on every tick.
 pub const DEFAULT_STEP: u64 = 100_000;
@@ -23,19 +23,16 @@ pub enum Program {
     Optimised,
 }
 
-/// Plays the test up to its first step that fails.
-pub fn play(test: &Test, pack: &Pack, program: Program, stage: &mut Stage) -> Result<(), Box<Problem>> {
-    play_on(test, &mut crowd_for(test, pack), program, stage)
-}
-
+/// An empty crowd with the test's seed.
 pub fn crowd_for(test: &Test, pack: &Pack) -> Crowd {
     Crowd::with(pack, Options::new().seed(test.seed))
 }
 
-pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Stage) -> Result<(), Box<Problem>> {
+/// Spawns the test's agents in `crowd`, and plays it up to its first step that fails.
+pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, host: &mut TestHost) -> Result<(), Box<Problem>> {
     let name = &test.name.value;
     let refused = |span, error| Problem::new(&TEST_FAILED, span, format!("`{name}` could not be run: {error}"));
-    spawn(test, crowd, program, stage).map_err(|error| refused(test.name.span, error))?;
+    spawn(test, crowd, program, host).map_err(|error| refused(test.name.span, error))?;
 
     let think_every = math::microseconds(test.agents[0].behavior.think_every);
     let pace = if think_every == 0 { DEFAULT_STEP } else { think_every };
@@ -43,10 +40,10 @@ pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Sta
     for (number, step) in (1..).zip(&test.steps) {
         let now = step.at.as_ref().map_or(next, |at| (at.value * 1e6).round() as u64).max(crowd.now());
         next = now.saturating_add(pace);
-        prepare(step, now, crowd, stage).map_err(|error| refused(step.span, error))?;
-        crowd.tick(now, stage);
+        prepare(step, now, crowd, host).map_err(|error| refused(step.span, error))?;
+        crowd.tick(now, host);
 
-        let mut mismatches = compare::step(test, step, crowd, stage, program).into_iter();
+        let mut mismatches = compare::step(test, step, crowd, host, program).into_iter();
         if let Some(Mismatch { span, text }) = mismatches.next() {
             let message = format!("`{name}` failed at step {number} ({} s): {text}", now as f64 / 1e6);
             let mut problem = Problem::new(&TEST_FAILED, span, message);
@@ -57,10 +54,10 @@ pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Sta
     Ok(())
 }
 
-fn spawn(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Stage) -> Result<(), Error> {
+fn spawn(test: &Test, crowd: &mut Crowd, program: Program, host: &mut TestHost) -> Result<(), Error> {
     let squad = (test.agents.len() > 1).then(|| crowd.new_squad());
     for (position, written) in (0..).zip(&test.agents) {
-        let agent = stage.spawn(crowd, &written.behavior, &written.params, test.seed.wrapping_add(position))?;
+        let agent = host.spawn(crowd, &written.behavior, &written.params, test.seed.wrapping_add(position))?;
         crowd.trace(agent, program == Program::Traced)?;
         squad.iter().try_for_each(|&squad| crowd.join(agent, squad))?;
     }
@@ -68,24 +65,24 @@ fn spawn(test: &Test, crowd: &mut Crowd, program: Program, stage: &mut Stage) ->
 }
 
 /// Does all that comes before the step's tick.
-fn prepare(step: &Step, now: u64, crowd: &mut Crowd, stage: &mut Stage) -> Result<(), Error> {
-    for actor in &mut stage.actors {
-        actor.heard.clear();
-        actor.faults.clear();
+fn prepare(step: &Step, now: u64, crowd: &mut Crowd, host: &mut TestHost) -> Result<(), Error> {
+    for tested in &mut host.agents {
+        tested.calls.clear();
+        tested.faults.clear();
     }
     for part in &step.parts {
-        let actor = &mut stage.actors[part.agent];
-        actor.action_answers.extend(part.action_answers.iter().map(|&(action, answer)| (action, status(answer))));
-        part.query_answers.iter().for_each(|(query, answer)| actor.answer_query(crowd, *query, answer));
+        let tested = &mut host.agents[part.agent];
+        tested.action_answers.extend(part.action_answers.iter().map(|&(action, answer)| (action, status(answer))));
+        part.query_answers.iter().for_each(|(query, answer)| tested.answer_query(crowd, *query, answer));
     }
     for &position in &step.despawn {
-        crowd.despawn(stage.actors[position].agent, stage)?;
+        crowd.despawn(host.agents[position].agent, host)?;
     }
     if step.wake {
-        step.parts.iter().try_for_each(|part| crowd.nudge(stage.actors[part.agent].agent))?;
+        step.parts.iter().try_for_each(|part| crowd.nudge(host.agents[part.agent].agent))?;
     }
     let mut shared_writes = Vec::new();
-    step.parts.iter().try_for_each(|part| set_and_send(part, now, crowd, stage, &mut shared_writes))
+    step.parts.iter().try_for_each(|part| set_and_send(part, now, crowd, host, &mut shared_writes))
 }
 
 /// `shared_writes` are the places of the assignments to shared keys that this step has made. One that goes to all
@@ -94,11 +91,11 @@ pub fn set_and_send(
     part: &Part,
     now: u64,
     crowd: &mut Crowd,
-    stage: &Stage,
+    host: &TestHost,
     shared_writes: &mut Vec<Span>,
 ) -> Result<(), Error> {
-    let actor = &stage.actors[part.agent];
-    let (agent, behavior) = (actor.agent, &actor.keys.behavior);
+    let tested = &host.agents[part.agent];
+    let (agent, behavior) = (tested.agent, &tested.keys.behavior);
     for assignment in &part.set {
         if behavior.keys[assignment.key as usize].role == Role::Shared {
             if shared_writes.contains(&assignment.span) {
@@ -106,12 +103,12 @@ pub fn set_and_send(
             }
             shared_writes.push(assignment.span);
         }
-        let value = actor.viewed(Reader::Crowd(crowd, agent), now, |view| view.assigned(assignment));
-        actor.keys.write(crowd, agent, assignment.key, &value)?;
+        let value = tested.with_env(Reader::Crowd(crowd, agent), now, |env| env.assigned(assignment));
+        tested.keys.write(crowd, agent, assignment.key, &value)?;
     }
     for (event, payload) in &part.send {
-        let payload: Vec<_> = actor.viewed(Reader::Crowd(crowd, agent), now, |view| {
-            payload.iter().map(|field| view.evaluate(field)).collect()
+        let payload: Vec<_> = tested.with_env(Reader::Crowd(crowd, agent), now, |env| {
+            payload.iter().map(|field| env.evaluate(field)).collect()
         });
         let values: Vec<_> = payload.iter().flat_map(|field| field.to_values(&mut |text| crowd.text(text))).collect();
         let types: Vec<_> = values.iter().map(|value| value.ty()).collect();

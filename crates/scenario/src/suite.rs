@@ -9,9 +9,9 @@ use etho_compiler::testing::{Spanned, Test};
 use etho_compiler::{Diagnostic, Options, Report, Session, Sources};
 use etho_runtime::Pack;
 
-use crate::coverage::{Coverage, Hits, Tally};
-use crate::play::{Program, play};
-use crate::stage::Stage;
+use crate::coverage::{Coverage, CoverageBuilder, Hits};
+use crate::host::TestHost;
+use crate::play::{Program, crowd_for, play_on};
 
 /// Compiles the behaviors of the test files at `paths` and runs their tests.
 ///
@@ -24,13 +24,14 @@ use crate::stage::Stage;
 /// assert!(run_tests(&sources, &["cat.test.ron"], &TestOptions::new()).all_passed());
 /// ```
 pub fn run_tests(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &TestOptions) -> TestReport {
-    let mut suite = Suite { session: Session::new(sources), packs: BTreeMap::new(), tally: Tally::default() };
+    let mut suite =
+        Suite { session: Session::new(sources), packs: BTreeMap::new(), coverage: CoverageBuilder::default() };
     let tests = paths.iter().flat_map(|path| suite.file(path.as_ref(), &options.filter)).collect();
-    let Suite { mut session, mut tally, .. } = suite;
+    let Suite { mut session, mut coverage, .. } = suite;
     for behavior in options.covering.iter().filter_map(|path| session.behavior(path)) {
-        tally.add(&behavior, &Hits::new());
+        coverage.add(&behavior, &Hits::new());
     }
-    let coverage = tally.finish(|span| session.files().locate(span));
+    let coverage = coverage.finish(|span| session.files().locate(span));
     TestReport { tests, coverage, compilation: session.finish() }
 }
 
@@ -140,7 +141,7 @@ struct Suite<'a> {
     session: Session<'a>,
     /// By the places of the behaviors in them. `None` if those could not be packed.
     packs: BTreeMap<Vec<Span>, Option<Pack>>,
-    tally: Tally,
+    coverage: CoverageBuilder,
 }
 
 impl Suite<'_> {
@@ -162,12 +163,13 @@ impl Suite<'_> {
 
     fn test(&mut self, test: &Test) -> Verdict {
         let Some(pack) = self.pack(test) else { return Verdict::NotRun };
-        let mut stage = Stage::default();
-        let traced = play(test, &pack, Program::Traced, &mut stage);
-        stage.actors.iter().for_each(|actor| self.tally.add(&actor.keys.behavior, &actor.hits));
+        let mut host = TestHost::default();
+        let traced = play_on(test, &mut crowd_for(test, &pack), Program::Traced, &mut host);
+        host.agents.iter().for_each(|tested| self.coverage.add(&tested.keys.behavior, &tested.hits));
         let outcome = traced.and_then(|()| {
             let help = "it passes on the code that traces run on, so this is a bug in etho's optimiser";
-            play(test, &pack, Program::Optimised, &mut Stage::default()).map_err(|problem| problem.help(help).into())
+            play_on(test, &mut crowd_for(test, &pack), Program::Optimised, &mut TestHost::default())
+                .map_err(|problem| problem.help(help).into())
         });
         match outcome {
             Ok(()) => Verdict::Passed,

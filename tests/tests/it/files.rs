@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use etho_compiler::{MemorySources, Session};
+use etho_debugger::plan::{Question, search};
 use etho_runtime::{Batch, Crowd, Game, Pack, PlanOutcome, Spawn};
-use etho_scenario::plan::{Question, search};
 use etho_scenario::{TestOptions, run_tests};
 
 /// The files in a folder of this package, and the names of those that hold tests.

@@ -1,4 +1,4 @@
-//! On generated behaviors, a film tells what the game saw, and every subject at every think gets an explanation that
+//! On generated behaviors, a replay tells what the game saw, and every subject at every think gets an explanation that
 //! agrees with it.
 
 use std::cell::Cell;
@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use etho_compiler::MemorySources;
 use etho_compiler::ir::{NodeKind, Pick, Role, StateKind, Subject};
+use etho_debugger::{Axis, Mark, Reason, Think, TracedReplay, Version, explain, winners};
 use etho_runtime::{Batch, Crowd, Game, Options, Pack, Planning, Spawn, TraceEvent, TraceKind, Value};
 use etho_scenario::Datum;
-use etho_scenario::why::{Axis, Film, Mark, Reason, Think, Version, explain, winners};
 use etho_tests::drive::{Executor, check};
 use etho_tests::generate::{Cases, Dice, Spelling};
 
@@ -30,15 +30,15 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
 
         let mut executor = Executor::new(built, Options::new().seed(3));
         executor.crowd.set_planning(dice.pick(&[Planning::immediate(), Planning::immediate(), Planning::spread(3)]));
-        let (first, mut film, mut truth) = (dice.pick(&[0, 0, 3]), None::<Film>, Vec::new());
+        let (first, mut replay, mut truth) = (dice.pick(&[0, 0, 3]), None::<TracedReplay>, Vec::new());
         for (number, step) in case.scripts[0].steps.iter().enumerate() {
             if number == first {
                 executor.crowd.start_recording();
-                film = Some(Film::open(&executor.crowd.take_recording().unwrap()).unwrap());
+                replay = Some(TracedReplay::open(&executor.crowd.take_recording().unwrap()).unwrap());
             }
             executor.play(step);
-            let Some(film) = &mut film else { continue };
-            film.extend(&executor.crowd.take_recording().unwrap()).unwrap();
+            let Some(replay) = &mut replay else { continue };
+            replay.extend(&executor.crowd.take_recording().unwrap()).unwrap();
             let crowd = &executor.crowd;
             let state = |agent| {
                 let states: BTreeSet<String> =
@@ -50,23 +50,24 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
                 break;
             }
         }
-        let Some(mut film) = film else { return Ok(()) };
-        film.learn(version);
-        film.advance(usize::MAX).unwrap();
-        let Some(agent) = film.agents().get(dice.below(film.agents().len().max(1))).map(|cast| cast.agent) else {
+        let Some(mut replay) = replay else { return Ok(()) };
+        replay.add_version(version);
+        replay.advance(usize::MAX).unwrap();
+        let Some(agent) = replay.agents().get(dice.below(replay.agents().len().max(1))).map(|recorded| recorded.agent)
+        else {
             return Ok(());
         };
-        film.watch(agent).unwrap();
-        film.advance(usize::MAX).unwrap();
-        assert_eq!(film.mismatch(), None);
+        replay.watch(agent).unwrap();
+        replay.advance(usize::MAX).unwrap();
+        assert_eq!(replay.mismatch(), None);
 
-        for (index, think) in film.thinks().iter().enumerate() {
+        for (index, think) in replay.thinks().iter().enumerate() {
             if let Some((_, states, running, result)) = truth[think.tick].iter().find(|it| it.0 == agent) {
                 assert_eq!((&active_leaves(think), think.running.len(), think.result), (states, *running, *result));
             }
             mapped.set(mapped.get() + maps_agree(think));
             for subject in think.behavior.subjects() {
-                let (explanation, mark) = (explain(film.thinks(), index, subject), think.mark(subject));
+                let (explanation, mark) = (explain(replay.thinks(), index, subject), think.mark(subject));
                 let wrong = |what: &str| Err(format!("think {index}, {subject:?}, {mark:?}: {what}\n{explanation:#?}"));
                 let happened = match subject {
                     Subject::Consideration(node, option, _) => {
@@ -79,7 +80,7 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
                 } else if !explanation.headline.contains(", because ") {
                     return wrong("it names no cause");
                 }
-                explanation.reasons.iter().try_for_each(|it| sound(it, &film.thinks()[..=index])).or_else(wrong)?;
+                explanation.reasons.iter().try_for_each(|it| sound(it, &replay.thinks()[..=index])).or_else(wrong)?;
                 explained.set(explained.get() + 1);
             }
         }

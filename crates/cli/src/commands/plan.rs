@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use etho_compiler::Session;
+use etho_debugger::plan::{self, Answer, Question, Refusal};
 use etho_runtime::PlanOutcome;
 use etho_scenario::Datum;
-use etho_scenario::plan::{self, Answer, Question, Refusal};
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, Outcome, Stop};

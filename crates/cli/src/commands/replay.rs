@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use etho_debugger::transcribe::transcribe;
 use etho_runtime::{Agent, Entity, Error, Pack, Replay, ReplayOptions};
-use etho_scenario::transcribe::transcribe;
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome, Stop};

@@ -222,7 +222,8 @@ impl Emitter<'_> {
     }
 }
 
-fn arithmetic(op: Binary, is_int: bool) -> format::Binary {
+/// The opcode's operator for `+`, `-`, `*`, `/` or `%`.
+pub fn arithmetic(op: Binary, is_int: bool) -> format::Binary {
     use format::Binary::*;
     let (int, float) = match op {
         Binary::Add => (IntAdd, Add),

@@ -33,6 +33,7 @@ use etho_format as format;
 use crate::ir::{self, Span};
 use crate::optimise;
 use emit::Emitter;
+pub use expr::arithmetic;
 use layout::Layout;
 pub use probe::Terms;
 pub(crate) use shape::expressions;

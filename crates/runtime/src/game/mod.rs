@@ -35,6 +35,13 @@ pub enum Status {
     Failure,
 }
 
+impl Status {
+    /// `running`, `success` or `failure`, as a test file spells it.
+    pub fn name(self) -> &'static str {
+        ["running", "success", "failure"][self as usize]
+    }
+}
+
 /// What a crowd calls during a tick. Each call is for a [`Batch`] of agents that have reached the same place in their
 /// behavior. One agent's calls come in the order that the language gives; the order between agents is open.
 ///

@@ -2,9 +2,7 @@
 
 mod coverage;
 mod expressions;
-mod film;
 mod steps;
-mod winners;
 
 use etho_compiler::MemorySources;
 use etho_scenario::{TestOptions, TestReport, Verdict, run_tests};

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use etho_compiler::{Diagnostic, FileKind, Session, Severity, file_kind, suggest};
+use etho_debugger::Version;
 use etho_runtime::Pack;
-use etho_scenario::why::Version;
 
 use super::Notice;
 use crate::Scenery;
@@ -77,8 +77,9 @@ pub fn sources_of(folder: &Folder, pack: &Pack) -> Result<(Vec<String>, Vec<Noti
     for name in pack.behaviors().map(|behavior| behavior.name()) {
         let Some(mut found) = known.remove(name) else { continue };
         if found.len() > 1 {
+            let is_recorded = |it: &Version| Some(it.pack().stored(name)?.has_same_code(pack.stored(name)?));
             let has_made =
-                |path: &String| Version::compile(&sources, &[path]).0.is_some_and(|it| it.has_made(pack, name));
+                |path: &str| Version::compile(&sources, &[path]).0.and_then(|it| is_recorded(&it)) == Some(true);
             found.sort_by_cached_key(|path| (!has_made(path), path.matches('/').count(), path.len()));
             let others = suggest::listing(found[1..].iter().map(String::as_str), "or");
             notices.push(Notice::fine(format!("`{name}` is taken from `{}`, not from {others}.", found[0])));

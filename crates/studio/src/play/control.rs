@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
+use etho_debugger::sandbox::{GameInput, Sandbox};
 use etho_runtime::{Agent, Status};
-use etho_scenario::sandbox::{Deed, Sandbox};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -112,18 +112,19 @@ impl Play {
                 self.change_source(Source::Sandbox(rewound.into()))?;
             }
             Control::Watch { agent } => self.watch(Agent::from_bits(agent.parse().map_err(|_| "no such agent")?))?,
-            Control::Pick { entity } => self
-                .watch(self.film.agents().iter().find(|it| it.entity == Some(entity)).ok_or("no such agent")?.agent)?,
+            Control::Pick { entity } => self.watch(
+                self.replay.agents().iter().find(|it| it.entity == Some(entity)).ok_or("no such agent")?.agent,
+            )?,
             Control::Push => self.push()?,
-            Control::Set { key, value } => self.act(Deed::Set(format!("{key} = {value}")))?,
+            Control::Set { key, value } => self.act(GameInput::Set(format!("{key} = {value}")))?,
             Control::Param { key, value } => {
                 self.sandbox()?.set_param(&key, &value)?;
                 self.play_again()?;
             }
-            Control::Send { event } => self.act(Deed::Send(event))?,
-            Control::Reply { query, value } => self.act(Deed::Reply(query, value))?,
-            Control::Answer { action, status } => self.act(Deed::Answer(action, status.into()))?,
-            Control::End { action, position, status } => self.act(Deed::End(action, position, status.into()))?,
+            Control::Send { event } => self.act(GameInput::Send(event))?,
+            Control::Reply { query, value } => self.act(GameInput::Reply(query, value))?,
+            Control::Answer { action, status } => self.act(GameInput::Answer(action, status.into()))?,
+            Control::End { action, position, status } => self.act(GameInput::End(action, position, status.into()))?,
             Control::Bend { version, key, range, curve } => self.bend(version, &key, &range, &curve)?,
             Control::Keep { path, name, think } => return self.keep(&path, &name, think),
         }
@@ -132,20 +133,20 @@ impl Play {
 
     /// How many ticks there are up to and including a think's.
     pub(super) fn ticks_through(&self, think: usize) -> Result<usize, String> {
-        crate::view::think_at(&self.film, think).map(|index| self.film.thinks()[index].tick + 1)
+        crate::view::think_at(&self.replay, think).map(|index| self.replay.thinks()[index].tick + 1)
     }
 
     /// Plays on until the watched agent has thought, or for one tick if it is dead.
     pub(super) fn step(&mut self) {
-        let last = |play: &Self| play.film.thinks().last().map(|think| think.number);
+        let last = |play: &Self| play.replay.thinks().last().map(|think| think.number);
         self.catch_up();
         let before = last(self);
         for _ in 0..LONGEST_STEP {
-            let ticks = self.film.ticks();
+            let ticks = self.replay.ticks();
             self.tick();
             self.catch_up();
-            let is_alive = self.film.watched().is_some_and(|agent| self.film.crowd().contains(agent));
-            if last(self) != before || !is_alive || self.film.ticks() == ticks {
+            let is_alive = self.replay.watched().is_some_and(|agent| self.replay.crowd().contains(agent));
+            if last(self) != before || !is_alive || self.replay.ticks() == ticks {
                 break;
             }
         }
@@ -158,8 +159,8 @@ impl Play {
     }
 
     /// A paused sandbox thinks once, to show what comes of it.
-    fn act(&mut self, deed: Deed) -> Result<(), String> {
-        self.sandbox()?.apply(deed)?;
+    fn act(&mut self, input: GameInput) -> Result<(), String> {
+        self.sandbox()?.apply(input)?;
         if self.due.is_none() {
             self.step();
         }

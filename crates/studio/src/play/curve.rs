@@ -16,7 +16,7 @@ impl Play {
         curve: &[Option<f64>],
     ) -> Result<(), String> {
         let version = self.built.version.clone();
-        let chart = self.film.thinks().last().and_then(|think| self.charts.of(&version, &think.behavior.name));
+        let chart = self.replay.thinks().last().and_then(|think| self.charts.of(&version, &think.behavior.name));
         let chart = chart.filter(|chart| chart.number == seen);
         let consideration = chart.as_ref().and_then(|chart| view::consideration(&chart.behavior, chart.subject(key)?));
         let written =

@@ -23,7 +23,7 @@ impl Play {
         let seed_of = |built: &build::Built| built.scenery.as_ref().map(|scenery| scenery.stage.seed());
         let new_seed = seed_of(&built).filter(|_| seed_of(&built) != seed_of(&self.built));
         self.charts.add(&built.version);
-        self.film.learn(built.version.clone());
+        self.replay.add_version(built.version.clone());
         (self.built, self.lanes) = (built, Default::default());
         if let Err(cause) = self.reload(is_new_stage, new_seed) {
             self.notices.push(Notice::bad(format!("The edit has not been taken: {cause}")));
@@ -70,7 +70,7 @@ impl Play {
         let Source::Game(_, Some(client)) = &mut self.source else { return Err("no game is attached".into()) };
         let version = &self.built.version;
         // The game would lose it.
-        if let Some(missing) = self.film.crowd().pack().behaviors().find(|it| version.behavior(it.name()).is_none()) {
+        if let Some(missing) = self.replay.crowd().pack().behaviors().find(|it| version.behavior(it.name()).is_none()) {
             return Err(format!("the game also has `{}`, whose source is not in the studio's folder", missing.name()));
         }
         client.send_pack(version.bytes()).map_err(|error| format!("the game does not take it: {error}"))

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use etho_compiler::join_paths;
 use etho_compiler::reformat::format_file;
+use etho_debugger::transcribe::transcribe;
 use etho_runtime::{Replay, ReplayOptions};
-use etho_scenario::transcribe::transcribe;
 use serde_json::json;
 
 use super::{Play, Source};
@@ -24,7 +24,7 @@ impl Play {
             Source::Sandbox(sandbox) => {
                 sandbox.again(version, ticks).map(|mut it| (it.take_recording(), Some(it.agent())))?
             }
-            _ => (self.film.bytes(), self.film.watched()),
+            _ => (self.replay.bytes(), self.replay.watched()),
         };
         let transcript = Replay::with(&recording, &ReplayOptions::new().pack(version.pack()))
             .and_then(|mut replay| transcribe(&mut replay, &|agent, _| Some(agent) == watched, ticks));
@@ -49,9 +49,9 @@ impl Play {
         {
             return Err(format!("`{path}` exists already; choose another name"));
         }
-        let thinks = self.film.thinks().iter().filter(|it| it.number <= think);
+        let thinks = self.replay.thinks().iter().filter(|it| it.number <= think);
         let was_edited =
-            self.film.mismatch().is_some() || thinks.into_iter().any(|it| !Arc::ptr_eq(&it.version, version));
+            self.replay.mismatch().is_some() || thinks.into_iter().any(|it| !Arc::ptr_eq(&it.version, version));
         let notes = [
             transcript.cut_short().map(|(_, cause)| format!("It ends early: {cause}.")),
             was_edited

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use etho_debugger::sandbox::Sandbox;
+use etho_debugger::{TracedReplay, Version};
 use etho_link::client::{Client, Message};
 use etho_runtime::Agent;
-use etho_scenario::sandbox::Sandbox;
-use etho_scenario::why::{Film, Version};
 
 use crate::folder::Folder;
 use crate::view::{Charts, Lanes};
@@ -43,7 +43,7 @@ pub enum Source {
 pub struct Play {
     pub title: String,
     pub source: Source,
-    pub film: Film,
+    pub replay: TracedReplay,
     /// The newest that has no errors, which is the last of `charts`.
     pub built: Built,
     /// Why the files as they stand are not the ones that run.
@@ -89,34 +89,41 @@ impl Play {
             Some(scenery) => Source::Scene(Match::new(scenery, scenery.stage.seed())?.into()),
             None => Source::Sandbox(Sandbox::new(&built.version, 0, &BTreeMap::new())?.into()),
         };
-        let film = source.begin()?;
-        Ok(Self::new(folder, path.into(), source, film, paths, built))
+        let replay = source.begin()?;
+        Ok(Self::new(folder, path.into(), source, replay, paths, built))
     }
 
     pub fn of_recording(folder: &Folder, name: String, bytes: &[u8]) -> Result<Self, String> {
-        let film = Film::open(bytes).map_err(|error| format!("cannot open `{name}`: {error}"))?;
-        Self::of_film(folder, name, Source::Recording, film)
+        let replay = TracedReplay::open(bytes).map_err(|error| format!("cannot open `{name}`: {error}"))?;
+        Self::of_replay(folder, name, Source::Recording, replay)
     }
 
     pub fn of_game(folder: &Folder, url: &str) -> Result<Self, String> {
-        let (client, film) = attach(url).map_err(|cause| format!("cannot attach: {cause}"))?;
-        Self::of_film(folder, "a running game".into(), Source::Game(url.into(), Some(client)), film)
+        let (client, replay) = attach(url).map_err(|cause| format!("cannot attach: {cause}"))?;
+        Self::of_replay(folder, "a running game".into(), Source::Game(url.into(), Some(client)), replay)
     }
 
-    fn of_film(folder: &Folder, title: String, source: Source, film: Film) -> Result<Self, String> {
-        let (paths, notices) = sources_of(folder, film.crowd().pack())?;
+    fn of_replay(folder: &Folder, title: String, source: Source, replay: TracedReplay) -> Result<Self, String> {
+        let (paths, notices) = sources_of(folder, replay.crowd().pack())?;
         let built = build(folder, &paths).map_err(|unbuilt| unbuilt.cause)?;
-        Ok(Self { notices, ..Self::new(folder, title, source, film, paths, built) })
+        Ok(Self { notices, ..Self::new(folder, title, source, replay, paths, built) })
     }
 
-    fn new(folder: &Folder, title: String, source: Source, mut film: Film, paths: Vec<String>, built: Built) -> Self {
-        film.learn(built.version.clone());
+    fn new(
+        folder: &Folder,
+        title: String,
+        source: Source,
+        mut replay: TracedReplay,
+        paths: Vec<String>,
+        built: Built,
+    ) -> Self {
+        replay.add_version(built.version.clone());
         let (folder, charts, (unbuilt, lanes, gone, due, notices)) =
             (folder.clone(), Charts::new(&built.version), Default::default());
         Self {
             title,
             source,
-            film,
+            replay,
             built,
             unbuilt,
             charts,
@@ -142,7 +149,7 @@ impl Play {
 
     /// Whether the replay has ticks to go.
     pub fn is_behind(&self) -> bool {
-        !self.is_stuck && self.film.position() < self.film.ticks()
+        !self.is_stuck && self.replay.position() < self.replay.ticks()
     }
 
     /// Plays and replays what is due, for a slice of time. Tells whether anything has changed.
@@ -166,31 +173,33 @@ impl Play {
 
     /// Replays a tick. The first agent whose source is known is watched until another is picked.
     fn replay(&mut self) {
-        let mut done = self.film.advance(1).map(drop);
-        if self.film.watched().is_none()
+        let mut done = self.replay.advance(1).map(drop);
+        if self.replay.watched().is_none()
             && let Some(first) =
-                self.film.agents().iter().find(|it| self.built.version.behavior(&it.behavior).is_some())
+                self.replay.agents().iter().find(|it| self.built.version.behavior(&it.behavior).is_some())
         {
-            done = done.and(self.film.watch(first.agent));
+            done = done.and(self.replay.watch(first.agent));
         }
-        let crowd = self.film.crowd();
-        let is_gone = !self.film.thinks().is_empty() && self.film.watched().is_some_and(|agent| !crowd.contains(agent));
+        let crowd = self.replay.crowd();
+        let is_gone =
+            !self.replay.thinks().is_empty() && self.replay.watched().is_some_and(|agent| !crowd.contains(agent));
         self.gone = self.gone.or(Some(crowd.now())).filter(|_| is_gone);
         if let Err(error) = done {
-            self.notices.push(Notice::bad(format!("The replay stops at tick {}: {error}", self.film.position())));
+            self.notices.push(Notice::bad(format!("The replay stops at tick {}: {error}", self.replay.position())));
             (self.is_stuck, self.due) = (true, None);
         }
     }
 
     fn watch(&mut self, agent: Agent) -> Result<(), String> {
         (self.lanes, self.gone, self.is_stuck) = Default::default();
-        self.film.watch(agent).map_err(|error| error.to_string())
+        self.replay.watch(agent).map_err(|error| error.to_string())
     }
 
     fn tick(&mut self) {
-        let watched = self.film.watched_cast().and_then(|cast| cast.entity).map(|entity| entity as usize - 1);
+        let watched =
+            self.replay.watched_agent().and_then(|recorded| recorded.entity).map(|entity| entity as usize - 1);
         let chunk = match &mut self.source {
-            Source::Sandbox(sandbox) if sandbox.ticks() >= MOST_TICKS || self.film.size() > MOST_RECORDED => {
+            Source::Sandbox(sandbox) if sandbox.ticks() >= MOST_TICKS || self.replay.size() > MOST_RECORDED => {
                 return self
                     .pause_with(Notice::bad("The sandbox is full. Restart it, or go on from an earlier think."));
             }
@@ -248,9 +257,9 @@ impl Play {
     }
 
     fn extend(&mut self, chunk: &[u8]) {
-        let done = self.film.extend(chunk).map_err(|error| error.to_string());
+        let done = self.replay.extend(chunk).map_err(|error| error.to_string());
         if let Err(cause) =
-            done.and_then(|()| if self.film.size() > MOST_RECORDED { self.record_anew() } else { Ok(()) })
+            done.and_then(|()| if self.replay.size() > MOST_RECORDED { self.record_anew() } else { Ok(()) })
         {
             self.pause_with(Notice::bad(format!("The recording cannot go on: {cause}")));
             if let Source::Game(_, link) = &mut self.source {
@@ -261,37 +270,37 @@ impl Play {
 
     /// Forgets the past of a scene or a game, which plays on.
     fn record_anew(&mut self) -> Result<(), String> {
-        let film = match &mut self.source {
+        let replay = match &mut self.source {
             Source::Scene(game) => {
                 game.arena.crowd_mut().start_recording();
                 self.source.begin()?
             }
-            Source::Game(url, link) => attach(url).map(|(client, film)| (*link = Some(client), film).1)?,
+            Source::Game(url, link) => attach(url).map(|(client, replay)| (*link = Some(client), replay).1)?,
             _ => return Ok(()),
         };
         self.notices
             .push(Notice::fine(format!("The recording has reached {} MiB, and begins anew.", MOST_RECORDED >> 20)));
-        self.change_film(film)
+        self.change_replay(replay)
     }
 
     /// Goes on with another sandbox or match, from where that stands.
     fn change_source(&mut self, mut source: Source) -> Result<(), String> {
-        let film = source.begin()?;
+        let replay = source.begin()?;
         self.source = source;
-        self.change_film(film)
+        self.change_replay(replay)
     }
 
-    fn change_film(&mut self, mut film: Film) -> Result<(), String> {
-        self.charts.versions().for_each(|version| film.learn(Arc::<Version>::clone(version)));
-        let watched = std::mem::replace(&mut self.film, film).watched();
+    fn change_replay(&mut self, mut replay: TracedReplay) -> Result<(), String> {
+        self.charts.versions().for_each(|version| replay.add_version(Arc::<Version>::clone(version)));
+        let watched = std::mem::replace(&mut self.replay, replay).watched();
         (self.lanes, self.gone, self.is_stuck) = Default::default();
-        watched.filter(|&agent| self.film.crowd().contains(agent)).map_or(Ok(()), |agent| self.watch(agent))
+        watched.filter(|&agent| self.replay.crowd().contains(agent)).map_or(Ok(()), |agent| self.watch(agent))
     }
 }
 
 impl Source {
-    /// The film of a sandbox or match that has just begun to record. It has at least one tick.
-    fn begin(&mut self) -> Result<Film, String> {
+    /// The replay of a sandbox or match that has just begun to record. It has at least one tick.
+    fn begin(&mut self) -> Result<TracedReplay, String> {
         let chunk = match self {
             Self::Sandbox(sandbox) => {
                 if sandbox.ticks() == 0 {
@@ -305,7 +314,7 @@ impl Source {
             }
             _ => Vec::new(),
         };
-        Film::open(&chunk).map_err(|error| error.to_string())
+        TracedReplay::open(&chunk).map_err(|error| error.to_string())
     }
 
     /// Microseconds between ticks, or zero if the studio does not keep its time.
@@ -318,10 +327,12 @@ impl Source {
     }
 }
 
-fn attach(url: &str) -> Result<(Client, Film), String> {
+fn attach(url: &str) -> Result<(Client, TracedReplay), String> {
     let client = Client::connect(url)?;
     match client.messages.recv_timeout(PATIENCE) {
-        Ok(Message::Chunk(first)) => Film::open(&first).map(|film| (client, film)).map_err(|error| error.to_string()),
+        Ok(Message::Chunk(first)) => {
+            TracedReplay::open(&first).map(|replay| (client, replay)).map_err(|error| error.to_string())
+        }
         Ok(Message::Ended(cause)) => Err(cause),
         _ => Err("the game does not answer; it must poll its link in each frame".into()),
     }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Span};
+use etho_debugger::Version;
 use etho_graph::{Kind, LinkKind, Outline, Subject};
-use etho_scenario::why::Version;
 
 /// The versions that a play has run, numbered from 0, with a chart of each behavior that has been looked at.
 pub struct Charts {

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use etho_compiler::ir::{Behavior, Consideration, Curve, NodeKind, Param, Role, Signature, Type};
+use etho_debugger::score_keys;
 use etho_graph::{
     Edge, Kind, Layout, LinkKind, Outline, Rect, Subject, arrowhead_points, is_frame, path_data, printable,
 };
 use etho_scenario::Datum;
-use etho_scenario::why::score_keys;
 use serde_json::{Value, json};
 
 use super::chart::{Chart, Entry};

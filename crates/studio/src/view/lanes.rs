@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use etho_debugger::{CallKind, Mark, Think};
 use etho_graph::{Kind, Subject};
-use etho_scenario::why::{CallKind, Mark, Think};
 use serde_json::{Value, json};
 
 use super::chart::{Chart, Charts};

@@ -7,8 +7,7 @@ mod think;
 
 use etho_compiler::ir::Subject;
 use etho_compiler::{Diagnostic, Location};
-use etho_runtime::Status;
-use etho_scenario::why::{Axis, Film, winners};
+use etho_debugger::{Axis, TracedReplay, winners};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -73,10 +72,10 @@ impl Question {
             }
             Self::Why { think, key } => {
                 let (index, subject) = find(play, think, &key)?;
-                Ok(think::why(play.film.thinks(), index, subject, &mut play.charts))
+                Ok(think::why(play.replay.thinks(), index, subject, &mut play.charts))
             }
             Self::Winners { think, key, x, y, resolution } => map_of_winners(play, think, &key, [x, y], resolution),
-            Self::Agents { search } => Ok(agents(&play.film, &search.to_lowercase())),
+            Self::Agents { search } => Ok(agents(&play.replay, &search.to_lowercase())),
             Self::Backdrop => match &play.source {
                 Source::Scene(game) => Ok(json!(game.stage.backdrop())),
                 _ => Err("no scene is playing".into()),
@@ -86,13 +85,16 @@ impl Question {
 }
 
 /// A think's position among those kept.
-pub fn think_at(film: &Film, number: usize) -> Result<usize, String> {
-    film.thinks().binary_search_by_key(&number, |think| think.number).map_err(|_| "that think is no longer kept".into())
+pub fn think_at(replay: &TracedReplay, number: usize) -> Result<usize, String> {
+    replay
+        .thinks()
+        .binary_search_by_key(&number, |think| think.number)
+        .map_err(|_| "that think is no longer kept".into())
 }
 
 fn find(play: &mut Play, think: usize, key: &str) -> Result<(usize, Subject), String> {
-    let index = think_at(&play.film, think)?;
-    let think = &play.film.thinks()[index];
+    let index = think_at(&play.replay, think)?;
+    let think = &play.replay.thinks()[index];
     let subject = play.charts.of(&think.version, &think.behavior.name).and_then(|chart| chart.subject(key));
     Ok((index, subject.ok_or("It was not in the version that ran this think.")?))
 }
@@ -105,7 +107,7 @@ fn map_of_winners(
     resolution: usize,
 ) -> Answer {
     let (index, Subject::Node(node)) = find(play, think, key)? else { return Err("that is not a utility node".into()) };
-    let think = &play.film.thinks()[index];
+    let think = &play.replay.thinks()[index];
     let [x, y] = axes.map(|(name, from, to)| {
         let key =
             think.behavior.keys.iter().position(|key| key.name == name).ok_or(format!("no key named `{name}`"))?;
@@ -115,8 +117,8 @@ fn map_of_winners(
     Ok(json!({"resolution": map.resolution, "cells": map.cells, "notes": map.notes}))
 }
 
-fn agents(film: &Film, search: &str) -> Value {
-    let found = film
+fn agents(replay: &TracedReplay, search: &str) -> Value {
+    let found = replay
         .agents()
         .iter()
         .map(agent)
@@ -124,17 +126,17 @@ fn agents(film: &Film, search: &str) -> Value {
     found.take(MOST_LISTED).collect()
 }
 
-fn agent(cast: &etho_scenario::why::Cast) -> Value {
-    let name = match cast.entity {
-        Some(entity) => format!("{} #{entity}", cast.behavior),
-        None => format!("{} {}", cast.behavior, cast.agent.index()),
+fn agent(recorded: &etho_debugger::RecordedAgent) -> Value {
+    let name = match recorded.entity {
+        Some(entity) => format!("{} #{entity}", recorded.behavior),
+        None => format!("{} {}", recorded.behavior, recorded.agent.index()),
     };
-    json!({"handle": cast.agent.to_bits().to_string(), "name": name, "entity": cast.entity, "isAlive": cast.alive})
+    json!({"handle": recorded.agent.to_bits().to_string(), "name": name, "entity": recorded.entity, "isAlive": recorded.alive})
 }
 
 pub fn play(play: &mut Play, at: &Cursor) -> Value {
-    play.lanes.follow(play.film.thinks(), &mut play.charts);
-    let (thinks, end) = (play.film.thinks(), play.film.crowd().now());
+    play.lanes.follow(play.replay.thinks(), &mut play.charts);
+    let (thinks, end) = (play.replay.thinks(), play.replay.crowd().now());
     let start = thinks.first().map_or(end, |think| think.now).min(end);
     let named = at
         .think
@@ -153,15 +155,15 @@ pub fn play(play: &mut Play, at: &Cursor) -> Value {
     let shown = index
         .map(|index| &thinks[index])
         .and_then(|think| Some((think, play.charts.of(&think.version, &think.behavior.name)?)));
-    let watched = play.film.watched_cast();
+    let watched = play.replay.watched_agent();
     let mut view = json!({
         "title": play.title,
         "isRunning": play.due.is_some(),
-        "progress": play.is_behind().then(|| play.film.position() as f64 / play.film.ticks() as f64),
+        "progress": play.is_behind().then(|| play.replay.position() as f64 / play.replay.ticks() as f64),
         "unbuilt": play.unbuilt.as_ref().map(unbuilt),
-        "mismatch": play.film.mismatch().map(ToString::to_string),
+        "mismatch": play.replay.mismatch().map(ToString::to_string),
         "newest": play.charts.versions().count() - 1,
-        "agents": play.film.agents().len(),
+        "agents": play.replay.agents().len(),
         "watched": watched.map(agent),
         "gone": play.gone.map(seconds),
         "seconds": seconds(now),
@@ -186,13 +188,8 @@ fn source(play: &Play, now: u64) -> Value {
         Source::Sandbox(sandbox) => {
             let (mut answers, mut replies) = (Map::new(), Map::new());
             for behavior in play.built.version.behaviors() {
-                let word = |status| match status {
-                    Status::Running => "running",
-                    Status::Success => "success",
-                    Status::Failure => "failure",
-                };
                 answers.extend(
-                    behavior.actions.iter().map(|it| (it.name.clone(), word(sandbox.answer_of(&it.name)).into())),
+                    behavior.actions.iter().map(|it| (it.name.clone(), sandbox.answer_of(&it.name).name().into())),
                 );
                 replies.extend(
                     behavior

@@ -1,8 +1,8 @@
 //! One think, and the answers to "why?" about it.
 
 use etho_compiler::ir::{Behavior, Span, Subject, Type};
+use etho_debugger::{Reason, Think, explain};
 use etho_scenario::Datum;
-use etho_scenario::why::{Reason, Think, explain};
 use serde_json::{Map, Value, json};
 
 use super::chart::{Chart, Charts};

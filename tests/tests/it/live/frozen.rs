@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use etho_compiler::MemorySources;
 use etho_compiler::ir::Subject;
+use etho_debugger::{TracedReplay, Version, explain};
 use etho_format::container::seal;
 use etho_runtime::{Batch, Crowd, Entity, ErrorKind, Game, Load, Pack, Replay, Spawn, Status, TraceEvent, TraceKind};
-use etho_scenario::why::{Film, Version, explain};
 use etho_tests::fuzz::Stranger;
 
 use crate::runtime::pack_bytes;
@@ -131,11 +131,11 @@ fn the_pack_traces_and_the_recording_is_explained_under_todays_compiler() {
     assert_eq!(ticks.0, 6);
 
     let sources = SOURCES.iter().fold(MemorySources::new(), |all, name| all.with(name, read(name)));
-    let mut film = Film::open(&read("game.recording")).unwrap();
-    film.learn(Version::compile(&sources, &SOURCES).0.unwrap());
-    film.watch(film.agents()[0].agent).unwrap();
-    assert_eq!((film.advance(99), film.mismatch().and_then(|it| it.difference.as_ref())), (Ok(12), None));
-    assert!(explain(film.thinks(), 0, Subject::Node(0)).happened);
+    let mut replay = TracedReplay::open(&read("game.recording")).unwrap();
+    replay.add_version(Version::compile(&sources, &SOURCES).0.unwrap());
+    replay.watch(replay.agents()[0].agent).unwrap();
+    assert_eq!((replay.advance(99), replay.mismatch().and_then(|it| it.difference.as_ref())), (Ok(12), None));
+    assert!(explain(replay.thinks(), 0, Subject::Node(0)).happened);
 }
 
 #[test]

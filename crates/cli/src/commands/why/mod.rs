@@ -6,7 +6,7 @@ mod subjects;
 
 use std::path::PathBuf;
 
-use etho_scenario::why::{Film, explain};
+use etho_debugger::{TracedReplay, explain};
 
 use super::replay::refused;
 use crate::exit::{Exit, Outcome, Stop};
@@ -54,16 +54,16 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> Outcome {
     let is_test = files::kind(&args.file) == Some(Kind::Test);
-    let open::Opened { mut film, mut notes } = if is_test { open::test(args) } else { open::recording(args) }?;
-    let (count, ticks) = play(args, &mut film, is_test, &notes)?;
-    let thinks = &film.thinks()[..count];
+    let open::Opened { mut replay, mut notes } = if is_test { open::test(args) } else { open::recording(args) }?;
+    let (count, ticks) = play(args, &mut replay, is_test, &notes)?;
+    let thinks = &replay.thinks()[..count];
     let Some(think) = thinks.last() else {
         let text = "the agent has not thought by then";
         return Err(Stop::usage(
             Message::error("bad-argument", text).in_file(&args.file).help("ask about a later time"),
         ));
     };
-    notes.extend(film.mismatch().map(ToString::to_string));
+    notes.extend(replay.mismatch().map(ToString::to_string));
     // The end of a recording is no moment that was asked for.
     if think.tick + 1 < ticks && (is_test || args.tick.is_some() || args.at.is_some()) {
         let at = think.now as f64 / 1e6;
@@ -87,22 +87,22 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Replays up to the time that is asked about, and gives the numbers of thinks and of ticks by then.
-fn play(args: &Args, film: &mut Film, is_test: bool, notes: &[String]) -> Result<(usize, usize), Stop> {
+fn play(args: &Args, replay: &mut TracedReplay, is_test: bool, notes: &[String]) -> Result<(usize, usize), Stop> {
     let ticks = args.step.map(|step| step as usize).or(args.tick.map(|tick| tick.saturating_add(1)));
-    if ticks.is_some_and(|ticks| ticks > film.ticks()) {
+    if ticks.is_some_and(|ticks| ticks > replay.ticks()) {
         let text = match is_test {
-            true => format!("the test plays only {}", count(film.ticks(), "step")),
-            false => format!("the recording has only {}, counted from 0", count(film.ticks(), "tick")),
+            true => format!("the test plays only {}", count(replay.ticks(), "step")),
+            false => format!("the recording has only {}, counted from 0", count(replay.ticks(), "tick")),
         };
         let message = Message::error("bad-argument", text).in_file(&args.file);
         return Err(Stop::usage(notes.iter().fold(message, |message, note| message.help(note))));
     }
-    let (ticks, until) = (ticks.unwrap_or(film.ticks()), args.at.map_or(u64::MAX, |at| (at * 1e6).round() as u64));
+    let (ticks, until) = (ticks.unwrap_or(replay.ticks()), args.at.map_or(u64::MAX, |at| (at * 1e6).round() as u64));
     let mut progress = Progress::new("tick", ticks as u64);
-    while film.position() < ticks && film.crowd().now() <= until {
-        film.advance(1).map_err(|error| refused(&args.file, &error))?;
-        progress.reach(film.position() as u64);
+    while replay.position() < ticks && replay.crowd().now() <= until {
+        replay.advance(1).map_err(|error| refused(&args.file, &error))?;
+        progress.reach(replay.position() as u64);
     }
-    let thinks = film.thinks().iter().rposition(|think| think.now <= until).map_or(0, |last| last + 1);
-    Ok((thinks, film.position().saturating_sub(usize::from(film.crowd().now() > until))))
+    let thinks = replay.thinks().iter().rposition(|think| think.now <= until).map_or(0, |last| last + 1);
+    Ok((thinks, replay.position().saturating_sub(usize::from(replay.crowd().now() > until))))
 }

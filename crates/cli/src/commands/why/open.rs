@@ -1,10 +1,10 @@
-//! Makes a film of a test or a recording, finds its sources, and picks the agent.
+//! Opens a replay of a test or a recording, finds its sources, and picks the agent.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use etho_compiler::{Report, Session, Severity, suggest};
-use etho_scenario::why::{Cast, Film, Version, rehearse};
+use etho_debugger::{RecordedAgent, TracedReplay, Version, record_test};
 
 use super::Args;
 use crate::commands::replay::refused;
@@ -12,9 +12,9 @@ use crate::exit::{Exit, Stop};
 use crate::files::{self, Disk, Kind};
 use crate::report::Message;
 
-/// A film at its beginning, with its agent watched.
+/// A replay at its beginning, with its agent watched.
 pub struct Opened {
-    pub film: Film,
+    pub replay: TracedReplay,
     /// What the reader should know before the answer.
     pub notes: Vec<String>,
 }
@@ -35,14 +35,14 @@ pub fn test(args: &Args) -> Result<Opened, Stop> {
         let names = file.tests.iter().map(|test| &*test.name.value);
         return Err(wrong(args, format!("no test has `{wanted}` in its name"), choices(wanted, names)));
     };
-    let Some(rehearsal) = rehearse(&mut session, test) else { return Err(failed(&session.finish())) };
-    let mut notes = Vec::from_iter(rehearsal.failure.map(|failure| format!("{}.", failure.message())));
+    let Some(recorded) = record_test(&mut session, test) else { return Err(failed(&session.finish())) };
+    let mut notes = Vec::from_iter(recorded.failure.map(|failure| format!("{}.", failure.message())));
     if exact.is_none() && file.tests.iter().filter(|test| test.name.value.contains(wanted)).count() > 1 {
         notes.insert(0, format!("This is the test `{}`; `--test` picks another.", test.name.value));
     }
 
-    let mut film = Film::open(&rehearsal.recording).map_err(|error| refused(&args.file, &error))?;
-    film.learn(rehearsal.version);
+    let mut replay = TracedReplay::open(&recorded.recording).map_err(|error| refused(&args.file, &error))?;
+    replay.add_version(recorded.version);
     let position = test.agents.iter().position(|agent| Some(&agent.name) == args.agent.as_ref());
     let entity = match (position, number(args)) {
         (Some(position), _) => Some(position as u64 + 1),
@@ -52,9 +52,9 @@ pub fn test(args: &Args) -> Result<Opened, Stop> {
             return Err(wrong(args, format!("the test has no agent named `{name}`"), choices(name, names)));
         }
     };
-    let cast = find_agent(args, &mut film, entity)?;
-    film.watch(cast.agent).map_err(|error| refused(&args.file, &error))?;
-    Ok(Opened { film, notes })
+    let recorded = find_agent(args, &mut replay, entity)?;
+    replay.watch(recorded.agent).map_err(|error| refused(&args.file, &error))?;
+    Ok(Opened { replay, notes })
 }
 
 pub fn recording(args: &Args) -> Result<Opened, Stop> {
@@ -65,11 +65,11 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
     let entity =
         number(args).map_err(|name| wrong(args, format!("`{name}` is not a number"), "an agent goes by its entity"))?;
     let bytes = files::read_marked(&args.file, *b"ETHORECD")?;
-    let mut film = Film::open(&bytes).map_err(|error| refused(&args.file, &error))?;
-    let Cast { agent, behavior: name, .. } = find_agent(args, &mut film, entity)?;
+    let mut replay = TracedReplay::open(&bytes).map_err(|error| refused(&args.file, &error))?;
+    let RecordedAgent { agent, behavior: name, .. } = find_agent(args, &mut replay, entity)?;
 
     let paths =
-        if args.source.is_empty() { guesses(&args.file, &film, &name) } else { files::find(&args.source)?.sources };
+        if args.source.is_empty() { guesses(&args.file, &replay, &name) } else { files::find(&args.source)?.sources };
     let (disk, mut errors, mut is_found) = (Disk::default(), Vec::new(), false);
     // Each is built alone, since a folder may hold behaviors that cannot share a pack, and files with errors.
     for path in disk.names(paths)? {
@@ -77,7 +77,7 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
         let behavior = session.behavior(&path).filter(|behavior| behavior.name == name && behavior.root.is_some());
         match behavior.and_then(|behavior| Version::build(&mut session, &[behavior])) {
             Some(version) => {
-                film.learn(version);
+                replay.add_version(version);
                 is_found = true;
             }
             None => errors.extend(failed(&session.finish()).messages),
@@ -89,13 +89,13 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
         errors.push(message.in_file(&args.file).help("name its file or folder with `--source`"));
         return Err(Stop { exit, messages: errors });
     }
-    film.watch(agent).map_err(|error| refused(&args.file, &error))?;
-    Ok(Opened { film, notes: Vec::new() })
+    replay.watch(agent).map_err(|error| refused(&args.file, &error))?;
+    Ok(Opened { replay, notes: Vec::new() })
 }
 
 /// The files of the pack's debug section and those named after the behavior, from here or beside the recording.
-fn guesses(recording: &Path, film: &Film, name: &str) -> Vec<PathBuf> {
-    let debug = film.crowd().pack().stored(name).and_then(|stored| stored.debug.as_ref());
+fn guesses(recording: &Path, replay: &TracedReplay, name: &str) -> Vec<PathBuf> {
+    let debug = replay.crowd().pack().stored(name).and_then(|stored| stored.debug.as_ref());
     let named = debug
         .iter()
         .flat_map(|debug| debug.files.iter().cloned())
@@ -116,16 +116,18 @@ fn number(args: &Args) -> Result<Option<u64>, &str> {
 }
 
 /// Replays until the agent appears.
-fn find_agent(args: &Args, film: &mut Film, wanted: Option<u64>) -> Result<Cast, Stop> {
-    let number = |cast: &Cast| cast.entity.unwrap_or(cast.agent.index() as u64);
+fn find_agent(args: &Args, replay: &mut TracedReplay, wanted: Option<u64>) -> Result<RecordedAgent, Stop> {
+    let number = |recorded: &RecordedAgent| recorded.entity.unwrap_or(recorded.agent.index() as u64);
     let mut passed = 0;
     loop {
-        if let Some(cast) = film.agents()[passed..].iter().find(|cast| wanted.is_none_or(|it| it == number(cast))) {
-            return Ok(cast.clone());
+        if let Some(recorded) =
+            replay.agents()[passed..].iter().find(|recorded| wanted.is_none_or(|it| it == number(recorded)))
+        {
+            return Ok(recorded.clone());
         }
-        passed = film.agents().len();
-        if film.advance(1).map_err(|error| refused(&args.file, &error))? == 0 {
-            let numbers: Vec<String> = film.agents().iter().map(|cast| number(cast).to_string()).collect();
+        passed = replay.agents().len();
+        if replay.advance(1).map_err(|error| refused(&args.file, &error))? == 0 {
+            let numbers: Vec<String> = replay.agents().iter().map(|recorded| number(recorded).to_string()).collect();
             let text = wanted.map_or("there is no agent".into(), |wanted| format!("there is no agent {wanted}"));
             return Err(wrong(args, text, choices("", numbers.iter().map(String::as_str))));
         }

@@ -2,7 +2,7 @@
 
 use etho_compiler::Location;
 use etho_compiler::ir::{NodeKind, Span, Subject};
-use etho_scenario::why::{CallKind, Explanation, Mark, Reason, Think, title};
+use etho_debugger::{CallKind, Explanation, Mark, Reason, Think, title};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, count};
@@ -42,7 +42,10 @@ impl Answer<'_> {
             lines.extend(heads.iter().zip(&entries).map(line));
         }
         for explanation in &self.explanations {
-            lines.extend([String::new(), format!("{}{}", explanation.headline, self.place(None, explanation.span))]);
+            lines.extend([
+                String::new(),
+                format!("{}{}", explanation.headline, self.file_and_line(None, explanation.span)),
+            ]);
             explanation.reasons.iter().for_each(|reason| self.write(reason, 1, &mut lines));
         }
         terminal::lines(lines);
@@ -52,7 +55,12 @@ impl Answer<'_> {
         let untold = reason.values.iter().filter(|(name, _)| !reason.text.contains(&format!("`{name}`")));
         let values: Vec<String> = untold.map(|(name, value)| format!("{name} = {value}")).collect();
         let values = if values.is_empty() { String::new() } else { format!(" [{}]", values.join(", ")) };
-        lines.push(format!("{}- {}{values}{}", "  ".repeat(depth), reason.text, self.place(reason.think, reason.span)));
+        lines.push(format!(
+            "{}- {}{values}{}",
+            "  ".repeat(depth),
+            reason.text,
+            self.file_and_line(reason.think, reason.span)
+        ));
         reason.reasons.iter().for_each(|inner| self.write(inner, depth + 1, lines));
     }
 
@@ -105,7 +113,7 @@ impl Answer<'_> {
         span.map(|span| self.numbered(think).version.files().locate(span))
     }
 
-    fn place(&self, think: Option<usize>, span: Option<Span>) -> String {
+    fn file_and_line(&self, think: Option<usize>, span: Option<Span>) -> String {
         self.locate(think, span).map(|at| format!("  {}:{}", at.file(), at.line())).unwrap_or_default()
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use etho_compiler::ir::{Behavior, Node, NodeKind, Statement, StatementKind, Subject};
-use etho_scenario::why::{CallKind, Mark, Think};
+use etho_debugger::{CallKind, Mark, Think};
 
 use super::open::choices;
 use crate::exit::Stop;

@@ -24,7 +24,7 @@ impl Understudies {
         let stand_in = |recorded: &Arc<Behavior>| {
             let name = &recorded.schema.name;
             let mut namesakes = self.packs.iter().rev().filter_map(|pack| pack.find(name));
-            let same = namesakes.clone().find(|it| it.schema == recorded.schema && it.program == recorded.program);
+            let same = namesakes.clone().find(|it| it.has_same_code(recorded));
             let edited = || {
                 self.unmatched.insert(name.clone());
                 let newest = namesakes.next()?;

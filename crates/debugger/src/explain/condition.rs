@@ -1,0 +1,196 @@
+//! Explains a value by the operands that decided it.
+
+use std::collections::BTreeSet;
+
+use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Role, Subject, Type, Unary};
+use etho_runtime::TraceKind;
+use etho_scenario::{Datum, joined};
+
+use super::context::Context;
+use super::{Reason, few, words};
+use crate::CallKind;
+use crate::trace::{Seen, element};
+
+/// The most values that one reason names.
+const MOST_VALUES: usize = 12;
+
+impl<'a> Context<'a> {
+    /// Explains an expression that a node evaluated during its tick.
+    pub fn condition_of(self, node: &Node, expr: &'a Expr) -> Option<Reason> {
+        Some(self.condition(Subject::Node(node.id), &self.seen(node, expr)?))
+    }
+
+    /// Explains a value of `owner`'s. Of `&&` and `||`, only the operands that decided count.
+    pub fn condition(self, owner: Subject, seen: &Seen) -> Reason {
+        let (mut decisive, mut rest) = (Vec::new(), vec![seen.clone()]);
+        while let Some(next) = rest.pop() {
+            let mut operands = self.trace.operands(&next);
+            match *next.expr.kind {
+                ExprKind::Binary(Binary::And | Binary::Or, ..) => {
+                    operands.retain(|operand| operand.value == next.value)
+                }
+                ExprKind::Unary(Unary::Not, _) => {}
+                _ => operands.clear(),
+            }
+            if operands.is_empty() {
+                decisive.push(next);
+            }
+            rest.extend(operands.into_iter().rev());
+        }
+        if decisive[0].step == seen.step {
+            return self.fact(owner, seen);
+        }
+        let facts = few(decisive.iter().map(|fact| self.fact(owner, fact)));
+        let whole = self.say(owner, self.stated(owner, seen)).at(seen.expr.span);
+        let summaries = facts.iter().map(|fact| fact.summary.clone());
+        let summary = if facts.len() <= 3 { words::all_of(summaries) } else { whole.summary.clone() };
+        whole.summary(summary).with(facts)
+    }
+
+    fn spelt(self, owner: Subject, seen: &Seen) -> String {
+        self.speller(owner.node()).expr(seen.expr)
+    }
+
+    /// "`hp` is 72".
+    fn stated(self, owner: Subject, seen: &Seen) -> String {
+        format!("`{}` {} {}", self.spelt(owner, seen), self.is(), words::datum(&seen.value))
+    }
+
+    /// A value with those of its operands, and where they came from.
+    fn fact(self, owner: Subject, seen: &Seen) -> Reason {
+        let mut text = self.stated(owner, seen);
+        if let Some(remark) = self.remark(owner, seen).filter(|remark| !remark.is_empty()) {
+            text = format!("{text} ({remark})");
+        }
+        let mut reason = self.say(owner, text).at(seen.expr.span);
+        let mut rest = vec![seen.clone()];
+        while let Some(next) = rest.pop().filter(|_| reason.values.len() < MOST_VALUES) {
+            let name = self.spelt(owner, &next);
+            if reason.values.iter().any(|(known, value)| *known == name && *value == next.value) {
+                continue;
+            }
+            let (bodies, operands): (Vec<_>, Vec<_>) =
+                self.trace.operands(&next).into_iter().partition(|operand| operand.element.is_some());
+            reason.reasons.extend(self.elements(owner, &next, &bodies));
+            reason.reasons.extend(self.origin(owner, &next));
+            let is_told = next.step == seen.step && !operands.is_empty() || next.step.is_none();
+            reason.values.extend((!is_told).then_some((name, next.value)));
+            rest.extend(operands.into_iter().rev());
+        }
+        reason
+    }
+
+    /// What goes in parentheses after a value.
+    fn remark(self, owner: Subject, seen: &Seen) -> Option<String> {
+        let operands = self.trace.operands(seen);
+        Some(match &*seen.expr.kind {
+            ExprKind::Query(query, _) if self.is_unrecorded(*query) => "assumed: the recording lacks an answer".into(),
+            ExprKind::Query(..) if operands.is_empty() => "the game's answer".into(),
+            ExprKind::Query(..) => {
+                format!("the game's answer for {}", joined(operands.iter().map(|it| words::datum(&it.value))))
+            }
+            ExprKind::Function(Function::Chance | Function::Random | Function::RandomInt, _) => "a random draw".into(),
+            ExprKind::Got(event) => {
+                let came = if seen.value.is_true() { "came" } else { "did not come" };
+                format!("`{}` {came} {}", self.behavior.events[*event as usize].name, self.when())
+            }
+            ExprKind::RunAnswer { answer, .. } => {
+                let not = if seen.value.is_true() { "" } else { "not " };
+                format!("the state's `run` {} {not}{}", self.has(), format!("{answer:?}").to_lowercase())
+            }
+            ExprKind::Binary(..) | ExprKind::Unary(..) if seen.expr.ty != Type::Bool => {
+                // The steps of a sum tell less than what went into it.
+                let (mut terms, mut rest) = (Vec::new(), operands);
+                while let Some(next) = rest.pop() {
+                    match *next.expr.kind {
+                        ExprKind::Binary(..) | ExprKind::Unary(..) => rest.extend(self.trace.operands(&next)),
+                        _ => terms.push(self.stated(owner, &next)),
+                    }
+                }
+                let mut told = BTreeSet::new();
+                words::all_of(terms.into_iter().rev().filter(|term| told.insert(term.clone())).take(MOST_VALUES))
+            }
+            ExprKind::Fold { local, .. } => {
+                let list = self.behavior.locals[*local as usize].list as usize;
+                let is_empty = self.think.keys[list] == Datum::List(Vec::new());
+                is_empty.then(|| format!("`{}` {} empty", self.behavior.keys[list].name, self.is()))?
+            }
+            _ => {
+                // Rounding must not make two sides look equal that are not.
+                let literals =
+                    seen.expr.operands().into_iter().filter_map(|side| self.trace.seen(self.behavior, 0, 0..0, side));
+                let sides: Vec<Datum> = literals.chain(operands.iter().cloned()).map(|it| it.value).collect();
+                let looks_alike =
+                    |a: &Datum, b: &Datum| words::datum(a) == words::datum(b) && a.to_string() != b.to_string();
+                let is_close = matches!(&sides[..], [a, b] if looks_alike(a, b));
+                let told = operands.iter().filter(|it| it.element.is_none()).map(|it| match is_close {
+                    true => format!("`{}` {} {}", self.spelt(owner, it), self.is(), it.value),
+                    false => self.stated(owner, it),
+                });
+                words::all_of(told)
+            }
+        })
+    }
+
+    fn is_unrecorded(self, query: u32) -> bool {
+        let name = &self.behavior.queries[query as usize].name;
+        self.think.calls.iter().any(|call| call.kind == CallKind::Query && call.name == *name && call.reply.is_none())
+    }
+
+    /// The rounds of a loop. Of `any` and `all`, only those that decided.
+    fn elements(self, owner: Subject, whole: &Seen, bodies: &[Seen]) -> Vec<Reason> {
+        let is_test = matches!(*whole.expr.kind, ExprKind::Fold { fold: Fold::Any | Fold::All, .. });
+        few(bodies.iter().filter(|body| !is_test || body.value == whole.value).filter_map(|body| {
+            let (list, index) = body.element?;
+            let (value, name) = (element(&self.think.keys, (list, index))?, &self.behavior.keys[list as usize].name);
+            let mut reason = self.condition(owner, body);
+            if reason.values.is_empty() && reason.reasons.len() == 1 {
+                reason = reason.reasons.remove(0);
+            }
+            let reason = Reason { text: format!("for {}, {}", words::element(value), reason.text), ..reason };
+            Some(reason.value(&format!("{name}[{index}]"), value.clone()))
+        }))
+    }
+
+    /// Where a value came from, if not from this think's inputs.
+    fn origin(self, owner: Subject, seen: &Seen) -> Option<Reason> {
+        match *seen.expr.kind {
+            ExprKind::Key(key) => self.last_write(owner, key, &seen.value, seen.step?),
+            ExprKind::Query(query, _) if seen.expr.ty != Type::Bool && self.is_unrecorded(query) => {
+                let text =
+                    format!("the recording lacks an answer to `{}`, so zero is assumed", self.spelt(owner, seen));
+                Some(self.say(owner, text).at(seen.expr.span))
+            }
+            _ => None,
+        }
+    }
+
+    /// When a var or shared key got the value that it has at a step of this think, and from whom.
+    pub fn last_write(self, owner: Subject, key: u32, value: &Datum, step: usize) -> Option<Reason> {
+        let declared = self.behavior.keys.get(key as usize).filter(|it| matches!(it.role, Role::Var | Role::Shared))?;
+        let (name, shown) = (&declared.name, words::datum(value));
+        let holds = |cx: &Self| cx.think.keys[key as usize].matches(value);
+        let written = |cx: Self, end: usize| {
+            let (node, term, wrote) = cx.trace.steps[..end].iter().rev().find_map(|step| match step.kind {
+                TraceKind::Assigned { key: own, term } if own == key => Some((step.node, term, step.value.as_ref()?)),
+                _ => None,
+            })?;
+            let span = cx.trace.symbols.terms.get(term).filter(|_| wrote.matches(value))?.span;
+            Some(cx.say(Subject::Node(node), format!("`{name}` was set to {shown} {}", cx.when())).at(span))
+        };
+        written(self, step).or_else(|| {
+            let first = self.history().skip(1).take_while(holds).last();
+            first.and_then(|first| written(first, first.trace.steps.len())).or_else(|| {
+                let first = first.unwrap_or(self);
+                let text = match (first.history().nth(1), declared.role) {
+                    (None, _) => format!("`{name}` has been {shown} {}", self.so_far()),
+                    (_, Role::Shared) => {
+                        format!("`{name}` was set to {shown} by the squad or the game, {}", first.when())
+                    }
+                    _ => format!("`{name}` was set to {shown} by the game, {}", first.when()),
+                };
+                Some(first.say(owner, text).at(first.behavior.keys[key as usize].span))
+            })
+        })
+    }
+}

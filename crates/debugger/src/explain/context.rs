@@ -1,0 +1,137 @@
+//! The think that is being explained, with access to the thinks before it.
+
+use etho_compiler::ir::{Behavior, Expr, Node, NodeKind, Subject};
+use etho_compiler::spell::Speller;
+use etho_runtime::Status;
+
+use super::{Reason, words};
+use crate::Think;
+use crate::trace::{Seen, Trace, Visit};
+
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    /// The thinks before this one.
+    earlier: &'a [Think],
+    pub think: &'a Think,
+    pub behavior: &'a Behavior,
+    pub trace: &'a Trace,
+    /// It is not the think that was asked about.
+    pub is_past: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(thinks: &'a [Think], index: usize) -> Self {
+        let think = &thinks[index];
+        Self { earlier: &thinks[..index], think, behavior: &think.behavior, trace: &think.trace, is_past: false }
+    }
+
+    /// This think and those before it, the latest first, as far back as subjects mean the same.
+    pub fn history(self) -> impl Iterator<Item = Self> {
+        let earlier =
+            (0..self.earlier.len()).rev().map(move |index| Self { is_past: true, ..Self::new(self.earlier, index) });
+        [self]
+            .into_iter()
+            .chain(earlier.take_while(move |it| it.trace.symbols.structure_hash == self.trace.symbols.structure_hash))
+    }
+
+    /// The last think before this one that ticked a node.
+    pub fn last_tick(self, node: &Node) -> Option<Self> {
+        self.history().skip(1).find(|cx| cx.visit(node).is_some())
+    }
+
+    /// The think at which a node that this one has ticked started.
+    pub fn start_of(self, node: &Node) -> Option<Self> {
+        self.history().find(|cx| cx.visit(node).is_some_and(|visit| visit.is_fresh))
+    }
+
+    /// "at 2.5 s".
+    pub fn when(self) -> String {
+        if self.is_past { format!("at {}", words::seconds(self.think.now)) } else { "in this think".into() }
+    }
+
+    /// "before 2.5 s", for something that happened before the earliest think that is kept.
+    pub fn long_ago(self) -> String {
+        format!("before {}", words::seconds(self.history().last().unwrap_or(self).think.now))
+    }
+
+    /// "since the spawn" or "since 2.5 s", for something that has happened in no think that is kept.
+    pub fn so_far(self) -> String {
+        let first = self.history().last().unwrap_or(self);
+        if first.trace.is_first {
+            "since the spawn".into()
+        } else {
+            format!("since {}", words::seconds(first.think.now))
+        }
+    }
+
+    /// Picks the present or the past tense.
+    pub fn tense(self, present: &'static str, past: &'static str) -> &'static str {
+        if self.is_past { past } else { present }
+    }
+
+    pub fn is(self) -> &'static str {
+        self.tense("is", "was")
+    }
+
+    pub fn has(self) -> &'static str {
+        self.tense("has", "had")
+    }
+
+    /// The time from this think to a deadline.
+    pub fn left(self, deadline: u64) -> String {
+        words::seconds(deadline.saturating_sub(self.think.now))
+    }
+
+    /// A reason that is its own root cause.
+    pub fn say(self, subject: Subject, text: impl Into<String>) -> Reason {
+        let (text, think) = (text.into(), self.is_past.then_some(self.think.number));
+        let subject = if let Subject::State(machine, 0) = subject { Subject::Node(machine) } else { subject };
+        let (span, subject) = (self.behavior.span_of(subject), Some(subject));
+        Reason { summary: text.clone(), text, span, subject, think, ..Reason::default() }
+    }
+
+    pub fn say_of(self, node: &Node, text: impl Into<String>) -> Reason {
+        self.say(Subject::Node(node.id), text)
+    }
+
+    /// A node of this think's version.
+    pub fn node(self, id: u32) -> &'a Node {
+        self.behavior.node(id).expect("a subject is checked first, and versions with one structure have the same nodes")
+    }
+
+    /// The nodes from the root down to this one.
+    pub fn path(self, id: u32) -> Vec<&'a Node> {
+        let below = |node: &&'a Node| node.children().into_iter().rfind(|child| node.id != id && child.id <= id);
+        std::iter::successors(self.behavior.root.as_ref(), below).collect()
+    }
+
+    pub fn visit(self, node: &Node) -> Option<&'a Visit> {
+        self.trace.visit(node.id)
+    }
+
+    pub fn status(self, node: &Node) -> Option<Status> {
+        self.visit(node).map(|visit| visit.status)
+    }
+
+    /// The children that this think has ticked.
+    pub fn ticked(self, node: &Node) -> Vec<&Node> {
+        node.children().into_iter().filter(|child| self.visit(child).is_some()).collect()
+    }
+
+    /// What an expression of a node came to during the node's tick.
+    pub fn seen(self, node: &Node, expr: &'a Expr) -> Option<Seen<'a>> {
+        self.trace.seen(self.behavior, node.id, self.trace.stretch(node.id), expr)
+    }
+
+    pub fn deadline(self, node: &Node) -> Option<u64> {
+        self.trace.deadline(node.id, self.trace.stretch(node.id))
+    }
+
+    pub fn speller(self, node: u32) -> Speller<'a> {
+        self.path(node).into_iter().fold(Speller::new(self.behavior), |speller, node| match &node.kind {
+            NodeKind::Machine(machine) => speller.machine(machine),
+            NodeKind::Planner(planner) => speller.planner(planner),
+            _ => speller,
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! Why a planner pursues a goal and takes a step, or does not.
+
+use etho_compiler::ir::{Node, NodeKind, Planner, Subject};
+use etho_runtime::{Status, TraceKind};
+
+use super::context::Context;
+use super::{Reason, few, words};
+use crate::trace::Search;
+use crate::{Mark, Plan};
+
+/// A planner in one think.
+#[derive(Clone, Copy)]
+pub(super) struct PlannerContext<'a> {
+    pub cx: Context<'a>,
+    pub node: &'a Node,
+    pub planner: &'a Planner,
+}
+
+impl<'a> Context<'a> {
+    pub fn in_planner(self, node: &'a Node, planner: &'a Planner) -> PlannerContext<'a> {
+        PlannerContext { cx: self, node, planner }
+    }
+}
+
+impl<'a> PlannerContext<'a> {
+    pub fn goal(self, goal: u32) -> Subject {
+        Subject::Goal(self.node.id, goal)
+    }
+
+    pub fn action(self, action: u32) -> Subject {
+        Subject::Action(self.node.id, action)
+    }
+
+    /// "`lift`".
+    pub fn name(self, action: u32) -> String {
+        format!("`{}`", self.planner.actions.get(action as usize).map_or("", |action| &action.name))
+    }
+
+    /// "`lift`, `throw`".
+    pub fn steps(self, plan: &[u32]) -> String {
+        let shown = plan.iter().take(12).map(|&action| self.name(action));
+        shown.chain((plan.len() > 12).then(|| "…".into())).collect::<Vec<_>>().join(" → ")
+    }
+
+    fn goals(self) -> std::ops::Range<u32> {
+        0..self.planner.goals.len() as u32
+    }
+
+    fn plan(self) -> Option<&'a Plan> {
+        self.cx.think.plans.iter().find(|plan| plan.node == self.node.id)
+    }
+
+    /// The goal that won this think, even if it has been met or given up since.
+    fn pursued(self) -> Option<u32> {
+        let has_stepped = !self.cx.ticked(self.node).is_empty();
+        let goes_on = |&goal: &u32| {
+            let is_met = self.cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded);
+            self.cx.trace.was_active(self.goal(goal)) && (has_stepped || is_met)
+        };
+        let adopted = self.cx.trace.adoption(self.node.id).map(|(goal, _)| goal);
+        adopted.or(self.plan().map(|plan| plan.goal)).or_else(|| self.goals().find(goes_on))
+    }
+
+    /// The think at which the plan for the pursued goal was adopted, and its search.
+    fn adoption(self) -> Option<(Self, u32, &'a Search)> {
+        let (cx, (goal, search)) = self.cx.history().find_map(|cx| Some((cx, cx.trace.adoption(self.node.id)?)))?;
+        let node = cx.node(self.node.id);
+        let NodeKind::Planner(planner) = &node.kind else { return None };
+        (Some(goal) == self.pursued()).then_some((cx.in_planner(node, planner), goal, search))
+    }
+
+    /// The last event of this think about the search for a goal.
+    fn search_for(self, wanted: u32) -> Option<(usize, TraceKind)> {
+        self.cx.trace.during(self.node.id).rfind(|(_, kind)| {
+            matches!(*kind, TraceKind::SearchFailed { goal, .. } | TraceKind::SearchPending { goal } if goal == wanted)
+        })
+    }
+
+    pub fn about_goal(self, goal: u32, mark: Option<Mark>) -> Vec<Reason> {
+        match mark {
+            Some(Mark::Active) => self.why_pursued(goal),
+            Some(Mark::Succeeded) => Vec::from_iter(self.want(goal)),
+            _ => vec![self.why_not_pursued(goal)],
+        }
+    }
+
+    pub fn about_action(self, action: u32, mark: Option<Mark>) -> Vec<Reason> {
+        let run = &self.planner.actions[action as usize].run;
+        match mark {
+            _ if self.cx.visit(run).is_none() => vec![self.why_not_run(action)],
+            Some(Mark::Failed) => vec![self.cx.failure(run), self.step(action)],
+            Some(Mark::Aborted) => vec![self.cx.why_aborted(run), self.step(action)],
+            _ => vec![self.step(action)],
+        }
+    }
+
+    fn want(self, goal: u32) -> Option<Reason> {
+        Some(self.cx.condition(self.goal(goal), &self.cx.seen(self.node, &self.planner.goals[goal as usize].want)?))
+    }
+
+    fn when(self, goal: u32) -> Option<(bool, Reason)> {
+        let seen = self.cx.seen(self.node, self.planner.goals[goal as usize].when.as_ref()?)?;
+        Some((seen.value.is_true(), self.cx.condition(self.goal(goal), &seen)))
+    }
+
+    /// Why a goal is the one that is pursued.
+    fn why_pursued(self, goal: u32) -> Vec<Reason> {
+        let (cx, mut reasons) = (self.cx, Vec::from_iter(self.when(goal).map(|(_, reason)| reason)));
+        if cx.think.mark(self.goal(goal)) != Some(Mark::Succeeded) {
+            let text = format!("it {} not met yet", cx.is());
+            reasons.push(cx.say(self.goal(goal), text).because_of(self.want(goal)));
+        }
+        reasons.extend(few((0..goal).map(|earlier| self.why_not_pursued(earlier))));
+        reasons.extend(self.search_for(goal).map(|_| self.why_not_pursued(goal)));
+        reasons
+    }
+
+    /// Why a planner succeeded or is running.
+    pub fn why_not_failed(self) -> Vec<Reason> {
+        match self.pursued().filter(|_| self.cx.status(self.node) == Some(Status::Running)) {
+            Some(goal) => {
+                let text = format!("{} {} pursued", self.cx.title(self.goal(goal)), self.cx.is());
+                vec![self.cx.say(self.goal(goal), text).with(self.why_pursued(goal))]
+            }
+            None => few(self.goals().map(|goal| self.why_not_pursued(goal))),
+        }
+    }
+
+    /// Why a planner failed.
+    pub fn no_goal(self) -> Reason {
+        let mut goals: Vec<u32> = self.goals().collect();
+        goals.sort_by_key(|&goal| self.search_for(goal).is_none());
+        let mut reasons = few(goals.into_iter().map(|goal| self.why_not_pursued(goal)));
+        if reasons.len() == 1 {
+            return reasons.remove(0);
+        }
+        self.cx
+            .say_of(self.node, format!("{} {} no goal to pursue", self.cx.name(self.node), self.cx.has()))
+            .because_of(reasons)
+    }
+
+    /// Why no step is taken for a goal.
+    fn why_not_pursued(self, goal: u32) -> Reason {
+        let (cx, title) = (self.cx, self.cx.title(self.goal(goal)));
+        let say = |text: String| cx.say(self.goal(goal), text);
+        let is_pending = |&other: &u32| matches!(self.search_for(other), Some((_, TraceKind::SearchPending { .. })));
+        let reason = match (self.when(goal), self.search_for(goal)) {
+            (Some((false, when)), _) => say(format!("{title} {} not apply", cx.tense("does", "did"))).because(when),
+            (_, Some((step, TraceKind::SearchFailed { outcome, .. }))) => {
+                self.failed_search(goal, outcome, cx.trace.search(step))
+            }
+            (_, Some(_)) => say(format!("the search for {title} has been put off, and is not over")),
+            _ if cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => {
+                say(format!("{title} {} met", cx.is())).with(self.want(goal))
+            }
+            _ => match (self.pursued().filter(|&other| other < goal), (0..goal).find(is_pending)) {
+                (Some(other), _) => {
+                    let text =
+                        format!("{} is listed before {title}, and {} priority", cx.title(self.goal(other)), cx.has());
+                    cx.say(self.goal(other), text).with(self.when(other).map(|(_, reason)| reason))
+                }
+                (_, Some(other)) => {
+                    say(format!("the search for {}, which comes first, is not over", cx.title(self.goal(other))))
+                }
+                _ => say(format!("{title} was dropped when the planner was aborted")),
+            },
+        };
+        reason.with(self.why_broken(goal))
+    }
+
+    /// The plan that this think found broken.
+    fn why_broken(self, goal: u32) -> Option<Reason> {
+        Some(self.broken_plan(
+            goal,
+            self.cx.trace.search(self.cx.trace.last(self.node.id, TraceKind::PlanBroken { goal })?)?,
+        ))
+    }
+
+    /// Why an action's `run` was ticked.
+    pub fn step(self, action: u32) -> Reason {
+        let (cx, name) = (self.cx, self.name(action));
+        let Some(goal) = self.pursued() else {
+            return cx.say(self.action(action), format!("{name} is a step of the plan"));
+        };
+        let title = cx.title(self.goal(goal));
+        let adopted = match self.adoption() {
+            Some((then, _, search)) => {
+                let (steps, cost) = (then.steps(&search.inquiry.plan), words::number(search.inquiry.cost() as f32));
+                let text =
+                    format!("the plan {steps} was adopted {}, as the cheapest, at a cost of {cost}", then.cx.when());
+                then.cx.say(self.goal(goal), text).with(then.why_broken(goal))
+            }
+            None => cx.say(self.goal(goal), format!("the plan was adopted {}", cx.long_ago())),
+        };
+        let pursued = cx.say(self.goal(goal), format!("{title} {} pursued", cx.is())).with(self.why_pursued(goal));
+        let text = format!("{name} {} the present step of the plan for {title}", cx.is());
+        cx.say(self.action(action), text).with([adopted]).with((!pursued.reasons.is_empty()).then_some(pursued))
+    }
+
+    /// Why an action's `run` was not ticked.
+    pub fn why_not_run(self, action: u32) -> Reason {
+        let (cx, name) = (self.cx, self.name(action));
+        let say = |text: String| cx.say(self.action(action), text);
+        let Some(goal) = self.pursued().filter(|&goal| self.search_for(goal).is_none()) else {
+            let searches = self.goals().filter_map(|goal| cx.trace.search(self.search_for(goal)?.0));
+            let mut own =
+                searches.filter(|it| !it.survey().actions[action as usize].can_run).map(|it| self.obstacle(action, it));
+            // The first is the headline: a goal that the action could serve, and that wants a plan.
+            let mut goals: Vec<u32> = self.goals().collect();
+            goals.sort_by_key(|&goal| {
+                (!self.writes(action, &self.planner.goals[goal as usize].want), self.search_for(goal).is_none())
+            });
+            let reason = say(format!("there {} no plan", cx.is()))
+                .because_of(goals.into_iter().map(|goal| self.why_not_pursued(goal)));
+            return match own.next() {
+                Some(own) if reason.mentions(&own.text) => reason.summary(own.summary),
+                Some(own) => reason.because(own),
+                None => reason,
+            };
+        };
+        let title = cx.title(self.goal(goal));
+        let present = (0..).zip(&self.planner.actions).find(|(_, it)| cx.visit(&it.run).is_some());
+        let reason = match (self.plan().filter(|plan| plan.steps.contains(&action)), present, self.adoption()) {
+            (Some(plan), Some((present, it)), _) if cx.status(&it.run) == Some(Status::Running) => say(format!(
+                "{name} {} a later step of the plan {}, and {} {} not over",
+                cx.is(),
+                self.steps(&plan.steps),
+                self.name(present),
+                cx.is()
+            )),
+            (Some(plan), ..) if plan.steps[0] == action => {
+                say(format!("{name} {} the next step, and waits for the next think", cx.is()))
+            }
+            (Some(plan), ..) => say(format!("{name} {} a later step of the plan {}", cx.is(), self.steps(&plan.steps))),
+            (_, _, Some((then, _, search))) if !search.inquiry.plan.contains(&action) => {
+                then.passed_over(action, goal, search)
+            }
+            (_, Some((present, it)), _) if cx.status(&it.run) == Some(Status::Failure) => {
+                say(format!("the step {} failed, and the plan was dropped", self.name(present)))
+                    .with([cx.failure(&it.run)])
+            }
+            _ if cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => self.why_not_pursued(goal),
+            (_, _, Some(_)) => {
+                let done = cx.history().find(|it| it.think.mark(self.action(action)) == Some(Mark::Succeeded));
+                match done.filter(|_| self.plan().is_some()) {
+                    Some(done) => done.say(
+                        self.action(action),
+                        format!("{name} was done {}, and the plan has moved on", done.when()),
+                    ),
+                    None => say(format!("the plan for {title} was dropped before its turn")),
+                }
+            }
+            _ => say(format!("{name} is not in the plan for {title}, which was adopted {}", cx.long_ago())),
+        };
+        let position = self.plan().and_then(|plan| Some((plan, plan.steps.iter().position(|&step| step == action)?)));
+        let reason = match position.and_then(|(plan, position)| self.failing_need(action, &plan.steps[..position])) {
+            Some(need) => {
+                let summary = format!("{}; and {}", reason.summary, need.summary);
+                reason.summary(summary).with([need])
+            }
+            None => reason,
+        };
+        let serves = |&other: &u32| other != goal && self.writes(action, &self.planner.goals[other as usize].want);
+        reason.with(few(self.goals().filter(serves).map(|other| self.why_not_pursued(other))))
+    }
+}

@@ -1,0 +1,301 @@
+//! Why a tick got to a node, or what kept it away.
+
+use etho_compiler::ir::{Choice, Node, NodeKind, Subject};
+use etho_runtime::{Status, TraceKind};
+use etho_scenario::Datum;
+
+use super::context::Context;
+use super::{Reason, few, words};
+use crate::Mark;
+
+impl<'a> Context<'a> {
+    pub fn about_node(self, node: &'a Node, mark: Option<Mark>) -> Vec<Reason> {
+        match mark {
+            _ if self.visit(node).is_none() => {
+                let mut reasons = vec![self.why_not_reached(node)];
+                reasons.extend(self.last_run(node, mark));
+                reasons
+            }
+            Some(Mark::Aborted) => vec![self.why_aborted(node)],
+            Some(Mark::Failed) => vec![self.failure(node)],
+            _ => {
+                let (own, above) = (self.why_not_failed(node), self.why_reached(node));
+                // Of a leaf that does something, one wants to know why it was reached; of the rest, how it decided.
+                let is_busy =
+                    matches!(node.kind, NodeKind::Action(..) | NodeKind::Wait(_)) || mark == Some(Mark::Active);
+                let mut reasons = if is_busy { [above, own] } else { [own, above] }.concat();
+                if reasons.iter().all(|reason| reason.summary.is_empty()) {
+                    let text = if node.id == 0 { "it is the root" } else { "nothing stands before it" };
+                    reasons.insert(0, self.say_of(node, text));
+                }
+                reasons.extend(self.age(node));
+                reasons
+            }
+        }
+    }
+
+    fn age(self, node: &Node) -> Option<Reason> {
+        Some(match self.start_of(node) {
+            Some(start) if !start.is_past => return None,
+            Some(start) => start.say_of(node, format!("it started {}", start.when())).aside(),
+            None => self.say_of(node, format!("it started {}", self.long_ago())).aside(),
+        })
+    }
+
+    fn last_run(self, node: &Node, mark: Option<Mark>) -> Option<Reason> {
+        let last = self.last_tick(node).filter(|_| mark.is_none())?;
+        Some(last.say_of(node, format!("it was last reached {}", last.when())).aside())
+    }
+
+    /// What let the tick through at each node above this one, the innermost first.
+    pub fn why_reached(self, node: &Node) -> Vec<Reason> {
+        self.path(node.id).windows(2).rev().flat_map(|pair| self.why_ticked(pair[0], pair[1])).collect()
+    }
+
+    /// Why `parent` ticked `child`, where it had a choice.
+    pub fn why_ticked(self, parent: &'a Node, child: &Node) -> Vec<Reason> {
+        use NodeKind::*;
+        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
+        let earlier = || parent.children().into_iter().take(position).rev().filter_map(|it| self.last_outcome(it));
+        let name = self.name(parent);
+        Vec::from_iter(match &parent.kind {
+            Sequence(_) | ReactiveSequence(_) if position > 0 => {
+                let text = format!("the steps before it in {name} succeeded");
+                return if position == 1 {
+                    earlier().collect()
+                } else {
+                    vec![self.say_of(parent, text).because_of(earlier())]
+                };
+            }
+            Selector(_) | ReactiveSelector(_) if position == 1 => {
+                earlier().next().map(|it| Reason { text: format!("earlier in {name}, {}", it.text), ..it })
+            }
+            Selector(_) | ReactiveSelector(_) if position > 0 => {
+                let reason =
+                    self.say_of(parent, format!("every branch before it in {name} failed")).because_of(earlier());
+                let summaries =
+                    reason.reasons.iter().rev().map(|it| it.summary.clone()).filter(|summary| !summary.is_empty());
+                let summary = if (1..=2).contains(&reason.reasons.len()) {
+                    words::all_of(summaries)
+                } else {
+                    reason.text.clone()
+                };
+                Some(reason.summary(summary))
+            }
+            Guard { when, .. } => self.condition_of(parent, when),
+            If { .. } => Some(self.branching(parent)),
+            Random(_) => Some(self.draw(parent, None)),
+            Claim { token, .. } => {
+                let token = &self.behavior.tokens[*token as usize].name;
+                Some(self.say_of(parent, format!("the agent {} the token `{token}`", self.tense("holds", "held"))))
+            }
+            Machine(machine) => self
+                .in_machine(parent, machine)
+                .state_of_run(child)
+                .map(|it| self.in_machine(parent, machine).entry(it)),
+            Utility(utility) => self.in_utility(parent, utility).choice(),
+            Planner(planner) => Some(self.in_planner(parent, planner).step(position as u32)),
+            _ => None,
+        })
+    }
+
+    /// What kept the tick from a node: the innermost ancestor that it did reach.
+    pub fn why_not_reached(self, node: &Node) -> Reason {
+        let path = self.path(node.id);
+        let Some(last) = path.iter().rposition(|node| self.visit(node).is_some()).filter(|&last| last + 1 < path.len())
+        else {
+            return self.say_of(node, format!("{} was not reached", self.name(node)));
+        };
+        let cause = self.why_not_ticked(path[last], path[last + 1]);
+        let is_named = |node: &&&Node| matches!(node.kind, NodeKind::Named(..) | NodeKind::Tree { .. });
+        match path[last + 1..path.len() - 1].iter().find(is_named) {
+            Some(outer) => {
+                self.say_of(outer, format!("it is in {}, which was not reached", self.name(outer))).because(cause)
+            }
+            None => cause,
+        }
+    }
+
+    /// Why `parent`, which was ticked, did not tick `child`.
+    pub fn why_not_ticked(self, parent: &'a Node, child: &'a Node) -> Reason {
+        use NodeKind::*;
+        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
+        let (name, say) = (self.name(parent), |text: String| self.say_of(parent, text));
+        let count = |expr| self.condition_of(parent, expr).filter(|it| !it.values.is_empty());
+        match &parent.kind {
+            Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) => self.passed_over(parent, child),
+            Parallel(_) | Race(_) | Quorum { .. } => self.skipped_in_parallel(parent, child),
+            Random(_) => self.draw(parent, Some(position)),
+            If { .. } => self.branching(parent),
+            Guard { when, .. } => say(format!("the `when` of {name} {} not hold", self.tense("does", "did")))
+                .because_of(self.condition_of(parent, when)),
+            Repeat { times: Some(times), .. } | Retry { times: Some(times), .. } => {
+                say(format!("{name} {} no rounds to make", self.has())).with(count(times))
+            }
+            Timeout { .. } => match self.deadline(parent) {
+                Some(deadline) => say(format!("{name} ran out at {}", words::seconds(deadline))),
+                None => say(format!("{name} ran out")),
+            },
+            Cooldown { key, .. } => self.cooling(parent, child, key.as_deref()),
+            Once(_) => {
+                say(format!("{name} has had its one turn, and repeats the answer")).with(self.last_outcome(child))
+            }
+            Claim { token, .. } => self.token(parent, *token),
+            Machine(machine) => {
+                let machine = self.in_machine(parent, machine);
+                machine
+                    .state_of_run(child)
+                    .map_or_else(|| machine.active_states(), |state| machine.why_run_not_ticked(state))
+            }
+            Utility(utility) => self.in_utility(parent, utility).why_not_chosen(position as u32),
+            Planner(planner) => self.in_planner(parent, planner).why_not_run(position as u32),
+            _ => say(format!("{name} did not get to it")),
+        }
+    }
+
+    /// In a sequence or a selector.
+    fn passed_over(self, parent: &'a Node, child: &Node) -> Reason {
+        let (name, is) = (self.name(parent), self.is());
+        let is_selector = matches!(parent.kind, NodeKind::Selector(_) | NodeKind::ReactiveSelector(_));
+        let Some(&stop) = self.ticked(parent).last() else {
+            return self.say_of(parent, format!("{name} did not get to it"));
+        };
+        let lead = self.lead(stop);
+        if stop.id > child.id {
+            let text = format!("{name} {is} past it, at {lead}");
+            let hint =
+                "a `Selector` does not look at earlier branches while a later one runs, as a `ReactiveSelector` does";
+            let hint = is_selector.then(|| self.say_of(parent, hint));
+            return self.say_of(parent, text).with(self.last_outcome(child)).with(hint);
+        }
+        let (text, summary) = match (self.status(stop), is_selector) {
+            (Some(Status::Failure), _) => {
+                return self.say_of(stop, format!("an earlier step of {name} failed")).because(self.failure(stop));
+            }
+            (Some(Status::Success), _) => {
+                (format!("{lead} comes earlier in {name}, and succeeded"), format!("{lead} came first"))
+            }
+            (_, true) => {
+                (format!("{lead} comes earlier in {name}, and {is} running"), format!("{lead} {} priority", self.has()))
+            }
+            (_, false) => (
+                format!("{name} {is} still at an earlier step, {lead}"),
+                format!("{lead} comes first and {is} not over"),
+            ),
+        };
+        let causes = self.why_not_failed(stop);
+        let cause = causes.iter().find(|it| is_selector && !it.summary.is_empty());
+        let summary = cause.map_or_else(|| summary.clone(), |cause| format!("{summary}, as {}", cause.summary));
+        self.say_of(stop, text).summary(summary).with(causes)
+    }
+
+    /// Among children that run side by side.
+    fn skipped_in_parallel(self, parent: &'a Node, child: &Node) -> Reason {
+        let name = self.name(parent);
+        let is_fresh = self.visit(parent).is_some_and(|visit| visit.is_fresh);
+        let has_ended = !is_fresh && !self.trace.was_active(Subject::Node(child.id));
+        match (self.ticked(parent).last(), &parent.kind) {
+            _ if has_ended => {
+                let text = format!("{} has ended, and {name} ticks only its unfinished children", self.name(child));
+                self.say_of(parent, text).with(self.last_outcome(child))
+            }
+            (Some(stop), _) => {
+                self.say_of(parent, format!("{name} was decided before its turn")).because_of(self.last_outcome(stop))
+            }
+            (None, NodeKind::Quorum { need, .. }) => self
+                .say_of(parent, format!("the `need` of {name} decided it at once"))
+                .with(self.condition_of(parent, need)),
+            (None, _) => self.say_of(parent, format!("{name} did not get to it")),
+        }
+    }
+
+    fn branching(self, node: &Node) -> Reason {
+        let Some(start) = self.start_of(node) else {
+            return self
+                .say_of(node, format!("{} chose its branch when it started, {}", self.name(node), self.long_ago()));
+        };
+        let node = start.node(node.id);
+        let NodeKind::If { when, .. } = &node.kind else { return start.say_of(node, "it chose") };
+        let branch = if start.seen(node, when).is_some_and(|it| it.value.is_true()) { "`then`" } else { "`else`" };
+        let once = if start.is_past { format!(" when it started, {}", start.when()) } else { String::new() };
+        let text = format!("{} chose {branch}{once}", start.name(node));
+        let reason = start.say_of(node, &text).because_of(start.condition_of(node, when));
+        if start.is_past { reason.summary_after(&text) } else { reason }
+    }
+
+    /// The draw of a `Random`: why it went as it did, or not to the child at `loser`.
+    fn draw(self, node: &Node, loser: Option<usize>) -> Reason {
+        let Some(start) = self.start_of(node) else {
+            return self.say_of(node, format!("{} made its draw {}", self.name(node), self.long_ago()));
+        };
+        let node = start.node(node.id);
+        let choices: &[Choice] = if let NodeKind::Random(choices) = &node.kind { choices } else { &[] };
+        let weight = |position: usize| start.seen(node, &choices[position].weight).map_or(0.0, |it| it.number());
+        let rest = |position: usize| {
+            start.trace.during(node.id).find_map(|(_, kind)| match kind {
+                TraceKind::Resting { child, draws: draws @ 1.. } if child as usize == position => Some(draws),
+                _ => None,
+            })
+        };
+        let (name, when) = (start.name(node), start.when());
+        let Some(drawn) = choices.iter().position(|choice| start.visit(&choice.run).is_some()) else {
+            let weights = choices.iter().filter_map(|choice| start.condition_of(node, &choice.weight));
+            return start
+                .say_of(node, format!("no child of {name} {} a positive weight", start.has()))
+                .with(few(weights));
+        };
+        let own = loser.unwrap_or(drawn);
+        let takes_part = |&it: &usize| weight(it) > 0.0 && rest(it).is_some() == rest(drawn).is_some();
+        let total: f32 = (0..choices.len()).filter(takes_part).map(weight).sum();
+        let odds = match rest(own) {
+            _ if takes_part(&own) => {
+                format!("had odds of {} in {}", words::number(weight(own)), words::number(total))
+            }
+            Some(draws) if weight(own) > 0.0 => format!("had {draws} more to sit out, by its `rest`"),
+            _ => format!("had a `weight` of {}", words::number(weight(own))),
+        };
+        let winner = start.name(&choices[drawn].run);
+        let whose = loser.map_or("which".into(), |loser| format!("and {}", start.name(&choices[loser].run)));
+        let weighing = start.condition_of(node, &choices[own].weight).filter(|it| !it.values.is_empty());
+        start.say_of(node, format!("{when}, {name} drew {winner}, {whose} {odds}")).with(weighing)
+    }
+
+    fn cooling(self, node: &Node, child: &Node, key: Option<&str>) -> Reason {
+        let left = self.deadline(node).map_or("time".into(), |deadline| self.left(deadline));
+        let reason = self.say_of(
+            node,
+            match child.kind {
+                NodeKind::Action(..) | NodeKind::Named(..) | NodeKind::Tree { .. } => {
+                    format!("{} {} cooling down, with {left} left", self.name(child), self.is())
+                }
+                _ => format!("{} {} {left} left", self.name(node), self.has()),
+            },
+        );
+        if let Some(key) = key {
+            return reason.with([self.say_of(node, format!("all cooldowns with the key `{key}` share that deadline"))]);
+        }
+        let used = self.history().skip(1).find(|cx| cx.think.mark(Subject::Node(child.id)).is_some());
+        reason.with(used.map(|used| used.say_of(child, format!("{} was last used {}", used.name(child), used.when()))))
+    }
+
+    fn token(self, node: &Node, token: u32) -> Reason {
+        let token = &self.behavior.tokens[token as usize];
+        if self.status(node) == Some(Status::Running) {
+            let text =
+                format!("the agent has asked for the token `{}`, and tokens are handed out after the tick", token.name);
+            return self.say_of(node, text);
+        }
+        let holders =
+            self.trace.holders.iter().filter(|(name, _)| *name == token.name).flat_map(|(_, holders)| holders);
+        let names = holders.map(|&entity| entity.map_or("an agent".into(), |_| Datum::Entity(entity).to_string()));
+        let holders = words::all_of(names.take(super::MOST));
+        let text = match (token.count, holders.is_empty()) {
+            (_, true) => format!("no `{}` token was left over at the last hand-out", token.name),
+            (1, _) => format!("the squad's one `{}` token {} held by {holders}", token.name, self.is()),
+            (count, _) => {
+                format!("all {count} `{}` tokens {} held, by {holders}", token.name, self.tense("are", "were"))
+            }
+        };
+        self.say_of(node, text)
+    }
+}

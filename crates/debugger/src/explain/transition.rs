@@ -1,0 +1,229 @@
+//! Why a transition was taken, or was not.
+
+use std::collections::BTreeSet;
+
+use etho_compiler::ir::{Expr, Subject, Transition, Trigger};
+use etho_compiler::suggest::listing;
+use etho_runtime::TraceKind;
+
+use super::context::Context;
+use super::machine::MachineContext;
+use super::{Reason, words};
+use crate::Mark;
+
+impl<'a> MachineContext<'a> {
+    fn transition(self, source: u32, position: u32) -> (Subject, &'a Transition) {
+        let transition = &self.machine.states[source as usize].transitions[position as usize];
+        (Subject::Transition(self.node.id, source, position), transition)
+    }
+
+    pub fn about_transition(self, state: u32, transition: u32) -> Reason {
+        let subject = Subject::Transition(self.node.id, state, transition);
+        let Some(step) = self.cx.trace.last(self.node.id, TraceKind::TransitionTaken { state, transition }) else {
+            return self.why_not_taken(state, transition, &mut BTreeSet::new(), 3);
+        };
+        let mut triggers = self.triggers(step, state, transition);
+        match triggers.len() {
+            0 => self.cx.say(subject, "it has no condition"),
+            1 => triggers.remove(0),
+            _ => {
+                let summary = words::all_of(triggers.iter().map(|it| it.summary.clone()));
+                self.cx.say(subject, "all that it asks for holds").summary(summary).with(triggers)
+            }
+        }
+    }
+
+    /// What enabled the transition that was taken at a step.
+    pub fn triggers(self, taken: usize, state: u32, transition: u32) -> Vec<Reason> {
+        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(state, transition));
+        let enabled =
+            cx.trace.within(id, 0..taken).rfind(|it| it.1 == TraceKind::TransitionEnabled { state, transition });
+        let Some((step, _)) = enabled else { return Vec::new() };
+        let trigger = match &written.trigger {
+            Trigger::Event { .. } => self.current_event(step).map(|event| cx.say(subject, format!("`{event}` came"))),
+            Trigger::Polled { after: Some(after) } => {
+                Some(cx.say(subject, format!("{} {} up", self.after(state, after), cx.is())))
+            }
+            _ => None,
+        };
+        trigger.into_iter().chain(self.guard(step, state, transition)).collect()
+    }
+
+    /// "the `after: 5` of state `idle`".
+    fn after(self, source: u32, seconds: &Expr) -> String {
+        format!("the `after: {}` of {}", self.cx.speller(self.node.id).expr(seconds), self.title(source))
+    }
+
+    /// The `when` that led up to a step.
+    fn guard(self, step: usize, source: u32, position: u32) -> Option<Reason> {
+        let (cx, (subject, written)) = (self.cx, self.transition(source, position));
+        let seen = cx.trace.seen(cx.behavior, self.node.id, cx.trace.leading_to(step), written.when.as_ref()?)?;
+        Some(cx.condition(subject, &seen))
+    }
+
+    /// The event that the machine was handling at a step.
+    fn current_event(self, step: usize) -> Option<String> {
+        self.cx.trace.within(self.node.id, 0..step).rev().find_map(|(_, kind)| match kind {
+            TraceKind::Heard { event } => {
+                let name = &self.cx.behavior.events.get(event as usize)?.name;
+                // Otherwise it may be a raised one, or another of the same name, with another payload.
+                let times = self.cx.trace.during(self.node.id).filter(|it| it.1 == kind).count();
+                let is_sure = times == 1 && self.cx.visit(self.node).is_some_and(|visit| !visit.is_fresh);
+                let delivered = self.cx.think.events.iter().find(|it| it.name == *name && is_sure);
+                Some(delivered.map_or(name.clone(), ToString::to_string))
+            }
+            TraceKind::HeardDone { state } => {
+                Some(format!("done.state.{}", self.machine.states.get(state as usize)?.name))
+            }
+            _ => None,
+        })
+    }
+
+    /// A transition that was not taken, with what hindered it.
+    pub fn refusal(self, source: u32, position: u32, met: &mut BTreeSet<u32>, hops: usize) -> Reason {
+        let subject = Subject::Transition(self.node.id, source, position);
+        let reason = self.cx.say(subject, format!("{} was not taken", self.cx.title(subject)));
+        reason.because(self.why_not_taken(source, position, met, hops))
+    }
+
+    fn why_not_taken(self, source: u32, position: u32, met: &mut BTreeSet<u32>, hops: usize) -> Reason {
+        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(source, position));
+        if let Some(reason) = self.verdict(source, position) {
+            return reason;
+        } else if source != 0 && cx.think.mark(self.subject(source)).is_none() {
+            return self.why_inactive(source, met, hops);
+        }
+        if let Trigger::Event { patterns, events, done } = &written.trigger {
+            return self.why_no_event(source, position, patterns, &|kind| match kind {
+                TraceKind::Heard { event } => events.contains(&event),
+                TraceKind::HeardDone { state } => done.contains(&state),
+                _ => false,
+            });
+        }
+        let is_polled = |trigger: &Trigger| matches!(trigger, Trigger::Polled { .. });
+        let rival = cx.trace.during(id).find_map(|(_, kind)| {
+            let (state, at, is_held) = match kind {
+                TraceKind::TransitionEnabled { state, transition } => (state, transition, false),
+                TraceKind::TransitionHeld { state, transition } => (state, transition, true),
+                _ => return None,
+            };
+            let (rival, trigger) = (Subject::Transition(id, state, at), &self.transition(state, at).1.trigger);
+            let comes_first = match (&written.trigger, trigger) {
+                _ if state == source => at < position && is_polled(trigger) == is_polled(&written.trigger),
+                (Trigger::Polled { .. }, Trigger::Polled { .. }) => !is_held && self.contains(state, source),
+                (Trigger::Immediate, Trigger::Immediate) => self.contains(source, state),
+                _ => false,
+            };
+            (comes_first && !matches!(trigger, Trigger::Event { .. })).then_some((rival, is_held))
+        });
+        let text = match rival {
+            Some((rival, true)) => {
+                return cx.say(rival, format!("{} comes first, and holds the machine where it is", cx.title(rival)));
+            }
+            Some((rival, false)) => return cx.say(rival, format!("{} comes first", cx.title(rival))),
+            None if source == 0 => "the machine ended before it was looked at".into(),
+            None if self.is_active(source) && is_polled(&written.trigger) => {
+                format!("{} was entered after the poll, which is made once a think", self.title(source))
+            }
+            None if self.is_active(source) => "the machine stopped settling before it was looked at".into(),
+            None => format!("{} was left before it was looked at", self.title(source)),
+        };
+        cx.say(subject, text)
+    }
+
+    /// What came of looking at a transition, if this think did and did not take it.
+    fn verdict(self, state: u32, transition: u32) -> Option<Reason> {
+        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(state, transition));
+        let [refused, held, enabled] = [
+            TraceKind::TransitionRefused { state, transition },
+            TraceKind::TransitionHeld { state, transition },
+            TraceKind::TransitionEnabled { state, transition },
+        ];
+        let (step, kind) = cx.trace.during(id).rfind(|it| [refused, held, enabled].contains(&it.1))?;
+        if kind == held {
+            return Some(cx.say(subject, format!("its target {} active already", cx.is())));
+        } else if kind == enabled {
+            let rival = cx.trace.within(id, step..cx.trace.stretch(id).end).find_map(|(_, kind)| match kind {
+                TraceKind::TransitionTaken { state, transition } => Some(Subject::Transition(id, state, transition)),
+                _ => None,
+            });
+            return Some(match rival {
+                Some(rival) => cx.say(rival, format!("it conflicts with {}, which was taken", cx.title(rival))),
+                None => cx.say(subject, "the machine had taken too many steps, and stopped with a fault"),
+            });
+        }
+        let deadline = cx.trace.deadline(id, cx.trace.leading_to(step)).filter(|&it| it > cx.think.now);
+        match (deadline, &written.trigger) {
+            (Some(deadline), Trigger::Polled { after: Some(after) }) => {
+                let text = format!("{} {} {} left", self.after(state, after), cx.has(), cx.left(deadline));
+                Some(cx.say(subject, text))
+            }
+            (_, Trigger::Event { .. }) => {
+                let text = format!("`{}` came {}, but `when` did not hold", self.current_event(step)?, cx.when());
+                Some(cx.say(subject, text).because_of(self.guard(step, state, transition)))
+            }
+            _ => self.guard(step, state, transition),
+        }
+    }
+
+    /// An event transition that was not looked at, though its state was active for some of the think.
+    fn why_no_event(
+        self,
+        source: u32,
+        position: u32,
+        patterns: &[String],
+        is_its: &dyn Fn(TraceKind) -> bool,
+    ) -> Reason {
+        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(source, position));
+        let names = listing(patterns.iter().map(String::as_str), "or");
+        if let Some(reason) = self.missed(source, position, is_its) {
+            return reason;
+        }
+        let events: &[u32] = if let Trigger::Event { events, .. } = &written.trigger { events } else { &[] };
+        let matches = |name: &String| events.iter().any(|&event| cx.behavior.events[event as usize].name == *name);
+        let is_delivered = |cx: Context| cx.think.events.iter().any(|event| matches(&event.name));
+        if is_delivered(cx) {
+            return cx.say(subject, format!("{names} came, but before the machine started or after it ended"));
+        }
+        let Some(then) = self.back_to(|cx| is_delivered(cx) || cx.trace.during(id).any(|it| is_its(it.1))) else {
+            return cx.say(subject, format!("{names} has not come {}", cx.so_far()));
+        };
+        let then_subject = Subject::Transition(id, source, position);
+        let detail = match then.cx.think.mark(then_subject) {
+            Some(Mark::Taken) => None,
+            _ => then.verdict(source, position).or_else(|| then.missed(source, position, is_its)),
+        };
+        let last = detail.unwrap_or_else(|| then.cx.say(then_subject, format!("it last came {}", then.cx.when())));
+        cx.say(subject, format!("{names} did not come {}", cx.when())).with([last])
+    }
+
+    /// Why a transition was not looked at when the machine handled its event in this think.
+    fn missed(self, source: u32, position: u32, is_its: &dyn Fn(TraceKind) -> bool) -> Option<Reason> {
+        let (cx, id) = (self.cx, self.node.id);
+        let (step, _) = cx.trace.during(id).rfind(|it| is_its(it.1))?;
+        let (event, when) = (self.current_event(step + 1)?, cx.when());
+        let was_active = cx.trace.within(id, 0..step).rev().find_map(|(_, kind)| match kind {
+            TraceKind::Entered { state } | TraceKind::Exited { state } if state == source => {
+                Some(kind == TraceKind::Entered { state })
+            }
+            _ => None,
+        });
+        let is_own_round =
+            |it: &(usize, TraceKind)| !matches!(it.1, TraceKind::Heard { .. } | TraceKind::HeardDone { .. });
+        let rival = cx.trace.within(id, step + 1..cx.trace.stretch(id).end).take_while(is_own_round).find_map(|it| {
+            match it.1 {
+                TraceKind::TransitionEnabled { state, transition } if self.contains(source, state) => {
+                    Some(Subject::Transition(id, state, transition))
+                }
+                _ => None,
+            }
+        });
+        Some(match rival.filter(|_| source == 0 || was_active.unwrap_or(cx.trace.was_active(self.subject(source)))) {
+            Some(rival) => cx.say(rival, format!("`{event}` came {when}, but {} had it first", cx.title(rival))),
+            None => {
+                let text = format!("`{event}` came {when}, but {} was not active then", self.title(source));
+                cx.say(Subject::Transition(id, source, position), text)
+            }
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! How subjects, values and times are put in sentences.
+
+use etho_compiler::ir::{Expr, ExprKind, Literal, Node, NodeKind, Subject, Trigger};
+use etho_compiler::suggest::listing;
+use etho_scenario::{Datum, joined};
+
+use super::context::Context;
+use crate::Mark;
+
+/// A clause with a capital and a full stop.
+pub fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// To four digits or so.
+pub fn number(value: f32) -> String {
+    let exact = value.to_string();
+    if exact.len() <= 6 || !value.is_finite() {
+        return exact;
+    } else if !(1e-4..1e9).contains(&value.abs()) {
+        return format!("{value:.2e}");
+    }
+    let decimals = (3 - value.abs().log10().floor() as i32).clamp(0, 7) - i32::from(value.abs() < 1.0);
+    let rounded = format!("{value:.*}", decimals as usize);
+    if decimals == 0 { rounded } else { rounded.trim_end_matches('0').trim_end_matches('.').into() }
+}
+
+/// To the millisecond, unless that would be zero.
+pub fn seconds(microseconds: u64) -> String {
+    let shown = if microseconds < 1000 { microseconds } else { microseconds.saturating_add(500) / 1000 * 1000 };
+    format!("{} s", shown as f64 / 1e6)
+}
+
+pub fn datum(value: &Datum) -> String {
+    match value {
+        Datum::Float(value) => number(*value),
+        Datum::Vec3(axes) => format!("vec3({})", joined(axes.map(number))),
+        Datum::Moment(Some(clock)) => seconds(*clock),
+        Datum::Record(fields) => format!("({})", joined(fields.iter().map(datum))),
+        Datum::List(elements) => format!("[{}]", joined(elements.iter().map(datum))),
+        other => other.to_string(),
+    }
+}
+
+/// An element is known by its first field.
+pub fn element(element: &Datum) -> String {
+    datum(if let Datum::Record(fields) = element { fields.first().unwrap_or(element) } else { element })
+}
+
+/// "a, b and c".
+pub fn all_of(clauses: impl IntoIterator<Item = String>) -> String {
+    let mut clauses: Vec<String> = clauses.into_iter().collect();
+    match clauses.pop() {
+        Some(last) if !clauses.is_empty() => format!("{} and {last}", clauses.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+pub fn verdict(subject: Subject, mark: Option<Mark>, happened: bool) -> &'static str {
+    match (subject, mark) {
+        (Subject::Consideration(..), _) if happened => "counts as it does",
+        (Subject::Consideration(..), _) => "was not scored",
+        (Subject::Transition(..), Some(Mark::Taken)) => "was taken",
+        (Subject::Transition(..), _) => "was not taken",
+        (Subject::State(..), Some(Mark::Active)) => "is active",
+        (Subject::State(..), Some(Mark::Succeeded)) => "was entered and left again",
+        (Subject::State(..), Some(Mark::Aborted)) => "was left",
+        (Subject::State(..), _) => "is not active",
+        (Subject::Goal(..), Some(Mark::Active)) => "is pursued",
+        (Subject::Goal(..), Some(Mark::Succeeded)) => "is met",
+        (Subject::Goal(..), Some(Mark::Aborted)) => "was given up",
+        (Subject::Goal(..), _) => "is not pursued",
+        (_, Some(Mark::Active)) => "is running",
+        (_, Some(Mark::Succeeded)) => "succeeded",
+        (_, Some(Mark::Failed)) => "failed",
+        (_, Some(Mark::Aborted)) => "was aborted",
+        (Subject::Option(..), _) => "was not chosen",
+        _ => "did not run",
+    }
+}
+
+/// A consideration's `of` as it was written: the compiler turns a bool into a choice between 1 and 0.
+pub fn as_written(of: &Expr) -> &Expr {
+    let is = |expr: &Expr, value| matches!(*expr.kind, ExprKind::Literal(Literal::Float(own)) if own == value);
+    match &*of.kind {
+        ExprKind::Select(condition, yes, no) if is(yes, 1.0) && is(no, 0.0) && condition.span == of.span => condition,
+        _ => of,
+    }
+}
+
+impl Context<'_> {
+    pub fn name(self, node: &Node) -> String {
+        self.title(Subject::Node(node.id))
+    }
+
+    pub fn title(self, subject: Subject) -> String {
+        let (node, speller) = (self.node(subject.node()), self.speller(subject.node()));
+        match (subject, &node.kind) {
+            (Subject::State(_, state @ 1..), NodeKind::Machine(machine)) => {
+                format!("state `{}`", machine.states[state as usize].name)
+            }
+            (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
+                let (source, name) =
+                    (&machine.states[state as usize], |state: &u32| &*machine.states[*state as usize].name);
+                let transition = &source.transitions[position as usize];
+                let from = if state == 0 { "any state".into() } else { format!("`{}`", source.name) };
+                match (&transition.trigger, listing(transition.targets.iter().map(name), "and")) {
+                    (Trigger::Event { patterns, .. }, targets) if targets.is_empty() => {
+                        format!("the transition on {} in {from}", listing(patterns.iter().map(String::as_str), "or"))
+                    }
+                    (_, targets) if targets.is_empty() => format!("the transition without a target in {from}"),
+                    (_, targets) => format!("the transition from {from} to {targets}"),
+                }
+            }
+            (Subject::Option(_, option), NodeKind::Utility(utility)) => {
+                format!("option `{}`", utility.options[option as usize].name)
+            }
+            (Subject::Consideration(_, option, position), NodeKind::Utility(utility)) => {
+                let option = &utility.options[option as usize];
+                let of = speller.expr(as_written(&option.consider[position as usize].of));
+                format!("the consideration `{of}` of option `{}`", option.name)
+            }
+            (Subject::Goal(_, goal), NodeKind::Planner(planner)) => {
+                format!("goal `{}`", planner.goals[goal as usize].name)
+            }
+            (Subject::Action(_, action), NodeKind::Planner(planner)) => {
+                format!("planner action `{}`", planner.actions[action as usize].name)
+            }
+            (_, NodeKind::Check(expr)) => format!("the check `{}`", speller.expr(expr)),
+            (_, NodeKind::Action(action, args)) => {
+                format!("`{}`", speller.call(&self.behavior.actions[*action as usize], args))
+            }
+            (_, NodeKind::Statement(statement)) => format!("`{}`", speller.statement(statement)),
+            (_, NodeKind::Wait(seconds)) => format!("`Wait({})`", speller.expr(seconds)),
+            (_, NodeKind::Tree { name, .. }) => format!("tree `{name}`"),
+            (_, NodeKind::Named(name, _)) => format!("branch `{name}`"),
+            (_, kind) => {
+                format!("the `{}` on line {}", keyword(kind), self.think.version.files().locate(node.span).line())
+            }
+        }
+    }
+}
+
+fn keyword(kind: &NodeKind) -> &'static str {
+    macro_rules! spelt {
+        ($($name:ident)+) => {
+            match kind {
+                $(NodeKind::$name { .. } => stringify!($name),)+
+                NodeKind::Action(..) | NodeKind::Statement(_) | NodeKind::Tree { .. } => "Do",
+            }
+        };
+    }
+    spelt! {
+        Check Wait Succeed Fail Idle Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If
+        Guard Invert ForceSuccess ForceFailure Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine
+        Utility Planner
+    }
+}

@@ -1,0 +1,165 @@
+//! One search by a behavior's planner, with the reasons if it finds nothing. It serves `etho plan`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, Node, NodeKind, Planner};
+use etho_compiler::testing::Formula;
+use etho_compiler::{Location, Options, Session, suggest};
+use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
+use etho_scenario::{TestHost, each_term};
+
+/// What to search for, and from where.
+#[derive(Clone, Debug, Default)]
+pub struct Question<'a> {
+    /// `None` is the first goal of the first planner.
+    pub goal: Option<&'a str>,
+    /// Assignments to keys.
+    pub set: &'a [String],
+    /// `query = expression`.
+    pub answers: &'a [String],
+}
+
+/// What the search found.
+pub struct Answer {
+    /// The runtime's report.
+    pub report: PlanReport,
+    /// Without a plan: why, a sentence each, with the place that it is about.
+    pub why: Vec<(String, Location)>,
+    /// The crowd that the report's values belong to.
+    pub crowd: Crowd,
+}
+
+/// Why there was no search.
+#[derive(Debug)]
+pub enum Refusal {
+    /// The source has errors, which the session has.
+    Source,
+    /// An assignment or an answer has errors, which the session has.
+    Arguments,
+    /// The behavior has no planner with a goal.
+    NoPlanner,
+    /// The question names something that is not there: a message and help.
+    Unknown(String, String),
+    /// The runtime would not do it.
+    Runtime(etho_runtime::Error),
+}
+
+/// Compiles the source at `path` and searches from its keys' defaults, as changed by the question.
+pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<Answer, Refusal> {
+    let behavior = session.behavior(path).ok_or(Refusal::Source)?;
+    let (number, planner, goal) = find_goal(&behavior, question.goal)?;
+    let set: Vec<_> = question.set.iter().map(|text| session.assignment(&behavior, text, "--set")).collect();
+    let set: Vec<_> = set.into_iter().collect::<Option<_>>().ok_or(Refusal::Arguments)?;
+    let answers = question.answers.iter().map(|text| answer(session, &behavior, text));
+    let answers = answers.collect::<Result<Vec<_>, _>>()?;
+    let pack = session.pack(std::slice::from_ref(&behavior), &Options::default()).ok_or(Refusal::Source)?;
+
+    let mut crowd = Crowd::new(&Pack::load(&pack).map_err(Refusal::Runtime)?);
+    let mut host = TestHost::default();
+    let agent = host.spawn(&mut crowd, &behavior, &set, 0).map_err(Refusal::Runtime)?;
+    answers.iter().for_each(|(query, answer)| host.agents[0].answer_query(&mut crowd, *query, answer));
+    let report = crowd.plan(agent, number, Some(&goal.name), &mut host).map_err(Refusal::Runtime)?;
+    let why = Why { session, behavior: &behavior, planner, goal, report: &report }.reasons();
+    Ok(Answer { report, why, crowd })
+}
+
+/// The first planner that has the goal, and its number.
+fn find_goal<'a>(behavior: &'a Behavior, name: Option<&str>) -> Result<(usize, &'a Planner, &'a Goal), Refusal> {
+    let as_planner = |node: &'a Node| if let NodeKind::Planner(planner) = &node.kind { Some(&**planner) } else { None };
+    let planners = behavior.nodes().into_iter().filter_map(as_planner).enumerate();
+    let goals: Vec<_> = planners.flat_map(|(number, it)| it.goals.iter().map(move |goal| (number, it, goal))).collect();
+    match (goals.iter().find(|(.., goal)| name.is_none_or(|name| name == goal.name)), name) {
+        (Some(found), _) => Ok(*found),
+        (None, Some(name)) if !goals.is_empty() => Err(unknown("goal", name, goals.iter().map(|found| &*found.2.name))),
+        _ => Err(Refusal::NoPlanner),
+    }
+}
+
+fn answer(session: &mut Session, behavior: &Arc<Behavior>, text: &str) -> Result<(u32, Formula), Refusal> {
+    let Some((name, value)) = text.split_once('=') else {
+        return Err(Refusal::Unknown(format!("`{text}` is not an answer"), "write `query = value`".into()));
+    };
+    let Some((query, signature)) = (0..).zip(&behavior.queries).find(|(_, query)| query.name == name.trim()) else {
+        return Err(unknown("query", name.trim(), behavior.queries.iter().map(|query| &*query.name)));
+    };
+    let mut span = session.add_text("--answer", text);
+    span.start += name.len() as u32 + 1;
+    Ok((query, session.expression(behavior, value, span, signature.result).ok_or(Refusal::Arguments)?))
+}
+
+fn unknown<'a>(noun: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Refusal {
+    let known: BTreeSet<&str> = known.collect();
+    let all = if known.is_empty() { "none".into() } else { suggest::listing(known.iter().copied(), "and") };
+    let help = suggest::did_you_mean(name, known).unwrap_or(format!("the behavior has {all}"));
+    Refusal::Unknown(format!("no {noun} named `{name}`"), help)
+}
+
+struct Why<'a> {
+    session: &'a Session<'a>,
+    behavior: &'a Behavior,
+    planner: &'a Planner,
+    goal: &'a Goal,
+    report: &'a PlanReport,
+}
+
+impl Why<'_> {
+    fn reasons(&self) -> Vec<(String, Location)> {
+        let Self { planner, goal, report, .. } = self;
+        let mut reasons = Vec::new();
+        let mut say = |text: String, span| reasons.push((text, self.session.files().locate(span)));
+        let states = match report.outcome {
+            PlanOutcome::Impossible => "no reachable state",
+            PlanOutcome::SearchTooLarge => {
+                let limit = match planner.max_nodes {
+                    most if report.expanded < most => {
+                        "its limit of memory or work, which `max_nodes` cannot raise".into()
+                    }
+                    most => format!("`max_nodes` ({most})"),
+                };
+                say(format!("the search stopped at {limit}, so a plan may exist"), goal.span);
+                "no state that was reached"
+            }
+            PlanOutcome::PlanTooLong => {
+                say(format!("the best plan has more steps than `max_steps` ({})", planner.max_steps), goal.span);
+                return reasons;
+            }
+            _ => return reasons,
+        };
+        let wanted = goal.want.conjuncts();
+        for condition in report.unmet.iter().filter_map(|&position| wanted.get(position)) {
+            say(format!("{states} has `{}`{}", self.text(condition), self.blame(condition)), condition.span);
+        }
+        if report.unmet.is_empty() {
+            say(format!("each part of `want` can be met, but {states} meets them all"), goal.want.span);
+        }
+        for action in planner.actions.iter().filter(|action| report.never_ran.contains(&action.name)) {
+            if let Some(needs) = &action.needs {
+                let (name, text) = (&action.name, self.text(needs));
+                say(format!("`{name}` never ran: {states} has `{text}`{}", self.blame(needs)), needs.span);
+            }
+        }
+        reasons
+    }
+
+    /// Names the keys in a condition that no action changes, and the queries, since a search cannot move those.
+    fn blame(&self, condition: &Expr) -> String {
+        let effects = || self.planner.actions.iter().flat_map(|action| &action.effects);
+        let (mut keys, mut queries) = (BTreeSet::new(), BTreeSet::new());
+        each_term(condition, &mut |term| match *term.kind {
+            ExprKind::Key(key) if effects().all(|effect| effect.key != key) => {
+                keys.insert(&*self.behavior.keys[key as usize].name);
+            }
+            ExprKind::Query(query, _) => drop(queries.insert(&*self.behavior.queries[query as usize].name)),
+            _ => {}
+        });
+        let keys = (!keys.is_empty()).then(|| format!("; no action changes {}", suggest::listing(keys, "or")));
+        let queries = (!queries.is_empty()).then(|| format!("; the game answers {}", suggest::listing(queries, "and")));
+        keys.into_iter().chain(queries).collect()
+    }
+
+    fn text(&self, expr: &Expr) -> &str {
+        let text = self.session.files().text(expr.span.file);
+        text.get(expr.span.start as usize..expr.span.end as usize).unwrap_or_default()
+    }
+}

@@ -1,0 +1,71 @@
+//! Reads the candidates of utility nodes out of a trace.
+
+use etho_compiler::ir::{Behavior, NodeKind, Utility};
+use etho_runtime::TraceKind;
+use etho_scenario::Datum;
+
+use super::{Trace, element};
+use crate::{Considered, Score};
+
+impl Trace {
+    pub fn scores(&self, behavior: &Behavior, keys: &[Datum]) -> Vec<Score> {
+        let utilities =
+            self.visits.iter().filter(|visit| self.symbols.utilities_and_planners.binary_search(&visit.node).is_ok());
+        let scores = utilities.flat_map(|visit| match behavior.node(visit.node).map(|node| &node.kind) {
+            Some(NodeKind::Utility(utility)) => self.candidates(behavior, keys, visit.node, utility),
+            _ => Vec::new(),
+        });
+        scores.collect()
+    }
+
+    fn candidates(&self, behavior: &Behavior, keys: &[Datum], node: u32, utility: &Utility) -> Vec<Score> {
+        let blank = |option, barred, steps| {
+            let (element, score, considered, was_running, is_chosen) = Default::default();
+            Score { node, option, element, score, barred, considered, was_running, is_chosen, steps }
+        };
+        // Each with the position of its element.
+        let mut all: Vec<(Score, Option<(u32, u32)>)> = Vec::new();
+        let (mut start, mut place, mut running, mut considered) = (self.stretch(node).start, None, None, Vec::new());
+        let mut started = None;
+        for (at, kind) in self.during(node) {
+            let (option, score, barred) = match kind {
+                TraceKind::Scored { option, score } => (option, score, None),
+                TraceKind::Barred { option, by } => (option, 0.0, Some(by)),
+                TraceKind::Element { list, index, depth: 0 } => {
+                    place = Some((list, index));
+                    continue;
+                }
+                TraceKind::OptionRunning { option } => {
+                    running = Some((option, place.filter(|_| utility.options[option as usize].each.is_some())));
+                    continue;
+                }
+                TraceKind::Considered { option, consideration, score } => {
+                    let of = &utility.options[option as usize].consider[consideration as usize].of;
+                    let input = self.seen(behavior, node, start..at, of).map_or(f32::NAN, |seen| seen.number());
+                    considered.push(Considered { consideration, input, score });
+                    continue;
+                }
+                TraceKind::OptionStarted { option } => {
+                    started = Some((option, place.filter(|_| utility.options[option as usize].each.is_some())));
+                    break;
+                }
+                _ => continue,
+            };
+            let place = place.filter(|_| utility.options[option as usize].each.is_some() && barred != Some("cooldown"));
+            let (element, considered) =
+                (place.and_then(|it| element(keys, it)).cloned(), std::mem::take(&mut considered));
+            all.push((Score { element, score, considered, ..blank(option, barred, start..at) }, place));
+            start = at + 1;
+        }
+        for (score, place) in &mut all {
+            let is_ticked = self.visit(utility.options[score.option as usize].run.id).is_some();
+            score.was_running = running == Some((score.option, *place));
+            score.is_chosen = is_ticked && started.or(running) == Some((score.option, *place));
+        }
+        let mut scores: Vec<Score> = all.into_iter().map(|(score, _)| score).collect();
+        let unscored = (0..utility.options.len() as u32).filter(|&option| scores.iter().all(|it| it.option != option));
+        scores.extend(unscored.map(|option| blank(option, Some("each"), 0..0)).collect::<Vec<_>>());
+        scores.sort_by_key(|score| score.option);
+        scores
+    }
+}

@@ -1,0 +1,4 @@
+//! Traced replays, and what is read from them.
+
+mod replay;
+mod winners;
