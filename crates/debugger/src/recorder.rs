@@ -216,7 +216,7 @@ impl RawThink {
         let (was_active, is_active, keys) = (subjects(&before), subjects(&after), grouped(keys, &behavior));
         let searches = self.searches.into_iter().map(|(step, inquiry, then)| {
             let then = (0..).zip(grouped(then, &behavior)).filter(|(key, value)| *value != keys[*key as usize]);
-            Search::new(step, inquiry, then.collect())
+            Search { step, inquiry, keys: then.collect(), survey: Default::default() }
         });
         let trace = Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
 

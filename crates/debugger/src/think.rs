@@ -5,9 +5,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Span, Subject};
+use etho_compiler::ir::{Behavior, Expr, Span, Subject};
 use etho_runtime::Status;
-use etho_scenario::{Datum, joined};
+use etho_scenario::{Datum, Environment, Outside, call_text};
 
 use super::Version;
 use super::trace::Trace;
@@ -151,6 +151,13 @@ impl Think {
         let subject = if let Subject::State(machine, 0) = subject { Subject::Node(machine) } else { subject };
         self.marks.get(&subject).copied()
     }
+
+    /// Evaluates an expression of the behavior on `keys`, with this think's clock and `self`.
+    pub(crate) fn evaluate(&self, expr: &Expr, keys: &[Datum], elements: &[(u32, Datum)], outside: Outside) -> Datum {
+        let (key, answers) = (&|key| keys[key as usize].clone(), &BTreeMap::new());
+        let env = Environment { behavior: &self.behavior, key, answers, entity: self.entity, now: self.now, seed: 0 };
+        env.evaluate_inside(expr, elements, outside)
+    }
 }
 
 impl Mark {
@@ -167,19 +174,15 @@ impl Mark {
     }
 }
 
-fn applied(formatter: &mut fmt::Formatter, name: &str, args: &[Datum]) -> fmt::Result {
-    if args.is_empty() { formatter.write_str(name) } else { write!(formatter, "{name}({})", joined(args)) }
-}
-
 impl fmt::Display for Delivered {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        applied(formatter, &self.name, &self.payload)
+        formatter.write_str(&call_text(&self.name, &self.payload))
     }
 }
 
 impl fmt::Display for Running {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        applied(formatter, &self.name, &self.args)
+        formatter.write_str(&call_text(&self.name, &self.args))
     }
 }
 
@@ -191,7 +194,7 @@ impl fmt::Display for Call {
             _ => ("", ""),
         };
         formatter.write_str(before)?;
-        applied(formatter, &self.name, &self.args)?;
+        formatter.write_str(&call_text(&self.name, &self.args))?;
         match (self.status, &self.reply) {
             (Some(Status::Success), _) => write!(formatter, "{joint} succeeded"),
             (Some(Status::Failure), _) => write!(formatter, "{joint} failed"),

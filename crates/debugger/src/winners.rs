@@ -7,11 +7,10 @@ use etho_compiler::ir::{
     Behavior, Combine, Expr, ExprKind, Key, NodeKind, Pick, Subject, Type, Utility, UtilityOption,
 };
 use etho_compiler::spell::Speller;
-use etho_compiler::testing::Bound;
 use etho_compiler::{lower, stack};
 use etho_format::{Binary, Consideration};
 use etho_runtime::TraceKind;
-use etho_scenario::{Datum, Environment, each_term};
+use etho_scenario::{Datum, each_term};
 
 use super::{CallKind, Mark, Think};
 
@@ -108,7 +107,6 @@ struct Scorer<'a> {
     node: u32,
     utility: &'a Utility,
     keys: Vec<Datum>,
-    bounds: Vec<Bound>,
     /// The elements of the enclosing options with `each`.
     outer: Vec<(u32, Datum)>,
     considerations: Vec<Vec<Consideration>>,
@@ -135,7 +133,6 @@ impl<'a> Scorer<'a> {
             node,
             utility,
             keys: think.keys.clone(),
-            bounds: behavior.locals.iter().map(|local| Bound::Element(local.list)).collect(),
             outer: outer.collect(),
             considerations: utility.options.iter().map(|it| lower::considerations(utility.combine, it)).collect(),
             seen: seen.collect(),
@@ -189,11 +186,7 @@ impl<'a> Scorer<'a> {
     fn score(&self, number: u32, option: &UtilityOption, element: Option<&Datum>) -> f32 {
         let mut elements = self.outer.clone();
         elements.extend(option.each.as_ref().map(|each| each.local).zip(element.cloned()));
-        let (behavior, key, answers) = (&*self.think.behavior, |key| self.keys[key as usize].clone(), BTreeMap::new());
-        let (entity, now) = (self.think.entity, self.think.now);
-        let env = Environment { behavior, key: &key, answers: &answers, entity, now, seed: 0 };
-        let value =
-            |expr: &Expr| env.evaluate_inside(expr, &self.bounds, &elements, &|expr, args| self.outside(expr, args));
+        let value = |expr: &Expr| self.think.evaluate(expr, &self.keys, &elements, &|it, args| self.outside(it, args));
         let float = |expr: &Expr| if let Datum::Float(float) = value(expr) { float } else { 0.0 };
         if !option.when.iter().chain(&option.needs).all(|condition| value(condition).is_true()) {
             return 0.0;

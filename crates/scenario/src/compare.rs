@@ -6,7 +6,7 @@ use etho_compiler::ir::{Behavior, Span};
 use etho_compiler::testing::{Call, CallKind, Part, Spanned, Step, Test};
 use etho_runtime::Crowd;
 
-use crate::datum::{Datum, joined};
+use crate::datum::{Datum, call_text, joined};
 use crate::evaluate::Environment;
 use crate::host::{TestAgent, TestHost};
 use crate::keys::{self, Reader};
@@ -87,8 +87,7 @@ fn call(kind: CallKind, args: &[Datum], behavior: &Behavior) -> String {
         CallKind::Abort(action) => ("abort ", &behavior.actions[action as usize]),
         CallKind::Command(command) => ("", &behavior.commands[command as usize]),
     };
-    let args = if args.is_empty() { String::new() } else { format!("({})", joined(args)) };
-    format!("{verb}{}{args}", signature.name)
+    format!("{verb}{}", call_text(&signature.name, args))
 }
 
 fn states(part: &Part, tested: &TestAgent, crowd: &Crowd) -> Option<Mismatch> {

@@ -167,41 +167,10 @@ fn transition_label(states: &[State], source: &State, targets: &[u32]) -> String
 }
 
 fn node_label(node: &Node, behavior: &Behavior) -> String {
-    use NodeKind::*;
-    let kind = match &node.kind {
-        Action(action, _) => return format!("`Do` of `{}`", behavior.actions[*action as usize].name),
-        Tree { name, .. } => return format!("`Do` of `{name}`"),
-        Named(name, _) => return format!("named `{name}`"),
-        Statement(_) => "Do",
-        Check(_) => "Check",
-        Wait(_) => "Wait",
-        Succeed => "Succeed",
-        Fail => "Fail",
-        Idle => "Idle",
-        Sequence(_) => "Sequence",
-        Selector(_) => "Selector",
-        ReactiveSequence(_) => "ReactiveSequence",
-        ReactiveSelector(_) => "ReactiveSelector",
-        Parallel(_) => "Parallel",
-        Race(_) => "Race",
-        Quorum { .. } => "Quorum",
-        Random(_) => "Random",
-        If { .. } => "If",
-        Guard { .. } => "Guard",
-        Invert(_) => "Invert",
-        ForceSuccess(_) => "ForceSuccess",
-        ForceFailure(_) => "ForceFailure",
-        Repeat { .. } => "Repeat",
-        Retry { .. } => "Retry",
-        Timeout { .. } => "Timeout",
-        Cooldown { .. } => "Cooldown",
-        Once(_) => "Once",
-        Scope { .. } => "Scope",
-        Every { .. } => "Every",
-        Claim { .. } => "Claim",
-        Machine(_) => "Machine",
-        Utility(_) => "Utility",
-        Planner(_) => "Planner",
-    };
-    format!("`{kind}`")
+    match &node.kind {
+        NodeKind::Action(action, _) => format!("`Do` of `{}`", behavior.actions[*action as usize].name),
+        NodeKind::Tree { name, .. } => format!("`Do` of `{name}`"),
+        NodeKind::Named(name, _) => format!("named `{name}`"),
+        kind => format!("`{}`", kind.keyword()),
+    }
 }

@@ -140,3 +140,8 @@ impl fmt::Display for Datum {
 pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
+
+/// `chase(#3)`, or `patrol` without arguments.
+pub fn call_text(name: &str, args: &[impl fmt::Display]) -> String {
+    if args.is_empty() { name.into() } else { format!("{name}({})", joined(args)) }
+}

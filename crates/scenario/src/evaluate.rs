@@ -28,7 +28,8 @@ pub type Outside<'a> = &'a dyn Fn(&Expr, &[Datum]) -> Datum;
 
 impl Environment<'_> {
     /// Evaluates an expression of the behavior itself. `elements` gives the locals that are bound around it.
-    pub fn evaluate_inside(self, expr: &Expr, bounds: &[Bound], elements: &[(u32, Datum)], outside: Outside) -> Datum {
+    pub fn evaluate_inside(self, expr: &Expr, elements: &[(u32, Datum)], outside: Outside) -> Datum {
+        let bounds: &Vec<_> = &self.behavior.locals.iter().map(|local| Bound::Element(local.list)).collect();
         let mut locals = vec![None; bounds.len()];
         elements.iter().for_each(|(local, element)| locals[*local as usize] = Some(element.clone()));
         Evaluation { env: self, bounds, locals, open: &[], draws: 0, outside: Some(outside) }.value(expr)

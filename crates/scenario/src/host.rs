@@ -59,7 +59,7 @@ impl TestHost {
             given.into_iter().partition(|(key, _)| behavior.keys[*key as usize].role == Role::Shared);
         let own: Vec<_> =
             own.iter().map(|(key, value)| (*key, value.to_values(&mut |text| crowd.text(text)))).collect();
-        let params: Vec<_> = own.iter().map(|(key, values)| keys.param(*key, values)).collect();
+        let params: Vec<_> = own.iter().map(|(key, values)| keys.handles[*key as usize].param(values)).collect();
 
         let id = crowd.behavior(&behavior.name)?;
         let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity)).seed(seed).params(&params))?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Expr, ExprKind};
 use etho_compiler::testing::{Bound, Formula};
-use etho_runtime::{Agent, Batch, Crowd, Error, Key, List, Param, Row, Text, Value};
+use etho_runtime::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Text, Value};
 
 use crate::datum::{Datum, joined};
 use crate::evaluate::Environment;
@@ -14,14 +14,43 @@ use crate::evaluate::Environment;
 #[derive(Clone)]
 pub struct Keys {
     pub(crate) behavior: Arc<Behavior>,
-    handles: Vec<Handle>,
+    pub(crate) handles: Vec<KeyHandle>,
 }
 
+/// A crowd's handle for a key of any kind.
 #[derive(Clone, Copy)]
-enum Handle {
+pub enum KeyHandle {
+    /// For a key that holds one value.
     Value(Key<Value>),
-    /// With the number of an element's fields.
+    /// For a list, with the number of an element's fields.
     List(List, usize),
+}
+
+impl KeyHandle {
+    /// Looks the key up in the crowd.
+    pub fn bind(crowd: &mut Crowd, key: KeyInfo) -> Result<Self, Error> {
+        let fields: Vec<_> = key.fields().map(FieldInfo::ty).collect();
+        match key.capacity() {
+            Some(_) => crowd.list(key.name(), &fields).map(|list| Self::List(list, fields.len())),
+            None => crowd.key(key.name()).map(Self::Value),
+        }
+    }
+
+    /// Sets the key to one value, or a list to its elements' fields.
+    pub fn write(self, crowd: &mut Crowd, agent: Agent, values: &[Value]) -> Result<(), Error> {
+        match self {
+            Self::Value(handle) => crowd.set(agent, handle, values[0]),
+            Self::List(list, _) => crowd.set_list(agent, list, values),
+        }
+    }
+
+    /// The same values for a spawn.
+    pub fn param(self, values: &[Value]) -> Param<'_> {
+        match self {
+            Self::Value(handle) => handle.with(values[0]),
+            Self::List(list, _) => list.with(values),
+        }
+    }
 }
 
 /// Where an agent's keys can be read: in the crowd between ticks, and in a batch during one.
@@ -34,14 +63,9 @@ pub(crate) enum Reader<'a> {
 impl Keys {
     /// Binds the keys of a behavior that the crowd's pack was compiled from.
     pub fn bind(crowd: &mut Crowd, behavior: Arc<Behavior>) -> Result<Self, Error> {
-        let id = crowd.behavior(&behavior.name)?;
-        let lists = crowd.info(id)?.keys().filter(|key| key.capacity().is_some());
-        let fields: BTreeMap<String, Vec<_>> =
-            lists.map(|list| (list.name().into(), list.fields().map(|field| field.ty()).collect())).collect();
-        let handles = behavior.keys.iter().map(|key| match fields.get(&key.name) {
-            Some(fields) => crowd.list(&key.name, fields).map(|list| Handle::List(list, fields.len())),
-            None => crowd.key(&key.name).map(Handle::Value),
-        });
+        let pack = crowd.pack().clone();
+        let info = pack.behavior(&behavior.name).expect("the pack was compiled from this behavior");
+        let handles = info.keys().map(|key| KeyHandle::bind(crowd, key));
         Ok(Self { handles: handles.collect::<Result<_, _>>()?, behavior })
     }
 
@@ -61,9 +85,9 @@ impl Keys {
     pub(crate) fn read(&self, reader: Reader, key: u32) -> Datum {
         let datum = |value| Datum::from_value(value, |text| reader.text_of(text));
         let read = match (self.handles[key as usize], reader) {
-            (Handle::Value(handle), Reader::Crowd(crowd, agent)) => crowd.get(agent, handle).map(datum),
-            (Handle::Value(handle), Reader::Batch(batch, row)) => batch.get(row, handle).map(datum),
-            (Handle::List(list, stride), _) => reader.list(list).map(|values| {
+            (KeyHandle::Value(handle), Reader::Crowd(crowd, agent)) => crowd.get(agent, handle).map(datum),
+            (KeyHandle::Value(handle), Reader::Batch(batch, row)) => batch.get(row, handle).map(datum),
+            (KeyHandle::List(list, stride), _) => reader.list(list).map(|values| {
                 let ty = self.behavior.keys[key as usize].ty;
                 let element = |fields: &[Value]| Datum::element(ty, fields.iter().copied().map(datum).collect());
                 Datum::List(values.chunks(stride.max(1)).map(element).collect())
@@ -79,17 +103,7 @@ impl Keys {
 
     pub(crate) fn write(&self, crowd: &mut Crowd, agent: Agent, key: u32, value: &Datum) -> Result<(), Error> {
         let values = value.to_values(&mut |string| crowd.text(string));
-        match self.handles[key as usize] {
-            Handle::Value(handle) => crowd.set(agent, handle, values[0]),
-            Handle::List(list, _) => crowd.set_list(agent, list, &values),
-        }
-    }
-
-    pub(crate) fn param<'a>(&self, key: u32, values: &'a [Value]) -> Param<'a> {
-        match self.handles[key as usize] {
-            Handle::Value(handle) => handle.with(values[0]),
-            Handle::List(list, _) => list.with(values),
-        }
+        self.handles[key as usize].write(crowd, agent, &values)
     }
 }
 

@@ -20,9 +20,9 @@ pub use suite::{TestOptions, TestReport, TestResult, Verdict, run_tests};
 // For the other etho crates.
 #[doc(hidden)]
 pub use {
-    datum::{Datum, joined},
-    evaluate::{Environment, mix},
+    datum::{Datum, call_text, joined},
+    evaluate::{Environment, Outside, mix},
     host::TestHost,
-    keys::{Keys, each_term},
+    keys::{KeyHandle, Keys, each_term},
     play::{DEFAULT_STEP, Program, crowd_for, play_on, set_and_send},
 };

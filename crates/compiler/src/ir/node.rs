@@ -301,3 +301,22 @@ impl Node {
         }
     }
 }
+
+impl NodeKind {
+    /// The word that it is written with.
+    pub fn keyword(&self) -> &'static str {
+        macro_rules! spelt {
+        ($($name:ident)+) => {
+            match self {
+                $(NodeKind::$name { .. } => stringify!($name),)+
+                NodeKind::Action(..) | NodeKind::Statement(_) | NodeKind::Tree { .. } => "Do",
+            }
+        };
+    }
+        spelt! {
+            Check Wait Succeed Fail Idle Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If
+            Guard Invert ForceSuccess ForceFailure Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine
+            Utility Planner
+        }
+    }
+}

@@ -21,18 +21,12 @@ pub(super) struct MachineContext<'a> {
     pub machine: &'a Machine,
 }
 
-impl<'a> Context<'a> {
-    pub fn in_machine(self, node: &'a Node, machine: &'a Machine) -> MachineContext<'a> {
-        MachineContext { cx: self, node, machine }
-    }
-}
-
 impl<'a> MachineContext<'a> {
     /// The same machine in the latest think, this one included, that passes a test.
     pub fn back_to(self, test: impl Fn(Context) -> bool) -> Option<Self> {
         let cx = self.cx.history().find(|&cx| test(cx))?;
         let node = cx.node(self.node.id);
-        if let NodeKind::Machine(machine) = &node.kind { Some(cx.in_machine(node, machine)) } else { None }
+        if let NodeKind::Machine(machine) = &node.kind { Some(MachineContext { cx, node, machine }) } else { None }
     }
 
     pub fn subject(self, state: u32) -> Subject {

@@ -19,7 +19,7 @@ use etho_compiler::stack;
 use etho_scenario::Datum;
 
 use super::{Mark, Think};
-use context::Context;
+use {context::Context, machine::MachineContext, planner::PlannerContext, utility::UtilityContext};
 
 /// The most reasons of one kind that are listed side by side.
 const MOST: usize = 8;
@@ -92,24 +92,24 @@ impl Context<'_> {
             (Subject::Node(_), _) => self.about_node(node, mark),
             _ if !is_ticked => vec![self.why_not_reached(node)],
             (Subject::State(_, state), NodeKind::Machine(machine)) => {
-                self.in_machine(node, machine).about_state(state, mark)
+                MachineContext { cx: self, node, machine }.about_state(state, mark)
             }
             (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
-                vec![self.in_machine(node, machine).about_transition(state, position)]
+                vec![MachineContext { cx: self, node, machine }.about_transition(state, position)]
             }
             (Subject::Option(_, option), NodeKind::Utility(utility)) => {
-                self.in_utility(node, utility).about_option(option, mark)
+                UtilityContext { cx: self, node, utility }.about_option(option, mark)
             }
             (Subject::Consideration(_, option, position), NodeKind::Utility(utility)) => {
                 let reasons;
-                (happened, reasons) = self.in_utility(node, utility).about_consideration(option, position);
+                (happened, reasons) = UtilityContext { cx: self, node, utility }.about_consideration(option, position);
                 reasons
             }
             (Subject::Goal(_, goal), NodeKind::Planner(planner)) => {
-                self.in_planner(node, planner).about_goal(goal, mark)
+                PlannerContext { cx: self, node, planner }.about_goal(goal, mark)
             }
             (Subject::Action(_, action), NodeKind::Planner(planner)) => {
-                self.in_planner(node, planner).about_action(action, mark)
+                PlannerContext { cx: self, node, planner }.about_action(action, mark)
             }
             _ => Vec::new(),
         };

@@ -3,8 +3,7 @@
 use etho_compiler::ir::{Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 
-use super::context::Context;
-use super::{Reason, few, words};
+use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
 use crate::Mark;
 
 impl<'a> Context<'a> {
@@ -17,9 +16,9 @@ impl<'a> Context<'a> {
         match (&node.kind, ticked.last()) {
             (Check(expr), _) => self.condition_of(node, expr).unwrap_or_else(|| say(format!("{name} failed"))),
             (Action(..), _) => say(format!("the game answered that {name} failed")),
-            (Machine(machine), _) => self.in_machine(node, machine).ending(),
-            (Utility(utility), _) => self.in_utility(node, utility).nothing_scores(),
-            (Planner(planner), _) => self.in_planner(node, planner).no_goal(),
+            (Machine(machine), _) => MachineContext { cx: self, node, machine }.ending(),
+            (Utility(utility), _) => UtilityContext { cx: self, node, utility }.nothing_scores(),
+            (Planner(planner), _) => PlannerContext { cx: self, node, planner }.no_goal(),
             (Selector(_) | ReactiveSelector(_), Some(_)) if node.children().len() > 1 => {
                 let branches = node.children().into_iter().filter_map(|child| self.last_outcome(child));
                 let reason = say(format!("every branch of {name} failed")).with(few(branches));
@@ -59,10 +58,10 @@ impl<'a> Context<'a> {
                 Some(deadline) if is_running => say(format!("{name} {} {} left", self.has(), self.left(deadline))),
                 _ => say(format!("the time of {name} {} up", self.is())),
             },
-            (Machine(machine), _) if !is_running => vec![self.in_machine(node, machine).ending()],
-            (Machine(machine), _) => vec![self.in_machine(node, machine).active_states()],
-            (Utility(utility), _) => Vec::from_iter(self.in_utility(node, utility).choice()),
-            (Planner(planner), _) => self.in_planner(node, planner).why_not_failed(),
+            (Machine(machine), _) if !is_running => vec![MachineContext { cx: self, node, machine }.ending()],
+            (Machine(machine), _) => vec![MachineContext { cx: self, node, machine }.active_states()],
+            (Utility(utility), _) => Vec::from_iter(UtilityContext { cx: self, node, utility }.choice()),
+            (Planner(planner), _) => PlannerContext { cx: self, node, planner }.why_not_failed(),
             (Guard { .. } | If { .. }, Some(child)) => [self.why_ticked(node, child), below(child)].concat(),
             (Repeat { .. } | Retry { .. }, Some(child)) if is_running && self.status(child) != status => {
                 vec![self.say_of(node, format!("{name} begins another round at the next think")).with(below(child))]

@@ -16,12 +16,6 @@ pub(super) struct PlannerContext<'a> {
     pub planner: &'a Planner,
 }
 
-impl<'a> Context<'a> {
-    pub fn in_planner(self, node: &'a Node, planner: &'a Planner) -> PlannerContext<'a> {
-        PlannerContext { cx: self, node, planner }
-    }
-}
-
 impl<'a> PlannerContext<'a> {
     pub fn goal(self, goal: u32) -> Subject {
         Subject::Goal(self.node.id, goal)
@@ -66,7 +60,7 @@ impl<'a> PlannerContext<'a> {
         let (cx, (goal, search)) = self.cx.history().find_map(|cx| Some((cx, cx.trace.adoption(self.node.id)?)))?;
         let node = cx.node(self.node.id);
         let NodeKind::Planner(planner) = &node.kind else { return None };
-        (Some(goal) == self.pursued()).then_some((cx.in_planner(node, planner), goal, search))
+        (Some(goal) == self.pursued()).then_some((PlannerContext { cx, node, planner }, goal, search))
     }
 
     /// The last event of this think about the search for a goal.

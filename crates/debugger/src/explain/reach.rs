@@ -4,8 +4,7 @@ use etho_compiler::ir::{Choice, Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 use etho_scenario::Datum;
 
-use super::context::Context;
-use super::{Reason, few, words};
+use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
 use crate::Mark;
 
 impl<'a> Context<'a> {
@@ -89,12 +88,12 @@ impl<'a> Context<'a> {
                 let token = &self.behavior.tokens[*token as usize].name;
                 Some(self.say_of(parent, format!("the agent {} the token `{token}`", self.tense("holds", "held"))))
             }
-            Machine(machine) => self
-                .in_machine(parent, machine)
-                .state_of_run(child)
-                .map(|it| self.in_machine(parent, machine).entry(it)),
-            Utility(utility) => self.in_utility(parent, utility).choice(),
-            Planner(planner) => Some(self.in_planner(parent, planner).step(position as u32)),
+            Machine(machine) => {
+                let machine = MachineContext { cx: self, node: parent, machine };
+                machine.state_of_run(child).map(|state| machine.entry(state))
+            }
+            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
+            Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
             _ => None,
         })
     }
@@ -142,13 +141,13 @@ impl<'a> Context<'a> {
             }
             Claim { token, .. } => self.token(parent, *token),
             Machine(machine) => {
-                let machine = self.in_machine(parent, machine);
+                let machine = MachineContext { cx: self, node: parent, machine };
                 machine
                     .state_of_run(child)
                     .map_or_else(|| machine.active_states(), |state| machine.why_run_not_ticked(state))
             }
-            Utility(utility) => self.in_utility(parent, utility).why_not_chosen(position as u32),
-            Planner(planner) => self.in_planner(parent, planner).why_not_run(position as u32),
+            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32),
+            Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
             _ => say(format!("{name} did not get to it")),
         }
     }

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use etho_compiler::ir::{Expr, ExprKind, Subject};
 use etho_compiler::suggest::listing;
 use etho_runtime::PlanOutcome;
-use etho_scenario::{Datum, Environment, each_term, joined};
+use etho_scenario::{Datum, each_term, joined};
 
 use super::planner::PlannerContext;
 use super::words::{self, number};
@@ -162,22 +162,13 @@ impl PlannerContext<'_> {
     /// planner checks a plan only between steps, so it has not noticed yet. Only what keys alone decide is judged.
     pub fn failing_need(self, action: u32, before: &[u32]) -> Option<Reason> {
         let (cx, think, is_open) = (self.cx, self.cx.think, Cell::new(false));
-        let (key, answers) = (|key| think.keys[key as usize].clone(), BTreeMap::new());
-        let env = Environment {
-            behavior: cx.behavior,
-            key: &key,
-            answers: &answers,
-            entity: think.entity,
-            now: think.now,
-            seed: 0,
-        };
         let is_false = |need: &&Expr| {
             let outside = |expr: &Expr, _: &[Datum]| {
                 is_open.set(true);
                 Datum::zero(expr.ty, cx.behavior)
             };
             is_open.set(need.contains(&|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Fold { .. })));
-            !is_open.get() && !env.evaluate_inside(need, &[], &[], &outside).is_true() && !is_open.get()
+            !is_open.get() && !think.evaluate(need, &think.keys, &[], &outside).is_true() && !is_open.get()
         };
         let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts);
         let need = needs.filter(|need| !before.iter().any(|&step| self.writes(step, need))).find(is_false)?;

@@ -12,15 +12,9 @@ use crate::{Considered, Mark, Score};
 /// A utility node in one think.
 #[derive(Clone, Copy)]
 pub(super) struct UtilityContext<'a> {
-    cx: Context<'a>,
-    node: &'a Node,
-    utility: &'a Utility,
-}
-
-impl<'a> Context<'a> {
-    pub fn in_utility(self, node: &'a Node, utility: &'a Utility) -> UtilityContext<'a> {
-        UtilityContext { cx: self, node, utility }
-    }
+    pub cx: Context<'a>,
+    pub node: &'a Node,
+    pub utility: &'a Utility,
 }
 
 impl<'a> UtilityContext<'a> {
@@ -114,7 +108,7 @@ impl<'a> UtilityContext<'a> {
 
     fn at(self, cx: Context<'a>) -> Option<Self> {
         let node = cx.node(self.node.id);
-        if let NodeKind::Utility(utility) = &node.kind { Some(cx.in_utility(node, utility)) } else { None }
+        if let NodeKind::Utility(utility) = &node.kind { Some(UtilityContext { cx, node, utility }) } else { None }
     }
 
     /// Why one candidate runs and not another that scores too.

@@ -136,24 +136,8 @@ impl Context<'_> {
             (_, NodeKind::Tree { name, .. }) => format!("tree `{name}`"),
             (_, NodeKind::Named(name, _)) => format!("branch `{name}`"),
             (_, kind) => {
-                format!("the `{}` on line {}", keyword(kind), self.think.version.files().locate(node.span).line())
+                format!("the `{}` on line {}", kind.keyword(), self.think.version.files().locate(node.span).line())
             }
         }
-    }
-}
-
-fn keyword(kind: &NodeKind) -> &'static str {
-    macro_rules! spelt {
-        ($($name:ident)+) => {
-            match kind {
-                $(NodeKind::$name { .. } => stringify!($name),)+
-                NodeKind::Action(..) | NodeKind::Statement(_) | NodeKind::Tree { .. } => "Do",
-            }
-        };
-    }
-    spelt! {
-        Check Wait Succeed Fail Idle Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If
-        Guard Invert ForceSuccess ForceFailure Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine
-        Utility Planner
     }
 }

@@ -51,7 +51,7 @@ pub(crate) struct Search {
     pub inquiry: Inquiry,
     /// The keys that had other values then than after the think.
     pub keys: Vec<(u32, Datum)>,
-    survey: OnceLock<Survey>,
+    pub survey: OnceLock<Survey>,
 }
 
 /// The value that an expression had.
@@ -66,10 +66,6 @@ pub(crate) struct Seen<'a> {
 }
 
 impl Search {
-    pub fn new(step: usize, inquiry: Inquiry, keys: Vec<(u32, Datum)>) -> Self {
-        Self { step, inquiry, keys, survey: OnceLock::new() }
-    }
-
     pub fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| self.inquiry.survey())
     }

@@ -6,8 +6,8 @@
 mod observer;
 mod script;
 
-use etho_runtime::{Agent, BehaviorInfo, Crowd, Entity, Error, FieldInfo, Key, KeyInfo, Replay, Role, Spawn, Value};
-use etho_scenario::Datum;
+use etho_runtime::{Agent, BehaviorInfo, Crowd, Entity, Error, Replay, Role, Spawn, Value};
+use etho_scenario::{Datum, KeyHandle};
 
 use observer::{AgentData, AgentObserver};
 pub use script::Transcript;
@@ -66,16 +66,10 @@ impl Replica {
                 // One that cannot be written keeps its default, and ends the test if that matters.
                 let Some(assignment) = script::assignment(key, value, 0) else { continue };
                 script.params.push(assignment);
-                given.push((key, values(value, &mut crowd)));
+                given.push((KeyHandle::bind(&mut crowd, key)?, values(value, &mut crowd)));
             }
         }
-        let mut params = Vec::new();
-        for (key, values) in &given {
-            params.push(match key.value() {
-                Some(_) => crowd.key::<Value>(key.name())?.with(values[0]),
-                None => crowd.list(key.name(), &key.fields().map(FieldInfo::ty).collect::<Vec<_>>())?.with(values),
-            });
-        }
+        let params: Vec<_> = given.iter().map(|(key, values)| key.param(values)).collect();
         let agent = crowd.spawn(behavior, &Spawn::new().entity(Entity::new(1)).seed(seed).params(&params))?;
         Ok(Self { crowd, agent, script })
     }
@@ -126,7 +120,8 @@ impl Replica {
                     return Ok(Some(key.name().into()));
                 };
                 step.set.push(assignment);
-                self.set(key, wanted)?;
+                let values = values(wanted, &mut self.crowd);
+                KeyHandle::bind(&mut self.crowd, key)?.write(&mut self.crowd, self.agent, &values)?;
             }
         }
         // The agent's own sends are first in its queue.
@@ -138,16 +133,6 @@ impl Replica {
             self.crowd.send(self.agent, event, &payload)?;
         }
         Ok(None)
-    }
-
-    fn set(&mut self, key: KeyInfo, data: &[Datum]) -> Result<(), Error> {
-        let values = values(data, &mut self.crowd);
-        if key.value().is_some() {
-            let key: Key<Value> = self.crowd.key(key.name())?;
-            return self.crowd.set(self.agent, key, values[0]);
-        }
-        let list = self.crowd.list(key.name(), &key.fields().map(FieldInfo::ty).collect::<Vec<_>>())?;
-        self.crowd.set_list(self.agent, list, &values)
     }
 }
 

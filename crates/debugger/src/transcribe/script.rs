@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use etho_runtime::{BehaviorInfo, CallInfo, KeyInfo, Status};
-use etho_scenario::{Datum, joined};
+use etho_scenario::{Datum, call_text, joined};
 
 use super::observer::Answers;
 
@@ -130,7 +130,7 @@ pub(super) fn assignment(key: KeyInfo, data: &[Datum], now: u64) -> Option<Strin
 
 pub(super) fn call(name: &str, args: &[Datum], now: u64) -> Option<String> {
     let args: Vec<_> = args.iter().map(|arg| literal(arg, now)).collect::<Option<_>>()?;
-    Some(if args.is_empty() { name.into() } else { format!("{name}({})", joined(args)) })
+    Some(call_text(name, &args))
 }
 
 /// A value as an expression. There is none for a float that is not finite, nor for a moment other than now.

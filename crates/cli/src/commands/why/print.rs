@@ -42,10 +42,7 @@ impl Answer<'_> {
             lines.extend(heads.iter().zip(&entries).map(line));
         }
         for explanation in &self.explanations {
-            lines.extend([
-                String::new(),
-                format!("{}{}", explanation.headline, self.file_and_line(None, explanation.span)),
-            ]);
+            lines.extend([String::new(), format!("{}{}", explanation.headline, self.origin(None, explanation.span))]);
             explanation.reasons.iter().for_each(|reason| self.write(reason, 1, &mut lines));
         }
         terminal::lines(lines);
@@ -59,7 +56,7 @@ impl Answer<'_> {
             "{}- {}{values}{}",
             "  ".repeat(depth),
             reason.text,
-            self.file_and_line(reason.think, reason.span)
+            self.origin(reason.think, reason.span)
         ));
         reason.reasons.iter().for_each(|inner| self.write(inner, depth + 1, lines));
     }
@@ -113,7 +110,7 @@ impl Answer<'_> {
         span.map(|span| self.numbered(think).version.files().locate(span))
     }
 
-    fn file_and_line(&self, think: Option<usize>, span: Option<Span>) -> String {
+    fn origin(&self, think: Option<usize>, span: Option<Span>) -> String {
         self.locate(think, span).map(|at| format!("  {}:{}", at.file(), at.line())).unwrap_or_default()
     }
 

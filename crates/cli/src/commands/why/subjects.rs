@@ -21,7 +21,7 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
         return Ok(found);
     }
     let wrong = |text: String, help: String| Stop::usage(Message::error("bad-argument", text).help(help));
-    let Some((file, line, column)) = place(name) else {
+    let Some((file, line, column)) = parse_location(name) else {
         let names: BTreeSet<&str> = all.iter().filter_map(name_of).collect();
         let is_declared = behavior.actions.iter().chain(&behavior.commands).any(|declared| declared.name == name);
         let help = if is_declared {
@@ -144,7 +144,7 @@ fn without_own_runs(mut found: Vec<Subject>, nodes: &[&Node]) -> Vec<Subject> {
 }
 
 /// `FILE:LINE` or `FILE:LINE:COLUMN`.
-fn place(text: &str) -> Option<(&str, u32, Option<u32>)> {
+fn parse_location(text: &str) -> Option<(&str, u32, Option<u32>)> {
     fn split(text: &str) -> Option<(&str, u32)> {
         text.rsplit_once(':').and_then(|(before, number)| Some((before, number.parse().ok()?)))
     }
