@@ -153,7 +153,7 @@ struct Editor {
 impl Editor {
     fn open(text: &str) -> Self {
         let ((input, to), (from, output)) = (pipe().unwrap(), pipe().unwrap());
-        let serve = move || etho_lsp::serve(&MemorySources::new(), BufReader::new(input), output);
+        let serve = move || etho_lsp::serve(&MemorySources::new(), Default::default(), BufReader::new(input), output);
         std::thread::spawn(move || stack::with_room(true, serve));
         let mut editor = Self { to, from: BufReader::new(from), version: 0 };
         editor.request("initialize", json!({"capabilities": {}}));

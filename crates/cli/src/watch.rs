@@ -124,8 +124,10 @@ impl Changes {
     fn is_walked(&self, path: &Path) -> bool {
         let is_map = self.with_maps && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map"));
         let mut inside = self.folders.iter().filter_map(|folder| path.strip_prefix(folder).ok());
-        inside.any(|rest| !rest.iter().any(etho_compiler::is_passed_over))
+        let is_ignore_file = path.ends_with(".gitignore");
+        inside.any(|rest| is_ignore_file || !rest.iter().any(etho_files::is_passed_over))
             && (is_map
+                || is_ignore_file
                 || files::kind(path).is_some()
                 || path.is_dir()
                 || self.files.iter().any(|file| file.starts_with(path)))

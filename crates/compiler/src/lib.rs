@@ -50,6 +50,6 @@ pub use read::{Numbers, Parsed, decode_text};
 pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;
-pub use sources::{MemorySources, Sources};
 #[doc(hidden)]
-pub use sources::{is_passed_over, join as join_paths};
+pub use sources::join as join_paths;
+pub use sources::{MemorySources, Sources};

@@ -73,11 +73,18 @@ fn mismatch(noun: &str, name: &str, span: Span, here: String, game: String) -> P
     Problem::new(&OFFER_MISMATCH, span, message).help("change one of them, or write the manifest again if it is old")
 }
 
-/// Fields that a later runtime adds within one version are passed over.
+/// Read first, since a manifest of another version may have other sections.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `etho_manifest`")]
-struct Offer {
+struct Version {
     etho_manifest: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Offer {
+    #[serde(rename = "etho_manifest")]
+    _version: u32,
     #[serde(default)]
     actions: BTreeMap<String, Call>,
     #[serde(default)]
@@ -89,7 +96,7 @@ struct Offer {
 }
 
 #[derive(Deserialize, PartialEq)]
-#[serde(expecting = "an object with `params`")]
+#[serde(deny_unknown_fields, expecting = "an object with `params`")]
 struct Call {
     #[serde(default)]
     params: Vec<String>,
@@ -107,12 +114,12 @@ impl Offer {
     fn read(session: &mut Session, path: &str, bytes: Vec<u8>) -> Option<Self> {
         let (text, offset, cause) = match read::decode(bytes) {
             Err(error) => (error.before, usize::MAX, error.message),
-            Ok(text) => match serde_json::from_str::<Self>(&text) {
-                Ok(offer) if offer.etho_manifest == VERSION => return Some(offer),
-                Ok(offer) => {
-                    (text, 0, format!("it has version {}, and this etho reads {VERSION}", offer.etho_manifest))
+            Ok(text) => match (serde_json::from_str::<Version>(&text), serde_json::from_str::<Self>(&text)) {
+                (Ok(Version { etho_manifest }), _) if etho_manifest != VERSION => {
+                    (text, 0, format!("it has version {etho_manifest}, and this etho reads {VERSION}"))
                 }
-                Err(error) => {
+                (Ok(_), Ok(offer)) => return Some(offer),
+                (Err(error), _) | (_, Err(error)) => {
                     let before: usize =
                         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
                     let cause = error.to_string().rsplit_once(" at line ").map(|(cause, _)| cause.to_owned());

@@ -1,7 +1,6 @@
 //! Where the compiler gets its files, and how paths are joined.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::io;
 
 /// Gives the compiler the bytes of files. The compiler itself never touches a disk.
@@ -59,12 +58,6 @@ impl Sources for MemorySources {
         let names = self.files.keys().map(|other| split(other)).filter(|(folder, _)| *folder == split(&path).0);
         names.map(|(_, name)| name.to_owned()).collect()
     }
-}
-
-/// Whether a search of a folder leaves out an entry of this name: hidden ones, editors' lock files among them, and npm's
-/// packages. It serves the other etho crates.
-pub fn is_passed_over(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
 /// The folder, with its last separator, and the file's name.

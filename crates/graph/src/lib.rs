@@ -12,4 +12,4 @@ mod write;
 
 pub use layout::{Edge, Label, Layout, Placed, Point, Rect, Segment};
 pub use outline::{Item, Kind, Link, LinkKind, Outline, Plot, Subject};
-pub use write::{arrowhead_points, dot, is_frame, mermaid, path_data, printable, svg};
+pub use write::{arrowhead_points, dot, is_diagram, is_frame, mermaid, path_data, printable, svg};

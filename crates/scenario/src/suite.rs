@@ -1,6 +1,7 @@
 //! Runs test files.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use etho_compiler::diagnostic::Problem;
 use etho_compiler::diagnostic::codes::TEST_FAILED;
@@ -57,6 +58,7 @@ pub struct TestResult {
     line: u32,
     name: String,
     verdict: Verdict,
+    duration: Duration,
 }
 
 /// How a test ended.
@@ -131,6 +133,11 @@ impl TestResult {
         &self.verdict
     }
 
+    /// How long it took to run.
+    pub fn duration(&self) -> Duration {
+        self.duration
+    }
+
     /// Whether it passed.
     pub fn passed(&self) -> bool {
         matches!(self.verdict, Verdict::Passed)
@@ -147,16 +154,23 @@ struct Suite<'a> {
 impl Suite<'_> {
     fn file(&mut self, path: &str, filter: &str) -> Vec<TestResult> {
         let Some(file) = self.session.tests(path) else {
-            return vec![TestResult { file: path.into(), line: 1, name: path.into(), verdict: Verdict::NotRun }];
+            return vec![TestResult {
+                file: path.into(),
+                line: 1,
+                name: path.into(),
+                verdict: Verdict::NotRun,
+                duration: Duration::ZERO,
+            }];
         };
         let mut tests: Vec<(&Spanned<String>, Option<&Test>)> = file.broken.iter().map(|name| (name, None)).collect();
         tests.extend(file.tests.iter().map(|test| (&test.name, Some(test))));
         tests.retain(|(name, _)| name.value.contains(filter));
         tests.sort_by_key(|(name, _)| name.span);
         let result = |(name, test): (&Spanned<String>, Option<&Test>)| {
+            let began = Instant::now();
             let verdict = test.map_or(Verdict::NotRun, |test| self.test(test));
             let line = self.session.files().locate(name.span).line();
-            TestResult { file: path.into(), line, name: name.value.clone(), verdict }
+            TestResult { file: path.into(), line, name: name.value.clone(), verdict, duration: began.elapsed() }
         };
         tests.into_iter().map(result).collect()
     }

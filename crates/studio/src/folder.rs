@@ -1,15 +1,16 @@
 //! The only way to the disk: behavior files under one folder, with links resolved.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use etho_compiler::limits::FILE_BYTES;
-use etho_compiler::{FileKind, Sources, file_kind, is_passed_over};
+use etho_compiler::{FileKind, Sources, file_kind};
+use etho_files::{Excludes, Expect, Walk, is_passed_over, replace};
 
 use crate::SceneReader;
 
@@ -20,6 +21,7 @@ const MOST_ENTRIES: usize = 100_000;
 #[derive(Clone)]
 pub struct Folder {
     root: Arc<Path>,
+    excludes: Excludes,
     pub read_scene: SceneReader,
     /// Held from a write's look at the old file to its end.
     writing: Arc<Mutex<()>>,
@@ -33,28 +35,21 @@ pub fn stamp(bytes: &[u8]) -> String {
 }
 
 impl Folder {
-    pub fn new(root: &Path, read_scene: SceneReader) -> io::Result<Self> {
-        Ok(Self { root: root.canonicalize()?.into(), read_scene, writing: Arc::default() })
+    pub fn new(root: &Path, excludes: Excludes, read_scene: SceneReader) -> io::Result<Self> {
+        Ok(Self { root: root.canonicalize()?.into(), excludes, read_scene, writing: Arc::default() })
     }
 
     /// Every source, test and scene, by path.
     pub fn list(&self) -> Vec<(String, FileKind)> {
-        let (mut found, mut waiting, mut seen, mut left) =
-            (Vec::new(), vec![String::new()], HashSet::new(), MOST_ENTRIES);
-        while let Some(folder) = waiting.pop() {
-            // The tag marks a cache, such as Cargo's `target`.
-            let is_wanted = |real: &PathBuf| !real.join("CACHEDIR.TAG").exists() && seen.insert(real.clone());
-            let Some(real) = self.resolve(&folder).ok().filter(is_wanted) else { continue };
-            for entry in fs::read_dir(real).into_iter().flatten().flatten().take(left) {
-                left -= 1;
-                let Some(path) = entry.file_name().to_str().map(|name| format!("{folder}{name}")) else { continue };
-                if entry.path().is_dir() {
-                    waiting.push(path + "/");
-                } else if let Ok(bytes) = self.read(&path) {
-                    found.push((path.clone(), file_kind(&path, &bytes)));
-                }
-            }
-        }
+        let mut walk = Walk::new(&self.excludes);
+        (walk.entries_left, walk.within) = (MOST_ENTRIES, Some(self.root.to_path_buf()));
+        walk.search(&self.root, true);
+        let listed = |path: &PathBuf| {
+            let path = path.strip_prefix(&self.root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            let kind = file_kind(&path, &self.read(&path).ok()?);
+            Some((path, kind))
+        };
+        let mut found: Vec<_> = walk.files.iter().filter_map(listed).collect();
         found.sort_by(|a, b| a.0.cmp(&b.0));
         found
     }
@@ -78,25 +73,10 @@ impl Folder {
             return Err(refusal(&format!("it would not be a behavior file: {reason}")));
         }
         let real = self.locate(path, &["ron", "json"])?;
-        let permissions = fs::metadata(&real).ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(refusal("it is read-only"));
-        }
-        // Unlike a temporary file's, these permissions are the usual ones for a new file.
-        let beside = real.parent().unwrap_or(&self.root);
-        let mut draft = tempfile::Builder::new().prefix(".etho-").make_in(beside, |path| File::create_new(path))?;
-        draft.write_all(bytes)?;
-        permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
-        draft.as_file().sync_all()?;
-        // The look comes after the slow steps, to leave another program the least time to slip in.
-        let done = match expected {
-            None => draft.persist_noclobber(&real),
-            Some(expected) if self.read(path).is_ok_and(|old| stamp(&old) == expected) => draft.persist(&real),
-            Some(_) => return Ok(false),
-        };
-        match done {
-            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-            done => done.map(|_| true).map_err(|failure| failure.error),
+        match (expected, self.read(path)) {
+            (None, _) => replace(&real, bytes, Expect::Nothing),
+            (Some(expected), Ok(old)) if stamp(&old) == expected => replace(&real, bytes, Expect::Bytes(&old)),
+            _ => Ok(false),
         }
     }
 

@@ -65,8 +65,8 @@ pub struct Studio {
 
 impl Studio {
     /// Listens on the loopback interface; port 0 is any that is free. Only behavior files under `folder` are touched.
-    pub fn new(folder: &Path, port: u16, read_scene: SceneReader) -> io::Result<Self> {
-        let (folder, token) = (Folder::new(folder, read_scene)?, Token::new()?);
+    pub fn new(folder: &Path, excludes: etho_files::Excludes, port: u16, read_scene: SceneReader) -> io::Result<Self> {
+        let (folder, token) = (Folder::new(folder, excludes, read_scene)?, Token::new()?);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let url = format!("http://{}/{token}/", listener.local_addr()?);
         Ok(Self { listener, url, token, engine: engine::start(folder.clone())?, folder })

@@ -8,6 +8,7 @@ mod spelling;
 
 use etho_compiler::ir::{self, Type};
 
+use crate::files::GENERATED;
 use spelling::Words;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -31,7 +32,7 @@ impl Language {
         };
         let about = spelling::comment(&format!("{}: {}", behavior.name, behavior.about));
         let about = about.trim_end_matches([':', ' ']);
-        format!("{comment} Written by `etho bindings`; do not edit. The names of {about}\n\n{}\n", body.join("\n"))
+        format!("{comment} {GENERATED} The names of {about}\n\n{}\n", body.join("\n"))
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::bindings::Language;
 use crate::exit::{Exit, Outcome};
-use crate::{files, terminal};
+use crate::files::{self, Holds};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,13 +18,14 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.output.iter().try_for_each(|path| files::spare_sources(path, "generated code", "names.rs"))?;
     let text = args.lang.write(&*files::read_behavior(&args.file)?);
     match &args.output {
-        Some(output) => files::write(output, text)?,
+        Some(output) => args.force.output(output, Holds::Bindings).write(text)?,
         None => terminal::out(text),
     }
     Ok(Exit::Fine)

@@ -7,7 +7,7 @@ use etho_runtime::Pack;
 
 use super::check::Common;
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::report::{self, Message};
 use crate::terminal::{self, count, harmless};
 use crate::watch;
@@ -25,15 +25,18 @@ pub struct Args {
     strip: bool,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    force: files::Force,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    files::spare_sources(&args.output, "a pack", "game.etho")?;
     watch::repeat(args.common.watch, &args.paths, args.common.format, |disk| build(args, disk))
 }
 
 fn build(args: &Args, disk: &Disk) -> Outcome {
-    let paths = disk.names(&files::find(&args.paths)?.sources)?;
+    let paths = disk.names(&args.exclude.find(&args.paths)?.sources)?;
     let compiled = etho_compiler::compile(disk, &paths, &Options::new().strip(args.strip));
     let mut messages = Message::all(&compiled);
     let output = args.output.to_string_lossy();
@@ -42,7 +45,7 @@ fn build(args: &Args, disk: &Disk) -> Outcome {
         match Pack::load(bytes).map_err(|error| Stop::bad_pack(&args.output, &error))?.behaviors().len() {
             0 => messages.push(Message::no_root("none of these sources has a `root`, so there is nothing to build")),
             behaviors => {
-                files::write(&args.output, bytes)?;
+                args.force.output(&args.output, Holds::Pack).write(bytes)?;
                 written = Some(format!("{}, {}", count(behaviors, "behavior"), count(bytes.len(), "byte")));
             }
         }

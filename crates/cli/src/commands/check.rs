@@ -20,6 +20,8 @@ pub struct Args {
     manifest: Option<PathBuf>,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 /// The options that `check` and `build` share.
@@ -48,7 +50,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn check(args: &Args, disk: &Disk) -> Outcome {
-    let found = files::find(&args.paths)?;
+    let found = args.exclude.find(&args.paths)?;
     let (sources, tests) = (disk.names(&found.sources)?, disk.names(&found.tests)?);
     let mut session = Session::new(disk);
     let behaviors: Vec<_> = sources.iter().filter_map(|path| session.behavior(path)).collect();

@@ -6,7 +6,7 @@ use etho_compiler::Severity;
 use etho_compiler::reformat::{Notation, convert};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::report::Message;
 use crate::terminal::{self, Colour, Paint};
 
@@ -21,6 +21,8 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,7 +49,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     let converted = convert(&args.file.to_string_lossy(), &bytes, notation).map_err(super::fmt::refusal)?;
     match &args.output {
-        Some(output) => files::write(output, &converted.text)?,
+        Some(output) => args.force.output(output, Holds::Editable).write(&converted.text)?,
         None => terminal::out(&converted.text),
     }
     if converted.lost_comments > 0 {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::import::{keep_existing, messages_of};
 use crate::exit::{Exit, Outcome};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::report::{self, Format};
 use crate::terminal;
 
@@ -19,9 +19,8 @@ pub struct Args {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT", value_hint = clap::ValueHint::FilePath)]
     output: Option<PathBuf>,
-    /// Replace the output file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -41,7 +40,7 @@ pub fn run(args: &Args) -> Outcome {
     report::print(&messages_of(&translation), Format::Text);
     match (translation.output(), &args.output) {
         (None, _) => return Ok(Exit::Failed),
-        (Some(text), Some(output)) => files::write(output, text)?,
+        (Some(text), Some(output)) => args.force.output(output, Holds::Editable).write(text)?,
         (Some(text), None) => terminal::out(text),
     }
     Ok(Exit::Fine)

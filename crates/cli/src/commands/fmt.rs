@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use etho_compiler::reformat::{Refused, format_file};
+use etho_files::{Expect, replace};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
@@ -17,10 +18,12 @@ pub struct Args {
     /// Change nothing; list the files that would change, and fail if there are any
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let found = files::find(&args.paths)?;
+    let found = args.exclude.find(&args.paths)?;
     let mut exit = Exit::Fine;
     for path in found.sources.iter().chain(&found.tests).chain(&found.scenes) {
         // One bad file does not keep the others from being formatted.
@@ -43,7 +46,10 @@ fn format(path: &Path, check: bool) -> Outcome {
         terminal::out(format!("not formatted: {}\n", terminal::harmless(&name)));
         return Ok(Exit::Failed);
     }
-    files::write(path, formatted)?;
+    if !replace(path, &formatted, Expect::Bytes(&bytes)).map_err(|error| Stop::unwritable(path, &error))? {
+        let text = format!("`{name}` was saved while it was being formatted, and is left as it was saved");
+        return Err(Stop::failed(Message::error("file-changed", text).in_file(path).help("run `etho fmt` again")));
+    }
     terminal::out(format!("formatted {}\n", terminal::harmless(&name)));
     Ok(Exit::Fine)
 }

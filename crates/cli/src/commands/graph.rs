@@ -6,7 +6,7 @@ use etho_compiler::stack;
 use etho_graph::{Layout, Outline};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files;
+use crate::files::{self, Holds};
 use crate::report::Message;
 use crate::terminal;
 
@@ -21,6 +21,8 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -44,7 +46,7 @@ pub fn run(args: &Args) -> Outcome {
         Picture::Mermaid => etho_graph::mermaid(&outline),
     };
     match &args.output {
-        Some(output) => files::write(output, text)?,
+        Some(output) => args.force.output(output, Holds::Diagram).write(text)?,
         None => terminal::out(text),
     }
     Ok(Exit::Fine)

@@ -6,7 +6,7 @@ use etho_import::{Options, Translation};
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::report::{self, Format, Message};
 use crate::terminal;
 
@@ -24,12 +24,11 @@ pub struct Args {
     /// A file whose TreeNodesModel describes the nodes of BehaviorTree.CPP trees; may be repeated
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     model: Vec<PathBuf>,
-    /// Replace output files that exist
-    #[arg(long)]
-    force: bool,
     /// How to print errors and warnings
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -53,7 +52,7 @@ pub fn run(args: &Args) -> Outcome {
         let translation = etho_import::import(&disk, input, &options(args, &models, output));
         messages.extend(messages_of(&translation));
         if let Some(source) = translation.output() {
-            files::write(output, source)?;
+            args.force.output(output, Holds::Editable).write(source)?;
             written.push(output.to_string_lossy());
         }
     }
@@ -73,17 +72,13 @@ pub(super) fn messages_of(translation: &Translation) -> Vec<Message> {
 }
 
 /// Stops if writing `output` would lose something.
-pub(super) fn keep_existing(output: &Path, inputs: &[PathBuf], force: bool) -> Result<(), Stop> {
+pub(super) fn keep_existing(output: &Path, inputs: &[PathBuf], force: files::Force) -> Result<(), Stop> {
     let real = output.canonicalize().ok();
-    let (what, help) = if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
-        ("is also an input", "name another output")
-    } else if output.symlink_metadata().is_ok() && !force {
-        ("exists", "add `--force` to replace it")
-    } else {
-        return Ok(());
-    };
-    let message = Message::error("file-exists", format!("`{}` {what}, so nothing was written", output.display()));
-    Err(Stop::usage(message.in_file(output).help(help)))
+    if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
+        let text = format!("`{}` is also an input, so nothing was written", output.display());
+        return Err(Stop::usage(Message::error("file-exists", text).in_file(output).help("name another output")));
+    }
+    force.output(output, Holds::Editable).check()
 }
 
 /// Where each input goes. All are checked before any is written.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::exit::{Exit, Outcome, Stop};
-use crate::report::Message;
-use crate::{files, terminal};
+use crate::exit::{Exit, Outcome};
+use crate::files::{self, Holds};
+use crate::terminal;
 
 const STARTER: [(&str, &str); 2] = [
     ("guard.ron", include_str!("../../starter/guard.ron")),
@@ -16,16 +16,15 @@ pub struct Args {
     /// The folder to write to; it is made if it does not exist
     #[arg(value_hint = clap::ValueHint::DirPath)]
     dir: PathBuf,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let paths = STARTER.map(|(name, _)| args.dir.join(name));
-    if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
-        let message = Message::error("file-exists", format!("`{}` exists, so nothing was written", taken.display()));
-        return Err(Stop::usage(message.in_file(taken).help("name another folder")));
-    }
+    paths.iter().try_for_each(|path| args.force.output(path, Holds::Editable).check())?;
     for (path, (_, text)) in paths.iter().zip(STARTER) {
-        files::write(path, text)?;
+        args.force.output(path, Holds::Editable).write(text)?;
         terminal::out(format!("wrote {}\n", terminal::harmless(&path.to_string_lossy())));
     }
     let folder = args.dir.to_string_lossy();

@@ -3,7 +3,7 @@
 use std::io::{BufReader, stdin, stdout};
 
 use crate::exit::{Exit, Outcome, Stop, cause};
-use crate::files::Disk;
+use crate::files::{self, Disk};
 use crate::report::Message;
 
 #[derive(clap::Args)]
@@ -11,10 +11,12 @@ pub struct Args {
     /// Changes nothing. Some editors pass it to every server
     #[arg(long)]
     stdio: bool,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
-pub fn run(_: &Args) -> Outcome {
-    match etho_lsp::serve(&Disk::default(), BufReader::new(stdin()), stdout().lock()) {
+pub fn run(args: &Args) -> Outcome {
+    match etho_lsp::serve(&Disk::default(), args.exclude.patterns()?, BufReader::new(stdin()), stdout().lock()) {
         Ok(true) => Ok(Exit::Fine),
         // The protocol asks for this status if the editor leaves without `shutdown`.
         Ok(false) => Ok(Exit::Failed),

@@ -6,7 +6,7 @@ use etho_world::{Cell, Grid, Neighbours, PathError, PathOptions, Pathfinder, Rou
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::report::{Format, Message};
 use crate::terminal;
 
@@ -45,6 +45,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -56,7 +58,7 @@ pub fn run(args: &Args) -> Outcome {
         Pathfinder::new().find(&grid, args.from, args.to, &options).map_err(|error| refuse(error, args, &grid))?;
     let (path, found) = (route.path(), route.is_found());
     if let Some(picture) = &args.picture {
-        files::write(picture, etho_arena::draw_path(&grid, path))?;
+        args.force.output(picture, Holds::Gif).write(etho_arena::draw_path(&grid, path))?;
     }
     let (end, drawing) = (Cell::at(path.end()), args.draw.then(|| draw(&grid, &route, args.to)));
     if args.format == Format::Json {

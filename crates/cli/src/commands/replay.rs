@@ -7,7 +7,7 @@ use etho_runtime::{Agent, Entity, Error, Pack, Replay, ReplayOptions};
 use serde_json::json;
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::progress::Progress;
 use crate::report::{Format, Message};
 use crate::terminal::{self, count};
@@ -38,6 +38,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -102,7 +104,9 @@ fn write_test(args: &Args, path: &Path, replay: &mut Replay, ticks: usize) -> Ou
     let [ron, json] = ["ron", "json"].map(|extension| format!("{}.{extension}", transcript.behavior()));
     let beside = if path.with_file_name(&json).exists() { json } else { ron };
     let name = format!("{who} of {}", args.file.file_name().unwrap_or_default().display());
-    files::write(path, transcript.to_ron(args.source.as_ref().unwrap_or(&beside), &name))?;
+    args.force
+        .output(path, Holds::Editable)
+        .write(transcript.to_ron(args.source.as_ref().unwrap_or(&beside), &name))?;
     if args.format == Format::Json {
         let cut_short = transcript.cut_short().map(|(tick, cause)| json!({"tick": tick, "cause": cause}));
         terminal::out_json(&json!({"steps": transcript.steps(), "cut_short": cut_short}));

@@ -7,7 +7,7 @@ use etho_arena::{Animation, Arena, Observer, Phase, Summary};
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files;
+use crate::files::{self, Holds};
 use crate::report::{Format, Message};
 use crate::scenes::{self, Loaded};
 use crate::terminal::{self, harmless};
@@ -35,12 +35,15 @@ pub struct Args {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if let Some(path) = args.record.as_ref().filter(|path| files::kind(path).is_some()) {
-        let text = format!("`{}` is named like a source, which a recording must not replace", path.display());
-        return Err(Stop::usage(Message::error("bad-output", text).help("name it like `match.rec`")));
+    args.record.iter().try_for_each(|path| args.force.output(path, Holds::Recording).check())?;
+    args.picture.iter().try_for_each(|path| args.force.output(path, Holds::Gif).check())?;
+    if args.record.is_some() && args.record == args.picture {
+        return Err(Stop::usage(Message::error("bad-output", "`--record` and `--picture` name the same file")));
     }
     let scene = scenes::load(&args.scene)?;
     let seed = args.seed.unwrap_or(scene.stage.seed());
@@ -76,10 +79,10 @@ fn one(scene: &Loaded, args: &Args, seed: u64) -> Result<(String, Value), Stop> 
         animation.iter_mut().for_each(|animation| animation.watch(&arena));
     }
     if let Some((path, recording)) = args.record.as_ref().zip(arena.crowd_mut().stop_recording()) {
-        files::write(path, recording)?;
+        args.force.output(path, Holds::Recording).write(recording)?;
     }
     if let Some((path, animation)) = args.picture.as_ref().zip(animation) {
-        files::write(path, animation.finish())?;
+        args.force.output(path, Holds::Gif).write(animation.finish())?;
     }
 
     let (summary, teams) = (arena.summary(), scene.stage.teams());

@@ -24,6 +24,8 @@ pub struct Args {
     /// Listen on this port of 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -51,7 +53,8 @@ pub fn run(args: &Args) -> Outcome {
         Stop::usage(if args.port.is_some() { message.help("leave out `--port` to take any free one") } else { message })
     };
     let changes = Changes::under(&[folder.into()])?.and_maps();
-    let studio = Studio::new(folder, args.port.unwrap_or(0), scenes::scenery).map_err(cannot_serve)?;
+    let studio =
+        Studio::new(folder, args.exclude.patterns()?, args.port.unwrap_or(0), scenes::scenery).map_err(cannot_serve)?;
     opening
         .map_or(Ok(()), |opening| studio.open(opening))
         .map_err(|cause| Stop::failed(Message::error("studio", cause)))?;

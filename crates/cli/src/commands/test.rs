@@ -6,7 +6,7 @@ use etho_scenario::{Coverage, TestOptions, TestReport, Verdict};
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk, Kind};
+use crate::files::{self, Disk, Holds, Kind};
 use crate::report::junit::{self, Case};
 use crate::report::{self, Format, Message};
 use crate::terminal::{self, Colour, Paint, harmless};
@@ -35,16 +35,20 @@ pub struct Args {
     /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
+    #[command(flatten)]
+    force: files::Force,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.lcov.iter().try_for_each(|path| files::spare_sources(path, "coverage", "coverage.lcov"))?;
+    args.lcov.iter().try_for_each(|path| args.force.output(path, Holds::Coverage).check())?;
     watch::repeat(args.watch, &args.paths, args.format, |disk| test(args, disk))
 }
 
 fn test(args: &Args, disk: &Disk) -> Outcome {
     let beside = args.paths.iter().flat_map(|path| tests_beside(path));
-    let found = files::find(&args.paths.iter().cloned().chain(beside).collect::<Vec<_>>())?;
+    let found = args.exclude.find(&args.paths.iter().cloned().chain(beside).collect::<Vec<_>>())?;
     let covers = args.coverage || args.lcov.is_some() || args.fail_under.is_some();
     let sources = if covers { disk.names(&found.sources)? } else { Vec::new() };
     let options = TestOptions::new().filter(args.filter.as_deref().unwrap_or("")).covering(&sources);
@@ -62,7 +66,7 @@ fn test(args: &Args, disk: &Disk) -> Outcome {
         errors.push(Message::error("low-coverage", text));
     }
     if let Some(path) = &args.lcov {
-        files::write(path, results.coverage().lcov())?;
+        args.force.output(path, Holds::Coverage).write(results.coverage().lcov())?;
     }
     print(args.format, &cases, &errors, coverage);
     Ok(if errors.is_empty() && cases.iter().all(Case::passed) { Exit::Fine } else { Exit::Failed })
@@ -100,7 +104,13 @@ fn cases(results: &TestReport, errors: &[Message]) -> Vec<Case> {
                 )
             }
         };
-        Case { file: test.file().into(), line: test.line(), name: test.name().into(), verdict }
+        Case {
+            file: test.file().into(),
+            line: test.line(),
+            name: test.name().into(),
+            verdict,
+            duration: test.duration(),
+        }
     };
     results.tests().iter().map(case).collect()
 }

@@ -9,5 +9,5 @@ mod write;
 pub use behavior::read_behavior;
 pub use disk::Disk;
 pub use pack::{chosen_behaviors, read_marked, read_pack};
-pub use walk::{Kind, find, kind};
-pub use write::{spare_sources, write};
+pub use walk::{Exclude, Kind, kind};
+pub use write::{Force, GENERATED, Holds};

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use etho_compiler::{FileKind, file_kind, is_passed_over};
+use etho_compiler::{FileKind, file_kind};
+use etho_files::{Excludes, Walk};
 
 use super::Disk;
 use crate::exit::Stop;
@@ -27,26 +28,56 @@ pub enum Kind {
     Scene,
 }
 
-/// Finds the sources and test files. In a folder, JSON that is plainly something else is skipped with a note; a file
-/// that is named is always taken. It is an error to find nothing.
-pub fn find(paths: &[PathBuf]) -> Result<Found, Stop> {
-    let mut walk = Walk::default();
-    for path in paths {
-        let metadata = fs::metadata(path).map_err(|error| Stop::unreadable(path, &error))?;
-        if metadata.is_dir() {
-            walk.folder(path)?;
-        } else {
-            walk.file(path, kind(path).ok_or_else(|| not_a_source(path))?)?;
+/// The option of every command that searches folders.
+#[derive(clap::Args)]
+pub struct Exclude {
+    /// In folders, leave out what matches this pattern, which is written as in a .gitignore; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+}
+
+impl Exclude {
+    pub fn patterns(&self) -> Result<Excludes, Stop> {
+        let refusal = |cause| Stop::usage(Message::error("bad-option", format!("cannot use `--exclude`: {cause}")));
+        Excludes::new(&self.exclude).map_err(refusal)
+    }
+
+    /// Finds the sources, test files and scenes. In a folder, a file that is plainly something else is skipped with a
+    /// note; a file that is named is always taken. It is an error to find nothing.
+    pub fn find(&self, paths: &[PathBuf]) -> Result<Found, Stop> {
+        let (mut found, mut seen, mut walk) = (Found::default(), HashSet::new(), Walk::new(&self.patterns()?));
+        for path in paths {
+            let is_folder = fs::metadata(path).map_err(|error| Stop::unreadable(path, &error))?.is_dir();
+            if is_folder {
+                walk.search(path, true)
+            } else {
+                walk.files.push(path.clone())
+            }
+            if let Some((folder, error)) = walk.unreadable.first() {
+                return Err(Stop::unreadable(folder, error));
+            }
+            for file in std::mem::take(&mut walk.files) {
+                let file = file.strip_prefix(".").ok().filter(|_| path == Path::new(".")).unwrap_or(&file);
+                if let Some(reason) = is_folder.then(|| foreign(file)).flatten() {
+                    terminal::note(&format!("skipped `{}`: {reason}", file.display()));
+                } else if seen.insert(file.canonicalize().map_err(|error| Stop::unreadable(file, &error))?) {
+                    match kind(file).ok_or_else(|| not_a_source(file))? {
+                        Kind::Source => found.sources.push(file.into()),
+                        Kind::Scene => found.scenes.push(file.into()),
+                        Kind::Test => found.tests.push(file.into()),
+                    }
+                }
+            }
         }
+        if seen.is_empty() {
+            let names = paths.iter().map(|path| format!("`{}`", path.display())).collect::<Vec<_>>().join(", ");
+            let help = "their names end in `.ron` or `.json`, and what a `.gitignore` or `--exclude` matches is left \
+                        out; `etho init DIR` writes a starter";
+            let message = Message::error("no-files", format!("there is no behavior or test file in {names}"));
+            return Err(Stop::usage(message.help(help)));
+        }
+        Ok(found)
     }
-    if walk.found.sources.is_empty() && walk.found.tests.is_empty() && walk.found.scenes.is_empty() {
-        let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-        let message = Message::error("no-files", format!("there is no behavior or test file in {}", names.join(", ")));
-        return Err(Stop::usage(
-            message.help("their names end in `.ron` or `.json`; `etho init DIR` writes a starter"),
-        ));
-    }
-    Ok(walk.found)
 }
 
 /// Goes by the ending of the name, in any letter case.
@@ -60,9 +91,8 @@ pub fn kind(path: &Path) -> Option<Kind> {
     })
 }
 
-/// Why the file is plainly not etho's, if it is not. Only JSON has so many other uses.
+/// Why the file is plainly not etho's, if it is not.
 fn foreign(path: &Path) -> Option<&'static str> {
-    path.extension().filter(|extension| extension.eq_ignore_ascii_case("json"))?;
     match file_kind(&path.to_string_lossy(), &Disk::default().read_source(path).ok()?) {
         FileKind::Foreign(reason) => Some(reason),
         _ => None,
@@ -76,53 +106,4 @@ pub(super) fn not_a_source(path: &Path) -> Stop {
             .in_file(path)
             .help("sources are named `NAME.ron` or `NAME.json`, and test files `NAME.test.ron` or `NAME.test.json`"),
     )
-}
-
-#[derive(Default)]
-struct Walk {
-    found: Found,
-    /// With links resolved, so that a link back to a parent ends the walk.
-    seen: HashSet<PathBuf>,
-}
-
-impl Walk {
-    fn folder(&mut self, folder: &Path) -> Result<(), Stop> {
-        if !self.is_new(folder)? {
-            return Ok(());
-        }
-        let mut names = fs::read_dir(folder)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>, _>>())
-            .map_err(|error| Stop::unreadable(folder, &error))?;
-        names.sort();
-        for name in names.iter().filter(|name| !is_passed_over(name)) {
-            let path = if folder == Path::new(".") { name.into() } else { folder.join(name) };
-            if path.is_dir() {
-                // The tag marks a cache, such as Cargo's `target`.
-                if !path.join("CACHEDIR.TAG").exists() {
-                    self.folder(&path)?;
-                }
-            } else if let Some(kind) = kind(&path) {
-                match foreign(&path) {
-                    Some(reason) => terminal::note(&format!("skipped `{}`: {reason}", path.display())),
-                    None => self.file(&path, kind)?,
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn file(&mut self, path: &Path, kind: Kind) -> Result<(), Stop> {
-        if self.is_new(path)? {
-            match kind {
-                Kind::Source => self.found.sources.push(path.into()),
-                Kind::Scene => self.found.scenes.push(path.into()),
-                Kind::Test => self.found.tests.push(path.into()),
-            }
-        }
-        Ok(())
-    }
-
-    fn is_new(&mut self, path: &Path) -> Result<bool, Stop> {
-        Ok(self.seen.insert(path.canonicalize().map_err(|error| Stop::unreadable(path, &error))?))
-    }
 }

@@ -1,50 +1,116 @@
-//! Writes a file all at once or not at all.
+//! Writes a command's output, without losing what was there.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Read;
 use std::path::Path;
 
+use etho_files::{Expect, replace};
+
 use crate::exit::Stop;
+use crate::report::Message;
 
-/// Replaces the file at `path`, making its folder if need be. On any failure, what was there is untouched.
-pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Stop> {
-    replace(path, bytes.as_ref()).map_err(|error| Stop::unwritable(path, &error))
+/// The first words of generated code, after the marks of a comment.
+pub const GENERATED: &str = "Written by `etho bindings`; do not edit.";
+
+/// The option of every command that writes a file.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Force {
+    /// Replace whatever is at the output's path, even a source or a test
+    #[arg(long)]
+    force: bool,
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        // A pipe or a device such as /dev/null is written to, never replaced; a folder gives its error here.
-        return fs::write(path, bytes);
+/// What an output holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Pack,
+    Recording,
+    Gif,
+    Diagram,
+    Coverage,
+    Bindings,
+    /// A source, a test or SCXML. People go on to edit these, so one never replaces another.
+    Editable,
+}
+
+/// A file to write. Without `--force`, it replaces only an earlier output of its own kind.
+pub struct Output<'a> {
+    path: &'a Path,
+    holds: Holds,
+    force: bool,
+}
+
+impl Force {
+    /// The output at this path. Call [`Output::check`] before long work, to refuse at once.
+    pub fn output(self, path: &Path, holds: Holds) -> Output<'_> {
+        Output { path, holds, force: self.force }
     }
-    // A link stays a link: its target is what gets replaced.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    if let Some(folder) = target.parent() {
-        fs::create_dir_all(folder)?;
+}
+
+impl Output<'_> {
+    /// Writes it whole or not at all, making its folder if need be.
+    pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<(), Stop> {
+        let unwritable = |error| Stop::unwritable(self.path, &error);
+        self.check()?;
+        self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
+        let expect = if self.force || self.path.exists() { Expect::Anything } else { Expect::Nothing };
+        if replace(self.path, bytes.as_ref(), expect).map_err(unwritable)? { Ok(()) } else { Err(self.exists()) }
     }
-    // Beside the target, because a rename is atomic only within one file system.
-    let draft = target.with_file_name(format!(".etho-{}.tmp", std::process::id()));
-    let mut file = File::create_new(&draft)?;
-    let result = (|| {
-        file.write_all(bytes)?;
-        if let Some(metadata) = existing {
-            file.set_permissions(metadata.permissions())?;
+
+    /// Stops if writing it would lose something.
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.force {
+            return Ok(());
+        } else if self.holds != Holds::Editable && super::kind(self.path).is_some() {
+            let text = format!("`{}` is named like a source, so nothing was written", self.path.display());
+            let help = "end its name otherwise than in `.ron` or `.json`, or add `--force`";
+            return Err(Stop::usage(Message::error("bad-output", text).in_file(self.path).help(help)));
+        } else if !self.path.is_file() {
+            return Ok(());
         }
-        file.sync_all()?;
-        drop(file);
-        fs::rename(&draft, &target)
-    })();
-    if result.is_err() {
-        let _ = fs::remove_file(&draft);
+        let mut beginning = Vec::new();
+        let read = File::open(self.path).and_then(|file| file.take(64 << 10).read_to_end(&mut beginning));
+        read.map_err(|error| Stop::unreadable(self.path, &error))?;
+        if self.holds.may_replace(&beginning) { Ok(()) } else { Err(self.exists()) }
     }
-    result
+
+    fn exists(&self) -> Stop {
+        let unlike = match self.holds {
+            Holds::Editable => String::new(),
+            holds => format!(" and is not {}", holds.noun()),
+        };
+        let text = format!("`{}` exists{unlike}, so nothing was written", self.path.display());
+        let help = "name another output, or add `--force` to replace it";
+        Stop::usage(Message::error("file-exists", text).in_file(self.path).help(help))
+    }
 }
 
-/// Refuses an output that is named like a source, so that a slip on the command line cannot destroy one.
-pub fn spare_sources(output: &Path, what: &str, example: &str) -> Result<(), Stop> {
-    if super::kind(output).is_none() {
-        return Ok(());
+impl Holds {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Pack => "a pack",
+            Self::Recording => "a recording",
+            Self::Gif => "a GIF",
+            Self::Diagram => "a diagram that etho drew",
+            Self::Coverage => "an lcov report",
+            Self::Bindings => "code that etho generated",
+            Self::Editable => "a source",
+        }
     }
-    let text = format!("`{}` is named like a source, which {what} must not replace", output.display());
-    Err(Stop::usage(crate::report::Message::error("bad-output", text).help(format!("name it like `{example}`"))))
+
+    /// Whether a file that begins so is of this kind, or is empty, as one from `mktemp` is.
+    fn may_replace(self, beginning: &[u8]) -> bool {
+        let text = String::from_utf8_lossy(beginning);
+        let text = text.trim_start_matches('\u{feff}');
+        match self {
+            Self::Editable => false,
+            _ if beginning.is_empty() => true,
+            Self::Pack => beginning.starts_with(&etho_format::PACK.magic),
+            Self::Recording => text.starts_with("ETHORECD"),
+            Self::Gif => text.starts_with("GIF89a") || text.starts_with("GIF87a"),
+            Self::Diagram => etho_graph::is_diagram(text),
+            Self::Coverage => text.starts_with("TN:") || text.starts_with("SF:"),
+            Self::Bindings => text.trim_start_matches(['/', '-', ' ']).starts_with(GENERATED),
+        }
+    }
 }

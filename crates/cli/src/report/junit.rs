@@ -1,5 +1,7 @@
 //! Results of tests as JUnit's XML.
 
+use std::time::Duration;
+
 use super::{Message, portable_path};
 use crate::terminal::harmless;
 
@@ -9,6 +11,7 @@ pub struct Case {
     pub line: u32,
     pub name: String,
     pub verdict: Verdict,
+    pub duration: Duration,
 }
 
 pub enum Verdict {
@@ -34,9 +37,10 @@ pub fn render(cases: &[Case]) -> String {
     for suite in cases.chunk_by(|a, b| a.file == b.file) {
         let file = attribute(&portable_path(&suite[0].file));
         xml += &format!("  <testsuite name=\"{file}\" {}>\n", totals(suite));
-        for Case { name, line, verdict, .. } in suite {
+        for Case { name, line, verdict, duration, .. } in suite {
             let name = attribute(name);
             xml += &format!("    <testcase name=\"{name}\" classname=\"{file}\" file=\"{file}\" line=\"{line}\"");
+            xml += &format!(" time=\"{:.3}\"", duration.as_secs_f64());
             xml += &match verdict {
                 Verdict::Passed => "/>\n".into(),
                 Verdict::Failed(message) => cause("failure", std::slice::from_ref(&**message)),
@@ -51,7 +55,8 @@ pub fn render(cases: &[Case]) -> String {
 fn totals(cases: &[Case]) -> String {
     let failures = cases.iter().filter_map(Case::failure).count();
     let errors = cases.iter().filter(|case| matches!(case.verdict, Verdict::Broken(_))).count();
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\"", cases.len())
+    let time = cases.iter().map(|case| case.duration).sum::<Duration>().as_secs_f64();
+    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{time:.3}\"", cases.len())
 }
 
 fn cause(element: &str, messages: &[Message]) -> String {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use etho_compiler::Code;
+use etho_compiler::{Code, Severity};
 use serde_json::{Value, json};
 
+use super::codes::CODES;
 use super::{Message, Place, portable_path};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -30,12 +31,19 @@ pub fn log(messages: &[Message], completed: bool) -> Value {
 }
 
 fn rule(name: &str) -> Value {
-    let Some(code) = Code::find(name) else { return json!({"id": name}) };
+    let (summary, explanation, level) = match Code::find(name) {
+        Some(code) => (code.summary(), code.explanation(), code.severity()),
+        None => {
+            let meaning = CODES.iter().find(|code| code.0 == name).map_or(name, |code| code.1);
+            (meaning, meaning, Severity::Error)
+        }
+    };
     json!({
         "id": name,
-        "shortDescription": {"text": code.summary()},
-        "help": {"text": code.explanation(), "markdown": code.explanation()},
-        "defaultConfiguration": {"level": code.severity().to_string()},
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": explanation},
+        "help": {"text": explanation, "markdown": explanation},
+        "defaultConfiguration": {"level": level.to_string()},
     })
 }
 

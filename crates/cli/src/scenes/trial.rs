@@ -1,6 +1,7 @@
 //! Runs scenes' tests, for `etho test`.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use etho_arena::{Arena, Test};
 use etho_compiler::Session;
@@ -22,19 +23,26 @@ pub fn test(disk: &Disk, paths: &[PathBuf], filter: &str, errors: &mut Vec<Messa
         let mut session = Session::new(disk);
         let Some(scene) = read(&mut session, disk, &file) else {
             let own = Message::errors(&session.finish());
-            cases.push(Case { name: file.clone(), file, line: 1, verdict: Verdict::Broken(own.clone()) });
+            cases.push(Case {
+                name: file.clone(),
+                file,
+                line: 1,
+                verdict: Verdict::Broken(own.clone()),
+                duration: Duration::ZERO,
+            });
             add_new(errors, own);
             continue;
         };
         let report = session.finish();
         let locate = |span| report.file_table().locate(span);
         for (number, test) in scene.stage.tests().iter().enumerate().filter(|(_, test)| test.name().contains(filter)) {
+            let began = Instant::now();
             let verdict = match test.seeds(&scene.stage).find_map(|seed| play(&scene, test, seed)) {
                 Some(problem) => Verdict::Failed(Message::of(&problem.locate(locate), |file| report.text(file)).into()),
                 None => Verdict::Passed,
             };
             let line = locate(scene.parsed.span(&["tests", &number.to_string(), "name"])).line();
-            cases.push(Case { file: file.clone(), line, name: test.name().into(), verdict });
+            cases.push(Case { file: file.clone(), line, name: test.name().into(), verdict, duration: began.elapsed() });
         }
     }
     Ok(cases)

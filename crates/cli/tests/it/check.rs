@@ -101,7 +101,11 @@ fn sarif_has_rules_regions_and_relative_uris() {
     for result in run["results"].as_array().unwrap() {
         let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
         assert!(rule["id"] == result["ruleId"] && rule["help"]["text"].is_string());
+        assert_eq!(rule["fullDescription"]["text"], rule["help"]["text"]);
     }
+    let log = folder.etho(&["check", "gone.ron", "--format", "sarif"]).exits(2).json();
+    let rule = &log["runs"][0]["tool"]["driver"]["rules"][0];
+    assert_eq!(rule["fullDescription"]["text"], "A file or folder is missing, or cannot be read.");
 }
 
 #[test]
@@ -125,7 +129,11 @@ fn behaviors_are_compared_with_the_manifest_that_the_runtime_writes() {
 
     folder.write("game.json", "{\n\"etho_manifest\": 1, \"actions\": 3}");
     folder.etho(&args).exits(1).says("error[bad-manifest]").says("game.json:2:32");
-    folder.write("game.json", r#"{"etho_manifest": 2}"#);
+    for (sections, typo) in [(r#""input": {}"#, "`input`"), (r#""actions": {"nap": {"parms": []}}"#, "`parms`")] {
+        folder.write("game.json", format!(r#"{{"etho_manifest": 1, {sections}}}"#));
+        folder.etho(&["check", ".", "--manifest", "game.json"]).exits(1).says("bad-manifest").says(typo);
+    }
+    folder.write("game.json", r#"{"etho_manifest": 2, "sounds": {}}"#);
     folder.etho(&args).exits(1).says("it has version 2");
     folder.etho(&["check", "cat.ron", "--manifest", "gone.json"]).exits(2);
 }

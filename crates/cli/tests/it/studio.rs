@@ -315,3 +315,11 @@ fn a_scene_keeps_its_seed_through_an_edit_and_the_dead_do_nothing() {
     assert!(play["gone"].as_f64().is_some_and(|gone| gone < play["seconds"].as_f64().unwrap()), "{}", play["gone"]);
     assert_eq!(play["think"]["marks"], json!({}));
 }
+
+#[test]
+fn the_list_leaves_out_ignored_and_foreign_files() {
+    let files = [("cat.ron", CAT), ("old/cat.ron", CAT), (".gitignore", "old/"), ("settings.ron", "(volume: 1)")];
+    let folder = Folder::with(&files);
+    let listed = Studio::start(&folder, ".").post("desk", json!({"ask": "list"})).unwrap();
+    assert_eq!(listed, json!([{"path": "cat.ron", "kind": "behavior"}]));
+}

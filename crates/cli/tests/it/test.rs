@@ -66,6 +66,7 @@ fn junit_is_well_formed_and_tells_failures_from_errors() {
     assert_eq!(totals, ["cat.test.ron", "3", "1", "1"]);
     let cases: Vec<_> = suite.children().filter(|node| node.is_element()).collect();
     assert_eq!(cases[0].attribute("name"), Some(r#"naps <&> "snores"\u{1}"#));
+    assert!(cases.iter().chain([&suite]).all(|node| node.attribute("time").unwrap().parse::<f64>().is_ok()));
     let [failure, error] = [1, 2].map(|case| cases[case].first_element_child().unwrap());
     assert!(failure.has_tag_name("failure") && failure.text().unwrap().contains("happened: abort nap, start eat"));
     assert!(error.has_tag_name("error") && error.text().unwrap().contains("bark"));

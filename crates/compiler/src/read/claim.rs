@@ -1,6 +1,6 @@
 //! Tells whether a file that an editor has opened is etho's at all.
 
-use super::kind::{is_declaration, tag};
+use super::foreign::{is_declaration, tag};
 use super::{FileKind, Form, Name, Notation, Place, Shape, Shapes, decode, outline_anyway};
 use crate::suggest::nearest;
 use crate::{limits, sources};

@@ -7,6 +7,7 @@
 mod claim;
 mod conform;
 mod decode;
+mod foreign;
 mod kind;
 mod mend;
 mod numbers;

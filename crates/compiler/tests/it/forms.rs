@@ -128,6 +128,8 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
         r#"{"root": true, "rules": {}}"#,
         r#"{"etho_manifest": 1, "inputs": {"hp": "float"}}"#,
         r#"[1, 2]"#,
+        "",
+        "{\"at\": 1}\n{\"at\": 2}\n",
         &etho_compiler::Schema::Source.to_json(),
     ];
     for text in foreign {
@@ -142,13 +144,59 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
         r#"{"acitons": ["flee"], "comment": "x"}"#,
         r#"{"root": "Idle""#,
         "{}",
-        "",
     ];
     for text in ours {
         assert_eq!(file_kind("a.json", text.as_bytes()), FileKind::Source, "{text}");
     }
     let by_name = ["a.Test.JSON", "a.scene.ron", "a.txt"].map(|path| file_kind(path, b"{}"));
     assert_eq!(by_name, [FileKind::Test, FileKind::Scene, FileKind::Other]);
+}
+
+#[test]
+fn foreign_ron_is_told_from_a_behavior_with_a_typo() {
+    let foreign = [
+        r#"(name: "game", volume: 0.5, music: Repeat, first: Idle, spread: Random(1, 5), limit: Timeout(30))"#,
+        r#"#![enable(implicit_some)] Config(title: "x", size: (800, 600), keys: {W: Up}, inputs: {"jump": "Space"})"#,
+        r#"{"sword": (damage: 3), "axe": (damage: 5)}"#,
+        r#"[(x: 1, y: 2)]"#,
+        r#"(root: "assets", width: 800, height: 600)"#,
+        "(width: 800, height: ",
+    ];
+    for text in foreign {
+        assert!(matches!(file_kind("a.ron", text.as_bytes()), FileKind::Foreign(_)), "{text}");
+    }
+    let ours = [
+        "",
+        "// later",
+        "(",
+        r#"(name: "a", version: "1.0", root: Idel)"#,
+        r#"(author: "me", team: "ai", main: Do("flee"))"#,
+        r#"(author: "me", team: "ai", main: Sequence([Idle]))"#,
+        r#"(author: "me", inputs: {"hp": "flaot"})"#,
+        r#"(author: "me", trees: {"a": Idle})"#,
+        r#"(author: "me", behavior: "cat.ron")"#,
+        r#"Sequence([Wait(1)])"#,
+        r#"author: "me", root: Idle)"#,
+        r#"(author: "me" root Idle"#,
+        "<<<<<<< HEAD\n(root: Idle)\n=======\n(root: Succeed)\n>>>>>>> theirs",
+    ];
+    for text in ours {
+        assert_eq!(file_kind("a.ron", text.as_bytes()), FileKind::Source, "{text}");
+    }
+}
+
+#[test]
+fn a_behavior_that_is_cut_short_or_lacks_a_character_is_not_foreign() {
+    for (path, text) in [("a.ron", RON), ("a.json", JSON)] {
+        for (at, letter) in text.char_indices() {
+            let without = [&text[..at], &text[at + letter.len_utf8()..]].concat();
+            for damaged in [&text[..at + letter.len_utf8()], &without].into_iter().filter(|it| !it.trim().is_empty()) {
+                assert_eq!(file_kind(path, damaged.as_bytes()), FileKind::Source, "{damaged}");
+            }
+        }
+    }
+    let huge = format!("(root: Sequence([{}]))", "Idle, ".repeat(6 << 20));
+    assert_eq!(file_kind("a.ron", huge.as_bytes()), FileKind::Source);
 }
 
 const SAMPLES: [(&str, &str); 6] = [

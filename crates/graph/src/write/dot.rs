@@ -3,10 +3,12 @@
 use super::{Step, branches, colours, is_cluster, lines, printable, steps};
 use crate::outline::{Kind, LinkKind, Outline};
 
+pub(super) const SETTINGS: &str = "    graph [compound=true, fontname=monospace, fontsize=11, labeljust=l];";
+
 /// A `digraph`.
 pub fn dot(outline: &Outline) -> String {
     let mut out = format!("digraph {} {{\n", quoted([&outline.name]));
-    out += "    graph [compound=true, fontname=monospace, fontsize=11, labeljust=l];\n";
+    out += &format!("{SETTINGS}\n");
     out += "    node [shape=box, style=\"rounded,filled\", fontname=monospace, fontsize=11, height=0.3];\n";
     out += "    edge [fontname=monospace, fontsize=10];\n";
     for (step, depth) in steps(outline) {

@@ -10,6 +10,17 @@ pub use svg::{arrowhead_points, path_data, svg};
 
 use crate::outline::{Item, Kind, Outline};
 
+/// Whether a text begins as one that [`svg`], [`dot`] or [`mermaid`] has written.
+pub fn is_diagram(text: &str) -> bool {
+    let mut lines = text.lines();
+    match (lines.next(), lines.next()) {
+        (Some(first), _) if first.starts_with("<svg ") => first.contains(svg::FONT),
+        (Some(first), Some(second)) if first.starts_with("digraph ") => second == dot::SETTINGS,
+        (Some("flowchart TB"), _) => text.contains(":::etho"),
+        _ => false,
+    }
+}
+
 /// The fill and the border of a kind of box.
 fn colours(kind: Kind) -> (&'static str, &'static str) {
     match kind {

@@ -7,7 +7,7 @@ use crate::outline::{Item, Kind, LinkKind, Plot};
 const INK: &str = "#1c2433";
 const FAINT: &str = "#5d6779";
 const ARROW: &str = "#3d4a61";
-const FONT: &str = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
+pub(super) const FONT: &str = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 /// From the top of a line of text to its baseline.
 const BASELINE: f32 = 12.0;
 

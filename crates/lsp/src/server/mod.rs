@@ -16,6 +16,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use etho_compiler::Sources;
+use etho_files::Excludes;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
@@ -28,8 +29,14 @@ const PAUSE: Duration = Duration::from_millis(300);
 
 /// Serves one editor until it leaves, and gives whether it asked for a shutdown first. `disk` reads the files that are
 /// not open. Deeply nested files need the stack of [`etho_compiler::stack::with_room`].
-pub fn serve(disk: &dyn Sources, input: impl BufRead + Send + 'static, mut output: impl Write) -> io::Result<bool> {
+pub fn serve(
+    disk: &dyn Sources,
+    excludes: Excludes,
+    input: impl BufRead + Send + 'static,
+    mut output: impl Write,
+) -> io::Result<bool> {
     let (messages, mut server) = (transport::listen(input), Server::new(disk));
+    server.workspace.excludes = excludes;
     loop {
         let patience = match (server.is_checked(), server.affected.is_empty()) {
             (false, _) => Duration::ZERO,

@@ -1,12 +1,13 @@
 //! The files that the server knows: the open ones over those on the disk, which are etho's, and which use which.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 use std::{fs, io};
 
 use etho_compiler::index::{self, Claim};
-use etho_compiler::{FileKind, Sources, file_kind, is_passed_over, join_paths};
+use etho_compiler::{FileKind, Sources, file_kind, join_paths};
+use etho_files::{Excludes, Walk};
 use gen_lsp_types::Uri;
 
 use super::lines::Lines;
@@ -22,10 +23,13 @@ pub type Identity = String;
 pub struct Workspace<'a> {
     disk: &'a dyn Sources,
     pub folders: Vec<String>,
+    pub excludes: Excludes,
     open: BTreeMap<Identity, Document>,
     known: BTreeMap<Identity, Known>,
     /// The last search ended at [`ENTRIES`].
     pub is_too_large: bool,
+    /// The first folder that the last search could not list.
+    pub unlisted: Option<String>,
 }
 
 /// A file that is open in the editor.
@@ -49,7 +53,15 @@ struct Known {
 
 impl<'a> Workspace<'a> {
     pub fn new(disk: &'a dyn Sources, folders: Vec<String>) -> Self {
-        Self { disk, folders, open: BTreeMap::new(), known: BTreeMap::new(), is_too_large: false }
+        Self {
+            disk,
+            folders,
+            excludes: Excludes::default(),
+            open: BTreeMap::new(),
+            known: BTreeMap::new(),
+            is_too_large: false,
+            unlisted: None,
+        }
     }
 
     pub fn document(&self, file: &Identity) -> Option<&Document> {
@@ -114,32 +126,14 @@ impl<'a> Workspace<'a> {
     }
 
     fn walk(&mut self) -> Vec<String> {
+        let mut walk = Walk::new(&self.excludes);
+        walk.entries_left = ENTRIES;
+        self.folders.iter().for_each(|folder| walk.search(folder.as_ref(), true));
         let outside = self.open.values().filter(|document| !self.holds(&document.path));
-        let mut pending: Vec<(PathBuf, bool)> =
-            outside.filter_map(|document| Some((Path::new(&document.path).parent()?.to_owned(), false))).collect();
-        pending.extend(self.folders.iter().map(|folder| (folder.into(), true)));
-        let (mut paths, mut seen, mut left) = (Vec::new(), HashSet::new(), ENTRIES);
-        while let Some((folder, descend)) = pending.pop() {
-            // Links may lead in a circle.
-            if !fs::canonicalize(&folder).is_ok_and(|real| seen.insert(real)) {
-                continue;
-            }
-            for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(left) {
-                left -= 1;
-                let (path, name) = (entry.path(), entry.file_name());
-                if is_passed_over(&name) {
-                    continue;
-                }
-                if entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && path.is_dir())) {
-                    // The tag marks a cache, such as Cargo's `target`.
-                    pending.extend((descend && !path.join("CACHEDIR.TAG").exists()).then_some((path, true)));
-                } else if let Some(path) = path.to_str().filter(|path| has_our_ending(path)) {
-                    paths.push(join_paths("", path));
-                }
-            }
-        }
-        self.is_too_large = left == 0;
-        paths
+        outside.filter_map(|document| Path::new(&document.path).parent()).for_each(|it| walk.search(it, false));
+        self.is_too_large = walk.entries_left == 0;
+        self.unlisted = walk.unreadable.first().map(|(folder, _)| folder.display().to_string());
+        walk.files.iter().filter_map(|path| Some(join_paths("", path.to_str()?))).collect()
     }
 
     /// Whether a path lies under one of the folders.

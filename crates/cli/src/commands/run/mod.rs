@@ -13,7 +13,7 @@ use clap::value_parser;
 use etho_runtime::{Crowd, Options, Pack};
 
 use crate::exit::{Exit, Outcome, Stop};
-use crate::files::{self, Disk};
+use crate::files::{self, Disk, Holds};
 use crate::progress::Progress;
 use crate::report::{Format, Message};
 use dice::Dice;
@@ -59,9 +59,12 @@ pub struct Args {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    force: files::Force,
 }
 
 pub fn run(args: &Args) -> Outcome {
+    args.record.iter().try_for_each(|path| args.force.output(path, Holds::Recording).check())?;
     let disk = Disk::default();
     let bytes = load(&args.file, &disk)?;
     let pack = Pack::load(&bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
@@ -93,7 +96,10 @@ pub fn run(args: &Args) -> Outcome {
         progress.reach(tick + 1);
     }
     drop(progress);
-    args.record.iter().zip(crowd.stop_recording()).try_for_each(|(path, bytes)| files::write(path, bytes))?;
+    args.record
+        .iter()
+        .zip(crowd.stop_recording())
+        .try_for_each(|(path, bytes)| args.force.output(path, Holds::Recording).write(bytes))?;
     Summary { args, crowd: &crowd, groups: &groups, games: &games, spent }.print();
     Ok(Exit::Fine)
 }

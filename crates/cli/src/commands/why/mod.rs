@@ -46,6 +46,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
+    #[command(flatten)]
+    exclude: files::Exclude,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -68,8 +68,11 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
     let mut replay = TracedReplay::open(&bytes).map_err(|error| refused(&args.file, &error))?;
     let RecordedAgent { agent, behavior: name, .. } = find_agent(args, &mut replay, entity)?;
 
-    let paths =
-        if args.source.is_empty() { guesses(&args.file, &replay, &name) } else { files::find(&args.source)?.sources };
+    let paths = if args.source.is_empty() {
+        guesses(&args.file, &replay, &name)
+    } else {
+        args.exclude.find(&args.source)?.sources
+    };
     let (disk, mut errors, mut is_found) = (Disk::default(), Vec::new(), false);
     // Each is built alone, since a folder may hold behaviors that cannot share a pack, and files with errors.
     for path in disk.names(paths)? {

@@ -185,3 +185,12 @@ fn bad_messages_do_not_end_the_server() {
     }
     assert_eq!(editor.exit(), 1);
 }
+
+#[test]
+fn an_ignored_file_is_no_part_of_the_project() {
+    let copy = GUARD.replace("my é", "../my é");
+    let mut editor = Editor::start(&[PROJECT, &[("old/guard.ron", &copy), (".gitignore", "old/")]].concat(), json!({}));
+    editor.open("guard.ron", GUARD);
+    let found = editor.ask("references", "guard.ron", 1, 19).to_string();
+    assert!(found.contains("guard.test.json") && !found.contains("old/"), "{found}");
+}
