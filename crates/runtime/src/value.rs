@@ -74,6 +74,8 @@ impl fmt::Debug for Entity {
 }
 
 /// A time on the game's clock, or never, which comes before every time.
+///
+/// After a load has [shifted](crate::Load::shift_time) it, it may lie before the clock's zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment(pub(crate) u64);
 
@@ -81,22 +83,54 @@ impl Moment {
     /// What a `moment` key starts as.
     pub const NEVER: Self = Self(0);
 
+    /// How many microseconds before the clock's zero can be told apart: about 142 years.
+    const EARLY: u64 = 1 << 52;
+    /// In files, times before zero are numbered from here: far past the clock's end, and far from an endless deadline.
+    const EARLY_IN_FILES: u64 = 3 << 62;
+
     /// The moment at which the clock shows this.
     #[inline]
     pub const fn at(microseconds: u64) -> Self {
-        Self(microseconds.saturating_add(1))
+        Self(microseconds.saturating_add(Self::EARLY + 1))
     }
 
-    /// The clock's reading, unless this is never.
+    /// The clock's reading, unless this is never. It is 0 for a moment before zero.
     #[inline]
     pub const fn microseconds(self) -> Option<u64> {
-        self.0.checked_sub(1)
+        match self.0 {
+            0 => None,
+            u64::MAX => Some(u64::MAX - 1),
+            stored => Some(stored.saturating_sub(Self::EARLY + 1)),
+        }
+    }
+
+    /// So many microseconds later. Never stays never, and an endless deadline stays endless.
+    pub(crate) fn shifted(self, microseconds: i64) -> Self {
+        if matches!(self.0, 0 | u64::MAX) { self } else { Self(self.0.saturating_add_signed(microseconds).max(1)) }
+    }
+
+    /// As saves, recordings and hashes have it: 0 for never, and otherwise the clock plus one.
+    pub(crate) fn to_file(self) -> u64 {
+        match self.0 {
+            0 | u64::MAX => self.0,
+            early @ ..=Self::EARLY => Self::EARLY_IN_FILES + early,
+            stored => stored - Self::EARLY,
+        }
+    }
+
+    /// The inverse of [`Moment::to_file`].
+    pub(crate) fn from_file(number: u64) -> Self {
+        match number.wrapping_sub(Self::EARLY_IN_FILES) {
+            early @ 1..=Self::EARLY => Self(early),
+            _ => number.checked_sub(1).map_or(Self::NEVER, Self::at),
+        }
     }
 }
 
 impl fmt::Debug for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.microseconds() {
+            Some(_) if self.0 <= Self::EARLY => write!(f, "-{} µs", Self::EARLY + 1 - self.0),
             Some(microseconds) => write!(f, "{microseconds} µs"),
             None => f.write_str("never"),
         }

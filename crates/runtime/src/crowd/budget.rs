@@ -34,8 +34,8 @@ impl Crowd {
             self.think_admitted(&mut host);
             thinks = end;
         }
-        let tick = Tick { thinks, put_off: self.queue.put_off_the_rest(&mut self.troops) };
-        self.end_tick(&mut host);
+        let tick = Tick { thinks, put_off: self.queue.put_off_the_rest(&mut self.troops), faults: 0 };
+        let tick = self.end_tick(tick, &mut host);
         host.caught.resume();
         tick
     }
@@ -48,9 +48,9 @@ impl Crowd {
         self.queue.gather(&mut self.troops, self.kernels.level);
         self.queue.admit_those(&mut self.troops, |agent| !is_put_off(agent));
         let put_off = self.queue.put_off_the_rest(&mut self.troops);
-        let tick = Tick { thinks: due - put_off, put_off };
+        let tick = Tick { thinks: due - put_off, put_off, faults: 0 };
         self.think_due(&mut host);
-        self.end_tick(&mut host);
+        let tick = self.end_tick(tick, &mut host);
         host.caught.resume();
         tick
     }
@@ -76,11 +76,11 @@ impl Crowd {
                     block.schedule.has_waited = block.schedule.waited.0.iter().any(|&ticks| ticks > 0);
                 }
             }
-            return Tick { thinks: due, put_off: 0 };
+            return Tick { thinks: due, put_off: 0, faults: 0 };
         }
         self.queue.gather(&mut self.troops, self.kernels.level);
         self.queue.admit(&mut self.troops, self.kernels.level, allowed);
-        Tick { thinks: allowed, put_off: self.queue.put_off_the_rest(&mut self.troops) }
+        Tick { thinks: allowed, put_off: self.queue.put_off_the_rest(&mut self.troops), faults: 0 }
     }
 
     /// [`Crowd::think_due`] without a look at the blocks in which nobody was admitted.

@@ -3,9 +3,10 @@
 use etho_format::{Bit, Cell, Lifetime, Type};
 
 use super::Crowd;
+use crate::Moment;
 use crate::exec::stream_origin;
 use crate::store::{Block, Linked, Names};
-use crate::value::Words;
+use crate::value::{Words, halves, joined};
 
 struct Hasher<'a> {
     state: u64,
@@ -25,6 +26,7 @@ impl Hasher<'_> {
 
     /// A text counts by its string, and all NaNs alike, since CPUs differ in which they make.
     fn value(&mut self, ty: Type, words: Words) {
+        let words = if ty == Type::Moment { halves(Moment(joined(words[0], words[1])).to_file()) } else { words };
         for &word in &words[..ty.words() as usize] {
             match ty {
                 Type::Text => self.string(self.names.texts.get(word)),
@@ -82,9 +84,10 @@ fn hash_schedule(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usiz
     hasher.number(flags.iter().fold(0u64, |all, flag| all << 1 | u64::from(flag.has(lane))));
     hasher.number(schedule.period(linked, lane));
     if schedule.slow.has(lane) {
-        hasher.number(schedule.grid.get(lane));
+        let grid = schedule.grid.get(lane);
+        hasher.number(if schedule.fresh.has(lane) { grid } else { Moment(grid).to_file() });
     }
-    hasher.number(schedule.last_think.get(lane));
+    hasher.number(Moment(schedule.last_think.get(lane)).to_file());
     hasher.number(schedule.priority.get(lane) as u8);
     hasher.number(schedule.waited.get(lane));
     for event in block.waiting(linked, lane).chunks(linked.event_words.max(1)) {

@@ -16,11 +16,12 @@ mod turns;
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use crate::exec::{Context, Scratch, World};
-use crate::live::Recorder;
+use crate::game::FaultTally;
+use crate::live::{RecentLoads, Recorder};
 use crate::plan::{Desk, Planning};
 use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
 use crate::vectors::Kernels;
-use crate::{Agent, BehaviorId, Error, Manifest, Pack, Vectors};
+use crate::{Agent, BehaviorId, Error, Manifest, Moment, Pack, Vectors};
 pub(crate) use bind::{check_input, check_signature, unbound};
 pub use inspect::RunningAction;
 pub(crate) use post::Overflow;
@@ -80,6 +81,9 @@ pub struct Crowd {
     pub(crate) troops: Vec<Troop>,
     pub(crate) squads: Squads,
     pub(crate) clock: Clock,
+    /// `None` unless something has been loaded since the last tick.
+    pub(crate) recent_loads: Option<Arc<RecentLoads>>,
+    pub(crate) faults: FaultTally,
     /// The most agents that think in one tick.
     pub(crate) budget: Option<usize>,
     pub(crate) planning: Planning,
@@ -102,6 +106,14 @@ pub(crate) struct Clock {
     pub now: u64,
     pub ticks: u64,
     pub spawns: u64,
+}
+
+impl Clock {
+    /// The last tick's time, as columns hold moments.
+    #[inline]
+    pub fn moment(&self) -> u64 {
+        Moment::at(self.now).0
+    }
 }
 
 /// The parts of a crowd that running code needs, borrowed apart.
@@ -129,6 +141,8 @@ impl Crowd {
             troops: Vec::new(),
             squads: Squads::default(),
             clock: Clock::default(),
+            recent_loads: None,
+            faults: FaultTally::default(),
             budget: None,
             planning: Planning::default(),
             recorder: None,
@@ -159,7 +173,7 @@ impl Crowd {
     #[inline]
     pub(crate) fn parts(&mut self) -> Parts<'_> {
         let world = World {
-            now: self.clock.now + 1,
+            now: self.clock.moment(),
             tick: self.clock.ticks,
             seed: self.options.seed,
             is_optimised: self.options.is_optimised,
@@ -168,6 +182,7 @@ impl Crowd {
             is_recording: self.is_recording(),
             names: &self.names,
             squads: &self.squads,
+            faults: &self.faults,
         };
         Parts { world, troops: &mut self.troops, scratch: &mut self.scratch }
     }

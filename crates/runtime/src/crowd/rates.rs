@@ -12,7 +12,7 @@ impl Crowd {
     /// wake it as before.
     pub fn set_think_every(&mut self, agent: Agent, microseconds: Option<u64>) -> Result<(), Error> {
         self.record(|_| Input::ThinkEvery { agent: agent.to_bits(), microseconds });
-        let now = self.clock.now + 1;
+        let now = self.clock.moment();
         let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
         block.schedule.period.set(lane, microseconds.map_or(0, |period| period.saturating_add(1)));
         block.retime(linked, lane, now);

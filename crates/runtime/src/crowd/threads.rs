@@ -69,7 +69,7 @@ impl Crowd {
         host.caught = first_caught;
         left.iter_mut().for_each(|(_, journal)| host.journal.append(journal));
         self.think_due(&mut host);
-        self.end_tick(&mut host);
+        let tick = self.end_tick(tick, &mut host);
         core::iter::once(host.caught).chain(left.into_iter().map(|left| left.0)).for_each(Caught::resume);
         tick
     }

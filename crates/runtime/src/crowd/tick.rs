@@ -16,19 +16,22 @@ pub struct Tick {
     pub thinks: usize,
     /// How many were due and were put off by a budget.
     pub put_off: usize,
+    /// How many [faults](crate::Fault) the game has been told of since the tick before.
+    pub faults: usize,
 }
 
 impl Crowd {
     /// Sets the clock to `now`, in microseconds, and lets the agents that are due think.
     ///
-    /// A clock that goes back is taken to stand still. After a jump forwards each agent thinks once, and all the
-    /// deadlines that were passed have been reached.
+    /// A clock that goes back is taken to stand still, except in the first tick after a [load](Crowd::load): then the
+    /// saved times shift back with it. After a jump forwards each agent thinks once, and all the deadlines that were
+    /// passed have been reached.
     pub fn tick(&mut self, now: u64, game: &mut dyn Game) -> Tick {
         let mut host = Host::new(game);
         let due = self.begin_tick(now, &mut host);
         let tick = self.apply_budget(due);
         self.think_due(&mut host);
-        self.end_tick(&mut host);
+        let tick = self.end_tick(tick, &mut host);
         host.caught.resume();
         tick
     }
@@ -36,13 +39,16 @@ impl Crowd {
     /// Marks the agents that are due, and returns how many they are.
     #[inline]
     pub(super) fn begin_tick(&mut self, now: u64, host: &mut Host) -> usize {
+        if self.recent_loads.is_some() {
+            self.shift_loaded(now);
+        }
         self.clock.now = now.clamp(self.clock.now, LAST_MICROSECOND);
         if !self.unreported.is_empty() {
             self.report_overflows(host);
         }
         let mut due = 0;
         for troop in &mut self.troops {
-            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.kernels.level, self.clock.now + 1));
+            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.kernels.level, self.clock.moment()));
         }
         due
     }
@@ -55,7 +61,7 @@ impl Crowd {
     }
 
     #[inline]
-    pub(super) fn end_tick(&mut self, host: &mut Host) {
+    pub(super) fn end_tick(&mut self, tick: Tick, host: &mut Host) -> Tick {
         if self.planning.per_tick > 0 {
             self.work_on_searches(host);
         }
@@ -70,5 +76,6 @@ impl Crowd {
         }
         self.clock.ticks += 1;
         self.record_tick(host);
+        Tick { faults: self.faults.take_count(), ..tick }
     }
 }

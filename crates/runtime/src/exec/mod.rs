@@ -15,7 +15,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use etho_format::{Bit, Place, Range};
 
-use crate::game::Host;
+use crate::game::{FaultTally, Host};
 use crate::plan::{Planning, Workspace};
 use crate::store::{Block, Chunk, Code, GROUPS, LANES, Linked, Mask, Names, Squads};
 use crate::vectors::Kernels;
@@ -24,10 +24,10 @@ pub(crate) use calls::Phase;
 pub(crate) use columns::{Columns, Source};
 pub(crate) use random::stream_origin;
 
-/// What all blocks share during a tick. Nobody writes to it.
+/// What all blocks share during a tick. Nobody writes to it, but to count faults.
 #[derive(Clone, Copy)]
 pub(crate) struct World<'a> {
-    /// The clock as a stored moment: plus one.
+    /// The clock as a stored moment.
     pub now: u64,
     /// How many ticks came before this one.
     pub tick: u64,
@@ -39,6 +39,7 @@ pub(crate) struct World<'a> {
     pub planning: Planning,
     pub names: &'a Names,
     pub squads: &'a Squads,
+    pub faults: &'a FaultTally,
 }
 
 /// Which block of which behavior is being run.
@@ -58,7 +59,7 @@ impl Context<'_> {
 
     /// Tells the game of a cap that a lane has hit.
     pub fn fault(&self, block: &Block, lane: usize, kind: FaultKind, place: Option<Place>, host: &mut Host) {
-        let fault = Fault::new(self.linked, self.agent(block, lane), Entity(block.entity[lane]), kind, place);
+        let fault = Fault::new(self, self.agent(block, lane), Entity(block.entity[lane]), kind, place);
         host.call(|game| game.fault(&fault));
     }
 }

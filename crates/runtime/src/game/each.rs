@@ -32,7 +32,9 @@ pub trait Actor {
     }
 
     /// As [`Game::fault`].
-    fn fault(&mut self, fault: &Fault<'_>) {}
+    fn fault(&mut self, fault: &Fault<'_>) {
+        fault.print_if_first();
+    }
 
     /// As [`Game::trace`].
     fn trace(&mut self, event: &TraceEvent<'_>) {}

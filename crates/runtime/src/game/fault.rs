@@ -1,10 +1,11 @@
 //! A cap that an agent has hit at run time.
 
 use core::fmt;
+use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use etho_format::{Place, limits};
 
-use crate::store::Linked;
+use crate::exec::Context;
 use crate::{Agent, Entity};
 
 /// Which cap was hit.
@@ -55,13 +56,22 @@ pub struct Fault<'a> {
     kind: FaultKind,
     behavior: &'a str,
     place: Option<(&'a str, u32)>,
+    is_first: bool,
 }
 
 impl<'a> Fault<'a> {
-    pub(crate) fn new(linked: &'a Linked, agent: Agent, entity: Entity, kind: FaultKind, place: Option<Place>) -> Self {
+    /// Counts it, too.
+    pub(crate) fn new(
+        context: &Context<'a>,
+        agent: Agent,
+        entity: Entity,
+        kind: FaultKind,
+        place: Option<Place>,
+    ) -> Self {
+        let (linked, is_first) = (context.linked, context.world.faults.add(kind));
         let place = linked.behavior.debug.as_ref().zip(place);
         let place = place.map(|(debug, place)| (debug.files[place.file as usize].as_str(), place.line));
-        Self { agent, entity, kind, behavior: &linked.schema().name, place }
+        Self { agent, entity, kind, behavior: &linked.schema().name, place, is_first }
     }
 
     /// The agent.
@@ -93,6 +103,22 @@ impl<'a> Fault<'a> {
     pub fn line(&self) -> Option<u32> {
         self.place.map(|place| place.1)
     }
+
+    /// Whether it is its crowd's first fault of this kind. In a replay none is.
+    pub fn is_first(&self) -> bool {
+        self.is_first
+    }
+
+    /// What a game without a handler does: writes it to standard error [if it is the first](Fault::is_first) of its
+    /// kind. Without the `std` feature there is nowhere to write.
+    pub fn print_if_first(&self) {
+        #[cfg(feature = "std")]
+        if self.is_first {
+            use std::io::Write;
+            // `eprintln!` would panic if nobody reads standard error any more.
+            let _ = writeln!(std::io::stderr(), "etho: {self}");
+        }
+    }
 }
 
 impl fmt::Display for Fault<'_> {
@@ -101,5 +127,32 @@ impl fmt::Display for Fault<'_> {
         write!(f, "agent {} of `{}`", self.agent.index(), self.behavior)?;
         self.entity.get().iter().try_for_each(|entity| write!(f, " (#{entity})"))?;
         write!(f, ": {}", self.kind)
+    }
+}
+
+/// The faults of one crowd, which any of its threads may add to.
+#[derive(Debug, Default)]
+pub(crate) struct FaultTally {
+    /// A bit for each kind that there has been.
+    kinds: AtomicU32,
+    count: AtomicUsize,
+}
+
+impl FaultTally {
+    /// Returns whether it is the first of its kind.
+    fn add(&self, kind: FaultKind) -> bool {
+        self.count.fetch_add(1, Relaxed);
+        self.kinds.fetch_or(1 << kind as u32, Relaxed) & 1 << kind as u32 == 0
+    }
+
+    /// How many there have been since the last call.
+    #[inline]
+    pub fn take_count(&mut self) -> usize {
+        core::mem::take(self.count.get_mut())
+    }
+
+    /// From now on no fault is the first of its kind.
+    pub fn mute(&mut self) {
+        *self.kinds.get_mut() = u32::MAX;
     }
 }

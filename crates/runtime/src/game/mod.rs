@@ -12,6 +12,7 @@ mod trace;
 pub(crate) use batch::Replies;
 pub use batch::{Arguments, Batch};
 pub use each::{Actor, EachAgent, Request};
+pub(crate) use fault::FaultTally;
 pub use fault::{Fault, FaultKind};
 pub(crate) use host::{Caught, Host};
 pub use polled::{Order, OrderKind, Polled, Ticket};
@@ -70,8 +71,10 @@ pub trait Game {
     /// A query is asked. Without a reply the answer is its type's zero.
     fn query(&mut self, batch: &mut Batch<'_>) {}
 
-    /// An agent has hit a cap, and goes on.
-    fn fault(&mut self, fault: &Fault<'_>) {}
+    /// An agent has hit a cap, and goes on. By default the first of each kind goes to standard error.
+    fn fault(&mut self, fault: &Fault<'_>) {
+        fault.print_if_first();
+    }
 
     /// A [traced](crate::Crowd::trace) agent has done something.
     fn trace(&mut self, event: &TraceEvent<'_>) {}

@@ -4,6 +4,7 @@ use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::Bit;
 
+use super::RecentLoads;
 use crate::crowd::{Clock, Overflow};
 use crate::store::{Block, Linked, Schedule, SquadState, Squads, Troop};
 use crate::{Crowd, Error, Pack, Planning};
@@ -16,6 +17,7 @@ pub struct Snapshot {
     troops: Vec<Troop>,
     squads: Squads,
     clock: Clock,
+    recent_loads: Option<Arc<RecentLoads>>,
     seed: u64,
     budget: Option<usize>,
     planning: Planning,
@@ -44,6 +46,7 @@ impl Crowd {
         copy_squads(&mut snapshot.squads, &self.squads);
         (snapshot.clock, snapshot.seed, snapshot.budget) = (self.clock, self.options.seed, self.budget);
         snapshot.planning = self.planning;
+        snapshot.recent_loads.clone_from(&self.recent_loads);
         snapshot.unreported.clone_from(&self.unreported);
     }
 
@@ -70,6 +73,7 @@ impl Crowd {
         (self.clock, self.options.seed, self.budget) = (snapshot.clock, snapshot.seed, snapshot.budget);
         self.unreported.clone_from(&snapshot.unreported);
         self.planning = snapshot.planning;
+        self.recent_loads.clone_from(&snapshot.recent_loads);
         self.forget_put_off();
         self.recall_searches();
         self.record_state();

@@ -123,7 +123,8 @@ impl TraceEvent<'_> {
         let left_out = (0..).zip(&table.actions).filter_map(|(index, action)| {
             let (failed, at) = action.left_out?;
             let until = joined(block.word(at, lane), block.word(at + 1, lane));
-            (block.bit(failed).has(lane) && until > self.context.world.now).then(|| (index, until - 1))
+            (block.bit(failed).has(lane) && until > self.context.world.now)
+                .then_some((index, crate::Moment(until).microseconds()?))
         });
         // Each look at it has the work of a search, whatever the search itself has left.
         let mut registers = solver.registers.clone();

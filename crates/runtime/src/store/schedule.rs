@@ -1,4 +1,4 @@
-//! When the agents of a block think. Times are stored moments: the clock plus one.
+//! When the agents of a block think. Times are stored as in a [`Moment`](crate::Moment).
 
 use etho_format::Bit;
 use fearless_simd::{Level, dispatch};

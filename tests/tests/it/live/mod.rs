@@ -1,5 +1,6 @@
 //! Reloads, saves, snapshots and recordings.
 
+mod clocks;
 mod edits;
 mod frozen;
 mod fuzz;

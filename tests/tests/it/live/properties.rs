@@ -11,10 +11,13 @@ use etho_tests::{Answers, Deed, Order, Record, Script, Status, Value, Verb};
 use super::edits::{FIRST_MARK, edited, marked};
 use crate::properties::effort;
 
-/// Takes a crowd through one of the round trips that must change nothing.
-fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, answers: Answers, dice: &mut Dice) {
+/// Takes a crowd through one of the round trips that must change nothing, after a step of a script.
+fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, script: &Script, step: usize, dice: &mut Dice) {
+    // After a load, a clock that goes back shifts the saved times.
+    let goes_back = script.steps.get(step + 1).is_some_and(|next| next.now < executor.crowd.now());
+    let answers = script.steps[step].answers;
     let (hash, save) = (executor.crowd.state_hash(), executor.crowd.save());
-    let report = match dice.below(4) {
+    let report = match dice.below(4) % if goes_back { 2 } else { 4 } {
         0 => executor.crowd.reload(&built.pack, &mut executor.game.answering(answers)).unwrap(),
         1 => {
             let snapshot = executor.crowd.snapshot();
@@ -44,7 +47,7 @@ fn a_reload_a_save_or_a_rollback_at_random_ticks_changes_no_call() {
         for script in &case.scripts {
             let tally = compare(built, script, Executor::new(built, Options::new()), |step, executor| {
                 if dice.percent(40) {
-                    round_trip(executor, built, script.steps[step].answers, &mut dice);
+                    round_trip(executor, built, script, step, &mut dice);
                 }
             })?;
             if tally.runaways > 0 {
@@ -75,7 +78,7 @@ fn round_trips_keep_searches_that_are_spread_over_ticks() {
             assert_eq!(play(&mut disturbed, script, step), Some(expected), "step {step}");
             assert_eq!(disturbed.crowd.state_hash(), plain.crowd.state_hash(), "step {step}");
             waited.set(waited.get() + disturbed.crowd.waiting_searches());
-            round_trip(&mut disturbed, built, script.steps[step].answers, &mut dice);
+            round_trip(&mut disturbed, built, script, step, &mut dice);
         }
         Ok(())
     });
@@ -238,7 +241,7 @@ fn with_random_edits_every_start_has_one_end_and_every_enter_one_exit() {
                     *seen.borrow_mut().entry(format!("{:?} {:?}", change.subject(), change.fate())).or_default() += 1;
                 }
                 // What a reload leaves is legal, so another finds nothing to mend.
-                round_trip(&mut executor, built, answers, &mut dice);
+                round_trip(&mut executor, built, script, number, &mut dice);
             }
             (0..script.agents()).for_each(|agent| executor.obey(&Order { agent, deed: Deed::Despawn }, answers));
             ledger.settle(&mut executor, script.agents(), answers)?;

@@ -4,6 +4,7 @@ mod binding;
 mod budgets;
 mod callbacks;
 mod effort;
+mod faults;
 mod packs;
 mod payloads;
 mod polled;

@@ -6,7 +6,7 @@ use alloc::{string::String, vec::Vec};
 use etho_format::wire::{Source, Wire};
 use etho_format::{wire_enum, wire_struct};
 
-use crate::value::sealed::Stored as _;
+use crate::value::{halves, sealed::Stored as _};
 use crate::{Entity, Moment, Text, Value, Variant};
 
 /// One call to the crowd. Agents and squads are their handles' bits, and `journal` is a series of [`Entry`].
@@ -175,7 +175,7 @@ impl Wire for Stored {
             Value::Vec3([x, y, z]) => ((3u8, x), (y, z)).write(out),
             Value::Entity(entity) => (4u8, entity.0).write(out),
             Value::Text(text) => (5u8, text.0).write(out),
-            Value::Moment(moment) => (6u8, moment.0).write(out),
+            Value::Moment(moment) => (6u8, moment.to_file()).write(out),
             Value::Variant(variant) => (7u8, variant.name().0).write(out),
         }
     }
@@ -188,7 +188,7 @@ impl Wire for Stored {
             3 => Value::Vec3([source.take(), source.take(), source.take()]),
             4 => Entity(source.take()).into(),
             5 => Text(source.take()).into(),
-            6 => Moment(source.take()).into(),
+            6 => Moment::from_file(source.take()).into(),
             7 => Variant::named(Text(source.take())).into(),
             other => {
                 source.unknown("Value", other);
@@ -208,7 +208,7 @@ pub(super) fn hash(arguments: impl Iterator<Item = Value>) -> i32 {
         Value::Vec3(axes) => axes.map(float),
         Value::Entity(value) => value.to_words(),
         Value::Text(value) => value.to_words(),
-        Value::Moment(value) => value.to_words(),
+        Value::Moment(value) => halves(value.to_file()),
         Value::Variant(value) => value.name().to_words(),
     });
     let mix = |hash: u64, word| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);

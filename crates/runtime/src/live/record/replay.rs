@@ -293,7 +293,10 @@ impl Replay {
 }
 
 fn empty_crowd() -> Crowd {
-    Crowd::new(&Pack { behaviors: [].into() })
+    // The recorded game has had the reports of its faults.
+    let mut crowd = Crowd::new(&Pack { behaviors: [].into() });
+    crowd.faults.mute();
+    crowd
 }
 
 /// The recorded crowd's names, its inputs, and how many of them are ticks.

@@ -84,7 +84,7 @@ impl Crowd {
         let shared: Vec<Vec<_>> =
             self.squads.all.iter().map(|squad| shared_values(&self.troops, &squad.values)).collect();
         for ((troop, migration), linked) in self.troops.iter_mut().zip(&mut migrations).zip(&new) {
-            troop.blocks.iter_mut().for_each(|block| migration.move_state(block, self.clock.now + 1));
+            troop.blocks.iter_mut().for_each(|block| migration.move_state(block, self.clock.moment()));
             (troop.linked, troop.is_retired) = (linked.clone(), pack.find(&linked.schema().name).is_none());
         }
         self.share_again(shared);

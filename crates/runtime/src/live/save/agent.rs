@@ -9,7 +9,7 @@ use super::{Load, require};
 use crate::exec::stream_origin;
 use crate::store::{Block, Linked, Names, Table};
 use crate::value::{Words, halves, joined};
-use crate::{Entity, Text};
+use crate::{Entity, Moment, Text};
 
 /// The low bits of an agent's flags. After them: it has not thought yet, and it is asleep.
 const FLAGS: [Bit; 3] = [Bit::WAKE, Bit::SUCCEEDED, Bit::FAILED];
@@ -42,11 +42,27 @@ pub(super) struct Encoder<'a> {
     /// The texts that have been written, which values name by position.
     pub texts: Table,
     pub out: Vec<u8>,
+    /// Where the value that is being written is, if the game can write there: a key's number, or [`EVENTS`].
+    pub holder: Option<u32>,
+    /// Is given each time with its `holder`, and gives the one to write.
+    times: Option<&'a mut dyn FnMut(Option<u32>, Moment) -> Moment>,
 }
+
+/// The [`Encoder::holder`] of the payloads of waiting events.
+const EVENTS: u32 = u32::MAX;
 
 impl<'a> Encoder<'a> {
     pub fn new(names: &'a Names, seed: u64) -> Self {
-        Self { names, seed, texts: Table::default(), out: Vec::new() }
+        Self { names, seed, texts: Table::default(), out: Vec::new(), holder: None, times: None }
+    }
+
+    pub fn with_times(self, times: &'a mut dyn FnMut(Option<u32>, Moment) -> Moment) -> Self {
+        Self { times: Some(times), ..self }
+    }
+
+    fn moment(&mut self, stored: u64) {
+        let moment = self.times.as_mut().map_or(Moment(stored), |times| times(self.holder, Moment(stored)));
+        self.number(moment.to_file());
     }
 
     pub fn number(&mut self, number: impl Into<u64>) {
@@ -60,7 +76,8 @@ impl<'a> Encoder<'a> {
     pub fn value(&mut self, ty: Type, words: Words) {
         match ty {
             Type::Text => self.string(self.names.texts.get(words[0])),
-            Type::Entity | Type::Moment => self.number(joined(words[0], words[1])),
+            Type::Entity => self.number(joined(words[0], words[1])),
+            Type::Moment => self.moment(joined(words[0], words[1])),
             Type::Float | Type::Vec3 => {
                 words[..ty.words() as usize].iter().for_each(|&it| (it as i32).write(&mut self.out))
             }
@@ -75,13 +92,19 @@ impl<'a> Encoder<'a> {
         self.number(block.entity[lane]);
         self.number(serial);
         (stream_origin(self.seed, serial).wrapping_add(block.stream.get(lane)) as i64).write(&mut self.out);
-        for column in [&schedule.period, &schedule.grid, &schedule.alarm, &schedule.last_think] {
-            self.number(column.get(lane));
+        self.number(schedule.period.get(lane));
+        // Before its first think an agent's grid holds its phase, which is no moment.
+        match schedule.grid.get(lane) {
+            phase if schedule.fresh.has(lane) => self.number(phase),
+            next => self.moment(next),
         }
+        self.moment(schedule.alarm.get(lane));
+        self.moment(schedule.last_think.get(lane));
         self.number(schedule.waited.get(lane));
         self.out.push(schedule.priority.get(lane) as u8);
 
-        for key in &schema.keys {
+        for (key, &number) in schema.keys.iter().zip(&linked.key_numbers) {
+            self.holder = Some(number);
             let Some(list) = &key.list else {
                 self.value(key.ty, block.load(key.ty, key.at, lane));
                 continue;
@@ -91,6 +114,7 @@ impl<'a> Encoder<'a> {
             fields(&list.fields, length, key.at + 1)
                 .for_each(|(ty, at)| self.value(ty, block.load_words(ty, at, lane)));
         }
+        self.holder = None;
         for token in &schema.tokens {
             [token.holds, token.held, token.asks].into_iter().for_each(|bit| self.number(block.bit(bit).has(lane)));
             self.number(if block.bit(token.asks).has(lane) { block.wide(token.since, lane) } else { 0 });
@@ -109,6 +133,7 @@ impl<'a> Encoder<'a> {
             }
             (0..count).for_each(|nth| self.value(cell.ty, block.load(cell.ty, cell.at + nth * cell.ty.words(), lane)));
         }
+        self.holder = Some(EVENTS);
         self.number(block.queued.get(lane));
         for event in block.waiting(linked, lane).chunks(linked.event_words.max(1)) {
             self.number(event[0]);
@@ -116,6 +141,7 @@ impl<'a> Encoder<'a> {
                 self.value(ty, core::array::from_fn(|word| event.get(at as usize + word).copied().unwrap_or(0)));
             }
         }
+        self.holder = None;
         if !schema.planners.is_empty() {
             block.write_searches(linked, lane, &mut self.out);
         }
@@ -151,8 +177,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn moment(&mut self) -> Result<u64, Error> {
-        let stored: u64 = self.reader.read()?;
-        Ok(if stored == 0 { 0 } else { stored.saturating_add_signed(self.load.shift).max(1) })
+        Ok(Moment::from_file(self.reader.read()?).shifted(self.load.shift).0)
     }
 
     fn entity(&mut self) -> Result<u64, Error> {
@@ -250,7 +275,6 @@ impl<'a> Decoder<'a> {
         schedule.asleep.set(lane, flags >> 4 & 1 != 0);
         schedule.period.set(lane, self.reader.read()?);
         schedule.slow.set(lane, schedule.period(linked, lane) > 0);
-        // Before its first think an agent's grid holds its phase, which is no moment.
         schedule.grid.set(lane, if is_fresh { self.reader.read()? } else { self.moment()? });
         schedule.alarm.set(lane, self.moment()?);
         schedule.last_think.set(lane, self.moment()?);

@@ -103,7 +103,7 @@ impl Decoder<'_> {
         self.seed = self.reader.read()?;
         let [now, ticks, spawns]: [u64; 3] = [self.reader.read()?, self.reader.read()?, self.reader.read()?];
         require(now.max(ticks).max(spawns) <= LAST_MICROSECOND, "the clock is out of range")?;
-        let clock = Clock { now: now.saturating_add_signed(self.load.shift).min(LAST_MICROSECOND), ticks, spawns };
+        let clock = Clock { now: self.load.shifted_clock(now), ticks, spawns };
         let budget = self.reader.read::<Option<u64>>()?.map(|thinks| usize::try_from(thinks).unwrap_or(usize::MAX));
         let planning = self.reader.read()?;
         let troops =

@@ -5,6 +5,7 @@
 
 mod agent;
 mod crowd;
+mod shift;
 
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::fmt;
@@ -14,12 +15,14 @@ use etho_format::wire::{Reader, Wire};
 use etho_format::{self as format, Behavior};
 
 use super::reload::{Migration, Report, check_behaviors};
+use crate::crowd::LAST_MICROSECOND;
 use crate::error::error;
 use crate::exec::Context;
 use crate::game::Host;
 use crate::store::{Block, GROUPS, LANES, Linked};
 use crate::{Agent, BehaviorId, Crowd, Entity, Error, Game, RunningAction};
 use agent::{Decoder, Encoder};
+pub(crate) use shift::RecentLoads;
 
 const SAVE: Kind = Kind { name: "save", magic: *b"ETHOSAVE", version: 1 };
 
@@ -28,6 +31,8 @@ const TEXTS: Tag = *b"TEXT";
 /// A save has one of these two.
 const CROWD: Tag = *b"CRWD";
 const AGENT: Tag = *b"AGNT";
+/// With one agent: the clock of its crowd. Saves of version 0.1.0 lack it.
+const CLOCK: Tag = *b"TIME";
 
 /// How a save is loaded.
 #[derive(Clone, Copy)]
@@ -62,6 +67,9 @@ impl<'a> Load<'a> {
     }
 
     /// Adds microseconds to every saved time, for a game whose clock does not go on from where it was.
+    ///
+    /// With or without this, if the first tick after the load is earlier than the save's clock, the saved times shift
+    /// back by the difference, so that no time has passed.
     pub fn shift_time(self, microseconds: i64) -> Self {
         Self { shift: microseconds, ..self }
     }
@@ -69,6 +77,10 @@ impl<'a> Load<'a> {
     /// Refuses a save whose agents would take more bytes than this, before allocating them.
     pub fn memory_limit(self, bytes: u64) -> Self {
         Self { memory: bytes, ..self }
+    }
+
+    fn shifted_clock(&self, saved: u64) -> u64 {
+        saved.saturating_add_signed(self.shift).min(LAST_MICROSECOND)
     }
 
     pub(super) fn check_memory(&self, needed: u64) -> Result<(), format::Error> {
@@ -123,19 +135,21 @@ struct Opened<'a> {
     behaviors: Vec<Behavior>,
     texts: Vec<String>,
     state: &'a [u8],
+    clock: Option<u64>,
 }
 
 fn open(bytes: &[u8], tag: Tag) -> Result<Opened<'_>, format::Error> {
-    let sections = Sections::open(SAVE, bytes, &[BEHAVIORS, TEXTS, CROWD, AGENT])?;
+    let sections = Sections::open(SAVE, bytes, &[BEHAVIORS, TEXTS, CROWD, AGENT, CLOCK])?;
     let other =
         if tag == CROWD { "this save holds one agent, not a crowd" } else { "this save holds a crowd, not one agent" };
     let state = sections.optional(tag).ok_or_else(|| format::Error::malformed(other))?;
     let behaviors: Vec<Behavior> = Reader::whole(sections.required(BEHAVIORS)?)?;
     behaviors.iter().try_for_each(Behavior::verify)?;
-    Ok(Opened { behaviors, texts: Reader::whole(sections.required(TEXTS)?)?, state })
+    let clock = sections.optional(CLOCK).map(Reader::whole).transpose()?;
+    Ok(Opened { behaviors, texts: Reader::whole(sections.required(TEXTS)?)?, state, clock })
 }
 
-fn seal<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, encoder: Encoder) -> Vec<u8> {
+fn sections<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, encoder: Encoder) -> Writer {
     let mut writer = Writer::new(SAVE);
     writer.section(BEHAVIORS, true, |out| {
         (behaviors.len() as u64).write(out);
@@ -147,7 +161,7 @@ fn seal<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, enco
     });
     writer.section(TEXTS, true, |out| encoder.texts.write(out));
     writer.section(tag, true, |out| out.extend_from_slice(&encoder.out));
-    writer.finish()
+    writer
 }
 
 pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), format::Error> {
@@ -159,7 +173,7 @@ impl Crowd {
     pub fn save(&self) -> Vec<u8> {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.crowd(self);
-        seal(self.troops.iter().map(|troop| &*troop.linked), CROWD, encoder)
+        sections(self.troops.iter().map(|troop| &*troop.linked), CROWD, encoder).finish()
     }
 
     /// Replaces all of its state with that of [`Crowd::save`]. The agents that it had vanish without aborts. Saved
@@ -171,7 +185,7 @@ impl Crowd {
     /// # Errors
     /// Nothing has changed if the bytes are not a sound save, or the pack lacks a behavior that has agents in it.
     pub fn load(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<Loaded, Error> {
-        let Opened { behaviors, texts, state } = open(bytes, CROWD).map_err(Error::stored)?;
+        let Opened { behaviors, texts, state, .. } = open(bytes, CROWD).map_err(Error::stored)?;
         let mut names = self.names.clone();
         let mut decoder = Decoder::new(state, &texts, &mut names, load, 0);
         let saved = decoder.crowd(behaviors, &self.troops, &self.pack).map_err(Error::stored)?;
@@ -186,6 +200,7 @@ impl Crowd {
         self.forget_put_off();
         let mut host = Host::new(game);
         let report = self.migrate(&self.pack.clone(), &mut host);
+        self.note_loaded_crowd();
         self.record_state();
         host.caught.resume();
         let running = self.agents().flat_map(|agent| self.running_actions(agent).unwrap_or_default()).collect();
@@ -198,13 +213,15 @@ impl Crowd {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.number(block.squad.get(lane).0 != 0);
         encoder.agent(linked, block, lane);
-        Ok(seal([linked].into_iter(), AGENT, encoder))
+        let mut writer = sections([linked].into_iter(), AGENT, encoder);
+        writer.section(CLOCK, false, |out| self.clock.now.write(out));
+        Ok(writer.finish())
     }
 
     /// Adds the agent of [`Crowd::save_agent`], from this crowd or another, as the last in the order of spawning. If
     /// it was in a squad it has [left](Crowd::leave) it. Edits and errors are as for [`Crowd::load`].
     pub fn load_agent(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<(Agent, Loaded), Error> {
-        let Opened { mut behaviors, texts, state } = open(bytes, AGENT).map_err(Error::stored)?;
+        let Opened { mut behaviors, texts, state, clock } = open(bytes, AGENT).map_err(Error::stored)?;
         let behavior = behaviors.pop().filter(|_| behaviors.is_empty());
         let behavior = Arc::new(behavior.ok_or_else(|| error!(Damaged, "this save does not hold one behavior"))?);
         load.check_memory(footprint(&behavior, GROUPS)).map_err(Error::stored)?;
@@ -231,7 +248,12 @@ impl Crowd {
         let mut block = read(&old, &mut self.names, lane).map_err(Error::stored)?;
         block.generation[lane] = agent.generation();
         let mut host = Host::new(game);
+        // Timers that an edit starts must count from the same clock as the saved ones, to be shifted with them.
+        let (now, clock) = (self.clock.now, clock.map_or(0, |clock| load.shifted_clock(clock)));
+        self.clock.now = now.max(clock);
         let report = self.adopt(agent, &old, block, &mut host);
+        self.clock.now = now;
+        self.note_loaded_agent(agent, clock);
         self.deliver_post(&mut host);
         self.record_state();
         host.caught.resume();

@@ -1,0 +1,124 @@
+//! Shifts the times that a load has brought, if the game's next tick is earlier than the clock of the save.
+
+use alloc::{string::String, sync::Arc, vec::Vec};
+
+use etho_format::{Param, Type, wire::Reader};
+
+use super::Load;
+use super::agent::{Decoder, Encoder};
+use crate::crowd::{LAST_MICROSECOND, locate_in};
+use crate::live::reload::sharer;
+use crate::value::{halves, joined};
+use crate::{Agent, Crowd, Moment, order};
+
+/// What has been loaded since the last tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RecentLoads {
+    agents: Vec<(Agent, SavedTimes)>,
+    /// The squads' shared values, if a whole crowd has been loaded.
+    squads: Option<SavedTimes>,
+}
+
+/// Tells the times of a save from those that the game writes, by its present clock, before the next tick.
+#[derive(Clone, Debug)]
+struct SavedTimes {
+    /// The clock of the save, in microseconds.
+    clock: u64,
+    /// Each time that was in a place which the game can write, with the [`Encoder::holder`] of that place. Sorted.
+    writable: Vec<(u32, Moment)>,
+}
+
+impl SavedTimes {
+    /// What a time becomes if the save's clock is taken to be `now`.
+    fn shifted(&self, holder: Option<u32>, moment: Moment, now: u64) -> Moment {
+        // Statements that have run since the load, as in a despawn or a reload, had the save's clock as their `now`.
+        let is_saved = moment == Moment::at(self.clock)
+            || holder.is_none_or(|holder| self.writable.binary_search(&(holder, moment)).is_ok());
+        if is_saved { moment.shifted(now.min(self.clock) as i64 - self.clock as i64) } else { moment }
+    }
+}
+
+impl Crowd {
+    /// Notes the times of a crowd that has just been loaded.
+    pub(super) fn note_loaded_crowd(&mut self) {
+        let clock = self.clock.now;
+        let agents = self.agents().map(|agent| (agent, self.saved_times(agent, clock))).collect();
+        let shared = self.squads.all.iter().flat_map(|squad| &squad.values).filter(|value| self.shares_moment(value.0));
+        let writable = order::distinct(shared.map(|&(key, [low, high, _])| (key, Moment(joined(low, high)))));
+        self.recent_loads = Some(Arc::new(RecentLoads { agents, squads: Some(SavedTimes { clock, writable }) }));
+    }
+
+    /// Notes those of an agent that has just been loaded from a save made at `clock`.
+    pub(super) fn note_loaded_agent(&mut self, agent: Agent, clock: u64) {
+        if clock > 0 {
+            let times = self.saved_times(agent, clock);
+            Arc::make_mut(self.recent_loads.get_or_insert_default()).agents.push((agent, times));
+        }
+    }
+
+    fn saved_times(&self, agent: Agent, clock: u64) -> SavedTimes {
+        let mut writable = Vec::new();
+        if let Ok((linked, block, lane)) = self.locate(agent) {
+            let has_moment = |fields: &[Param]| fields.iter().any(|field| field.ty == Type::Moment);
+            let (keys, events) = (&linked.schema().keys, &linked.schema().events);
+            if keys.iter().any(|key| key.ty == Type::Moment || key.list.iter().any(|list| has_moment(&list.fields)))
+                || events.iter().any(|event| has_moment(&event.params))
+            {
+                let mut note = |holder: Option<u32>, moment| {
+                    writable.extend(holder.filter(|_| moment != Moment::NEVER).map(|holder| (holder, moment)));
+                    moment
+                };
+                Encoder::new(&self.names, 0).with_times(&mut note).agent(linked, block, lane);
+            }
+        }
+        SavedTimes { clock, writable: order::distinct(writable) }
+    }
+
+    fn shares_moment(&self, key: u32) -> bool {
+        sharer(&self.troops, key).is_some_and(|(_, key)| key.ty == Type::Moment)
+    }
+
+    /// Begins the first tick after a load. What was saved at a later clock than `now` is as if it had been saved now.
+    #[cold]
+    pub(crate) fn shift_loaded(&mut self, now: u64) {
+        let Some(loads) = self.recent_loads.take() else { return };
+        let now = now.clamp(if loads.squads.is_some() { 0 } else { self.clock.now }, LAST_MICROSECOND);
+        let mut has_changed = now < self.clock.now;
+        for (agent, times) in loads.agents.iter().filter(|(_, times)| times.clock > now) {
+            self.shift_agent(*agent, times, now);
+            has_changed = true;
+        }
+        if !has_changed {
+            return;
+        }
+        for squad in 0..self.squads.all.len() {
+            for position in 0..self.squads.all[squad].values.len() {
+                let (key, [low, high, _]) = self.squads.all[squad].values[position];
+                if self.shares_moment(key) {
+                    let moment = Moment(joined(low, high));
+                    let moment = loads.squads.as_ref().map_or(moment, |times| times.shifted(Some(key), moment, now));
+                    self.squads.all[squad].values[position].1 = halves(moment.0);
+                    self.publish(squad as u32, key);
+                }
+            }
+        }
+        self.clock.now = now;
+        self.record_state();
+    }
+
+    /// Writes an agent out with its times shifted and reads it back, which reaches every time that a save holds.
+    fn shift_agent(&mut self, agent: Agent, times: &SavedTimes, now: u64) {
+        let Ok((linked, block, lane)) = locate_in(&mut self.troops, agent) else { return };
+        let (squad, is_traced, seed) = (block.squad.get(lane), block.traced.has(lane), self.options.seed);
+        // A search holds times in a form that cannot be changed, so the agent asks again.
+        let _ = block.read_searches(linked, lane, &mut Reader(&[0]));
+        let mut shift = |holder, moment| times.shifted(holder, moment, now);
+        let mut encoder = Encoder::new(&self.names, seed).with_times(&mut shift);
+        encoder.agent(linked, block, lane);
+        let (state, texts) = (encoder.out, encoder.texts.strings().map(String::from).collect::<Vec<_>>());
+        let read = Decoder::new(&state, &texts, &mut self.names, &Load::new(), seed).agent(linked, block, lane, None);
+        debug_assert!(read.is_ok(), "an agent could not be read back");
+        block.squad.set(lane, squad);
+        block.traced.set(lane, is_traced);
+    }
+}
