@@ -48,7 +48,7 @@ impl fmt::Debug for Call {
 /// The caps that can be hit at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// `max_events`.
+    /// The events that can wait for one agent.
     Events,
     /// The length of a list.
     List,
@@ -67,6 +67,8 @@ pub struct Record {
     pub calls: Vec<Call>,
     /// Its faults: those of machines and planners in order, then each kind of overflow once.
     pub faults: Vec<Fault>,
+    /// How many events wait for its next think.
+    pub waiting: usize,
     /// The names of the atomic states that are active, sorted.
     pub states: Vec<String>,
     /// What `root` answered at its last think.
@@ -100,13 +102,19 @@ impl Record {
             let name = behavior.and_then(|behavior| behavior.written().nth(key)).unwrap_or("a key");
             both(name, &self.keys[key], &other.keys[key])
         } else {
-            let [a, b] = [self, other].map(|record| (&record.faults, &record.states, record.result));
-            both("faults, states or result", &a, &b)
+            let [a, b] = [self, other].map(|record| (&record.faults, &record.states, record.result, record.waiting));
+            both("faults, states, result or waiting events", &a, &b)
         }
     }
 
-    /// Whether a machine looped until it hit a cap. It is likely to do so at every think, which is slow.
+    /// Whether so many events wait that they are likely to be multiplying. The next think could then reach the cap on a
+    /// machine's work, which the reference does not count.
+    pub fn is_flooded(&self) -> bool {
+        self.waiting > 16
+    }
+
+    /// Whether a machine looped until it hit a cap, or the agent is flooded. It is likely to do so at every think, which is slow.
     pub fn ran_away(&self) -> bool {
-        self.faults.iter().any(|fault| matches!(fault, Fault::Settling | Fault::Raised))
+        self.is_flooded() || self.faults.iter().any(|fault| matches!(fault, Fault::Settling | Fault::Raised))
     }
 }

@@ -88,7 +88,7 @@ impl Game for Host<'_> {
 
     fn fault(&mut self, fault: &Fault) {
         let place = fault.file().zip(fault.line()).map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
-        let message = format!("{place}in `{}`, {}", fault.behavior(), fault.kind());
+        let message = format!("{place}in `{}`, {}", fault.behavior(), fault.cause());
         let entity = self.entity(fault.agent(), fault.entity());
         self.errors.push(EthoError::new(EthoErrorKind::Fault(fault.kind()), entity, message));
     }

@@ -1,6 +1,10 @@
 //! The compiler's entry points.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::io;
+
+use etho_format::DefaultFloatMode;
 
 use crate::files::Files;
 use crate::read::Name;
@@ -18,7 +22,8 @@ use crate::{Diagnostic, Session, Severity, Sources};
 /// assert_eq!(report.diagnostics()[0].help(), Some("did you mean `patrol`?"));
 /// ```
 pub fn check(sources: &dyn Sources, paths: &[impl AsRef<str>]) -> Report {
-    let mut session = Session::new(sources);
+    let sources = HostSources::new(sources);
+    let mut session = Session::new(&sources);
     for path in paths.iter().map(AsRef::as_ref) {
         if Name::of(path).is_some_and(|name| name.test) {
             session.tests(path);
@@ -38,7 +43,8 @@ pub fn check(sources: &dyn Sources, paths: &[impl AsRef<str>]) -> Report {
 /// assert!(compile(&sources, &["guard.ron"], &Options::new()).pack().is_some());
 /// ```
 pub fn compile(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &Options) -> Report {
-    let mut session = Session::new(sources);
+    let sources = HostSources::new(sources);
+    let mut session = Session::new(&sources);
     let behaviors: Vec<_> = paths.iter().filter_map(|path| session.behavior(path.as_ref())).collect();
     let pack = if session.has_errors() {
         // Clashes between the sound behaviors are errors of their own, so they belong in this run.
@@ -48,6 +54,33 @@ pub fn compile(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &Optio
         session.pack(&behaviors, options)
     };
     Report { pack, ..session.finish() }
+}
+
+/// The caller's sources. While this lives, numbers are parsed and constants folded in the default floating-point mode,
+/// and only the caller's own code runs in the caller's.
+struct HostSources<'a> {
+    sources: &'a dyn Sources,
+    mode: RefCell<DefaultFloatMode>,
+}
+
+impl<'a> HostSources<'a> {
+    fn new(sources: &'a dyn Sources) -> Self {
+        Self { sources, mode: DefaultFloatMode::enter().into() }
+    }
+}
+
+impl Sources for HostSources<'_> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.mode.borrow_mut().call_host(|| self.sources.read(path))
+    }
+
+    fn identify(&self, path: &str) -> String {
+        self.mode.borrow_mut().call_host(|| self.sources.identify(path))
+    }
+
+    fn siblings(&self, path: &str) -> Vec<String> {
+        self.mode.borrow_mut().call_host(|| self.sources.siblings(path))
+    }
 }
 
 /// How a pack is built.

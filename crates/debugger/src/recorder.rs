@@ -152,7 +152,7 @@ impl Game for ThinkRecorder {
 
     fn fault(&mut self, fault: &runtime::Fault) {
         if Some(fault.agent()) == self.agent {
-            self.raw.faults.push((fault.kind().to_string(), fault.file().map(String::from).zip(fault.line())));
+            self.raw.faults.push((fault.cause().to_string(), fault.file().map(String::from).zip(fault.line())));
         }
     }
 

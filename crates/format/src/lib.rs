@@ -13,6 +13,7 @@ extern crate std;
 pub mod container;
 mod disassemble;
 mod error;
+mod float_mode;
 pub mod limits;
 pub mod math;
 mod op;
@@ -27,6 +28,7 @@ pub mod wire;
 
 pub use disassemble::disassemble;
 pub use error::Error;
+pub use float_mode::DefaultFloatMode;
 pub use op::{Access, Builtin, Delivery, Op, Operand, ProbeKind, Table, Update};
 pub use pack::{Behavior, DebugInfo, PACK, Pack, Place};
 pub use planner::{Clause, Effect, PlanAction, PlanGoal, Planner, Term};

@@ -6,8 +6,10 @@ pub const AGENT_BYTES: u64 = 4 << 20;
 pub const BITS: u32 = 1 << 19;
 /// Temporary 32-bit columns of one program.
 pub const TEMPORARIES: u32 = 1 << 13;
-/// Elements of a list, and events waiting for one agent.
+/// Elements of a list, and events for which an agent has room of its own.
 pub const CAPACITY: u32 = 1024;
+/// Events waiting for one agent, in its own room or in the crowd's pool. Together they take at most [`AGENT_BYTES`].
+pub const WAITING_EVENTS: u32 = 1 << 16;
 /// Loops inside one another.
 pub const LOOP_DEPTH: usize = 8;
 /// Rounds of a loop's body, multiplied through the loops around it.
@@ -20,5 +22,5 @@ pub const TRACKS: u32 = 1 << 17;
 pub const SETTLE_STEPS: u32 = 1000;
 /// Work of one machine for one agent in one think, in rounds of loops over lists and their like.
 pub const MACHINE_WORK: u32 = 1 << 26;
-/// Raised events waiting in one machine.
-pub const RAISED_EVENTS: u8 = 64;
+/// Raised events waiting in one machine: as many as one settling can hear.
+pub const RAISED_EVENTS: u32 = SETTLE_STEPS;

@@ -174,7 +174,7 @@ impl Game for TestHost {
 
     fn fault(&mut self, fault: &Fault) {
         let place = fault.file().zip(fault.line()).map(|(file, line)| format!(" ({file}:{line})"));
-        self.tested(fault.entity()).faults.push(format!("{}{}", fault.kind(), place.unwrap_or_default()));
+        self.tested(fault.entity()).faults.push(format!("{}{}", fault.cause(), place.unwrap_or_default()));
     }
 
     fn trace(&mut self, event: &TraceEvent) {

@@ -106,6 +106,7 @@ impl<'a> Executor<'a> {
             let crowd = &self.crowd;
             record.states = crowd.active_states(agent).unwrap().into_iter().map(str::to_owned).collect();
             record.result = crowd.result(agent).unwrap().map(Into::into);
+            record.waiting = crowd.waiting_events(agent).unwrap();
             let read = |name| from_runtime(crowd.get(agent, self.keys[name]).unwrap(), |text| crowd.text_of(text));
             record.keys = behavior.written().map(read).collect();
         }

@@ -98,7 +98,7 @@ pub fn compare<'a>(
 ) -> Result<Tally, String> {
     let mut world = World::new(&built.behaviors);
     let agents = script.agents();
-    let mut calls = 0;
+    let (mut calls, is_flooded) = (0, std::cell::Cell::new(false));
     // Compares all agents, and tells whether a machine ran away.
     let mut agree = |world: &mut World<'_>, executor: &mut Executor<'a>, when: &dyn Fn() -> String| {
         let mut ran_away = false;
@@ -118,6 +118,7 @@ pub fn compare<'a>(
             }
             calls += if expected.ran_away() { 0 } else { expected.calls.len() as u64 };
             ran_away |= expected.ran_away();
+            is_flooded.set(is_flooded.get() || expected.is_flooded());
         }
         Ok(ran_away)
     };
@@ -132,7 +133,7 @@ pub fn compare<'a>(
         runaways += u64::from(agree(&mut world, &mut executor, &|| format!("step {number}"))?);
         between(number, &mut executor);
         // The second shows that the first left the machine in the same state on both sides.
-        if runaways == 2 {
+        if runaways == 2 || is_flooded.get() {
             break;
         }
     }

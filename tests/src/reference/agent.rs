@@ -15,6 +15,9 @@ use super::stream::Stream;
 use super::utility::Chosen;
 use crate::{Answers, Call, Fault, Status, Value};
 
+/// How many events can wait for one agent. No test has payloads so large that fewer do.
+const MOST_EVENTS: usize = 65_536;
+
 #[derive(Clone)]
 pub(super) struct Event {
     pub name: String,
@@ -99,7 +102,7 @@ pub(super) struct Agent<'a> {
     pub cooldowns: Map<&'a str, u64>,
     pub tokens: BTreeMap<&'a str, Token>,
     pub result: Option<Status>,
-    inbox: Vec<Event>,
+    pub inbox: Vec<Event>,
 
     phase: u64,
     last_think: Option<u64>,
@@ -170,7 +173,7 @@ impl<'a> Agent<'a> {
         if !self.behavior.events.contains_key(&event.name) {
             return;
         }
-        if self.inbox.len() < self.behavior.max_events() {
+        if self.inbox.len() < MOST_EVENTS {
             self.inbox.push(event);
         } else {
             self.faults.push(Fault::Events);

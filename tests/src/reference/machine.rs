@@ -11,7 +11,7 @@ use super::scope::{Kind, Meaning, Scope};
 use crate::{Fault, Status, Value};
 
 const MOST_STEPS: usize = 1000;
-const MOST_RAISED: usize = 64;
+const MOST_RAISED: usize = 1000;
 
 /// The state of a running machine.
 pub(super) struct Configuration<'a> {

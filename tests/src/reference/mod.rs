@@ -148,6 +148,10 @@ impl<'a> World<'a> {
             let machines = agent.memory.iter().filter_map(|memory| memory.progress.machine.as_ref());
             record.states = machines.flat_map(|machine| machine.atomic_states()).collect();
             record.result = agent.result;
+            record.waiting = agent.inbox.len();
+            if record.waiting > agent.behavior.max_events() {
+                reach(&mut self.reached, "more events wait than max_events");
+            }
             for (key, value) in agent.behavior.keys.iter().zip(&agent.blackboard) {
                 match key.section {
                     Section::Var => record.keys.push(value.clone()),

@@ -47,7 +47,8 @@ const CONSTRUCTS: &[(&str, &str)] = &[
     ("a search finds ", "0 steps|1 steps|2 steps|3 steps"),
     ("", "a plan is kept|a goal is searched for again|another goal takes over|a step fails|an action is left out"),
     ("plans tie, by reward too: ", "true|false"),
-    ("fault ", "Events|List|Settling|Raised|Search"),
+    ("", "more events wait than max_events"),
+    ("fault ", "List|Settling|Raised|Search"),
 ];
 
 #[test]

@@ -125,11 +125,13 @@ fn events_keep_their_order_and_wait_for_a_new_agent() {
 fn a_fault_names_its_entity() {
     let mut game = victims().ready();
     let entity = game.spawn(Agent::new("victim"));
-    (0..4).for_each(|_| game.world().trigger(Hit { entity, damage: 1 }));
+    (0..65_537).for_each(|_| game.world().trigger(Hit { entity, damage: 1 }));
     game.tick();
-    let error = game.error(EthoErrorKind::Fault(FaultKind::TooManyEvents));
-    assert_has(error, &format!("entity {entity}: victim.ron:1: in `victim`, an event was dropped"));
-    assert_eq!(game.etho().get(entity, "pain"), Ok(3));
+    let [refusal, fault] = &game.errors()[..] else { panic!("the sender and the fault are one error each") };
+    assert_has(refusal.to_string(), "the event `hit` was refused");
+    assert_eq!(fault.kind(), EthoErrorKind::Fault(FaultKind::TooManyEvents));
+    assert_has(fault.to_string(), &format!("entity {entity}: victim.ron:1: in `victim`, the event `hit` was refused"));
+    assert_eq!(game.etho().get(entity, "pain"), Ok(65_536));
 }
 
 #[test]

@@ -63,14 +63,16 @@ fn compare(args: &Args, replay: &mut Replay, ticks: usize) -> Outcome {
         && departure.is_none()
         && let Some(tick) = replay.step(&mut ()).map_err(|error| refused(&args.file, &error))?
     {
-        departure = tick.difference.map(|difference| (tick.tick, tick.now as f64 / 1e6, difference.to_string()));
+        departure = tick.difference.map(|difference| (tick.tick, tick.now as f64 / 1e6, difference));
         done += 1;
         progress.reach(done as u64);
     }
     drop(progress);
     let hash = format!("{:016x}", replay.crowd().state_hash());
     if args.format == Format::Json {
-        let difference = departure.as_ref().map(|(tick, at, cause)| json!({"tick": tick, "at": at, "cause": cause}));
+        let difference = departure.as_ref().map(|(tick, at, cause)| {
+            json!({"tick": tick, "at": at, "cause": cause.to_string(), "fixed": cause.fix().is_some()})
+        });
         terminal::out_json(
             &json!({"same": departure.is_none(), "ticks": done, "state_hash": hash, "difference": difference}),
         );

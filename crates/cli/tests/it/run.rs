@@ -51,9 +51,9 @@ fn inputs_are_drawn_evenly_and_actions_end() {
 fn the_summary_names_states_actions_and_faults() {
     let ran = etho(&["run", "behaviors/guard.ron", "--agents", "50", "--ticks", "10"]).exits(0);
     ran.says("ns per agent and tick").says("bytes per agent").says("state   idle").says("action  chase");
-    let flood = r#"(max_events: 1, events: ["ping"], root: Sequence([Do("send ping"), Do("send ping")]))"#;
+    let flood = r#"(events: ["ping"], root: Machine(states: [(name: "on", enter: ["raise ping"], transitions: [(on: "ping", to: "on")])]))"#;
     let ran = Folder::with(&[("flood.ron", flood)]).etho(&["run", "flood.ron", "--agents", "1", "--ticks", "1"]);
-    ran.exits(0).says("flood.ron:1: an event was dropped");
+    ran.exits(0).says("flood.ron:1: a machine had not settled");
 }
 
 #[test]

@@ -4,9 +4,10 @@ mod planner;
 mod program;
 mod schema;
 
-use crate::{Behavior, Error};
+use crate::{Behavior, DefaultFloatMode, Error};
 
 pub(crate) fn behavior(behavior: &Behavior) -> Result<(), Error> {
+    let _mode = DefaultFloatMode::enter();
     let Behavior { schema, program, debug } = behavior;
     schema::check(schema)?;
     schema.planners.iter().try_for_each(|planner| planner::check(schema, planner))?;

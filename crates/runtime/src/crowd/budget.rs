@@ -28,7 +28,7 @@ impl Crowd {
         let due = self.begin_tick(now, &mut host);
         self.queue.gather(&mut self.troops, self.kernels.level);
         let (allowed, mut thinks) = (due.min(self.budget.unwrap_or(usize::MAX)), 0);
-        while thinks < allowed && (thinks == 0 || host.caught.guard(&mut *is_out_of_time) == Some(false)) {
+        while thinks < allowed && (thinks == 0 || host.call(|_| is_out_of_time()) == Some(false)) {
             let end = allowed.min(thinks + SLICE);
             self.queue.admit(&mut self.troops, self.kernels.level, end - thinks);
             self.think_admitted(&mut host);

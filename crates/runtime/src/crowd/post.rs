@@ -20,6 +20,13 @@ pub(crate) enum Overflow {
     List { agent: Agent, key: u32 },
 }
 
+impl Overflow {
+    /// What tells it from an agent's other overflows: the event's number, or one value for all lists.
+    pub fn cause(self) -> u32 {
+        if let Self::Event { event, .. } = self { event } else { u32::MAX }
+    }
+}
+
 /// Where the blocks' outboxes are put in order.
 #[derive(Debug, Default)]
 pub(super) struct Office {
@@ -34,8 +41,11 @@ pub(super) struct Office {
 }
 
 impl Crowd {
-    /// Sends an event, which the agent hears in a think on the next tick. If `max_events` are waiting it is dropped,
-    /// and the next tick reports a fault.
+    /// Sends an event, which the agent hears in a think on the next tick, after those that already wait.
+    ///
+    /// # Errors
+    /// Besides a wrong handle or payload: [`Limit`](crate::ErrorKind::Limit) if 65,536 events, or 4 MiB of them, wait
+    /// for the agent. The next tick then reports a fault too.
     pub fn send(&mut self, agent: Agent, event: Event, payload: &[Value]) -> Result<(), Error> {
         self.record(|_| Input::Send { agent: agent.to_bits(), event: event.0, payload: stored(payload) });
         self.enqueue(agent, event, payload)
@@ -62,18 +72,28 @@ impl Crowd {
                     fields().flat_map(|(ty, words)| words.unwrap_or_default().into_iter().take(ty.words() as usize));
                 room.iter_mut().zip(words).for_each(|(room, word)| *room = word);
             }
-            None => self.note_overflow(Overflow::Event { agent, event: event.0 }),
+            None => {
+                let (most, behavior) = (linked.most_events, &linked.schema().name);
+                let refusal =
+                    error!(Limit, "the event `{name}` was refused: {most} wait for this agent of `{behavior}`");
+                self.note_overflow(Overflow::Event { agent, event: event.0 });
+                return Err(refusal);
+            }
         }
         Ok(())
     }
 
-    /// Each agent has at most one of each kind waiting, so that a flood takes no more memory than the crowd does.
+    /// How many events wait for an agent's next think.
+    pub fn waiting_events(&self, agent: Agent) -> Result<usize, Error> {
+        self.locate(agent).map(|(_, block, lane)| block.queued.get(lane) as usize)
+    }
+
+    /// Each agent has at most one waiting for each cause, so that a flood takes no more memory than the crowd does.
     pub(crate) fn note_overflow(&mut self, overflow: Overflow) {
         let (Overflow::Event { agent, .. } | Overflow::List { agent, .. }) = overflow;
         let Ok((_, block, lane)) = self.locate_mut(agent) else { return };
-        let noted = &mut block.overflowed[usize::from(matches!(overflow, Overflow::List { .. }))];
-        if !noted.has(lane) {
-            noted.set(lane, true);
+        if let Err(position) = block.overflowed.binary_search(&(lane, overflow.cause())) {
+            block.overflowed.insert(position, (lane, overflow.cause()));
             self.unreported.push(overflow);
         }
     }
@@ -84,17 +104,19 @@ impl Crowd {
         for overflow in unreported.drain(..) {
             let (Overflow::Event { agent, .. } | Overflow::List { agent, .. }) = overflow;
             let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
-            block.overflowed.iter_mut().for_each(|noted| noted.set(lane, false));
+            block.overflowed.clear();
             let debug = linked.behavior.debug.as_ref();
-            let (kind, place) = match overflow {
+            let context = Context { world: &parts.world, linked, first: agent.index() - lane };
+            match overflow {
                 Overflow::Event { event, .. } => {
-                    (FaultKind::TooManyEvents, debug.zip(linked.event_index(event)).map(|(debug, at)| debug.events[at]))
+                    let place = debug.zip(linked.event_index(event)).map(|(debug, at)| debug.events[at]);
+                    context.refuse_event(block, lane, event, place, host);
                 }
                 Overflow::List { key, .. } => {
-                    (FaultKind::ListTooLong, debug.zip(linked.key_index(key)).map(|(debug, at)| debug.keys[at]))
+                    let place = debug.zip(linked.key_index(key)).map(|(debug, at)| debug.keys[at]);
+                    context.fault(block, lane, FaultKind::ListTooLong, place, host);
                 }
-            };
-            Context { world: &parts.world, linked, first: agent.index() - lane }.fault(block, lane, kind, place, host);
+            }
         }
         self.unreported = unreported;
     }
@@ -167,7 +189,8 @@ impl Crowd {
             let mut values = core::mem::take(&mut self.office.payload);
             values.clear();
             values.extend_from_slice(self.office.outbox.held(payload));
-            // A payload that does not fit is for another declaration of the name, which this agent does not know.
+            // A refusal at the limit is reported as a fault. A payload that does not fit is for another declaration of
+            // the name, which this agent does not know.
             let _ = self.enqueue(to, event, &values);
             self.office.payload = values;
         }

@@ -40,9 +40,12 @@ impl Crowd {
     /// If `games` is empty.
     pub fn tick_in_jobs<G: Game + Send>(&mut self, now: u64, games: &mut [G], run: impl FnOnce(Vec<Job<'_>>)) -> Tick {
         assert!(!games.is_empty(), "a tick needs at least one game");
-        let mut host = Host::new(&mut games[0]);
-        let due = self.begin_tick(now, &mut host);
-        let (tick, mut first_caught) = (self.apply_budget(due), host.caught);
+        // This host must be gone before `run`, which has the game's floating-point mode.
+        let (tick, mut first_caught) = {
+            let mut host = Host::new(&mut games[0]);
+            let due = self.begin_tick(now, &mut host);
+            (self.apply_budget(due), host.caught)
+        };
         if self.scratch.len() < games.len() {
             self.scratch.resize_with(games.len(), Scratch::default);
         }

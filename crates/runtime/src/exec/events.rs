@@ -5,19 +5,26 @@ use alloc::vec::Vec;
 use etho_format::{Bit, Delivery, Word, limits};
 
 use super::Exec;
+use crate::live::FixesMet;
 use crate::store::{Content, LANES, Mask};
-use crate::{Event, FaultKind};
+use crate::{Event, Fix};
+
+/// `got` looks through this many delivered events. For more, the think first notes which declared events are there.
+const SCANNED_EVENTS: usize = 16;
+/// How many raised events could wait before [`Fix::RaisedEvents`].
+const FORMER_RAISED_EVENTS: u32 = 64;
 
 /// Where one lane's events are in the pool.
 #[derive(Clone, Copy, Debug, Default)]
 struct Places {
-    /// Those being delivered lie side by side.
+    /// Those being delivered lie side by side. If they are more than [`SCANNED_EVENTS`], a bit for each declared event
+    /// follows them.
     first_delivered: usize,
     delivered: usize,
     /// Raised ones are linked: the word before each is the place of the next.
     first_raised: usize,
     last_raised: usize,
-    raised: u8,
+    raised: u32,
     in_hand: usize,
 }
 
@@ -79,7 +86,7 @@ impl Events {
     }
 
     /// Adds a raised event and returns the zeroed room for its payload, unless too many wait.
-    pub fn raise(&mut self, event_words: usize, lane: usize, event: u32) -> Option<&mut [u32]> {
+    pub fn raise(&mut self, event_words: usize, lane: usize, event: u32, fixes: &mut FixesMet) -> Option<&mut [u32]> {
         self.prepare(event_words);
         let (places, place) = (&mut self.places[lane], self.pool.len() + 1);
         if !self.raised.has(lane) {
@@ -91,6 +98,9 @@ impl Events {
             return None;
         }
         (places.raised, places.last_raised) = (places.raised + 1, place);
+        if places.raised > FORMER_RAISED_EVENTS {
+            fixes.note(Fix::RaisedEvents, lane);
+        }
         self.raised.set(lane, true);
         self.pool.resize(place + self.words, 0);
         self.pool[place] = event;
@@ -114,9 +124,20 @@ impl Exec<'_, '_> {
         events.delivered = *lanes & self.block.mail;
         for lane in events.delivered.lanes() {
             let places = &mut events.places[lane];
-            (places.first_delivered, places.delivered) = (events.pool.len(), self.block.queued.get(lane).into());
-            events.pool.extend_from_slice(self.block.waiting(linked, lane));
-            self.block.queued.set(lane, 0);
+            (places.first_delivered, places.delivered) = (events.pool.len(), self.block.queued.get(lane) as usize);
+            let waiting = self.block.waiting(linked, lane);
+            events.pool.extend_from_slice(waiting);
+            if places.delivered > SCANNED_EVENTS {
+                let bits = events.pool.len();
+                events.pool.resize(bits + linked.schema().events.len().div_ceil(32), 0);
+                for &event in waiting.iter().step_by(events.words) {
+                    events.pool[bits + event as usize / 32] |= 1 << (event % 32);
+                }
+            }
+            if waiting.len() > linked.queue_words {
+                self.block.fixes.note(Fix::SurplusEvents, lane);
+            }
+            self.block.clear_queue(lane);
         }
         events.delivered_end = events.pool.len();
         self.block.mail -= *lanes;
@@ -134,12 +155,16 @@ impl Exec<'_, '_> {
         let events = &self.scratch.events;
         events.delivered.has(lane) && {
             let Places { first_delivered, delivered, .. } = events.places[lane];
+            if delivered > SCANNED_EVENTS {
+                let bits = events.pool.get(first_delivered + delivered * events.words + event as usize / 32);
+                return bits.is_some_and(|bits| bits >> (event % 32) & 1 != 0);
+            }
             (0..delivered).any(|round| events.pool[first_delivered + round * events.words] == event)
         }
     }
 
     pub(super) fn post(&mut self, how: Delivery, lanes: Bit, event: u32, args: &[Word], position: u32) {
-        let (linked, mut dropped) = (self.context.linked, Mask::NONE);
+        let (linked, mut refused) = (self.context.linked, Mask::NONE);
         let mut payload = core::mem::take(&mut self.scratch.payload);
         for lane in self.lanes(lanes).lanes() {
             payload.clear();
@@ -147,11 +172,11 @@ impl Exec<'_, '_> {
             let room = match how {
                 Delivery::Send => {
                     let room = self.block.enqueue(linked, lane, event);
-                    dropped.set(lane, room.is_none());
+                    refused.set(lane, room.is_none());
                     room
                 }
                 Delivery::Raise(machine) if self.scratch.events.machine == Some(machine) => {
-                    self.scratch.events.raise(linked.event_words, lane, event)
+                    self.scratch.events.raise(linked.event_words, lane, event, &mut self.block.fixes)
                 }
                 Delivery::Raise(_) => None,
                 Delivery::Broadcast => {
@@ -162,8 +187,9 @@ impl Exec<'_, '_> {
             room.into_iter().for_each(|room| room[..payload.len()].copy_from_slice(&payload));
         }
         self.scratch.payload = payload;
-        if dropped.any() {
-            self.fault_at(dropped, FaultKind::TooManyEvents, position);
+        if refused.any() {
+            let (number, place) = (linked.event_numbers[event as usize], self.source_of(position));
+            refused.lanes().for_each(|lane| self.context.refuse_event(self.block, lane, number, place, self.host));
         }
     }
 

@@ -330,7 +330,8 @@ impl Exec<'_, '_> {
         let linked = self.context.linked;
         for (state, lanes) in [(state, lanes), (outer, all_done)] {
             for lane in lanes.lanes() {
-                self.scratch.events.raise(linked.event_words, lane, linked.schema().events.len() as u32 + state);
+                let done = linked.schema().events.len() as u32 + state;
+                self.scratch.events.raise(linked.event_words, lane, done, &mut self.block.fixes);
             }
         }
     }

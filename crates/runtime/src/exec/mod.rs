@@ -62,6 +62,14 @@ impl Context<'_> {
         let fault = Fault::new(self, self.agent(block, lane), Entity(block.entity[lane]), kind, place);
         host.call(|game| game.fault(&fault));
     }
+
+    /// Tells the game that an event, given by its number in the crowd, found a lane's queue at the limit.
+    pub fn refuse_event(&self, block: &Block, lane: usize, event: u32, place: Option<Place>, host: &mut Host) {
+        let (agent, entity) = (self.agent(block, lane), Entity(block.entity[lane]));
+        let mut fault = Fault::new(self, agent, entity, FaultKind::TooManyEvents, place);
+        fault.event = Some(self.world.names.events.get(event));
+        host.call(|game| game.fault(&fault));
+    }
 }
 
 /// The working memory of one thread. Nothing in it outlives a think.
@@ -225,8 +233,11 @@ impl<'a, 'g> Exec<'a, 'g> {
 
     /// Reports a fault for each lane, at the source line of an instruction.
     pub fn fault_at(&mut self, lanes: Mask, kind: FaultKind, position: u32) {
-        let debug = self.context.linked.behavior.debug.as_ref();
-        let place = debug.and_then(|debug| debug.place(self.code.is_plain, position));
+        let place = self.source_of(position);
         lanes.lanes().for_each(|lane| self.context.fault(self.block, lane, kind, place, self.host));
+    }
+
+    fn source_of(&self, position: u32) -> Option<Place> {
+        self.context.linked.behavior.debug.as_ref()?.place(self.code.is_plain, position)
     }
 }

@@ -12,7 +12,7 @@ use crate::{Agent, Entity};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// `max_events` were waiting, so one more was dropped.
+    /// 65,536 events, or 4 MiB of them, were waiting for the agent, so one more was refused. [`Fault::event`] names it.
     TooManyEvents,
     /// A list was given more elements than it holds; the rest were dropped.
     ListTooLong,
@@ -28,10 +28,12 @@ pub enum FaultKind {
     TooMuchWork,
 }
 
+const REFUSED: &str = "was refused because 65,536 events, or 4 MiB of them, were already waiting";
+
 impl fmt::Display for FaultKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TooManyEvents => f.write_str("an event was dropped because `max_events` were already waiting"),
+            Self::TooManyEvents => write!(f, "an event {REFUSED}"),
             Self::ListTooLong => f.write_str("a list was given more elements than it holds, and the rest were dropped"),
             Self::TooManyRaisedEvents => {
                 write!(f, "a machine had more than {} raised events waiting, and dropped them", limits::RAISED_EVENTS)
@@ -57,6 +59,7 @@ pub struct Fault<'a> {
     behavior: &'a str,
     place: Option<(&'a str, u32)>,
     is_first: bool,
+    pub(crate) event: Option<&'a str>,
 }
 
 impl<'a> Fault<'a> {
@@ -71,7 +74,7 @@ impl<'a> Fault<'a> {
         let (linked, is_first) = (context.linked, context.world.faults.add(kind));
         let place = linked.behavior.debug.as_ref().zip(place);
         let place = place.map(|(debug, place)| (debug.files[place.file as usize].as_str(), place.line));
-        Self { agent, entity, kind, behavior: &linked.schema().name, place, is_first }
+        Self { agent, entity, kind, behavior: &linked.schema().name, place, is_first, event: None }
     }
 
     /// The agent.
@@ -87,6 +90,19 @@ impl<'a> Fault<'a> {
     /// Which cap.
     pub fn kind(&self) -> FaultKind {
         self.kind
+    }
+
+    /// The name of the event that was refused, for [`FaultKind::TooManyEvents`].
+    pub fn event(&self) -> Option<&'a str> {
+        self.event
+    }
+
+    /// What happened, in words, without the agent and the source line.
+    pub fn cause(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| match self.event {
+            Some(event) => write!(f, "the event `{event}` {REFUSED}"),
+            None => write!(f, "{}", self.kind),
+        })
     }
 
     /// The name of the agent's behavior.
@@ -126,7 +142,7 @@ impl fmt::Display for Fault<'_> {
         self.place.iter().try_for_each(|(file, line)| write!(f, "{file}:{line}: "))?;
         write!(f, "agent {} of `{}`", self.agent.index(), self.behavior)?;
         self.entity.get().iter().try_for_each(|entity| write!(f, " (#{entity})"))?;
-        write!(f, ": {}", self.kind)
+        write!(f, ": {}", self.cause())
     }
 }
 

@@ -1,6 +1,9 @@
-//! The game as the executor holds it, so that a panic in a callback cannot leave a think half done.
+//! The game as the executor holds it, so that a panic in a callback cannot leave a think half done, and so that the
+//! game and the executor each run in their own floating-point mode.
 
 use alloc::vec::Vec;
+
+use etho_format::DefaultFloatMode;
 
 use super::{Batch, Game};
 use crate::exec::Phase;
@@ -11,6 +14,7 @@ pub(crate) struct Host<'g> {
     pub caught: Caught,
     /// While the crowd records: what the game has done in its callbacks.
     pub journal: Vec<u8>,
+    float_mode: DefaultFloatMode,
 }
 
 /// The first panic of a callback, if there was one.
@@ -45,7 +49,7 @@ impl Caught {
 impl<'g> Host<'g> {
     #[inline]
     pub fn new(game: &'g mut dyn Game) -> Self {
-        Self { game, caught: Caught::default(), journal: Vec::new() }
+        Self { game, caught: Caught::default(), journal: Vec::new(), float_mode: DefaultFloatMode::enter() }
     }
 
     #[inline(always)]
@@ -61,8 +65,9 @@ impl<'g> Host<'g> {
         core::mem::take(&mut self.journal)
     }
 
+    /// Runs any of the game's code. `None` if it panics.
     #[inline(always)]
-    pub fn call(&mut self, call: impl FnOnce(&mut dyn Game)) {
-        self.caught.guard(|| call(self.game));
+    pub fn call<T>(&mut self, call: impl FnOnce(&mut dyn Game) -> T) -> Option<T> {
+        self.float_mode.call_host(|| self.caught.guard(|| call(self.game)))
     }
 }

@@ -5,8 +5,8 @@ mod reload;
 mod save;
 mod snapshot;
 
-pub use record::{Difference, Portrait, Replay, ReplayOptions, Replayed};
-pub(crate) use record::{Input, Recorder, Setting, journal, stored};
+pub use record::{Difference, Fix, Portrait, Replay, ReplayOptions, Replayed};
+pub(crate) use record::{FixesMet, Input, Recorder, Setting, journal, stored};
 pub use reload::{Change, Fate, Report, Subject};
 pub(crate) use save::RecentLoads;
 pub use save::{Load, Loaded};

@@ -120,12 +120,15 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
         mail,
         queued,
         queue,
+        event_pool,
         overflowed,
+        fixes: _,
         due: _,
         outbox: _,
         searches,
     } = from;
-    (to.width, to.alive, to.traced, to.mail, to.overflowed) = (*width, *alive, *traced, *mail, *overflowed);
+    (to.width, to.alive, to.traced, to.mail) = (*width, *alive, *traced, *mail);
+    to.overflowed.clone_from(overflowed);
     let state = Bit::WAKE.index()..linked.schema().bits as usize;
     to.bits[state.clone()].copy_from_slice(&bits[state]);
     to.words.clone_from(words);
@@ -137,7 +140,8 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
     to.tags.0.clone_from(&tags.0);
     to.queued.0.clone_from(&queued.0);
     to.queue.resize(queue.len(), 0);
-    for lane in mail.lanes() {
+    to.event_pool.copy_from(event_pool);
+    for lane in mail.lanes().filter(|&lane| queued.get(lane) <= linked.schema().max_events) {
         let waiting = from.waiting(linked, lane);
         to.queue[lane * linked.queue_words..][..waiting.len()].copy_from_slice(waiting);
     }

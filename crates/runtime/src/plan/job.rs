@@ -2,6 +2,8 @@
 
 use alloc::{borrow::ToOwned, sync::Arc, vec::Vec};
 
+use etho_format::DefaultFloatMode;
+
 use super::Solver;
 use super::evaluate::Oracle;
 use super::search::Ending;
@@ -53,7 +55,7 @@ impl SearchJob {
     /// Expands at most this many more states, and says whether it has ended.
     pub fn run_for(&mut self, states: u32, query: impl FnMut(Call, &[Value]) -> Value) -> bool {
         let domain = &self.linked.planners[self.topic.planner as usize];
-        let oracle = &mut Callback { linked: &self.linked, args: Vec::new(), query };
+        let oracle = &mut Callback { linked: &self.linked, args: Vec::new(), query, mode: DefaultFloatMode::enter() };
         // A `query` that panics leaves a search in the middle of a step, from where it has to begin again.
         self.ending = if core::mem::take(&mut self.has_begun) {
             self.solver.resume(domain, oracle, states)
@@ -71,6 +73,7 @@ struct Callback<'a, F> {
     linked: &'a Linked,
     args: Vec<Value>,
     query: F,
+    mode: DefaultFloatMode,
 }
 
 impl<F: FnMut(Call, &[Value]) -> Value> Oracle for Callback<'_, F> {
@@ -78,7 +81,7 @@ impl<F: FnMut(Call, &[Value]) -> Value> Oracle for Callback<'_, F> {
         let signature = &self.linked.schema().calls[call as usize];
         self.args.clear();
         self.args.extend(self.linked.values(&signature.params, args));
-        let reply = (self.query)(self.linked.calls[call as usize], &self.args);
+        let reply = self.mode.call_host(|| (self.query)(self.linked.calls[call as usize], &self.args));
         signature.result.and_then(|ty| self.linked.encode("", ty, reply).ok()).unwrap_or_default()
     }
 }

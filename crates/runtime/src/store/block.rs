@@ -4,7 +4,8 @@ use alloc::{vec, vec::Vec};
 
 use etho_format::Bit;
 
-use super::{GROUPS, Linked, Mask, Outbox, schedule::Schedule};
+use super::{EventPool, GROUPS, Linked, Mask, Outbox, schedule::Schedule};
+use crate::live::FixesMet;
 use crate::plan::Searches;
 
 /// The values of one column for a group of 64 lanes.
@@ -84,11 +85,14 @@ pub(crate) struct Block {
 
     /// The lanes for which events wait.
     pub mail: Mask,
-    pub queued: Sparse<u16>,
+    /// How many events wait for each lane.
+    pub queued: Sparse<u32>,
     /// For each lane, room for `max_events` events of `event_words` words.
     pub queue: Vec<u32>,
-    /// The lanes with a dropped event or list element that the next tick will report.
-    pub overflowed: [Mask; 2],
+    pub event_pool: EventPool,
+    /// Sorted: each lane and [cause](crate::crowd::Overflow::cause) of which the next tick will report a fault.
+    pub overflowed: Vec<(usize, u32)>,
+    pub fixes: FixesMet,
 
     /// The lanes that are yet to think in the present tick.
     pub due: Mask,
@@ -166,35 +170,14 @@ impl Block {
         for (key, default) in schema.keys.iter().zip(&linked.defaults) {
             self.store(key.ty, key.at, lane, *default);
         }
-        let [events, elements] = &mut self.overflowed;
-        [&mut self.traced, &mut self.mail, events, elements].into_iter().for_each(|mask| mask.set(lane, false));
+        [&mut self.traced, &mut self.mail].into_iter().for_each(|mask| mask.set(lane, false));
+        self.overflowed.retain(|overflow| overflow.0 != lane);
         self.searches.forget(lane);
-        self.queued.set(lane, 0);
+        self.clear_queue(lane);
         self.stream.set(lane, 0);
         self.squad.set(lane, (0, 0));
         self.schedule.reset(lane, schema.think_every);
         self.bit_mut(Bit::WAKE).set(lane, true);
-    }
-
-    /// The events that wait for a lane, each of `event_words` words and beginning with its index.
-    pub fn waiting(&self, linked: &Linked, lane: usize) -> &[u32] {
-        &self.queue[lane * linked.queue_words..][..usize::from(self.queued.get(lane)) * linked.event_words]
-    }
-
-    /// Adds an event to a lane's queue and returns the zeroed room for its payload, unless the queue is full.
-    #[inline]
-    pub fn enqueue(&mut self, linked: &Linked, lane: usize, event: u32) -> Option<&mut [u32]> {
-        let queued = self.queued.get(lane);
-        if u32::from(queued) >= linked.schema().max_events {
-            return None;
-        }
-        self.queued.set(lane, queued + 1);
-        self.mail.set(lane, true);
-        let first = lane * linked.queue_words + usize::from(queued) * linked.event_words;
-        let entry = &mut self.queue[first..first + linked.event_words];
-        entry.fill(0);
-        entry[0] = event;
-        Some(&mut entry[1..])
     }
 
     /// All the memory that it holds.
@@ -208,6 +191,7 @@ impl Block {
             + self.squad.bytes()
             + self.tags.bytes()
             + self.queued.bytes()
+            + self.event_pool.bytes()
             + self.schedule.bytes()
             + self.searches.bytes()
     }

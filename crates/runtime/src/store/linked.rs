@@ -2,7 +2,7 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use etho_format::{self as format, Builtin, Constant, Op, Program, Schema, StateKind};
+use etho_format::{self as format, Builtin, Constant, DefaultFloatMode, Op, Program, Schema, StateKind, limits};
 
 use super::{Chunk, Names};
 use crate::error::error;
@@ -33,6 +33,8 @@ pub(crate) struct Linked {
     pub bits: usize,
     pub event_words: usize,
     pub queue_words: usize,
+    /// How many events can wait for one agent before the next is refused.
+    pub most_events: u32,
     pub uses_dt: bool,
     /// For each machine, whether it has a parallel state.
     pub has_regions: Vec<bool>,
@@ -48,6 +50,7 @@ pub(crate) struct Code<'a> {
 
 impl Linked {
     pub fn new(id: BehaviorId, behavior: Arc<format::Behavior>, names: &mut Names) -> Self {
+        let _mode = DefaultFloatMode::enter();
         let schema = &behavior.schema;
         let texts: Vec<u32> = schema.texts.iter().map(|text| names.texts.intern(text)).collect();
         let programs = [Some(&behavior.program), behavior.debug.as_ref().map(|debug| &debug.plain)];
@@ -78,6 +81,7 @@ impl Linked {
             bits: (schema.bits + programs.iter().flatten().map(|program| program.bits).max().unwrap_or(0)) as usize,
             event_words: schema.event_words() as usize,
             queue_words: schema.event_words() as usize * schema.max_events as usize,
+            most_events: limits::WAITING_EVENTS.min((limits::AGENT_BYTES / 4) as u32 / schema.event_words().max(1)),
             uses_dt: (schema.planners.iter().map(|planner| &planner.program).chain([&behavior.program]))
                 .any(|program| program.code.iter().any(is_dt)),
             has_regions: schema.machines.iter().map(has_regions).collect(),
@@ -168,7 +172,7 @@ impl Linked {
         Ok(match (ty, value) {
             (format::Type::Bool, Value::Bool(value)) => value.to_words(),
             (format::Type::Int, Value::Int(value)) => value.to_words(),
-            (format::Type::Float, Value::Int(value)) => (value as f32).to_words(),
+            (format::Type::Float, Value::Int(value)) => DefaultFloatMode::int_to_float(value).to_words(),
             (format::Type::Float, Value::Float(value)) => value.to_words(),
             (format::Type::Vec3, Value::Vec3(value)) => value.to_words(),
             (format::Type::Entity, Value::Entity(value)) => value.to_words(),

@@ -1,6 +1,7 @@
 //! Where agents' state is kept: in columns, a block of agents at a time.
 
 mod block;
+mod events;
 mod keys;
 mod linked;
 mod mask;
@@ -11,6 +12,7 @@ mod squads;
 mod troop;
 
 pub(crate) use block::{Block, Chunk, Sparse};
+pub(crate) use events::EventPool;
 pub(crate) use linked::{Code, Linked};
 pub(crate) use mask::{GROUPS, LANES, Mask, Ones, ones};
 pub(crate) use names::{Names, Table};

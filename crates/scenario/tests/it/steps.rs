@@ -66,9 +66,9 @@ fn a_fault_must_be_expected_and_must_then_happen() {
     let small = r#"(max_events: 1, events: ["ping"], inputs: {"xs": "list(int, 1)"}, root: Idle)"#;
     passes(
         small,
-        r#"steps: [(send: ["ping", "ping"], fault: true), (set: ["xs = [4, 5]"], fault: true, check: "len(xs) == 1"), ()]"#,
+        r#"steps: [(send: ["ping", "ping"]), (set: ["xs = [4, 5]"], fault: true, check: "len(xs) == 1"), ()]"#,
     );
-    fails(small, r#"steps: [(send: ["ping", "ping"])]"#, "an event was dropped");
+    fails(small, r#"steps: [(set: ["xs = [4, 5]"])]"#, "more elements than it holds");
     fails(small, r#"steps: [(send: ["ping"], fault: true)]"#, "there was no fault");
 }
 
@@ -127,7 +127,7 @@ fn the_seed_decides_the_stream() {
 
 #[test]
 fn several_agents_share_a_squad_and_are_judged_apart() {
-    let member = r#"(max_events: 1, events: ["ping"], shared: {"n": "int"}, actions: ["work(me: entity)"], root: Do("work(self)"))"#;
+    let member = r#"(inputs: {"xs": "list(int, 1)"}, shared: {"n": "int"}, actions: ["work(me: entity)"], root: Do("work(self)"))"#;
     let test = |steps: &str| format!(r#"agents: [(name: "a"), (name: "b")], steps: [{steps}]"#);
     passes(
         member,
@@ -138,7 +138,7 @@ fn several_agents_share_a_squad_and_are_judged_apart() {
         ),
     );
     fails(member, &test(r#"(of: {"b": (expect: ["start work(#1)"])})"#), "for `b`, the calls differ");
-    passes(member, &test(r#"(of: {"b": (send: ["ping", "ping"], fault: true)})"#));
-    passes(member, &test(r#"(fault: true, of: {"b": (send: ["ping", "ping"])})"#));
-    fails(member, &test(r#"(send: ["ping", "ping"], of: {"b": (fault: true)})"#), "for `a`, there was a fault");
+    passes(member, &test(r#"(of: {"b": (set: ["xs = [4, 5]"], fault: true)})"#));
+    passes(member, &test(r#"(fault: true, of: {"b": (set: ["xs = [4, 5]"])})"#));
+    fails(member, &test(r#"(set: ["xs = [4, 5]"], of: {"b": (fault: true)})"#), "for `a`, there was a fault");
 }

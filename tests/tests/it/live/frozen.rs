@@ -8,7 +8,6 @@ use etho_compiler::ir::Subject;
 use etho_debugger::{TracedReplay, Version, explain};
 use etho_format::container::seal;
 use etho_runtime::{Batch, Crowd, Entity, ErrorKind, Game, Load, Pack, Replay, Spawn, Status, TraceEvent, TraceKind};
-use etho_tests::fuzz::Stranger;
 
 use crate::runtime::pack_bytes;
 
@@ -71,28 +70,6 @@ fn calls(pack: &[u8]) -> String {
     (0..10).for_each(|_| _ = crowd.tick(crowd.now() + 500_000, &mut game));
     game.0.sort();
     game.0.concat() + &format!("{:016x}\n", crowd.state_hash())
-}
-
-/// Writes the files anew. A released version's files are never written again; see docs/formats.md.
-#[test]
-#[ignore = "it overwrites the frozen files"]
-fn freeze() {
-    let write = |name: &str, bytes: &[u8]| fs::write(path(name), bytes).unwrap();
-    let pack = compiled();
-    let (mut crowd, mut stranger) = (Crowd::new(&Pack::load(&pack).unwrap()), Stranger::new(1));
-    stranger.populate(&mut crowd, 3);
-    stranger.play(&mut crowd, 4);
-    crowd.start_recording();
-    stranger.play(&mut crowd, 6);
-    stranger.populate(&mut crowd, 1);
-    let second = crowd.agents().nth(1).unwrap();
-    crowd.despawn(second, &mut stranger).unwrap();
-    stranger.play(&mut crowd, 6);
-    write("game.pack", &pack);
-    write("crowd.save", &crowd.save());
-    write("agent.save", &crowd.save_agent(crowd.agents().next().unwrap()).unwrap());
-    write("game.recording", &crowd.stop_recording().unwrap());
-    write("calls.txt", calls(&pack).as_bytes());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod edits;
+mod fixes;
 mod frozen;
 mod fuzz;
 mod properties;

@@ -69,18 +69,6 @@ fn a_panic_goes_on_after_the_tick_and_leaves_the_crowd_usable() {
 }
 
 #[test]
-fn a_flood_of_events_keeps_the_first_and_reports_once() {
-    let source = r#"(max_events: 2, vars: {"sum": "int"}, events: ["add(n: int)"],
-        root: Machine(states: [(name: "on", transitions: [(on: "add", do: ["sum += event.n"])])]))"#;
-    let (mut crowd, agents) = crowd_of(source, 2);
-    let (add, sum) = (crowd.event("add", &[etho_runtime::Type::Int]).unwrap(), crowd.key::<i32>("sum").unwrap());
-    (1..10_000).for_each(|n| crowd.send(agents[0], add, &[Value::Int(n)]).unwrap());
-    let fault = "test.ron:1: agent 0 of `test` (#0): an event was dropped because `max_events` were already waiting";
-    assert_eq!(Log::of_tick(&mut crowd, 0), [fault]);
-    assert_eq!(agents.iter().map(|&agent| crowd.get(agent, sum).unwrap()).collect::<Vec<_>>(), [3, 0]);
-}
-
-#[test]
 fn a_clock_that_goes_back_stands_still_and_one_that_jumps_gives_one_think() {
     let source = r#"(think_every: 1, vars: {"elapsed": "float"}, commands: ["think"],
         root: Sequence([Do("elapsed = dt"), Do("think")]))"#;

@@ -68,7 +68,7 @@ impl Game for StandIn {
     fn fault(&mut self, fault: &Fault) {
         let place = fault.file().zip(fault.line()).map(|(file, line)| format!("{file}:{line}"));
         let place = place.unwrap_or_else(|| fault.behavior().into());
-        *self.faults.entry(format!("{place}: {}", fault.kind())).or_default() += 1;
+        *self.faults.entry(format!("{place}: {}", fault.cause())).or_default() += 1;
     }
 }
 

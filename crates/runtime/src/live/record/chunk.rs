@@ -6,7 +6,7 @@ use etho_format::container::{Kind, Sections, Tag, Writer};
 use etho_format::wire::{Reader, Wire};
 
 use super::replay::count_ticks;
-use super::{INPUTS, NAMES, Replay, seal};
+use super::{Fixes, INPUTS, NAMES, Replay, seal};
 use crate::store::Names;
 use crate::{Crowd, Error};
 
@@ -37,7 +37,9 @@ impl Crowd {
         let (recorder, names) = (self.recorder.as_mut()?, &self.names);
         let inputs = core::mem::take(&mut recorder.inputs);
         let length = recorder.taken.as_ref().map_or(0, Extent::inputs) + inputs.len() as u64;
-        let Some(before) = recorder.taken.replace(Extent::of(names, length)) else { return Some(seal(names, &inputs)) };
+        let Some(before) = recorder.taken.replace(Extent::of(names, length)) else {
+            return Some(seal(names, &inputs, Fixes::PRESENT));
+        };
         let mut writer = Writer::new(CHUNK);
         writer.section(FOLLOWS, true, |out| before.0.write(out));
         writer.section(NAMES, true, |out| {
@@ -85,7 +87,7 @@ impl Replay {
     /// All that it holds, as a whole recording.
     #[doc(hidden)]
     pub fn recording(&self) -> Vec<u8> {
-        seal(&self.names, &self.inputs)
+        seal(&self.names, &self.inputs, self.fixes)
     }
 
     /// The bytes of its inputs.

@@ -1,6 +1,7 @@
 //! Recordings: all that a game has fed to a crowd, so that the same ticks can be run again without the game.
 
 mod chunk;
+mod fixes;
 mod input;
 pub(crate) mod journal;
 mod portrait;
@@ -16,6 +17,9 @@ use etho_format::wire::Wire;
 use crate::game::Host;
 use crate::store::{LANES, Names};
 use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
+pub use fixes::Fix;
+use fixes::Fixes;
+pub(crate) use fixes::FixesMet;
 use input::Birth;
 pub(crate) use input::{Input, Setting, stored};
 pub use portrait::Portrait;
@@ -25,6 +29,8 @@ const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 
 
 const NAMES: Tag = *b"NAME";
 const INPUTS: Tag = *b"INPT";
+/// The recordings of version 0.1.0 have no such section.
+const FIXES: Tag = *b"FIXS";
 
 #[derive(Debug, Default)]
 pub(crate) struct Recorder {
@@ -48,7 +54,7 @@ impl Crowd {
     /// The recording so far, for [`Replay::open`] or `etho replay`. It goes on. `None` if there is none.
     pub fn recording(&self) -> Option<Vec<u8>> {
         let recorder = self.recorder.as_ref().filter(|recorder| recorder.taken.is_none())?;
-        Some(seal(&self.names, &recorder.inputs))
+        Some(seal(&self.names, &recorder.inputs, Fixes::PRESENT))
     }
 
     /// Ends the recording and gives its bytes.
@@ -152,10 +158,11 @@ impl Crowd {
     }
 }
 
-fn seal(names: &Names, inputs: &[u8]) -> Vec<u8> {
+fn seal(names: &Names, inputs: &[u8], fixes: Fixes) -> Vec<u8> {
     let mut writer = Writer::new(RECORDING);
     writer.section(NAMES, true, |out| names.tables().iter().for_each(|table| table.write(out)));
     writer.section(INPUTS, true, |out| out.extend_from_slice(inputs));
+    writer.section(FIXES, false, |out| fixes.0.write(out));
     writer.finish()
 }
 

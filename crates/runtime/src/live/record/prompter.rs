@@ -102,7 +102,7 @@ impl<'g> Prompter<'g> {
                 true => format!("{recorded} has other arguments than in the recording"),
                 false => format!("the recording has {recorded}, and the replay {replayed}"),
             };
-            self.difference = Some(Difference { agent: Some(agent), entity, cause });
+            self.difference = Some(Difference { agent: Some(agent), entity, cause, fix: None });
         }
     }
 

@@ -9,7 +9,7 @@ use etho_format::{Bit, wire::Reader};
 use super::input::{self, Birth, Input};
 use super::prompter::Prompter;
 use super::recast::Understudies;
-use super::{INPUTS, NAMES, RECORDING};
+use super::{FIXES, Fix, Fixes, INPUTS, NAMES, RECORDING};
 use crate::error::error;
 use crate::live::save::footprint;
 use crate::store::{COHORTS, Names};
@@ -58,6 +58,10 @@ pub struct Replay {
     done: usize,
     pub(super) ticks: usize,
     traced: Vec<Agent>,
+    /// Those that the recorded runtime had.
+    pub(super) fixes: Fixes,
+    /// A fix has changed the last tick, so the rest of the recording is of no use.
+    is_cut_short: bool,
 }
 
 /// One tick of a replay.
@@ -80,12 +84,18 @@ pub struct Difference {
     pub(super) agent: Option<Agent>,
     pub(super) entity: Entity,
     pub(super) cause: String,
+    pub(super) fix: Option<Fix>,
 }
 
 impl Difference {
-    /// An agent whose calls differ. `None` if only the state hash does.
+    /// An agent whose calls differ, or that a [fix](Difference::fix) has touched. `None` if only the state hash differs.
     pub fn agent(&self) -> Option<Agent> {
         self.agent
+    }
+
+    /// The fix that has changed this tick since the recording was made, if that is the cause. The replay ends here.
+    pub fn fix(&self) -> Option<Fix> {
+        self.fix
     }
 }
 
@@ -107,10 +117,11 @@ impl Replay {
 
     /// The same, with options.
     pub fn with(bytes: &[u8], options: &ReplayOptions) -> Result<Self, Error> {
-        let (names, inputs, ticks) = read(bytes).map_err(Error::stored)?;
+        let (names, inputs, ticks, fixes) = read(bytes).map_err(Error::stored)?;
         let (crowd, options, inputs) = (empty_crowd(), options.clone(), inputs.into());
-        let (understudies, position, done, traced) = Default::default();
-        let mut replay = Self { crowd, options, understudies, names, inputs, position, done, ticks, traced };
+        let (understudies, position, done, traced, is_cut_short) = Default::default();
+        let mut replay =
+            Self { crowd, options, understudies, names, inputs, position, done, ticks, traced, fixes, is_cut_short };
         replay.restart().map(|()| replay)
     }
 
@@ -126,16 +137,16 @@ impl Replay {
 
     /// Goes back to the start.
     pub fn rewind(&mut self) -> Result<(), Error> {
-        (self.position, self.done) = (0, 0);
+        (self.position, self.done, self.is_cut_short) = (0, 0, false);
         match self.next_input()? {
             Some(Input::State { pack: pack @ Some(_), save }) => self.jump(pack, &save),
             _ => Err(error!(Damaged, "this recording does not begin with a pack and a state")),
         }
     }
 
-    /// How many ticks the recording has.
+    /// How many ticks the recording has. Once a [fix](Difference::fix) has ended the replay, how many were replayed.
     pub fn ticks(&self) -> usize {
-        self.ticks
+        if self.is_cut_short { self.done } else { self.ticks }
     }
 
     /// The crowd as the last step has left it.
@@ -160,38 +171,53 @@ impl Replay {
         let _ = self.crowd.trace(agent, is_traced);
     }
 
-    /// Does all that the game did up to the end of the next tick. `None` at the end of the recording.
+    /// Does all that the game did up to the end of the next tick. `None` at the end of the recording, and after a
+    /// tick that a [fix](Difference::fix) has changed.
     ///
     /// `observer` sees every call, fault and trace, with the recorded answers [in place](crate::Batch::answered). It
     /// should change nothing; `&mut ()` will do.
     pub fn step(&mut self, observer: &mut dyn Game) -> Result<Option<Replayed>, Error> {
         let mut difference = None;
-        while let Some(input) = self.next_input()? {
+        while !self.is_cut_short
+            && let Some(input) = self.next_input()?
+        {
             let (Input::Tick { journal, .. } | Input::Reload { journal, .. } | Input::Despawn { journal, .. }) = &input
             else {
                 self.feed(input)?;
                 continue;
             };
             let mut prompter = Prompter::new(journal, observer).map_err(Error::stored)?;
-            self.check_memory(&self.crowd.pack, prompter.spawns())?;
+            self.check_memory(&self.crowd.pack, prompter.spawns(), self.pooled_bytes())?;
             self.traced.iter().for_each(|&agent| drop(self.crowd.trace(agent, true)));
             self.play(&input, &mut prompter)?;
             difference = difference.or(prompter.finish(&mut self.crowd));
             if let Input::Tick { now, hash, .. } = input {
-                let is_as_recorded = self.options.pack.is_none() && self.understudies.edited.is_empty();
-                let own = if is_as_recorded { self.crowd.state_hash() } else { hash };
-                let cause = || format!("the state hash is {own:016x}, and the recording has {hash:016x}");
-                let hashes = (own != hash).then(|| Difference { agent: None, entity: Entity::NONE, cause: cause() });
+                let difference = self.compare(difference, hash);
+                self.is_cut_short = difference.as_ref().is_some_and(|difference| difference.fix.is_some());
                 self.done += 1;
-                return Ok(Some(Replayed {
-                    tick: self.done - 1,
-                    now,
-                    recorded_hash: hash,
-                    difference: difference.or(hashes),
-                }));
+                return Ok(Some(Replayed { tick: self.done - 1, now, recorded_hash: hash, difference }));
             }
         }
         Ok(None)
+    }
+
+    /// How the tick that has just been played differs, given the first call that did and the recorded state hash.
+    fn compare(&mut self, call: Option<Difference>, hash: u64) -> Option<Difference> {
+        let met = self.crowd.take_fix_met(self.fixes);
+        let is_as_recorded = self.options.pack.is_none() && self.understudies.edited.is_empty();
+        let own = if is_as_recorded { self.crowd.state_hash() } else { hash };
+        let cause = || format!("the state hash is {own:016x}, and the recording has {hash:016x}");
+        let hashes = || Difference { agent: None, entity: Entity::NONE, cause: cause(), fix: None };
+        let mut difference = call.or_else(|| (own != hash).then(hashes))?;
+        if let Some((fix, agent)) = met {
+            let cause = format!("the etho that made this recording {fix}. That is fixed, so the replay ends here");
+            let entity = self.crowd.entity(agent).unwrap_or_default();
+            difference = Difference { agent: Some(agent), entity, cause, fix: Some(fix) };
+        } else if is_as_recorded && self.fixes.lacks(Fix::FloatMode) {
+            let hint = format!(". A likely cause, since fixed: the etho that made this recording {}", Fix::FloatMode);
+            difference.cause += &hint;
+        }
+        Some(difference)
     }
 
     fn next_input(&mut self) -> Result<Option<Input>, Error> {
@@ -212,7 +238,7 @@ impl Replay {
             }
             Input::Reload { pack, .. } if self.options.pack.is_none() => {
                 let pack = self.understudies.recast(&Pack::load(pack)?);
-                self.check_memory(&pack, prompter.spawns())?;
+                self.check_memory(&pack, prompter.spawns(), 0)?;
                 self.crowd.bound = Default::default();
                 self.crowd.reload(&pack, prompter)?;
             }
@@ -273,7 +299,7 @@ impl Replay {
     }
 
     fn spawn(&mut self, birth: &Birth) -> Result<(), Error> {
-        self.check_memory(&self.crowd.pack, 1)?;
+        self.check_memory(&self.crowd.pack, 1, 0)?;
         let params: Vec<_> = birth.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?))).collect();
         let spawn = Spawn { entity: Entity(birth.entity), seed: birth.seed, phase: birth.phase, params: &[] };
         let params = params.iter().map(|(key, is_list, values)| (*key, *is_list, &values[..]));
@@ -281,14 +307,18 @@ impl Replay {
         Ok(())
     }
 
-    /// Checks that there is room under a pack, whichever behaviors that many more agents are of.
-    fn check_memory(&self, pack: &Pack, spawns: usize) -> Result<(), Error> {
+    /// Checks that there is room under a pack, whichever behaviors that many more agents are of, and for `more` bytes.
+    fn check_memory(&self, pack: &Pack, spawns: usize, more: u64) -> Result<(), Error> {
         let groups = spawns.min(COHORTS) + spawns / 64;
         let needs =
             self.crowd.troops.iter().filter_map(|troop| {
                 Some(footprint(pack.find(&troop.linked.schema().name)?, troop.cohorts.len() + groups))
             });
-        self.options.load().check_memory(needs.fold(0, u64::saturating_add)).map_err(Error::stored)
+        self.options.load().check_memory(needs.fold(more, u64::saturating_add)).map_err(Error::stored)
+    }
+
+    fn pooled_bytes(&self) -> u64 {
+        self.crowd.troops.iter().flat_map(|troop| &troop.blocks).map(|block| block.event_pool.bytes() as u64).sum()
     }
 }
 
@@ -299,15 +329,16 @@ fn empty_crowd() -> Crowd {
     crowd
 }
 
-/// The recorded crowd's names, its inputs, and how many of them are ticks.
-fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize), etho_format::Error> {
-    let sections = Sections::open(RECORDING, bytes, &[NAMES, INPUTS])?;
+/// The recorded crowd's names, its inputs, how many of them are ticks, and the fixes that its runtime had.
+fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize, Fixes), etho_format::Error> {
+    let sections = Sections::open(RECORDING, bytes, &[NAMES, INPUTS, FIXES])?;
     let (mut names, mut reader) = (Names::new(), Reader(sections.required(NAMES)?));
     for table in names.tables_mut() {
         reader.read::<Vec<String>>()?.iter().for_each(|name| _ = table.intern(name));
     }
     let inputs = sections.required(INPUTS)?;
-    Ok((names, inputs, count_ticks(inputs)?))
+    let fixes = Fixes(sections.optional(FIXES).map_or(Ok(0), Reader::whole)?);
+    Ok((names, inputs, count_ticks(inputs)?, fixes))
 }
 
 /// It also checks that each input is whole.

@@ -66,6 +66,7 @@ impl<'a> Migration<'a> {
             queue: replace(&mut block.queue, vec![0; width * 64 * self.new.queue_words]),
             mail: take(&mut block.mail),
             queued: take(&mut block.queued),
+            event_pool: take(&mut block.event_pool),
             tags: take(&mut block.tags),
             searches: take(&mut block.searches),
             ..Block::default()

@@ -156,11 +156,20 @@ pub(super) struct Decoder<'a> {
     pub load: &'a Load<'a>,
     /// The seed of the crowd that the agents go to.
     pub seed: u64,
+    /// The bytes that the agents read so far need.
+    memory: u64,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8], texts: &'a [String], names: &'a mut Names, load: &'a Load<'a>, seed: u64) -> Self {
-        Self { reader: Reader(bytes), texts: texts.iter().map(|text| (&**text, None)).collect(), names, load, seed }
+        let texts = texts.iter().map(|text| (&**text, None)).collect();
+        Self { reader: Reader(bytes), texts, names, load, seed, memory: 0 }
+    }
+
+    /// Counts memory that is about to be allocated against the load's limit.
+    pub fn reserve(&mut self, bytes: u64) -> Result<(), Error> {
+        self.memory = self.memory.saturating_add(bytes);
+        self.load.check_memory(self.memory)
     }
 
     /// A number below `bound`.
@@ -243,7 +252,12 @@ impl<'a> Decoder<'a> {
                 block.store(cell.ty, cell.at + nth * cell.ty.words(), lane, self.value(schema, cell.ty)?);
             }
         }
-        for _ in 0..self.reader.read::<u32>()? {
+        let waiting: u32 = self.reader.read()?;
+        if waiting > schema.max_events {
+            // A buffer that grows by doubling may be half empty.
+            self.reserve(8 * u64::from(waiting) * linked.event_words as u64)?;
+        }
+        for _ in 0..waiting {
             let event = self.below(schema.events.len(), "an event")?;
             let room =
                 block.enqueue(linked, lane, event as u32).ok_or_else(|| Error::malformed("too many events wait"))?;

@@ -111,15 +111,13 @@ impl Decoder<'_> {
         let mut saved =
             Saved { clock, budget, planning, troops, ids: vec![], squads: Squads::default(), unreported: vec![] };
 
-        let mut memory = 0u64;
         for behavior in behaviors {
             let known = saved.troops.iter().position(|troop| troop.linked.schema().name == behavior.schema.name);
             let id = BehaviorId(known.unwrap_or(saved.troops.len()) as u32);
             require(!saved.ids.contains(&id) && (id.0 as usize) < Agent::BEHAVIORS, "a behavior is repeated")?;
             let (is_retired, cohorts): (bool, Vec<u8>) = self.reader.read()?;
             let edited = pack.find(&behavior.schema.name).map_or(0, |edited| footprint(edited, cohorts.len()));
-            memory = memory.saturating_add(footprint(&behavior, cohorts.len()).max(edited));
-            self.load.check_memory(memory)?;
+            self.reserve(footprint(&behavior, cohorts.len()).max(edited))?;
             let troop = Troop { is_retired, ..Troop::new(Arc::new(Linked::new(id, Arc::new(behavior), self.names))) };
             let troop = self.troop(troop, &cohorts)?;
             match known {
