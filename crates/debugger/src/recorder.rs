@@ -44,7 +44,7 @@ pub(crate) struct RawThink {
     calls: Vec<Call>,
     faults: Vec<(String, Option<(String, u32)>)>,
     steps: Vec<Step>,
-    searches: Vec<(usize, runtime::Inquiry, Vec<Vec<Datum>>)>,
+    searches: Vec<(usize, runtime::TracedSearch, Vec<Vec<Datum>>)>,
     holders: Vec<(String, Vec<Option<u64>>)>,
     /// The arguments of the actions that the think has started or updated.
     arguments: BTreeMap<u32, Vec<Datum>>,
@@ -189,7 +189,7 @@ impl Game for ThinkRecorder {
             }
             _ => {}
         }
-        if let Some(inquiry) = event.inquiry() {
+        if let Some(inquiry) = event.traced_search() {
             raw.searches.push((raw.steps.len(), inquiry, event.portrait().keys.iter().map(data).collect()));
         }
         raw.steps.push(Step { node, kind, value: event.value().map(datum) });

@@ -41,6 +41,8 @@ pub use live::{
 };
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
-pub use plan::{Inquiry, PlanOutcome, PlanReport, PlanStep, Planning, Prospect, SearchJob, Survey};
+pub use plan::{
+    ActionReachability, PlanOutcome, PlanReport, PlanStep, Planning, Reachability, SearchJob, TracedSearch,
+};
 pub use value::{Data, Entity, Moment, Text, Type, Value, Variant};
 pub use vectors::Vectors;

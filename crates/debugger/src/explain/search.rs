@@ -213,7 +213,7 @@ impl PlannerContext<'_> {
     }
 
     pub fn broken_plan(self, goal: u32, search: &Search) -> Reason {
-        let (cx, plan, (step, position)) = (self.cx, &search.inquiry.plan, search.inquiry.breach());
+        let (cx, plan, (step, position)) = (self.cx, &search.inquiry.plan, search.inquiry.first_violation());
         let (owner, verb, conditions) = match plan.get(step) {
             Some(&action) => {
                 let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();

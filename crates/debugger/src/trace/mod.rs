@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use etho_compiler::ir::{Behavior, Expr, ExprKind, Subject, Unary};
-use etho_runtime::{Inquiry, Status, Survey, TraceKind};
+use etho_runtime::{Reachability, Status, TraceKind, TracedSearch};
 use etho_scenario::Datum;
 
 use super::version::Symbols;
@@ -48,10 +48,10 @@ pub(crate) struct Visit {
 #[derive(Debug)]
 pub(crate) struct Search {
     pub step: usize,
-    pub inquiry: Inquiry,
+    pub inquiry: TracedSearch,
     /// The keys that had other values then than after the think.
     pub keys: Vec<(u32, Datum)>,
-    pub survey: OnceLock<Survey>,
+    pub survey: OnceLock<Reachability>,
 }
 
 /// The value that an expression had.
@@ -66,8 +66,8 @@ pub(crate) struct Seen<'a> {
 }
 
 impl Search {
-    pub fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| self.inquiry.survey())
+    pub fn survey(&self) -> &Reachability {
+        self.survey.get_or_init(|| self.inquiry.reachability())
     }
 }
 

@@ -18,7 +18,7 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use crate::exec::{Context, Scratch, World};
 use crate::game::FaultTally;
 use crate::live::{RecentLoads, Recorder};
-use crate::plan::{Desk, Planning};
+use crate::plan::{Planning, SearchQueue};
 use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Moment, Pack, Vectors};
@@ -96,7 +96,7 @@ pub struct Crowd {
     office: post::Office,
     queue: turns::Queue,
     askers: Vec<squads::Asker>,
-    pub(crate) desk: Desk,
+    pub(crate) search_queue: SearchQueue,
 }
 
 /// What has gone by.
@@ -151,7 +151,7 @@ impl Crowd {
             office: post::Office::default(),
             queue: turns::Queue::default(),
             askers: Vec::new(),
-            desk: Desk::default(),
+            search_queue: SearchQueue::default(),
         }
     }
 

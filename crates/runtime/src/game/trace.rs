@@ -6,7 +6,7 @@ use etho_format::ProbeKind;
 
 use super::Status;
 use crate::exec::Context;
-use crate::plan::Posed;
+use crate::plan::SearchOrigin;
 use crate::store::Block;
 use crate::value::Data;
 use crate::{Agent, BehaviorInfo, Error, Key, List, Moment, PlanOutcome, Text, Value};
@@ -168,8 +168,8 @@ pub struct TraceEvent<'a> {
 pub(crate) enum Origin<'a> {
     /// The instruction at this position of the plain code.
     Probe(u32, Option<Value>),
-    /// A planner, for the goal with this part. Its question is at hand if it has posed one.
-    Goal(u32, Option<&'a Posed<'a>>),
+    /// A planner, for the goal with this part. It has the search behind the event, if one ran in this think.
+    Goal(u32, Option<&'a SearchOrigin<'a>>),
 }
 
 impl<'a> TraceEvent<'a> {

@@ -7,7 +7,7 @@ use etho_format::{Bit, Clause, Compare, PlanAction, PlanGoal, Planner, Schema, T
 
 use super::evaluate::{Code, Source, low_source};
 use super::fact::{self, Fact};
-use super::search::{Problem, hash};
+use super::search::{SearchParams, hash};
 use crate::order::SmallMap;
 
 /// Constant conditions and effects on this many words of a state are kept as masks, in place.
@@ -17,18 +17,18 @@ const MAX_THOUSANDTHS: f64 = 1e18;
 
 #[derive(Debug)]
 pub(crate) struct Domain {
-    /// A hash of the whole schema. A search that was put off has a meaning only where it is the same.
+    /// A hash of the whole schema. A search that was deferred has a meaning only where it is the same.
     pub(super) fingerprint: u64,
-    pub(super) problem: Problem,
+    pub(super) params: SearchParams,
     /// False if the facts have too few values together for any search to stop at `max_nodes` or run out of memory.
     pub(super) may_reach_limit: bool,
     pub(super) facts: Vec<Fact>,
     pub(super) goals: Vec<Goal>,
     pub(super) actions: Vec<Action>,
     /// For each group of 64 actions.
-    pub(super) sieves: Vec<Vec<Sieve>>,
+    pub(super) tables: Vec<Vec<PreconditionTable>>,
     /// The actions that may be left out or have something to evaluate when a search begins.
-    pub(super) openings: Vec<Opening>,
+    pub(super) action_setups: Vec<ActionSetup>,
     /// How many values are evaluated when a search begins.
     pub(super) slots: usize,
     pub(super) code: Code,
@@ -43,9 +43,9 @@ pub(crate) struct Domain {
     pub(super) query_words: usize,
 }
 
-/// Which actions of a group the value of four bits of a state allows.
+/// A look-up from four bits of a state to the actions of a group of 64 whose `needs` those bits allow.
 #[derive(Debug)]
-pub(super) struct Sieve {
+pub(super) struct PreconditionTable {
     pub word: usize,
     pub shift: u32,
     pub allows: [u64; 16],
@@ -89,7 +89,7 @@ pub(super) struct Goal {
 pub(super) struct Action {
     pub keep: [u64; MASKED_WORDS],
     pub set: [u64; MASKED_WORDS],
-    /// The cost if there is nothing to the action but the sieves and the masks, or else zero.
+    /// The cost if there is nothing to the action but the precondition tables and the masks, or else zero.
     pub plain_cost: u64,
     pub checks: Vec<Check>,
     pub changes: Vec<Change>,
@@ -99,7 +99,7 @@ pub(super) struct Action {
 }
 
 #[derive(Debug)]
-pub(super) struct Opening {
+pub(super) struct ActionSetup {
     pub action: usize,
     pub left_out: Option<(Bit, u32)>,
     pub setup: Vec<Setup>,
@@ -109,7 +109,7 @@ pub(super) struct Opening {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Setup {
     /// A clause of `needs`. If it is false, the action is left out and the rest is not evaluated.
-    Gate(Term),
+    Precondition(Term),
     Value(usize, u32),
     Cost(usize, u32),
     Reward(usize, Term, Term),
@@ -131,17 +131,19 @@ impl Domain {
         let code = Code::new(schema, &planner.program);
         let mut builder = Builder { facts: &facts, code: &code, slots: 0, setup: Vec::new() };
         let goals = planner.goals.iter().map(|goal| builder.goal(goal)).collect();
-        let (mut actions, mut sieves, mut openings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut actions, mut tables, mut action_setups) = (Vec::new(), Vec::new(), Vec::new());
         for group in planner.actions.chunks(64) {
-            let mut by_place = SmallMap::default();
+            let mut by_position = SmallMap::default();
             for action in group {
-                actions.push(builder.action(action, 1 << (actions.len() % 64), &mut by_place));
+                actions.push(builder.action(action, 1 << (actions.len() % 64), &mut by_position));
                 if action.left_out.is_some() || !builder.setup.is_empty() {
                     let setup = core::mem::take(&mut builder.setup);
-                    openings.push(Opening { action: actions.len() - 1, left_out: action.left_out, setup });
+                    action_setups.push(ActionSetup { action: actions.len() - 1, left_out: action.left_out, setup });
                 }
             }
-            sieves.push(by_place.iter().map(|&((word, shift), allows)| Sieve { word, shift, allows }).collect());
+            tables.push(
+                by_position.iter().map(|&((word, shift), allows)| PreconditionTable { word, shift, allows }).collect(),
+            );
         }
         let slots = builder.slots;
 
@@ -159,11 +161,11 @@ impl Domain {
         read_facts
             .retain(|fact| remove(low_source(fact)) | (fact.ty == Type::Entity && remove(Source::State(fact.at + 1))));
         let Planner { max_nodes, max_steps, capture, .. } = *planner;
-        let (groups, even_cost) = (sieves.len(), even(actions.iter().map(|action| action.cost)));
-        let is_reward_even = even(actions.iter().map(|action| action.reward)).is_some();
-        let group_work = 1 + sieves.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
+        let (groups, uniform_cost) = (tables.len(), uniform(actions.iter().map(|action| action.cost)));
+        let is_reward_uniform = uniform(actions.iter().map(|action| action.reward)).is_some();
+        let group_work = 1 + tables.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
         Self {
-            problem: Problem { words, groups, even_cost, is_reward_even, max_nodes, max_steps, group_work },
+            params: SearchParams { words, groups, uniform_cost, is_reward_uniform, max_nodes, max_steps, group_work },
             sources: code.sources(&links),
             context,
             asks_in_prediction: predicted.iter().any(|&link| code.asks(link)),
@@ -174,8 +176,8 @@ impl Domain {
             facts,
             goals,
             actions,
-            sieves,
-            openings,
+            tables,
+            action_setups,
             slots,
             code,
             capture,
@@ -185,7 +187,7 @@ impl Domain {
 }
 
 /// The constant that all of these are, if there is one.
-fn even(mut operands: impl Iterator<Item = Operand>) -> Option<u64> {
+fn uniform(mut operands: impl Iterator<Item = Operand>) -> Option<u64> {
     let Operand::Constant(first) = operands.next()? else { return None };
     operands.all(|operand| operand == Operand::Constant(first)).then_some(first)
 }
@@ -229,11 +231,11 @@ impl Builder<'_> {
         goal
     }
 
-    fn action(&mut self, source: &PlanAction, bit: u64, sieves: &mut SmallMap<(usize, u32), [u64; 16]>) -> Action {
+    fn action(&mut self, source: &PlanAction, bit: u64, tables: &mut SmallMap<(usize, u32), [u64; 16]>) -> Action {
         let mut checks = Vec::new();
         for &clause in &source.needs {
             if let Clause::Holds(term @ (Term::Constant(_) | Term::Fixed(_))) = clause {
-                self.setup.push(Setup::Gate(term));
+                self.setup.push(Setup::Precondition(term));
                 continue;
             }
             let check = self.check(clause);
@@ -243,7 +245,7 @@ impl Builder<'_> {
             };
             for shift in (fact.shift & !3..fact.shift + fact.ones.count_ones()).step_by(4) {
                 let [mask, value] = [fact.ones, value].map(|field| (field << fact.shift >> shift & 15) as usize);
-                let allows = sieves.or_insert((fact.word, shift), [u64::MAX; 16]);
+                let allows = tables.or_insert((fact.word, shift), [u64::MAX; 16]);
                 (0..16).filter(|bits| bits & mask != value).for_each(|bits| allows[bits] &= !bit);
             }
         }

@@ -137,7 +137,7 @@ impl Code {
         self.program.code.iter().map(words).max().unwrap_or(0)
     }
 
-    /// Makes registers ready for this code. The sources must then be put in.
+    /// Sizes the registers for this code. The caller then stores each source with `put`.
     pub fn open(&self, registers: &mut Registers) {
         if registers.values.len() < self.builtins + 5 {
             registers.values.resize(self.builtins + 5, 0);

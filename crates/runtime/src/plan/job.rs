@@ -5,9 +5,9 @@ use alloc::{borrow::ToOwned, sync::Arc, vec::Vec};
 use etho_format::DefaultFloatMode;
 
 use super::Solver;
+use super::deferred::{Record, SearchId};
 use super::evaluate::Oracle;
 use super::search::Ending;
-use super::waiting::{Record, Topic};
 use crate::store::Linked;
 use crate::{Agent, Call, Entity, Value};
 
@@ -16,7 +16,7 @@ use crate::{Agent, Call, Entity, Value};
 #[derive(Debug)]
 pub struct SearchJob {
     pub(super) linked: Arc<Linked>,
-    pub(super) topic: Topic,
+    pub(super) id: SearchId,
     pub(super) solver: Solver,
     pub(super) ending: Option<Ending>,
     agent: Agent,
@@ -27,8 +27,8 @@ pub struct SearchJob {
 impl SearchJob {
     pub(super) fn new(linked: Arc<Linked>, agent: Agent, entity: Entity, record: &Record) -> Self {
         let mut solver = Solver::default();
-        solver.question.clone_from(&record.question);
-        Self { linked, topic: record.topic, solver, ending: None, agent, entity, has_begun: false }
+        solver.problem.clone_from(&record.problem);
+        Self { linked, id: record.id, solver, ending: None, agent, entity, has_begun: false }
     }
 
     /// The agent that waits for it.
@@ -43,7 +43,7 @@ impl SearchJob {
 
     /// Whether it may ask queries. If not, [`SearchJob::run`] never calls its `query`.
     pub fn asks_queries(&self) -> bool {
-        self.linked.planners[self.topic.planner as usize].asks_in_prediction
+        self.linked.planners[self.id.planner as usize].asks_in_prediction
     }
 
     /// Runs it to its end. `query` answers the queries that depend on a predicted state; a value of another type than
@@ -54,7 +54,7 @@ impl SearchJob {
 
     /// Expands at most this many more states, and says whether it has ended.
     pub fn run_for(&mut self, states: u32, query: impl FnMut(Call, &[Value]) -> Value) -> bool {
-        let domain = &self.linked.planners[self.topic.planner as usize];
+        let domain = &self.linked.planners[self.id.planner as usize];
         let oracle = &mut Callback { linked: &self.linked, args: Vec::new(), query, mode: DefaultFloatMode::enter() };
         // A `query` that panics leaves a search in the middle of a step, from where it has to begin again.
         self.ending = if core::mem::take(&mut self.has_begun) {

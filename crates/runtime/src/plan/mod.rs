@@ -1,35 +1,35 @@
 //! The planner. The bytecode chooses goals and runs steps, and calls on this to search and to check plans.
 //!
-//! A [`Domain`] is a planner's tables. A `Question` is all that one search depends on, so a search is a pure function
-//! of it and of the game's answers to queries: it can be cached, put off, or run on another thread.
+//! A [`Domain`] is a planner's tables. A `Problem` is all that one search depends on, so a search is a pure function
+//! of it and of the game's answers to queries: it can be cached, deferred, or run on another thread.
 
-mod answers;
+mod agent_view;
 mod cache;
+mod deferred;
 mod domain;
 mod evaluate;
 mod fact;
-mod inquiry;
 mod job;
 mod predict;
-mod question;
+mod problem;
+mod query_log;
 mod queue;
 mod remote;
 mod report;
 mod saved;
 mod search;
 mod solver;
-mod subject;
 mod think;
-mod waiting;
+mod traced;
 
+pub(crate) use deferred::Searches;
 pub(crate) use domain::Domain;
-pub(crate) use inquiry::Posed;
-pub use inquiry::{Inquiry, Prospect, Survey};
 pub use job::SearchJob;
-pub(crate) use queue::Desk;
+pub(crate) use queue::SearchQueue;
 pub use report::{PlanOutcome, PlanReport, PlanStep};
 use solver::Solver;
-pub(crate) use waiting::Searches;
+pub(crate) use traced::SearchOrigin;
+pub use traced::{ActionReachability, Reachability, TracedSearch};
 
 /// How a crowd spends time on searches. Work is counted in expanded states, as `max_nodes` is, so it is the same on
 /// every machine.
@@ -74,7 +74,7 @@ impl Planning {
         Self { cache, ..self }
     }
 
-    fn puts_off(self) -> bool {
+    fn defers(self) -> bool {
         self.at_once != u32::MAX
     }
 }
@@ -84,7 +84,7 @@ impl Planning {
 pub(crate) struct Workspace {
     solver: Solver,
     cache: cache::Cache,
-    asking: subject::Asking,
+    buffers: agent_view::QueryBuffers,
 }
 
 #[cfg(doctest)]

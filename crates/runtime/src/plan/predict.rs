@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use etho_format::Compare;
 
-use super::answers::Answers;
 use super::domain::{self, Action, Check, Domain, Goal, MASKED_WORDS, Operand};
 use super::evaluate::{Oracle, Registers};
-use super::question::Question;
+use super::problem::Problem;
+use super::query_log::QueryLog;
 use super::search::{MAX_WORK, Space};
 
-/// One question's space of states.
+/// One problem's space of states.
 pub(super) struct Predictor<'a> {
     domain: &'a Domain,
     goal: &'a Goal,
@@ -22,7 +22,7 @@ pub(super) struct Predictor<'a> {
 
 struct Remembering<'a> {
     domain: &'a Domain,
-    answers: &'a mut Answers,
+    answers: &'a mut QueryLog,
     game: &'a mut dyn Oracle,
 }
 
@@ -35,17 +35,17 @@ impl Oracle for Remembering<'_> {
 impl<'a> Predictor<'a> {
     pub fn new(
         domain: &'a Domain,
-        question: &'a Question,
+        problem: &'a Problem,
         registers: &'a mut Registers,
-        answers: &'a mut Answers,
+        answers: &'a mut QueryLog,
         game: &'a mut dyn Oracle,
     ) -> Self {
-        let sections = question.sections(domain);
+        let sections = problem.sections(domain);
         domain.code.open(registers);
         for (&source, &value) in domain.context.iter().zip(sections.context) {
             domain.code.put(registers, source, value as u32);
         }
-        let (goal, oracle) = (&domain.goals[question.goal], Remembering { domain, answers, game });
+        let (goal, oracle) = (&domain.goals[problem.goal], Remembering { domain, answers, game });
         Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle }
     }
 
@@ -76,8 +76,8 @@ impl<'a> Predictor<'a> {
         plan.all(|action| {
             let runs = self.attempt(action as usize, from, to).is_some();
             core::mem::swap(&mut from, &mut to);
-            runs && self.spend(self.domain.problem.group_work + self.domain.problem.step_work())
-        }) && self.wanted(from)
+            runs && self.spend(self.domain.params.group_work + self.domain.params.step_work())
+        }) && self.is_goal(from)
             && self.spend(0)
     }
 
@@ -122,7 +122,7 @@ impl<'a> Predictor<'a> {
         code.evaluate(link, self.registers, &mut self.oracle)
     }
 
-    /// The part of a step that the sieves and masks do not cover. The masks are already applied to `to`.
+    /// The part of a step that the precondition tables and masks do not cover. The masks are already applied to `to`.
     #[inline(never)]
     fn finish_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
         self.spend((action.checks.len() + action.changes.len()) as u64);
@@ -140,7 +140,7 @@ impl<'a> Predictor<'a> {
 
 impl Space for Predictor<'_> {
     #[inline(always)]
-    fn wanted(&mut self, state: &[u64]) -> bool {
+    fn is_goal(&mut self, state: &[u64]) -> bool {
         let goal = self.goal;
         (0..state.len().min(MASKED_WORDS)).all(|word| state[word] & goal.mask[word] == goal.value[word])
             && self.spend(goal.checks.len() as u64)
@@ -149,9 +149,9 @@ impl Space for Predictor<'_> {
 
     #[inline(always)]
     fn candidates(&self, group: usize, state: &[u64]) -> u64 {
-        self.domain.sieves[group].iter().fold(self.allowed[group], |allowed, sieve| {
-            let word = if let [only] = state { *only } else { state[sieve.word] };
-            allowed & sieve.allows[(word >> sieve.shift & 15) as usize]
+        self.domain.tables[group].iter().fold(self.allowed[group], |allowed, table| {
+            let word = if let [only] = state { *only } else { state[table.word] };
+            allowed & table.allows[(word >> table.shift & 15) as usize]
         })
     }
 

@@ -1,12 +1,12 @@
-//! The queue of searches that were put off. The crowd works on its head after each tick, or the game takes them.
+//! The queue of searches that were deferred. The crowd works on its head after each tick, or the game takes them.
 
 use alloc::{borrow::ToOwned, collections::BinaryHeap, sync::Arc, vec::Vec};
 use core::cmp::Reverse;
 
 use etho_format::Bit;
 
-use super::subject::Subject;
-use super::waiting::{Progress, Record, Topic};
+use super::agent_view::AgentView;
+use super::deferred::{Progress, Record, SearchId};
 use super::{Domain, Planning, SearchJob, Solver, Workspace};
 use crate::crowd::locate_in;
 use crate::exec::{Context, Exec};
@@ -17,17 +17,17 @@ use crate::{Agent, Crowd, Entity};
 
 /// Ordered as the queue is: by the tick of asking, then by order of spawning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
+struct QueueEntry {
     since: u64,
     serial: u64,
-    topic: Topic,
+    id: SearchId,
     agent: Agent,
 }
 
 /// Memory for working on the queue. All of it can be made again from the records.
 #[derive(Debug, Default)]
-pub(crate) struct Desk {
-    turns: BinaryHeap<Reverse<Turn>>,
+pub(crate) struct SearchQueue {
+    entries: BinaryHeap<Reverse<QueueEntry>>,
     /// The search at the head, half done, and its planner.
     solver: Solver,
     domain: Option<Arc<Domain>>,
@@ -38,7 +38,7 @@ impl Crowd {
     pub fn set_planning(&mut self, planning: Planning) {
         self.record(|_| Input::Planning { at_once: planning.at_once, per_tick: planning.per_tick });
         self.planning = planning;
-        if !planning.puts_off() {
+        if !planning.defers() {
             for troop in &mut self.troops {
                 troop.blocks.iter_mut().for_each(|block| block.drop_searches(&troop.linked));
             }
@@ -54,7 +54,7 @@ impl Crowd {
     pub fn waiting_searches(&self) -> usize {
         let in_block = |linked: &Linked, block: &Block| {
             let is_open = |record: &&Record| matches!(record.progress, Progress::Queued | Progress::Taken);
-            block.searches.records.iter().filter(is_open).filter(|record| block.awaits(linked, record.topic)).count()
+            block.searches.records.iter().filter(is_open).filter(|record| block.awaits(linked, record.id)).count()
         };
         self.troops.iter().flat_map(|troop| troop.blocks.iter().map(|block| in_block(&troop.linked, block))).sum()
     }
@@ -63,14 +63,14 @@ impl Crowd {
     /// [returned](Crowd::return_search). Their agents wait until then.
     pub fn take_searches(&mut self, most: usize) -> Vec<SearchJob> {
         self.record(|_| Input::TakeSearches(most as u64));
-        self.line_up();
+        self.order_queue();
         let mut jobs = Vec::new();
         while jobs.len() < most
-            && let Some(Reverse(Turn { agent, topic, .. })) = self.desk.turns.pop()
+            && let Some(Reverse(QueueEntry { agent, id, .. })) = self.search_queue.entries.pop()
         {
             let linked = self.troops[agent.behavior().0 as usize].linked.clone();
             let Ok((_, block, lane)) = self.locate_mut(agent) else { continue };
-            let Some(record) = block.searches.find_mut(topic) else { continue };
+            let Some(record) = block.searches.find_mut(id) else { continue };
             record.progress = Progress::Taken;
             jobs.push(SearchJob::new(linked, agent, Entity(block.entity[lane]), record));
         }
@@ -82,13 +82,13 @@ impl Crowd {
     pub fn return_search(&mut self, job: SearchJob) -> bool {
         let Ok((linked, block, lane)) = self.locate_mut(job.agent()) else { return false };
         let fingerprint =
-            |linked: &Linked| linked.planners.get(job.topic.planner as usize).map(|domain| domain.fingerprint);
-        if fingerprint(linked) != fingerprint(&job.linked) || !block.awaits(linked, job.topic) {
+            |linked: &Linked| linked.planners.get(job.id.planner as usize).map(|domain| domain.fingerprint);
+        if fingerprint(linked) != fingerprint(&job.linked) || !block.awaits(linked, job.id) {
             return false;
         }
         let is_open = |record: &&mut Record| matches!(record.progress, Progress::Queued | Progress::Taken);
-        let record = block.searches.find_mut(job.topic).filter(is_open);
-        let Some(record) = record.filter(|record| record.question == job.solver.question) else { return false };
+        let record = block.searches.find_mut(job.id).filter(is_open);
+        let Some(record) = record.filter(|record| record.problem == job.solver.problem) else { return false };
         match job.ending {
             Some(ending) => {
                 record.end(ending, &job.solver.plan, job.solver.answers.log());
@@ -117,24 +117,24 @@ impl Crowd {
     #[doc(hidden)]
     pub fn search_bytes(&self) -> impl Iterator<Item = usize> {
         let solvers = self.scratch.iter().filter_map(|scratch| Some(&scratch.plan.as_ref()?.solver));
-        solvers.chain([&self.desk.solver]).map(|solver| solver.search.bytes())
+        solvers.chain([&self.search_queue.solver]).map(|solver| solver.search.bytes())
     }
 
     /// Spends the tick's budget on the queue.
     pub(crate) fn work_on_searches(&mut self, host: &mut Host) {
-        self.line_up();
-        let (mut budget, mut desk) = (self.planning.per_tick, core::mem::take(&mut self.desk));
+        self.order_queue();
+        let (mut budget, mut queue) = (self.planning.per_tick, core::mem::take(&mut self.search_queue));
         let parts = self.parts();
         while budget > 0
-            && let Some(Reverse(Turn { agent, topic, .. })) = desk.turns.pop()
+            && let Some(Reverse(QueueEntry { agent, id, .. })) = queue.entries.pop()
         {
             let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
-            let mut record = block.searches.take(topic);
+            let mut record = block.searches.take(id);
             let context = Context { world: &parts.world, linked, first: agent.index() - lane };
             Exec::new(context, false, block, &mut parts.scratch[0], host).with_workspace(
-                |exec, Workspace { asking, .. }| {
-                    let domain = &linked.planners[topic.planner as usize];
-                    budget -= desk.work(domain, &mut record, &mut Subject { exec, lane, asking }, budget);
+                |exec, Workspace { buffers, .. }| {
+                    let domain = &linked.planners[id.planner as usize];
+                    budget -= queue.work(domain, &mut record, &mut AgentView { exec, lane, buffers }, budget);
                 },
             );
             if record.progress != Progress::Queued {
@@ -142,51 +142,50 @@ impl Crowd {
             }
             block.searches.put(record);
         }
-        self.desk = desk;
+        self.search_queue = queue;
     }
 
     /// Orders the queued searches, and drops those that their agents have given up.
-    fn line_up(&mut self) {
-        let mut turns = core::mem::take(&mut self.desk.turns).into_vec();
-        turns.clear();
+    fn order_queue(&mut self) {
+        let mut entries = core::mem::take(&mut self.search_queue.entries).into_vec();
+        entries.clear();
         for troop in &mut self.troops {
             for number in 0..troop.blocks.len() {
                 for position in 0..troop.blocks[number].searches.records.len() {
                     let block = &mut troop.blocks[number];
-                    let Record { progress: Progress::Queued, topic, since, .. } = block.searches.records[position]
-                    else {
+                    let Record { progress: Progress::Queued, id, since, .. } = block.searches.records[position] else {
                         continue;
                     };
-                    let (lane, serial) = (topic.lane as usize, block.serial[topic.lane as usize]);
-                    if block.awaits(&troop.linked, topic) {
-                        turns.push(Reverse(Turn { since, serial, topic, agent: troop.agent(number, lane) }));
+                    let (lane, serial) = (id.lane as usize, block.serial[id.lane as usize]);
+                    if block.awaits(&troop.linked, id) {
+                        entries.push(Reverse(QueueEntry { since, serial, id, agent: troop.agent(number, lane) }));
                     } else {
-                        block.searches.records[position].progress = Progress::Blank;
+                        block.searches.records[position].progress = Progress::Unused;
                     }
                 }
             }
         }
-        self.desk.turns = turns.into();
+        self.search_queue.entries = entries.into();
     }
 }
 
-impl Desk {
+impl SearchQueue {
     /// Takes a search further, and returns how much of the budget that has used.
-    fn work(&mut self, domain: &Arc<Domain>, record: &mut Record, subject: &mut Subject, budget: u32) -> u32 {
+    fn work(&mut self, domain: &Arc<Domain>, record: &mut Record, view: &mut AgentView, budget: u32) -> u32 {
         let solver = &mut self.solver;
-        let is_at_hand = record.spent > 0
+        let is_in_progress = record.spent > 0
             && self.domain.as_ref().is_some_and(|own| Arc::ptr_eq(own, domain))
-            && (&solver.question, solver.expanded()) == (&record.question, record.spent)
+            && (&solver.problem, solver.expanded()) == (&record.problem, record.spent)
             && solver.answers.log() == record.log;
-        if !is_at_hand {
+        if !is_in_progress {
             // Only after a load or a rollback is there anything to catch up on.
             self.domain = Some(domain.clone());
-            solver.question.clone_from(&record.question);
+            solver.problem.clone_from(&record.problem);
             solver.answers.restore(domain, &record.log);
-            solver.begin(domain, subject, record.spent);
+            solver.begin(domain, view, record.spent);
         }
         let before = solver.expanded();
-        match solver.resume(domain, subject, budget) {
+        match solver.resume(domain, view, budget) {
             Some(ending) => record.end(ending, solver.search.plan(), solver.answers.log()),
             None => {
                 record.spent = solver.expanded();
@@ -198,7 +197,7 @@ impl Desk {
 }
 
 impl Block {
-    fn awaits(&self, linked: &Linked, Topic { lane, planner, goal }: Topic) -> bool {
+    fn awaits(&self, linked: &Linked, SearchId { lane, planner, goal }: SearchId) -> bool {
         let goal = linked.schema().planners.get(planner as usize).and_then(|planner| planner.goals.get(goal as usize));
         self.alive.has(lane as usize) && goal.is_some_and(|goal| self.bit(goal.searching).has(lane as usize))
     }

@@ -4,9 +4,9 @@ use alloc::{string::String, vec, vec::Vec};
 
 use etho_format::Planner;
 
+use super::agent_view::AgentView;
 use super::predict::Predictor;
 use super::search::{Ending, Space, actions};
-use super::subject::Subject;
 use super::{Domain, Solver, Workspace};
 use crate::crowd::locate_in;
 use crate::error::error;
@@ -79,20 +79,20 @@ pub struct PlanStep {
 impl Crowd {
     /// The name of the goal that an agent pursues, in the first of its planners that has one.
     pub fn goal_of(&self, agent: Agent) -> Result<Option<&str>, Error> {
-        Ok(self.pursuit(agent)?.map(|(_, goal)| goal))
+        Ok(self.current_goal(agent)?.map(|(_, goal)| goal))
     }
 
     /// The names of the actions that are left to do for [that goal](Crowd::goal_of), the present one first.
     pub fn plan_of(&self, agent: Agent) -> Result<Vec<&str>, Error> {
         let (linked, block, lane) = self.locate(agent)?;
         Ok(self
-            .pursuit(agent)?
+            .current_goal(agent)?
             .into_iter()
             .flat_map(|(table, _)| block.step_names(linked.schema(), table, lane))
             .collect())
     }
 
-    fn pursuit(&self, agent: Agent) -> Result<Option<(&Planner, &str)>, Error> {
+    fn current_goal(&self, agent: Agent) -> Result<Option<(&Planner, &str)>, Error> {
         let (linked, block, lane) = self.locate(agent)?;
         Ok(linked.schema().planners.iter().find_map(|table| {
             let mut goals = table.goals.iter().map(|goal| &linked.schema().parts[goal.part as usize]);
@@ -133,10 +133,10 @@ impl Crowd {
         let mut host = Host::new(game);
         let context = Context { world: &parts.world, linked, first: agent.index() - lane };
         let mut exec = Exec::new(context, false, block, &mut parts.scratch[0], &mut host);
-        let report = exec.with_workspace(|exec, Workspace { solver, asking, .. }| {
-            let (domain, subject) = (&linked.planners[planner], &mut Subject { exec, lane, asking });
-            solver.question.pose(domain, index, fresh, &mut solver.registers, subject);
-            Reporter { linked, table, domain }.report(solver, subject)
+        let report = exec.with_workspace(|exec, Workspace { solver, buffers, .. }| {
+            let (domain, view) = (&linked.planners[planner], &mut AgentView { exec, lane, buffers });
+            solver.problem.read(domain, index, fresh, &mut solver.registers, view);
+            Reporter { linked, table, domain }.report(solver, view)
         });
         host.caught.resume();
         Ok(report)
@@ -150,15 +150,15 @@ struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    fn report(&self, solver: &mut Solver, subject: &mut Subject) -> PlanReport {
+    fn report(&self, solver: &mut Solver, view: &mut AgentView) -> PlanReport {
         solver.answers.clear();
-        let ending = solver.begin(self.domain, subject, u32::MAX).unwrap_or(Ending::MaxNodes);
+        let ending = solver.begin(self.domain, view, u32::MAX).unwrap_or(Ending::MaxNodes);
         let (outcome, cost) = (ending.outcome(), if let Ending::Found(cost) = ending { cost } else { 0 });
         let expanded = solver.expanded();
-        let Solver { question, search, answers, registers, useful, .. } = solver;
-        let space = &mut Predictor::new(self.domain, question, registers, answers, subject).only(useful);
+        let Solver { problem, search, answers, registers, useful, .. } = solver;
+        let space = &mut Predictor::new(self.domain, problem, registers, answers, view).only(useful);
         space.allow_work();
-        let mut state = question.sections(self.domain).start.to_vec();
+        let mut state = problem.sections(self.domain).start.to_vec();
         let facts = self.facts(&state);
         let steps = search.plan().iter().map(|&action| {
             let cost = space.attempt(action as usize, &state.clone(), &mut state).unwrap_or(0);
@@ -168,11 +168,11 @@ impl Reporter<'_> {
         let steps = steps.collect();
         let (mut unmet, mut never_ran) = (Vec::new(), Vec::new());
         if matches!(outcome, PlanOutcome::Impossible | PlanOutcome::SearchTooLarge) {
-            unmet = self.unmet(question.goal, space, search.reached());
+            unmet = self.unmet(problem.goal, space, search.reached());
             space.allow_work();
-            never_ran = self.never_ran(question.goal, space, search.reached());
+            never_ran = self.never_ran(problem.goal, space, search.reached());
         }
-        let (goal, cost) = (self.label(self.table.goals[question.goal].part), cost as f64 / 1000.0);
+        let (goal, cost) = (self.label(self.table.goals[problem.goal].part), cost as f64 / 1000.0);
         PlanReport { goal, outcome, steps, cost, expanded, facts, unmet, never_ran }
     }
 
@@ -202,16 +202,16 @@ impl Reporter<'_> {
         space: &mut Predictor,
         states: impl Iterator<Item = &'s [u64]>,
     ) -> Vec<String> {
-        let (mut ran, mut after) = (vec![0u64; self.domain.problem.groups], vec![0; self.domain.problem.words]);
+        let (mut ran, mut after) = (vec![0u64; self.domain.params.groups], vec![0; self.domain.params.words]);
         ran.iter_mut().zip(&self.domain.goals[goal].useful).for_each(|(ran, useful)| *ran = !useful);
         'states: for state in states {
             for (group, ran) in ran.iter_mut().enumerate() {
-                if !space.spend(self.domain.problem.group_work) {
+                if !space.spend(self.domain.params.group_work) {
                     break 'states;
                 }
                 for action in actions(group, space.candidates(group, state) & !*ran) {
                     let runs = space.step(action, state, &mut after).is_some();
-                    *ran |= u64::from(runs && space.spend(self.domain.problem.step_work())) << (action % 64);
+                    *ran |= u64::from(runs && space.spend(self.domain.params.step_work())) << (action % 64);
                 }
             }
         }

@@ -1,16 +1,16 @@
-//! An agent's put-off searches as bytes and back, for saves and reloads.
+//! An agent's deferred searches as bytes and back, for saves and reloads.
 //!
-//! A question is in terms of one compiled schema. Under any other it is dropped, and the agent asks again.
+//! A problem is in terms of one compiled schema. Under any other it is dropped, and the agent asks again.
 
 use alloc::vec::Vec;
 
 use etho_format::wire::{Reader, Wire};
 use etho_format::{Bit, CallKind, Error, wire_struct};
 
-use super::question::Question;
+use super::deferred::{Progress, Record, SearchId};
+use super::problem::Problem;
 use super::search::Ending;
-use super::waiting::{Progress, Record, Topic};
-use super::{Domain, answers};
+use super::{Domain, query_log};
 use crate::store::{Block, Linked};
 
 struct Saved {
@@ -23,20 +23,20 @@ struct Saved {
     since: u64,
     is_retry: bool,
     spent: u32,
-    question: Vec<u64>,
+    problem: Vec<u64>,
     log: Vec<u64>,
     plan: Vec<u32>,
 }
-wire_struct!(Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan });
+wire_struct!(Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan });
 
 impl Block {
     /// Appends an agent's searches. One that the game has taken is written as queued.
     pub(crate) fn write_searches(&self, linked: &Linked, lane: usize, out: &mut Vec<u8>) {
         let saved = self.searches.of(lane).map(|record| {
-            let Record { topic: Topic { planner, goal, .. }, progress, since, is_retry, spent, .. } = *record;
+            let Record { id: SearchId { planner, goal, .. }, progress, since, is_retry, spent, .. } = *record;
             let (fingerprint, (stage, cost)) = (linked.planners[planner as usize].fingerprint, progress.stage());
-            let (question, log, plan) = (record.question.words.clone(), record.log.clone(), record.plan.clone());
-            Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan }
+            let (problem, log, plan) = (record.problem.words.clone(), record.log.clone(), record.plan.clone());
+            Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan }
         });
         saved.collect::<Vec<_>>().write(out);
     }
@@ -45,21 +45,21 @@ impl Block {
     pub(crate) fn read_searches(&mut self, linked: &Linked, lane: usize, reader: &mut Reader) -> Result<(), Error> {
         self.searches.forget(lane);
         for saved in reader.read::<Vec<Saved>>()? {
-            let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, question, log, plan } = saved;
+            let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan } = saved;
             let domain = linked.planners.get(planner as usize).filter(|domain| domain.fingerprint == fingerprint);
             let Some(domain) = domain else { continue };
-            let question = Question { goal: goal as usize, words: question };
+            let problem = Problem { goal: goal as usize, words: problem };
             let progress = match (stage / 4, Ending::from_parts(stage % 4, cost)) {
                 (0, _) => Some(Progress::Queued),
                 (1, ending) => ending.map(Progress::Ended),
                 (2, ending) => ending.map(Progress::Reported),
                 _ => None,
             };
-            let fits = spent / 2 <= domain.problem.max_nodes && question.fits(domain) && log_fits(linked, domain, &log);
+            let fits = spent / 2 <= domain.params.max_nodes && problem.fits(domain) && log_fits(linked, domain, &log);
             let progress =
                 progress.filter(|_| fits).ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
-            let topic = Topic { lane: lane as u32, planner, goal };
-            self.searches.put(Record { topic, progress, since, is_retry, question, spent, log, plan });
+            let id = SearchId { lane: lane as u32, planner, goal };
+            self.searches.put(Record { id, progress, since, is_retry, problem, spent, log, plan });
         }
         let mut goals = linked.schema().planners.iter().flat_map(|planner| &planner.goals);
         if self.searches.of(lane).next().is_none() && goals.any(|goal| self.bit(goal.searching).has(lane)) {
@@ -70,7 +70,7 @@ impl Block {
 }
 
 pub(super) fn log_fits(linked: &Linked, domain: &Domain, log: &[u64]) -> bool {
-    let width = answers::entry_words(domain);
+    let width = query_log::entry_words(domain);
     log.len().is_multiple_of(width)
         && log.chunks_exact(width).all(|entry| {
             let (call, words) = (linked.schema().calls.get(entry[0] as u32 as usize), (entry[0] >> 32) as u32);

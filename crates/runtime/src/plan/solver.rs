@@ -1,4 +1,4 @@
-//! Answers a question: searches with the actions that can matter to the goal, and with all only if that fails.
+//! Solves a problem: searches with the actions that can matter to the goal, and with all only if that fails.
 //!
 //! The second search cannot find a plan. It tells a goal that is impossible from one whose search, as the language
 //! has it, stops at `max_nodes`.
@@ -6,23 +6,23 @@
 use alloc::vec::Vec;
 
 use super::Domain;
-use super::answers::Answers;
 use super::evaluate::{Oracle, Registers};
 use super::predict::Predictor;
-use super::question::Question;
+use super::problem::Problem;
+use super::query_log::QueryLog;
 use super::search::{Ending, Search};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Solver {
-    pub question: Question,
+    pub problem: Problem,
     pub search: Search,
-    pub answers: Answers,
+    pub answers: QueryLog,
     pub registers: Registers,
     /// The plan being adopted or checked.
     pub plan: Vec<u32>,
-    /// Room for the states along it.
+    /// A buffer for the states along it.
     states: Vec<u64>,
-    /// The question's actions, less those that cannot matter.
+    /// The problem's actions, less those that cannot matter.
     pub useful: Vec<u64>,
     /// During the second search, how many states the first expanded.
     first_expanded: Option<u32>,
@@ -32,8 +32,8 @@ impl Solver {
     /// Starts, with the answers that are known, and expands at most `budget` states.
     pub fn begin(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Option<Ending> {
         self.useful.clear();
-        self.useful.extend_from_slice(self.question.sections(domain).allowed);
-        self.useful.iter_mut().zip(&domain.goals[self.question.goal].useful).for_each(|(group, mask)| *group &= mask);
+        self.useful.extend_from_slice(self.problem.sections(domain).allowed);
+        self.useful.iter_mut().zip(&domain.goals[self.problem.goal].useful).for_each(|(group, mask)| *group &= mask);
         self.first_expanded = None;
         self.advance(domain, oracle, budget, true)
     }
@@ -43,13 +43,13 @@ impl Solver {
     }
 
     fn advance(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32, anew: bool) -> Option<Ending> {
-        let sections = self.question.sections(domain);
+        let sections = self.problem.sections(domain);
         let allowed = if self.first_expanded.is_some() { sections.allowed } else { &self.useful };
-        let space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
+        let space = Predictor::new(domain, &self.problem, &mut self.registers, &mut self.answers, oracle);
         let space = &mut space.only(allowed);
         if anew {
             space.allow_work();
-            self.search.begin(domain.problem, sections.start, space);
+            self.search.begin(domain.params, sections.start, space);
         }
         let before = self.search.expanded();
         let ending = self.search.advance(space, budget)?;
@@ -65,10 +65,10 @@ impl Solver {
         self.first_expanded.unwrap_or(0) + self.search.expanded()
     }
 
-    /// Whether `plan` answers the question, though perhaps not as well as another would.
+    /// Whether `plan` solves the problem, though perhaps not as well as another would.
     pub fn plan_holds(&mut self, domain: &Domain, oracle: &mut dyn Oracle) -> bool {
         self.answers.clear();
-        let mut space = Predictor::new(domain, &self.question, &mut self.registers, &mut self.answers, oracle);
-        space.leads_to_goal(self.question.sections(domain).start, self.plan.iter().copied(), &mut self.states)
+        let mut space = Predictor::new(domain, &self.problem, &mut self.registers, &mut self.answers, oracle);
+        space.leads_to_goal(self.problem.sections(domain).start, self.plan.iter().copied(), &mut self.states)
     }
 }

@@ -4,18 +4,18 @@ use alloc::{boxed::Box, sync::Arc};
 
 use etho_format::{Bit, Planner};
 
-use super::inquiry::Posed;
+use super::agent_view::AgentView;
+use super::deferred::{Progress, SearchId};
 use super::search::Ending;
-use super::subject::Subject;
-use super::waiting::{Progress, Topic};
+use super::traced::SearchOrigin;
 use super::{Domain, Solver, Workspace, cache::Cache};
 use crate::exec::Exec;
 use crate::game::Origin;
 use crate::store::Mask;
 use crate::{FaultKind, TraceKind};
 
-/// What asking for a plan comes to.
-enum Verdict {
+/// The response to a request for a plan.
+enum Response {
     /// If a plan was found, it is the solver's.
     Ended(Ending),
     /// It failed a while ago, and is not tried again until the search for a later goal is over.
@@ -23,7 +23,7 @@ enum Verdict {
     Pending,
 }
 
-impl Verdict {
+impl Response {
     fn traced(&self, goal: u32) -> TraceKind {
         match *self {
             Self::Ended(Ending::Found(_)) => TraceKind::PlanAdopted { goal },
@@ -35,17 +35,17 @@ impl Verdict {
 
 /// One agent's need for a plan.
 struct Request<'r, 'e, 'a, 'g> {
-    subject: Subject<'e, 'a, 'g>,
+    view: AgentView<'e, 'a, 'g>,
     table: &'r Planner,
     domain: &'r Arc<Domain>,
-    topic: Topic,
+    id: SearchId,
     fresh: bool,
     solver: &'r mut Solver,
     cache: &'r mut Cache,
 }
 
 impl Exec<'_, '_> {
-    /// Lends out this thread's workspace while the rest is used.
+    /// Takes this thread's workspace out of the executor, so that both can be borrowed at once.
     pub(super) fn with_workspace<T>(&mut self, work: impl FnOnce(&mut Self, &mut Workspace) -> T) -> T {
         let mut workspace: Box<Workspace> = self.scratch.plan.take().unwrap_or_default();
         let result = work(self, &mut workspace);
@@ -53,39 +53,39 @@ impl Exec<'_, '_> {
         result
     }
 
-    /// Returns the lanes that have adopted a plan, and those whose search is put off.
+    /// Returns the lanes that have adopted a plan, and those whose search is deferred.
     #[inline(never)]
     pub(crate) fn search(&mut self, lanes: Bit, fresh: Bit, planner: u32, goal: u32) -> [Mask; 2] {
         let linked = self.context.linked;
         let (table, domain) = (&linked.schema().planners[planner as usize], &linked.planners[planner as usize]);
         let [mut found, mut pending] = [Mask::NONE; 2];
-        self.with_workspace(|exec, Workspace { solver, cache, asking }| {
+        self.with_workspace(|exec, Workspace { solver, cache, buffers }| {
             for lane in exec.lanes(lanes).lanes() {
-                let (topic, fresh) = (Topic { lane: lane as u32, planner, goal }, exec.block.bit(fresh).has(lane));
-                asking.heard.clear();
-                let subject = Subject { exec, lane, asking };
-                let verdict = Request { subject, table, domain, topic, fresh, solver, cache }.decide();
-                match verdict {
-                    Verdict::Ended(Ending::Found(_)) => {
+                let (id, fresh) = (SearchId { lane: lane as u32, planner, goal }, exec.block.bit(fresh).has(lane));
+                buffers.queries.clear();
+                let view = AgentView { exec, lane, buffers };
+                let response = Request { view, table, domain, id, fresh, solver, cache }.decide();
+                match response {
+                    Response::Ended(Ending::Found(_)) => {
                         exec.adopt(table, lane, &solver.plan);
                         found.set(lane, true);
                     }
-                    Verdict::Pending => pending.set(lane, true),
+                    Response::Pending => pending.set(lane, true),
                     _ => {}
                 }
                 if exec.block.is_traced(lane) {
-                    let posed = Posed { planner, solver, heard: &asking.heard };
-                    let is_posed = matches!(verdict, Verdict::Ended(_));
-                    exec.trace_goal(lane, table, goal, verdict.traced(goal), is_posed.then_some(&posed));
+                    let origin = SearchOrigin { planner, solver, queries: &buffers.queries };
+                    let has_origin = matches!(response, Response::Ended(_));
+                    exec.trace_goal(lane, table, goal, response.traced(goal), has_origin.then_some(&origin));
                 }
-                let kind = match verdict {
-                    Verdict::Ended(Ending::MaxNodes) => FaultKind::SearchTooLarge,
-                    Verdict::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
+                let kind = match response {
+                    Response::Ended(Ending::MaxNodes) => FaultKind::SearchTooLarge,
+                    Response::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
                     _ => continue,
                 };
                 let part = table.goals[goal as usize].part as usize;
-                let place = linked.behavior.debug.as_ref().map(|debug| debug.parts[part]);
-                exec.context.fault(exec.block, lane, kind, place, exec.host);
+                let span = linked.behavior.debug.as_ref().map(|debug| debug.parts[part]);
+                exec.context.fault(exec.block, lane, kind, span, exec.host);
             }
         });
         [found, pending]
@@ -103,9 +103,9 @@ impl Exec<'_, '_> {
     }
 
     #[cold]
-    fn trace_goal(&mut self, lane: usize, table: &Planner, goal: u32, kind: TraceKind, posed: Option<&Posed>) {
+    fn trace_goal(&mut self, lane: usize, table: &Planner, goal: u32, kind: TraceKind, origin: Option<&SearchOrigin>) {
         let node = self.context.linked.schema().parts[table.part as usize].node;
-        self.trace(lane, node, kind, Origin::Goal(table.goals[goal as usize].part, posed));
+        self.trace(lane, node, kind, Origin::Goal(table.goals[goal as usize].part, origin));
     }
 
     /// The lanes whose stored plan still leads to the goal.
@@ -114,18 +114,18 @@ impl Exec<'_, '_> {
         let linked = self.context.linked;
         let (table, domain) = (&linked.schema().planners[planner as usize], &linked.planners[planner as usize]);
         let mut valid = Mask::NONE;
-        self.with_workspace(|exec, Workspace { solver, asking, .. }| {
+        self.with_workspace(|exec, Workspace { solver, buffers, .. }| {
             for lane in exec.lanes(lanes).lanes() {
                 solver.plan.clear();
                 solver.plan.extend(exec.block.steps(table, lane));
                 if !solver.plan.is_empty() {
-                    asking.heard.clear();
-                    let subject = &mut Subject { exec, lane, asking };
-                    solver.question.pose(domain, goal as usize, false, &mut solver.registers, subject);
-                    valid.set(lane, solver.plan_holds(domain, subject));
+                    buffers.queries.clear();
+                    let view = &mut AgentView { exec, lane, buffers };
+                    solver.problem.read(domain, goal as usize, false, &mut solver.registers, view);
+                    valid.set(lane, solver.plan_holds(domain, view));
                     if !valid.has(lane) && exec.block.is_traced(lane) {
-                        let posed = Posed { planner, solver, heard: &asking.heard };
-                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, Some(&posed));
+                        let origin = SearchOrigin { planner, solver, queries: &buffers.queries };
+                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, Some(&origin));
                     }
                 }
             }
@@ -151,80 +151,80 @@ impl Exec<'_, '_> {
 }
 
 impl Request<'_, '_, '_, '_> {
-    fn decide(mut self) -> Verdict {
-        let planning = self.subject.exec.context.world.planning;
-        if !planning.puts_off() {
-            self.pose();
-            return self.solve(u32::MAX).map_or(Verdict::Pending, Verdict::Ended);
+    fn decide(mut self) -> Response {
+        let planning = self.view.exec.context.world.planning;
+        if !planning.defers() {
+            self.read_problem();
+            return self.solve(u32::MAX).map_or(Response::Pending, Response::Ended);
         }
-        let (block, lane) = (&*self.subject.exec.block, self.subject.lane);
+        let (block, lane) = (&*self.view.exec.block, self.view.lane);
         let mut searching =
-            self.table.goals[self.topic.goal as usize..].iter().map(|goal| block.bit(goal.searching).has(lane));
+            self.table.goals[self.id.goal as usize..].iter().map(|goal| block.bit(goal.searching).has(lane));
         let is_awaited = searching.next() == Some(true);
-        match block.searches.find(self.topic).map(|record| record.progress) {
-            Some(Progress::Queued | Progress::Taken) if is_awaited => return Verdict::Pending,
+        match block.searches.find(self.id).map(|record| record.progress) {
+            Some(Progress::Queued | Progress::Taken) if is_awaited => return Response::Pending,
             Some(Progress::Reported(ending)) if searching.any(|is_searching| is_searching) => {
-                return Verdict::Passed(ending);
+                return Response::Passed(ending);
             }
-            _ => self.pose(),
+            _ => self.read_problem(),
         }
 
-        let mut record = self.subject.exec.block.searches.take(self.topic);
+        let mut record = self.view.exec.block.searches.take(self.id);
         let mut is_retry = false;
         match record.progress {
             Progress::Ended(ending @ Ending::Found(_)) if is_awaited => {
                 self.solver.plan.clone_from(&record.plan);
-                if self.solver.plan_holds(self.domain, &mut self.subject) {
-                    self.subject.exec.block.searches.recycle(record);
-                    return Verdict::Ended(ending);
+                if self.solver.plan_holds(self.domain, &mut self.view) {
+                    self.view.exec.block.searches.recycle(record);
+                    return Response::Ended(ending);
                 }
             }
             Progress::Ended(ending) | Progress::Reported(ending) if !matches!(ending, Ending::Found(_)) => {
                 // In a world that never stands still every failure is stale, so the second in a row is believed.
                 is_retry = is_awaited && matches!(record.progress, Progress::Ended(_));
                 if is_retry && record.is_retry
-                    || record.question == self.solver.question
-                        && self.solver.answers.stand(self.domain, &record.log, &mut self.subject)
+                    || record.problem == self.solver.problem
+                        && self.solver.answers.still_holds(self.domain, &record.log, &mut self.view)
                 {
                     record.progress = Progress::Reported(ending);
-                    self.subject.exec.block.searches.put(record);
-                    return Verdict::Ended(ending);
+                    self.view.exec.block.searches.put(record);
+                    return Response::Ended(ending);
                 }
             }
             _ => {}
         }
         if let Some(ending) = self.solve(planning.at_once) {
-            self.subject.exec.block.searches.recycle(record);
-            return Verdict::Ended(ending);
+            self.view.exec.block.searches.recycle(record);
+            return Response::Ended(ending);
         }
-        record.enqueue(&self.solver.question, self.subject.exec.context.world.tick, is_retry);
-        self.subject.exec.block.searches.put(record);
-        Verdict::Pending
+        record.enqueue(&self.solver.problem, self.view.exec.context.world.tick, is_retry);
+        self.view.exec.block.searches.put(record);
+        Response::Pending
     }
 
-    fn pose(&mut self) {
-        let Solver { question, registers, .. } = self.solver;
-        question.pose(self.domain, self.topic.goal as usize, self.fresh, registers, &mut self.subject);
+    fn read_problem(&mut self) {
+        let Solver { problem, registers, .. } = self.solver;
+        problem.read(self.domain, self.id.goal as usize, self.fresh, registers, &mut self.view);
     }
 
     /// Searches within the think. A cached result counts as the states that it took, so that the cache never shows.
     fn solve(&mut self, budget: u32) -> Option<Ending> {
         let (solver, domain) = (&mut *self.solver, self.domain);
-        let is_cached = self.subject.exec.context.world.planning.cache && budget > 0;
-        let row = is_cached.then(|| self.cache.row(domain, &solver.question));
+        let is_cached = self.view.exec.context.world.planning.cache && budget > 0;
+        let row = is_cached.then(|| self.cache.row(domain, &solver.problem));
         solver.plan.clear();
-        if let Some(hit) = row.as_ref().and_then(|row| row.get(&solver.question))
+        if let Some(hit) = row.as_ref().and_then(|row| row.get(&solver.problem))
             && hit.expanded <= budget
-            && solver.answers.stand(domain, hit.log, &mut self.subject)
+            && solver.answers.still_holds(domain, hit.log, &mut self.view)
         {
             solver.plan.extend(hit.plan.iter().map(|&action| action as u32));
             return Some(hit.ending);
         }
         solver.answers.clear();
-        let ending = solver.begin(domain, &mut self.subject, budget)?;
+        let ending = solver.begin(domain, &mut self.view, budget)?;
         solver.plan.extend_from_slice(solver.search.plan());
         if let Some(mut row) = row {
-            row.put(&solver.question, ending, solver.expanded(), &solver.plan, solver.answers.log());
+            row.put(&solver.problem, ending, solver.expanded(), &solver.plan, solver.answers.log());
         }
         Some(ending)
     }

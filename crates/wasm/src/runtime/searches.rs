@@ -31,7 +31,7 @@ extern "C" fn take_search() {
         put_array(|| {
             put_number(ticket as f64);
             put_wide(job.agent().to_bits());
-            job.subject().into_iter().for_each(|number| put_number(number.into()));
+            job.planner_and_goal().into_iter().for_each(|number| put_number(number.into()));
         });
         away[ticket] = Some(job);
         Ok(())

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 use crate::ir::{Expr, ExprKind, Planner};
 
 /// With more goals times actions than this, all actions count as useful, so that compiling stays quick.
-const MOST_PAIRS: usize = 1 << 22;
+const MAX_PAIRS: usize = 1 << 22;
 
 /// For each goal, a bit for each action, or nothing if all are useful. An action is useful if it assigns a key that
 /// `want` reads, or that the `needs`, `cost` or effects of a useful action read.
 pub(super) fn actions(planner: &Planner) -> Vec<Vec<u64>> {
-    if planner.goals.len().saturating_mul(planner.actions.len()) > MOST_PAIRS {
+    if planner.goals.len().saturating_mul(planner.actions.len()) > MAX_PAIRS {
         return vec![Vec::new(); planner.goals.len()];
     }
     let (mut writers, mut reads) = (HashMap::<u32, Vec<usize>>::new(), Vec::new());

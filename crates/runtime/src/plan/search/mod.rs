@@ -15,7 +15,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use routes::{Link, OPEN, Routes, Total, WANTED};
+use routes::{GOAL, Link, OPEN, Routes, Total};
 pub(crate) use states::{States, hash};
 
 /// The most 64-bit words that one search may fill with states and routes: 256 MiB. Past it, it ends as at `max_nodes`.
@@ -30,10 +30,10 @@ pub(crate) const MAX_WORK: u64 = 1 << 31;
 /// The work of trying an action and looking up the state after it, besides one unit for each word of that state.
 const STEP_WORK: u64 = 8;
 
-/// A planning problem. States are slices of [`Problem::words`] words; actions are numbered in tie-break order.
+/// A planning problem. States are slices of [`SearchParams::words`] words; actions are numbered in tie-break order.
 pub(crate) trait Space {
     /// Whether the goal holds.
-    fn wanted(&mut self, state: &[u64]) -> bool;
+    fn is_goal(&mut self, state: &[u64]) -> bool;
     /// Of the 64 actions from `64 * group` on, those that [`Space::step`] may be asked about.
     fn candidates(&self, group: usize, state: &[u64]) -> u64;
     /// Writes the state after a candidate and gives its cost, which is positive; `None` if it cannot run after all.
@@ -45,30 +45,30 @@ pub(crate) trait Space {
     fn spend(&mut self, work: u64) -> bool;
 }
 
-/// The measures of a problem.
+/// The sizes and limits of a problem.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Problem {
+pub(crate) struct SearchParams {
     /// At least 1.
     pub words: usize,
     /// How many groups of 64 actions there are.
     pub groups: usize,
     /// The cost of every step, if all actions have the same.
-    pub even_cost: Option<u64>,
+    pub uniform_cost: Option<u64>,
     /// Whether they all have the same reward.
-    pub is_reward_even: bool,
+    pub is_reward_uniform: bool,
     pub max_nodes: u32,
     pub max_steps: u32,
     /// The work of finding the candidates of one group.
     pub group_work: u64,
 }
 
-impl Problem {
+impl SearchParams {
     /// The work of one [`Space::step`], besides what the space counts itself.
     pub fn step_work(&self) -> u64 {
         STEP_WORK + self.words as u64
     }
 
-    fn most_states(&self) -> usize {
+    fn max_states(&self) -> usize {
         MAX_WORDS / (self.words + WORDS_BESIDE_FACTS)
     }
 }
@@ -102,17 +102,17 @@ impl Ending {
 /// A search and its memory, which the next search uses again.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Search {
-    problem: Problem,
+    params: SearchParams,
     states: States,
     routes: Routes,
     /// Past this many states, or entries in the queue, memory must be found.
     room: usize,
-    /// Cost above state number: one comparison orders them. With even costs, numbers alone do and it is not used.
+    /// Cost above state number: one comparison orders them. With uniform costs, numbers alone do and it is not used.
     queue: BinaryHeap<Reverse<u128>>,
-    /// The wanted state with the best route so far.
+    /// The goal state with the best route so far.
     best: Option<u32>,
     expanded: u32,
-    /// With even costs and rewards: how many states are no deeper than the one being expanded.
+    /// With uniform costs and rewards: how many states are no deeper than the one being expanded.
     layer_end: u32,
     /// Room for two states that are too wide for registers.
     wide: Vec<u64>,
@@ -121,27 +121,27 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Sets out from `start`, forgetting any earlier search.
-    pub fn begin(&mut self, problem: Problem, start: &[u64], space: &mut impl Space) {
+    /// Starts from `start`, forgetting any earlier search.
+    pub fn begin(&mut self, params: SearchParams, start: &[u64], space: &mut impl Space) {
         // States of another width fill the lists in other proportions, so what is kept would add to the limit.
-        if problem.words != self.problem.words && self.bytes() > KEPT_BYTES {
+        if params.words != self.params.words && self.bytes() > KEPT_BYTES {
             *self = Self::default();
         }
-        (self.problem, self.room) = (problem, (problem.most_states() / 16).clamp(1, 256));
+        (self.params, self.room) = (params, (params.max_states() / 16).clamp(1, 256));
         self.states.reset(start);
         self.routes.reset();
         self.queue.clear();
         self.queue.push(Reverse(0));
         self.plan.clear();
         (self.best, self.expanded, self.layer_end) = (None, 0, 1);
-        self.ending = space.wanted(start).then_some(Ending::Found(0));
+        self.ending = space.is_goal(start).then_some(Ending::Found(0));
     }
 
     /// Expands at most `budget` more states. `None` means that there is more to do.
     pub fn advance(&mut self, space: &mut impl Space, budget: u32) -> Option<Ending> {
         if self.ending.is_none() {
             let pause = self.expanded.saturating_add(budget);
-            self.ending = match self.problem.words {
+            self.ending = match self.params.words {
                 1 if !crate::IS_SMALL => self.advance_narrow::<1>(space, pause),
                 2 if !crate::IS_SMALL => self.advance_narrow::<2>(space, pause),
                 words => {
@@ -173,7 +173,7 @@ impl Search {
 
     /// Every state that was met.
     pub fn reached(&self) -> impl Iterator<Item = &[u64]> {
-        self.states.all(self.problem.words)
+        self.states.all(self.params.words)
     }
 
     /// The memory that it holds for states and routes.
@@ -192,13 +192,13 @@ impl Search {
 
     #[inline(always)]
     fn advance_with(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
-        match self.problem.even_cost {
-            Some(cost) if self.problem.is_reward_even => self.by_depth(space, cost, pause, from, to),
+        match self.params.uniform_cost {
+            Some(cost) if self.params.is_reward_uniform => self.by_depth(space, cost, pause, from, to),
             _ => self.by_cost(space, pause, from, to),
         }
     }
 
-    /// With even costs and rewards, states are met in the order of their best routes: the first route to each is final.
+    /// With uniform costs and rewards, states are met in the order of their best routes: the first route to each is final.
     #[inline(always)]
     fn by_depth(
         &mut self,
@@ -217,7 +217,7 @@ impl Search {
                 self.layer_end = self.routes.links.len() as u32;
             }
             // The whole of this layer is cheaper than any plan, so all of it counts.
-            if self.layer_end > self.problem.max_nodes {
+            if self.layer_end > self.params.max_nodes {
                 return Some(Ending::MaxNodes);
             }
             if parent == pause {
@@ -225,8 +225,8 @@ impl Search {
             }
             self.expanded += 1;
             self.states.read(parent, from);
-            for group in 0..self.problem.groups {
-                let mut work = self.problem.group_work;
+            for group in 0..self.params.groups {
+                let mut work = self.params.group_work;
                 for action in actions(group, space.candidates(group, from)) {
                     work += STEP_WORK + from.len() as u64;
                     if space.step(action, from, to).is_none() {
@@ -234,7 +234,7 @@ impl Search {
                     }
                     let (state, true) = self.states.intern(to, &mut work) else { continue };
                     self.routes.links.push(Link { parent, action: action as u32 });
-                    if space.wanted(to) {
+                    if space.is_goal(to) {
                         return Some(self.finish(state, |steps| cost.saturating_mul(steps)));
                     }
                     if !self.has_room() {
@@ -251,8 +251,8 @@ impl Search {
     #[inline(always)]
     fn by_cost(&mut self, space: &mut impl Space, pause: u32, from: &mut [u64], to: &mut [u64]) -> Option<Ending> {
         let mut bound = self.best.map_or(u64::MAX, |best| self.routes.totals[best as usize].cost);
-        let is_even = self.problem.even_cost.is_some();
-        while let Some(parent) = if is_even { Some(self.expanded) } else { self.queue.peek().map(|it| it.0 as u32) }
+        let is_uniform = self.params.uniform_cost.is_some();
+        while let Some(parent) = if is_uniform { Some(self.expanded) } else { self.queue.peek().map(|it| it.0 as u32) }
             && let Some(&so_far) = self.routes.totals.get(parent as usize)
         {
             if so_far.is_expanded() {
@@ -262,7 +262,7 @@ impl Search {
             if self.best.is_some() && so_far.cost >= bound {
                 break;
             }
-            if self.expanded == self.problem.max_nodes {
+            if self.expanded == self.params.max_nodes {
                 return Some(Ending::MaxNodes);
             }
             if self.expanded == pause {
@@ -272,8 +272,8 @@ impl Search {
             self.expanded += 1;
             self.routes.close(parent);
             self.states.read(parent, from);
-            for group in 0..self.problem.groups {
-                let mut work = self.problem.group_work;
+            for group in 0..self.params.groups {
+                let mut work = self.params.group_work;
                 for action in actions(group, space.candidates(group, from)) {
                     work += STEP_WORK + from.len() as u64;
                     let Some(cost) = space.step(action, from, to) else { continue };
@@ -290,7 +290,7 @@ impl Search {
                     let mut total = Total { cost, reward, steps: so_far.steps + 1, mark: OPEN };
                     let mut cheaper = true;
                     if new {
-                        total.mark = if space.wanted(to) { WANTED } else { OPEN };
+                        total.mark = if space.is_goal(to) { GOAL } else { OPEN };
                         self.routes.links.push(link);
                         self.routes.totals.push(total);
                     } else {
@@ -303,12 +303,12 @@ impl Search {
                         self.routes.links[state as usize] = link;
                         self.routes.totals[state as usize] = total;
                     }
-                    if total.mark == WANTED {
+                    if total.mark == GOAL {
                         if self.best.is_none_or(|best| best == state || self.routes.beats(link, total, best, &mut work))
                         {
                             (self.best, bound) = (Some(state), cost);
                         }
-                    } else if cheaper && !is_even {
+                    } else if cheaper && !is_uniform {
                         self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
                     }
                     if !self.has_room() {
@@ -333,18 +333,18 @@ impl Search {
     /// growth is from an eighth of the limit straight to all of it.
     #[cold]
     fn make_room(&mut self) -> bool {
-        let most = self.problem.most_states();
+        let most = self.params.max_states();
         if self.room == most {
             return false;
         }
         self.room = if self.room * 2 < most / 8 { self.room * 2 } else { most };
         let (Routes { links, totals }, length) = (&mut self.routes, self.room + 1);
-        self.states.reserve(length * self.problem.words);
+        self.states.reserve(length * self.params.words);
         links.reserve_exact(length - links.len());
-        if self.problem.even_cost.is_none() || !self.problem.is_reward_even {
+        if self.params.uniform_cost.is_none() || !self.params.is_reward_uniform {
             totals.reserve_exact(length - totals.len());
         }
-        if self.problem.even_cost.is_none() {
+        if self.params.uniform_cost.is_none() {
             self.queue.reserve_exact(length - self.queue.len());
         }
         true
@@ -352,7 +352,7 @@ impl Search {
 
     fn finish(&mut self, mut state: u32, cost: impl FnOnce(u64) -> u64) -> Ending {
         while state != 0 {
-            if self.plan.len() == self.problem.max_steps as usize {
+            if self.plan.len() == self.params.max_steps as usize {
                 self.plan.clear();
                 return Ending::MaxSteps;
             }

@@ -19,18 +19,18 @@ pub(super) struct Total {
     pub cost: u64,
     pub reward: i64,
     pub steps: u32,
-    /// [`OPEN`] or [`WANTED`] until the state is expanded, and then its shortcut.
+    /// [`OPEN`] or [`GOAL`] until the state is expanded, and then its shortcut.
     pub mark: u32,
 }
 
 pub(super) const OPEN: u32 = u32::MAX;
 /// The goal holds in the state, so it is never expanded.
-pub(super) const WANTED: u32 = u32::MAX - 1;
+pub(super) const GOAL: u32 = u32::MAX - 1;
 
 impl Total {
     #[inline(always)]
     pub fn is_expanded(self) -> bool {
-        self.mark < WANTED
+        self.mark < GOAL
     }
 }
 
@@ -38,7 +38,7 @@ impl Total {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Routes {
     pub links: Vec<Link>,
-    /// Not kept where costs and rewards are even.
+    /// Not kept where costs and rewards are uniform.
     pub totals: Vec<Total>,
 }
 

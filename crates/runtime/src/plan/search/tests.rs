@@ -5,7 +5,7 @@ extern crate std;
 use std::prelude::rust_2024::*;
 use std::vec;
 
-use super::{Ending, Problem, Search, Space};
+use super::{Ending, Search, SearchParams, Space};
 
 /// `edges[state][action]` is a target and a cost. A state's number is repeated in each of its words.
 struct Graph {
@@ -22,12 +22,12 @@ impl Graph {
 }
 
 /// One word to a state, up to 64 actions of uneven cost, and no limit on steps.
-fn small(max_nodes: u32) -> Problem {
-    Problem {
+fn small(max_nodes: u32) -> SearchParams {
+    SearchParams {
         words: 1,
         groups: 1,
-        even_cost: None,
-        is_reward_even: true,
+        uniform_cost: None,
+        is_reward_uniform: true,
         max_nodes,
         max_steps: u32::MAX,
         group_work: 1,
@@ -35,7 +35,7 @@ fn small(max_nodes: u32) -> Problem {
 }
 
 impl Space for Graph {
-    fn wanted(&mut self, state: &[u64]) -> bool {
+    fn is_goal(&mut self, state: &[u64]) -> bool {
         self.goals[state[0] as usize]
     }
 
@@ -60,7 +60,7 @@ impl Space for Graph {
 }
 
 /// Gives numbers below a bound.
-fn dice() -> impl FnMut(u64) -> u64 {
+fn random_numbers() -> impl FnMut(u64) -> u64 {
     let mut seed = 1u64;
     move |bound| {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
@@ -86,26 +86,26 @@ fn enumerate(graph: &Graph, state: usize, route: Route, on_route: u32, best: &mu
 
 #[test]
 fn agrees_with_enumeration_at_every_limit_and_budget() {
-    let mut below = dice();
+    let mut below = random_numbers();
     let mut search = Search::default();
     let mut seen = [0; 4];
     for _ in 0..3000 {
         let (states, even) = (2 + below(8) as usize, below(2) == 0);
-        let is_reward_even = even && below(2) == 0;
+        let is_reward_uniform = even && below(2) == 0;
         let actions = if below(10) == 0 { 70 } else { 1 + below(4) as usize };
         let mut edge = || {
             (below(actions as u64) < 3).then(|| (below(states as u64) as usize, if even { 2 } else { 1 + below(3) }))
         };
         let mut graph = Graph::new(
             (0..states).map(|_| (0..actions).map(|_| edge()).collect()).collect(),
-            (0..actions).map(|_| if is_reward_even || below(3) > 0 { 0 } else { below(3) as i64 - 1 }).collect(),
+            (0..actions).map(|_| if is_reward_uniform || below(3) > 0 { 0 } else { below(3) as i64 - 1 }).collect(),
             (0..states).map(|state| below(if state == 0 { 30 } else { 4 }) == 0).collect(),
         );
-        let problem = Problem {
+        let params = SearchParams {
             words: 1 + below(3) as usize,
             groups: actions.div_ceil(64),
-            even_cost: even.then_some(2),
-            is_reward_even,
+            uniform_cost: even.then_some(2),
+            is_reward_uniform,
             max_nodes: below(12) as u32,
             max_steps: below(6) as u32,
             group_work: 1,
@@ -116,15 +116,15 @@ fn agrees_with_enumeration_at_every_limit_and_budget() {
         let best = (0..states).filter(|&state| graph.goals[state]).filter_map(|state| routes[state].clone()).min();
         let cheaper = routes.iter().flatten().filter(|route| best.as_ref().is_none_or(|best| route.0 < best.0)).count();
         let (kind, expected, plan) = match best {
-            _ if cheaper > problem.max_nodes as usize => (0, Ending::MaxNodes, Vec::new()),
+            _ if cheaper > params.max_nodes as usize => (0, Ending::MaxNodes, Vec::new()),
             None => (1, Ending::Impossible, Vec::new()),
-            Some((.., plan)) if plan.len() > problem.max_steps as usize => (2, Ending::MaxSteps, Vec::new()),
+            Some((.., plan)) if plan.len() > params.max_steps as usize => (2, Ending::MaxSteps, Vec::new()),
             Some((cost, _, plan)) => (3, Ending::Found(cost), plan),
         };
         seen[kind] += 1;
 
         for budget in [1, u32::MAX] {
-            search.begin(problem, &vec![0; problem.words], &mut graph);
+            search.begin(params, &vec![0; params.words], &mut graph);
             let ending = loop {
                 let before = search.expanded();
                 let ending = search.advance(&mut graph, budget);
@@ -146,8 +146,8 @@ fn a_long_ring_outgrows_the_index_and_is_still_known_to_close() {
     let edges = (0..states).map(|state| vec![Some(((state + 1) % states, 1)), Some((state / 2, 1))]).collect();
     let mut graph = Graph::new(edges, vec![0; 2], vec![false; states]);
     let mut search = Search::default();
-    for even_cost in [None, Some(1)] {
-        search.begin(Problem { even_cost, ..small(5000) }, &[0], &mut graph);
+    for uniform_cost in [None, Some(1)] {
+        search.begin(SearchParams { uniform_cost, ..small(5000) }, &[0], &mut graph);
         assert_eq!(search.advance(&mut graph, u32::MAX), Some(Ending::Impossible));
         assert_eq!(search.reached().count(), states);
     }
@@ -167,7 +167,7 @@ fn costs_that_saturate_still_give_a_plan() {
 /// Most keep to their strand, so routes part long before they meet.
 #[test]
 fn ties_between_long_routes_go_to_the_first_step_that_differs() {
-    let (mut below, mut search, mut longest) = (dice(), Search::default(), 0);
+    let (mut below, mut search, mut longest) = (random_numbers(), Search::default(), 0);
     for _ in 0..60 {
         let (levels, strands, crossing) = (20 + below(300) as usize, 2 + below(4) as usize, 2 + below(60));
         let mut edge = |state: usize| {

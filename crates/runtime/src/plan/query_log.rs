@@ -12,7 +12,7 @@ use crate::value::joined;
 const FULL: usize = 1 << 18;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Answers {
+pub(super) struct QueryLog {
     /// For each query: the call with the number of its arguments in the high half, the arguments padded to the
     /// domain's most, and two words of reply.
     log: Vec<u64>,
@@ -32,7 +32,7 @@ fn reply(entry: &[u64]) -> [u32; 3] {
     [first as u32, (first >> 32) as u32, last as u32]
 }
 
-impl Answers {
+impl QueryLog {
     pub fn log(&self) -> &[u64] {
         &self.log
     }
@@ -41,7 +41,7 @@ impl Answers {
         self.log.clear();
     }
 
-    /// Knows exactly what a log does.
+    /// Replaces its contents with a log that was stored.
     pub fn restore(&mut self, domain: &Domain, log: &[u64]) {
         self.clear();
         for entry in log.chunks_exact(entry_words(domain)) {
@@ -77,7 +77,7 @@ impl Answers {
 
     /// Whether the game would still say all that is in a log. It asks in the same order and stops at the first
     /// difference, so it asks nothing that a new search would not.
-    pub fn stand(&mut self, domain: &Domain, log: &[u64], oracle: &mut dyn Oracle) -> bool {
+    pub fn still_holds(&mut self, domain: &Domain, log: &[u64], oracle: &mut dyn Oracle) -> bool {
         log.len() < FULL
             && log.chunks_exact(entry_words(domain)).all(|entry| {
                 self.args.clear();

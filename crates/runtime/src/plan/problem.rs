@@ -4,19 +4,19 @@ use alloc::vec::Vec;
 
 use etho_format::{Term, Type};
 
+use super::agent_view::AgentView;
 use super::domain::{self, Domain, Setup};
 use super::evaluate::{Oracle, Registers, Source, low_source};
-use super::subject::Subject;
 
-/// Equal questions have equal results, so long as the game answers queries alike.
+/// Equal problems have equal results, so long as the game answers queries alike.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Question {
+pub(super) struct Problem {
     pub goal: usize,
     /// The first state, the actions that are not left out, the slots and the context.
     pub words: Vec<u64>,
 }
 
-impl Clone for Question {
+impl Clone for Problem {
     fn clone(&self) -> Self {
         Self { goal: self.goal, words: self.words.clone() }
     }
@@ -34,52 +34,45 @@ pub(super) struct Sections<'a> {
     pub context: &'a [u64],
 }
 
-impl Question {
+impl Problem {
     /// `fresh` says that the goal is not the current one, so that `start(e)` is the present value.
-    pub fn pose(
-        &mut self,
-        domain: &Domain,
-        goal: usize,
-        fresh: bool,
-        registers: &mut Registers,
-        subject: &mut Subject,
-    ) {
+    pub fn read(&mut self, domain: &Domain, goal: usize, fresh: bool, registers: &mut Registers, view: &mut AgentView) {
         self.goal = goal;
         self.words.clear();
         self.words.resize(Self::length(domain), 0);
-        let (start, rest) = self.words.split_at_mut(domain.problem.words);
-        let (allowed, rest) = rest.split_at_mut(domain.problem.groups);
+        let (start, rest) = self.words.split_at_mut(domain.params.words);
+        let (allowed, rest) = rest.split_at_mut(domain.params.groups);
         let (slots, context) = rest.split_at_mut(domain.slots);
         for fact in &domain.facts {
-            let high = if fact.ty == Type::Entity { subject.read(Source::State(fact.at + 1)) } else { 0 };
+            let high = if fact.ty == Type::Entity { view.read(Source::State(fact.at + 1)) } else { 0 };
             start[fact.word] |=
-                fact.canonical(u64::from(subject.read(low_source(fact))) | u64::from(high) << 32) << fact.shift;
+                fact.canonical(u64::from(view.read(low_source(fact))) | u64::from(high) << 32) << fact.shift;
         }
 
         let code = &domain.code;
         code.open(registers);
         // Each term is evaluated once here, as any expression of a think is.
         registers.work_left = u64::MAX;
-        domain.sources.iter().for_each(|&source| code.put(registers, source, subject.read(source)));
+        domain.sources.iter().for_each(|&source| code.put(registers, source, view.read(source)));
         if fresh {
-            code.evaluate(domain.capture, registers, subject);
+            code.evaluate(domain.capture, registers, view);
         }
         for (value, &source) in context.iter_mut().zip(&domain.context) {
             *value = code.get(registers, source).into();
         }
 
-        set_up(domain, &domain.goals[goal].setup, slots, registers, subject);
+        set_up(domain, &domain.goals[goal].setup, slots, registers, view);
         for (allowed, group) in allowed.iter_mut().zip(domain.actions.chunks(64)) {
             *allowed = u64::MAX >> (64 - group.len());
         }
-        for opening in &domain.openings {
-            let moment = |low, high| u64::from(subject.read(low)) | u64::from(subject.read(high)) << 32;
-            let left_out = opening.left_out.is_some_and(|(failed, until)| {
-                subject.read(Source::Bit(failed)) != 0
+        for entry in &domain.action_setups {
+            let moment = |low, high| u64::from(view.read(low)) | u64::from(view.read(high)) << 32;
+            let left_out = entry.left_out.is_some_and(|(failed, until)| {
+                view.read(Source::Bit(failed)) != 0
                     && moment(Source::State(until), Source::State(until + 1)) > moment(Source::NowLow, Source::NowHigh)
             });
-            if left_out || !set_up(domain, &opening.setup, slots, registers, subject) {
-                allowed[opening.action / 64] &= !(1 << (opening.action % 64));
+            if left_out || !set_up(domain, &entry.setup, slots, registers, view) {
+                allowed[entry.action / 64] &= !(1 << (entry.action % 64));
             }
         }
     }
@@ -93,19 +86,19 @@ impl Question {
     }
 
     fn length(domain: &Domain) -> usize {
-        domain.problem.words + domain.problem.groups + domain.slots + domain.context.len()
+        domain.params.words + domain.params.groups + domain.slots + domain.context.len()
     }
 
     #[inline]
     pub fn sections(&self, domain: &Domain) -> Sections<'_> {
-        let (start, rest) = self.words.split_at(domain.problem.words);
-        let (allowed, rest) = rest.split_at(domain.problem.groups);
+        let (start, rest) = self.words.split_at(domain.params.words);
+        let (allowed, rest) = rest.split_at(domain.params.groups);
         let (slots, context) = rest.split_at(domain.slots);
         Sections { start, allowed, slots, context }
     }
 }
 
-/// Fills slots, and stops with false at a gate that is shut.
+/// Fills slots, and returns false at the first precondition that does not hold.
 fn set_up(
     domain: &Domain,
     setup: &[Setup],
@@ -119,8 +112,8 @@ fn set_up(
     };
     for &setup in setup {
         match setup {
-            Setup::Gate(term) if value(term) == 0 => return false,
-            Setup::Gate(_) => {}
+            Setup::Precondition(term) if value(term) == 0 => return false,
+            Setup::Precondition(_) => {}
             Setup::Value(slot, link) => slots[slot] = value(Term::Fixed(link)),
             Setup::Cost(slot, link) => slots[slot] = domain::cost(value(Term::Fixed(link))),
             Setup::Reward(slot, reward, priority) => {

@@ -1,16 +1,16 @@
-//! The searches that have been put off, as plain data beside their agents' columns.
+//! The searches that have been deferred, as plain data beside their agents' columns.
 
 use alloc::{borrow::ToOwned, vec::Vec};
 
 use etho_format::{Planner, Schema};
 
-use super::question::Question;
+use super::problem::Problem;
 use super::search::Ending;
 use crate::store::Block;
 
 /// Whose search it is, and for what. An agent has at most one for each goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Topic {
+pub(super) struct SearchId {
     pub lane: u32,
     pub planner: u32,
     pub goal: u32,
@@ -20,13 +20,13 @@ pub(super) struct Topic {
 pub(super) enum Progress {
     /// The record is not in use.
     #[default]
-    Blank,
+    Unused,
     Queued,
     /// The game has it as a job.
     Taken,
-    /// The agent has not heard yet.
+    /// The agent has not been given the result yet.
     Ended(Ending),
-    /// A failure that the agent has heard of. It stands for as long as nothing that it read changes.
+    /// A failure that has been reported to the agent. It is remembered for as long as nothing that it read changes.
     Reported(Ending),
 }
 
@@ -34,7 +34,7 @@ impl Progress {
     /// Its number, which is stored and never changes, and the cost of any plan. Being with the game counts as queued.
     pub fn stage(self) -> (u8, u64) {
         match self {
-            Self::Blank | Self::Queued | Self::Taken => (0, 0),
+            Self::Unused | Self::Queued | Self::Taken => (0, 0),
             Self::Ended(ending) => (4 + ending.parts().0, ending.parts().1),
             Self::Reported(ending) => (8 + ending.parts().0, 0),
         }
@@ -44,13 +44,13 @@ impl Progress {
 /// Enough to bring a search back to where it was, by running it again.
 #[derive(Debug, Default)]
 pub(super) struct Record {
-    pub topic: Topic,
+    pub id: SearchId,
     pub progress: Progress,
     /// The number of the tick in which it joined the queue.
     pub since: u64,
     /// It replaces a search whose failure was stale.
     pub is_retry: bool,
-    pub question: Question,
+    pub problem: Problem,
     /// States expanded so far, and the answers that the game has given.
     pub spent: u32,
     pub log: Vec<u64>,
@@ -65,19 +65,18 @@ impl Clone for Record {
     }
 
     /// Reuses memory, for snapshots.
-    fn clone_from(&mut self, Self { topic, progress, since, is_retry, question, spent, log, plan }: &Self) {
-        (self.topic, self.progress, self.since, self.is_retry, self.spent) =
-            (*topic, *progress, *since, *is_retry, *spent);
-        self.question.clone_from(question);
+    fn clone_from(&mut self, Self { id, progress, since, is_retry, problem, spent, log, plan }: &Self) {
+        (self.id, self.progress, self.since, self.is_retry, self.spent) = (*id, *progress, *since, *is_retry, *spent);
+        self.problem.clone_from(problem);
         self.log.clone_from(log);
         self.plan.clone_from(plan);
     }
 }
 
 impl Record {
-    pub fn enqueue(&mut self, question: &Question, tick: u64, is_retry: bool) {
+    pub fn enqueue(&mut self, problem: &Problem, tick: u64, is_retry: bool) {
         (self.progress, self.since, self.is_retry, self.spent) = (Progress::Queued, tick, is_retry, 0);
-        self.question.clone_from(question);
+        self.problem.clone_from(problem);
         self.log.clear();
         self.plan.clear();
     }
@@ -92,7 +91,7 @@ impl Record {
 /// The records of one block.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Searches {
-    /// By topic. A blank one stays, so that it and its memory serve the lane's next search.
+    /// By id. An unused one stays, so that it and its memory serve the lane's next search.
     pub(super) records: Vec<Record>,
 }
 
@@ -105,29 +104,29 @@ impl Searches {
         self.records.clone_from(&other.records);
     }
 
-    fn position(&self, topic: Topic) -> Result<usize, usize> {
-        self.records.binary_search_by_key(&topic, |record| record.topic)
+    fn position(&self, id: SearchId) -> Result<usize, usize> {
+        self.records.binary_search_by_key(&id, |record| record.id)
     }
 
-    pub(super) fn find(&self, topic: Topic) -> Option<&Record> {
-        self.position(topic).ok().map(|position| &self.records[position])
+    pub(super) fn find(&self, id: SearchId) -> Option<&Record> {
+        self.position(id).ok().map(|position| &self.records[position])
     }
 
-    pub(super) fn find_mut(&mut self, topic: Topic) -> Option<&mut Record> {
-        self.position(topic).ok().map(|position| &mut self.records[position])
+    pub(super) fn find_mut(&mut self, id: SearchId) -> Option<&mut Record> {
+        self.position(id).ok().map(|position| &mut self.records[position])
     }
 
-    /// Takes a record out, leaving a blank.
-    pub(super) fn take(&mut self, topic: Topic) -> Record {
-        let blank = Record { topic, ..Record::default() };
-        match self.find_mut(topic) {
-            Some(record) => core::mem::replace(record, blank),
-            None => blank,
+    /// Takes a record out, leaving an unused one.
+    pub(super) fn take(&mut self, id: SearchId) -> Record {
+        let unused = Record { id, ..Record::default() };
+        match self.find_mut(id) {
+            Some(record) => core::mem::replace(record, unused),
+            None => unused,
         }
     }
 
     pub(super) fn put(&mut self, record: Record) {
-        match self.position(record.topic) {
+        match self.position(record.id) {
             Ok(position) => self.records[position] = record,
             Err(position) => self.records.insert(position, record),
         }
@@ -135,40 +134,40 @@ impl Searches {
 
     /// Gives back the memory of a record that is no longer needed.
     pub(super) fn recycle(&mut self, record: Record) {
-        if let Some(place) = self.find_mut(record.topic) {
-            *place = Record { progress: Progress::Blank, ..record };
+        if let Some(stored) = self.find_mut(record.id) {
+            *stored = Record { progress: Progress::Unused, ..record };
         }
     }
 
     fn span(&self, lane: usize) -> core::ops::Range<usize> {
-        let before = |lane| self.records.partition_point(|record| (record.topic.lane as usize) < lane);
+        let before = |lane| self.records.partition_point(|record| (record.id.lane as usize) < lane);
         before(lane)..before(lane + 1)
     }
 
     /// Those of one agent that are in use.
     pub(super) fn of(&self, lane: usize) -> impl Iterator<Item = &Record> {
-        self.records[self.span(lane)].iter().filter(|record| record.progress != Progress::Blank)
+        self.records[self.span(lane)].iter().filter(|record| record.progress != Progress::Unused)
     }
 
     /// Drops an agent's searches. If it still wants a plan, it asks again when it next thinks.
     #[inline]
     pub fn forget(&mut self, lane: usize) {
         let span = self.span(lane);
-        self.records[span].iter_mut().for_each(|record| record.progress = Progress::Blank);
+        self.records[span].iter_mut().for_each(|record| record.progress = Progress::Unused);
     }
 
     /// Numbers that tell how an agent's searches stand, for the state hash.
     pub fn summary(&self, lane: usize) -> impl Iterator<Item = u64> {
         self.of(lane).flat_map(|record| {
             let (stage, _) = record.progress.stage();
-            let Topic { planner, goal, .. } = record.topic;
+            let SearchId { planner, goal, .. } = record.id;
             [planner, goal, stage.into(), record.is_retry.into(), record.spent].map(u64::from)
         })
     }
 
     pub fn bytes(&self) -> usize {
         let held = |record: &Record| {
-            8 * (record.question.words.capacity() + record.log.capacity()) + 4 * record.plan.capacity()
+            8 * (record.problem.words.capacity() + record.log.capacity()) + 4 * record.plan.capacity()
         };
         self.records.capacity() * size_of::<Record>() + self.records.iter().map(held).sum::<usize>()
     }

@@ -6,29 +6,29 @@ use core::cell::Cell;
 use etho_format::{Builtin, Site, Type, Word};
 
 use super::evaluate::{Oracle, Source};
-use super::inquiry::Heard;
+use super::traced::QueryTrace;
 use crate::exec::{Exec, Phase};
 use crate::game::{Batch, Replies};
 use crate::store::{Chunk, GROUPS, LANES, Mask};
 
-pub(super) struct Subject<'e, 'a, 'g> {
+pub(super) struct AgentView<'e, 'a, 'g> {
     pub exec: &'e mut Exec<'a, 'g>,
     pub lane: usize,
-    pub asking: &'e mut Asking,
+    pub buffers: &'e mut QueryBuffers,
 }
 
-/// Room for a batch of one query.
+/// Buffers for a batch of one query.
 #[derive(Debug, Default)]
-pub(super) struct Asking {
+pub(super) struct QueryBuffers {
     /// The arguments, as constants, and the names of those.
     values: Vec<Chunk>,
     args: Vec<Word>,
     replies: Vec<[u32; 3]>,
-    /// What the game has answered for the present question of a traced agent.
-    pub heard: Heard,
+    /// What the game has answered for the present problem of a traced agent.
+    pub queries: QueryTrace,
 }
 
-impl Subject<'_, '_, '_> {
+impl AgentView<'_, '_, '_> {
     #[inline]
     pub fn read(&self, source: Source) -> u32 {
         let (exec, lane) = (&*self.exec, self.lane);
@@ -46,9 +46,9 @@ impl Subject<'_, '_, '_> {
     }
 }
 
-impl Oracle for Subject<'_, '_, '_> {
+impl Oracle for AgentView<'_, '_, '_> {
     fn ask(&mut self, call: u32, words: &[u32]) -> [u32; 3] {
-        let (Asking { values, args, replies, heard }, lane) = (&mut *self.asking, self.lane);
+        let (QueryBuffers { values, args, replies, queries }, lane) = (&mut *self.buffers, self.lane);
         while args.len() < words.len() {
             args.push(Word::constant(args.len() as u32));
             values.push(Chunk::ZERO);
@@ -80,7 +80,7 @@ impl Oracle for Subject<'_, '_, '_> {
             _ => replies[lane],
         };
         if block.is_traced(lane) {
-            heard.push(call, words, reply);
+            queries.push(call, words, reply);
         }
         reply
     }

@@ -7,26 +7,26 @@ use core::cmp::Reverse;
 
 use etho_format::{Behavior, Clause, Compare, Planner, Term};
 
-use super::answers::Answers;
 use super::evaluate::{Oracle, Registers};
 use super::predict::Predictor;
-use super::question::Question;
+use super::problem::Problem;
+use super::query_log::QueryLog;
 use super::search::{MAX_WORK, Space};
 use super::{Domain, Solver};
 use crate::TraceEvent;
 use crate::game::Origin;
 use crate::value::joined;
 
-/// A survey expands no more states than this, whatever `max_nodes` says.
-const MOST_STATES: usize = 20_000;
+/// The reachability analysis expands no more states than this, whatever `max_nodes` says.
+const MAX_STATES: usize = 20_000;
 /// Answers past this many words are not kept.
-const MOST_HEARD: usize = 1 << 16;
+const MAX_QUERY_WORDS: usize = 1 << 16;
 
 /// Queries one after another: the number of words in the key, the key (the call and its arguments), and the reply.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Heard(Vec<u32>);
+pub(super) struct QueryTrace(Vec<u32>);
 
-impl Heard {
+impl QueryTrace {
     #[inline]
     pub fn clear(&mut self) {
         self.0.clear();
@@ -34,29 +34,29 @@ impl Heard {
 
     #[cold]
     pub fn push(&mut self, call: u32, args: &[u32], reply: [u32; 3]) {
-        if self.0.len() < MOST_HEARD {
+        if self.0.len() < MAX_QUERY_WORDS {
             self.0.extend([args.len() as u32 + 1, call].iter().chain(args).chain(&reply));
         }
     }
 
-    fn recall(&self) -> Recall<'_> {
+    fn oracle(&self) -> TracedOracle<'_> {
         let (mut replies, mut rest) = (BTreeMap::new(), &self.0[..]);
         while let Some((&length, entry)) = rest.split_first() {
             let (key, after) = entry.split_at(length as usize);
             replies.insert(key, [after[0], after[1], after[2]]);
             rest = &after[3..];
         }
-        Recall { replies, has_guessed: false }
+        TracedOracle { replies, has_guessed: false }
     }
 }
 
 /// Answers as the game did, and with zero where it was not asked.
-struct Recall<'a> {
+struct TracedOracle<'a> {
     replies: BTreeMap<&'a [u32], [u32; 3]>,
     has_guessed: bool,
 }
 
-impl Oracle for Recall<'_> {
+impl Oracle for TracedOracle<'_> {
     fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3] {
         let reply = self.replies.get(&[&[call], args].concat()[..]).copied();
         self.has_guessed |= reply.is_none();
@@ -64,23 +64,23 @@ impl Oracle for Recall<'_> {
     }
 }
 
-/// A question that has just been answered.
-pub(crate) struct Posed<'a> {
+/// The search behind a trace event.
+pub(crate) struct SearchOrigin<'a> {
     pub(super) planner: u32,
     pub(super) solver: &'a Solver,
-    pub(super) heard: &'a Heard,
+    pub(super) queries: &'a QueryTrace,
 }
 
 /// All that one search depended on.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
-pub struct Inquiry {
+pub struct TracedSearch {
     behavior: Arc<Behavior>,
     domain: Arc<Domain>,
     planner: usize,
-    question: Question,
+    problem: Problem,
     registers: Registers,
-    heard: Heard,
+    queries: QueryTrace,
     /// The plan that was adopted or found broken.
     pub plan: Vec<u32>,
     /// The actions that were left out after a failure, and until which microsecond.
@@ -90,10 +90,10 @@ pub struct Inquiry {
 /// What can be reached from where a search began. Conditions are known by their position among the outermost `&&`s.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct Reachability {
     /// The conditions of `want` that no state meets.
     pub unmet: Vec<usize>,
-    pub actions: Vec<Prospect>,
+    pub actions: Vec<ActionReachability>,
     /// How many states were looked at, and whether those were all.
     pub states: usize,
     pub is_whole: bool,
@@ -101,10 +101,10 @@ pub struct Survey {
     pub has_guessed: bool,
 }
 
-/// What a survey has found of one action.
+/// What the reachability analysis has found of one action.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default)]
-pub struct Prospect {
+pub struct ActionReachability {
     /// Some state allows it.
     pub can_run: bool,
     /// The conditions of its `needs` that no state short of the goal meets.
@@ -116,8 +116,8 @@ pub struct Prospect {
 impl TraceEvent<'_> {
     /// Of a search that has ended in this think, or of a plan that has broken.
     #[doc(hidden)]
-    pub fn inquiry(&self) -> Option<Inquiry> {
-        let Origin::Goal(_, Some(&Posed { planner, solver, heard })) = self.origin else { return None };
+    pub fn traced_search(&self) -> Option<TracedSearch> {
+        let Origin::Goal(_, Some(&SearchOrigin { planner, solver, queries })) = self.origin else { return None };
         let (linked, block, lane, planner) = (self.context.linked, self.block, self.lane, planner as usize);
         let table = &linked.schema().planners[planner];
         let left_out = (0..).zip(&table.actions).filter_map(|(index, action)| {
@@ -126,16 +126,16 @@ impl TraceEvent<'_> {
             (block.bit(failed).has(lane) && until > self.context.world.now)
                 .then_some((index, crate::Moment(until).microseconds()?))
         });
-        // Each look at it has the work of a search, whatever the search itself has left.
+        // Each analysis gets the full work limit, whatever the search itself has left.
         let mut registers = solver.registers.clone();
         registers.work_left = MAX_WORK;
-        Some(Inquiry {
+        Some(TracedSearch {
             behavior: linked.behavior.clone(),
             domain: linked.planners[planner].clone(),
             planner,
-            question: solver.question.clone(),
+            problem: solver.problem.clone(),
             registers,
-            heard: heard.clone(),
+            queries: queries.clone(),
             plan: block.steps(table, lane).collect(),
             left_out: left_out.collect(),
         })
@@ -152,36 +152,36 @@ struct Edge {
 }
 
 /// The cost of the cheapest way to or from a state, and the edge by which that way meets it.
-type Way = Option<(u64, Option<Edge>)>;
+type BestEdge = Option<(u64, Option<Edge>)>;
 
 #[derive(Default)]
 struct Graph {
     states: Vec<Vec<u64>>,
     edges: Vec<Edge>,
-    arrivals: Vec<Way>,
+    from_start: Vec<BestEdge>,
     /// The states where the goal holds. A plan ends there.
     goals: Vec<usize>,
     is_whole: bool,
 }
 
-impl Inquiry {
+impl TracedSearch {
     fn table(&self) -> &Planner {
         &self.behavior.schema.planners[self.planner]
     }
 
     fn start(&self) -> &[u64] {
-        self.question.sections(&self.domain).start
+        self.problem.sections(&self.domain).start
     }
 
-    fn predicting<T>(&self, recall: &mut Recall, work: impl FnOnce(&mut Predictor) -> T) -> T {
-        let (mut registers, mut answers) = (self.registers.clone(), Answers::default());
-        work(&mut Predictor::new(&self.domain, &self.question, &mut registers, &mut answers, recall))
+    fn predicting<T>(&self, oracle: &mut TracedOracle, work: impl FnOnce(&mut Predictor) -> T) -> T {
+        let (mut registers, mut answers) = (self.registers.clone(), QueryLog::default());
+        work(&mut Predictor::new(&self.domain, &self.problem, &mut registers, &mut answers, oracle))
     }
 
     /// The state after the longest start of the plan that can be carried out, and the costs of those steps.
-    fn follow(&self, recall: &mut Recall) -> (Vec<u64>, Vec<u64>) {
+    fn follow(&self, oracle: &mut TracedOracle) -> (Vec<u64>, Vec<u64>) {
         let mut state = self.start().to_vec();
-        let costs = self.predicting(recall, |space| {
+        let costs = self.predicting(oracle, |space| {
             let step = |&action: &u32| {
                 let mut after = state.clone();
                 space.attempt(action as usize, &state, &mut after).inspect(|_| state = after)
@@ -193,77 +193,83 @@ impl Inquiry {
 
     /// What the plan costs.
     pub fn cost(&self) -> f64 {
-        self.follow(&mut self.heard.recall()).1.iter().map(|&cost| cost as f64).sum::<f64>() / 1000.0
+        self.follow(&mut self.queries.oracle()).1.iter().map(|&cost| cost as f64).sum::<f64>() / 1000.0
     }
 
     /// The position of the plan's first step that cannot be taken, or else its length; and the first condition of that
     /// step's `needs`, or else of `want`, that does not hold there.
-    pub fn breach(&self) -> (usize, Option<usize>) {
-        let recall = &mut self.heard.recall();
-        let (state, costs) = self.follow(recall);
+    pub fn first_violation(&self) -> (usize, Option<usize>) {
+        let oracle = &mut self.queries.oracle();
+        let (state, costs) = self.follow(oracle);
         let clauses = match self.plan.get(costs.len()).and_then(|&action| self.table().actions.get(action as usize)) {
             Some(action) => &action.needs,
-            None => &self.table().goals[self.question.goal].want,
+            None => &self.table().goals[self.problem.goal].want,
         };
-        (costs.len(), self.unmet(clauses, [&state].into_iter(), recall).first().copied())
+        (costs.len(), self.unmet(clauses, [&state].into_iter(), oracle).first().copied())
     }
 
     /// Looks at every state that can be reached, cheapest first, up to `max_nodes`.
-    pub fn survey(&self) -> Survey {
-        let (recall, table) = (&mut self.heard.recall(), self.table());
-        let graph = self.predicting(recall, |space| self.explore(space));
-        let mut actions = vec![Prospect::default(); table.actions.len()];
+    pub fn reachability(&self) -> Reachability {
+        let (oracle, table) = (&mut self.queries.oracle(), self.table());
+        let graph = self.predicting(oracle, |space| self.explore(space));
+        let mut actions = vec![ActionReachability::default(); table.actions.len()];
         for (action, plan) in graph.best_plans(actions.len()).into_iter().enumerate() {
             actions[action].best = plan;
         }
         graph.edges.iter().for_each(|edge| actions[edge.action as usize].can_run = true);
         let goals = BTreeSet::from_iter(&graph.goals);
         let short_of_goal = || (0..).zip(&graph.states).filter(|(at, _)| !goals.contains(at)).map(|it| it.1);
-        for (prospect, action) in actions.iter_mut().zip(&table.actions).filter(|(prospect, _)| !prospect.can_run) {
-            prospect.unmet = self.unmet(&action.needs, short_of_goal(), recall);
+        for (found, action) in actions.iter_mut().zip(&table.actions).filter(|(found, _)| !found.can_run) {
+            found.unmet = self.unmet(&action.needs, short_of_goal(), oracle);
         }
-        let unmet = self.unmet(&table.goals[self.question.goal].want, graph.states.iter(), recall);
-        Survey { unmet, actions, states: graph.states.len(), is_whole: graph.is_whole, has_guessed: recall.has_guessed }
+        let unmet = self.unmet(&table.goals[self.problem.goal].want, graph.states.iter(), oracle);
+        Reachability {
+            unmet,
+            actions,
+            states: graph.states.len(),
+            is_whole: graph.is_whole,
+            has_guessed: oracle.has_guessed,
+        }
     }
 
     fn explore(&self, space: &mut Predictor) -> Graph {
         let start = self.start().to_vec();
         let mut numbers = BTreeMap::from([(start.clone(), 0)]);
-        let mut graph = Graph { states: vec![start], arrivals: vec![Some((0, None))], ..Graph::default() };
+        let mut graph = Graph { states: vec![start], from_start: vec![Some((0, None))], ..Graph::default() };
         let (mut open, most) = (BinaryHeap::from([Reverse((0u64, 0))]), self.table().max_nodes as usize);
         while let Some(Reverse((spent, from))) = open.pop() {
             let state = graph.states[from].clone();
-            if graph.arrivals[from].is_some_and(|(least, _)| least < spent) {
+            if graph.from_start[from].is_some_and(|(least, _)| least < spent) {
                 continue;
-            } else if space.wanted(&state) {
+            } else if space.is_goal(&state) {
                 graph.goals.push(from);
                 continue;
-            } else if graph.states.len() > most.min(MOST_STATES) {
+            } else if graph.states.len() > most.min(MAX_STATES) {
                 open.push(Reverse((spent, from)));
                 break;
             }
             let mut after = state.clone();
             for action in 0..self.table().actions.len() {
                 let cost = space.attempt(action, &state, &mut after);
-                if !space.spend(self.domain.problem.step_work()) {
+                if !space.spend(self.domain.params.step_work()) {
                     return graph;
                 }
                 let Some(cost) = cost else { continue };
                 let to = *numbers.entry(after.clone()).or_insert_with(|| {
                     graph.states.push(after.clone());
-                    graph.arrivals.push(None);
+                    graph.from_start.push(None);
                     graph.states.len() - 1
                 });
                 let (edge, total) = (Edge { from, to, action: action as u32, cost }, spent.saturating_add(cost));
                 graph.edges.push(edge);
-                if graph.arrivals[to].is_none_or(|(least, _)| total < least) {
-                    graph.arrivals[to] = Some((total, Some(edge)));
+                if graph.from_start[to].is_none_or(|(least, _)| total < least) {
+                    graph.from_start[to] = Some((total, Some(edge)));
                     open.push(Reverse((total, to)));
                 }
             }
         }
         graph.is_whole = open.is_empty();
-        graph.goals.extend(open.into_iter().map(|Reverse((_, at))| at).filter(|&at| space.wanted(&graph.states[at])));
+        graph.goals.extend(open.into_iter().map(|Reverse((_, at))| at).filter(|&at| space.is_goal(&graph.states[at])));
         graph
     }
 
@@ -273,7 +279,7 @@ impl Inquiry {
         &self,
         clauses: &[Clause],
         states: impl Iterator<Item = &'s Vec<u64>>,
-        recall: &mut Recall,
+        oracle: &mut TracedOracle,
     ) -> Vec<usize> {
         let (code, registers) = (&self.domain.code, &mut self.registers.clone());
         let mut met: Vec<Option<bool>> = vec![None; clauses.len()];
@@ -286,7 +292,7 @@ impl Inquiry {
                 }
                 let value = match clause.term() {
                     Term::Constant(bits) => bits,
-                    Term::Fixed(link) | Term::Predicted(link) => code.evaluate(link, registers, recall),
+                    Term::Fixed(link) | Term::Predicted(link) => code.evaluate(link, registers, oracle),
                 };
                 if !registers.spend(1) {
                     break 'states;
@@ -312,10 +318,10 @@ impl Inquiry {
 
 impl Graph {
     /// For each state, the cheapest way on to the goal.
-    fn departures(&self) -> Vec<Way> {
+    fn to_goal(&self) -> Vec<BestEdge> {
         let mut into: Vec<Vec<Edge>> = vec![Vec::new(); self.states.len()];
         self.edges.iter().for_each(|edge| into[edge.to].push(*edge));
-        let mut ways: Vec<Way> = vec![None; self.states.len()];
+        let mut ways: Vec<BestEdge> = vec![None; self.states.len()];
         self.goals.iter().for_each(|&goal| ways[goal] = Some((0, None)));
         let mut open: BinaryHeap<_> = self.goals.iter().map(|&goal| Reverse((0u64, goal))).collect();
         while let Some(Reverse((left, to))) = open.pop() {
@@ -331,9 +337,9 @@ impl Graph {
     }
 
     fn best_plans(&self, actions: usize) -> Vec<Option<(Vec<u32>, f64)>> {
-        let (departures, mut best) = (self.departures(), vec![None::<(u64, Edge)>; actions]);
+        let (to_goal, mut best) = (self.to_goal(), vec![None::<(u64, Edge)>; actions]);
         for &edge in &self.edges {
-            let Some(((before, _), (after, _))) = self.arrivals[edge.from].zip(departures[edge.to]) else { continue };
+            let Some(((before, _), (after, _))) = self.from_start[edge.from].zip(to_goal[edge.to]) else { continue };
             let (total, best) =
                 (before.saturating_add(edge.cost).saturating_add(after), &mut best[edge.action as usize]);
             if best.is_none_or(|(least, _)| total < least) {
@@ -341,10 +347,10 @@ impl Graph {
             }
         }
         let plan = |(total, edge): (u64, Edge)| {
-            let before = core::iter::successors(Some(edge), |edge| self.arrivals[edge.from]?.1);
+            let before = core::iter::successors(Some(edge), |edge| self.from_start[edge.from]?.1);
             let mut steps: Vec<u32> = before.map(|edge| edge.action).collect();
             steps.reverse();
-            let after = core::iter::successors(Some(edge), |edge| departures[edge.to]?.1).skip(1);
+            let after = core::iter::successors(Some(edge), |edge| to_goal[edge.to]?.1).skip(1);
             steps.extend(after.map(|edge| edge.action));
             (steps, total as f64 / 1000.0)
         };
