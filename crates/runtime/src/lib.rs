@@ -42,7 +42,7 @@ pub use live::{
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};
 pub use plan::{
-    ActionReachability, PlanOutcome, PlanReport, PlanStep, Planning, Reachability, SearchJob, TracedSearch,
+    ActionReachability, PlanOutcome, PlanReport, PlanStep, Planning, Reachability, SearchJob, SearchLimit, TracedSearch,
 };
 pub use value::{Data, Entity, Moment, Text, Type, Value, Variant};
 pub use vectors::Vectors;

@@ -168,8 +168,8 @@ pub struct TraceEvent<'a> {
 pub(crate) enum Origin<'a> {
     /// The instruction at this position of the plain code.
     Probe(u32, Option<Value>),
-    /// A planner, for the goal with this part. It has the search behind the event, if one ran in this think.
-    Goal(u32, Option<&'a SearchOrigin<'a>>),
+    /// A planner, for the goal with this part.
+    Goal(u32, &'a SearchOrigin<'a>),
 }
 
 impl<'a> TraceEvent<'a> {

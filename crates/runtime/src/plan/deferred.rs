@@ -36,7 +36,7 @@ impl Progress {
         match self {
             Self::Unused | Self::Queued | Self::Taken => (0, 0),
             Self::Ended(ending) => (4 + ending.parts().0, ending.parts().1),
-            Self::Reported(ending) => (8 + ending.parts().0, 0),
+            Self::Reported(ending) => (8 + ending.parts().0, ending.parts().1),
         }
     }
 }

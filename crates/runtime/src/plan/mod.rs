@@ -26,7 +26,7 @@ pub(crate) use deferred::Searches;
 pub(crate) use domain::Domain;
 pub use job::SearchJob;
 pub(crate) use queue::SearchQueue;
-pub use report::{PlanOutcome, PlanReport, PlanStep};
+pub use report::{PlanOutcome, PlanReport, PlanStep, SearchLimit};
 use solver::Solver;
 pub(crate) use traced::SearchOrigin;
 pub use traced::{ActionReachability, Reachability, TracedSearch};

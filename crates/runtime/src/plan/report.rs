@@ -30,12 +30,24 @@ pub enum PlanOutcome {
     PlanTooLong,
 }
 
+/// A limit at which a search for the cheapest plan stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SearchLimit {
+    /// The planner's `max_nodes`.
+    MaxNodes,
+    /// 256 MiB of states.
+    Memory,
+    /// 2³¹ units of counted work.
+    Work,
+}
+
 impl Ending {
     pub(super) fn outcome(self) -> PlanOutcome {
         match self {
             Self::Found(_) => PlanOutcome::Found,
             Self::Impossible => PlanOutcome::Impossible,
-            Self::MaxNodes => PlanOutcome::SearchTooLarge,
+            Self::Stopped(_) => PlanOutcome::SearchTooLarge,
             Self::MaxSteps => PlanOutcome::PlanTooLong,
         }
     }
@@ -49,6 +61,8 @@ pub struct PlanReport {
     pub goal: String,
     /// Whether there is a plan.
     pub outcome: PlanOutcome,
+    /// The limit at which the search for the cheapest plan stopped, if it did.
+    pub limit: Option<SearchLimit>,
     /// The plan, if there is one.
     pub steps: Vec<PlanStep>,
     /// The sum of its steps' costs.
@@ -152,7 +166,7 @@ struct Reporter<'a> {
 impl Reporter<'_> {
     fn report(&self, solver: &mut Solver, view: &mut AgentView) -> PlanReport {
         solver.answers.clear();
-        let ending = solver.begin(self.domain, view, u32::MAX).unwrap_or(Ending::MaxNodes);
+        let ending = solver.begin(self.domain, view, u32::MAX).unwrap_or(Ending::Stopped(SearchLimit::MaxNodes));
         let (outcome, cost) = (ending.outcome(), if let Ending::Found(cost) = ending { cost } else { 0 });
         let expanded = solver.expanded();
         let Solver { problem, search, answers, registers, useful, .. } = solver;
@@ -173,7 +187,7 @@ impl Reporter<'_> {
             never_ran = self.never_ran(problem.goal, space, search.reached());
         }
         let (goal, cost) = (self.label(self.table.goals[problem.goal].part), cost as f64 / 1000.0);
-        PlanReport { goal, outcome, steps, cost, expanded, facts, unmet, never_ran }
+        PlanReport { goal, outcome, limit: ending.limit(), steps, cost, expanded, facts, unmet, never_ran }
     }
 
     /// A query may rely on the conditions before it, so it is asked, and blamed, only where those hold.

@@ -12,7 +12,7 @@ use super::{Domain, Solver, Workspace, cache::Cache};
 use crate::exec::Exec;
 use crate::game::Origin;
 use crate::store::Mask;
-use crate::{FaultKind, TraceKind};
+use crate::{FaultKind, SearchLimit, TraceKind};
 
 /// The response to a request for a plan.
 enum Response {
@@ -24,6 +24,10 @@ enum Response {
 }
 
 impl Response {
+    fn limit(&self) -> Option<SearchLimit> {
+        if let Self::Ended(ending) | Self::Passed(ending) = self { ending.limit() } else { None }
+    }
+
     fn traced(&self, goal: u32) -> TraceKind {
         match *self {
             Self::Ended(Ending::Found(_)) => TraceKind::PlanAdopted { goal },
@@ -74,12 +78,16 @@ impl Exec<'_, '_> {
                     _ => {}
                 }
                 if exec.block.is_traced(lane) {
-                    let origin = SearchOrigin { planner, solver, queries: &buffers.queries };
-                    let has_origin = matches!(response, Response::Ended(_));
-                    exec.trace_goal(lane, table, goal, response.traced(goal), has_origin.then_some(&origin));
+                    let origin = SearchOrigin {
+                        planner,
+                        solver: matches!(response, Response::Ended(_)).then_some(solver),
+                        queries: &buffers.queries,
+                        limit: response.limit(),
+                    };
+                    exec.trace_goal(lane, table, goal, response.traced(goal), &origin);
                 }
                 let kind = match response {
-                    Response::Ended(Ending::MaxNodes) => FaultKind::SearchTooLarge,
+                    Response::Ended(Ending::Stopped(_)) => FaultKind::SearchTooLarge,
                     Response::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
                     _ => continue,
                 };
@@ -103,7 +111,7 @@ impl Exec<'_, '_> {
     }
 
     #[cold]
-    fn trace_goal(&mut self, lane: usize, table: &Planner, goal: u32, kind: TraceKind, origin: Option<&SearchOrigin>) {
+    fn trace_goal(&mut self, lane: usize, table: &Planner, goal: u32, kind: TraceKind, origin: &SearchOrigin) {
         let node = self.context.linked.schema().parts[table.part as usize].node;
         self.trace(lane, node, kind, Origin::Goal(table.goals[goal as usize].part, origin));
     }
@@ -124,8 +132,9 @@ impl Exec<'_, '_> {
                     solver.problem.read(domain, goal as usize, false, &mut solver.registers, view);
                     valid.set(lane, solver.plan_holds(domain, view));
                     if !valid.has(lane) && exec.block.is_traced(lane) {
-                        let origin = SearchOrigin { planner, solver, queries: &buffers.queries };
-                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, Some(&origin));
+                        let origin =
+                            SearchOrigin { planner, solver: Some(solver), queries: &buffers.queries, limit: None };
+                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, &origin);
                     }
                 }
             }

@@ -13,9 +13,9 @@ use super::problem::Problem;
 use super::query_log::QueryLog;
 use super::search::{MAX_WORK, Space};
 use super::{Domain, Solver};
-use crate::TraceEvent;
 use crate::game::Origin;
 use crate::value::joined;
+use crate::{SearchLimit, TraceEvent};
 
 /// The reachability analysis expands no more states than this, whatever `max_nodes` says.
 const MAX_STATES: usize = 20_000;
@@ -67,7 +67,9 @@ impl Oracle for TracedOracle<'_> {
 /// The search behind a trace event.
 pub(crate) struct SearchOrigin<'a> {
     pub(super) planner: u32,
-    pub(super) solver: &'a Solver,
+    /// It holds the problem, if that was read in this think.
+    pub(super) solver: Option<&'a Solver>,
+    pub(super) limit: Option<SearchLimit>,
     pub(super) queries: &'a QueryTrace,
 }
 
@@ -81,6 +83,8 @@ pub struct TracedSearch {
     problem: Problem,
     registers: Registers,
     queries: QueryTrace,
+    /// The limit at which the search for the cheapest plan stopped, if it did.
+    pub limit: Option<SearchLimit>,
     /// The plan that was adopted or found broken.
     pub plan: Vec<u32>,
     /// The actions that were left out after a failure, and until which microsecond.
@@ -114,10 +118,17 @@ pub struct ActionReachability {
 }
 
 impl TraceEvent<'_> {
+    /// Of a search that has ended: the limit at which the search for the cheapest plan stopped, if it did.
+    pub fn search_limit(&self) -> Option<SearchLimit> {
+        if let Origin::Goal(_, search) = self.origin { search.limit } else { None }
+    }
+
     /// Of a search that has ended in this think, or of a plan that has broken.
     #[doc(hidden)]
     pub fn traced_search(&self) -> Option<TracedSearch> {
-        let Origin::Goal(_, Some(&SearchOrigin { planner, solver, queries })) = self.origin else { return None };
+        let Origin::Goal(_, &SearchOrigin { planner, solver: Some(solver), queries, limit }) = self.origin else {
+            return None;
+        };
         let (linked, block, lane, planner) = (self.context.linked, self.block, self.lane, planner as usize);
         let table = &linked.schema().planners[planner];
         let left_out = (0..).zip(&table.actions).filter_map(|(index, action)| {
@@ -138,6 +149,7 @@ impl TraceEvent<'_> {
             queries: queries.clone(),
             plan: block.steps(table, lane).collect(),
             left_out: left_out.collect(),
+            limit,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Legal sources whose searches would take hours or all memory, were `max_nodes` their only limit.
 
-use etho_runtime::{PlanOutcome, Planning, Type, Value};
+use etho_runtime::{PlanOutcome, Planning, SearchLimit, Type, Value};
 use etho_tests::fuzz::SEARCH_BYTES;
 
 use super::Stage;
@@ -43,7 +43,7 @@ fn costly_states_stop_at_the_limit_of_work_however_the_search_is_sliced() {
     let mut stage = costly(Planning::immediate());
     fill(&mut stage, 256);
     let report = stage.report(None);
-    assert_eq!(report.outcome, PlanOutcome::SearchTooLarge);
+    assert_eq!((report.outcome, report.limit), (PlanOutcome::SearchTooLarge, Some(SearchLimit::Work)));
     assert!((2..10).contains(&report.expanded), "{} states", report.expanded);
 
     let mut spread = costly(Planning::spread(1));

@@ -15,6 +15,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use super::SearchLimit;
 use routes::{GOAL, Link, OPEN, Routes, Total};
 pub(crate) use states::{States, hash};
 
@@ -79,23 +80,28 @@ pub(crate) enum Ending {
     /// [`Search::plan`] costs this many thousandths.
     Found(u64),
     Impossible,
-    MaxNodes,
+    Stopped(SearchLimit),
     MaxSteps,
 }
 
 impl Ending {
-    /// Its number, which is stored and never changes, and the cost.
+    /// Its number, which is stored and never changes, and the cost or the limit.
     pub fn parts(self) -> (u8, u64) {
         match self {
             Self::Found(cost) => (0, cost),
             Self::Impossible => (1, 0),
-            Self::MaxNodes => (2, 0),
+            Self::Stopped(limit) => (2, limit as u64),
             Self::MaxSteps => (3, 0),
         }
     }
 
     pub fn from_parts(kind: u8, cost: u64) -> Option<Self> {
-        [Self::Found(cost), Self::Impossible, Self::MaxNodes, Self::MaxSteps].get(usize::from(kind)).copied()
+        let limit = [SearchLimit::MaxNodes, SearchLimit::Memory, SearchLimit::Work][cost.min(2) as usize];
+        [Self::Found(cost), Self::Impossible, Self::Stopped(limit), Self::MaxSteps].get(usize::from(kind)).copied()
+    }
+
+    pub fn limit(self) -> Option<SearchLimit> {
+        if let Self::Stopped(limit) = self { Some(limit) } else { None }
     }
 }
 
@@ -156,7 +162,7 @@ impl Search {
         }
         if !space.spend(0) {
             self.plan.clear();
-            self.ending = Some(Ending::MaxNodes);
+            self.ending = Some(Ending::Stopped(SearchLimit::Work));
         }
         self.ending
     }
@@ -218,7 +224,7 @@ impl Search {
             }
             // The whole of this layer is cheaper than any plan, so all of it counts.
             if self.layer_end > self.params.max_nodes {
-                return Some(Ending::MaxNodes);
+                return Some(Ending::Stopped(SearchLimit::MaxNodes));
             }
             if parent == pause {
                 return None;
@@ -238,11 +244,11 @@ impl Search {
                         return Some(self.finish(state, |steps| cost.saturating_mul(steps)));
                     }
                     if !self.has_room() {
-                        return Some(Ending::MaxNodes);
+                        return Some(Ending::Stopped(SearchLimit::Memory));
                     }
                 }
                 if !space.spend(work) {
-                    return Some(Ending::MaxNodes);
+                    return Some(Ending::Stopped(SearchLimit::Work));
                 }
             }
         }
@@ -263,7 +269,7 @@ impl Search {
                 break;
             }
             if self.expanded == self.params.max_nodes {
-                return Some(Ending::MaxNodes);
+                return Some(Ending::Stopped(SearchLimit::MaxNodes));
             }
             if self.expanded == pause {
                 return None;
@@ -312,11 +318,11 @@ impl Search {
                         self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
                     }
                     if !self.has_room() {
-                        return Some(Ending::MaxNodes);
+                        return Some(Ending::Stopped(SearchLimit::Memory));
                     }
                 }
                 if !space.spend(work) {
-                    return Some(Ending::MaxNodes);
+                    return Some(Ending::Stopped(SearchLimit::Work));
                 }
             }
         }

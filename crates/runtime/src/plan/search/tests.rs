@@ -116,7 +116,7 @@ fn agrees_with_enumeration_at_every_limit_and_budget() {
         let best = (0..states).filter(|&state| graph.goals[state]).filter_map(|state| routes[state].clone()).min();
         let cheaper = routes.iter().flatten().filter(|route| best.as_ref().is_none_or(|best| route.0 < best.0)).count();
         let (kind, expected, plan) = match best {
-            _ if cheaper > params.max_nodes as usize => (0, Ending::MaxNodes, Vec::new()),
+            _ if cheaper > params.max_nodes as usize => (0, Ending::Stopped(super::SearchLimit::MaxNodes), Vec::new()),
             None => (1, Ending::Impossible, Vec::new()),
             Some((.., plan)) if plan.len() > params.max_steps as usize => (2, Ending::MaxSteps, Vec::new()),
             Some((cost, _, plan)) => (3, Ending::Found(cost), plan),
