@@ -7,7 +7,7 @@ use super::{Author, Context, Document, Shape};
 #[rustfmt::skip]
 pub(super) const BRANCHES: &[&str] = &[
     "Sequence", "Sequence", "Sequence", "Selector", "ReactiveSequence", "ReactiveSequence", "ReactiveSelector",
-    "ReactiveSelector", "ReactiveSelector", "Parallel", "Parallel", "Race", "Quorum", "Random", "If", "Guard", "Guard",
+    "ReactiveSelector", "ReactiveSelector", "Parallel", "Parallel", "Race", "Quorum", "Random", "Random", "If", "Guard", "Guard",
     "Invert", "ForceSuccess", "ForceFailure", "Repeat", "Retry", "Timeout", "Cooldown", "Cooldown", "Once", "Scope",
     "Scope", "Named", "Every", "Claim", "Machine", "Machine", "Machine", "Utility", "Utility", "Planner", "Planner",
 ];
@@ -65,7 +65,10 @@ impl Author {
                     .with("of", Document::list(self.children(size, context)));
             }
             "Random" => {
-                let children = self.children(size, context);
+                // A child that fails straight away must not use up the rests of the others.
+                let mut children = self.children(size, context);
+                children
+                    .extend(self.maybe(50, |author| Document::node("Check", author.expression(Sort::Bool, context))));
                 return Document::list(children.into_iter().map(|child| self.choice(child, context)));
             }
             "If" => {
@@ -83,6 +86,9 @@ impl Author {
             "Scope" => fields
                 .with("enter", self.maybe(85, |author| author.statements(context)))
                 .with("exit", self.maybe(90, |author| author.statements(context))),
+            "Every" if self.dice.percent(25) => fields
+                .with("seconds", self.seconds(context))
+                .with("do", Document::list([Document::text("show_float(dt)")])),
             "Every" => fields.with("seconds", self.seconds(context)).with("do", self.statements(context)),
             "Claim" => fields.with("token", Document::text(self.dice.pick(&["melee", "melee", "ranged"]))),
             _ => panic!("`{kind}` is not a node that holds others"),

@@ -23,7 +23,8 @@ impl Author {
     }
 
     fn option(&mut self, number: usize, size: usize, outer: &Context) -> Document {
-        let (each, inner) = self.dice.percent(35).then(|| self.bind(None, outer)).unzip();
+        let list = self.dice.percent(40).then_some("foes");
+        let (each, inner) = self.dice.percent(50).then(|| self.bind(list, outer)).unzip();
         let context = inner.unwrap_or_else(|| outer.clone());
         let count = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3]);
         let considerations: Vec<_> = (0..count).map(|_| self.consideration(&context)).collect();

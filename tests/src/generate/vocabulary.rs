@@ -71,11 +71,11 @@ pub(super) const SHARED: &[Key] = &[
 /// Names, each with the sort of what it stands for.
 pub(super) type Names = &'static [(&'static str, Sort)];
 
-pub(super) const RECORDS: &[&str] = &["foe(who: entity, gap: float(0..4), hp: int(1..3))"];
+pub(super) const RECORDS: &[&str] = &["foe(who: entity, gap: float(0..4), hp: int(1..3), ally: entity)"];
 
 /// Each list's name, its declaration, and what can be read from an element. `route` is a param.
 pub(super) const LISTS: &[(&str, &str, Names)] = &[
-    ("foes", "list(foe, 3)", &[(".who", Entity), (".gap", Float), (".hp", Int)]),
+    ("foes", "list(foe, 3)", &[(".who", Entity), (".gap", Float), (".hp", Int), (".ally", Entity)]),
     ("marks", "list(int, 3)", &[("", Int)]),
     ("odds", "list(float, 2)", &[("", Float)]),
     ("route", "list(vec3, 2)", &[("", Vec3)]),
@@ -167,9 +167,14 @@ pub fn value(sort: Sort, dice: &mut Dice) -> Value {
 pub(super) fn elements(fields: &[(&str, Sort)], dice: &mut Dice) -> Value {
     let most = if matches!(fields, [(_, Float | Vec3)]) { 2 } else { 3 };
     let length = if dice.percent(4) { most + 1 } else { dice.pick(&[0, 1, 2, 2, most, most]) };
+    let has_twins = dice.percent(60);
+    let mut field = |position: usize, sort: Sort| match sort {
+        Entity if position == 0 && has_twins => Value::Entity(Some(1)),
+        _ => value(sort, dice),
+    };
     let mut element = || match fields {
-        [("", sort)] => value(*sort, dice),
-        _ => Value::Many(fields.iter().map(|(_, sort)| value(*sort, dice)).collect()),
+        [("", sort)] => field(0, *sort),
+        _ => Value::Many(fields.iter().enumerate().map(|(position, (_, sort))| field(position, *sort)).collect()),
     };
     Value::Many((0..length).map(|_| element()).collect())
 }

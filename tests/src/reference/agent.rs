@@ -8,6 +8,7 @@ use etho_compiler::syntax::{Expr, Update};
 
 use super::arithmetic::seconds_between;
 use super::behavior::{Behavior, Key, Map};
+use super::element::Element;
 use super::machine::Configuration;
 use super::planner::Pursuit;
 use super::scope::Scope;
@@ -55,7 +56,7 @@ pub(super) struct Progress<'a> {
     pub results: BTreeMap<usize, Status>,
     /// When a `Wait` or `Timeout` is up.
     pub deadline: Option<u64>,
-    /// The period of `Every`, and when it is next due.
+    /// The period of `Every`, and when its statements last ran.
     pub period: (u64, u64),
     /// Whether a `Claim` is using its token.
     pub using: bool,
@@ -71,12 +72,14 @@ pub(super) struct Lasting {
     pub result: Option<Status>,
     /// The draws that each child of `Random` still sits out.
     pub rests: BTreeMap<usize, usize>,
+    /// The children of `Random` that have failed straight away since one was last used.
+    pub failed_at_once: BTreeSet<usize>,
     /// Until when `Cooldown`, or each option, cools down.
     pub cooling: BTreeMap<usize, u64>,
     /// Until when each option, or each action of a planner, is left out for having failed.
     pub failed: BTreeMap<usize, u64>,
     /// The same for the elements of each option with `each`.
-    pub failed_elements: BTreeMap<usize, Vec<(Value, u64)>>,
+    pub failed_elements: BTreeMap<usize, Vec<(Element, u64)>>,
 }
 
 /// How an agent stands with one of its squad's tokens.

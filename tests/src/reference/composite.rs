@@ -121,25 +121,36 @@ impl<'a> Think<'a, '_> {
     }
 
     pub(super) fn tick_random(&mut self, site: &Site<'a>, choices: &'a [Choice], starting: bool) -> Status {
-        if starting {
-            let weights = choices.iter().map(|choice| self.number(choice.weight.as_ref(), 1.0, &site.scope));
-            let positive: Vec<(usize, f32)> = weights.enumerate().filter(|(_, weight)| *weight > 0.0).collect();
-            if positive.is_empty() {
-                return Failure;
-            }
-            let mut rested = positive.clone();
-            rested.retain(|(position, _)| self.lasting(site).rests.get(position).is_none_or(|rest| *rest == 0));
-            if rested.len() < positive.len() {
-                self.reach(format_args!("Random rests {}", if rested.is_empty() { "all" } else { "some" }));
-            }
-            let drawn = self.agent.stream.weighted(if rested.is_empty() { &positive } else { &rested });
-            let rest = choices[drawn].rest.as_ref().map_or(0, |rest| self.count(rest, &site.scope));
-            let rests = &mut self.lasting(site).rests;
-            rests.values_mut().for_each(|rest| *rest = rest.saturating_sub(1));
-            rests.insert(drawn, rest);
-            self.progress(site).child = drawn;
+        if !starting {
+            let drawn = self.progress(site).child;
+            return self.tick_child(site, drawn, &choices[drawn].run);
         }
-        let drawn = self.progress(site).child;
-        self.tick_child(site, drawn, &choices[drawn].run)
+        let weights = choices.iter().map(|choice| self.number(choice.weight.as_ref(), 1.0, &site.scope));
+        let positive: Vec<(usize, f32)> = weights.enumerate().filter(|(_, weight)| *weight > 0.0).collect();
+        if positive.is_empty() {
+            return Failure;
+        }
+        let (mut rested, lasting) = (positive.clone(), self.lasting(site));
+        rested.retain(|(position, _)| lasting.rests.get(position).is_none_or(|rest| *rest == 0));
+        let is_stuck = rested.iter().all(|(position, _)| lasting.failed_at_once.contains(position));
+        if rested.len() < positive.len() {
+            let which = [("all", rested.is_empty()), ("all that do not fail", is_stuck), ("some", true)];
+            self.reach(format_args!("Random rests {}", which.iter().find(|it| it.1).unwrap().0));
+        }
+        let drawn = self.agent.stream.weighted(if is_stuck { &positive } else { &rested });
+        let rest = choices[drawn].rest.as_ref().map_or(0, |rest| self.count(rest, &site.scope));
+        self.progress(site).child = drawn;
+        let status = self.tick_child(site, drawn, &choices[drawn].run);
+
+        // A child that runs is used however it ends.
+        let lasting = self.lasting(site);
+        if status == Failure {
+            lasting.failed_at_once.insert(drawn);
+        } else {
+            lasting.failed_at_once.clear();
+            lasting.rests.values_mut().for_each(|rest| *rest = rest.saturating_sub(1));
+            lasting.rests.insert(drawn, rest);
+        }
+        status
     }
 }

@@ -9,6 +9,7 @@ mod arithmetic;
 mod behavior;
 mod chart;
 mod composite;
+mod element;
 mod expression;
 mod machine;
 mod node;

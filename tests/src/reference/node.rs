@@ -4,7 +4,7 @@ use etho_compiler::model::{Amount, Node};
 use etho_compiler::syntax::Statement;
 
 use super::agent::{Progress, Site, Think};
-use super::arithmetic::microseconds;
+use super::arithmetic::{microseconds, seconds_between};
 use super::behavior::Callee;
 use super::scope::as_call;
 use crate::Status::{self, Failure, Running, Success};
@@ -108,10 +108,12 @@ impl<'a> Think<'a, '_> {
                 if starting {
                     self.progress(site).period = (microseconds(self.number(Some(seconds), 0.0, scope)), self.now);
                 }
-                let (period, due) = self.progress(site).period;
-                if self.now >= due {
-                    self.progress(site).period = (period, self.now.saturating_add(period));
+                let ((period, last), own_dt) = (self.progress(site).period, self.dt);
+                if starting || self.now >= last.saturating_add(period) {
+                    self.progress(site).period = (period, self.now);
+                    self.dt = if starting { own_dt } else { seconds_between(last, self.now) };
                     self.run_all(statements, scope);
+                    self.dt = own_dt;
                 }
                 self.tick_child(site, 0, run)
             }

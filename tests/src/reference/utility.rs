@@ -5,7 +5,8 @@ use etho_compiler::syntax;
 use etho_format::math;
 
 use super::agent::{Site, Think};
-use super::arithmetic::{divide, equal, min};
+use super::arithmetic::{divide, min};
+use super::element::Element;
 use super::node::kind;
 use super::scope::{Meaning, Scope};
 use crate::Status::{self, Failure, Running, Success};
@@ -16,7 +17,7 @@ use crate::Value;
 pub(super) struct Chosen {
     option: usize,
     /// With `each`, the element as it was last seen.
-    element: Option<Value>,
+    element: Option<Element>,
     /// When `min_time` is up.
     settled: u64,
 }
@@ -24,7 +25,7 @@ pub(super) struct Chosen {
 /// An option, or with `each` an option and one element.
 struct Candidate {
     option: usize,
-    element: Option<Value>,
+    element: Option<Element>,
     rank: i32,
     score: f32,
     is_running: bool,
@@ -35,9 +36,6 @@ impl<'a> Think<'a, '_> {
         let candidates = self.candidates(site, utility);
         let margin = self.number(utility.margin.as_ref(), 0.0, &site.scope);
         let running = candidates.iter().find(|candidate| candidate.is_running);
-        if let (Some(chosen), Some(running)) = (&mut self.progress(site).option, running) {
-            chosen.element = running.element.clone();
-        }
         let running = running.filter(|running| running.score > 0.0);
 
         let Some(winner) = self.winner(utility.pick, &candidates, running) else {
@@ -92,10 +90,12 @@ impl<'a> Think<'a, '_> {
         Site { scope: self.option_scope(site, option, &chosen.element), ..self.child(site, chosen.option, &option.run) }
     }
 
-    fn option_scope(&self, site: &Site<'a>, option: &UtilityOption, element: &Option<Value>) -> Scope<'a> {
+    fn option_scope(&self, site: &Site<'a>, option: &UtilityOption, element: &Option<Element>) -> Scope<'a> {
         let (Some(each), Some(element)) = (binding(option), element) else { return site.scope.clone() };
-        site.scope
-            .with(&each.element.text, Meaning::Value(element.clone(), self.declared(self.list(&each.list.text).1)))
+        site.scope.with(
+            &each.element.text,
+            Meaning::Value(element.value.clone(), self.declared(self.list(&each.list.text).1)),
+        )
     }
 
     fn cool_down(&mut self, site: &Site<'a>, utility: &Utility, option: usize, scope: &Scope<'a>) {
@@ -111,32 +111,37 @@ impl<'a> Think<'a, '_> {
         };
         let list = &self.behavior.keys[self.behavior.key(&each.list.text).expect("a list is a key")];
         let (capacity, _) = list.declaration.capacity.expect("it is a list");
-        let entry = (identity(&element).clone(), until);
+        let entry = (element, until);
         let unused = vec![(entry.0.clone(), 0); capacity as usize];
         let failed = self.lasting(site).failed_elements.entry(chosen.option).or_insert(unused);
         *failed.iter_mut().min_by_key(|(_, until)| *until).expect("a list holds something") = entry;
     }
 
     fn candidates(&mut self, site: &Site<'a>, utility: &'a Utility) -> Vec<Candidate> {
-        let chosen = self.progress(site).option.clone();
-        let mut candidates = Vec::new();
+        let (now, mut candidates) = (self.now, Vec::new());
         for (position, option) in utility.options.iter().enumerate() {
-            let elements = match binding(option) {
-                Some(each) => self.list(&each.list.text).0.parts().iter().cloned().map(Some).collect(),
-                None => vec![None],
-            };
+            let list = binding(option).map(|each| self.list(&each.list.text).0);
+            let (mut elements, mut running, mut left_out) = (vec![None], None, Vec::new());
+            let chosen = self.progress(site).option.as_mut().filter(|chosen| chosen.option == position);
+            let is_chosen = chosen.is_some();
+            if let Some(list) = list.as_ref().map(Value::parts) {
+                elements = (0..list.len()).map(|index| Some(Element::at(list, index))).collect();
+                let follow = |element: &mut Element| element.follow(list).inspect(|found| *element = found.clone());
+                let before = chosen.as_ref().and_then(|chosen| chosen.element.clone());
+                running = chosen.and_then(|chosen| follow(chosen.element.as_mut()?));
+                let failed = self.lasting(site).failed_elements.get_mut(&position).into_iter().flatten();
+                left_out.extend(failed.filter(|(_, until)| now < *until).filter_map(|(element, _)| follow(element)));
+                if let Some(fate) = before.and_then(|before| before.among_twins(list)) {
+                    self.reach(format_args!("an element with twins {fate}"));
+                }
+            }
             for element in elements {
-                let is =
-                    |other: &Value| element.as_ref().is_some_and(|element| equal(identity(element), identity(other)));
-                let is_running = chosen
-                    .as_ref()
-                    .is_some_and(|chosen| chosen.option == position && chosen.element.as_ref().is_none_or(is));
-                let now = self.now;
+                let is = |other: &Element| element.as_ref().is_some_and(|element| element.is(other));
+                let is_running = is_chosen && (element.is_none() || running.as_ref().is_some_and(is));
                 let lasting = self.lasting(site);
                 let cooling = lasting.cooling.get(&position).is_some_and(|until| now < *until);
                 let failed = lasting.failed.get(&position).is_some_and(|until| now < *until);
-                let mut failed_elements = lasting.failed_elements.get(&position).into_iter().flatten();
-                let element_failed = failed_elements.any(|(failed, until)| now < *until && is(failed));
+                let element_failed = left_out.iter().any(is);
                 let score = if cooling || failed || element_failed {
                     let reason = if cooling {
                         "cooldown"
@@ -247,9 +252,4 @@ impl<'a> Think<'a, '_> {
 
 fn binding(option: &UtilityOption) -> Option<syntax::Binding> {
     option.each.as_ref().map(|each| syntax::binding(each).unwrap())
-}
-
-/// An element is known by its first field, and a plain value by itself.
-fn identity(element: &Value) -> &Value {
-    if let Value::Many(fields) = element { &fields[0] } else { element }
 }

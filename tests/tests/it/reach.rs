@@ -30,6 +30,7 @@ const CONSTRUCTS: &[(&str, &str)] = &[
     ("the game sets ", "a var inside a call|an out parameter"),
     ("a think for ", "its spawn|the grid|an event|an end or a token|a deadline|an after"),
     ("", "a commit aborts|a statement commits|Random rests some|Random rests all"),
+    ("", "Random rests all that do not fail|an element with twins leaves|an element with twins is followed"),
     ("Cooldown refuses, keyed: ", "true|false"),
     ("", "Claim loses its token|Claim finds no token left|a token is contested|a broadcast is heard"),
     ("transition ", "on an event|on done.state|immediate|after|without a target|to several targets|internal"),
@@ -56,7 +57,12 @@ fn every_construct_is_reached() {
     let mut counts = BTreeMap::<String, usize>::new();
     for seed in 0..PROJECTS {
         let dice = &mut Dice::new(seed);
-        let project = Project::generate(dice);
+        // The rarest rules are those of these two nodes.
+        let project = match seed % 8 {
+            0 => Project::rooted_in("Utility", dice),
+            1 => Project::rooted_in("Machine", dice),
+            _ => Project::generate(dice),
+        };
         let sources = project.sources(Spelling::Ron);
         let behaviors: Vec<_> = project.behaviors().iter().map(|name| Behavior::load(name, &sources)).collect();
         let script = Script::for_crowd(3, 16, dice);

@@ -53,6 +53,12 @@ crate::diagnostic::codes! { DESIGN:
     inputs: {"hp": "float(0..100)"},
     root: Selector([Guard(when: "hp < 50", run: Idle), Guard(when: "hp < 20", run: Wait(1))]),
 )"#;
+    FLEETING_CONDITION: Warning "fleeting-condition",
+        "Something that takes time is kept running only by `got`, which holds for one think.",
+        "A `Guard`, a reactive node and the `when` of an option or goal test their condition at every think, so what \
+         they start on an event is aborted one think later. Test the event once, with a `Check` in a plain `Sequence`, \
+         an option's `needs` or a transition. If the action takes no time, declare it as a command.",
+        r#"(events: ["hit"], actions: ["flinch"], root: Guard(when: "got('hit')", run: Do("flinch")))"#;
     OPTION_NEVER_SCORES: Warning "option-never-scores",
         "A utility option never has a positive score.",
         "Its `when` or `needs` is never true, its weight is never above zero, or one of its considerations is always \
@@ -83,6 +89,18 @@ crate::diagnostic::codes! { DESIGN:
         r#"(
     inputs: {"door_open": "bool"},
     root: Planner(goals: [(name: "enter", want: "door_open")], actions: [(name: "push", effects: ["door_open = false"])]),
+)"#;
+    GOAL_DROPPED_EARLY: Warning "goal-dropped-early",
+        "A goal's `when` must turn false before its `want` can hold.",
+        "A planner drops a goal as soon as its `when` is false. No action leads from a state in which `when` holds \
+         straight to one in which `want` does, so the goal is always dropped on the way. Make `when` hold until the goal \
+         is met, or write it as `needs`, which is tested only as the goal becomes the current one.",
+        r#"(
+    vars: {"hunger": "int(0..100) = 90"},
+    root: Planner(
+        goals: [(name: "eat", when: "hunger > 70", want: "hunger < 10")],
+        actions: [(name: "bite", effects: ["hunger -= 20"])],
+    ),
 )"#;
     ACTION_NEVER_RUNS: Warning "action-never-runs",
         "A planner action is never part of a plan.",

@@ -33,11 +33,15 @@ impl<'a> Walk<'a> {
             self.explained = Some(site);
         }
         self.findings.record(site, Question::Condition, problem);
+        self.note_tested(term, place(when, site));
+        (holds, fails)
+    }
+
+    pub(super) fn note_tested(&mut self, term: TermId, place: Span) {
         if self.tested.len() == REMEMBERED {
             self.tested.pop_front();
         }
-        self.tested.push_back((term, place(when, site)));
-        (holds, fails)
+        self.tested.push_back((term, place));
     }
 
     /// The warning for a condition whose result follows from the declarations alone.

@@ -15,6 +15,7 @@ pub enum Question {
     Reached,
     Condition,
     Needs,
+    Lasts,
     Loops,
     Handled,
     Used,

@@ -55,6 +55,10 @@ impl Knowledge {
         }))
     }
 
+    pub fn all(&self, test: impl Fn(&Case) -> bool) -> bool {
+        self.cases.iter().all(|case| test(case))
+    }
+
     /// Changes each case, dropping those that `change` finds impossible.
     pub fn map(&self, change: impl Fn(Case) -> Option<Case>) -> Self {
         Self::of(self.cases.iter().filter_map(|case| change(Case::clone(case)).map(Rc::new)))

@@ -11,6 +11,7 @@ mod curves;
 mod effects;
 mod entering;
 mod findings;
+mod fleeting;
 mod knowledge;
 mod machines;
 mod planners;
@@ -74,6 +75,7 @@ impl Review {
                 tested: VecDeque::new(),
                 fallbacks: 0,
                 explained: None,
+                fleeting: None,
                 writers: stuck::writers(behavior),
             };
             walk.node(root, &Knowledge::blank(), &Knowledge::blank());
@@ -140,6 +142,8 @@ struct Walk<'a> {
     fallbacks: u32,
     /// The latest place whose condition got a warning, so that what follows from it need not get another.
     explained: Option<Span>,
+    /// The latest condition that was reported for holding only in the think of an event.
+    fleeting: Option<Span>,
     /// By key.
     writers: Vec<stuck::Writer>,
 }

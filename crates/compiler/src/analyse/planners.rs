@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::codes::{ACTION_NEVER_RUNS, UNREACHABLE_GOAL};
+use super::codes::{ACTION_NEVER_RUNS, GOAL_DROPPED_EARLY, UNREACHABLE_GOAL};
 use super::conditions::{SHOWN, place};
 use super::effects::{Domain, MAX_WRITERS};
 use super::findings::{Question, relate};
@@ -23,9 +23,9 @@ impl<'a> Walk<'a> {
         let domain = Domain::new(&mut self.terms, planner);
         let (ready, mut wanted) = (self.ever_ready(id, &domain), Vec::new());
         for goal in &planner.goals {
-            let is_pursued =
-                goal.when.as_ref().is_none_or(|when| self.condition(when, goal.span, known).0.is_possible());
-            if is_pursued && self.goal(id, &domain, &ready, goal) {
+            let applies = goal.when.as_ref().map_or(known.clone(), |when| self.condition(when, goal.span, known).0);
+            self.check_that_it_lasts(goal.span, &applies);
+            if applies.is_possible() && self.goal(id, &domain, &ready, goal) {
                 wanted.push(self.terms.of(&goal.want));
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
             let problem = unreachable(format!("`{text}` is never true"), "correct `want`, or the range of its keys");
             Some(self.with_ranges(problem, want))
         } else {
-            self.idle_writers(domain, want).map(|writers| {
+            self.idle_writers(domain, want, None).map(|writers| {
                 let help = "add an action whose `effects` make it true; what an action's `run` does is not predicted";
                 let problem = unreachable(format!("no action makes `{text}` true"), help);
                 let (ready, stuck): (Vec<_>, Vec<_>) =
@@ -97,12 +97,25 @@ impl<'a> Walk<'a> {
             let problem = unreachable(format!("nothing makes `{text}` true"), help);
             Some(problem.related(place(missing, goal.span), "this starts false"))
         });
+        let problem = problem.or_else(|| self.dropped_early(domain, goal));
         self.findings.record(goal.span, Question::Reached, problem);
         is_open
     }
 
-    /// The actions that assign a key of `want`, if none of them can turn it from false to true.
-    fn idle_writers(&mut self, domain: &Domain<'a>, want: TermId) -> Option<BTreeSet<usize>> {
+    /// The warning for a goal whose `want` no step can make true while its `when` still holds.
+    fn dropped_early(&mut self, domain: &Domain<'a>, goal: &'a Goal) -> Option<Problem> {
+        let written = goal.when.as_ref()?;
+        let (when, want) = (self.terms.of(written), self.terms.of(&goal.want));
+        let can_be_unmet = Knowledge::blank().split(&self.terms, when).0.split(&self.terms, want).1.is_possible();
+        self.idle_writers(domain, want, Some(when)).filter(|_| can_be_unmet)?;
+        let message = format!("goal `{}` is dropped before it is met: its `when` must turn false first", goal.name);
+        let problem = Problem::new(&GOAL_DROPPED_EARLY, place(written, goal.span), message)
+            .related(place(&goal.want, goal.span), "no action makes this true while `when` holds");
+        Some(problem.help("make `when` hold until the goal is met, or write it as `needs`"))
+    }
+
+    /// The actions that assign a key of `want`, if none of them can turn it from false to true where `when` holds.
+    fn idle_writers(&mut self, domain: &Domain<'a>, want: TermId, when: Option<TermId>) -> Option<BTreeSet<usize>> {
         if !self.terms[want].is_small() || self.terms[want].lasts == Lasts::Never {
             return None;
         }
@@ -110,7 +123,8 @@ impl<'a> Walk<'a> {
         for &index in self.terms.keys(want).iter().filter_map(|key| domain.writers.get(key)).flatten() {
             if writers.insert(index) {
                 let effects = &domain.planner.actions[index].effects;
-                if writers.len() > MAX_WRITERS || self.terms.can_make_true(&domain.ready[index], effects, want) {
+                let ready = domain.ready[index].split_optional(&self.terms, when).0;
+                if writers.len() > MAX_WRITERS || self.terms.can_make_true(&ready, effects, want) {
                     return None;
                 }
             }

@@ -67,6 +67,13 @@ impl<'a> Walk<'a> {
         self.ticked[node.id as usize] = true;
         self.findings.record(node.span, Question::Reached, None);
         let answers = self.tick(node, start, &resume.only_if(self.shapes[node.id as usize].may_run));
+        let takes_time = match &node.kind {
+            NodeKind::Wait(seconds) => self.amount(seconds, start).1 > 0.0,
+            kind => matches!(kind, NodeKind::Action(..) | NodeKind::Idle | NodeKind::Machine(_) | NodeKind::Planner(_)),
+        };
+        if takes_time {
+            self.check_that_it_lasts(node.span, resume);
+        }
         let never = [(true, &answers.success), (false, &answers.failure)].into_iter().filter(|it| !it.1.is_possible());
         self.dead.answers.extend(never.map(|(success, _)| (node.id, success)));
         answers

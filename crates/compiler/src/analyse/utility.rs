@@ -46,6 +46,9 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let when = option.when.as_ref().map(|when| self.terms.of(when));
+            if let Some((term, when)) = when.zip(option.when.as_ref()) {
+                self.note_tested(term, super::conditions::place(when, option.span));
+            }
             let resume = known.split_optional(&self.terms, when).0.disturbed(&self.terms);
             // An option may be started afresh while it counts as running, without its `needs`.
             let run = self.node(&option.run, &resume, &resume);

@@ -1,14 +1,14 @@
-//! Sequences and selectors, plain and reactive, and the nodes that choose one child. A selector is lowered as a
+//! Sequences and selectors, plain and reactive, and `If`. A selector is lowered as a
 //! sequence with Success and Failure swapped, both for its children and for itself.
 
-use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
+use etho_format::{Bit, Op, Range};
 
 use super::emit::Emitter;
 use super::layout::NodeLayout;
 use super::node::{Exits, looked_through};
 use super::outcomes::Answers;
 use super::truth::Truth;
-use crate::ir::{Choice, Expr, Node, NodeKind};
+use crate::ir::{Expr, Node, NodeKind};
 
 impl Emitter<'_> {
     /// `Sequence` or `Selector`.
@@ -136,49 +136,6 @@ impl Emitter<'_> {
         match otherwise {
             Some(otherwise) => self.if_any(second, |this| this.tick(otherwise, second, exits)),
             None => self.add(exits.success, second),
-        }
-    }
-
-    pub(super) fn random(&mut self, choices: &[Choice], lanes: Bit, exits: Exits) {
-        let layouts: Vec<_> = choices.iter().map(|choice| self.layout.node(&choice.run)).collect();
-        let rests: Vec<_> = layouts.iter().map(|run| self.layout.cell(run.part, "rest").map(Word::state)).collect();
-        let chosen: Vec<Bit> = layouts.iter().map(|run| self.split(lanes, run.running)).collect();
-        self.if_any(lanes, |this| {
-            let (zero, one) = (this.int(0), this.int(1));
-            this.op(Op::BeginDraw { lanes });
-            for (choice, (source, rest)) in (0..).zip(choices.iter().zip(&rests)) {
-                // A resting child ranks below the others, so that it is drawn only when none of them can be.
-                let rank = rest.map_or(zero, |rest| {
-                    this.probe(ProbeKind::Resting, lanes, [this.probing.node, choice, 0], Some(rest));
-                    let is_resting = this.binary(Binary::IntMin, lanes, rest, one);
-                    this.binary(Binary::IntSubtract, lanes, zero, is_resting)
-                });
-                let weight = this.word(&source.weight, lanes);
-                this.op(Op::Offer { lanes, weight, rank, choice, element: zero });
-            }
-            let [choice, element, weight] = [(); 3].map(|()| this.draft.word());
-            this.op(Op::Draw { lanes, share: zero, choice, element, weight });
-            let is_drawn = this.compare(Compare::IntLess, lanes, choice, zero).negated();
-            this.keep(lanes, is_drawn, exits.failure);
-            for &rest in rests.iter().flatten() {
-                let is_resting = this.is_positive(lanes, rest);
-                this.with(lanes, is_resting, |this, lanes| this.count(rest, lanes, -1));
-            }
-            for (index, source) in choices.iter().enumerate() {
-                let number = this.int(index as i32);
-                let is_this = this.compare(Compare::Same, lanes, choice, number);
-                this.add_where(chosen[index], lanes, is_this);
-                if let Some((draws, rest)) = source.rest.as_ref().zip(rests[index]) {
-                    this.with(lanes, is_this, |this, lanes| {
-                        let draws = this.word(draws, lanes);
-                        let draws = this.binary(Binary::IntMax, lanes, draws, zero);
-                        this.set(rest, lanes, draws);
-                    });
-                }
-            }
-        });
-        for (choice, lanes) in choices.iter().zip(chosen) {
-            self.if_any(lanes, |this| this.tick(&choice.run, lanes, exits));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The nodes that wrap one child and have code of their own.
 
-use etho_format::{Bit, Logic, Op, Word};
+use etho_format::{Binary, Bit, Builtin, Logic, Op, Word};
 
 use super::{emit::Emitter, layout::NodeLayout, node::Exits, timer::Lasting, truth::Truth};
-use crate::ir::{Expr, Node, Statement};
+use crate::ir::{Expr, Node, Statement, Type};
 
 impl Emitter<'_> {
     pub(super) fn guard(&mut self, when: &Expr, run: &Node, lanes: Bit, exits: Exits) {
@@ -148,6 +148,7 @@ impl Emitter<'_> {
         let reached = self.reached(deadline, lanes);
         let is_due = self.or(reached, Truth::not(layout.running));
         self.with(lanes, is_due, |this, lanes| {
+            this.dt = this.layout.cell(layout.part, "last ran").map(|last| this.since_last_run(layout, last, lanes));
             this.op(Op::Deadline {
                 low: Word::state(deadline),
                 high: Word::state(deadline + 1),
@@ -155,8 +156,33 @@ impl Emitter<'_> {
                 seconds: period,
             });
             this.statements(statements, lanes);
+            this.dt = None;
         });
         self.tick(run, lanes, exits);
+    }
+
+    /// The `dt` of an `Every`'s statements. It sets the moment at `last`, when they last ran, to now.
+    fn since_last_run(&mut self, layout: NodeLayout, last: u32, lanes: Bit) -> Word {
+        let since = |this: &mut Self, at, lanes| {
+            this.compute(|to| Op::Since { to, lanes, low: Word::state(at), high: Word::state(at + 1) })
+        };
+        let (dt, never) = (self.builtins(&[Builtin::Dt], lanes)[0], self.int(0));
+        let last_words = [last, last + 1].map(Word::state);
+        self.with(lanes, layout.running, |this, lanes| {
+            let seconds = since(this, last, lanes);
+            this.set(dt, lanes, seconds);
+            // A reload or a save can bring a running `Every` that has not noted the moment. Its deadline tells it.
+            let is_unknown = this.equal(Type::Moment, lanes, &last_words, &[never; 2]);
+            this.with(lanes, is_unknown, |this, lanes| {
+                let late = since(this, this.cell(layout.part, "deadline"), lanes);
+                let period = this.binary(Binary::Max, lanes, Word::state(this.cell(layout.part, "seconds")), never);
+                let seconds = this.binary(Binary::Add, lanes, late, period);
+                this.set(dt, lanes, seconds);
+            });
+        });
+        let now = self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
+        self.set_all(&last_words, lanes, now);
+        dt
     }
 
     pub(super) fn claim(&mut self, layout: NodeLayout, token: u32, run: &Node, lanes: Bit, exits: Exits) {

@@ -25,6 +25,8 @@ pub(super) struct Emitter<'a> {
     pub machine: u32,
     /// The planner whose `start(e)` is the present value rather than the stored one.
     pub starting: Option<u32>,
+    /// What `dt` stands for, in the statements of an `Every`.
+    pub dt: Option<Word>,
     pub locals: HashMap<u32, Binding>,
     pub probing: Probing,
     constants: HashMap<Constant, Word>,
@@ -59,6 +61,7 @@ impl<'a> Emitter<'a> {
             commit: None,
             machine: 0,
             starting: None,
+            dt: None,
             locals: HashMap::new(),
             probing: Probing::default(),
             constants: HashMap::new(),

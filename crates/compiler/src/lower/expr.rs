@@ -78,7 +78,7 @@ impl Emitter<'_> {
             ExprKind::Fold { fold, local, body } => self.total(*fold, *local, body, lanes),
             ExprKind::Now => self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes),
             ExprKind::SelfEntity => self.builtins(&[Builtin::SelfLow, Builtin::SelfHigh], lanes),
-            ExprKind::Dt => self.builtins(&[Builtin::Dt], lanes),
+            ExprKind::Dt => self.dt.map_or_else(|| self.builtins(&[Builtin::Dt], lanes), |dt| vec![dt]),
             ExprKind::Payload(fields) => self.payload(fields, expr.ty, lanes),
             ExprKind::Start { planner, index } => self.start(*planner, *index, lanes),
             ExprKind::Got(_) | ExprKind::InState { .. } | ExprKind::RunAnswer { .. } => self.words(expr, lanes),
@@ -130,7 +130,7 @@ impl Emitter<'_> {
         self.test(|to| Op::Query { to, lanes, site, args })
     }
 
-    fn builtins(&mut self, all: &[Builtin], lanes: Bit) -> Vec<Word> {
+    pub(super) fn builtins(&mut self, all: &[Builtin], lanes: Bit) -> Vec<Word> {
         all.iter().map(|&what| self.compute(|to| Op::Builtin { what, to, lanes })).collect()
     }
 

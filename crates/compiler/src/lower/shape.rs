@@ -92,7 +92,7 @@ pub(super) fn of_transition(transition: &Transition) -> impl Iterator<Item = &Ex
     of_statements(&transition.statements).chain(&transition.when).chain(after)
 }
 
-fn of_statements(statements: &[Statement]) -> impl Iterator<Item = &Expr> {
+pub(super) fn of_statements(statements: &[Statement]) -> impl Iterator<Item = &Expr> {
     use StatementKind::*;
     statements.iter().flat_map(|statement| match &statement.kind {
         Assign { value, .. } => std::slice::from_ref(value),

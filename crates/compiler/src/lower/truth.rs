@@ -175,6 +175,11 @@ impl Emitter<'_> {
         }
     }
 
+    pub(super) fn is_int(&mut self, lanes: Bit, int: Word, value: i32) -> Truth {
+        let value = self.int(value);
+        self.compare(Compare::Same, lanes, int, value)
+    }
+
     /// Whether an int is above zero.
     pub(super) fn is_positive(&mut self, lanes: Bit, int: Word) -> Truth {
         let zero = self.int(0);

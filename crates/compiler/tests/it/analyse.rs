@@ -477,3 +477,38 @@ fn a_warning_points_at_its_cause() {
     let causes: Vec<&str> = found[0].related().iter().map(|cause| &text[cause.location().bytes()]).collect();
     assert_eq!((&text[found[0].location().bytes()], &causes[..]), ("hp < 20", &["hp < 50"][..]));
 }
+
+#[test]
+fn what_takes_time_under_a_condition_that_holds_for_one_think() {
+    let fires = [
+        r#"ReactiveSelector([Guard(when: "got('hit')", run: Do("flee")), Do("fight")])"#,
+        r#"Guard(when: "got('hit') || got('alarm')", run: Sequence([Do("flee"), Wait(1), Do("fight")]))"#,
+        r#"ReactiveSequence([Check("armed && got('hit')"), Wait(1)])"#,
+        r#"ReactiveSelector([Check("!got('hit')"), Do("flee")])"#,
+        r#"Utility(options: [(name: "a", when: "got('hit')", run: Do("flee"))])"#,
+        r#"Planner(goals: [(name: "g", when: "got('hit')", want: "fed")], actions: [(name: "a", effects: ["fed = true"])])"#,
+    ];
+    let misses = [
+        r#"ReactiveSelector([Sequence([Check("got('hit')"), Do("flee")]), Do("fight")])"#,
+        r#"Guard(when: "got('hit')", run: Sequence([Do("shout"), Wait(0)]))"#,
+        r#"Guard(when: "got('hit') || hp < 20", run: Do("flee"))"#,
+        r#"Guard(when: "!got('hit')", run: Do("fight"))"#,
+        r#"If(when: "got('hit')", then: Do("flee"))"#,
+        r#"Utility(options: [(name: "a", needs: "got('hit')", run: Do("flee"))])"#,
+    ];
+    check("fleeting-condition", "root: @", &fires, &misses);
+}
+
+#[test]
+fn goals_that_stop_applying_before_they_are_met() {
+    let frame =
+        r#"root: Planner(goals: [(name: "g", @)], actions: [(name: "a", effects: ["hp += 20", "fed = true"])])"#;
+    let fires = [r#"when: "hp < 30", want: "hp >= 80""#, r#"when: "hp < 30 && armed", want: "hp > 50""#];
+    let misses = [
+        r#"when: "hp < 30", want: "hp >= 40""#,
+        r#"when: "hp < 80", want: "hp >= 80""#,
+        r#"when: "!fed", want: "fed""#,
+        r#"when: "armed", want: "hp >= 80""#,
+    ];
+    check("goal-dropped-early", frame, &fires, &misses);
+}

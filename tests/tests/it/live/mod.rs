@@ -5,6 +5,7 @@ mod edits;
 mod fixes;
 mod frozen;
 mod fuzz;
+mod layouts;
 mod properties;
 mod recordings;
 mod reloads;

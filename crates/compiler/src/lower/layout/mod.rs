@@ -200,8 +200,14 @@ impl Layout {
                 }
             }
             Random(choices) => {
-                for (_, child) in choices.iter().zip(children).filter(|(choice, _)| choice.rest.is_some()) {
-                    self.add_cell(child.part, "rest", Type::Int, Always);
+                let has_rests = choices.iter().any(|choice| choice.rest.is_some());
+                for (choice, child) in choices.iter().zip(children) {
+                    if choice.rest.is_some() {
+                        self.add_cell(child.part, "rest", Type::Int, Always);
+                    }
+                    if has_rests && child.outcomes.possible.has(Answers::FAILURE) {
+                        self.add_cell(child.part, "failed at once", Type::Bool, Always);
+                    }
                 }
             }
             Repeat { times: Some(_), .. } | Retry { times: Some(_), .. } => {
@@ -213,9 +219,12 @@ impl Layout {
                 self.add_cell(part, "succeeded", Type::Bool, Always);
                 self.add_cell(part, "failed", Type::Bool, Always);
             }
-            Every { .. } => {
+            Every { statements, .. } => {
                 self.add_cell(part, "seconds", Type::Float, WhileRunning);
                 self.add_cell(part, "deadline", Type::Moment, WhileRunning);
+                if shape::of_statements(statements).any(|expr| expr.contains(&|kind| matches!(kind, ExprKind::Dt))) {
+                    self.add_cell(part, "last ran", Type::Moment, zero_will_do(layout.running));
+                }
             }
             Claim { token, .. } => {
                 let using = Bit(self.add_cell(part, "using", Type::Bool, Always));
@@ -241,6 +250,12 @@ impl Layout {
         }
         expr.operands().into_iter().for_each(|operand| self.note_texts(operand));
     }
+}
+
+/// The lifetime of a cell that has a meaning while its part runs, and whose code can do with zero in it. A part that
+/// gains such a cell goes on running through a reload, where one that gains a [`Lifetime::WhileRunning`] is aborted.
+pub(super) fn zero_will_do(running: Bit) -> Lifetime {
+    if running == Bit::NONE { Lifetime::WhileRunning } else { Lifetime::While(running) }
 }
 
 /// Whether some seconds are written as a number that counts as zero, so that no deadline need be kept.

@@ -28,16 +28,9 @@ impl Layout {
                 }
                 continue;
             };
-            // The element is kept in words, exactly as the list holds it.
-            let in_words = |ty| if ty == Type::Bool { Type::Int } else { ty };
-            for (position, field) in list.fields.iter().enumerate() {
-                let name = if position == 0 { "element".into() } else { format!("element.{}", field.name) };
-                self.add_cell(part, &name, in_words(field.ty), Lifetime::WhileRunning);
-            }
+            self.add_element(part, &list);
             if retries {
-                self.add_cell(part, "some failed", Type::Bool, Lifetime::Always);
-                self.add_cells(part, "failed", in_words(list.fields[0].ty), list.capacity, Lifetime::Always);
-                self.add_cells(part, "failed until", Type::Moment, list.capacity, Lifetime::Always);
+                self.add_failures(part, &list);
             }
         }
         tracks

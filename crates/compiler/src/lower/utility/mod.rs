@@ -1,6 +1,5 @@
 //! Lowers a utility node: scores all options, decides whether the running one stays, and ticks the choice.
 
-mod element;
 mod score;
 
 use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
@@ -76,17 +75,22 @@ impl Emitter<'_> {
             this.narrow(contested, loses);
             for (entry, &win) in entries.iter().zip(&wins) {
                 let own = this.those(win, entry.running);
-                let is_same = this.is_kept_element(entry, scores.element, own);
-                this.narrow(own, is_same);
+                if let Some(each) = &entry.option.each {
+                    let is_same = this.is_element(each.local, &this.kept_element(entry.part), scores.element, own);
+                    this.narrow(own, is_same);
+                }
                 this.remove(contested, own);
             }
             this.remove(stays, contested);
         });
 
         let changing = self.those(lanes, Truth::not(stays));
-        for (entry, &win) in entries.iter().zip(&wins) {
+        // The winning element is read before any abort can change its list.
+        let mut snapshots = vec![Vec::new(); entries.len()];
+        for ((entry, &win), snapshot) in entries.iter().zip(&wins).zip(&mut snapshots) {
             self.narrow(win, changing);
-            if entry.option.each.is_some() {
+            if let Some(each) = &entry.option.each {
+                self.if_any(win, |this| *snapshot = this.snapshot(each.local, scores.element, win));
                 // A change of element is not a use, so it passes by the option's cooldown.
                 self.abort_where(&entry.option.run, win, true);
             }
@@ -96,12 +100,12 @@ impl Emitter<'_> {
             let all = Range { start: aborts[last.part as usize].start, end: aborts[first.part as usize].end };
             self.run(all, changing, true, self.layout.node(node).running);
         }
-        for (entry, &win) in entries.iter().zip(&wins) {
+        for ((entry, &win), snapshot) in entries.iter().zip(&wins).zip(snapshots) {
             self.span = entry.option.span;
             self.bind_kept_element(entry);
             self.if_any(win, |this| {
                 this.remove(changing, win);
-                this.keep_element(entry, scores.element, win);
+                this.set_all(&this.kept_element(entry.part), win, snapshot);
                 if let Some(each) = &entry.option.each {
                     this.probe_element(this.list_of(each.local), win, scores.element);
                 }
@@ -121,8 +125,7 @@ impl Emitter<'_> {
         self.set(scores.best, lanes, weight);
         self.set(scores.element, lanes, element);
         let won_by = |index| {
-            let index = self.int(index);
-            let is_this = self.compare(Compare::Same, lanes, choice, index);
+            let is_this = self.is_int(lanes, choice, index);
             self.those(lanes, is_this)
         };
         (0..options as i32).map(won_by).collect()
@@ -135,7 +138,9 @@ impl Emitter<'_> {
         self.if_any(failed, |this| {
             this.add(exits.running, failed);
             this.arm(this.lasting(entry.part, "retry"), failed, &utility.retry_after);
-            this.note_failed_element(entry, &utility.retry_after, failed);
+            if let Some(table) = option.each.as_ref().and_then(|each| this.failures(entry.part, each.local)) {
+                this.note_failure(&table, &this.kept_element(entry.part), &utility.retry_after, failed);
+            }
         });
     }
 

@@ -61,17 +61,19 @@ impl Emitter<'_> {
             self.score_candidate(utility, entry, &candidate, scores, lanes, leads);
             return leads;
         };
-        self.forget_old_failures(entry, lanes);
-        let unmatched = self.those(lanes, entry.running);
+        let failures = self.failures(entry.part, each.local);
+        failures.iter().for_each(|table| self.follow_failures(table, lanes));
+        let running = self.those(lanes, entry.running);
+        let present = self.follow_kept_element(entry.part, each.local, running);
+        let (kept, unmatched) = (self.kept_element(entry.part), self.copy(present));
         self.each_element(each.local, lanes, |this, lanes, element| {
-            let running = this.those(lanes, entry.running);
-            let is_same = this.is_kept_element(entry, element, running);
+            let running = this.those(lanes, present);
+            let is_same = this.is_element(each.local, &kept, element, running);
             this.narrow(running, is_same);
             let current = this.split(unmatched, running);
-            this.if_any(current, |this| this.keep_element(entry, element, current));
             this.probe(ProbeKind::OptionRunning, current, [entry.at[0], entry.at[1], 0], None);
             let lanes = this.those(lanes, is_cooling.negated());
-            let is_left_out = this.has_failed(entry, element, lanes);
+            let is_left_out = failures.as_ref().map_or(false.into(), |table| this.has_failed(table, element, lanes));
             let candidate = Candidate { element, is_running: running.into(), is_current: current.into(), is_left_out };
             this.score_candidate(utility, entry, &candidate, scores, lanes, leads);
         });

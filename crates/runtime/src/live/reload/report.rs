@@ -143,7 +143,11 @@ pub(super) struct Tally {
 fn cooldowns(schema: &Schema) -> impl Iterator<Item = (Option<usize>, &Cell)> {
     let own = schema.parts.iter().enumerate().flat_map(|(at, part)| part.cells.iter().map(move |it| (Some(at), it)));
     let all = schema.cells.iter().map(|cell| (None, cell)).chain(own);
-    all.filter(|(_, cell)| matches!(cell.lifetime, Lifetime::While(_)) && cell.ty == Type::Moment && cell.count > 0)
+    all.filter(|(part, cell)| {
+        let running = part.map(|part| schema.parts[part].running);
+        let outlives_its_part = matches!(cell.lifetime, Lifetime::While(armed) if Some(armed) != running);
+        outlives_its_part && cell.ty == Type::Moment && cell.count > 0
+    })
 }
 
 impl Tally {
