@@ -6,7 +6,8 @@ use std::sync::Arc;
 use etho_compiler::ir::{Behavior, Key, NodeKind, Subject};
 use etho_format::Schema;
 use etho_runtime::{
-    self as runtime, Agent, Batch, Crowd, Game, Portrait, Replayed, Row, Senses, Status, TraceEvent, TraceKind, Value,
+    self as runtime, Agent, AgentSnapshot, Batch, Crowd, Game, Replayed, Row, Senses, Status, TraceEvent, TraceKind,
+    Value,
 };
 use etho_scenario::Datum;
 
@@ -37,9 +38,9 @@ pub(crate) struct ThinkRecorder {
 pub(crate) struct RawThink {
     entity: Option<u64>,
     /// The agent as it was about to think.
-    before: Option<Portrait>,
+    before: Option<AgentSnapshot>,
     /// The agent after the think, and its keys with each list's fields one after another.
-    after: Option<(Portrait, Vec<Vec<Datum>>)>,
+    after: Option<(AgentSnapshot, Vec<Vec<Datum>>)>,
     events: Vec<Delivered>,
     calls: Vec<Call>,
     faults: Vec<(String, Option<(String, u32)>)>,
@@ -122,7 +123,7 @@ impl ThinkRecorder {
 impl Game for ThinkRecorder {
     fn sense(&mut self, senses: &mut Senses) {
         if let Some(row) = senses.rows().find(|&row| Some(senses.agent(row)) == self.agent) {
-            (self.raw.before, self.raw.entity) = (Some(senses.portrait(row)), senses.entity(row).get());
+            (self.raw.before, self.raw.entity) = (Some(senses.agent_snapshot(row)), senses.entity(row).get());
         }
     }
 
@@ -177,9 +178,9 @@ impl Game for ThinkRecorder {
             TraceKind::Answered(_) => {
                 self.open.pop();
                 if self.open.is_empty() {
-                    let portrait = event.portrait();
-                    let keys = portrait.keys.iter().map(data).collect();
-                    raw.after = Some((portrait, keys));
+                    let snapshot = event.agent_snapshot();
+                    let keys = snapshot.keys.iter().map(data).collect();
+                    raw.after = Some((snapshot, keys));
                 }
             }
             TraceKind::Saw { depth: 1.., .. } | TraceKind::Element { depth: 1.., .. }
@@ -190,7 +191,7 @@ impl Game for ThinkRecorder {
             _ => {}
         }
         if let Some(inquiry) = event.traced_search() {
-            raw.searches.push((raw.steps.len(), inquiry, event.portrait().keys.iter().map(data).collect()));
+            raw.searches.push((raw.steps.len(), inquiry, event.agent_snapshot().keys.iter().map(data).collect()));
         }
         raw.steps.push(Step { node, kind, value: event.value().map(datum) });
     }
@@ -208,8 +209,8 @@ impl RawThink {
         schema: &Schema,
     ) -> Option<Think> {
         let (before, (after, keys)) = self.before.zip(self.after)?;
-        let subjects = |portrait: &Portrait| -> Vec<Subject> {
-            let mut all: Vec<_> = portrait.running.iter().filter_map(|&part| symbols.subjects[part as usize]).collect();
+        let subjects = |snapshot: &AgentSnapshot| -> Vec<Subject> {
+            let mut all: Vec<_> = snapshot.running.iter().filter_map(|&part| symbols.subjects[part as usize]).collect();
             all.sort_unstable();
             all
         };

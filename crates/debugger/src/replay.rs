@@ -92,7 +92,7 @@ impl TracedReplay {
 
     /// Makes a compilation known. If the replay has been without one of its behaviors, it starts again.
     pub fn add_version(&mut self, version: Arc<Version>) {
-        let was_lacking = self.replay.learn(version.pack());
+        let was_lacking = self.replay.add_override(version.pack());
         self.versions.push(version);
         if was_lacking || self.position == 0 {
             self.restart();

@@ -30,7 +30,7 @@ pub use disassemble::disassemble;
 pub use error::Error;
 pub use float_mode::DefaultFloatMode;
 pub use op::{Access, Builtin, Delivery, Op, Operand, ProbeKind, Table, Update};
-pub use pack::{Behavior, DebugInfo, PACK, Pack, Place};
+pub use pack::{Behavior, DebugInfo, PACK, Pack, SourcePosition};
 pub use planner::{Clause, Effect, PlanAction, PlanGoal, Planner, Term};
 pub use program::{Combine, Consideration, Constant, Curve, Link, MachineCode, Program, Range, Site, StateCode};
 pub use register::{Bit, Word, WordKind};

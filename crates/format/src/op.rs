@@ -286,8 +286,8 @@ pub enum ProbeKind {
     Element,
     /// The key `index` has been given the value. `detail` is the number of the expression on the right.
     Assigned,
-    /// A machine looks for the transitions that the event in hand enables.
-    Heard,
+    /// A machine looks for the transitions that its current event enables.
+    EventTaken,
     TransitionEnabled,
     /// It is polled and enabled, but its targets are active already.
     TransitionHeld,
@@ -299,6 +299,6 @@ pub enum ProbeKind {
 wire_enum!(ProbeKind {
     0 => Ticked, 1 => Succeeded, 2 => Failed, 3 => Running, 4 => Aborted, 5 => Entered, 6 => Exited,
     7 => TransitionTaken, 8 => TransitionRefused, 9 => Considered, 10 => Scored, 11 => Barred, 12 => OptionStarted,
-    13 => Saw, 14 => Timer, 15 => Element, 16 => Assigned, 17 => Heard, 18 => TransitionEnabled, 19 => TransitionHeld,
+    13 => Saw, 14 => Timer, 15 => Element, 16 => Assigned, 17 => EventTaken, 18 => TransitionEnabled, 19 => TransitionHeld,
     20 => OptionRunning, 21 => Resting,
 });

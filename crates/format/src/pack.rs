@@ -41,20 +41,20 @@ impl Behavior {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DebugInfo {
     pub files: Vec<String>,
-    pub parts: Vec<Place>,
-    pub keys: Vec<Place>,
-    pub events: Vec<Place>,
+    pub parts: Vec<SourcePosition>,
+    pub keys: Vec<SourcePosition>,
+    pub events: Vec<SourcePosition>,
     /// Positions in the optimised code, ascending, and where the code from there on comes from.
-    pub lines: Vec<(u32, Place)>,
+    pub lines: Vec<(u32, SourcePosition)>,
     /// Not optimised, and with probes.
     pub plain: Program,
-    pub plain_lines: Vec<(u32, Place)>,
+    pub plain_lines: Vec<(u32, SourcePosition)>,
 }
 wire_struct!(DebugInfo { files, parts, keys, events, lines, plain, plain_lines });
 
 impl DebugInfo {
     /// Where an instruction comes from.
-    pub fn place(&self, plain: bool, position: u32) -> Option<Place> {
+    pub fn place(&self, plain: bool, position: u32) -> Option<SourcePosition> {
         let lines = if plain { &self.plain_lines } else { &self.lines };
         lines[..lines.partition_point(|line| line.0 <= position)].last().map(|line| line.1)
     }
@@ -62,12 +62,12 @@ impl DebugInfo {
 
 /// Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct SourcePosition {
     pub file: u32,
     pub line: u32,
     pub column: u32,
 }
-wire_struct!(Place { file, line, column });
+wire_struct!(SourcePosition { file, line, column });
 
 impl Pack {
     /// Reads and verifies a pack.

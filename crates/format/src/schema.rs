@@ -173,6 +173,13 @@ pub struct Token {
 }
 wire_struct!(Token { name, count, holds, held, asks, since, users });
 
+impl Token {
+    /// `holds`, `held` and `asks`, in the order of saves and hashes.
+    pub fn bits(&self) -> [Bit; 3] {
+        [self.holds, self.held, self.asks]
+    }
+}
+
 /// A node, or a state, option or other piece of one that has state of its own. Saves and reloads match these.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
@@ -236,6 +243,18 @@ pub enum Lifetime {
     While(Bit),
 }
 wire_enum!(Lifetime { 0 => Always, 1 => WhileRunning, 2 => WhileParentRuns, 3 => While(bit) });
+
+impl Lifetime {
+    /// The bit that is set while the cell has a meaning, given the `running` bits of its part and that part's parent.
+    pub fn bit(self, running: Bit, parent: Bit) -> Bit {
+        match self {
+            Self::Always => Bit::ALL,
+            Self::WhileRunning => running,
+            Self::WhileParentRuns => parent,
+            Self::While(bit) => bit,
+        }
+    }
+}
 
 /// A deadline, in two state words, that wakes its agent while `running` is set.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::{Token, wire};
 
 /// How long a game may take to accept a connection, or a pack.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 /// Messages that are read ahead. Beyond these they wait in the game.
 const READ_AHEAD: usize = 256;
 
@@ -37,9 +37,9 @@ impl Client {
     pub fn connect(url: &str) -> Result<Self, String> {
         let (port, token) = parse(url).ok_or("a debug link's URL looks like `etho://127.0.0.1:PORT/TOKEN`")?;
         let connect = || {
-            let mut stream = TcpStream::connect_timeout(&SocketAddr::from((Ipv4Addr::LOCALHOST, port)), PATIENCE)?;
-            stream.set_write_timeout(Some(PATIENCE))?;
-            stream.write_all(&[wire::GREETING, token.as_bytes()].concat())?;
+            let mut stream = TcpStream::connect_timeout(&SocketAddr::from((Ipv4Addr::LOCALHOST, port)), TIMEOUT)?;
+            stream.set_write_timeout(Some(TIMEOUT))?;
+            stream.write_all(&[wire::MAGIC, token.as_bytes()].concat())?;
             let (mut reader, (sender, messages)) = (stream.try_clone()?, sync_channel(READ_AHEAD));
             std::thread::Builder::new().spawn(move || {
                 loop {
@@ -61,17 +61,17 @@ impl Client {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         // After half a message nothing else could be understood.
-        self.stream.write_all(&[&wire::header(wire::PACK, pack), pack].concat()).inspect_err(|_| self.hang_up())
+        self.stream.write_all(&[&wire::header(wire::PACK, pack), pack].concat()).inspect_err(|_| self.disconnect())
     }
 
-    fn hang_up(&self) {
+    fn disconnect(&self) {
         let _ = self.stream.shutdown(Shutdown::Both);
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
-        self.hang_up();
+        self.disconnect();
     }
 }
 
@@ -84,8 +84,8 @@ fn parse(url: &str) -> Option<(u16, &str)> {
 fn read(stream: &mut TcpStream) -> io::Result<Message> {
     let (mut header, mut body) = ([0; wire::HEADER], Vec::new());
     stream.read_exact(&mut header)?;
-    let stranger = || Message::Ended("what answers there is not a debug link".into());
-    let Some((kind @ wire::CHUNK..=wire::GOODBYE, length)) = wire::read_header(header) else { return Ok(stranger()) };
+    let not_a_link = || Message::Ended("what answers there is not a debug link".into());
+    let Some((kind @ wire::CHUNK..=wire::CLOSED, length)) = wire::read_header(header) else { return Ok(not_a_link()) };
     if stream.take(length as u64).read_to_end(&mut body)? < length {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
@@ -93,7 +93,7 @@ fn read(stream: &mut TcpStream) -> io::Result<Message> {
     Ok(match kind {
         wire::RELOADED => Message::Reloaded(text()),
         wire::REFUSED => Message::Refused(text()),
-        wire::GOODBYE => Message::Ended(text()),
+        wire::CLOSED => Message::Ended(text()),
         _ => Message::Chunk(body),
     })
 }

@@ -10,8 +10,8 @@ use crate::Token;
 use crate::wire::{self, HEADER, MOST_BYTES};
 
 /// Connections that have not yet shown a token. A further one displaces the oldest.
-const MOST_CALLERS: usize = 8;
-const OPENING: usize = wire::GREETING.len() + Token::LENGTH;
+const MOST_PENDING: usize = 8;
+const HANDSHAKE: usize = wire::MAGIC.len() + Token::LENGTH;
 
 /// A socket through which one studio at a time can watch one crowd.
 ///
@@ -20,7 +20,7 @@ pub struct Link {
     listener: TcpListener,
     url: String,
     token: Token,
-    callers: VecDeque<Peer>,
+    pending: VecDeque<Peer>,
     studio: Option<Peer>,
 }
 
@@ -30,7 +30,7 @@ impl Link {
         let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, Token::new()?);
         listener.set_nonblocking(true)?;
         let url = format!("{}{}/{token}", wire::SCHEME, listener.local_addr()?);
-        Ok(Self { listener, url, token, callers: VecDeque::new(), studio: None })
+        Ok(Self { listener, url, token, pending: VecDeque::new(), studio: None })
     }
 
     /// What `etho studio --attach` takes. Whoever has it can read the crowd and replace its behaviors.
@@ -46,7 +46,7 @@ impl Link {
     /// Sends the studio what the crowd has done since the last call, and [reloads](Crowd::reload) the crowd if an edit
     /// has come, giving the report of that. Call it between ticks, always with the same crowd.
     pub fn poll(&mut self, crowd: &mut Crowd, game: &mut dyn Game) -> Option<Report> {
-        self.admit(crowd);
+        self.accept(crowd);
         let mut report = None;
         if self.studio.as_mut()?.serve(crowd, game, &mut report).is_err() {
             self.detach(crowd);
@@ -54,41 +54,41 @@ impl Link {
         report
     }
 
-    /// Hangs up on the studio, if there is one, and ends its recording. Call it before dropping a link whose crowd goes on.
+    /// Disconnects the studio, if there is one, and ends its recording. Call it before dropping a link whose crowd goes on.
     pub fn detach(&mut self, crowd: &mut Crowd) {
         if self.studio.take().is_some() {
             crowd.stop_recording();
         }
     }
 
-    fn admit(&mut self, crowd: &mut Crowd) {
-        for (stream, _) in std::iter::from_fn(|| self.listener.accept().ok()).take(MOST_CALLERS) {
-            if self.callers.len() == MOST_CALLERS {
-                self.callers.pop_front();
+    fn accept(&mut self, crowd: &mut Crowd) {
+        for (stream, _) in std::iter::from_fn(|| self.listener.accept().ok()).take(MOST_PENDING) {
+            if self.pending.len() == MOST_PENDING {
+                self.pending.pop_front();
             }
-            self.callers.extend(Peer::new(stream).ok());
+            self.pending.extend(Peer::new(stream).ok());
         }
-        for mut caller in std::mem::take(&mut self.callers) {
-            match caller.receive(OPENING) {
-                Ok(Some(opening)) => self.greet(caller, &opening, crowd),
-                Ok(None) => self.callers.push_back(caller),
+        for mut peer in std::mem::take(&mut self.pending) {
+            match peer.receive(HANDSHAKE) {
+                Ok(Some(handshake)) => self.authenticate(peer, &handshake, crowd),
+                Ok(None) => self.pending.push_back(peer),
                 Err(_) => {}
             }
         }
     }
 
-    fn greet(&mut self, mut caller: Peer, opening: &[u8], crowd: &mut Crowd) {
-        match opening.strip_prefix(wire::GREETING) {
-            None => caller.say_goodbye("the game has another version of the debug link"),
+    fn authenticate(&mut self, mut peer: Peer, handshake: &[u8], crowd: &mut Crowd) {
+        match handshake.strip_prefix(wire::MAGIC) {
+            None => peer.close_with("the game has another version of the debug link"),
             Some(token) if !self.token.is(token) => {
-                caller.say_goodbye("the token is wrong; a game prints a new URL each time that it starts")
+                peer.close_with("the token is wrong; a game prints a new URL each time that it starts")
             }
             Some(_) if self.studio.is_none() && crowd.is_recording() => {
-                caller.say_goodbye("the game is making a recording of its own")
+                peer.close_with("the game is making a recording of its own")
             }
             Some(_) => {
-                if let Some(mut earlier) = self.studio.replace(caller) {
-                    earlier.say_goodbye("another studio has attached");
+                if let Some(mut earlier) = self.studio.replace(peer) {
+                    earlier.close_with("another studio has attached");
                 }
                 crowd.start_recording();
             }
@@ -166,8 +166,8 @@ impl Peer {
         Ok(())
     }
 
-    fn say_goodbye(&mut self, cause: &str) {
+    fn close_with(&mut self, cause: &str) {
         // The connection is dropped whether or not this arrives.
-        let _ = self.send(wire::GOODBYE, cause.as_bytes());
+        let _ = self.send(wire::CLOSED, cause.as_bytes());
     }
 }

@@ -1,7 +1,7 @@
-//! What goes over the socket. The studio opens with [`GREETING`] and the token; after that both sides send messages,
+//! What goes over the socket. The studio opens with [`MAGIC`] and the token; after that both sides send messages,
 //! each a kind, a little-endian 32-bit length and that many bytes.
 
-pub const GREETING: &[u8; 8] = b"ETHOLNK1";
+pub const MAGIC: &[u8; 8] = b"ETHOLNK1";
 pub const SCHEME: &str = "etho://";
 
 /// To the studio: the next piece of the crowd's recording.
@@ -11,7 +11,7 @@ pub const RELOADED: u8 = 2;
 /// To the studio: why a pack was refused.
 pub const REFUSED: u8 = 3;
 /// To the studio: why the link ends.
-pub const GOODBYE: u8 = 4;
+pub const CLOSED: u8 = 4;
 /// To the game: a pack to reload.
 pub const PACK: u8 = 5;
 

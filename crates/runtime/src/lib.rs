@@ -37,7 +37,8 @@ pub use game::{
 };
 pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
 pub use live::{
-    Change, Difference, Fate, Fix, Load, Loaded, Portrait, Replay, ReplayOptions, Replayed, Report, Snapshot, Subject,
+    AgentSnapshot, Change, Difference, Fate, Fix, Load, Loaded, Replay, ReplayOptions, Replayed, Report, Snapshot,
+    Subject,
 };
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};

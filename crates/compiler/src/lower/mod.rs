@@ -128,22 +128,22 @@ fn program(source: &ir::Behavior, root: &ir::Node, layout: &Layout, optimised: b
 struct Places<'a> {
     locate: &'a dyn Fn(Span) -> Place,
     files: Vec<String>,
-    known: HashMap<Span, format::Place>,
+    known: HashMap<Span, format::SourcePosition>,
 }
 
 impl Places<'_> {
-    fn of(&mut self, span: Span) -> format::Place {
+    fn of(&mut self, span: Span) -> format::SourcePosition {
         *self.known.entry(span).or_insert_with(|| {
             let Place { file, line, column } = (self.locate)(span);
             let index = self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
                 self.files.push(file);
                 self.files.len() - 1
             });
-            format::Place { file: index as u32, line, column }
+            format::SourcePosition { file: index as u32, line, column }
         })
     }
 
-    fn of_code(&mut self, spans: &[Span]) -> Vec<(u32, format::Place)> {
+    fn of_code(&mut self, spans: &[Span]) -> Vec<(u32, format::SourcePosition)> {
         let mut lines: Vec<_> = (0..).zip(spans).map(|(position, &span)| (position, self.of(span))).collect();
         lines.dedup_by_key(|line| line.1);
         lines

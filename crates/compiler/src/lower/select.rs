@@ -50,7 +50,7 @@ impl Emitter<'_> {
         let inner_first = |this: &mut Self, selection: &Selection| this.inner_first(selection, 0, Bit::TRASH);
         let hear = |this: &mut Self, selection: &Selection| {
             if selection.any_within[0] {
-                this.probe(ProbeKind::Heard, Bit::GIVEN, [selection.id, 0, 0], None);
+                this.probe(ProbeKind::EventTaken, Bit::GIVEN, [selection.id, 0, 0], None);
             }
             this.inner_first(selection, 0, Bit::TRASH);
         };

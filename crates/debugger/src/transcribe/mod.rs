@@ -25,16 +25,16 @@ pub fn transcribe(
         let mut real = AgentObserver::of_recorded(is_chosen, chosen);
         let Some(replayed) = replay.step(&mut real)? else { break };
         chosen = real.agent;
-        let (Some((agent, entity)), Some(portrait)) = (real.agent, &real.before) else { continue };
+        let (Some((agent, entity)), Some(snapshot)) = (real.agent, &real.before) else { continue };
         let crowd = replay.crowd();
         // Its last think is left out, since the calls of its despawning are mixed in with that.
         let Ok(states) = crowd.active_states(agent) else { break };
-        let before = AgentData::new(portrait, entity, crowd);
+        let before = AgentData::new(snapshot, entity, crowd);
         let replica = match &mut replica {
             Some(replica) => replica,
-            none => none.insert(Replica::spawn(crowd, agent, portrait.seed, &before)?),
+            none => none.insert(Replica::spawn(crowd, agent, snapshot.seed, &before)?),
         };
-        let cause = if portrait.has_thought && replica.script.steps.is_empty() {
+        let cause = if snapshot.has_thought && replica.script.steps.is_empty() {
             Some("it had already thought when the recording began, and a test begins with a new agent".into())
         } else {
             replica.follow(replayed.now, &before, &real, &states)?
@@ -59,7 +59,7 @@ impl Replica {
         let behavior = crowd.behavior(info.name())?;
         let (mut script, mut given) = (Script::new(info.name(), seed), Vec::new());
         let plain = crowd.spawn(behavior, &Spawn::new())?;
-        let defaults = AgentData::new(&crowd.portrait(plain)?, Entity::NONE, &crowd);
+        let defaults = AgentData::new(&crowd.agent_snapshot(plain)?, Entity::NONE, &crowd);
         crowd.despawn(plain, &mut ())?;
         for ((key, value), default) in info.keys().zip(&data.keys).zip(&defaults.keys) {
             if key.role() == Role::Param && !same(value, default) {
@@ -113,7 +113,7 @@ impl Replica {
 
     /// Sets and sends what the replica lacks. Gives the name of any that has no spelling.
     fn catch_up(&mut self, info: BehaviorInfo, wanted: &AgentData, step: &mut Step) -> Result<Option<String>, Error> {
-        let own = AgentData::new(&self.crowd.portrait(self.agent)?, Entity::NONE, &self.crowd);
+        let own = AgentData::new(&self.crowd.agent_snapshot(self.agent)?, Entity::NONE, &self.crowd);
         for ((key, wanted), own) in info.keys().zip(&wanted.keys).zip(&own.keys) {
             if key.role() != Role::Param && !same(wanted, own) {
                 let Some(assignment) = script::assignment(key, wanted, step.now) else {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_runtime::{Agent, Batch, Crowd, Entity, Fault, Game, Portrait, Row, Senses, Status, Text, Value};
+use etho_runtime::{Agent, AgentSnapshot, Batch, Crowd, Entity, Fault, Game, Row, Senses, Status, Text, Value};
 use etho_scenario::Datum;
 
 use super::same;
@@ -16,18 +16,18 @@ fn datum<'a>(value: Value, own: Entity, text_of: impl Fn(Text) -> &'a str) -> Da
     }
 }
 
-/// A [`Portrait`] whose texts are spelt out, so that it needs no crowd.
+/// A [`AgentSnapshot`] whose texts are spelt out, so that it needs no crowd.
 pub struct AgentData {
     pub keys: Vec<Vec<Datum>>,
     pub events: Vec<(String, Vec<Datum>)>,
 }
 
 impl AgentData {
-    pub fn new(portrait: &Portrait, own: Entity, crowd: &Crowd) -> Self {
+    pub fn new(snapshot: &AgentSnapshot, own: Entity, crowd: &Crowd) -> Self {
         let data =
             |values: &Vec<Value>| values.iter().map(|&value| datum(value, own, |text| crowd.text_of(text))).collect();
-        let events = portrait.events.iter().map(|(name, payload)| (name.clone(), data(payload))).collect();
-        Self { keys: portrait.keys.iter().map(data).collect(), events }
+        let events = snapshot.events.iter().map(|(name, payload)| (name.clone(), data(payload))).collect();
+        Self { keys: snapshot.keys.iter().map(data).collect(), events }
     }
 }
 
@@ -45,7 +45,7 @@ pub struct AgentObserver<'a> {
     /// For the replica it answers calls from `answers`. For the recorded agent it fills `answers` in.
     gives_answers: bool,
     /// The agent as it was about to think, if it did.
-    pub before: Option<Portrait>,
+    pub before: Option<AgentSnapshot>,
     /// Each call as a test's `expect` names it, such as `start attack`, with its arguments.
     pub calls: Vec<(String, Vec<Datum>)>,
     pub answers: Answers,
@@ -84,7 +84,7 @@ impl Game for AgentObserver<'_> {
             let thinker = (senses.agent(row), senses.entity(row));
             if self.agent.map_or_else(|| (self.is_chosen)(thinker.0, thinker.1), |(agent, _)| agent == thinker.0) {
                 self.agent.get_or_insert(thinker);
-                self.before = Some(senses.portrait(row));
+                self.before = Some(senses.agent_snapshot(row));
             }
         }
     }

@@ -35,7 +35,7 @@ pub(super) fn check(schema: &Schema) -> Result<(), Error> {
     schema.keys.iter().try_for_each(|key| layout.key(key))?;
     schema.cells.iter().try_for_each(|cell| layout.cell(cell))?;
     for token in &schema.tokens {
-        [token.holds, token.held, token.asks].iter().try_for_each(|bit| layout.claim(Type::Bool, bit.0, 1))?;
+        token.bits().iter().try_for_each(|bit| layout.claim(Type::Bool, bit.0, 1))?;
         layout.claim(Type::Moment, token.since, 1)?;
         require(token.users.iter().all(|&bit| is_state(schema, bit)), "a token's user is out of range")?;
     }

@@ -12,7 +12,7 @@ use super::Crowd;
 use crate::error::error;
 use crate::manifest::Input;
 use crate::order::distinct;
-use crate::store::{Linked, Troop};
+use crate::store::{Archetype, Linked};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Call, Error, Event, Key, List, Manifest, Pack, Text, Type, Variant};
 
@@ -22,14 +22,14 @@ impl Crowd {
         let Some(behavior) = self.pack.find(name) else {
             return Err(unknown("behavior", name, &mut self.pack.behaviors().map(|behavior| behavior.name())));
         };
-        if let Some(troop) = self.troops.iter().find(|troop| troop.linked.schema().name == name) {
-            return Ok(troop.linked.id);
+        if let Some(archetype) = self.archetypes.iter().find(|archetype| archetype.linked.schema().name == name) {
+            return Ok(archetype.linked.id);
         }
-        if self.troops.len() == Agent::BEHAVIORS {
+        if self.archetypes.len() == Agent::BEHAVIORS {
             return Err(error!(Limit, "one crowd can use at most {} behaviors", Agent::BEHAVIORS));
         }
-        let id = BehaviorId(self.troops.len() as u32);
-        self.troops.push(Troop::new(Linked::new(id, behavior.clone(), &mut self.names).into()));
+        let id = BehaviorId(self.archetypes.len() as u32);
+        self.archetypes.push(Archetype::new(Linked::new(id, behavior.clone(), &mut self.names).into()));
         self.record(|_| crate::live::Input::Behavior(name.into()));
         Ok(id)
     }

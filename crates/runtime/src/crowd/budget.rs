@@ -4,7 +4,7 @@ use super::{Crowd, Tick};
 use crate::exec::{self, Context};
 use crate::game::Host;
 use crate::live::Input;
-use crate::store::{LANES, Troop};
+use crate::store::{Archetype, LANES};
 use crate::{Agent, Game};
 
 /// How many agents think between two looks at the game's deadline.
@@ -26,15 +26,15 @@ impl Crowd {
     pub fn tick_until(&mut self, now: u64, game: &mut dyn Game, is_out_of_time: &mut dyn FnMut() -> bool) -> Tick {
         let mut host = Host::new(game);
         let due = self.begin_tick(now, &mut host);
-        self.queue.gather(&mut self.troops, self.kernels.level);
+        self.queue.gather(&mut self.archetypes, self.kernels.level);
         let (allowed, mut thinks) = (due.min(self.budget.unwrap_or(usize::MAX)), 0);
         while thinks < allowed && (thinks == 0 || host.call(|_| is_out_of_time()) == Some(false)) {
             let end = allowed.min(thinks + SLICE);
-            self.queue.admit(&mut self.troops, self.kernels.level, end - thinks);
+            self.queue.admit(&mut self.archetypes, self.kernels.level, end - thinks);
             self.think_admitted(&mut host);
             thinks = end;
         }
-        let tick = Tick { thinks, put_off: self.queue.put_off_the_rest(&mut self.troops), faults: 0 };
+        let tick = Tick { thinks, put_off: self.queue.put_off_the_rest(&mut self.archetypes), faults: 0 };
         let tick = self.end_tick(tick, &mut host);
         host.caught.resume();
         tick
@@ -45,9 +45,9 @@ impl Crowd {
     pub fn tick_without(&mut self, now: u64, game: &mut dyn Game, is_put_off: &dyn Fn(Agent) -> bool) -> Tick {
         let mut host = Host::new(game);
         let due = self.begin_tick(now, &mut host);
-        self.queue.gather(&mut self.troops, self.kernels.level);
-        self.queue.admit_those(&mut self.troops, |agent| !is_put_off(agent));
-        let put_off = self.queue.put_off_the_rest(&mut self.troops);
+        self.queue.gather(&mut self.archetypes, self.kernels.level);
+        self.queue.admit_those(&mut self.archetypes, |agent| !is_put_off(agent));
+        let put_off = self.queue.put_off_the_rest(&mut self.archetypes);
         let tick = Tick { thinks: due - put_off, put_off, faults: 0 };
         self.think_due(&mut host);
         let tick = self.end_tick(tick, &mut host);
@@ -70,7 +70,7 @@ impl Crowd {
         let allowed = due.min(self.budget.unwrap_or(usize::MAX));
         if allowed == due {
             self.queue.put_off.clear();
-            for block in self.troops.iter_mut().flat_map(|troop| &mut troop.blocks) {
+            for block in self.archetypes.iter_mut().flat_map(|archetype| &mut archetype.blocks) {
                 if block.schedule.has_waited {
                     block.due.lanes().for_each(|lane| block.schedule.waited.set(lane, 0));
                     block.schedule.has_waited = block.schedule.waited.0.iter().any(|&ticks| ticks > 0);
@@ -78,17 +78,17 @@ impl Crowd {
             }
             return Tick { thinks: due, put_off: 0, faults: 0 };
         }
-        self.queue.gather(&mut self.troops, self.kernels.level);
-        self.queue.admit(&mut self.troops, self.kernels.level, allowed);
-        Tick { thinks: allowed, put_off: self.queue.put_off_the_rest(&mut self.troops), faults: 0 }
+        self.queue.gather(&mut self.archetypes, self.kernels.level);
+        self.queue.admit(&mut self.archetypes, self.kernels.level, allowed);
+        Tick { thinks: allowed, put_off: self.queue.put_off_the_rest(&mut self.archetypes), faults: 0 }
     }
 
     /// [`Crowd::think_due`] without a look at the blocks in which nobody was admitted.
     fn think_admitted(&mut self, host: &mut Host) {
         let admitted = core::mem::take(&mut self.queue.admitted);
         let parts = self.parts();
-        for &(troop, number) in &admitted {
-            let Troop { linked, blocks, .. } = &mut parts.troops[troop];
+        for &(archetype, number) in &admitted {
+            let Archetype { linked, blocks, .. } = &mut parts.archetypes[archetype];
             let context = Context { world: &parts.world, linked, first: number * LANES };
             exec::think(context, &mut blocks[number], &mut parts.scratch[0], host);
         }

@@ -1,6 +1,6 @@
 //! One number for the whole state of a crowd, in the source's terms.
 
-use etho_format::{Bit, Cell, Lifetime, Type};
+use etho_format::{Bit, Cell, Type};
 
 use super::Crowd;
 use crate::Moment;
@@ -51,16 +51,16 @@ impl Crowd {
     /// hash on every CPU, vector width and thread count. It does not depend on handles, tags or the order of binding.
     pub fn state_hash(&self) -> u64 {
         let mut sum = 0u64;
-        for troop in &self.troops {
+        for archetype in &self.archetypes {
             let mut named = Hasher { state: self.clock.now, names: &self.names };
-            named.string(&troop.linked.schema().name);
-            for block in &troop.blocks {
+            named.string(&archetype.linked.schema().name);
+            for block in &archetype.blocks {
                 for lane in block.alive.lanes() {
                     let mut hasher = Hasher { state: named.state, names: &self.names };
                     self.hash_identity(&mut hasher, block, lane);
-                    hash_schedule(&mut hasher, &troop.linked, block, lane);
-                    hash_keys(&mut hasher, &troop.linked, block, lane);
-                    hash_parts(&mut hasher, &troop.linked, block, lane);
+                    hash_schedule(&mut hasher, &archetype.linked, block, lane);
+                    hash_keys(&mut hasher, &archetype.linked, block, lane);
+                    hash_parts(&mut hasher, &archetype.linked, block, lane);
                     block.searches.summary(lane).for_each(|number| hasher.number(number));
                     sum = sum.wrapping_add(hasher.state);
                 }
@@ -110,7 +110,7 @@ fn hash_keys(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) {
         }
     }
     for token in &linked.schema().tokens {
-        [token.holds, token.held, token.asks].into_iter().for_each(|bit| hasher.number(block.bit(bit).has(lane)));
+        token.bits().into_iter().for_each(|bit| hasher.number(block.bit(bit).has(lane)));
         hasher.number(if block.bit(token.asks).has(lane) { block.wide(token.since, lane) } else { 0 });
     }
 }
@@ -120,12 +120,7 @@ fn hash_parts(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) 
     let is_set = |bit: Bit| block.bit(bit).has(lane);
     let cells = |hasher: &mut Hasher, cells: &[Cell], running: Bit, parent: Bit| {
         for cell in cells {
-            let while_set = match cell.lifetime {
-                Lifetime::Always => Bit::ALL,
-                Lifetime::WhileRunning => running,
-                Lifetime::WhileParentRuns => parent,
-                Lifetime::While(bit) => bit,
-            };
+            let while_set = cell.lifetime.bit(running, parent);
             for index in (0..cell.count).take_while(|_| is_set(while_set)) {
                 hasher.value(cell.ty, block.load(cell.ty, cell.at + index * cell.ty.words(), lane));
             }

@@ -37,7 +37,7 @@ impl RunningAction {
 impl Crowd {
     /// How many agents it has.
     pub fn len(&self) -> usize {
-        self.troops.iter().map(|troop| troop.count).sum()
+        self.archetypes.iter().map(|archetype| archetype.count).sum()
     }
 
     /// Whether it has no agents.
@@ -47,32 +47,32 @@ impl Crowd {
 
     /// Whether the agent is alive.
     pub fn contains(&self, agent: Agent) -> bool {
-        self.troops.get(agent.behavior().0 as usize).is_some_and(|troop| troop.has(agent))
+        self.archetypes.get(agent.behavior().0 as usize).is_some_and(|archetype| archetype.has(agent))
     }
 
     /// Its agents, by behavior and then by index.
     pub fn agents(&self) -> impl Iterator<Item = Agent> {
-        self.troops.iter().flat_map(|troop| {
-            let blocks = troop.blocks.iter().enumerate();
-            blocks.flat_map(move |(number, block)| block.alive.lanes().map(move |lane| troop.agent(number, lane)))
+        self.archetypes.iter().flat_map(|archetype| {
+            let blocks = archetype.blocks.iter().enumerate();
+            blocks.flat_map(move |(number, block)| block.alive.lanes().map(move |lane| archetype.agent(number, lane)))
         })
     }
 
     /// What a behavior declares.
     pub fn info(&self, behavior: BehaviorId) -> Result<BehaviorInfo<'_>, Error> {
-        self.troop(behavior).map(|troop| BehaviorInfo(troop.linked.schema()))
+        self.archetype(behavior).map(|archetype| BehaviorInfo(archetype.linked.schema()))
     }
 
     /// A length for arrays that hold something for each agent of a behavior, at its [`index`](Agent::index).
     pub fn slots(&self, behavior: BehaviorId) -> usize {
-        self.troop(behavior).map_or(0, |troop| troop.slots())
+        self.archetype(behavior).map_or(0, |archetype| archetype.slots())
     }
 
     /// The memory that a behavior's agents hold, their keys included, divided by their number.
     pub fn bytes_per_agent(&self, behavior: BehaviorId) -> f64 {
-        self.troop(behavior).map_or(0.0, |troop| {
-            let bytes: usize = troop.blocks.iter().map(|block| block.bytes()).sum();
-            (bytes + troop.cohorts.capacity()) as f64 / troop.count.max(1) as f64
+        self.archetype(behavior).map_or(0.0, |archetype| {
+            let bytes: usize = archetype.blocks.iter().map(|block| block.bytes()).sum();
+            (bytes + archetype.buckets.capacity()) as f64 / archetype.count.max(1) as f64
         })
     }
 

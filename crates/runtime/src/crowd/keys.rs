@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use etho_format::Role;
 
-use super::{Crowd, post::Overflow};
+use super::{Crowd, messages::Overflow};
 use crate::error::error;
 use crate::live::{Input, Setting};
 use crate::store::LANES;
@@ -49,18 +49,18 @@ impl Crowd {
         values: &[T],
     ) -> Result<(), Error> {
         if self.is_recording() {
-            let linked = &self.troop(behavior)?.linked;
+            let linked = &self.archetype(behavior)?.linked;
             linked.check_column(linked.value_key(key.0)?, values)?;
             self.record_column(behavior, key.0, first, &mut values.iter().map(|&value| value.into()));
         }
-        let troop = self.troops.get_mut(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))?;
-        let linked = &*troop.linked;
+        let archetype = self.archetypes.get_mut(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))?;
+        let linked = &*archetype.linked;
         let key = linked.own_key(linked.value_key(key.0)?)?;
         linked.check_column(key, values)?;
-        let (mut index, mut values) = (first, &values[..values.len().min(troop.slots().saturating_sub(first))]);
+        let (mut index, mut values) = (first, &values[..values.len().min(archetype.slots().saturating_sub(first))]);
         while !values.is_empty() {
             let (here, rest) = values.split_at(values.len().min(LANES - index % LANES));
-            troop.blocks[index / LANES].set_column(linked, self.kernels.level, key, index % LANES, here);
+            archetype.blocks[index / LANES].set_column(linked, self.kernels.level, key, index % LANES, here);
             (index, values) = (index + here.len(), rest);
         }
         Ok(())

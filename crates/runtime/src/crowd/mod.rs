@@ -5,13 +5,13 @@ mod budget;
 mod hash;
 mod inspect;
 mod keys;
-mod post;
+mod messages;
 mod rates;
 mod spawn;
 mod squads;
+mod think_queue;
 mod threads;
 mod tick;
-mod turns;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
@@ -19,12 +19,12 @@ use crate::exec::{Context, Scratch, World};
 use crate::game::FaultTally;
 use crate::live::{RecentLoads, Recorder};
 use crate::plan::{Planning, SearchQueue};
-use crate::store::{Block, LANES, Linked, Names, Squads, Troop};
+use crate::store::{Archetype, Block, LANES, Linked, Names, Squads};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Moment, Pack, Vectors};
 pub(crate) use bind::{check_input, check_signature, unbound};
 pub use inspect::RunningAction;
-pub(crate) use post::Overflow;
+pub(crate) use messages::Overflow;
 pub use spawn::{Param, Spawn};
 pub use threads::Job;
 pub(crate) use tick::LAST_MICROSECOND;
@@ -78,7 +78,7 @@ pub struct Crowd {
     /// What the game has bound.
     pub(crate) bound: Manifest,
     /// By [`BehaviorId`].
-    pub(crate) troops: Vec<Troop>,
+    pub(crate) archetypes: Vec<Archetype>,
     pub(crate) squads: Squads,
     pub(crate) clock: Clock,
     /// `None` unless something has been loaded since the last tick.
@@ -89,17 +89,17 @@ pub struct Crowd {
     pub(crate) planning: Planning,
     pub(crate) recorder: Option<Box<Recorder>>,
     /// Caps that were hit between ticks, to be reported by the next.
-    pub(crate) unreported: Vec<post::Overflow>,
+    pub(crate) unreported: Vec<messages::Overflow>,
 
-    /// One for each thread that has run; the first always exists. These and the lists below are kept for their memory.
+    /// One for each thread that has run; the first always exists. These and the fields below only spare allocations.
     pub(crate) scratch: Vec<Scratch>,
-    office: post::Office,
-    queue: turns::Queue,
-    askers: Vec<squads::Asker>,
+    dispatcher: messages::Dispatcher,
+    queue: think_queue::ThinkQueue,
+    token_requests: Vec<squads::TokenRequest>,
     pub(crate) search_queue: SearchQueue,
 }
 
-/// What has gone by.
+/// The time, and the counts of ticks and spawns so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clock {
     /// The last tick's time, in microseconds.
@@ -119,7 +119,7 @@ impl Clock {
 /// The parts of a crowd that running code needs, borrowed apart.
 pub(crate) struct Parts<'a> {
     pub world: World<'a>,
-    pub troops: &'a mut [Troop],
+    pub archetypes: &'a mut [Archetype],
     pub scratch: &'a mut [Scratch],
 }
 
@@ -138,7 +138,7 @@ impl Crowd {
             kernels: Kernels::new(options.vectors),
             names: Names::new(),
             bound: Manifest::new(),
-            troops: Vec::new(),
+            archetypes: Vec::new(),
             squads: Squads::default(),
             clock: Clock::default(),
             recent_loads: None,
@@ -148,9 +148,9 @@ impl Crowd {
             recorder: None,
             unreported: Vec::new(),
             scratch: alloc::vec![Scratch::default()],
-            office: post::Office::default(),
-            queue: turns::Queue::default(),
-            askers: Vec::new(),
+            dispatcher: messages::Dispatcher::default(),
+            queue: think_queue::ThinkQueue::default(),
+            token_requests: Vec::new(),
             search_queue: SearchQueue::default(),
         }
     }
@@ -184,20 +184,20 @@ impl Crowd {
             squads: &self.squads,
             faults: &self.faults,
         };
-        Parts { world, troops: &mut self.troops, scratch: &mut self.scratch }
+        Parts { world, archetypes: &mut self.archetypes, scratch: &mut self.scratch }
     }
 
     #[inline]
-    pub(crate) fn troop(&self, behavior: BehaviorId) -> Result<&Troop, Error> {
-        self.troops.get(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))
+    pub(crate) fn archetype(&self, behavior: BehaviorId) -> Result<&Archetype, Error> {
+        self.archetypes.get(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))
     }
 
     /// A living agent's behavior, block and lane.
     #[inline]
     pub(crate) fn locate(&self, agent: Agent) -> Result<(&Linked, &Block, usize), Error> {
-        match self.troops.get(agent.behavior().0 as usize) {
-            Some(troop) if troop.has(agent) => {
-                Ok((&troop.linked, &troop.blocks[agent.index() / LANES], agent.index() % LANES))
+        match self.archetypes.get(agent.behavior().0 as usize) {
+            Some(archetype) if archetype.has(agent) => {
+                Ok((&archetype.linked, &archetype.blocks[agent.index() / LANES], agent.index() % LANES))
             }
             _ => Err(Error::stale("agent")),
         }
@@ -205,27 +205,27 @@ impl Crowd {
 
     #[inline]
     pub(crate) fn locate_mut(&mut self, agent: Agent) -> Result<(&Linked, &mut Block, usize), Error> {
-        locate_in(&mut self.troops, agent)
+        locate_in(&mut self.archetypes, agent)
     }
 }
 
 #[inline]
-pub(crate) fn locate_in(troops: &mut [Troop], agent: Agent) -> Result<(&Linked, &mut Block, usize), Error> {
-    match troops.get_mut(agent.behavior().0 as usize) {
-        Some(troop) if troop.has(agent) => {
-            Ok((&troop.linked, &mut troop.blocks[agent.index() / LANES], agent.index() % LANES))
+pub(crate) fn locate_in(archetypes: &mut [Archetype], agent: Agent) -> Result<(&Linked, &mut Block, usize), Error> {
+    match archetypes.get_mut(agent.behavior().0 as usize) {
+        Some(archetype) if archetype.has(agent) => {
+            Ok((&archetype.linked, &mut archetype.blocks[agent.index() / LANES], agent.index() % LANES))
         }
         _ => Err(Error::stale("agent")),
     }
 }
 
-/// Every block of every troop, with what it takes to run it.
+/// Every block of every archetype, with what it takes to run it.
 #[inline]
 pub(crate) fn blocks<'a>(
     world: &'a World<'a>,
-    troops: &'a mut [Troop],
+    archetypes: &'a mut [Archetype],
 ) -> impl Iterator<Item = (Context<'a>, &'a mut Block)> {
-    troops.iter_mut().flat_map(move |Troop { linked, blocks, .. }| {
+    archetypes.iter_mut().flat_map(move |Archetype { linked, blocks, .. }| {
         let linked = &**linked;
         blocks
             .iter_mut()

@@ -13,7 +13,7 @@ impl Crowd {
     pub fn set_think_every(&mut self, agent: Agent, microseconds: Option<u64>) -> Result<(), Error> {
         self.record(|_| Input::ThinkEvery { agent: agent.to_bits(), microseconds });
         let now = self.clock.moment();
-        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         block.schedule.period.set(lane, microseconds.map_or(0, |period| period.saturating_add(1)));
         block.retime(linked, lane, now);
         Ok(())

@@ -7,7 +7,7 @@ use crate::error::error;
 use crate::exec::{self, Context, stream_origin};
 use crate::game::Host;
 use crate::live::Input;
-use crate::store::{LANES, Mask, Troop};
+use crate::store::{Archetype, LANES, Mask};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Entity, Error, Game, Key, List, Value};
 
@@ -105,7 +105,7 @@ impl Crowd {
         spawn: &Spawn,
         params: impl Iterator<Item = (u32, bool, &'v [Value])> + Clone,
     ) -> Result<Agent, Error> {
-        let Troop { linked, is_retired, .. } = self.troop(behavior)?;
+        let Archetype { linked, is_retired, .. } = self.archetype(behavior)?;
         if *is_retired {
             return Err(error!(UnknownName, "the pack no longer has the behavior `{}`", linked.schema().name));
         }
@@ -117,11 +117,11 @@ impl Crowd {
             if is_list { linked.check_list(key, values).map(drop) } else { linked.check_column(key, values) }?;
         }
 
-        let troop = &mut self.troops[behavior.0 as usize];
-        let index = troop.occupy(self.clock.now.wrapping_add(spawn.phase))?;
-        let (agent, serial) = (troop.agent(index / LANES, index % LANES), self.clock.spawns);
+        let archetype = &mut self.archetypes[behavior.0 as usize];
+        let index = archetype.occupy(self.clock.now.wrapping_add(spawn.phase))?;
+        let (agent, serial) = (archetype.agent(index / LANES, index % LANES), self.clock.spawns);
         self.clock.spawns += 1;
-        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         block.reset(linked, lane);
         (block.entity[lane], block.serial[lane]) = (spawn.entity.0, serial);
         block.schedule.grid.set(lane, spawn.phase);
@@ -144,10 +144,10 @@ impl Crowd {
         let mut host = Host::new(game);
         self.abort_agent(agent, &mut host)?;
         // What its exits wrote and broadcast reaches the squad while it is still a member.
-        self.collect_post(Some(agent));
-        self.apply_squad_post();
+        self.collect_messages(Some(agent));
+        self.apply_squad_messages();
         self.remove(agent)?;
-        self.apply_game_post(&mut host);
+        self.apply_game_requests(&mut host);
         self.record(|_| Input::Despawn { agent: agent.to_bits(), journal: host.take_journal() });
         host.caught.resume();
         Ok(())
@@ -155,7 +155,7 @@ impl Crowd {
 
     pub(super) fn abort_agent(&mut self, agent: Agent, host: &mut Host) -> Result<(), Error> {
         let parts = self.parts();
-        let (linked, block, lane) = locate_in(parts.troops, agent)?;
+        let (linked, block, lane) = locate_in(parts.archetypes, agent)?;
         let context = Context { world: &parts.world, linked, first: agent.index() - lane };
         exec::abort(context, block, &mut parts.scratch[0], host, 0, Mask::of(lane));
         Ok(())
@@ -163,7 +163,7 @@ impl Crowd {
 
     pub(super) fn remove(&mut self, agent: Agent) -> Result<(), Error> {
         self.drop_membership(agent)?;
-        self.troops[agent.behavior().0 as usize].vacate(agent.index());
+        self.archetypes[agent.behavior().0 as usize].vacate(agent.index());
         Ok(())
     }
 }

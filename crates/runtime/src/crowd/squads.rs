@@ -9,7 +9,7 @@ use crate::{Agent, Error, Squad};
 
 /// A standing request for a token. They sort in the order in which they are served.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Asker {
+pub(super) struct TokenRequest {
     since: u64,
     serial: u64,
     agent: Agent,
@@ -44,7 +44,7 @@ impl Crowd {
             return Ok(());
         }
         self.drop_membership(agent)?;
-        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         let state = &mut self.squads.all[index as usize];
         block.squad.set(lane, (index + 1, state.members.len() as u32));
         state.members.push(agent);
@@ -71,9 +71,9 @@ impl Crowd {
     }
 
     pub(super) fn drop_membership(&mut self, agent: Agent) -> Result<(), Error> {
-        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         for token in &linked.schema().tokens {
-            [token.holds, token.held, token.asks].into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
+            token.bits().into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
         }
         let (squad, position) = block.squad.get(lane);
         let Some(index) = squad.checked_sub(1) else { return Ok(()) };
@@ -81,7 +81,7 @@ impl Crowd {
         let members = &mut self.squads.all[index as usize].members;
         members.swap_remove(position as usize);
         if let Some(&moved) = members.get(position as usize) {
-            let (_, block, lane) = locate_in(&mut self.troops, moved)?;
+            let (_, block, lane) = locate_in(&mut self.archetypes, moved)?;
             block.squad.set(lane, (squad, position));
         }
         Ok(())
@@ -92,7 +92,7 @@ impl Crowd {
         let squad = &mut self.squads.all[squad as usize];
         let words = *squad.value(key, [0; 3]);
         for &member in &squad.members {
-            if let Ok((linked, block, lane)) = locate_in(&mut self.troops, member)
+            if let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, member)
                 && let Some(key) = linked.key_index(key).map(|index| &linked.schema().keys[index])
                 && key.role == Role::Shared
             {
@@ -104,10 +104,10 @@ impl Crowd {
     /// Gives free tokens to those that have waited longest, and then in order of spawning.
     pub(super) fn hand_out_tokens(&mut self) {
         self.squads.forget_holders();
-        for troop in &mut self.troops {
-            let linked = &*troop.linked;
+        for archetype in &mut self.archetypes {
+            let linked = &*archetype.linked;
             for (index, token) in linked.schema().tokens.iter().enumerate() {
-                for (number, block) in troop.blocks.iter_mut().enumerate() {
+                for (number, block) in archetype.blocks.iter_mut().enumerate() {
                     for lane in ((*block.bit(token.holds) | *block.bit(token.asks)) & block.alive).lanes() {
                         let holds = block.bit(token.holds).has(lane);
                         match block.squad.get(lane).0.checked_sub(1) {
@@ -115,7 +115,7 @@ impl Crowd {
                             Some(squad) => {
                                 let agent = Agent::new(linked.id, number * LANES + lane, block.generation[lane]);
                                 let (since, serial) = (block.wide(token.since, lane), block.serial[lane]);
-                                self.askers.push(Asker { since, serial, agent, token: index, squad });
+                                self.token_requests.push(TokenRequest { since, serial, agent, token: index, squad });
                             }
                             None if !holds && token.count > 0 => grant(block, token, lane),
                             None => {}
@@ -126,19 +126,20 @@ impl Crowd {
             }
         }
         // Most requests are for tokens that are all taken, and need not be sorted.
-        let is_free = |squads: &crate::store::Squads, linked: &crate::store::Linked, asker: &Asker| {
-            squads.all[asker.squad as usize].held(linked.token_numbers[asker.token])
-                < linked.schema().tokens[asker.token].count
+        let is_free = |squads: &crate::store::Squads, linked: &crate::store::Linked, request: &TokenRequest| {
+            squads.all[request.squad as usize].held(linked.token_numbers[request.token])
+                < linked.schema().tokens[request.token].count
         };
-        self.askers
-            .retain(|asker| is_free(&self.squads, &self.troops[asker.agent.behavior().0 as usize].linked, asker));
-        crate::order::sort(&mut self.askers);
-        for asker in self.askers.drain(..) {
-            if let Ok((linked, block, lane)) = locate_in(&mut self.troops, asker.agent)
-                && is_free(&self.squads, linked, &asker)
+        self.token_requests.retain(|request| {
+            is_free(&self.squads, &self.archetypes[request.agent.behavior().0 as usize].linked, request)
+        });
+        crate::order::sort(&mut self.token_requests);
+        for request in self.token_requests.drain(..) {
+            if let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, request.agent)
+                && is_free(&self.squads, linked, &request)
             {
-                self.squads.count_holder(asker.squad, linked.token_numbers[asker.token]);
-                grant(block, &linked.schema().tokens[asker.token], lane);
+                self.squads.count_holder(request.squad, linked.token_numbers[request.token]);
+                grant(block, &linked.schema().tokens[request.token], lane);
             }
         }
     }

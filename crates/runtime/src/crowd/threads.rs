@@ -15,8 +15,8 @@ pub struct Job<'a> {
     blocks: Vec<(Context<'a>, &'a mut Block)>,
     game: &'a mut (dyn Game + Send),
     scratch: &'a mut Scratch,
-    /// Takes its panic and its journal.
-    left: &'a mut (Caught, Vec<u8>),
+    /// Where it leaves a callback's panic, and its part of the recording's journal.
+    output: &'a mut (Caught, Vec<u8>),
 }
 
 impl Job<'_> {
@@ -24,7 +24,7 @@ impl Job<'_> {
     pub fn run(self) {
         let mut host = Host::new(self.game);
         self.blocks.into_iter().for_each(|(context, block)| exec::think(context, block, self.scratch, &mut host));
-        *self.left = (host.caught, host.journal);
+        *self.output = (host.caught, host.journal);
     }
 }
 
@@ -50,14 +50,14 @@ impl Crowd {
             self.scratch.resize_with(games.len(), Scratch::default);
         }
 
-        let mut left: Vec<(Caught, Vec<u8>)> = games.iter().map(|_| Default::default()).collect();
+        let mut outputs: Vec<(Caught, Vec<u8>)> = games.iter().map(|_| Default::default()).collect();
         let parts = self.parts();
-        let workers = games.iter_mut().zip(parts.scratch).zip(&mut left);
+        let workers = games.iter_mut().zip(parts.scratch).zip(&mut outputs);
         let mut jobs: Vec<_> =
-            workers.map(|((game, scratch), left)| Job { blocks: Vec::new(), game, scratch, left }).collect();
+            workers.map(|((game, scratch), output)| Job { blocks: Vec::new(), game, scratch, output }).collect();
         // Neighbouring blocks stay together, so that a block tends to meet the same core's cache again.
         let (mut before, shares) = (0, jobs.len());
-        for (context, block) in blocks(&parts.world, parts.troops) {
+        for (context, block) in blocks(&parts.world, parts.archetypes) {
             let thinkers = block.due.count(block.width);
             if thinkers > 0 {
                 let middle = (before + thinkers / 2) as u64;
@@ -70,10 +70,10 @@ impl Crowd {
 
         let mut host = Host::new(&mut games[0]);
         host.caught = first_caught;
-        left.iter_mut().for_each(|(_, journal)| host.journal.append(journal));
+        outputs.iter_mut().for_each(|(_, journal)| host.journal.append(journal));
         self.think_due(&mut host);
         let tick = self.end_tick(tick, &mut host);
-        core::iter::once(host.caught).chain(left.into_iter().map(|left| left.0)).for_each(Caught::resume);
+        core::iter::once(host.caught).chain(outputs.into_iter().map(|output| output.0)).for_each(Caught::resume);
         tick
     }
 
@@ -81,12 +81,12 @@ impl Crowd {
     #[cfg(feature = "rayon")]
     pub fn tick_on_rayon<G: Game + Send>(&mut self, now: u64, games: &mut [G]) -> Tick {
         self.tick_in_jobs(now, games, |jobs| {
-            let crew = Crew::of(jobs.len());
+            let counter = JobCounter::of(jobs.len());
             rayon::in_place_scope(|scope| {
                 let mut jobs = jobs.into_iter();
                 let own = jobs.next();
-                jobs.for_each(|job| scope.spawn(|_| crew.work(job)));
-                own.into_iter().for_each(|job| crew.work(job));
+                jobs.for_each(|job| scope.spawn(|_| counter.work(job)));
+                own.into_iter().for_each(|job| counter.work(job));
             });
         })
     }
@@ -97,13 +97,13 @@ impl Crowd {
 /// rayon lets an idle thread sleep after some microseconds. Waking it can take a quarter of a short tick, and makes it
 /// late, so that next time the other thread is the one to fall asleep.
 #[cfg(feature = "rayon")]
-struct Crew {
+struct JobCounter {
     not_begun: AtomicUsize,
     not_done: AtomicUsize,
 }
 
 #[cfg(feature = "rayon")]
-impl Crew {
+impl JobCounter {
     /// About a tenth of a millisecond on x86-64. After that a sleep costs little in proportion.
     const SPINS: u32 = 4096;
 

@@ -47,8 +47,11 @@ impl Crowd {
             self.report_overflows(host);
         }
         let mut due = 0;
-        for troop in &mut self.troops {
-            troop.blocks.iter_mut().for_each(|block| due += block.find_due(self.kernels.level, self.clock.moment()));
+        for archetype in &mut self.archetypes {
+            archetype
+                .blocks
+                .iter_mut()
+                .for_each(|block| due += block.find_due(self.kernels.level, self.clock.moment()));
         }
         due
     }
@@ -56,7 +59,7 @@ impl Crowd {
     #[inline]
     pub(super) fn think_due(&mut self, host: &mut Host) {
         let parts = self.parts();
-        blocks(&parts.world, parts.troops)
+        blocks(&parts.world, parts.archetypes)
             .for_each(|(context, block)| exec::think(context, block, &mut parts.scratch[0], host));
     }
 
@@ -65,13 +68,17 @@ impl Crowd {
         if self.planning.per_tick > 0 {
             self.work_on_searches(host);
         }
-        if self.troops.iter().any(|troop| troop.blocks.iter().any(|block| !block.outbox.letters.is_empty())) {
-            self.deliver_post(host);
+        if self
+            .archetypes
+            .iter()
+            .any(|archetype| archetype.blocks.iter().any(|block| !block.outbox.messages.is_empty()))
+        {
+            self.deliver_messages(host);
         }
         if !self.unreported.is_empty() {
             self.report_overflows(host);
         }
-        if self.troops.iter().any(|troop| !troop.linked.schema().tokens.is_empty()) {
+        if self.archetypes.iter().any(|archetype| !archetype.linked.schema().tokens.is_empty()) {
             self.hand_out_tokens();
         }
         self.clock.ticks += 1;

@@ -129,7 +129,7 @@ impl Exec<'_, '_> {
                 _ => (0, None),
             };
             let kind = match what {
-                ProbeKind::Heard => self.heard(lane),
+                ProbeKind::EventTaken => self.event_taken(lane),
                 _ => TraceKind::probed(what, index, detail, bits),
             };
             self.trace(lane, node, kind, Origin::Probe(position, value));
@@ -137,8 +137,8 @@ impl Exec<'_, '_> {
     }
 
     /// After the declared events come the machine's `done.state` events.
-    fn heard(&self, lane: usize) -> TraceKind {
-        let event = self.scratch.events.in_hand(lane, 0).unwrap_or(0);
+    fn event_taken(&self, lane: usize) -> TraceKind {
+        let event = self.scratch.events.current(lane, 0).unwrap_or(0);
         let declared = self.context.linked.schema().events.len() as u32;
         event.checked_sub(declared).map_or(TraceKind::Heard { event }, |state| TraceKind::HeardDone { state })
     }

@@ -68,9 +68,9 @@ impl Exec<'_, '_> {
     pub(super) fn run(&mut self, range: Range) {
         let level = self.context.world.kernels.level;
         if !crate::IS_SMALL && self.block.width == 1 {
-            dispatch!(level, simd => self.steer::<_, 1>(simd, range));
+            dispatch!(level, simd => self.run_instructions::<_, 1>(simd, range));
         } else {
-            dispatch!(level, simd => self.steer::<_, GROUPS>(simd, range));
+            dispatch!(level, simd => self.run_instructions::<_, GROUPS>(simd, range));
         }
     }
 
@@ -113,7 +113,7 @@ impl Exec<'_, '_> {
     }
 
     #[inline(always)]
-    fn steer<S: Simd, const W: usize>(&mut self, simd: S, range: Range) {
+    fn run_instructions<S: Simd, const W: usize>(&mut self, simd: S, range: Range) {
         let program = self.code.program;
         let code = program.code.get(..range.end as usize).unwrap_or_default();
         let mut next = range.start;

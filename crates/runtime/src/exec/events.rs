@@ -6,7 +6,7 @@ use etho_format::{Bit, Delivery, Word, limits};
 
 use super::Exec;
 use crate::live::FixesMet;
-use crate::store::{Content, LANES, Mask};
+use crate::store::{LANES, Mask, MessageBody};
 use crate::{Event, Fix};
 
 /// `got` looks through this many delivered events. For more, the think first notes which declared events are there.
@@ -16,16 +16,16 @@ const FORMER_RAISED_EVENTS: u32 = 64;
 
 /// Where one lane's events are in the pool.
 #[derive(Clone, Copy, Debug, Default)]
-struct Places {
+struct LaneEvents {
     /// Those being delivered lie side by side. If they are more than [`SCANNED_EVENTS`], a bit for each declared event
     /// follows them.
     first_delivered: usize,
     delivered: usize,
-    /// Raised ones are linked: the word before each is the place of the next.
+    /// Raised ones are linked: the word before each is the position of the next.
     first_raised: usize,
     last_raised: usize,
     raised: u32,
-    in_hand: usize,
+    current: usize,
 }
 
 #[derive(Debug, Default)]
@@ -35,7 +35,7 @@ pub(super) struct Events {
     words: usize,
     /// Where the delivered events end.
     delivered_end: usize,
-    places: Vec<Places>,
+    lanes: Vec<LaneEvents>,
     pub delivered: Mask,
     pub raised: Mask,
     /// The lanes that have raised too many.
@@ -48,7 +48,7 @@ impl Events {
     fn prepare(&mut self, event_words: usize) {
         // A `done.state` event takes a word even where none is declared.
         self.words = event_words.max(1);
-        self.places.resize(LANES, Places::default());
+        self.lanes.resize(LANES, LaneEvents::default());
     }
 
     pub fn forget_delivered(&mut self) {
@@ -58,53 +58,53 @@ impl Events {
 
     /// A word of the event that a machine is handling.
     #[inline]
-    pub fn in_hand(&self, lane: usize, word: u32) -> Option<u32> {
-        let first = self.places.get(lane).filter(|_| (word as usize) < self.words)?.in_hand;
+    pub fn current(&self, lane: usize, word: u32) -> Option<u32> {
+        let first = self.lanes.get(lane).filter(|_| (word as usize) < self.words)?.current;
         self.pool.get(first + word as usize).copied()
     }
 
-    /// Takes in hand each lane's delivered event number `round`, and returns the lanes that have one.
+    /// Makes each lane's delivered event number `round` its current one, and returns the lanes that have one.
     pub fn take_delivered(&mut self, lanes: Mask, round: usize) -> Mask {
         let mut having = Mask::NONE;
         for lane in (lanes & self.delivered).lanes() {
-            let places = &mut self.places[lane];
-            places.in_hand = places.first_delivered + round * self.words;
-            having.set(lane, round < places.delivered);
+            let own = &mut self.lanes[lane];
+            own.current = own.first_delivered + round * self.words;
+            having.set(lane, round < own.delivered);
         }
         having
     }
 
-    /// Takes in hand each lane's oldest raised event.
+    /// Makes each lane's oldest raised event its current one.
     pub fn take_raised(&mut self, lanes: Mask) {
         for lane in (lanes & self.raised).lanes() {
-            let places = &mut self.places[lane];
-            places.in_hand = places.first_raised;
-            places.first_raised = self.pool[places.in_hand - 1] as usize;
-            places.raised -= 1;
-            self.raised.set(lane, places.raised > 0);
+            let own = &mut self.lanes[lane];
+            own.current = own.first_raised;
+            own.first_raised = self.pool[own.current - 1] as usize;
+            own.raised -= 1;
+            self.raised.set(lane, own.raised > 0);
         }
     }
 
     /// Adds a raised event and returns the zeroed room for its payload, unless too many wait.
     pub fn raise(&mut self, event_words: usize, lane: usize, event: u32, fixes: &mut FixesMet) -> Option<&mut [u32]> {
         self.prepare(event_words);
-        let (places, place) = (&mut self.places[lane], self.pool.len() + 1);
+        let (own, position) = (&mut self.lanes[lane], self.pool.len() + 1);
         if !self.raised.has(lane) {
-            (places.raised, places.first_raised) = (0, place);
-        } else if places.raised < limits::RAISED_EVENTS {
-            self.pool[places.last_raised - 1] = place as u32;
+            (own.raised, own.first_raised) = (0, position);
+        } else if own.raised < limits::RAISED_EVENTS {
+            self.pool[own.last_raised - 1] = position as u32;
         } else {
             self.overflowed.set(lane, true);
             return None;
         }
-        (places.raised, places.last_raised) = (places.raised + 1, place);
-        if places.raised > FORMER_RAISED_EVENTS {
+        (own.raised, own.last_raised) = (own.raised + 1, position);
+        if own.raised > FORMER_RAISED_EVENTS {
             fixes.note(Fix::RaisedEvents, lane);
         }
         self.raised.set(lane, true);
-        self.pool.resize(place + self.words, 0);
-        self.pool[place] = event;
-        Some(&mut self.pool[place + 1..])
+        self.pool.resize(position + self.words, 0);
+        self.pool[position] = event;
+        Some(&mut self.pool[position + 1..])
     }
 
     pub fn drop_raised(&mut self, lanes: Mask) {
@@ -121,13 +121,13 @@ impl Exec<'_, '_> {
     pub(super) fn deliver(&mut self, lanes: &Mask) {
         let (linked, events) = (self.context.linked, &mut self.scratch.events);
         events.prepare(linked.event_words);
-        events.delivered = *lanes & self.block.mail;
+        events.delivered = *lanes & self.block.has_events;
         for lane in events.delivered.lanes() {
-            let places = &mut events.places[lane];
-            (places.first_delivered, places.delivered) = (events.pool.len(), self.block.queued.get(lane) as usize);
+            let own = &mut events.lanes[lane];
+            (own.first_delivered, own.delivered) = (events.pool.len(), self.block.queued.get(lane) as usize);
             let waiting = self.block.waiting(linked, lane);
             events.pool.extend_from_slice(waiting);
-            if places.delivered > SCANNED_EVENTS {
+            if own.delivered > SCANNED_EVENTS {
                 let bits = events.pool.len();
                 events.pool.resize(bits + linked.schema().events.len().div_ceil(32), 0);
                 for &event in waiting.iter().step_by(events.words) {
@@ -140,7 +140,7 @@ impl Exec<'_, '_> {
             self.block.clear_queue(lane);
         }
         events.delivered_end = events.pool.len();
-        self.block.mail -= *lanes;
+        self.block.has_events -= *lanes;
     }
 
     pub(super) fn got(&self, lanes: Bit, event: u32) -> Mask {
@@ -154,7 +154,7 @@ impl Exec<'_, '_> {
     pub fn has_got(&self, lane: usize, event: u32) -> bool {
         let events = &self.scratch.events;
         events.delivered.has(lane) && {
-            let Places { first_delivered, delivered, .. } = events.places[lane];
+            let LaneEvents { first_delivered, delivered, .. } = events.lanes[lane];
             if delivered > SCANNED_EVENTS {
                 let bits = events.pool.get(first_delivered + delivered * events.words + event as usize / 32);
                 return bits.is_some_and(|bits| bits >> (event % 32) & 1 != 0);
@@ -188,8 +188,8 @@ impl Exec<'_, '_> {
         }
         self.scratch.payload = payload;
         if refused.any() {
-            let (number, place) = (linked.event_numbers[event as usize], self.source_of(position));
-            refused.lanes().for_each(|lane| self.context.refuse_event(self.block, lane, number, place, self.host));
+            let (number, position) = (linked.event_numbers[event as usize], self.source_of(position));
+            refused.lanes().for_each(|lane| self.context.refuse_event(self.block, lane, number, position, self.host));
         }
     }
 
@@ -198,7 +198,7 @@ impl Exec<'_, '_> {
         if self.block.squad.get(lane).0 != 0 {
             let linked = self.context.linked;
             let payload = self.block.outbox.hold(linked.values(&linked.schema().events[event].params, payload));
-            self.tell_squad(lane, Content::Broadcast { event: Event(linked.event_numbers[event]), payload });
+            self.queue_for_squad(lane, MessageBody::Broadcast { event: Event(linked.event_numbers[event]), payload });
         }
     }
 }

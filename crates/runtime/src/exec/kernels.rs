@@ -50,7 +50,7 @@ impl<'a> Active<'a> {
     }
 }
 
-/// On its own so that the compiler knows `to` to be apart from the inputs.
+/// A function of its own, so that the Rust compiler knows that `to` does not alias the inputs.
 #[cfg_attr(not(etho_small), inline(always))]
 fn map_group<const N: usize>(to: &mut [u32; 64], inputs: [&[u32; 64]; N], op: impl Fn([u32; N]) -> u32) {
     for lane in 0..64 {
@@ -88,7 +88,7 @@ pub(super) fn binary(op: Binary, active: Active, to: &mut [Chunk], a: Source, b:
     ));
 }
 
-/// For operators that have no vector form.
+/// Applies an operator that has no vector form, lane by lane.
 #[inline(never)]
 fn lane_by_lane(active: Active, to: &mut [Chunk], op: &dyn Fn(usize) -> u32) {
     active.lanes.lanes().for_each(|lane| to[lane / 64].0[lane % 64] = op(lane));

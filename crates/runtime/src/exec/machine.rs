@@ -2,12 +2,12 @@
 
 use etho_format::{self as format, Bit, MachineCode, Range, limits};
 
-use super::{Exec, effort};
+use super::{Exec, work};
 use crate::FaultKind;
 use crate::store::Mask;
 
 /// A machine's tick in progress.
-pub(super) struct Turn<'a> {
+pub(super) struct MachineTick<'a> {
     pub machine: &'a format::Machine,
     pub code: &'a MachineCode,
     pub has_regions: bool,
@@ -15,7 +15,7 @@ pub(super) struct Turn<'a> {
     pub lanes: Mask,
     /// The sets that take the lanes where it ends, with Success and with Failure.
     pub exits: [Bit; 2],
-    /// Of its instruction, for faults.
+    /// The position of the machine's instruction, for the source line of a fault.
     position: u32,
 }
 
@@ -23,46 +23,52 @@ impl Exec<'_, '_> {
     pub(super) fn machine(&mut self, index: u32, lanes: Bit, exits: [Bit; 2], position: u32) {
         let (linked, all) = (self.context.linked, self.lanes(lanes));
         let (machine, code) = (&linked.schema().machines[index as usize], &self.code.program.machines[index as usize]);
-        let turn =
-            &mut Turn { machine, code, has_regions: linked.has_regions[index as usize], lanes: all, exits, position };
+        let tick = &mut MachineTick {
+            machine,
+            code,
+            has_regions: linked.has_regions[index as usize],
+            lanes: all,
+            exits,
+            position,
+        };
         self.scratch.events.machine = Some(index);
-        self.scratch.effort.reset();
+        self.scratch.work.reset();
 
         let starting = all - *self.block.bit(machine.states[0].active);
         if starting.any() {
-            self.start_machine(turn, starting);
-            self.settle(turn, starting);
+            self.start_machine(tick, starting);
+            self.settle(tick, starting);
         }
         if self.scratch.events.delivered.any() {
             let mut listening = if machine.nested { all - starting } else { all };
             for round in 0.. {
-                listening = self.scratch.events.take_delivered(listening & turn.lanes, round);
+                listening = self.scratch.events.take_delivered(listening & tick.lanes, round);
                 if !listening.any() {
                     break;
                 }
                 self.select(code.on_event, &listening);
-                self.take_enabled(turn, false);
-                self.settle(turn, listening);
+                self.take_enabled(tick, false);
+                self.settle(tick, listening);
             }
         }
-        self.select(code.polled, &{ turn.lanes });
-        self.take_enabled(turn, true);
-        self.settle(turn, turn.lanes);
+        self.select(code.polled, &{ tick.lanes });
+        self.take_enabled(tick, true);
+        self.settle(tick, tick.lanes);
 
         self.scratch.events.machine = None;
-        if let Some(spent) = self.scratch.effort.spent {
+        if let Some(spent) = self.scratch.work.spent {
             self.fault_at(spent & all, FaultKind::TooMuchWork, position);
         }
         if self.scratch.events.raised.any() {
             // Only damaged code raises events for lanes that are not settling. They must not outlive their pool.
             self.scratch.events.drop_raised(Mask::ALL);
         }
-        *self.block.bit_mut(lanes) = turn.lanes;
+        *self.block.bit_mut(lanes) = tick.lanes;
     }
 
     fn select(&mut self, selection: Range, lanes: &Mask) {
         self.scratch.machine.forget_enabled();
-        match self.scratch.effort.spent {
+        match self.scratch.work.spent {
             None => self.handle(selection, lanes),
             Some(spent) => self.handle(selection, &(*lanes - spent)),
         }
@@ -70,19 +76,19 @@ impl Exec<'_, '_> {
 
     /// Takes immediate transitions and raised events until none is left. Lanes drop out as they settle, so those that
     /// remain have all taken the same number of steps.
-    fn settle(&mut self, turn: &mut Turn, all: Mask) {
-        if turn.code.immediate.is_empty() && !self.scratch.events.raised.any() {
+    fn settle(&mut self, tick: &mut MachineTick, all: Mask) {
+        if tick.code.immediate.is_empty() && !self.scratch.events.raised.any() {
             return;
         }
         let mut lanes = all;
         for step in 0.. {
-            lanes &= turn.lanes;
+            lanes &= tick.lanes;
             let overflowed = lanes & self.scratch.events.overflowed;
             if overflowed.any() {
-                self.fault_at(overflowed, FaultKind::TooManyRaisedEvents, turn.position);
+                self.fault_at(overflowed, FaultKind::TooManyRaisedEvents, tick.position);
                 lanes -= overflowed;
             }
-            self.select(turn.code.immediate, &lanes);
+            self.select(tick.code.immediate, &lanes);
             let moving = lanes & self.scratch.machine.enabled_lanes();
             let hearing = (lanes - moving) & self.scratch.events.raised;
             lanes = moving | hearing;
@@ -90,17 +96,17 @@ impl Exec<'_, '_> {
                 break;
             }
             if step == limits::SETTLE_STEPS {
-                self.fault_at(lanes, FaultKind::NeverSettles, turn.position);
+                self.fault_at(lanes, FaultKind::NeverSettles, tick.position);
                 break;
             }
-            if (step + 1) % effort::COUNTED_STEPS == 0 {
-                lanes.lanes().for_each(|lane| self.scratch.effort.add(lane, effort::steps_work(turn.machine)));
+            if (step + 1) % work::COUNTED_STEPS == 0 {
+                lanes.lanes().for_each(|lane| self.scratch.work.add(lane, work::steps_work(tick.machine)));
             }
-            self.take_enabled(turn, false);
+            self.take_enabled(tick, false);
             if hearing.any() {
                 self.scratch.events.take_raised(hearing);
-                self.select(turn.code.on_event, &hearing);
-                self.take_enabled(turn, false);
+                self.select(tick.code.on_event, &hearing);
+                self.take_enabled(tick, false);
             }
         }
         self.scratch.events.drop_raised(all);

@@ -1,13 +1,13 @@
 //! Taking a set of transitions, as in appendix D of W3C SCXML 1.0.
 //!
-//! Exit and entry sets are worked out for one lane, while a [`Cohort`] keeps the lanes that agree with it on every bit
-//! that was looked at. The handlers then run once for all of those, and the next cohort is formed from the rest.
+//! Exit and entry sets are worked out for one lane, while a [`LaneSet`] keeps the lanes that agree with it on every bit
+//! that was looked at. The handlers then run once for all of those, and the next set is formed from the rest.
 
 use alloc::vec::Vec;
 
 use etho_format::{Bit, Machine, StateKind};
 
-use super::{Exec, machine::Turn};
+use super::{Exec, machine::MachineTick};
 use crate::store::{Block, Mask};
 
 /// A transition that is being taken.
@@ -19,7 +19,7 @@ struct Taken {
     domain: Option<u32>,
 }
 
-/// Lists that are kept for their memory.
+/// The working lists of a microstep, which are kept to spare allocations.
 #[derive(Debug, Default)]
 pub(super) struct Sets {
     enabled: Vec<(u32, Mask)>,
@@ -57,14 +57,14 @@ impl Sets {
 }
 
 /// One lane, and the lanes that have so far proved to be like it.
-struct Cohort<'a> {
+struct LaneSet<'a> {
     machine: &'a Machine,
     block: &'a Block,
     lane: usize,
     lanes: Mask,
 }
 
-impl Cohort<'_> {
+impl LaneSet<'_> {
     fn is_in(&mut self, set: &Mask) -> bool {
         let is_in = set.has(self.lane);
         self.lanes = if is_in { self.lanes & *set } else { self.lanes - *set };
@@ -220,33 +220,33 @@ fn remove_conflicts(machine: &Machine, sets: &mut Sets, inner_wins: bool) {
 }
 
 impl Exec<'_, '_> {
-    pub(super) fn start_machine(&mut self, turn: &mut Turn, lanes: Mask) {
-        let mut sets = self.scratch.machine.take_for(turn.machine);
-        self.enter(turn, lanes, &mut sets, true);
+    pub(super) fn start_machine(&mut self, tick: &mut MachineTick, lanes: Mask) {
+        let mut sets = self.scratch.machine.take_for(tick.machine);
+        self.enter(tick, lanes, &mut sets, true);
         self.scratch.machine = sets;
     }
 
     /// Takes the transitions that the last selection enabled.
-    pub(super) fn take_enabled(&mut self, turn: &mut Turn, is_polled: bool) {
+    pub(super) fn take_enabled(&mut self, tick: &mut MachineTick, is_polled: bool) {
         if self.scratch.machine.enabled.is_empty() {
             return;
         }
-        let (machine, mut sets) = (turn.machine, self.scratch.machine.take_for(turn.machine));
+        let (machine, mut sets) = (tick.machine, self.scratch.machine.take_for(tick.machine));
         sets.enabled.retain(|enabled| (enabled.0 as usize) < machine.transitions.len());
-        let mut waiting = sets.enabled_lanes() & turn.lanes;
+        let mut waiting = sets.enabled_lanes() & tick.lanes;
         while let Some(lane) = waiting.first() {
-            let mut cohort = Cohort { machine, block: self.block, lane, lanes: waiting };
+            let mut alike = LaneSet { machine, block: self.block, lane, lanes: waiting };
             sets.taken.clear();
             for (transition, lanes) in &sets.enabled {
                 // Without regions a lane has at most one, so the others need not be ruled out.
-                if (turn.has_regions || lanes.has(lane)) && cohort.is_in(lanes) {
+                if (tick.has_regions || lanes.has(lane)) && alike.is_in(lanes) {
                     let (transition, source) = (*transition, machine.transitions[*transition as usize].source);
-                    sets.taken.push(Taken { transition, source, domain: cohort.domain(transition, &mut sets.targets) });
+                    sets.taken.push(Taken { transition, source, domain: alike.domain(transition, &mut sets.targets) });
                 }
             }
             if sets.taken.len() > 1 {
                 if !is_polled {
-                    cohort.order(&mut sets);
+                    alike.order(&mut sets);
                 }
                 remove_conflicts(machine, &mut sets, !is_polled);
             }
@@ -254,15 +254,15 @@ impl Exec<'_, '_> {
             sets.taken
                 .iter()
                 .filter_map(|taken| taken.domain)
-                .for_each(|domain| cohort.active_below(domain, &mut sets.states));
+                .for_each(|domain| alike.active_below(domain, &mut sets.states));
             crate::order::sort(&mut sets.states);
 
-            let lanes = cohort.lanes;
+            let lanes = alike.lanes;
             waiting -= lanes;
             sets.states.iter().for_each(|&state| self.record_history(machine, state, lanes));
-            sets.states.iter().rev().for_each(|&state| self.handle(turn.code.states[state as usize].exit, &lanes));
-            sets.taken.iter().for_each(|taken| self.handle(turn.code.transitions[taken.transition as usize], &lanes));
-            self.enter(turn, lanes, &mut sets, false);
+            sets.states.iter().rev().for_each(|&state| self.handle(tick.code.states[state as usize].exit, &lanes));
+            sets.taken.iter().for_each(|taken| self.handle(tick.code.transitions[taken.transition as usize], &lanes));
+            self.enter(tick, lanes, &mut sets, false);
         }
         self.scratch.machine = sets;
     }
@@ -279,28 +279,28 @@ impl Exec<'_, '_> {
     }
 
     /// Enters the targets of the taken transitions, or else the machine itself.
-    fn enter(&mut self, turn: &mut Turn, mut waiting: Mask, sets: &mut Sets, is_start: bool) {
-        let machine = turn.machine;
+    fn enter(&mut self, tick: &mut MachineTick, mut waiting: Mask, sets: &mut Sets, is_start: bool) {
+        let machine = tick.machine;
         while let Some(lane) = waiting.first() {
-            let mut cohort = Cohort { machine, block: self.block, lane, lanes: waiting };
+            let mut alike = LaneSet { machine, block: self.block, lane, lanes: waiting };
             sets.states.clear();
             if is_start {
                 sets.states.push(0);
             }
             for index in 0..if is_start { 0 } else { sets.taken.len() } {
                 if let Taken { transition, domain: Some(domain), .. } = sets.taken[index] {
-                    cohort.mark(&machine.transitions[transition as usize].targets, domain, sets);
+                    alike.mark(&machine.transitions[transition as usize].targets, domain, sets);
                 }
             }
-            cohort.complete(sets);
+            alike.complete(sets);
 
-            let lanes = cohort.lanes;
+            let lanes = alike.lanes;
             waiting -= lanes;
             for &state in &sets.states {
-                self.handle(turn.code.states[state as usize].enter, &lanes);
+                self.handle(tick.code.states[state as usize].enter, &lanes);
                 match machine.states[state as usize] {
                     etho_format::State { kind: StateKind::Final { success }, parent: 0, .. } => {
-                        self.end_machine(turn, state, success, lanes);
+                        self.end_machine(tick, state, success, lanes);
                     }
                     etho_format::State { kind: StateKind::Final { .. }, parent, .. } => {
                         self.raise_done(machine, parent, lanes)
@@ -311,15 +311,15 @@ impl Exec<'_, '_> {
         }
     }
 
-    fn end_machine(&mut self, turn: &mut Turn, last: u32, success: bool, lanes: Mask) {
-        self.handle(turn.code.states[last as usize].exit, &lanes);
+    fn end_machine(&mut self, tick: &mut MachineTick, last: u32, success: bool, lanes: Mask) {
+        self.handle(tick.code.states[last as usize].exit, &lanes);
         self.scratch.events.drop_raised(lanes);
-        for state in &turn.machine.states {
+        for state in &tick.machine.states {
             *self.block.bit_mut(state.active) -= lanes;
             state.memory.iter().for_each(|&(_, bit)| *self.block.bit_mut(bit) -= lanes);
         }
-        turn.lanes -= lanes;
-        *self.block.bit_mut(turn.exits[usize::from(!success)]) |= lanes;
+        tick.lanes -= lanes;
+        *self.block.bit_mut(tick.exits[usize::from(!success)]) |= lanes;
     }
 
     /// A child of `state` is final: raises `done.state` for it, and for a parallel parent whose regions are all done.

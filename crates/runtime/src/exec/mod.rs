@@ -3,17 +3,17 @@
 mod calls;
 mod columns;
 mod control;
-mod effort;
 mod events;
 mod kernels;
 mod machine;
 mod microstep;
 mod random;
 mod values;
+mod work;
 
 use alloc::{boxed::Box, vec::Vec};
 
-use etho_format::{Bit, Place, Range};
+use etho_format::{Bit, Range, SourcePosition};
 
 use crate::game::{FaultTally, Host};
 use crate::plan::{Planning, Workspace};
@@ -58,13 +58,13 @@ impl Context<'_> {
     }
 
     /// Tells the game of a cap that a lane has hit.
-    pub fn fault(&self, block: &Block, lane: usize, kind: FaultKind, place: Option<Place>, host: &mut Host) {
+    pub fn fault(&self, block: &Block, lane: usize, kind: FaultKind, place: Option<SourcePosition>, host: &mut Host) {
         let fault = Fault::new(self, self.agent(block, lane), Entity(block.entity[lane]), kind, place);
         host.call(|game| game.fault(&fault));
     }
 
     /// Tells the game that an event, given by its number in the crowd, found a lane's queue at the limit.
-    pub fn refuse_event(&self, block: &Block, lane: usize, event: u32, place: Option<Place>, host: &mut Host) {
+    pub fn refuse_event(&self, block: &Block, lane: usize, event: u32, place: Option<SourcePosition>, host: &mut Host) {
         let (agent, entity) = (self.agent(block, lane), Entity(block.entity[lane]));
         let mut fault = Fault::new(self, agent, entity, FaultKind::TooManyEvents, place);
         fault.event = Some(self.world.names.events.get(event));
@@ -84,7 +84,7 @@ pub(crate) struct Scratch {
     /// The payload of the event being posted.
     payload: Vec<u32>,
     machine: microstep::Sets,
-    effort: effort::Effort,
+    work: work::WorkCounter,
     draws: random::Draws,
     /// For each token, the lanes whose request stood before this think.
     asked: Vec<Mask>,
@@ -174,16 +174,16 @@ impl<'a, 'g> Exec<'a, 'g> {
     #[inline]
     fn think(&mut self, lanes: &Mask) {
         self.is_thinking = true;
-        let mut has_mail = 0;
+        let mut has_events = 0;
         for group in 0..self.block.width.min(GROUPS) {
             self.block.bit_mut(Bit::THINKING).0[group] = lanes.0[group];
             for bit in [Bit::WAKE, Bit::SUCCEEDED, Bit::FAILED] {
                 self.block.bit_mut(bit).0[group] &= !lanes.0[group];
             }
-            has_mail |= self.block.mail.0[group] & lanes.0[group];
+            has_events |= self.block.has_events.0[group] & lanes.0[group];
         }
         let has_tokens = !self.context.linked.schema().tokens.is_empty();
-        if has_mail != 0 {
+        if has_events != 0 {
             self.deliver(lanes);
         }
         if has_tokens {
@@ -193,7 +193,7 @@ impl<'a, 'g> Exec<'a, 'g> {
         if has_tokens {
             self.settle_requests(lanes);
         }
-        if has_mail != 0 {
+        if has_events != 0 {
             self.scratch.events.forget_delivered();
         }
     }
@@ -237,7 +237,7 @@ impl<'a, 'g> Exec<'a, 'g> {
         lanes.lanes().for_each(|lane| self.context.fault(self.block, lane, kind, place, self.host));
     }
 
-    fn source_of(&self, position: u32) -> Option<Place> {
+    fn source_of(&self, position: u32) -> Option<SourcePosition> {
         self.context.linked.behavior.debug.as_ref()?.place(self.code.is_plain, position)
     }
 }

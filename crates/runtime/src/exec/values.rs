@@ -4,7 +4,7 @@ use etho_format::{Bit, Builtin, Op, Range, Word, math};
 
 use super::kernels::{self, Active};
 use super::{Exec, calls::Phase};
-use crate::store::{Chunk, Content, Letter, Mask, ones};
+use crate::store::{Chunk, Mask, Message, MessageBody, ones};
 use crate::value::joined;
 
 impl Exec<'_, '_> {
@@ -84,12 +84,12 @@ impl Exec<'_, '_> {
             Op::Post { how, lanes, event, ref args } => self.post(how, lanes, event, args, position),
             Op::Got { to, lanes, event } => *self.block.bit_mut(to) = self.got(lanes, event),
             Op::EventIn { to, lanes, ref events } => {
-                let is_in = |lane| self.scratch.events.in_hand(lane, 0).is_some_and(|event| events.contains(&event));
+                let is_in = |lane| self.scratch.events.current(lane, 0).is_some_and(|event| events.contains(&event));
                 *self.block.bit_mut(to) = self.those(lanes, is_in);
             }
             Op::Payload { to, lanes, word } => {
                 self.fill(to, lanes, |this, lane| {
-                    this.scratch.events.in_hand(lane, word.saturating_add(1)).unwrap_or(0)
+                    this.scratch.events.current(lane, word.saturating_add(1)).unwrap_or(0)
                 });
             }
             Op::Machine { lanes, machine, success, failure } => {
@@ -103,7 +103,7 @@ impl Exec<'_, '_> {
             Op::Share { lanes, key, update, ref args } => {
                 for lane in self.lanes(lanes).lanes() {
                     let words = self.columns().words(args, lane);
-                    self.tell_squad(lane, Content::Share { key, update, words });
+                    self.queue_for_squad(lane, MessageBody::Share { key, update, words });
                 }
             }
             Op::Spare { to, lanes, token } => {
@@ -213,7 +213,7 @@ impl Exec<'_, '_> {
         if self.scratch.events.machine.is_some() {
             for lane in self.lanes(lanes).lanes() {
                 let rounds = self.read(length, lane).min(cap);
-                self.scratch.effort.add(lane, rounds);
+                self.scratch.work.add(lane, rounds);
             }
         }
         for round in 0..cap {
@@ -234,12 +234,12 @@ impl Exec<'_, '_> {
     }
 
     /// Leaves something for the lane's squad, if it has one.
-    pub(super) fn tell_squad(&mut self, lane: usize, content: Content) {
+    pub(super) fn queue_for_squad(&mut self, lane: usize, body: MessageBody) {
         if self.block.squad.get(lane).0 != 0 {
             let (from, serial) = (self.context.agent(self.block, lane), self.block.serial[lane]);
-            self.block.outbox.letters.push(Letter { from, serial, content });
+            self.block.outbox.messages.push(Message { from, serial, body });
             if self.scratch.events.machine.is_some() {
-                self.scratch.effort.add(lane, super::effort::LETTER_WORK);
+                self.scratch.work.add(lane, super::work::MESSAGE_WORK);
             }
         }
     }

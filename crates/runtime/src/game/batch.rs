@@ -8,7 +8,7 @@ use etho_format::{self as format, Site, Word};
 use super::{Row, Rows, Status};
 use crate::error::error;
 use crate::exec::{Columns, Context, Source};
-use crate::store::{Block, Chunk, Content, GROUPS, Letter, Linked, Mask, Span};
+use crate::store::{Block, Chunk, GROUPS, Linked, Mask, Message, MessageBody, Span};
 use crate::value::{Data, Words, is_plain};
 use crate::{Agent, BehaviorId, Call, CallInfo, Entity, Error, Event, Key, List, Moment, Spawn, Text, Value};
 
@@ -228,7 +228,7 @@ impl<'a> Batch<'a> {
     /// by then or does not declare the event with this payload, nothing happens.
     pub fn send(&mut self, from: Row, to: Agent, event: Event, payload: &[Value]) {
         let payload = self.block.outbox.hold(payload.iter().copied());
-        self.ask(from, Content::Send { to, event, payload });
+        self.ask(from, MessageBody::Send { to, event, payload });
     }
 
     /// Spawns an agent when the tick is over, and tells [`Game::spawned`](crate::Game::spawned).
@@ -240,17 +240,17 @@ impl<'a> Batch<'a> {
             outbox.params.push((param.key, param.is_list(), values));
         }
         let (params, Spawn { entity, seed, phase, .. }) = (Span(first, outbox.params.len()), *spawn);
-        self.ask(from, Content::Spawn { behavior, entity, seed, phase, params });
+        self.ask(from, MessageBody::Spawn { behavior, entity, seed, phase, params });
     }
 
     /// Despawns an agent when the tick is over, unless it is gone by then.
     pub fn despawn(&mut self, from: Row, agent: Agent) {
-        self.ask(from, Content::Despawn(agent));
+        self.ask(from, MessageBody::Despawn(agent));
     }
 
-    fn ask(&mut self, row: Row, content: Content) {
-        let letter = Letter { from: self.agent(row), serial: self.block.serial[row.lane()], content };
-        self.block.outbox.letters.push(letter);
+    fn ask(&mut self, row: Row, body: MessageBody) {
+        let message = Message { from: self.agent(row), serial: self.block.serial[row.lane()], body };
+        self.block.outbox.messages.push(message);
     }
 }
 

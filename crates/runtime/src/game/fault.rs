@@ -3,7 +3,7 @@
 use core::fmt;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
-use etho_format::{Place, limits};
+use etho_format::{SourcePosition, limits};
 
 use crate::exec::Context;
 use crate::{Agent, Entity};
@@ -69,7 +69,7 @@ impl<'a> Fault<'a> {
         agent: Agent,
         entity: Entity,
         kind: FaultKind,
-        place: Option<Place>,
+        place: Option<SourcePosition>,
     ) -> Self {
         let (linked, is_first) = (context.linked, context.world.faults.add(kind));
         let place = linked.behavior.debug.as_ref().zip(place);

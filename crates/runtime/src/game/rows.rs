@@ -102,7 +102,7 @@ pub(super) fn list<'r>(lanes: &Mask, used: u32, first: usize, level: Level, room
     &room[..count]
 }
 
-/// Leaves anything in the rest of `to`.
+/// Writes one group's rows at the start of `to`, and may overwrite the rest of it.
 #[inline(always)]
 fn list_group<S: Simd>(simd: S, lanes: u64, first: u32, to: &mut [Row]) {
     let before = |lane: u32| (lanes & !(u64::MAX << lane)).count_ones().min(lane) as usize;

@@ -144,7 +144,7 @@ impl TraceKind {
             ProbeKind::Timer => Self::Timer,
             ProbeKind::Element => Self::Element { list: index, index: bits, depth: detail },
             ProbeKind::Assigned => Self::Assigned { key: index, term: detail },
-            ProbeKind::Heard => Self::Heard { event: index },
+            ProbeKind::EventTaken => Self::Heard { event: index },
             ProbeKind::TransitionEnabled => Self::TransitionEnabled { state: index, transition: detail },
             ProbeKind::TransitionHeld => Self::TransitionHeld { state: index, transition: detail },
             ProbeKind::OptionRunning => Self::OptionRunning { option: index },

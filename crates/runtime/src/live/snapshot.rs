@@ -6,7 +6,7 @@ use etho_format::Bit;
 
 use super::RecentLoads;
 use crate::crowd::{Clock, Overflow};
-use crate::store::{Block, Linked, Schedule, SquadState, Squads, Troop};
+use crate::store::{Archetype, Block, Linked, Schedule, SquadState, Squads};
 use crate::{Crowd, Error, Pack, Planning};
 
 /// The state of a crowd at one instant. It belongs to that crowd; [`Crowd::save`] gives bytes that any can read.
@@ -14,7 +14,7 @@ use crate::{Crowd, Error, Pack, Planning};
 pub struct Snapshot {
     /// The crowd's identity and its pack at the time. `None` until a snapshot has been taken.
     origin: Option<(Arc<()>, Pack)>,
-    troops: Vec<Troop>,
+    archetypes: Vec<Archetype>,
     squads: Squads,
     clock: Clock,
     recent_loads: Option<Arc<RecentLoads>>,
@@ -42,7 +42,7 @@ impl Crowd {
     /// The same into the memory of an earlier snapshot, so that a ring of them allocates nothing once warm.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.origin = Some((self.identity.clone(), self.pack.clone()));
-        copy_all(&mut snapshot.troops, &self.troops, copy_troop);
+        copy_all(&mut snapshot.archetypes, &self.archetypes, copy_archetype);
         copy_squads(&mut snapshot.squads, &self.squads);
         (snapshot.clock, snapshot.seed, snapshot.budget) = (self.clock, self.options.seed, self.budget);
         snapshot.planning = self.planning;
@@ -59,15 +59,15 @@ impl Crowd {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         let origin = snapshot.origin.as_ref().filter(|origin| Arc::ptr_eq(&origin.0, &self.identity));
         self.pack = origin.ok_or_else(|| Error::stale("snapshot"))?.1.clone();
-        // A crowd never loses a troop, so it has at least as many as its snapshots.
-        self.troops.iter_mut().zip(&snapshot.troops).for_each(|(to, from)| copy_troop(to, from));
-        for troop in self.troops.iter_mut().skip(snapshot.troops.len()) {
-            let behavior = self.pack.find(&troop.linked.schema().name);
-            let linked = match behavior.filter(|behavior| !Arc::ptr_eq(behavior, &troop.linked.behavior)) {
-                Some(behavior) => Arc::new(Linked::new(troop.linked.id, behavior.clone(), &mut self.names)),
-                None => troop.linked.clone(),
+        // A crowd never loses an archetype, so it has at least as many as its snapshots.
+        self.archetypes.iter_mut().zip(&snapshot.archetypes).for_each(|(to, from)| copy_archetype(to, from));
+        for archetype in self.archetypes.iter_mut().skip(snapshot.archetypes.len()) {
+            let behavior = self.pack.find(&archetype.linked.schema().name);
+            let linked = match behavior.filter(|behavior| !Arc::ptr_eq(behavior, &archetype.linked.behavior)) {
+                Some(behavior) => Arc::new(Linked::new(archetype.linked.id, behavior.clone(), &mut self.names)),
+                None => archetype.linked.clone(),
             };
-            *troop = Troop { is_retired: behavior.is_none(), ..Troop::new(linked) };
+            *archetype = Archetype { is_retired: behavior.is_none(), ..Archetype::new(linked) };
         }
         copy_squads(&mut self.squads, &snapshot.squads);
         (self.clock, self.options.seed, self.budget) = (snapshot.clock, snapshot.seed, snapshot.budget);
@@ -89,8 +89,8 @@ fn copy_all<T: Clone>(to: &mut Vec<T>, from: &[T], copy: fn(&mut T, &T)) {
     to.extend_from_slice(&from[to.len()..]);
 }
 
-fn copy_troop(to: &mut Troop, from: &Troop) {
-    let Troop { linked, blocks, cohorts, free, count, is_retired } = from;
+fn copy_archetype(to: &mut Archetype, from: &Archetype) {
+    let Archetype { linked, blocks, buckets, free, count, is_retired } = from;
     if !Arc::ptr_eq(&to.linked, linked) {
         to.linked = linked.clone();
         to.blocks.clear();
@@ -98,7 +98,7 @@ fn copy_troop(to: &mut Troop, from: &Troop) {
     to.blocks.truncate(blocks.len());
     to.blocks.iter_mut().zip(blocks).for_each(|(to, from)| copy_block(linked, to, from));
     to.blocks.extend_from_slice(&blocks[to.blocks.len()..]);
-    to.cohorts.clone_from(cohorts);
+    to.buckets.clone_from(buckets);
     (to.free, to.count, to.is_retired) = (*free, *count, *is_retired);
 }
 
@@ -117,7 +117,7 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
         squad,
         tags,
         schedule,
-        mail,
+        has_events,
         queued,
         queue,
         event_pool,
@@ -127,7 +127,7 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
         outbox: _,
         searches,
     } = from;
-    (to.width, to.alive, to.traced, to.mail) = (*width, *alive, *traced, *mail);
+    (to.width, to.alive, to.traced, to.has_events) = (*width, *alive, *traced, *has_events);
     to.overflowed.clone_from(overflowed);
     let state = Bit::WAKE.index()..linked.schema().bits as usize;
     to.bits[state.clone()].copy_from_slice(&bits[state]);
@@ -141,7 +141,7 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
     to.queued.0.clone_from(&queued.0);
     to.queue.resize(queue.len(), 0);
     to.event_pool.copy_from(event_pool);
-    for lane in mail.lanes().filter(|&lane| queued.get(lane) <= linked.schema().max_events) {
+    for lane in has_events.lanes().filter(|&lane| queued.get(lane) <= linked.schema().max_events) {
         let waiting = from.waiting(linked, lane);
         to.queue[lane * linked.queue_words..][..waiting.len()].copy_from_slice(waiting);
     }

@@ -39,8 +39,8 @@ impl Crowd {
         self.record(|_| Input::Planning { at_once: planning.at_once, per_tick: planning.per_tick });
         self.planning = planning;
         if !planning.defers() {
-            for troop in &mut self.troops {
-                troop.blocks.iter_mut().for_each(|block| block.drop_searches(&troop.linked));
+            for archetype in &mut self.archetypes {
+                archetype.blocks.iter_mut().for_each(|block| block.drop_searches(&archetype.linked));
             }
         }
     }
@@ -56,7 +56,10 @@ impl Crowd {
             let is_open = |record: &&Record| matches!(record.progress, Progress::Queued | Progress::Taken);
             block.searches.records.iter().filter(is_open).filter(|record| block.awaits(linked, record.id)).count()
         };
-        self.troops.iter().flat_map(|troop| troop.blocks.iter().map(|block| in_block(&troop.linked, block))).sum()
+        self.archetypes
+            .iter()
+            .flat_map(|archetype| archetype.blocks.iter().map(|block| in_block(&archetype.linked, block)))
+            .sum()
     }
 
     /// Takes up to `most` searches from the head of the queue, to be run anywhere and then
@@ -68,7 +71,7 @@ impl Crowd {
         while jobs.len() < most
             && let Some(Reverse(QueueEntry { agent, id, .. })) = self.search_queue.entries.pop()
         {
-            let linked = self.troops[agent.behavior().0 as usize].linked.clone();
+            let linked = self.archetypes[agent.behavior().0 as usize].linked.clone();
             let Ok((_, block, lane)) = self.locate_mut(agent) else { continue };
             let Some(record) = block.searches.find_mut(id) else { continue };
             record.progress = Progress::Taken;
@@ -104,7 +107,7 @@ impl Crowd {
     /// after all can still be returned.
     pub fn recall_searches(&mut self) {
         self.record(|_| Input::RecallSearches);
-        let blocks = self.troops.iter_mut().flat_map(|troop| &mut troop.blocks);
+        let blocks = self.archetypes.iter_mut().flat_map(|archetype| &mut archetype.blocks);
         for record in blocks.flat_map(|block| &mut block.searches.records) {
             if record.progress == Progress::Taken {
                 record.progress = Progress::Queued;
@@ -128,7 +131,7 @@ impl Crowd {
         while budget > 0
             && let Some(Reverse(QueueEntry { agent, id, .. })) = queue.entries.pop()
         {
-            let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
+            let Ok((linked, block, lane)) = locate_in(parts.archetypes, agent) else { continue };
             let mut record = block.searches.take(id);
             let context = Context { world: &parts.world, linked, first: agent.index() - lane };
             Exec::new(context, false, block, &mut parts.scratch[0], host).with_workspace(
@@ -149,16 +152,16 @@ impl Crowd {
     fn order_queue(&mut self) {
         let mut entries = core::mem::take(&mut self.search_queue.entries).into_vec();
         entries.clear();
-        for troop in &mut self.troops {
-            for number in 0..troop.blocks.len() {
-                for position in 0..troop.blocks[number].searches.records.len() {
-                    let block = &mut troop.blocks[number];
+        for archetype in &mut self.archetypes {
+            for number in 0..archetype.blocks.len() {
+                for position in 0..archetype.blocks[number].searches.records.len() {
+                    let block = &mut archetype.blocks[number];
                     let Record { progress: Progress::Queued, id, since, .. } = block.searches.records[position] else {
                         continue;
                     };
                     let (lane, serial) = (id.lane as usize, block.serial[id.lane as usize]);
-                    if block.awaits(&troop.linked, id) {
-                        entries.push(Reverse(QueueEntry { since, serial, id, agent: troop.agent(number, lane) }));
+                    if block.awaits(&archetype.linked, id) {
+                        entries.push(Reverse(QueueEntry { since, serial, id, agent: archetype.agent(number, lane) }));
                     } else {
                         block.searches.records[position].progress = Progress::Unused;
                     }

@@ -124,7 +124,7 @@ impl Crowd {
         game: &mut dyn Game,
     ) -> Result<PlanReport, Error> {
         let parts = self.parts();
-        let (linked, block, lane) = locate_in(parts.troops, agent)?;
+        let (linked, block, lane) = locate_in(parts.archetypes, agent)?;
         let schema = linked.schema();
         let Some(table) = schema.planners.get(planner) else {
             let (name, count) = (&schema.name, schema.planners.len());

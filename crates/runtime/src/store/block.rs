@@ -84,7 +84,7 @@ pub(crate) struct Block {
     pub searches: Searches,
 
     /// The lanes for which events wait.
-    pub mail: Mask,
+    pub has_events: Mask,
     /// How many events wait for each lane.
     pub queued: Sparse<u32>,
     /// For each lane, room for `max_events` events of `event_words` words.
@@ -170,7 +170,7 @@ impl Block {
         for (key, default) in schema.keys.iter().zip(&linked.defaults) {
             self.store(key.ty, key.at, lane, *default);
         }
-        [&mut self.traced, &mut self.mail].into_iter().for_each(|mask| mask.set(lane, false));
+        [&mut self.traced, &mut self.has_events].into_iter().for_each(|mask| mask.set(lane, false));
         self.overflowed.retain(|overflow| overflow.0 != lane);
         self.searches.forget(lane);
         self.clear_queue(lane);

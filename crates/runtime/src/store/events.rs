@@ -78,7 +78,7 @@ impl Block {
             return None;
         }
         self.queued.set(lane, queued + 1);
-        self.mail.set(lane, true);
+        self.has_events.set(lane, true);
         let entry = if queued < linked.schema().max_events {
             let first = lane * linked.queue_words + queued as usize * linked.event_words;
             &mut self.queue[first..first + linked.event_words]
@@ -100,7 +100,7 @@ impl Block {
         &mut buffer[first..]
     }
 
-    /// Empties a lane's queue. The caller takes the lane out of `mail`.
+    /// Empties a lane's queue. The caller takes the lane out of `has_events`.
     #[inline]
     pub fn clear_queue(&mut self, lane: usize) {
         self.queued.set(lane, 0);

@@ -19,7 +19,7 @@ pub(crate) struct Linked {
     pub calls: Vec<Call>,
     pub event_numbers: Vec<u32>,
     pub token_numbers: Vec<u32>,
-    /// The other way round; `u32::MAX` where this behavior has none.
+    /// By the crowd's number: the position in the schema, or `u32::MAX` where this behavior has none.
     key_indices: Vec<u32>,
     event_indices: Vec<u32>,
     /// The crowd's numbers for the schema's texts.

@@ -1,5 +1,6 @@
 //! Where agents' state is kept: in columns, a block of agents at a time.
 
+mod archetype;
 mod block;
 mod events;
 mod keys;
@@ -9,14 +10,13 @@ mod names;
 mod outbox;
 mod schedule;
 mod squads;
-mod troop;
 
+pub(crate) use archetype::{Archetype, PHASE_BUCKETS};
 pub(crate) use block::{Block, Chunk, Sparse};
 pub(crate) use events::EventPool;
 pub(crate) use linked::{Code, Linked};
 pub(crate) use mask::{GROUPS, LANES, Mask, Ones, ones};
 pub(crate) use names::{Names, Table};
-pub(crate) use outbox::{Content, Letter, Outbox, Span};
+pub(crate) use outbox::{Message, MessageBody, Outbox, Span};
 pub(crate) use schedule::Schedule;
 pub(crate) use squads::{SquadState, Squads};
-pub(crate) use troop::{COHORTS, Troop};

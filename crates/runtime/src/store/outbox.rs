@@ -12,7 +12,7 @@ use crate::{Agent, BehaviorId, Entity, Event, Value};
 pub(crate) struct Span(pub usize, pub usize);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Content {
+pub(crate) enum MessageBody {
     /// A write to a shared key, by its index in the sender's schema.
     Share {
         key: u32,
@@ -39,16 +39,16 @@ pub(crate) enum Content {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Letter {
+pub(crate) struct Message {
     pub from: Agent,
     /// The sender's number in the order of spawning.
     pub serial: u64,
-    pub content: Content,
+    pub body: MessageBody,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outbox {
-    pub letters: Vec<Letter>,
+    pub messages: Vec<Message>,
     pub values: Vec<Value>,
     /// A key's number, whether it is a list, and its values.
     pub params: Vec<(u32, bool, Span)>,
@@ -71,20 +71,20 @@ impl Outbox {
         let shifted = |span: Span, by: usize| Span(span.0 + by, span.1 + by);
         self.values.append(&mut other.values);
         self.params.extend(other.params.drain(..).map(|(key, is_list, span)| (key, is_list, shifted(span, values))));
-        self.letters.extend(other.letters.drain(..).map(|mut letter| {
-            match &mut letter.content {
-                Content::Broadcast { payload, .. } | Content::Send { payload, .. } => {
+        self.messages.extend(other.messages.drain(..).map(|mut message| {
+            match &mut message.body {
+                MessageBody::Broadcast { payload, .. } | MessageBody::Send { payload, .. } => {
                     *payload = shifted(*payload, values)
                 }
-                Content::Spawn { params: span, .. } => *span = shifted(*span, params),
-                Content::Share { .. } | Content::Despawn(_) => {}
+                MessageBody::Spawn { params: span, .. } => *span = shifted(*span, params),
+                MessageBody::Share { .. } | MessageBody::Despawn(_) => {}
             }
-            letter
+            message
         }));
     }
 
     pub fn clear(&mut self) {
-        self.letters.clear();
+        self.messages.clear();
         self.values.clear();
         self.params.clear();
     }

@@ -102,7 +102,7 @@ impl Block {
                 // As a wake-up, it stays due if a budget puts it off.
                 wake.0[group] |= schedule.reached(level, group, slow, now);
             }
-            let due = awake & (!slow | wake.0[group] | self.mail.0[group]);
+            let due = awake & (!slow | wake.0[group] | self.has_events.0[group]);
             self.due.0[group] = due;
             count += due.count_ones() as usize;
         }

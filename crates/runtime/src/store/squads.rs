@@ -63,7 +63,7 @@ impl Squads {
         self.handle(index)
     }
 
-    /// It must have no members left.
+    /// Frees the place of a squad that has no members left.
     pub fn remove(&mut self, index: u32) {
         let squad = &mut self.all[index as usize];
         squad.values.clear();

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use etho_runtime::{Actor, Agent, Batch, EachAgent, Entity, Error, Event, Game, Request, Spawn, Status, Value};
+use etho_runtime::{Actor, Agent, Batch, EachAgent, Entity, Error, Event, Game, Request, Spawn, Status};
 
 use super::{Log, crowd_of};
 

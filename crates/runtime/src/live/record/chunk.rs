@@ -1,4 +1,4 @@
-//! A recording that is handed over while it grows. It serves `etho-scenario` and is not a stable interface.
+//! A recording that is handed over while it grows. It serves `etho-debugger` and is not a stable interface.
 
 use alloc::{collections::BTreeSet, string::String, vec::Vec};
 

@@ -67,12 +67,12 @@ impl Crowd {
     /// A fix that `recorded` lacks and that has taken effect since the last call, with an agent that it touched.
     pub(super) fn take_fix_met(&mut self, recorded: Fixes) -> Option<(Fix, Agent)> {
         let mut found = None;
-        for troop in &mut self.troops {
-            for number in 0..troop.blocks.len() {
-                let FixesMet(lanes) = core::mem::take(&mut troop.blocks[number].fixes);
+        for archetype in &mut self.archetypes {
+            for number in 0..archetype.blocks.len() {
+                let FixesMet(lanes) = core::mem::take(&mut archetype.blocks[number].fixes);
                 let mut unknown = Fix::ALL.into_iter().zip(lanes).filter(|&(fix, _)| recorded.lacks(fix));
-                found =
-                    found.or_else(|| unknown.find_map(|(fix, lane)| Some((fix, troop.agent(number, lane?.into())))));
+                found = found
+                    .or_else(|| unknown.find_map(|(fix, lane)| Some((fix, archetype.agent(number, lane?.into())))));
             }
         }
         found

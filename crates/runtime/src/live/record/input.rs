@@ -29,7 +29,7 @@ pub(crate) enum Input {
     },
     /// The next behavior's id is given out.
     Behavior(String),
-    Spawn(Birth),
+    Spawn(RecordedSpawn),
     Despawn {
         agent: u64,
         journal: Vec<u8>,
@@ -77,7 +77,7 @@ pub(crate) enum Input {
 }
 wire_enum!(Input {
     0 => State { pack, save }, 1 => Tick { now, put_off, hash, journal }, 2 => Reload { pack, journal },
-    3 => Behavior(name), 4 => Spawn(birth), 5 => Despawn { agent, journal }, 6 => Set { agent, setting },
+    3 => Behavior(name), 4 => Spawn(recorded), 5 => Despawn { agent, journal }, 6 => Set { agent, setting },
     7 => Send { agent, event, payload }, 8 => ThinkEvery { agent, microseconds }, 9 => Priority { agent, priority },
     10 => Sleep(agent), 11 => Wake(agent), 12 => Nudge(agent), 13 => NewSquad, 14 => Disband(squad),
     15 => Join { agent, squad }, 16 => Leave(agent), 17 => Budget(thinks), 18 => Planning { at_once, per_tick },
@@ -88,14 +88,14 @@ wire_enum!(Input {
 #[derive(Debug)]
 pub(super) struct Entry {
     pub agent: u64,
-    pub occasion: Occasion,
+    pub callback: Callback,
     pub effects: Vec<Effect>,
 }
-wire_struct!(Entry { agent, occasion, effects });
+wire_struct!(Entry { agent, callback, effects });
 
 /// `args` is a hash of the arguments.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Occasion {
+pub(super) enum Callback {
     /// The game wrote its keys while others in its block were about to think.
     Nearby,
     Thinks,
@@ -112,16 +112,16 @@ pub(super) enum Occasion {
         reply: Stored,
     },
 }
-wire_enum!(Occasion { 0 => Nearby, 1 => Thinks, 2 => Called { phase, call, args, answer }, 3 => Asked { call, args, reply } });
+wire_enum!(Callback { 0 => Nearby, 1 => Thinks, 2 => Called { phase, call, args, answer }, 3 => Asked { call, args, reply } });
 
 #[derive(Debug)]
 pub(super) enum Effect {
     Set(Setting),
     Send { to: u64, event: u32, payload: Vec<Stored> },
-    Spawn(Birth),
+    Spawn(RecordedSpawn),
     Despawn(u64),
 }
-wire_enum!(Effect { 0 => Set(setting), 1 => Send { to, event, payload }, 2 => Spawn(birth), 3 => Despawn(agent) });
+wire_enum!(Effect { 0 => Set(setting), 1 => Send { to, event, payload }, 2 => Spawn(recorded), 3 => Despawn(agent) });
 
 /// A key with one value, or a list with its elements' fields.
 #[derive(Debug)]
@@ -144,7 +144,7 @@ impl Setting {
 }
 
 #[derive(Debug)]
-pub(crate) struct Birth {
+pub(crate) struct RecordedSpawn {
     pub behavior: u32,
     /// As it is stored: plus one.
     pub entity: u64,
@@ -152,7 +152,7 @@ pub(crate) struct Birth {
     pub phase: u64,
     pub params: Vec<Setting>,
 }
-wire_struct!(Birth { behavior, entity, seed, phase, params });
+wire_struct!(RecordedSpawn { behavior, entity, seed, phase, params });
 
 /// A value with its type.
 #[derive(Clone, Copy, Debug)]

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use etho_format::{Key, Role, wire::Wire};
 
-use super::input::{self, Birth, Effect, Entry, Occasion, Setting, Stored};
+use super::input::{self, Callback, Effect, Entry, RecordedSpawn, Setting, Stored};
 use crate::exec::{Context, Phase};
 use crate::game::Host;
-use crate::store::{Block, Content, Linked, Mask, Outbox};
+use crate::store::{Block, Linked, Mask, MessageBody, Outbox};
 use crate::{Batch, Senses, Status, Value};
 
 /// Calls the game for a batch, and adds an entry for each of its agents to the host's journal.
@@ -18,13 +18,13 @@ pub(crate) fn call(host: &mut Host, phase: Phase, batch: &mut Batch) {
     let before = Before::new(batch.context.linked, batch.block, *batch.lanes, &[Role::Var]);
     host.call(|game| phase.dispatch(game, batch));
     for ((row, args), effects) in batch.rows().zip(args).zip(before.effects(batch.context, batch.block)) {
-        let occasion = match batch.replied(row) {
-            Some(reply) => Occasion::Asked { call: batch.call().0, args, reply: Stored(reply) },
+        let callback = match batch.replied(row) {
+            Some(reply) => Callback::Asked { call: batch.call().0, args, reply: Stored(reply) },
             None => {
-                Occasion::Called { phase: phase as u8, call: batch.call().0, args, answer: batch.answered(row) as u8 }
+                Callback::Called { phase: phase as u8, call: batch.call().0, args, answer: batch.answered(row) as u8 }
             }
         };
-        Entry { agent: batch.agent(row).to_bits(), occasion, effects }.write(&mut host.journal);
+        Entry { agent: batch.agent(row).to_bits(), callback, effects }.write(&mut host.journal);
     }
 }
 
@@ -35,8 +35,8 @@ pub(crate) fn sense(host: &mut Host, senses: &mut Senses, thinking: &Mask) {
     host.call(|game| game.sense(senses));
     for (lane, effects) in senses.block.alive.lanes().zip(before.effects(senses.context, senses.block)) {
         if thinking.has(lane) || !effects.is_empty() {
-            let occasion = if thinking.has(lane) { Occasion::Thinks } else { Occasion::Nearby };
-            Entry { agent: senses.context.agent(senses.block, lane).to_bits(), occasion, effects }
+            let callback = if thinking.has(lane) { Callback::Thinks } else { Callback::Nearby };
+            Entry { agent: senses.context.agent(senses.block, lane).to_bits(), callback, effects }
                 .write(&mut host.journal);
         }
     }
@@ -49,7 +49,7 @@ struct Before {
     keys: Vec<usize>,
     /// The words of each of them, for one lane after another.
     words: Vec<u32>,
-    letters: usize,
+    messages: usize,
 }
 
 fn words(key: &Key, block: &Block, lane: usize) -> impl ExactSizeIterator<Item = u32> {
@@ -64,7 +64,7 @@ impl Before {
         let keys: Vec<usize> = (0..all.len()).filter(|&key| roles.contains(&all[key].role)).collect();
         let mut before = Vec::new();
         lanes.lanes().for_each(|lane| keys.iter().for_each(|&key| before.extend(words(&all[key], block, lane))));
-        Self { lanes, keys, words: before, letters: block.outbox.letters.len() }
+        Self { lanes, keys, words: before, messages: block.outbox.messages.len() }
     }
 
     /// What has changed, for each lane.
@@ -87,28 +87,28 @@ impl Before {
                 }
             }
         }
-        for letter in &block.outbox.letters[self.letters..] {
-            if let Ok(position) = lanes.binary_search(&letter.from.index().wrapping_sub(context.first)) {
-                effects[position].extend(request(&block.outbox, letter.content));
+        for message in &block.outbox.messages[self.messages..] {
+            if let Ok(position) = lanes.binary_search(&message.from.index().wrapping_sub(context.first)) {
+                effects[position].extend(request(&block.outbox, message.body));
             }
         }
         effects
     }
 }
 
-fn request(outbox: &Outbox, content: Content) -> Option<Effect> {
-    Some(match content {
-        Content::Send { to, event, payload } => {
+fn request(outbox: &Outbox, body: MessageBody) -> Option<Effect> {
+    Some(match body {
+        MessageBody::Send { to, event, payload } => {
             Effect::Send { to: to.to_bits(), event: event.0, payload: input::stored(outbox.held(payload)) }
         }
-        Content::Spawn { behavior, entity, seed, phase, params } => {
+        MessageBody::Spawn { behavior, entity, seed, phase, params } => {
             let params = outbox.params[params.0..params.1].iter();
             let params =
                 params.map(|&(key, is_list, values)| Setting::new(key, is_list, outbox.held(values))).collect();
-            Effect::Spawn(Birth { behavior: behavior.0, entity: entity.0, seed, phase, params })
+            Effect::Spawn(RecordedSpawn { behavior: behavior.0, entity: entity.0, seed, phase, params })
         }
-        Content::Despawn(agent) => Effect::Despawn(agent.to_bits()),
-        Content::Share { .. } | Content::Broadcast { .. } => return None,
+        MessageBody::Despawn(agent) => Effect::Despawn(agent.to_bits()),
+        MessageBody::Share { .. } | MessageBody::Broadcast { .. } => return None,
     })
 }
 

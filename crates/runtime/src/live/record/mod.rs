@@ -1,13 +1,13 @@
 //! Recordings: all that a game has fed to a crowd, so that the same ticks can be run again without the game.
 
+mod agent_snapshot;
 mod chunk;
 mod fixes;
 mod input;
 pub(crate) mod journal;
-mod portrait;
-mod prompter;
-mod recast;
+mod overrides;
 mod replay;
+mod replay_host;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
@@ -17,12 +17,12 @@ use etho_format::wire::Wire;
 use crate::game::Host;
 use crate::store::{LANES, Names};
 use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
+pub use agent_snapshot::AgentSnapshot;
 pub use fixes::Fix;
 use fixes::Fixes;
 pub(crate) use fixes::FixesMet;
-use input::Birth;
+use input::RecordedSpawn;
 pub(crate) use input::{Input, Setting, stored};
-pub use portrait::Portrait;
 pub use replay::{Difference, Replay, ReplayOptions, Replayed};
 
 const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 1 };
@@ -115,7 +115,7 @@ impl Crowd {
     pub(crate) fn record_spawn(&mut self, behavior: BehaviorId, spawn: &Spawn) {
         self.record(|_| {
             let params = spawn.params.iter().map(|it| Setting::new(it.key, it.is_list(), it.values())).collect();
-            Input::Spawn(Birth {
+            Input::Spawn(RecordedSpawn {
                 behavior: behavior.0,
                 entity: spawn.entity.0,
                 seed: spawn.seed,
@@ -134,13 +134,16 @@ impl Crowd {
         first: usize,
         values: &mut dyn Iterator<Item = Value>,
     ) {
-        let (Some(troop), Some(recorder)) = (self.troops.get(behavior.0 as usize), &mut self.recorder) else { return };
-        let Ok(declared) = troop.linked.value_key(key) else { return };
-        for (index, value) in (first..troop.slots()).zip(values) {
-            let (block, lane) = (&troop.blocks[index / LANES], index % LANES);
-            let words = troop.linked.encode("", declared.ty, value);
+        let (Some(archetype), Some(recorder)) = (self.archetypes.get(behavior.0 as usize), &mut self.recorder) else {
+            return;
+        };
+        let Ok(declared) = archetype.linked.value_key(key) else { return };
+        for (index, value) in (first..archetype.slots()).zip(values) {
+            let (block, lane) = (&archetype.blocks[index / LANES], index % LANES);
+            let words = archetype.linked.encode("", declared.ty, value);
             if block.alive.has(lane) && words != Ok(block.load(declared.ty, declared.at, lane)) {
-                let (agent, setting) = (troop.agent(index / LANES, lane).to_bits(), Setting::new(key, false, &[value]));
+                let (agent, setting) =
+                    (archetype.agent(index / LANES, lane).to_bits(), Setting::new(key, false, &[value]));
                 Input::Set { agent, setting }.write(&mut recorder.inputs);
             }
         }

@@ -6,13 +6,13 @@ use core::fmt;
 use etho_format::container::Sections;
 use etho_format::{Bit, wire::Reader};
 
-use super::input::{self, Birth, Input};
-use super::prompter::Prompter;
-use super::recast::Understudies;
+use super::input::{self, Input, RecordedSpawn};
+use super::overrides::PackOverrides;
+use super::replay_host::ReplayHost;
 use super::{FIXES, Fix, Fixes, INPUTS, NAMES, RECORDING};
 use crate::error::error;
 use crate::live::save::footprint;
-use crate::store::{COHORTS, Names};
+use crate::store::{Names, PHASE_BUCKETS};
 use crate::{Agent, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Spawn, Squad};
 
 /// How a recording is replayed.
@@ -49,16 +49,17 @@ impl ReplayOptions {
 pub struct Replay {
     pub(super) crowd: Crowd,
     options: ReplayOptions,
-    pub(super) understudies: Understudies,
-    /// The recorded crowd's. The replay's own may have gained others.
+    pub(super) overrides: PackOverrides,
+    /// The recorded crowd's names. The replay's own crowd may have gained others.
     pub(super) names: Names,
     pub(super) inputs: Vec<u8>,
-    /// Of the next input.
+    /// Where the next input begins in `inputs`.
     position: usize,
+    /// How many ticks have been replayed.
     done: usize,
     pub(super) ticks: usize,
     traced: Vec<Agent>,
-    /// Those that the recorded runtime had.
+    /// The fixes that the recorded runtime had.
     pub(super) fixes: Fixes,
     /// A fix has changed the last tick, so the rest of the recording is of no use.
     is_cut_short: bool,
@@ -119,9 +120,9 @@ impl Replay {
     pub fn with(bytes: &[u8], options: &ReplayOptions) -> Result<Self, Error> {
         let (names, inputs, ticks, fixes) = read(bytes).map_err(Error::stored)?;
         let (crowd, options, inputs) = (empty_crowd(), options.clone(), inputs.into());
-        let (understudies, position, done, traced, is_cut_short) = Default::default();
+        let (overrides, position, done, traced, is_cut_short) = Default::default();
         let mut replay =
-            Self { crowd, options, understudies, names, inputs, position, done, ticks, traced, fixes, is_cut_short };
+            Self { crowd, options, overrides, names, inputs, position, done, ticks, traced, fixes, is_cut_short };
         replay.restart().map(|()| replay)
     }
 
@@ -130,8 +131,8 @@ impl Replay {
     pub fn restart(&mut self) -> Result<(), Error> {
         self.crowd = empty_crowd();
         self.crowd.names = self.names.clone();
-        self.understudies.edited.clear();
-        self.understudies.unmatched.clear();
+        self.overrides.edited.clear();
+        self.overrides.unmatched.clear();
         self.rewind()
     }
 
@@ -139,7 +140,7 @@ impl Replay {
     pub fn rewind(&mut self) -> Result<(), Error> {
         (self.position, self.done, self.is_cut_short) = (0, 0, false);
         match self.next_input()? {
-            Some(Input::State { pack: pack @ Some(_), save }) => self.jump(pack, &save),
+            Some(Input::State { pack: pack @ Some(_), save }) => self.load_state(pack, &save),
             _ => Err(error!(Damaged, "this recording does not begin with a pack and a state")),
         }
     }
@@ -186,11 +187,11 @@ impl Replay {
                 self.feed(input)?;
                 continue;
             };
-            let mut prompter = Prompter::new(journal, observer).map_err(Error::stored)?;
-            self.check_memory(&self.crowd.pack, prompter.spawns(), self.pooled_bytes())?;
+            let mut host = ReplayHost::new(journal, observer).map_err(Error::stored)?;
+            self.check_memory(&self.crowd.pack, host.spawns(), self.pooled_bytes())?;
             self.traced.iter().for_each(|&agent| drop(self.crowd.trace(agent, true)));
-            self.play(&input, &mut prompter)?;
-            difference = difference.or(prompter.finish(&mut self.crowd));
+            self.play(&input, &mut host)?;
+            difference = difference.or(host.finish(&mut self.crowd));
             if let Input::Tick { now, hash, .. } = input {
                 let difference = self.compare(difference, hash);
                 self.is_cut_short = difference.as_ref().is_some_and(|difference| difference.fix.is_some());
@@ -204,7 +205,7 @@ impl Replay {
     /// How the tick that has just been played differs, given the first call that did and the recorded state hash.
     fn compare(&mut self, call: Option<Difference>, hash: u64) -> Option<Difference> {
         let met = self.crowd.take_fix_met(self.fixes);
-        let is_as_recorded = self.options.pack.is_none() && self.understudies.edited.is_empty();
+        let is_as_recorded = self.options.pack.is_none() && self.overrides.edited.is_empty();
         let own = if is_as_recorded { self.crowd.state_hash() } else { hash };
         let cause = || format!("the state hash is {own:016x}, and the recording has {hash:016x}");
         let hashes = || Difference { agent: None, entity: Entity::NONE, cause: cause(), fix: None };
@@ -228,21 +229,20 @@ impl Replay {
     }
 
     /// Makes a call in which the crowd calls back.
-    fn play(&mut self, input: &Input, prompter: &mut Prompter) -> Result<(), Error> {
+    fn play(&mut self, input: &Input, host: &mut ReplayHost) -> Result<(), Error> {
         match input {
-            Input::Tick { now, put_off, .. } if put_off.is_empty() => _ = self.crowd.tick(*now, prompter),
+            Input::Tick { now, put_off, .. } if put_off.is_empty() => _ = self.crowd.tick(*now, host),
             Input::Tick { now, put_off, .. } => {
-                let mut sorted: Vec<(u64, usize)> = put_off.iter().map(|&agent| (agent, 0)).collect();
-                sorted.sort_unstable();
-                self.crowd.tick_without(*now, prompter, &|agent| sorted.binary_search(&(agent.to_bits(), 0)).is_ok());
+                let sorted = crate::order::distinct(put_off.iter().copied());
+                self.crowd.tick_without(*now, host, &|agent| sorted.binary_search(&agent.to_bits()).is_ok());
             }
             Input::Reload { pack, .. } if self.options.pack.is_none() => {
-                let pack = self.understudies.recast(&Pack::load(pack)?);
-                self.check_memory(&pack, prompter.spawns(), 0)?;
+                let pack = self.overrides.apply(&Pack::load(pack)?);
+                self.check_memory(&pack, host.spawns(), 0)?;
                 self.crowd.bound = Default::default();
-                self.crowd.reload(&pack, prompter)?;
+                self.crowd.reload(&pack, host)?;
             }
-            Input::Despawn { agent, .. } => _ = self.crowd.despawn(Agent::from_bits(*agent), prompter),
+            Input::Despawn { agent, .. } => _ = self.crowd.despawn(Agent::from_bits(*agent), host),
             _ => {}
         }
         Ok(())
@@ -253,9 +253,9 @@ impl Replay {
         let (crowd, agent) = (&mut self.crowd, Agent::from_bits);
         let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
         match input {
-            Input::State { pack, save } => self.jump(pack, &save)?,
+            Input::State { pack, save } => self.load_state(pack, &save)?,
             Input::Behavior(name) => _ = crowd.behavior(&name)?,
-            Input::Spawn(birth) => self.spawn(&birth)?,
+            Input::Spawn(recorded) => self.spawn(&recorded)?,
             Input::Set { agent: to, setting } => match setting.values() {
                 Some(values) if setting.is_list => _ = crowd.set_list(agent(to), List(setting.key), &values),
                 Some(values) => _ = crowd.set(agent(to), Key::from_bits(setting.key), values[0]),
@@ -288,37 +288,41 @@ impl Replay {
         Ok(())
     }
 
-    fn jump(&mut self, pack: Option<Vec<u8>>, save: &[u8]) -> Result<(), Error> {
+    fn load_state(&mut self, pack: Option<Vec<u8>>, save: &[u8]) -> Result<(), Error> {
         let before = self.crowd.pack.clone();
         self.crowd.pack = match (&self.options.pack, pack) {
             (Some(pack), _) => pack.clone(),
-            (None, Some(bytes)) => self.understudies.recast(&Pack::load(&bytes)?),
+            (None, Some(bytes)) => self.overrides.apply(&Pack::load(&bytes)?),
             (None, None) => before.clone(),
         };
         self.crowd.load(save, &self.options.load(), &mut ()).map(drop).inspect_err(|_| self.crowd.pack = before)
     }
 
-    fn spawn(&mut self, birth: &Birth) -> Result<(), Error> {
+    fn spawn(&mut self, recorded: &RecordedSpawn) -> Result<(), Error> {
         self.check_memory(&self.crowd.pack, 1, 0)?;
-        let params: Vec<_> = birth.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?))).collect();
-        let spawn = Spawn { entity: Entity(birth.entity), seed: birth.seed, phase: birth.phase, params: &[] };
+        let params: Vec<_> = recorded.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?))).collect();
+        let spawn = Spawn { entity: Entity(recorded.entity), seed: recorded.seed, phase: recorded.phase, params: &[] };
         let params = params.iter().map(|(key, is_list, values)| (*key, *is_list, &values[..]));
-        let _ = self.crowd.spawn_with(BehaviorId(birth.behavior), &spawn, params);
+        let _ = self.crowd.spawn_with(BehaviorId(recorded.behavior), &spawn, params);
         Ok(())
     }
 
     /// Checks that there is room under a pack, whichever behaviors that many more agents are of, and for `more` bytes.
     fn check_memory(&self, pack: &Pack, spawns: usize, more: u64) -> Result<(), Error> {
-        let groups = spawns.min(COHORTS) + spawns / 64;
-        let needs =
-            self.crowd.troops.iter().filter_map(|troop| {
-                Some(footprint(pack.find(&troop.linked.schema().name)?, troop.cohorts.len() + groups))
-            });
+        let groups = spawns.min(PHASE_BUCKETS) + spawns / 64;
+        let needs = self.crowd.archetypes.iter().filter_map(|archetype| {
+            Some(footprint(pack.find(&archetype.linked.schema().name)?, archetype.buckets.len() + groups))
+        });
         self.options.load().check_memory(needs.fold(more, u64::saturating_add)).map_err(Error::stored)
     }
 
     fn pooled_bytes(&self) -> u64 {
-        self.crowd.troops.iter().flat_map(|troop| &troop.blocks).map(|block| block.event_pool.bytes() as u64).sum()
+        self.crowd
+            .archetypes
+            .iter()
+            .flat_map(|archetype| &archetype.blocks)
+            .map(|block| block.event_pool.bytes() as u64)
+            .sum()
     }
 }
 
@@ -341,7 +345,7 @@ fn read(bytes: &[u8]) -> Result<(Names, &[u8], usize, Fixes), etho_format::Error
     Ok((names, inputs, count_ticks(inputs)?, fixes))
 }
 
-/// It also checks that each input is whole.
+/// Counts the ticks among stored inputs, and checks that each input is whole.
 pub(super) fn count_ticks(inputs: &[u8]) -> Result<usize, etho_format::Error> {
     let (mut reader, mut ticks) = (Reader(inputs), 0);
     while !reader.0.is_empty() {

@@ -27,7 +27,7 @@ pub(super) fn complete(machine: &Machine, active: &mut [Mask]) {
     }
 }
 
-/// Leaves the machine itself as it is.
+/// Marks the ancestors of active states as active, except for the machine's own outermost state.
 fn add_ancestors(machine: &Machine, active: &mut [Mask]) {
     for (index, state) in machine.states.iter().enumerate().rev().filter(|(_, state)| state.parent != 0) {
         let lanes = active[index];

@@ -7,8 +7,8 @@ use alloc::{vec, vec::Vec};
 use etho_format::{Lifetime, Part, PartKind};
 
 /// How many of a part's descendants say what it resembles. With it, pairing is linear up to a sort.
-const WITNESSES: usize = 1024;
-/// A trait that more pairs than this share tells nothing about which belong together.
+const SAMPLED_DESCENDANTS: usize = 1024;
+/// A feature that more pairs than this share tells nothing about which belong together.
 const AMBIGUOUS: usize = 64;
 
 /// One version of a behavior's tree.
@@ -24,7 +24,7 @@ pub(super) fn pair(old: &[Part], new: &[Part]) -> [Tree; 2] {
     let roots = [vec![0], vec![0]];
     matcher.among_siblings(roots.clone(), false);
     matcher.descend(0, false);
-    // Something that was moved or wrapped as it stands comes before a stranger that has taken its place.
+    // Something that was moved or wrapped as it stands comes before another part that has taken its place.
     let movable =
         matcher.anywhere(|side, part| !side.parts[part].label.is_empty() || !side.tree.children[part].is_empty());
     matcher.by_key(&movable, Side::whole);
@@ -98,24 +98,24 @@ impl<'a> Side<'a> {
         members
     }
 
-    /// The labels and expressions in and below each free candidate, sorted. Only namesakes can share one.
-    fn traits(&self, candidates: &[usize]) -> Vec<(u64, usize)> {
-        let (mut traits, mut below) = (Vec::new(), Vec::new());
+    /// The labels and expressions in and below each free candidate, sorted. Only parts of one kind and label can share one.
+    fn features(&self, candidates: &[usize]) -> Vec<(u64, usize)> {
+        let (mut features, mut below) = (Vec::new(), Vec::new());
         for &candidate in candidates.iter().filter(|&&candidate| self.is_free(candidate)) {
             below.clear();
             below.push(candidate);
             let mut next = 0;
-            while let Some(&witness) = below.get(next) {
+            while let Some(&descendant) = below.get(next) {
                 next += 1;
-                let (part, name) = (&self.parts[witness], mix(self.names[candidate], self.names[witness]));
-                traits.extend((!part.label.is_empty()).then_some((name, candidate)));
-                traits.extend((part.shape != 0).then(|| (mix(name, part.shape.into()), candidate)));
-                below.extend(self.tree.children[witness].iter().take(WITNESSES - below.len()));
+                let (part, name) = (&self.parts[descendant], mix(self.names[candidate], self.names[descendant]));
+                features.extend((!part.label.is_empty()).then_some((name, candidate)));
+                features.extend((part.shape != 0).then(|| (mix(name, part.shape.into()), candidate)));
+                below.extend(self.tree.children[descendant].iter().take(SAMPLED_DESCENDANTS - below.len()));
             }
         }
-        crate::order::sort(&mut traits);
-        traits.dedup();
-        traits
+        crate::order::sort(&mut features);
+        features.dedup();
+        features
     }
 }
 
@@ -193,20 +193,20 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Pairs the free candidates that have traits in common, those with the most first.
+    /// Pairs the free candidates that have features in common, those with the most first.
     fn by_likeness(&mut self, [old, new]: &Candidates) {
-        let (old, new) = (self.sides[0].traits(old), self.sides[1].traits(new));
+        let (old, new) = (self.sides[0].features(old), self.sides[1].features(new));
         let mut votes: Vec<(u64, usize)> = Vec::new();
         for owners in old.chunk_by(|a, b| a.0 == b.0) {
-            let heirs = &new[new.partition_point(|other| other.0 < owners[0].0)..];
-            let heirs = &heirs[..heirs.partition_point(|other| other.0 == owners[0].0)];
+            let successors = &new[new.partition_point(|other| other.0 < owners[0].0)..];
+            let successors = &successors[..successors.partition_point(|other| other.0 == owners[0].0)];
             for (position, &(_, owner)) in owners.iter().enumerate() {
-                let likely = match owners.len().saturating_mul(heirs.len()) {
-                    _ if owners.len() == heirs.len() => &heirs[position..=position],
-                    ..=AMBIGUOUS => heirs,
+                let likely = match owners.len().saturating_mul(successors.len()) {
+                    _ if owners.len() == successors.len() => &successors[position..=position],
+                    ..=AMBIGUOUS => successors,
                     _ => &[],
                 };
-                votes.extend(likely.iter().map(|heir| (owner as u64, heir.1)));
+                votes.extend(likely.iter().map(|successor| (owner as u64, successor.1)));
             }
         }
         crate::order::sort(&mut votes);

@@ -64,7 +64,7 @@ impl<'a> Migration<'a> {
             bits: replace(&mut block.bits, Block::new(self.new).bits),
             words: replace(&mut block.words, vec![Chunk::ZERO; schema.words as usize * width]),
             queue: replace(&mut block.queue, vec![0; width * 64 * self.new.queue_words]),
-            mail: take(&mut block.mail),
+            has_events: take(&mut block.has_events),
             queued: take(&mut block.queued),
             event_pool: take(&mut block.event_pool),
             tags: take(&mut block.tags),
@@ -140,9 +140,10 @@ impl<'a> Migration<'a> {
             block.alive.lanes().for_each(|lane| block.retime(self.new, lane, now));
         }
         // An `after` that is gone must wake nobody. Other timers end with their part, which wakes the agent anyway.
-        let is_lost =
-            |(part, heir): (&etho_format::Part, &Option<usize>)| part.kind == PartKind::After && heir.is_none();
-        if old.parts.iter().zip(&self.edit.heirs).any(is_lost) {
+        let is_lost = |(part, successor): (&etho_format::Part, &Option<usize>)| {
+            part.kind == PartKind::After && successor.is_none()
+        };
+        if old.parts.iter().zip(&self.edit.successors).any(is_lost) {
             let timed = (block.alive & block.schedule.slow) - block.schedule.asleep;
             (0..block.width).for_each(|group| block.set_alarms(self.new, group, timed.0[group], now));
         }

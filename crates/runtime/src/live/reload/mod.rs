@@ -14,7 +14,7 @@ use etho_format::{CallKind, Role};
 use crate::crowd::{blocks, check_input, check_signature, locate_in, unbound};
 use crate::error::error;
 use crate::game::Host;
-use crate::store::{Linked, Troop};
+use crate::store::{Archetype, Linked};
 use crate::{Crowd, Error, Game, Manifest, Pack};
 pub(super) use migration::Migration;
 pub use report::{Change, Fate, Report, Subject};
@@ -45,7 +45,7 @@ impl Crowd {
     }
 
     fn check_pack(&self, pack: &Pack) -> Result<(), Error> {
-        check_behaviors(pack, &self.troops)?;
+        check_behaviors(pack, &self.archetypes)?;
         let calls = &self.bound.calls;
         calls
             .iter()
@@ -62,9 +62,9 @@ impl Crowd {
         }
     }
 
-    /// Takes every troop from the behavior that it has to the pack's. [`check_behaviors`] has passed them.
+    /// Takes every archetype from the behavior that it has to the pack's. [`check_behaviors`] has passed them.
     pub(super) fn migrate(&mut self, pack: &Pack, host: &mut Host) -> Report {
-        let old: Vec<Arc<Linked>> = self.troops.iter().map(|troop| troop.linked.clone()).collect();
+        let old: Vec<Arc<Linked>> = self.archetypes.iter().map(|archetype| archetype.linked.clone()).collect();
         let relink = |old: &Arc<Linked>| match pack.find(&old.schema().name) {
             Some(behavior) => Arc::new(Linked::new(old.id, behavior.clone(), &mut self.names)),
             None => old.clone(),
@@ -73,29 +73,32 @@ impl Crowd {
         let mut migrations: Vec<_> = old.iter().zip(&new).map(|(old, new)| Migration::new(old, new)).collect();
 
         let parts = self.parts();
-        for (context, block) in blocks(&parts.world, parts.troops) {
+        for (context, block) in blocks(&parts.world, parts.archetypes) {
             migrations[context.linked.id.0 as usize].end_what_is_gone(context, block, &mut parts.scratch[0], host);
         }
         // These are in the old version's terms. What the game has asked for waits until the end.
-        self.collect_post(None);
-        self.apply_squad_post();
+        self.collect_messages(None);
+        self.apply_squad_messages();
 
         self.pack = pack.clone();
         let shared: Vec<Vec<_>> =
-            self.squads.all.iter().map(|squad| shared_values(&self.troops, &squad.values)).collect();
-        for ((troop, migration), linked) in self.troops.iter_mut().zip(&mut migrations).zip(&new) {
-            troop.blocks.iter_mut().for_each(|block| migration.move_state(block, self.clock.moment()));
-            (troop.linked, troop.is_retired) = (linked.clone(), pack.find(&linked.schema().name).is_none());
+            self.squads.all.iter().map(|squad| shared_values(&self.archetypes, &squad.values)).collect();
+        for ((archetype, migration), linked) in self.archetypes.iter_mut().zip(&mut migrations).zip(&new) {
+            archetype.blocks.iter_mut().for_each(|block| migration.move_state(block, self.clock.moment()));
+            (archetype.linked, archetype.is_retired) = (linked.clone(), pack.find(&linked.schema().name).is_none());
         }
         self.share_again(shared);
 
         let parts = self.parts();
-        for (context, block) in blocks(&parts.world, parts.troops) {
+        for (context, block) in blocks(&parts.world, parts.archetypes) {
             migrations[context.linked.id.0 as usize].enter_states(context, block, &mut parts.scratch[0], host);
         }
         let mut report = Report::default();
-        migrations.iter().zip(&self.troops).for_each(|(migration, troop)| migration.report(troop.count, &mut report));
-        self.deliver_post(host);
+        migrations
+            .iter()
+            .zip(&self.archetypes)
+            .for_each(|(migration, archetype)| migration.report(archetype.count, &mut report));
+        self.deliver_messages(host);
         report
     }
 
@@ -104,13 +107,15 @@ impl Crowd {
         for (squad, values) in self.squads.all.iter_mut().zip(shared) {
             squad.values.clear();
             squad.values.extend(values.into_iter().filter_map(|(number, value)| {
-                let (linked, key) = sharer(&self.troops, number)?;
+                let (linked, key) = shared_declaration(&self.archetypes, number)?;
                 let is_alike = value.ty() == crate::Type::of(key.ty);
                 Some((number, linked.encode("", key.ty, value).ok().filter(|_| is_alike)?))
             }));
-            squad.held.retain(|held| self.troops.iter().any(|troop| troop.linked.token_numbers.contains(&held.0)));
+            squad.held.retain(|held| {
+                self.archetypes.iter().any(|archetype| archetype.linked.token_numbers.contains(&held.0))
+            });
             for position in 0..squad.members.len() {
-                if let Ok((linked, block, lane)) = locate_in(&mut self.troops, squad.members[position]) {
+                if let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, squad.members[position]) {
                     squad.share_with(linked, block, lane);
                 }
             }
@@ -118,10 +123,13 @@ impl Crowd {
     }
 }
 
-/// Checks that the pack has the behavior of every troop that has agents.
-pub(super) fn check_behaviors(pack: &Pack, troops: &[Troop]) -> Result<(), Error> {
-    match troops.iter().find(|troop| troop.count > 0 && pack.find(&troop.linked.schema().name).is_none()) {
-        Some(Troop { linked, count, .. }) => Err(error!(
+/// Checks that the pack has the behavior of every archetype that has agents.
+pub(super) fn check_behaviors(pack: &Pack, archetypes: &[Archetype]) -> Result<(), Error> {
+    match archetypes
+        .iter()
+        .find(|archetype| archetype.count > 0 && pack.find(&archetype.linked.schema().name).is_none())
+    {
+        Some(Archetype { linked, count, .. }) => Err(error!(
             UnknownName,
             "the pack has no behavior named `{}`, which {count} agents run",
             linked.schema().name
@@ -131,15 +139,17 @@ pub(super) fn check_behaviors(pack: &Pack, troops: &[Troop]) -> Result<(), Error
 }
 
 /// A declaration of the shared key with this number. A pack's behaviors agree on its type.
-pub(super) fn sharer(troops: &[Troop], number: u32) -> Option<(&Linked, &etho_format::Key)> {
-    troops.iter().filter(|troop| !troop.is_retired).find_map(|troop| {
-        let key = &troop.linked.schema().keys[troop.linked.key_index(number)?];
-        (key.role == Role::Shared).then_some((&*troop.linked, key))
+pub(super) fn shared_declaration(archetypes: &[Archetype], number: u32) -> Option<(&Linked, &etho_format::Key)> {
+    archetypes.iter().filter(|archetype| !archetype.is_retired).find_map(|archetype| {
+        let key = &archetype.linked.schema().keys[archetype.linked.key_index(number)?];
+        (key.role == Role::Shared).then_some((&*archetype.linked, key))
     })
 }
 
 /// A squad's values in a form that does not depend on declarations.
-fn shared_values(troops: &[Troop], values: &[(u32, crate::value::Words)]) -> Vec<(u32, crate::Value)> {
-    let value = |&(number, words)| sharer(troops, number).map(|(linked, key)| (number, linked.value(key.ty, words)));
+fn shared_values(archetypes: &[Archetype], values: &[(u32, crate::value::Words)]) -> Vec<(u32, crate::Value)> {
+    let value = |&(number, words)| {
+        shared_declaration(archetypes, number).map(|(linked, key)| (number, linked.value(key.ty, words)))
+    };
     values.iter().filter_map(value).collect()
 }

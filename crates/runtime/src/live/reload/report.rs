@@ -203,13 +203,13 @@ impl Tally {
             .zip(&self.entered)
             .for_each(|(part, &count)| note(Subject::State, &part.label, Fate::Added, count));
         for ((part, cell), &count) in cooldowns(before).zip(&self.cooling) {
-            let (name, heirs) = match part {
+            let (name, successors) = match part {
                 Some(part) => {
                     (&*before.parts[part].label, edit.old.tree.partners[part].map(|it| &after.parts[it].cells))
                 }
                 None => (cell.name.trim_start_matches("until "), Some(&after.cells)),
             };
-            let is_kept = heirs.is_some_and(|heirs| source_of(heirs, cell).is_some());
+            let is_kept = successors.is_some_and(|successors| source_of(successors, cell).is_some());
             note(Subject::Cooldown, name, if is_kept { Fate::Kept } else { Fate::Dropped }, count);
         }
         for (event, &[kept, dropped]) in before.events.iter().zip(&self.events) {

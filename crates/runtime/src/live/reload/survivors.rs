@@ -1,8 +1,8 @@
 //! Decides, for each lane, which running parts go on after an edit.
 //!
-//! A part goes on if it has a partner, hangs from the same thing as before, and fits beside the others that do. Nodes
+//! A part goes on if it has a partner, has the same ancestor as before, and fits beside the others that do. Nodes
 //! that only pass a tick down may come and go in between, so wrapping an action in a `Guard` does not abort it. A
-//! state hangs from its machine, wherever in it it stands.
+//! state's ancestor is its machine, however deep in it the state stands.
 
 use alloc::{vec, vec::Vec};
 
@@ -23,7 +23,7 @@ pub(super) struct Version<'a> {
     pub states: Vec<Option<(usize, usize)>>,
     /// It has no partner, and its children can do without one.
     is_passed: Vec<bool>,
-    /// What it hangs from.
+    /// The nearest ancestor that is not passed; for a state, its machine.
     anchors: Vec<Option<usize>>,
 }
 
@@ -68,13 +68,13 @@ pub(super) fn is_substate(parts: &[Part], part: usize) -> bool {
     parts[part].kind == PartKind::State && parts[parts[part].parent as usize].kind == PartKind::State
 }
 
-/// It does nothing as it ends.
+/// Whether an edit can remove a part from around its running children: it does nothing as it ends.
 fn can_vanish(part: &Part) -> bool {
     use PartKind::*;
     !matches!(part.kind, Scope | Claim | Machine | State | After | Utility | Option | Planner | Goal | PlanAction)
 }
 
-/// Nor does it do anything as it starts.
+/// Whether an edit can put a part around running children: it does nothing as it starts or ends.
 fn can_appear(part: &Part) -> bool {
     can_vanish(part) && part.cells.iter().all(|cell| cell.lifetime != Lifetime::WhileRunning)
 }
@@ -84,7 +84,7 @@ pub(super) struct Edit<'a> {
     pub old: Version<'a>,
     pub new: Version<'a>,
     /// By old part: the new one as which it can go on running.
-    pub heirs: Vec<Option<usize>>,
+    pub successors: Vec<Option<usize>>,
 }
 
 /// The lanes in which each part runs on.
@@ -98,32 +98,34 @@ impl<'a> Edit<'a> {
     pub fn new(old: &'a Schema, new: &'a Schema) -> Self {
         let [before, after] = matching::pair(&old.parts, &new.parts);
         let (old, new) = (Version::new(old, before, can_vanish), Version::new(new, after, can_appear));
-        let mut edit = Self { old, new, heirs: Vec::new() };
-        edit.heirs = (0..edit.old.schema.parts.len()).map(|part| edit.heir(part)).collect();
+        let mut edit = Self { old, new, successors: Vec::new() };
+        edit.successors = (0..edit.old.schema.parts.len()).map(|part| edit.successor(part)).collect();
         edit
     }
 
-    fn heir(&self, part: usize) -> Option<usize> {
+    fn successor(&self, part: usize) -> Option<usize> {
         let Self { old, new, .. } = self;
-        let heir = old.tree.partners[part]?;
-        let (before, after) = (&old.schema.parts[part], &new.schema.parts[heir]);
-        let hangs_alike = old.anchors[part].map(|anchor| old.tree.partners[anchor]) == new.anchors[heir].map(Some);
+        let successor = old.tree.partners[part]?;
+        let (before, after) = (&old.schema.parts[part], &new.schema.parts[successor]);
+        let has_same_anchor =
+            old.anchors[part].map(|anchor| old.tree.partners[anchor]) == new.anchors[successor].map(Some);
         // Zero will do for a flag or for `min_time`. Anything else is worked out as the part starts.
         let mut needs = after.cells.iter().filter(|cell| cell.lifetime == Lifetime::WhileRunning);
         let has_all = needs
             .all(|cell| cell.ty == Type::Bool || cell.name == "min_time" || source_of(&before.cells, cell).is_some());
         // A final state acts at the instant it is entered.
-        let is_newly_final = matches!(new.state_kind(heir), Some(StateKind::Final { .. }))
-            && !(matches!(old.state_kind(part), Some(StateKind::Final { .. })) && is_substate(&new.schema.parts, heir));
-        (hangs_alike && has_all && !is_newly_final).then_some(heir)
+        let is_newly_final = matches!(new.state_kind(successor), Some(StateKind::Final { .. }))
+            && !(matches!(old.state_kind(part), Some(StateKind::Final { .. }))
+                && is_substate(&new.schema.parts, successor));
+        (has_same_anchor && has_all && !is_newly_final).then_some(successor)
     }
 
     pub fn survivors(&self, block: &Block) -> Survivors {
-        let running = |(part, heir): (&Part, &Option<usize>)| match heir {
+        let running = |(part, successor): (&Part, &Option<usize>)| match successor {
             Some(_) => *block.bit(part.running) & block.alive,
             None => Mask::NONE,
         };
-        let old = self.old.schema.parts.iter().zip(&self.heirs).map(running).collect();
+        let old = self.old.schema.parts.iter().zip(&self.successors).map(running).collect();
         let mut survivors = Survivors { old, new: vec![Mask::NONE; self.new.schema.parts.len()] };
         if !(0..ROUNDS).any(|_| self.narrow(&mut survivors)) {
             survivors.old.fill(Mask::NONE);
@@ -141,15 +143,16 @@ impl<'a> Edit<'a> {
         self.old.sum_up(old);
 
         new.fill(Mask::NONE);
-        let heirs = || self.heirs.iter().enumerate().filter_map(|(part, heir)| Some((part, (*heir)?)));
-        heirs().for_each(|(part, heir)| new[heir] = old[part]);
+        let successors =
+            || self.successors.iter().enumerate().filter_map(|(part, successor)| Some((part, (*successor)?)));
+        successors().for_each(|(part, successor)| new[successor] = old[part]);
         self.new.sum_up(new);
         self.fit(new);
 
         let mut is_settled = true;
-        for (part, heir) in heirs() {
-            is_settled &= !(old[part] - new[heir]).any();
-            old[part] &= new[heir];
+        for (part, successor) in successors() {
+            is_settled &= !(old[part] - new[successor]).any();
+            old[part] &= new[successor];
         }
         is_settled
     }

@@ -56,11 +56,7 @@ impl<'a> Transfer<'a> {
         transfer.events = (0..before.events.len()).map(|event| transfer.event(event)).collect();
         for token in &after.tokens {
             if let Some(source) = before.tokens.iter().find(|source| source.name == token.name) {
-                transfer.bits.extend([
-                    (source.holds, token.holds),
-                    (source.held, token.held),
-                    (source.asks, token.asks),
-                ]);
+                transfer.bits.extend(source.bits().into_iter().zip(token.bits()));
                 transfer.value([Type::Moment; 2], source.since, token.since, 1, 0);
             }
         }
@@ -116,7 +112,7 @@ impl<'a> Transfer<'a> {
         (0..strides[0]).map(run).collect()
     }
 
-    /// The words of a record or payload, and whether every field has a source: its namesake, or else the field that
+    /// The words of a record or payload, and whether every field has a source: the field of its name, or else the field that
     /// stood in its place under a name that is gone.
     fn fields(&self, old: &[Param], new: &[Param], [from, mut to]: [u32; 2]) -> (Vec<Run>, bool) {
         let (mut runs, mut is_whole) = (Vec::new(), true);
@@ -157,10 +153,10 @@ impl<'a> Transfer<'a> {
     }
 
     fn event(&self, index: usize) -> Option<(u32, Vec<Run>)> {
-        let heir = self.new.event_index(self.old.event_numbers[index])?;
-        let (old, new) = (&self.old.schema().events[index], &self.new.schema().events[heir]);
+        let successor = self.new.event_index(self.old.event_numbers[index])?;
+        let (old, new) = (&self.old.schema().events[index], &self.new.schema().events[successor]);
         let (runs, is_whole) = self.fields(&old.params, &new.params, [1, 0]);
-        is_whole.then_some((heir as u32, runs))
+        is_whole.then_some((successor as u32, runs))
     }
 
     /// Fills the empty columns of `to`. Adds to `reset`, by new key, the agents whose kept key takes the default.
@@ -220,10 +216,11 @@ impl<'a> Transfer<'a> {
 
     /// Refills the queues of `to`. Counts, by old event, those that are kept and those that are dropped.
     pub fn requeue(&self, from: &Block, to: &mut Block, counts: &mut [[usize; 2]]) {
-        for lane in (from.mail & from.alive).lanes() {
+        for lane in (from.has_events & from.alive).lanes() {
             for event in from.waiting(self.old, lane).chunks(self.old.event_words.max(1)) {
-                let heir = self.events[event[0] as usize].as_ref();
-                let room = heir.and_then(|(heir, runs)| Some((to.enqueue(self.new, lane, *heir)?, runs)));
+                let successor = self.events[event[0] as usize].as_ref();
+                let room =
+                    successor.and_then(|(successor, runs)| Some((to.enqueue(self.new, lane, *successor)?, runs)));
                 counts[event[0] as usize][usize::from(room.is_none())] += 1;
                 if let Some((room, runs)) = room {
                     runs.iter().for_each(|run| room[run.to as usize] = run.convert(event[run.from as usize]));

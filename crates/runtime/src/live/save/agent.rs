@@ -20,12 +20,7 @@ fn cells(schema: &Schema) -> impl Iterator<Item = (&Cell, Bit)> {
         part.cells.iter().map(move |cell| (cell, part.running, schema.parts[part.parent as usize].running))
     });
     let all = schema.cells.iter().map(|cell| (cell, Bit::ALL, Bit::ALL)).chain(own);
-    all.map(|(cell, running, parent)| match cell.lifetime {
-        Lifetime::Always => (cell, Bit::ALL),
-        Lifetime::WhileRunning => (cell, running),
-        Lifetime::WhileParentRuns => (cell, parent),
-        Lifetime::While(bit) => (cell, bit),
-    })
+    all.map(|(cell, running, parent)| (cell, cell.lifetime.bit(running, parent)))
 }
 
 /// Each field of `count` records that lie one after another, with its first word.
@@ -116,7 +111,7 @@ impl<'a> Encoder<'a> {
         }
         self.holder = None;
         for token in &schema.tokens {
-            [token.holds, token.held, token.asks].into_iter().for_each(|bit| self.number(block.bit(bit).has(lane)));
+            token.bits().into_iter().for_each(|bit| self.number(block.bit(bit).has(lane)));
             self.number(if block.bit(token.asks).has(lane) { block.wide(token.since, lane) } else { 0 });
         }
         for (number, part) in (1u32..).zip(&schema.parts).filter(|(_, part)| block.bit(part.running).has(lane)) {
@@ -233,7 +228,7 @@ impl<'a> Decoder<'a> {
             }
         }
         for token in &schema.tokens {
-            for bit in [token.holds, token.held, token.asks] {
+            for bit in token.bits() {
                 block.bit_mut(bit).set(lane, self.reader.read()?);
             }
             block.set_wide(token.since, lane, self.reader.read()?);

@@ -8,8 +8,8 @@ use etho_format::{Behavior, Error, Role};
 use super::agent::{Decoder, Encoder};
 use super::{footprint, require};
 use crate::crowd::{Clock, LAST_MICROSECOND, Overflow, locate_in};
-use crate::live::reload::sharer;
-use crate::store::{COHORTS, LANES, Linked, SquadState, Squads, Troop};
+use crate::live::reload::shared_declaration;
+use crate::store::{Archetype, LANES, Linked, PHASE_BUCKETS, SquadState, Squads};
 use crate::{Agent, BehaviorId, Crowd, Pack};
 
 impl Encoder<'_> {
@@ -18,7 +18,7 @@ impl Encoder<'_> {
         [crowd.options.seed, now, ticks, spawns].into_iter().for_each(|number| self.number(number));
         crowd.budget.map(|thinks| thinks as u64).write(&mut self.out);
         (crowd.planning.at_once, crowd.planning.per_tick).write(&mut self.out);
-        crowd.troops.iter().for_each(|troop| self.troop(troop));
+        crowd.archetypes.iter().for_each(|archetype| self.archetype(archetype));
 
         self.number(crowd.squads.all.len() as u64);
         crowd.squads.all.iter().for_each(|squad| self.squad(crowd, squad));
@@ -43,22 +43,22 @@ impl Encoder<'_> {
         self.number(agent.index() as u64);
     }
 
-    fn troop(&mut self, troop: &Troop) {
-        self.number(troop.is_retired);
-        troop.cohorts.write(&mut self.out);
-        for index in 0..troop.slots() {
-            let (block, lane) = (&troop.blocks[index / LANES], index % LANES);
+    fn archetype(&mut self, archetype: &Archetype) {
+        self.number(archetype.is_retired);
+        archetype.buckets.write(&mut self.out);
+        for index in 0..archetype.slots() {
+            let (block, lane) = (&archetype.blocks[index / LANES], index % LANES);
             self.number(block.generation[lane] << 1 | u32::from(block.alive.has(lane)));
             if block.alive.has(lane) {
-                self.agent(&troop.linked, block, lane);
+                self.agent(&archetype.linked, block, lane);
             }
         }
         let mut free = Vec::new();
-        for list in &troop.free {
+        for list in &archetype.free {
             let mut index = list.first;
             for _ in 0..list.count {
                 free.push(index);
-                index = troop.blocks[index as usize / LANES].serial[index as usize % LANES] as u32;
+                index = archetype.blocks[index as usize / LANES].serial[index as usize % LANES] as u32;
             }
         }
         free.write(&mut self.out);
@@ -68,7 +68,8 @@ impl Encoder<'_> {
         self.number(squad.generation);
         self.number(squad.members.len() as u64);
         squad.members.iter().for_each(|&member| self.place(member));
-        let values = squad.values.iter().filter_map(|&(key, words)| Some((sharer(&crowd.troops, key)?, words)));
+        let values =
+            squad.values.iter().filter_map(|&(key, words)| Some((shared_declaration(&crowd.archetypes, key)?, words)));
         self.number(values.clone().count() as u64);
         for ((linked, key), words) in values {
             self.number(linked.id.0);
@@ -90,8 +91,8 @@ pub(super) struct Saved {
     /// States that a search may expand at once, and that the queue may in a tick.
     pub planning: (u32, u32),
     /// By the ids of the crowd that is loading.
-    pub troops: Vec<Troop>,
-    /// That id for each behavior of the save.
+    pub archetypes: Vec<Archetype>,
+    /// The loading crowd's id for each behavior of the save.
     pub ids: Vec<BehaviorId>,
     pub squads: Squads,
     pub unreported: Vec<Overflow>,
@@ -99,30 +100,34 @@ pub(super) struct Saved {
 
 impl Decoder<'_> {
     /// Behaviors keep the ids that `present` has given them, and the others follow.
-    pub fn crowd(&mut self, behaviors: Vec<Behavior>, present: &[Troop], pack: &Pack) -> Result<Saved, Error> {
+    pub fn crowd(&mut self, behaviors: Vec<Behavior>, present: &[Archetype], pack: &Pack) -> Result<Saved, Error> {
         self.seed = self.reader.read()?;
         let [now, ticks, spawns]: [u64; 3] = [self.reader.read()?, self.reader.read()?, self.reader.read()?];
         require(now.max(ticks).max(spawns) <= LAST_MICROSECOND, "the clock is out of range")?;
         let clock = Clock { now: self.load.shifted_clock(now), ticks, spawns };
         let budget = self.reader.read::<Option<u64>>()?.map(|thinks| usize::try_from(thinks).unwrap_or(usize::MAX));
         let planning = self.reader.read()?;
-        let troops =
-            present.iter().map(|troop| Troop { is_retired: true, ..Troop::new(troop.linked.clone()) }).collect();
+        let archetypes = present
+            .iter()
+            .map(|archetype| Archetype { is_retired: true, ..Archetype::new(archetype.linked.clone()) })
+            .collect();
         let mut saved =
-            Saved { clock, budget, planning, troops, ids: vec![], squads: Squads::default(), unreported: vec![] };
+            Saved { clock, budget, planning, archetypes, ids: vec![], squads: Squads::default(), unreported: vec![] };
 
         for behavior in behaviors {
-            let known = saved.troops.iter().position(|troop| troop.linked.schema().name == behavior.schema.name);
-            let id = BehaviorId(known.unwrap_or(saved.troops.len()) as u32);
+            let known =
+                saved.archetypes.iter().position(|archetype| archetype.linked.schema().name == behavior.schema.name);
+            let id = BehaviorId(known.unwrap_or(saved.archetypes.len()) as u32);
             require(!saved.ids.contains(&id) && (id.0 as usize) < Agent::BEHAVIORS, "a behavior is repeated")?;
-            let (is_retired, cohorts): (bool, Vec<u8>) = self.reader.read()?;
-            let edited = pack.find(&behavior.schema.name).map_or(0, |edited| footprint(edited, cohorts.len()));
-            self.reserve(footprint(&behavior, cohorts.len()).max(edited))?;
-            let troop = Troop { is_retired, ..Troop::new(Arc::new(Linked::new(id, Arc::new(behavior), self.names))) };
-            let troop = self.troop(troop, &cohorts)?;
+            let (is_retired, buckets): (bool, Vec<u8>) = self.reader.read()?;
+            let edited = pack.find(&behavior.schema.name).map_or(0, |edited| footprint(edited, buckets.len()));
+            self.reserve(footprint(&behavior, buckets.len()).max(edited))?;
+            let archetype =
+                Archetype { is_retired, ..Archetype::new(Arc::new(Linked::new(id, Arc::new(behavior), self.names))) };
+            let archetype = self.archetype(archetype, &buckets)?;
             match known {
-                Some(index) => saved.troops[index] = troop,
-                None => saved.troops.push(troop),
+                Some(index) => saved.archetypes[index] = archetype,
+                None => saved.archetypes.push(archetype),
             }
             saved.ids.push(id);
         }
@@ -143,48 +148,48 @@ impl Decoder<'_> {
         Ok(saved)
     }
 
-    fn troop(&mut self, mut troop: Troop, cohorts: &[u8]) -> Result<Troop, Error> {
-        for &cohort in cohorts {
-            let first = troop.slots();
-            let is_opened = usize::from(cohort) < COHORTS && troop.open_group(cohort.into()).is_ok();
+    fn archetype(&mut self, mut archetype: Archetype, buckets: &[u8]) -> Result<Archetype, Error> {
+        for &bucket in buckets {
+            let first = archetype.slots();
+            let is_opened = usize::from(bucket) < PHASE_BUCKETS && archetype.open_group(bucket.into()).is_ok();
             require(is_opened, "a group of agents is out of range")?;
-            let block = &mut troop.blocks[first / LANES];
+            let block = &mut archetype.blocks[first / LANES];
             for lane in first % LANES..first % LANES + 64 {
                 let slot = self.below(Agent::GENERATIONS as usize * 2 + 1, "an agent's generation")?;
                 require(slot > 1, "an agent's generation is zero")?;
                 block.generation[lane] = slot as u32 >> 1;
                 if slot & 1 != 0 {
                     block.alive.set(lane, true);
-                    troop.count += 1;
-                    self.agent(&troop.linked, block, lane, None)?;
+                    archetype.count += 1;
+                    self.agent(&archetype.linked, block, lane, None)?;
                 }
             }
             // The saved order takes the place of this one.
-            troop.free = Default::default();
+            archetype.free = Default::default();
         }
-        let mut is_listed = vec![false; troop.slots()];
+        let mut is_listed = vec![false; archetype.slots()];
         for index in self.reader.read::<Vec<u32>>()?.into_iter().rev().map(|index| index as usize) {
             let is_new = is_listed.get_mut(index).is_some_and(|is_listed| !core::mem::replace(is_listed, true));
             let is_free = is_new && {
-                let (block, lane) = (&troop.blocks[index / LANES], index % LANES);
+                let (block, lane) = (&archetype.blocks[index / LANES], index % LANES);
                 !block.alive.has(lane) && block.generation[lane] < Agent::GENERATIONS
             };
             require(is_free, "an agent's place is given out twice")?;
-            troop.add_free(index);
+            archetype.add_free(index);
         }
-        Ok(troop)
+        Ok(archetype)
     }
 
-    fn behavior<'s>(&mut self, saved: &'s Saved) -> Result<&'s Troop, Error> {
-        Ok(&saved.troops[saved.ids[self.below(saved.ids.len(), "a behavior")?].0 as usize])
+    fn behavior<'s>(&mut self, saved: &'s Saved) -> Result<&'s Archetype, Error> {
+        Ok(&saved.archetypes[saved.ids[self.below(saved.ids.len(), "a behavior")?].0 as usize])
     }
 
     /// A living agent.
     fn place(&mut self, saved: &Saved) -> Result<Agent, Error> {
-        let troop = self.behavior(saved)?;
-        let index = self.below(troop.slots(), "an agent")?;
-        let agent = troop.agent(index / LANES, index % LANES);
-        require(troop.has(agent), "an agent that is gone is named").map(|()| agent)
+        let archetype = self.behavior(saved)?;
+        let index = self.below(archetype.slots(), "an agent")?;
+        let agent = archetype.agent(index / LANES, index % LANES);
+        require(archetype.has(agent), "an agent that is gone is named").map(|()| agent)
     }
 
     fn squad(&mut self, saved: &mut Saved) -> Result<(), Error> {
@@ -193,7 +198,7 @@ impl Decoder<'_> {
         for position in 0..self.reader.read()? {
             let member = self.place(saved)?;
             let free =
-                locate_in(&mut saved.troops, member).ok().filter(|(_, block, lane)| block.squad.get(*lane).0 == 0);
+                locate_in(&mut saved.archetypes, member).ok().filter(|(_, block, lane)| block.squad.get(*lane).0 == 0);
             let (_, block, lane) = free.ok_or_else(|| Error::malformed("an agent is in two squads"))?;
             block.squad.set(lane, (index + 1, position));
             squad.members.push(member);

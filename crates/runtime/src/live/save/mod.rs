@@ -173,7 +173,7 @@ impl Crowd {
     pub fn save(&self) -> Vec<u8> {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.crowd(self);
-        sections(self.troops.iter().map(|troop| &*troop.linked), CROWD, encoder).finish()
+        sections(self.archetypes.iter().map(|archetype| &*archetype.linked), CROWD, encoder).finish()
     }
 
     /// Replaces all of its state with that of [`Crowd::save`]. The agents that it had vanish without aborts. Saved
@@ -188,12 +188,12 @@ impl Crowd {
         let Opened { behaviors, texts, state, .. } = open(bytes, CROWD).map_err(Error::stored)?;
         let mut names = self.names.clone();
         let mut decoder = Decoder::new(state, &texts, &mut names, load, 0);
-        let saved = decoder.crowd(behaviors, &self.troops, &self.pack).map_err(Error::stored)?;
+        let saved = decoder.crowd(behaviors, &self.archetypes, &self.pack).map_err(Error::stored)?;
         require(decoder.reader.0.is_empty(), "a section has bytes left over").map_err(Error::stored)?;
-        check_behaviors(&self.pack, &saved.troops)?;
+        check_behaviors(&self.pack, &saved.archetypes)?;
 
         (self.options.seed, self.clock, self.budget) = (decoder.seed, saved.clock, saved.budget);
-        (self.names, self.troops, self.squads) = (names, saved.troops, saved.squads);
+        (self.names, self.archetypes, self.squads) = (names, saved.archetypes, saved.squads);
         (self.planning.at_once, self.planning.per_tick) = saved.planning;
         self.unreported.clear();
         saved.unreported.into_iter().for_each(|overflow| self.note_overflow(overflow));
@@ -234,7 +234,7 @@ impl Crowd {
             let was_in_squad: bool = decoder.reader.read()?;
             decoder.agent(linked, &mut block, lane, Some(serial))?;
             for token in linked.schema().tokens.iter().filter(|_| was_in_squad) {
-                [token.holds, token.held, token.asks].into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
+                token.bits().into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
             }
             require(decoder.reader.0.is_empty(), "a section has bytes left over").map(|()| block)
         };
@@ -254,7 +254,7 @@ impl Crowd {
         let report = self.adopt(agent, &old, block, &mut host);
         self.clock.now = now;
         self.note_loaded_agent(agent, clock);
-        self.deliver_post(&mut host);
+        self.deliver_messages(&mut host);
         self.record_state();
         host.caught.resume();
         let running = self.running_actions(agent).unwrap_or_default();
@@ -263,7 +263,7 @@ impl Crowd {
 
     /// Migrates a block that holds just this agent, under `old`, and copies the agent to its place in the crowd.
     fn adopt(&mut self, agent: Agent, old: &Linked, mut block: Block, host: &mut Host) -> Result<Report, Error> {
-        let (new, lane) = (self.troop(agent.behavior())?.linked.clone(), agent.index() % LANES);
+        let (new, lane) = (self.archetype(agent.behavior())?.linked.clone(), agent.index() % LANES);
         let mut migration = Migration::new(old, &new);
         let parts = self.parts();
         let context = Context { world: &parts.world, linked: old, first: agent.index() - lane };
@@ -276,7 +276,7 @@ impl Crowd {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.agent(&new, &block, lane);
         let (state, texts) = (encoder.out, encoder.texts.strings().map(String::from).collect::<Vec<_>>());
-        let (_, home, _) = crate::crowd::locate_in(&mut self.troops, agent)?;
+        let (_, home, _) = crate::crowd::locate_in(&mut self.archetypes, agent)?;
         home.outbox.take_from(&mut block.outbox);
         let load = Load::new();
         let copied =

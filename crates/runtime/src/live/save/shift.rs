@@ -7,7 +7,7 @@ use etho_format::{Param, Type, wire::Reader};
 use super::Load;
 use super::agent::{Decoder, Encoder};
 use crate::crowd::{LAST_MICROSECOND, locate_in};
-use crate::live::reload::sharer;
+use crate::live::reload::shared_declaration;
 use crate::value::{halves, joined};
 use crate::{Agent, Crowd, Moment, order};
 
@@ -75,7 +75,7 @@ impl Crowd {
     }
 
     fn shares_moment(&self, key: u32) -> bool {
-        sharer(&self.troops, key).is_some_and(|(_, key)| key.ty == Type::Moment)
+        shared_declaration(&self.archetypes, key).is_some_and(|(_, key)| key.ty == Type::Moment)
     }
 
     /// Begins the first tick after a load. What was saved at a later clock than `now` is as if it had been saved now.
@@ -108,7 +108,7 @@ impl Crowd {
 
     /// Writes an agent out with its times shifted and reads it back, which reaches every time that a save holds.
     fn shift_agent(&mut self, agent: Agent, times: &SavedTimes, now: u64) {
-        let Ok((linked, block, lane)) = locate_in(&mut self.troops, agent) else { return };
+        let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, agent) else { return };
         let (squad, is_traced, seed) = (block.squad.get(lane), block.traced.has(lane), self.options.seed);
         // A search holds times in a form that cannot be changed, so the agent asks again.
         let _ = block.read_searches(linked, lane, &mut Reader(&[0]));

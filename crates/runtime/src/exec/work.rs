@@ -13,22 +13,22 @@ use crate::store::Mask;
 /// A settling is counted after each run of this many steps, so the usual short one costs nothing to count.
 pub(super) const COUNTED_STEPS: u32 = 8;
 /// A shared write or a broadcast holds memory until the tick is over, so it counts as this much.
-pub(super) const LETTER_WORK: u32 = 1024;
+pub(super) const MESSAGE_WORK: u32 = 1024;
 
-/// What those steps count as: each has a price of its own, and may look at any state and transition.
+/// The work that [`COUNTED_STEPS`] steps count as: each has a price of its own, and may look at any state and transition.
 pub(super) fn steps_work(machine: &Machine) -> u32 {
     ((256 + machine.states.len() + machine.transitions.len()) as u32).saturating_mul(COUNTED_STEPS)
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Effort {
+pub(super) struct WorkCounter {
     /// By lane. Empty until something is counted.
     work: Vec<u32>,
     /// The lanes that have passed the limit, if any have.
     pub spent: Option<Mask>,
 }
 
-impl Effort {
+impl WorkCounter {
     /// Starts the count of a machine's tick.
     #[inline]
     pub fn reset(&mut self) {

@@ -1,7 +1,7 @@
 //! The order in which due agents think when not all may: those that have waited longest first, so that none starves
 //! whatever its priority, then by priority, then in order of spawning.
 //!
-//! Sorting a large crowd would take longer than its tick. So a heap holds each group of 64 lanes by its first turn, and
+//! Sorting a large crowd would take longer than its tick. So a heap holds each group of 64 lanes by its first key, and
 //! the group on top gives up all the lanes that come before the next group's first.
 
 use alloc::{collections::BinaryHeap, vec::Vec};
@@ -9,92 +9,92 @@ use core::cmp::Reverse;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::store::{Block, GROUPS, Troop, ones};
+use crate::store::{Archetype, Block, GROUPS, ones};
 use crate::{Agent, IS_SMALL, order};
 
 /// Waiting and priority in one number, and the serial. The least goes first.
-type Turn = (i64, u64);
+type SortKey = (i64, u64);
 
-const LAST: Turn = (i64::MAX, u64::MAX);
+const LAST: SortKey = (i64::MAX, u64::MAX);
 
 /// The due lanes of one group that have not been let in.
 #[derive(Clone, Copy, Debug)]
 struct Waiting {
-    troop: usize,
+    archetype: usize,
     block: usize,
     group: usize,
     lanes: u64,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Queue {
+pub(super) struct ThinkQueue {
     groups: Vec<Waiting>,
     /// Positions in `groups`.
-    heap: BinaryHeap<Reverse<(Turn, usize)>>,
-    /// The troop and number of each block in which the last call to [`Queue::admit`] made agents due, in order.
+    heap: BinaryHeap<Reverse<(SortKey, usize)>>,
+    /// The archetype and number of each block in which the last call to [`ThinkQueue::admit`] made agents due, in order.
     pub admitted: Vec<(usize, usize)>,
     /// After a tick, those that it put off.
     pub put_off: Vec<Agent>,
 }
 
-impl Queue {
+impl ThinkQueue {
     /// Takes all due agents out of their blocks.
-    pub fn gather(&mut self, troops: &mut [Troop], level: Level) {
-        let mut turns = core::mem::take(&mut self.heap).into_vec();
-        turns.clear();
+    pub fn gather(&mut self, archetypes: &mut [Archetype], level: Level) {
+        let mut keys = core::mem::take(&mut self.heap).into_vec();
+        keys.clear();
         self.groups.clear();
-        for (troop, Troop { blocks, .. }) in troops.iter_mut().enumerate() {
+        for (archetype, Archetype { blocks, .. }) in archetypes.iter_mut().enumerate() {
             for (number, block) in blocks.iter_mut().enumerate() {
                 for group in ones(block.due.used(block.width).into()) {
                     let lanes = core::mem::take(&mut block.due.0[group]);
-                    turns.push(Reverse((Turns::of(block, group).first(level, lanes), self.groups.len())));
-                    self.groups.push(Waiting { troop, block: number, group, lanes });
+                    keys.push(Reverse((SortKeys::of(block, group).first(level, lanes), self.groups.len())));
+                    self.groups.push(Waiting { archetype, block: number, group, lanes });
                 }
             }
         }
-        self.heap = turns.into();
+        self.heap = keys.into();
     }
 
     /// Makes the next `count` agents due again.
-    pub fn admit(&mut self, troops: &mut [Troop], level: Level, mut count: usize) {
+    pub fn admit(&mut self, archetypes: &mut [Archetype], level: Level, mut count: usize) {
         self.admitted.clear();
         while count > 0
             && let Some(Reverse((_, position))) = self.heap.pop()
         {
             let waiting = &mut self.groups[position];
-            let block = &mut troops[waiting.troop].blocks[waiting.block];
-            let turns = Turns::of(block, waiting.group);
-            let mut lanes = waiting.lanes & turns.up_to(level, self.heap.peek().map_or(LAST, |next| next.0.0));
+            let block = &mut archetypes[waiting.archetype].blocks[waiting.block];
+            let keys = SortKeys::of(block, waiting.group);
+            let mut lanes = waiting.lanes & keys.up_to(level, self.heap.peek().map_or(LAST, |next| next.0.0));
             if lanes.count_ones() as usize > count {
-                lanes = turns.earliest(lanes, count);
+                lanes = keys.earliest(lanes, count);
             }
             if lanes != waiting.lanes {
-                self.heap.push(Reverse((turns.first(level, waiting.lanes & !lanes), position)));
+                self.heap.push(Reverse((keys.first(level, waiting.lanes & !lanes), position)));
             }
             waiting.admit(block, lanes);
             count -= lanes.count_ones() as usize;
-            self.admitted.push((waiting.troop, waiting.block));
+            self.admitted.push((waiting.archetype, waiting.block));
         }
         order::sort(&mut self.admitted);
         self.admitted.dedup();
     }
 
-    /// Makes these agents due again, whatever their turns.
-    pub fn admit_those(&mut self, troops: &mut [Troop], is_admitted: impl Fn(Agent) -> bool) {
+    /// Makes these agents due again, whatever their keys.
+    pub fn admit_those(&mut self, archetypes: &mut [Archetype], is_admitted: impl Fn(Agent) -> bool) {
         for waiting in &mut self.groups {
-            let troop = &mut troops[waiting.troop];
-            let agent = |bit| troop.agent(waiting.block, waiting.group * 64 + bit);
+            let archetype = &mut archetypes[waiting.archetype];
+            let agent = |bit| archetype.agent(waiting.block, waiting.group * 64 + bit);
             let lanes = ones(waiting.lanes).filter(|&bit| is_admitted(agent(bit))).map(|bit| 1 << bit).sum();
-            waiting.admit(&mut troop.blocks[waiting.block], lanes);
+            waiting.admit(&mut archetype.blocks[waiting.block], lanes);
         }
     }
 
     /// Has those that were not let in wait a tick longer, and returns how many they are.
-    pub fn put_off_the_rest(&mut self, troops: &mut [Troop]) -> usize {
+    pub fn put_off_the_rest(&mut self, archetypes: &mut [Archetype]) -> usize {
         self.put_off.clear();
-        for &Waiting { troop, block, group, lanes } in self.groups.iter().filter(|waiting| waiting.lanes != 0) {
-            let (id, first) = (troops[troop].linked.id, (block * GROUPS + group) * 64);
-            let block = &mut troops[troop].blocks[block];
+        for &Waiting { archetype, block, group, lanes } in self.groups.iter().filter(|waiting| waiting.lanes != 0) {
+            let (id, first) = (archetypes[archetype].linked.id, (block * GROUPS + group) * 64);
+            let block = &mut archetypes[archetype].blocks[block];
             let generations = &block.generation.as_chunks::<64>().0[group];
             let agent = |bit: usize| Agent::new(id, first + bit, generations[bit]);
             let waited = block.schedule.waited.group_mut(group);
@@ -121,14 +121,14 @@ impl Waiting {
     }
 }
 
-/// The columns that the turns of one group follow from.
-struct Turns<'a> {
+/// The columns that the keys of one group follow from.
+struct SortKeys<'a> {
     waited: &'a [u32; 64],
     priority: &'a [i8; 64],
     serial: &'a [u64; 64],
 }
 
-impl<'a> Turns<'a> {
+impl<'a> SortKeys<'a> {
     fn of(block: &'a Block, group: usize) -> Self {
         Self {
             waited: block.schedule.waited.0.as_chunks().0.get(group).unwrap_or(&[0; 64]),
@@ -138,33 +138,33 @@ impl<'a> Turns<'a> {
     }
 
     #[inline(always)]
-    fn at(&self, bit: usize) -> Turn {
+    fn at(&self, bit: usize) -> SortKey {
         (-(i64::from(self.waited[bit]) << 8) - i64::from(self.priority[bit]), self.serial[bit])
     }
 
-    /// The first turn of some lanes.
-    fn first(&self, level: Level, lanes: u64) -> Turn {
+    /// The first key of some lanes.
+    fn first(&self, level: Level, lanes: u64) -> SortKey {
         dispatch!(level, _simd => {
             let (mut urgency, mut serial) = LAST;
             for bit in 0..64 {
-                let turn = self.at(bit);
-                urgency = urgency.min(if lanes & 1 << bit != 0 { turn.0 } else { LAST.0 });
+                let key = self.at(bit);
+                urgency = urgency.min(if lanes & 1 << bit != 0 { key.0 } else { LAST.0 });
             }
             for bit in 0..64 {
-                let turn = self.at(bit);
-                serial = serial.min(turn.1 | u64::from((lanes & 1 << bit == 0) | (turn.0 != urgency)).wrapping_neg());
+                let key = self.at(bit);
+                serial = serial.min(key.1 | u64::from((lanes & 1 << bit == 0) | (key.0 != urgency)).wrapping_neg());
             }
             (urgency, serial)
         })
     }
 
-    /// The lanes whose turn is no later than `last`.
-    fn up_to(&self, level: Level, last: Turn) -> u64 {
+    /// The lanes whose key is no later than `last`.
+    fn up_to(&self, level: Level, last: SortKey) -> u64 {
         dispatch!(level, _simd => {
             let mut lanes = 0;
             for bit in 0..64 {
-                let turn = self.at(bit);
-                lanes |= u64::from((turn.0 < last.0) | (turn.0 == last.0) & (turn.1 <= last.1)) << bit;
+                let key = self.at(bit);
+                lanes |= u64::from((key.0 < last.0) | (key.0 == last.0) & (key.1 <= last.1)) << bit;
             }
             lanes
         })
@@ -175,11 +175,11 @@ impl<'a> Turns<'a> {
         let mut bits = [0; 64];
         bits.iter_mut().zip(ones(lanes)).for_each(|(place, bit)| *place = bit);
         let bits = &mut bits[..lanes.count_ones() as usize];
-        let turn = |&bit: &usize| (self.at(bit), bit);
+        let key = |&bit: &usize| (self.at(bit), bit);
         if IS_SMALL {
-            order::sort_by_key(bits, turn);
+            order::sort_by_key(bits, key);
         } else {
-            bits.select_nth_unstable_by_key(count, turn);
+            bits.select_nth_unstable_by_key(count, key);
         }
         bits[..count].iter().map(|bit| 1 << bit).sum()
     }

@@ -1,5 +1,5 @@
 //! An agent at one instant, as a test file or an explanation needs it.
-//! It serves `etho-scenario` and is not a stable interface.
+//! It serves `etho-debugger` and is not a stable interface.
 
 use alloc::{string::String, sync::Arc, vec::Vec};
 
@@ -7,11 +7,11 @@ use crate::exec::stream_origin;
 use crate::store::{Block, Linked};
 use crate::{Agent, Crowd, Entity, Error, Pack, Row, Senses, TraceEvent, Value};
 
-/// An agent's keys and waiting events. It serves `etho-scenario` and is not a stable interface.
+/// An agent's keys and waiting events. It serves `etho-debugger` and is not a stable interface.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Portrait {
+pub struct AgentSnapshot {
     pub has_thought: bool,
     /// The seed that would give a new agent its random stream from here on.
     pub seed: u64,
@@ -24,7 +24,7 @@ pub struct Portrait {
     pub plans: Vec<Vec<u32>>,
 }
 
-impl Portrait {
+impl AgentSnapshot {
     fn new(seed: u64, linked: &Linked, block: &Block, lane: usize) -> Self {
         let events = block.waiting(linked, lane).chunks(linked.event_words.max(1)).map(|event| {
             let declared = &linked.schema().events[event[0] as usize];
@@ -44,8 +44,8 @@ impl Portrait {
 
 impl Crowd {
     #[doc(hidden)]
-    pub fn portrait(&self, agent: Agent) -> Result<Portrait, Error> {
-        self.locate(agent).map(|(linked, block, lane)| Portrait::new(self.options.seed, linked, block, lane))
+    pub fn agent_snapshot(&self, agent: Agent) -> Result<AgentSnapshot, Error> {
+        self.locate(agent).map(|(linked, block, lane)| AgentSnapshot::new(self.options.seed, linked, block, lane))
     }
 
     /// The members of an agent's squad that hold a token.
@@ -71,14 +71,14 @@ impl Pack {
 
 impl TraceEvent<'_> {
     #[doc(hidden)]
-    pub fn portrait(&self) -> Portrait {
-        Portrait::new(self.context.world.seed, self.context.linked, self.block, self.lane)
+    pub fn agent_snapshot(&self) -> AgentSnapshot {
+        AgentSnapshot::new(self.context.world.seed, self.context.linked, self.block, self.lane)
     }
 }
 
 impl Senses<'_> {
     #[doc(hidden)]
-    pub fn portrait(&self, row: Row) -> Portrait {
-        Portrait::new(self.context.world.seed, self.context.linked, self.block, row.lane())
+    pub fn agent_snapshot(&self, row: Row) -> AgentSnapshot {
+        AgentSnapshot::new(self.context.world.seed, self.context.linked, self.block, row.lane())
     }
 }

@@ -1,4 +1,4 @@
-//! Plays the game's part from a journal.
+//! The game of a replay: it answers each call as the recorded game did, from the journal.
 //!
 //! Entries are looked up by agent, because batches fall differently under tracing, threads and deadlines. Queries are
 //! looked up by their arguments too, because the plain code and a cold cache ask them at other times.
@@ -8,12 +8,12 @@ use alloc::{format, string::String, vec::Vec};
 use etho_format::wire::Reader;
 
 use super::Difference;
-use super::input::{self, Effect, Entry, Occasion};
+use super::input::{self, Callback, Effect, Entry};
 use crate::exec::Phase;
-use crate::store::{Block, Content, Letter, Linked, Names, Span};
+use crate::store::{Block, Linked, Message, MessageBody, Names, Span};
 use crate::{Agent, Batch, BehaviorId, Crowd, Entity, Error, Event, Fault, Game, Row, Senses, Status, TraceEvent};
 
-pub(super) struct Prompter<'g> {
+pub(super) struct ReplayHost<'g> {
     /// By agent, and for each in their order.
     entries: Vec<Entry>,
     /// At an agent's first entry: how many of its entries have been used.
@@ -23,7 +23,7 @@ pub(super) struct Prompter<'g> {
     difference: Option<Difference>,
 }
 
-impl<'g> Prompter<'g> {
+impl<'g> ReplayHost<'g> {
     pub fn new(journal: &[u8], observer: &'g mut dyn Game) -> Result<Self, etho_format::Error> {
         let (mut reader, mut read) = (Reader(journal), Vec::new());
         while !reader.0.is_empty() {
@@ -40,23 +40,23 @@ impl<'g> Prompter<'g> {
         self.entries.iter().flat_map(|entry| &entry.effects).filter(|it| matches!(it, Effect::Spawn(_))).count()
     }
 
-    fn cue(&mut self, agent: Agent) -> Cue<'_> {
+    fn cursor(&mut self, agent: Agent) -> Cursor<'_> {
         let first = self.entries.partition_point(|entry| entry.agent < agent.to_bits());
         let count = self.entries[first..].partition_point(|entry| entry.agent == agent.to_bits());
         // An agent without entries must not read its neighbour's count.
         let used = if count > 0 { first } else { self.entries.len() };
-        Cue { agent, entries: &self.entries[first..first + count], used: &mut self.used[used] }
+        Cursor { agent, entries: &self.entries[first..first + count], used: &mut self.used[used] }
     }
 
     fn answer(&mut self, phase: Phase, batch: &mut Batch) {
         for row in batch.rows() {
             let (made, linked) = ((phase as u8, batch.call().0, input::hash(batch.args(row))), batch.context.linked);
-            let mut cue = self.cue(batch.agent(row));
-            let next = cue.left().iter().position(|entry| matches!(entry.occasion, Occasion::Called { .. }));
-            let recorded = next.map(|next| cue.left()[next].occasion);
+            let mut cursor = self.cursor(batch.agent(row));
+            let next = cursor.left().iter().position(|entry| matches!(entry.callback, Callback::Called { .. }));
+            let recorded = next.map(|next| cursor.left()[next].callback);
             match recorded {
-                Some(Occasion::Called { phase, call, args, answer }) if (phase, call, args) == made => {
-                    cue.advance(next.map_or(0, |next| next + 1), linked, batch.block, row.lane());
+                Some(Callback::Called { phase, call, args, answer }) if (phase, call, args) == made => {
+                    cursor.advance(next.map_or(0, |next| next + 1), linked, batch.block, row.lane());
                     batch.answer(row, [Status::Running, Status::Success, Status::Failure][usize::from(answer % 3)]);
                 }
                 _ => {
@@ -70,17 +70,17 @@ impl<'g> Prompter<'g> {
 
     fn reply(&mut self, batch: &mut Batch, row: Row) {
         let asked = (batch.call().0, input::hash(batch.args(row)));
-        let reply = |entry: &Entry| match entry.occasion {
-            Occasion::Asked { call, args, reply } if (call, args) == asked => Some(reply.0),
+        let reply = |entry: &Entry| match entry.callback {
+            Callback::Asked { call, args, reply } if (call, args) == asked => Some(reply.0),
             _ => None,
         };
-        let mut cue = self.cue(batch.agent(row));
-        let (past, left) = cue.entries.split_at(*cue.used);
+        let mut cursor = self.cursor(batch.agent(row));
+        let (past, left) = cursor.entries.split_at(*cursor.used);
         let ahead =
-            left.iter().take_while(|entry| !matches!(entry.occasion, Occasion::Called { .. } | Occasion::Thinks));
+            left.iter().take_while(|entry| !matches!(entry.callback, Callback::Called { .. } | Callback::Thinks));
         let found = match ahead.enumerate().find_map(|(position, entry)| Some((position, reply(entry)?))) {
             Some((position, reply)) => {
-                cue.advance(position + 1, batch.context.linked, batch.block, row.lane());
+                cursor.advance(position + 1, batch.context.linked, batch.block, row.lane());
                 Some(reply)
             }
             None => past.iter().rev().chain(left).find_map(reply),
@@ -110,11 +110,11 @@ impl<'g> Prompter<'g> {
     pub fn finish(mut self, crowd: &mut Crowd) -> Option<Difference> {
         let mut first = 0;
         while let Some(agent) = self.entries.get(first).map(|entry| Agent::from_bits(entry.agent)) {
-            let mut cue = self.cue(agent);
-            first += cue.entries.len();
-            let missed = cue.left().iter().find_map(|entry| called(entry.occasion));
+            let mut cursor = self.cursor(agent);
+            first += cursor.entries.len();
+            let missed = cursor.left().iter().find_map(|entry| called(entry.callback));
             if let Ok((linked, block, lane)) = crowd.locate_mut(agent) {
-                cue.advance(cue.left().len(), linked, block, lane);
+                cursor.advance(cursor.left().len(), linked, block, lane);
                 block.outbox.clear();
             }
             if missed.is_some() {
@@ -125,18 +125,18 @@ impl<'g> Prompter<'g> {
     }
 }
 
-fn called(occasion: Occasion) -> Option<(u8, u32)> {
-    if let Occasion::Called { phase, call, .. } = occasion { Some((phase, call)) } else { None }
+fn called(callback: Callback) -> Option<(u8, u32)> {
+    if let Callback::Called { phase, call, .. } = callback { Some((phase, call)) } else { None }
 }
 
-/// One agent's place in its entries.
-struct Cue<'p> {
+/// One agent's entries, and how many of them have been used.
+struct Cursor<'p> {
     agent: Agent,
     entries: &'p [Entry],
     used: &'p mut usize,
 }
 
-impl<'p> Cue<'p> {
+impl<'p> Cursor<'p> {
     fn left(&self) -> &'p [Entry] {
         &self.entries[*self.used..]
     }
@@ -145,7 +145,7 @@ impl<'p> Cue<'p> {
     fn advance(&mut self, count: usize, linked: &Linked, block: &mut Block, lane: usize) {
         for effect in self.left()[..count].iter().flat_map(|entry| &entry.effects) {
             let outbox = &mut block.outbox;
-            let content = match effect {
+            let body = match effect {
                 Effect::Set(setting) => {
                     // Under an edited pack the key may be gone or have another type.
                     let key = linked.key(setting.key).and_then(|key| linked.own_key(key));
@@ -157,38 +157,38 @@ impl<'p> Cue<'p> {
                 }
                 Effect::Send { to, event, payload } => {
                     let payload = outbox.hold(input::values(payload));
-                    Content::Send { to: Agent::from_bits(*to), event: Event(*event), payload }
+                    MessageBody::Send { to: Agent::from_bits(*to), event: Event(*event), payload }
                 }
-                Effect::Spawn(birth) => {
+                Effect::Spawn(recorded) => {
                     let first = outbox.params.len();
-                    for (param, values) in birth.params.iter().filter_map(|param| Some((param, param.values()?))) {
+                    for (param, values) in recorded.params.iter().filter_map(|param| Some((param, param.values()?))) {
                         let values = outbox.hold(values);
                         outbox.params.push((param.key, param.is_list, values));
                     }
-                    let (behavior, params) = (BehaviorId(birth.behavior), Span(first, outbox.params.len()));
-                    Content::Spawn {
+                    let (behavior, params) = (BehaviorId(recorded.behavior), Span(first, outbox.params.len()));
+                    MessageBody::Spawn {
                         behavior,
-                        entity: Entity(birth.entity),
-                        seed: birth.seed,
-                        phase: birth.phase,
+                        entity: Entity(recorded.entity),
+                        seed: recorded.seed,
+                        phase: recorded.phase,
                         params,
                     }
                 }
-                Effect::Despawn(agent) => Content::Despawn(Agent::from_bits(*agent)),
+                Effect::Despawn(agent) => MessageBody::Despawn(Agent::from_bits(*agent)),
             };
-            outbox.letters.push(Letter { from: self.agent, serial: block.serial[lane], content });
+            outbox.messages.push(Message { from: self.agent, serial: block.serial[lane], body });
         }
         *self.used += count;
     }
 }
 
-impl Game for Prompter<'_> {
+impl Game for ReplayHost<'_> {
     fn sense(&mut self, senses: &mut Senses<'_>) {
         for row in senses.rows() {
-            let mut cue = self.cue(senses.agent(row));
-            let nearby = cue.left().iter().take_while(|entry| matches!(entry.occasion, Occasion::Nearby)).count();
-            let own = cue.left().get(nearby).is_some_and(|entry| matches!(entry.occasion, Occasion::Thinks));
-            cue.advance(nearby + usize::from(own), senses.context.linked, senses.block, row.lane());
+            let mut cursor = self.cursor(senses.agent(row));
+            let nearby = cursor.left().iter().take_while(|entry| matches!(entry.callback, Callback::Nearby)).count();
+            let own = cursor.left().get(nearby).is_some_and(|entry| matches!(entry.callback, Callback::Thinks));
+            cursor.advance(nearby + usize::from(own), senses.context.linked, senses.block, row.lane());
         }
         self.observer.sense(senses);
     }

@@ -1,4 +1,4 @@
-//! Events from the game, and carrying out what thinks have left in their outboxes.
+//! Queues events, and applies the messages that thinks have left in their outboxes.
 
 use alloc::vec::Vec;
 
@@ -9,7 +9,7 @@ use crate::error::error;
 use crate::exec::Context;
 use crate::game::Host;
 use crate::live::{Input, stored};
-use crate::store::{Content, LANES, Letter, Outbox};
+use crate::store::{LANES, Message, MessageBody, Outbox};
 use crate::value::Words;
 use crate::{Agent, Error, Event, FaultKind, Spawn, Value};
 
@@ -27,11 +27,11 @@ impl Overflow {
     }
 }
 
-/// Where the blocks' outboxes are put in order.
+/// Merges the blocks' outboxes in order of spawning.
 #[derive(Debug, Default)]
-pub(super) struct Office {
+pub(super) struct Dispatcher {
     outbox: Outbox,
-    /// The sender's serial and the position of each letter that is still to be dealt with.
+    /// The sender's serial and the position of each message that is still to be dealt with.
     order: Vec<(u64, usize)>,
     /// The same for what the game has asked for, which comes after all that the behaviors did.
     requests: Vec<(u64, usize)>,
@@ -52,7 +52,7 @@ impl Crowd {
     }
 
     fn enqueue(&mut self, agent: Agent, event: Event, payload: &[Value]) -> Result<(), Error> {
-        let (linked, block, lane) = locate_in(&mut self.troops, agent)?;
+        let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         let Some(index) = linked.event_index(event.0) else {
             let (behavior, name) = (&linked.schema().name, self.names.events.get(event.0));
             return Err(error!(UnknownName, "the behavior `{behavior}` does not declare the event `{name}`"));
@@ -103,7 +103,7 @@ impl Crowd {
         let parts = self.parts();
         for overflow in unreported.drain(..) {
             let (Overflow::Event { agent, .. } | Overflow::List { agent, .. }) = overflow;
-            let Ok((linked, block, lane)) = locate_in(parts.troops, agent) else { continue };
+            let Ok((linked, block, lane)) = locate_in(parts.archetypes, agent) else { continue };
             block.overflowed.clear();
             let debug = linked.behavior.debug.as_ref();
             let context = Context { world: &parts.world, linked, first: agent.index() - lane };
@@ -122,49 +122,49 @@ impl Crowd {
     }
 
     /// Carries out everything that waits in the blocks' outboxes.
-    pub(crate) fn deliver_post(&mut self, host: &mut Host) {
-        self.collect_post(None);
-        self.apply_squad_post();
-        self.apply_game_post(host);
+    pub(crate) fn deliver_messages(&mut self, host: &mut Host) {
+        self.collect_messages(None);
+        self.apply_squad_messages();
+        self.apply_game_requests(host);
     }
 
     /// Empties the outbox of one agent's block, or of all.
-    pub(crate) fn collect_post(&mut self, of: Option<Agent>) {
-        let Office { outbox, order, requests, .. } = &mut self.office;
-        let first = outbox.letters.len();
+    pub(crate) fn collect_messages(&mut self, of: Option<Agent>) {
+        let Dispatcher { outbox, order, requests, .. } = &mut self.dispatcher;
+        let first = outbox.messages.len();
         match of {
             Some(agent) => {
-                outbox.take_from(&mut self.troops[agent.behavior().0 as usize].blocks[agent.index() / LANES].outbox)
+                outbox.take_from(&mut self.archetypes[agent.behavior().0 as usize].blocks[agent.index() / LANES].outbox)
             }
             None => self
-                .troops
+                .archetypes
                 .iter_mut()
-                .flat_map(|troop| &mut troop.blocks)
+                .flat_map(|archetype| &mut archetype.blocks)
                 .for_each(|block| outbox.take_from(&mut block.outbox)),
         }
         let first_request = requests.len();
-        for (position, letter) in outbox.letters.iter().enumerate().skip(first) {
-            let is_the_squads = matches!(letter.content, Content::Share { .. } | Content::Broadcast { .. });
-            if is_the_squads { &mut *order } else { &mut *requests }.push((letter.serial, position));
+        for (position, message) in outbox.messages.iter().enumerate().skip(first) {
+            let is_for_squad = matches!(message.body, MessageBody::Share { .. } | MessageBody::Broadcast { .. });
+            if is_for_squad { &mut *order } else { &mut *requests }.push((message.serial, position));
         }
         crate::order::sort(order);
         crate::order::sort(&mut requests[first_request..]);
     }
 
     /// Applies shared writes and broadcasts, in order of spawning.
-    pub(crate) fn apply_squad_post(&mut self) {
-        for index in 0..self.office.order.len() {
-            let Letter { from, content, .. } = self.office.outbox.letters[self.office.order[index].1];
-            let Ok((linked, block, lane)) = locate_in(&mut self.troops, from) else { continue };
+    pub(crate) fn apply_squad_messages(&mut self) {
+        for index in 0..self.dispatcher.order.len() {
+            let Message { from, body, .. } = self.dispatcher.outbox.messages[self.dispatcher.order[index].1];
+            let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, from) else { continue };
             let Some(squad) = block.squad.get(lane).0.checked_sub(1) else { continue };
-            match content {
-                Content::Share { key, update, words } => {
+            match body {
+                MessageBody::Share { key, update, words } => {
                     let (number, default) = (linked.key_numbers[key as usize], linked.defaults[key as usize]);
                     let value = self.squads.all[squad as usize].value(number, default);
                     *value = updated(&linked.schema().keys[key as usize], *value, update, words);
-                    self.office.written.push((squad, number));
+                    self.dispatcher.written.push((squad, number));
                 }
-                Content::Broadcast { event, payload } => {
+                MessageBody::Broadcast { event, payload } => {
                     for position in 0..self.squads.all[squad as usize].members.len() {
                         let member = self.squads.all[squad as usize].members[position];
                         if member != from {
@@ -175,54 +175,54 @@ impl Crowd {
                 _ => {}
             }
         }
-        self.office.order.clear();
-        crate::order::sort(&mut self.office.written);
-        self.office.written.dedup();
-        while let Some((squad, key)) = self.office.written.pop() {
+        self.dispatcher.order.clear();
+        crate::order::sort(&mut self.dispatcher.written);
+        self.dispatcher.written.dedup();
+        while let Some((squad, key)) = self.dispatcher.written.pop() {
             self.publish(squad, key);
         }
     }
 
-    /// Sends an event from the office, if the agent is there and knows it.
+    /// Queues an event from a message, if the agent is alive and declares it.
     fn forward(&mut self, to: Agent, event: Event, payload: crate::store::Span) {
         if self.locate(to).is_ok_and(|(linked, ..)| linked.event_index(event.0).is_some()) {
-            let mut values = core::mem::take(&mut self.office.payload);
+            let mut values = core::mem::take(&mut self.dispatcher.payload);
             values.clear();
-            values.extend_from_slice(self.office.outbox.held(payload));
+            values.extend_from_slice(self.dispatcher.outbox.held(payload));
             // A refusal at the limit is reported as a fault. A payload that does not fit is for another declaration of
             // the name, which this agent does not know.
             let _ = self.enqueue(to, event, &values);
-            self.office.payload = values;
+            self.dispatcher.payload = values;
         }
     }
 
     /// Carries out the sends, spawns and despawns that callbacks asked for, and those that these lead to.
-    pub(super) fn apply_game_post(&mut self, host: &mut Host) {
+    pub(super) fn apply_game_requests(&mut self, host: &mut Host) {
         let mut next = 0;
-        while let Some(&(_, position)) = self.office.requests.get(next) {
+        while let Some(&(_, position)) = self.dispatcher.requests.get(next) {
             next += 1;
-            let content = self.office.outbox.letters[position].content;
-            match content {
-                Content::Send { to, event, payload } => self.forward(to, event, payload),
-                Content::Spawn { behavior, entity, seed, phase, params } => {
-                    let outbox = core::mem::take(&mut self.office.outbox);
+            let body = self.dispatcher.outbox.messages[position].body;
+            match body {
+                MessageBody::Send { to, event, payload } => self.forward(to, event, payload),
+                MessageBody::Spawn { behavior, entity, seed, phase, params } => {
+                    let outbox = core::mem::take(&mut self.dispatcher.outbox);
                     let params = outbox.params[params.0..params.1].iter();
                     let params = params.map(|&(key, is_list, values)| (key, is_list, outbox.held(values)));
                     let agent = self.spawn_with(behavior, &Spawn { entity, seed, phase, params: &[] }, params);
-                    self.office.outbox = outbox;
+                    self.dispatcher.outbox = outbox;
                     host.call(|game| game.spawned(entity, agent));
                 }
-                Content::Despawn(agent) if self.abort_agent(agent, host).is_ok() => {
-                    self.collect_post(Some(agent));
-                    self.apply_squad_post();
+                MessageBody::Despawn(agent) if self.abort_agent(agent, host).is_ok() => {
+                    self.collect_messages(Some(agent));
+                    self.apply_squad_messages();
                     // It was there a moment ago, and nothing since can have removed it.
                     let _ = self.remove(agent);
                 }
                 _ => {}
             }
         }
-        self.office.requests.clear();
-        self.office.outbox.clear();
+        self.dispatcher.requests.clear();
+        self.dispatcher.outbox.clear();
     }
 }
 

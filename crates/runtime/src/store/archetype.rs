@@ -1,7 +1,7 @@
-//! The agents of one behavior, and where a new one goes.
+//! An archetype: all the agents of one behavior, in blocks, and the choice of a new agent's lane.
 //!
 //! Agents never move, so that a game can keep its own arrays by their index. To keep those that think on the same
-//! ticks together, each group of 64 lanes is set aside for one cohort: one sixteenth of the think period.
+//! ticks together, each group of 64 lanes is set aside for one bucket of phases: one sixteenth of the think period.
 
 use alloc::{sync::Arc, vec::Vec};
 
@@ -9,9 +9,9 @@ use super::{Block, GROUPS, LANES, Linked};
 use crate::error::error;
 use crate::{Agent, Error};
 
-pub(crate) const COHORTS: usize = 16;
+pub(crate) const PHASE_BUCKETS: usize = 16;
 
-/// The free lanes of one cohort, linked through their `serial`.
+/// The free lanes of one bucket, linked through their `serial`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FreeList {
     pub first: u32,
@@ -19,26 +19,26 @@ pub(crate) struct FreeList {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Troop {
+pub(crate) struct Archetype {
     pub linked: Arc<Linked>,
     pub blocks: Vec<Block>,
-    /// The cohort of each group that has been opened.
-    pub cohorts: Vec<u8>,
-    pub free: [FreeList; COHORTS],
+    /// The bucket of each group that has been opened.
+    pub buckets: Vec<u8>,
+    pub free: [FreeList; PHASE_BUCKETS],
     pub count: usize,
     /// A reload has taken its behavior away, so it has no agents and takes none.
     pub is_retired: bool,
 }
 
-impl Troop {
+impl Archetype {
     pub fn new(linked: Arc<Linked>) -> Self {
-        Self { linked, blocks: Vec::new(), cohorts: Vec::new(), free: Default::default(), count: 0, is_retired: false }
+        Self { linked, blocks: Vec::new(), buckets: Vec::new(), free: Default::default(), count: 0, is_retired: false }
     }
 
     /// One more than the highest index that can be in use.
     #[inline]
     pub fn slots(&self) -> usize {
-        self.cohorts.len() * 64
+        self.buckets.len() * 64
     }
 
     #[inline]
@@ -57,17 +57,17 @@ impl Troop {
     /// Takes a free lane for an agent whose grid has a think at `time`, and returns its index.
     pub fn occupy(&mut self, time: u64) -> Result<usize, Error> {
         let period = u128::from(self.linked.schema().think_every.max(1));
-        let mut cohort = (u128::from(time) % period * COHORTS as u128 / period) as usize;
-        if self.free[cohort].count == 0 {
-            // Mixing cohorts costs less than spreading a few agents thinly, or leaving most lanes empty.
+        let mut bucket = (u128::from(time) % period * PHASE_BUCKETS as u128 / period) as usize;
+        if self.free[bucket].count == 0 {
+            // Mixing buckets costs less than spreading a few agents thinly, or leaving most lanes empty.
             let spare: u32 = self.free.iter().map(|list| list.count).sum();
-            if spare > 0 && (self.count < 64 || spare as usize >= self.count.max(64 * COHORTS)) {
-                cohort = (0..COHORTS).max_by_key(|&cohort| self.free[cohort].count).unwrap_or(0);
+            if spare > 0 && (self.count < 64 || spare as usize >= self.count.max(64 * PHASE_BUCKETS)) {
+                bucket = (0..PHASE_BUCKETS).max_by_key(|&bucket| self.free[bucket].count).unwrap_or(0);
             } else {
-                self.open_group(cohort)?;
+                self.open_group(bucket)?;
             }
         }
-        let list = &mut self.free[cohort];
+        let list = &mut self.free[bucket];
         let (index, block) = (list.first as usize, &mut self.blocks[list.first as usize / LANES]);
         *list = FreeList { first: block.serial[index % LANES] as u32, count: list.count - 1 };
         block.alive.set(index % LANES, true);
@@ -86,8 +86,8 @@ impl Troop {
         }
     }
 
-    pub fn open_group(&mut self, cohort: usize) -> Result<(), Error> {
-        let (group, first) = (self.cohorts.len(), self.slots());
+    pub fn open_group(&mut self, bucket: usize) -> Result<(), Error> {
+        let (group, first) = (self.buckets.len(), self.slots());
         if first >= Agent::INDICES {
             let name = &self.linked.schema().name;
             return Err(error!(Limit, "a crowd holds at most {} agents of `{name}`", Agent::INDICES));
@@ -96,13 +96,13 @@ impl Troop {
             self.blocks.push(Block::new(&self.linked));
         }
         self.blocks[group / GROUPS].widen(&self.linked, group % GROUPS + 1);
-        self.cohorts.push(cohort as u8);
+        self.buckets.push(bucket as u8);
         (first..first + 64).rev().for_each(|index| self.add_free(index));
         Ok(())
     }
 
     pub fn add_free(&mut self, index: usize) {
-        let list = &mut self.free[usize::from(self.cohorts[index / 64])];
+        let list = &mut self.free[usize::from(self.buckets[index / 64])];
         self.blocks[index / LANES].serial[index % LANES] = list.first.into();
         *list = FreeList { first: index as u32, count: list.count + 1 };
     }
