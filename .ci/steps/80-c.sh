@@ -21,7 +21,8 @@ for program in examples/soldiers tests/misuse; do
         "crates/capi/$program.c" "${static[@]}" -o "$work/${program#*/}"
 done
 "$work/soldiers" "$work/pack.etho" | diff <(printf 'soldier %s hits #99\n' 0 1) -
-"$work/misuse" "$work/pack.etho" "$work/larger.etho"
+"$work/misuse" "$work/pack.etho" "$work/larger.etho" 2>&1 | tee "$work/faults"
+[ "$(grep -c '^etho: .*squad.ron:6: .*a list was given more' "$work/faults")" = 1 ]
 
 for program in drill bench; do
     gcc -std=c99 -O2 "${strict[@]}" "crates/capi/tests/$program.c" -L"$library" -letho_c -Wl,-rpath,"$library" -o "$work/$program"

@@ -3,14 +3,16 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use etho_runtime::FaultKind;
+use etho_runtime::{Fault, FaultKind};
 
 /// Something has been refused, or an agent has hit a cap. What no call can return is logged and written as a message.
+/// Of faults, only the first of each kind is logged.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 pub struct EthoError {
     kind: EthoErrorKind,
     entity: Option<Entity>,
     message: String,
+    is_logged: bool,
 }
 
 /// What an [`EthoError`] is about.
@@ -33,11 +35,17 @@ pub enum EthoErrorKind {
 
 impl EthoError {
     pub(crate) fn new(kind: EthoErrorKind, entity: Option<Entity>, message: impl fmt::Display) -> Self {
-        Self { kind, entity, message: message.to_string() }
+        Self { kind, entity, message: message.to_string(), is_logged: true }
     }
 
     pub(crate) fn agent(entity: Entity, message: impl fmt::Display) -> Self {
         Self::new(EthoErrorKind::Agent, Some(entity), message)
+    }
+
+    pub(crate) fn fault(entity: Option<Entity>, fault: &Fault) -> Self {
+        let place = fault.file().zip(fault.line()).map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
+        let message = format!("{place}in `{}`, {}", fault.behavior(), fault.cause());
+        Self { kind: EthoErrorKind::Fault(fault.kind()), entity, message, is_logged: fault.is_first() }
     }
 
     pub(crate) fn not_ready() -> Self {
@@ -56,7 +64,9 @@ impl EthoError {
 
     pub(crate) fn publish(self, world: &mut World) {
         let level = if matches!(self.kind, EthoErrorKind::Fault(_)) { log::Level::Warn } else { log::Level::Error };
-        log::log!(level, "{self}");
+        if self.is_logged {
+            log::log!(level, "{self}");
+        }
         world.write_message(self);
     }
 }

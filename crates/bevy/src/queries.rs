@@ -6,7 +6,7 @@ use etho_runtime::{self as runtime, Batch, Fault, Game, Polled, Row, Type};
 use crate::agent::Roster;
 use crate::fields::sealed::Lookup;
 use crate::ids::Ids;
-use crate::{EthoError, EthoErrorKind, Field, Fields};
+use crate::{EthoError, Field, Fields};
 
 pub(crate) trait Answerer: Send + Sync {
     fn params(&self) -> &'static [Type];
@@ -87,9 +87,6 @@ impl Game for Host<'_> {
     }
 
     fn fault(&mut self, fault: &Fault) {
-        let place = fault.file().zip(fault.line()).map_or(String::new(), |(file, line)| format!("{file}:{line}: "));
-        let message = format!("{place}in `{}`, {}", fault.behavior(), fault.cause());
-        let entity = self.entity(fault.agent(), fault.entity());
-        self.errors.push(EthoError::new(EthoErrorKind::Fault(fault.kind()), entity, message));
+        self.errors.push(EthoError::fault(self.entity(fault.agent(), fault.entity()), fault));
     }
 }

@@ -47,10 +47,21 @@ impl Etho {
         bytes: &[u8],
         map: impl Fn(Entity) -> Option<Entity>,
     ) -> Result<Report, EthoError> {
+        Self::load_shifted(world, bytes, 0, map)
+    }
+
+    /// As [`Etho::load_mapped`], and adds microseconds to every saved time and to the plugin's clock, which goes on
+    /// from the save's. With `Some` as the `map`, entities stay as they are.
+    pub fn load_shifted(
+        world: &mut World,
+        bytes: &[u8],
+        microseconds: i64,
+        map: impl Fn(Entity) -> Option<Entity>,
+    ) -> Result<Report, EthoError> {
         Self::scope(world, |etho, world| {
             let ids = etho.ids.clone();
             let remap = |number| unnamed(number).map_or(number, |saved| ids.number(map(saved)));
-            etho.load_with(world, bytes, &Load::new().entities(&remap))
+            etho.load_with(world, bytes, &Load::new().entities(&remap).shift_time(microseconds))
         })
     }
 
@@ -67,7 +78,8 @@ impl Etho {
             }
         };
         let now = Duration::from_micros(crowd.now());
-        self.clock = nanoseconds.map(|rest| now + Duration::from_nanos(rest.into()));
+        // A save from before the first tick has a clock if it has been shifted.
+        self.clock = nanoseconds.or((!now.is_zero()).then_some(0)).map(|rest| now + Duration::from_nanos(rest.into()));
         self.polled.forget_tickets();
         self.bindings.actions.iter_mut().for_each(|(_, action)| action.abort_all(world, &mut self.serial));
         self.match_agents(world, &results)?;

@@ -117,7 +117,7 @@ impl Etho {
         }
     }
 
-    /// How many agents thought in the last tick, and how many were put off.
+    /// How many agents thought in the last tick, how many were put off, and how many faults there were.
     pub fn last_tick(&self) -> Tick {
         self.last_tick
     }

@@ -153,8 +153,19 @@ typedef struct EthoGame {
   EthoBatchCallback command;
   // Without a reply, the answer is its type's zero.
   EthoBatchCallback query;
+  // If it is null, the first fault of each kind goes to stderr.
   EthoFaultCallback fault;
 } EthoGame;
+
+// What a tick did.
+typedef struct EthoTick {
+  // How many agents thought.
+  size_t thinks;
+  // How many were due and were put off by the budget.
+  size_t put_off;
+  // How many faults there have been since the tick before.
+  size_t faults;
+} EthoTick;
 
 // One entry of a polled crowd's queue.
 typedef struct EthoOrder {
@@ -463,6 +474,9 @@ EthoResult etho_crowd_set_game(struct EthoCrowd crowd, const struct EthoGame *ga
 // Sets the clock to `now`, in microseconds, and lets the agents that are due think.
 EthoResult etho_crowd_tick(struct EthoCrowd crowd, uint64_t now);
 
+// The counts of the last tick; all zero before the first.
+EthoResult etho_crowd_last_tick(struct EthoCrowd crowd, struct EthoTick *tick);
+
 // Lets at most this many agents think in a tick; ETHO_NONE for no limit. Those that miss one go first in the next.
 EthoResult etho_crowd_set_budget(struct EthoCrowd crowd, uint64_t thinks);
 
@@ -479,6 +493,9 @@ EthoResult etho_crowd_report(struct EthoCrowd crowd, uint64_t ticket, EthoStatus
 // A hash of the agents' whole state: the same for the same calls, in every host and on every CPU.
 EthoResult etho_crowd_state_hash(struct EthoCrowd crowd, uint64_t *hash);
 
+// Inside the fault callback: 1 if this is the crowd's first fault of its kind. Otherwise 0.
+uint8_t etho_fault_is_first(void);
+
 // Takes a new pack and keeps what still has a meaning; what is gone is aborted. `report` is text that tells what was
 // kept and reset. A pack that does not fit what has been bound changes nothing.
 EthoResult etho_crowd_reload(struct EthoCrowd crowd, struct EthoPack pack, struct EthoBytes *report);
@@ -490,12 +507,22 @@ EthoResult etho_crowd_save_agent(struct EthoCrowd crowd, struct EthoAgent agent,
 
 // Replaces all agents with a saved crowd's. Their handles are valid again if the behaviors were bound in the same
 // order. etho_crowd_running then tells which actions to take up; a polled crowd queues a start without arguments for each.
+// If the next tick is earlier than the save's clock, the saved times shift so that none has passed.
 EthoResult etho_crowd_load(struct EthoCrowd crowd,
                            const uint8_t *bytes,
                            size_t size,
                            EthoRemap remap,
                            void *user,
                            struct EthoBytes *report);
+
+// As etho_crowd_load, and adds `shift` microseconds to every saved time.
+EthoResult etho_crowd_load_shifted(struct EthoCrowd crowd,
+                                   const uint8_t *bytes,
+                                   size_t size,
+                                   int64_t shift,
+                                   EthoRemap remap,
+                                   void *user,
+                                   struct EthoBytes *report);
 
 // Adds an agent that etho_crowd_save_agent saved.
 EthoResult etho_crowd_load_agent(struct EthoCrowd crowd,
@@ -504,6 +531,15 @@ EthoResult etho_crowd_load_agent(struct EthoCrowd crowd,
                                  EthoRemap remap,
                                  void *user,
                                  struct EthoAgent *agent);
+
+// As etho_crowd_load_agent, and adds `shift` microseconds to every saved time.
+EthoResult etho_crowd_load_agent_shifted(struct EthoCrowd crowd,
+                                         const uint8_t *bytes,
+                                         size_t size,
+                                         int64_t shift,
+                                         EthoRemap remap,
+                                         void *user,
+                                         struct EthoAgent *agent);
 
 // All the actions that are running. They are valid until the next call of this function for the crowd.
 EthoResult etho_crowd_running(struct EthoCrowd crowd, const struct EthoRunning **actions, size_t *count);

@@ -1,6 +1,6 @@
 //! Packs, crowds and ticks.
 
-use etho_runtime::{Crowd, Game, Options, OrderKind, Pack, Planning, Polled, Ticket, Value};
+use etho_runtime::{Crowd, Game, Options, OrderKind, Pack, Planning, Polled, Tick, Ticket, Value};
 
 use crate::game::{Callbacks, EthoGame};
 use crate::pointer::{one, out, slice};
@@ -13,6 +13,7 @@ pub(crate) struct Hosted {
     pub crowd: Crowd,
     pub game: Polled<Callbacks>,
     pub is_polled: bool,
+    last_tick: Tick,
     pub values: Vec<Value>,
     pub running: Vec<crate::live::EthoRunning>,
     pub list: Vec<EthoValue>,
@@ -99,6 +100,7 @@ pub unsafe extern "C" fn etho_crowd_new(pack: EthoPack, seed: u64, flags: u32, c
             crowd: Crowd::with(&pack.get()?, Options::new().seed(seed)),
             game: if flags & ETHO_POLLED_UPDATES != 0 { game.with_updates() } else { game },
             is_polled: flags & ETHO_POLLED != 0,
+            last_tick: Tick::default(),
             values: Vec::new(),
             running: Vec::new(),
             list: Vec::new(),
@@ -131,7 +133,28 @@ pub unsafe extern "C" fn etho_crowd_set_game(crowd: EthoCrowd, game: *const Etho
 pub extern "C" fn etho_crowd_tick(crowd: EthoCrowd, now: u64) -> EthoResult {
     crowd.with(|hosted| {
         let (crowd, game) = hosted.with_game();
-        crowd.tick(now, game);
+        hosted.last_tick = crowd.tick(now, game);
+        Ok(())
+    })
+}
+
+/// What a tick did.
+#[repr(C)]
+pub struct EthoTick {
+    /// How many agents thought.
+    pub thinks: usize,
+    /// How many were due and were put off by the budget.
+    pub put_off: usize,
+    /// How many faults there have been since the tick before.
+    pub faults: usize,
+}
+
+/// The counts of the last tick; all zero before the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_last_tick(crowd: EthoCrowd, tick: *mut EthoTick) -> EthoResult {
+    crowd.with(|hosted| {
+        let Tick { thinks, put_off, faults, .. } = hosted.last_tick;
+        unsafe { out(tick, "tick") }?.write(EthoTick { thinks, put_off, faults });
         Ok(())
     })
 }

@@ -1,5 +1,6 @@
 //! The game's callbacks.
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 
 use etho_runtime::{Batch, Fault, Game, Row};
@@ -29,6 +30,7 @@ pub struct EthoGame {
     pub command: EthoBatchCallback,
     /// Without a reply, the answer is its type's zero.
     pub query: EthoBatchCallback,
+    /// If it is null, the first fault of each kind goes to stderr.
     pub fault: EthoFaultCallback,
 }
 
@@ -77,8 +79,20 @@ impl Game for Callbacks {
     }
 
     fn fault(&mut self, fault: &Fault) {
-        if let Some(callback) = self.game.fault {
-            unsafe { callback(self.game.user, fault.agent().into(), c_string(&fault.to_string()).as_ptr()) };
-        }
+        let Some(callback) = self.game.fault else { return fault.print_if_first() };
+        // The callback may tick another crowd.
+        let outer = IS_FIRST_FAULT.replace(fault.is_first());
+        unsafe { callback(self.game.user, fault.agent().into(), c_string(&fault.to_string()).as_ptr()) };
+        IS_FIRST_FAULT.set(outer);
     }
+}
+
+thread_local! {
+    static IS_FIRST_FAULT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Inside the fault callback: 1 if this is the crowd's first fault of its kind. Otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn etho_fault_is_first() -> u8 {
+    IS_FIRST_FAULT.get().into()
 }

@@ -52,10 +52,11 @@ pub unsafe extern "C" fn etho_crowd_save_agent(crowd: EthoCrowd, agent: EthoAgen
     })
 }
 
-fn with_load<T>(remap: EthoRemap, user: *mut c_void, load: impl FnOnce(&Load) -> T) -> T {
+fn with_load<T>(shift: i64, remap: EthoRemap, user: *mut c_void, load: impl FnOnce(&Load) -> T) -> T {
+    let options = Load::new().shift_time(shift);
     match remap {
-        Some(remap) => load(&Load::new().entities(&|entity| Entity::new(unsafe { remap(user, entity.raw()) }))),
-        None => load(&Load::new()),
+        Some(remap) => load(&options.entities(&|entity| Entity::new(unsafe { remap(user, entity.raw()) }))),
+        None => load(&options),
     }
 }
 
@@ -71,6 +72,7 @@ impl Hosted {
 
 /// Replaces all agents with a saved crowd's. Their handles are valid again if the behaviors were bound in the same
 /// order. etho_crowd_running then tells which actions to take up; a polled crowd queues a start without arguments for each.
+/// If the next tick is earlier than the save's clock, the saved times shift so that none has passed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_load(
     crowd: EthoCrowd,
@@ -80,10 +82,24 @@ pub unsafe extern "C" fn etho_crowd_load(
     user: *mut c_void,
     report: *mut EthoBytes,
 ) -> EthoResult {
+    unsafe { etho_crowd_load_shifted(crowd, bytes, size, 0, remap, user, report) }
+}
+
+/// As etho_crowd_load, and adds `shift` microseconds to every saved time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_load_shifted(
+    crowd: EthoCrowd,
+    bytes: *const u8,
+    size: usize,
+    shift: i64,
+    remap: EthoRemap,
+    user: *mut c_void,
+    report: *mut EthoBytes,
+) -> EthoResult {
     crowd.with(|hosted| {
         let (bytes, report) = unsafe { (slice(bytes, size, "bytes")?, out(report, "report")?) };
         let (crowd, game) = hosted.with_game();
-        let text = with_load(remap, user, |load| crowd.load(bytes, load, game))?.report().to_string();
+        let text = with_load(shift, remap, user, |load| crowd.load(bytes, load, game))?.report().to_string();
         hosted.game.forget_tickets();
         hosted.adopt(hosted.crowd.agents().collect())?;
         report.write(hosted.lend(text.as_bytes()));
@@ -101,10 +117,24 @@ pub unsafe extern "C" fn etho_crowd_load_agent(
     user: *mut c_void,
     agent: *mut EthoAgent,
 ) -> EthoResult {
+    unsafe { etho_crowd_load_agent_shifted(crowd, bytes, size, 0, remap, user, agent) }
+}
+
+/// As etho_crowd_load_agent, and adds `shift` microseconds to every saved time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_crowd_load_agent_shifted(
+    crowd: EthoCrowd,
+    bytes: *const u8,
+    size: usize,
+    shift: i64,
+    remap: EthoRemap,
+    user: *mut c_void,
+    agent: *mut EthoAgent,
+) -> EthoResult {
     crowd.with(|hosted| {
         let (bytes, agent) = unsafe { (slice(bytes, size, "bytes")?, out(agent, "agent")?) };
         let (crowd, game) = hosted.with_game();
-        let (loaded, _) = with_load(remap, user, |load| crowd.load_agent(bytes, load, game))?;
+        let (loaded, _) = with_load(shift, remap, user, |load| crowd.load_agent(bytes, load, game))?;
         hosted.adopt(vec![loaded])?;
         agent.write(loaded.into());
         Ok(())

@@ -160,6 +160,74 @@ static void a_load_keeps_squads_and_waiting_searches(EthoPack larger) {
     OK(etho_crowd_free(crowd));
 }
 
+static void count_first(void *user, EthoAgent who, const char *message) {
+    REQUIRE(who.id == agent.id && strstr(message, "squad.ron:6:"));
+    *(int *)user += etho_fault_is_first() ? 100 : 1;
+}
+
+// Without a callback one line goes to stderr, which the caller of this program checks.
+static void faults(EthoPack larger, EthoFaultCallback callback) {
+    EthoBehavior member;
+    EthoKey foes;
+    EthoTick tick;
+    int heard = 0;
+    EthoValue four[] = {entity(1), number(1), entity(2), number(2), entity(3), number(3), entity(4), number(4)};
+    OK(etho_crowd_new(larger, 0, 0, &crowd));
+    OK(etho_crowd_set_game(crowd, &(EthoGame){.user = &heard, .fault = callback}));
+    OK(etho_crowd_behavior(crowd, "drill_squad", &member));
+    OK(etho_crowd_list(crowd, "foes", (EthoType[]){ETHO_TYPE_ENTITY, ETHO_TYPE_FLOAT}, 2, &foes));
+    OK(etho_crowd_spawn(crowd, member, &(EthoSpawn){0}, &agent));
+    for (uint64_t now = 0; now < 3; now++) {
+        OK(etho_crowd_set_list(crowd, agent, foes, four, 8));
+        OK(etho_crowd_tick(crowd, now));
+        OK(etho_crowd_last_tick(crowd, &tick));
+        REQUIRE(tick.thinks == 1 && tick.put_off == 0 && tick.faults == 1);
+    }
+    REQUIRE(heard == (callback ? 102 : 0));
+    OK(etho_crowd_free(crowd));
+}
+
+// The first tick at which a soldier in a polled crowd starts to attack, of those from `from` on, a quarter second apart.
+static uint64_t next_attack(uint64_t from) {
+    EthoCall attack = action_of(crowd, "attack", ETHO_TYPE_ENTITY);
+    const EthoOrder *orders;
+    size_t count;
+    for (uint64_t now = from; now < from + 9000000; now += 250000) {
+        OK(etho_crowd_tick(crowd, now));
+        OK(etho_crowd_take_orders(crowd, &orders, &count));
+        for (size_t nth = 0; nth < count; nth++) {
+            if (orders[nth].kind != ETHO_ORDER_START || orders[nth].call.id != attack.id) continue;
+            OK(etho_crowd_report(crowd, orders[nth].ticket, ETHO_SUCCESS));
+            return now;
+        }
+    }
+    return ETHO_NONE;
+}
+
+// The save is made as a cooldown of one second begins.
+static void a_load_shifts_times(void) {
+    const uint64_t hour = 3600000000;
+    EthoValue foe = entity(9);
+    EthoBytes save, report;
+    begin(ETHO_POLLED);
+    OK(etho_crowd_set(crowd, agent, key_of(crowd, "target", ETHO_TYPE_ENTITY), &foe));
+    REQUIRE(next_attack(hour) == hour);
+    OK(etho_crowd_tick(crowd, hour));
+    OK(etho_crowd_save(crowd, &save));
+    EthoCrowd saved = crowd;
+    begin(ETHO_POLLED);
+    OK(etho_crowd_load(crowd, save.data, save.size, NULL, NULL, &report));
+    REQUIRE(next_attack(0) == 1000000);
+    OK(etho_crowd_load_shifted(crowd, save.data, save.size, (int64_t)hour, NULL, NULL, &report));
+    REQUIRE(next_attack(2 * hour) == 2 * hour + 1000000);
+    OK(etho_crowd_save_agent(saved, agent, &save));
+    OK(etho_crowd_despawn(crowd, agent));
+    OK(etho_crowd_load_agent_shifted(crowd, save.data, save.size, 2 * (int64_t)hour, NULL, NULL, &agent));
+    REQUIRE(next_attack(3 * hour) == 3 * hour + 1000000);
+    OK(etho_crowd_free(crowd));
+    OK(etho_crowd_free(saved));
+}
+
 int main(int argc, char **argv) {
     REQUIRE(argc == 3);
     pack = load_pack(argv[1]);
@@ -169,6 +237,9 @@ int main(int argc, char **argv) {
     EthoPack larger = load_pack(argv[2]);
     a_reload_needs_what_is_offered(larger);
     a_load_keeps_squads_and_waiting_searches(larger);
+    faults(larger, count_first);
+    faults(larger, NULL);
+    a_load_shifts_times();
     OK(etho_pack_free(larger));
     OK(etho_pack_free(pack));
     puts("C: misuse is refused, and the polled interface works");

@@ -129,7 +129,8 @@ fn add_crowd_methods(methods: &mut impl UserDataMethods<Core>) {
     methods.add_method_mut("spawn", |_, this, (behavior, options): (String, Table)| this.spawn(&behavior, &options));
     methods.add_method_mut("tick", |lua, this, (link, now): (Table, LuaValue)| {
         let now = read_time("tick", &now)?;
-        this.play(lua, &link, |crowd, game| Ok(crowd.tick(now, game))).map(|tick| (tick.thinks, tick.put_off))
+        this.play(lua, &link, |crowd, game| Ok(crowd.tick(now, game)))
+            .map(|tick| (tick.thinks, tick.put_off, tick.faults))
     });
     methods.add_method_mut("set_column", |lua, this, (behavior, name, values): (String, String, Table)| {
         let behavior = this.crowd.behavior(&behavior).map_err(refusal)?;

@@ -83,6 +83,7 @@ impl Game for LuaGame<'_> {
             let entry = self.lua.create_table_from([("message", fault.to_string())])?;
             entry.set("behavior", agent.behavior().to_bits())?;
             entry.set("index", agent.index() + 1)?;
+            entry.set("is_first", fault.is_first())?;
             self.faults.raw_push(entry)
         };
         let outcome = note();

@@ -269,6 +269,35 @@ function tests.batch_queries_budgets_and_faults()
     same(table.remove(reports).agent, agent)
 end
 
+function tests.without_on_error_each_kind_of_fault_is_printed_once()
+    local options, stderr = game(), io.stderr
+    options.on_error = nil
+    local crowd = etho.crowd(pack, options)
+    local agent, counts = crowd:spawn("worker"), {}
+    rawset(io, "stderr", { write = function(_, ...) say(table.concat({ ... })) end })
+    for time = 1, 3 do
+        agent:set("friends", { 1, 2, 3, 4 })
+        counts[time] = select(3, crowd:tick(time))
+    end
+    rawset(io, "stderr", stderr)
+    same(table.concat(counts), "111")
+    same(#log, 1)
+    has(log[1], "worker.ron:15: ")
+end
+
+function tests.a_load_shifts_times()
+    local crowd, agent = worker()
+    agent:set("seen", 3590)
+    crowd:tick(3600)
+    local save = crowd:save()
+    crowd:load(save)
+    crowd:tick(60)
+    same(agent:get("seen"), 50)
+    crowd:load(save, { shift_time = 100 })
+    crowd:tick(4000)
+    same(agent:get("seen"), 3690)
+end
+
 function tests.squads_share()
     local crowd, agent = worker()
     local other, squad = crowd:spawn("worker"), crowd:new_squad()

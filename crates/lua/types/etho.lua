@@ -76,6 +76,7 @@ function Crowd:spawn(behavior, options) end
 ---@param now number the game's clock in seconds, which is rounded to microseconds
 ---@return integer thinks
 ---@return integer put_off by the budget
+---@return integer faults since the tick before
 function Crowd:tick(now) end
 
 ---Calls `work` when the present tick is over, or at once outside one.

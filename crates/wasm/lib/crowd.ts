@@ -20,7 +20,7 @@ export interface CrowdOptions {
 export interface LoadOptions {
   /** Gives the present entity for a saved one. It may be asked about the same one many times. */
   entities?: (saved: bigint) => Entity;
-  /** Microseconds to add to every saved time, for a clock that does not go on from where it was. */
+  /** Microseconds to add to every saved time. If the next tick is still earlier than the save, they shift back to it. */
   shiftTime?: number;
 }
 
@@ -28,6 +28,8 @@ export interface Tick {
   thinks: number;
   /** How many agents were due, and were put off by the budget. */
   putOff: number;
+  /** How many faults there have been since the tick before. */
+  faults: number;
 }
 
 /** What became of the agents' state in a reload or a load. */
@@ -90,8 +92,8 @@ export class Crowd {
   /** Sets the clock, in microseconds, and lets the agents that are due think. */
   tick(now: number): Tick {
     if (!Number.isFinite(now) || now < 0) throw mistyped("the clock", "a number of microseconds", now);
-    const [thinks, putOff] = this.link.take<[number, number]>(this.link.exports.tick(Math.round(now)));
-    return { thinks, putOff };
+    const [thinks, putOff, faults] = this.link.take<[number, number, number]>(this.link.exports.tick(Math.round(now)));
+    return { thinks, putOff, faults };
   }
 
   /** The clock at the last tick. */

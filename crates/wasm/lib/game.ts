@@ -43,7 +43,7 @@ export interface Game {
   actions?: Readonly<Record<string, Action>>;
   commands?: Readonly<Record<string, Command>>;
   queries?: Readonly<Record<string, Query>>;
-  /** Without this, faults go to `console.warn`. */
+  /** Without this, the first fault of each kind goes to `console.warn`. */
   fault?(fault: Fault): void;
   /** A spawn that a batch asked for has been made, or refused. Without this, a refusal is thrown from the tick. */
   spawned?(entity: Entity, agent: Agent | EthoError): void;

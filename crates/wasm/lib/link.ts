@@ -119,10 +119,10 @@ export class Link extends Instance<Exports> {
       refuse: () => void (this.#refusal = this.result as Refusal),
       on_batch: guarded(this.#onBatch.bind(this)),
       on_entity: (saved: bigint) => remap(saved) ?? -1,
-      on_fault: guarded(() => {
+      on_fault: guarded((isFirst: number) => {
         const [agent, entity, message] = this.result as [Agent, Entity, string];
         if (this.game.fault) this.game.fault({ agent, entity, message });
-        else console.warn(message);
+        else if (isFirst) console.warn(`etho: ${message}`);
       }),
       on_spawned: guarded(() => {
         const [entity, outcome] = this.result as [Entity, Agent | Refusal];

@@ -90,7 +90,7 @@ test("an exception comes out of the finished tick, and the crowd goes on", async
   assert.deepEqual(crowd.runningActions(agent), ["patrol"]);
   assert.throws(() => kept.answer(0, "success"), { kind: "stale-handle" });
   assert.throws(() => kept.answerAll("success"), { kind: "stale-handle" });
-  assert.deepEqual(crowd.tick(1), { thinks: 1, putOff: 0 });
+  assert.deepEqual(crowd.tick(1), { thinks: 1, putOff: 0, faults: 0 });
 });
 
 test("a callback reads keys, writes outputs, replies, sends, spawns and despawns", async () => {
@@ -182,4 +182,26 @@ test("a task runs until its promise settles, hears of aborts, and begins again a
   crowd.set(agent, crowd.key("alarm", "bool"), true);
   assert.deepEqual(await step(), [4, "chase"]);
   assert.deepEqual(runs.map((run) => run.signal.aborted), [false, false, true, true]);
+});
+
+test("without a handler, each kind of fault is warned of once", async (context) => {
+  const warn = context.mock.method(console, "warn", () => {});
+  const { crowd } = await setUp(`(vars: {"n": "int"},
+    root: Machine(states: [(name: "a", transitions: [(to: "a", immediate: true, when: "n >= 0", do: ["n += 1"])])]))`);
+  assert.deepEqual([0, 1, 2].map((now) => crowd.tick(now).faults), [2, 1, 1]);
+  assert.equal(warn.mock.callCount(), 1);
+  assert.match(warn.mock.calls[0].arguments[0], /it\.ron:2: .*settled/);
+});
+
+test("a load shifts saved times, by itself or as it is told", async () => {
+  let rings = 0;
+  const source = `(commands: ["ring"], root: Sequence([Wait(1), Do("ring")]))`;
+  const { crowd } = await setUp(source, { commands: { ring: command([], () => rings++) } });
+  crowd.tick(3_600e6);
+  const save = crowd.save();
+  for (const [start, shiftTime] of [[0, 0], [7_200e6, 3_600e6]]) {
+    crowd.load(save, { shiftTime });
+    rings = 0;
+    assert.deepEqual([0, 999_999, 1e6].map((passed) => crowd.tick(start + passed) && rings), [0, 0, 1]);
+  }
 });

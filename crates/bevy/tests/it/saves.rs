@@ -192,3 +192,22 @@ fn the_plugins_section_may_be_absent_but_not_damaged() {
     Etho::load(game.world(), &plain).unwrap();
     assert_eq!(game.tick(), ["abort", "resume"]);
 }
+
+#[test]
+fn timers_go_on_in_an_app_that_has_just_started_and_after_a_shift() {
+    const SLEEPER: &str = r#"(actions: ["patrol"], root: Sequence([Wait(0.3), Do("patrol")]))"#;
+    let mut first = Game::of(SLEEPER);
+    first.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(200)));
+    (0..50).for_each(|_| _ = first.tick());
+    first.spawn((Agent::new("guard"), EthoId(1)));
+    first.tick();
+    let (save, then) = (Etho::save(first.world()).unwrap(), first.etho().crowd().unwrap().now());
+
+    for shift in [0, 5_000_000, -(then as i64)] {
+        let mut game = Game::of(SLEEPER);
+        game.spawn((Agent::new("guard"), EthoId(1)));
+        Etho::load_shifted(game.world(), &save, shift, Some).unwrap();
+        assert_eq!(game.etho().crowd().unwrap().now(), then.strict_add_signed(shift));
+        assert_eq!([game.tick(), game.tick(), game.tick()], [&[][..], &[], &["patrol"]]);
+    }
+}

@@ -1,5 +1,7 @@
 //! Values of every type, ids, queries, events and faults.
 
+use std::sync::Mutex;
+
 use bevy_ecs::prelude::*;
 use etho_bevy::{runtime::FaultKind, *};
 
@@ -175,4 +177,33 @@ fn an_exit_still_knows_the_ids_of_the_despawned() {
         assert_eq!(left.drain().map(|it| [it.args.0, it.args.1]).collect::<Vec<_>>(), [[Some(guard), Some(foe)]]);
         assert_eq!((game.running(), game.errors()), (vec![(witness, Deed::Attack(heir))], vec![]));
     }
+}
+
+#[test]
+fn every_fault_is_counted_and_written_and_the_first_of_its_kind_is_logged() {
+    struct Logger(Mutex<Vec<String>>);
+    impl log::Log for Logger {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record) {
+            self.0.lock().unwrap().push(record.args().to_string());
+        }
+
+        fn flush(&self) {}
+    }
+    static LOGGER: Logger = Logger(Mutex::new(Vec::new()));
+    log::set_logger(&LOGGER).unwrap();
+    log::set_max_level(log::LevelFilter::Warn);
+
+    let source = r#"(vars: {"n": "int"},
+        root: Machine(states: [(name: "a", transitions: [(to: "a", immediate: true, when: "n >= 0", do: ["n += 1"])])]))"#;
+    let mut game = Game::new(&[("restless.ron", source)]).ready();
+    game.spawn(Agent::new("restless"));
+    for faults in [2, 1, 1] {
+        game.tick();
+        assert_eq!((game.etho().last_tick().faults, game.errors().len()), (faults, faults));
+    }
+    assert_eq!(LOGGER.0.lock().unwrap().iter().filter(|line| line.contains("restless.ron:2: ")).count(), 1);
 }

@@ -25,23 +25,27 @@ namespace Etho
 
         /// <summary>Replaces all agents with a saved crowd's, whose handles are valid again. Returns a report.</summary>
         /// <param name="remap">Gives the present entity for each saved one.</param>
-        public string Load(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null)
+        /// <param name="shiftTime">
+        /// Microseconds to add to every saved time. If the next tick is still earlier than the save's clock, the saved
+        /// times shift so that none has passed.
+        /// </param>
+        public string Load(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null, long shiftTime = 0)
         {
             fixed (byte* bytes = save)
             {
                 (ulong id, IntPtr callback) = (Id, remap is null ? IntPtr.Zero : Callbacks.Remap);
-                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load(id, bytes, (nuint)save.Length, callback, default, out Bytes report));
+                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_shifted(id, bytes, (nuint)save.Length, shiftTime, callback, default, out Bytes report));
                 return Lent(0, report);
             }
         }
 
-        /// <summary>Adds a saved agent.</summary>
-        public Agent LoadAgent(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null)
+        /// <summary>Adds a saved agent. The options are those of <see cref="Load"/>.</summary>
+        public Agent LoadAgent(ReadOnlySpan<byte> save, Func<Entity, Entity>? remap = null, long shiftTime = 0)
         {
             fixed (byte* bytes = save)
             {
                 (ulong id, IntPtr callback) = (Id, remap is null ? IntPtr.Zero : Callbacks.Remap);
-                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_agent(id, bytes, (nuint)save.Length, callback, default, out ulong agent));
+                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_agent_shifted(id, bytes, (nuint)save.Length, shiftTime, callback, default, out ulong agent));
                 return Done(0, new Agent(agent));
             }
         }

@@ -105,6 +105,9 @@ namespace Etho
             GC.KeepAlive(this);
         }
 
+        /// <summary>What the last <see cref="Tick"/> did.</summary>
+        public TickCounts LastTick => Done(etho_crowd_last_tick(Id, out TickCounts tick), tick);
+
         /// <summary>Lets at most this many agents think in a tick. Those that miss one go first in the next.</summary>
         public void SetBudget(uint? thinks) => Done(etho_crowd_set_budget(Id, thinks ?? ulong.MaxValue));
 

@@ -26,8 +26,21 @@ namespace Etho
         /// <summary>Without a reply, the answer is its type's zero.</summary>
         public virtual void Query(Batch batch) { }
 
-        /// <summary>An agent has hit a cap and goes on. The message names the source line and the cause.</summary>
-        public virtual void Fault(Agent agent, string message) { }
+        /// <summary>
+        /// An agent has hit a cap and goes on. The message names the source line and the cause. By default the first
+        /// fault of each kind goes to standard error, or in Unity to its console.
+        /// </summary>
+        public virtual void Fault(Agent agent, string message) => WarnIfFirst(message);
+
+        internal static void WarnIfFirst(string message)
+        {
+            if (Native.etho_fault_is_first() == 0) return;
+#if UNITY_5_3_OR_NEWER
+            UnityEngine.Debug.LogWarning("etho: " + message);
+#else
+            Console.Error.WriteLine("etho: " + message);
+#endif
+        }
     }
 
     public enum OrderKind : uint { Start = 1, Update, Abort, Command }
@@ -46,6 +59,21 @@ namespace Etho
 
         /// <summary>Valid for as long as the span that this order came in.</summary>
         public ReadOnlySpan<Value> Arguments => new ReadOnlySpan<Value>(arguments, (int)count);
+    }
+
+    /// <summary>What a tick did.</summary>
+    public readonly struct TickCounts
+    {
+        private readonly nuint thinks, putOff, faults;
+
+        /// <summary>How many agents thought.</summary>
+        public int Thinks => (int)thinks;
+
+        /// <summary>How many were due and were put off by the budget.</summary>
+        public int PutOff => (int)putOff;
+
+        /// <summary>How many faults there have been since the tick before.</summary>
+        public int Faults => (int)faults;
     }
 
     /// <summary>An action that an agent is running.</summary>
@@ -147,7 +175,11 @@ namespace Etho
         [MonoPInvokeCallback(typeof(Native.FaultCallback))]
         private static void OnFault(IntPtr user, ulong agent, byte* message)
         {
-            try { current.Game?.Fault(new Agent(agent), Native.String(message)); }
+            try
+            {
+                if (current.Game is null) Game.WarnIfFirst(Native.String(message));
+                else current.Game.Fault(new Agent(agent), Native.String(message));
+            }
             catch (Exception exception) { Keep(exception); }
         }
 

@@ -57,6 +57,10 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_tick(ulong crowd, ulong now);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int etho_crowd_last_tick(ulong crowd, out TickCounts tick);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern byte etho_fault_is_first();
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_set_budget(ulong crowd, ulong thinks);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_spread_planning(ulong crowd, uint perTick, uint atOnce);
@@ -143,9 +147,9 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_save_agent(ulong crowd, ulong agent, out Bytes save);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern int etho_crowd_load(ulong crowd, byte* bytes, nuint size, IntPtr remap, IntPtr user, out Bytes report);
+        internal static extern int etho_crowd_load_shifted(ulong crowd, byte* bytes, nuint size, long shift, IntPtr remap, IntPtr user, out Bytes report);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern int etho_crowd_load_agent(ulong crowd, byte* bytes, nuint size, IntPtr remap, IntPtr user, out ulong agent);
+        internal static extern int etho_crowd_load_agent_shifted(ulong crowd, byte* bytes, nuint size, long shift, IntPtr remap, IntPtr user, out ulong agent);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int etho_crowd_running(ulong crowd, out Running* actions, out nuint count);
         [DllImport(Library, CallingConvention = C)]

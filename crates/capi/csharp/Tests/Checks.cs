@@ -1,6 +1,7 @@
 // Errors, exceptions in callbacks, the polled interface, and ticks without garbage.
 
 using System;
+using System.IO;
 using Etho;
 
 internal static class Checks
@@ -11,6 +12,9 @@ internal static class Checks
         AnExceptionComesOutOfTheTick(pack);
         Polled(pack);
         ALargerPack(pack, larger);
+        FaultsWithoutAHandler(larger, null);
+        FaultsWithoutAHandler(larger, new Busy());
+        ALoadShiftsTimes(pack);
         NoGarbage(pack, Delivery.Callbacks);
         NoGarbage(pack, Delivery.Polled);
         Console.WriteLine("C#: errors, exceptions and polling are right, and ticks make no garbage");
@@ -104,6 +108,58 @@ internal static class Checks
         ulong hash = crowd.StateHash();
         crowd.Nudge(drinker);
         Require(crowd.StateHash() != hash, "a nudge");
+    }
+
+    private static void FaultsWithoutAHandler(Pack larger, Game? game)
+    {
+        using var crowd = new Crowd(larger) { Game = game };
+        using var printed = new StringWriter();
+        TextWriter error = Console.Error;
+        Console.SetError(printed);
+        Agent agent = crowd.Spawn(crowd.Behavior("drill_squad"), Entity.None);
+        Value[] four = { new Entity(1), 1f, new Entity(2), 2f, new Entity(3), 3f, new Entity(4), 4f };
+        for (uint now = 0; now < 3; now++)
+        {
+            crowd.SetList(agent, crowd.List("foes", Kind.Entity, Kind.Float), four);
+            crowd.Tick(now);
+            Require(crowd.LastTick.Thinks == 1 && crowd.LastTick.Faults == 1, "each fault in its tick's count");
+        }
+        Console.SetError(error);
+        string[] lines = printed.ToString().TrimEnd().Split('\n');
+        Require(lines.Length == 1 && lines[0].Contains("squad.ron:6:"), "one warning, with its line");
+    }
+
+    /// <summary>The time until the soldier starts to attack, which then succeeds.</summary>
+    private static ulong UntilAttack(Crowd crowd, ulong from)
+    {
+        for (ulong passed = 0; passed < 9_000_000; passed += 250_000)
+        {
+            crowd.Tick(from + passed);
+            foreach (Order order in crowd.TakeOrders())
+            {
+                if (order.Kind != OrderKind.Start || order.Call != crowd.Action("attack", Kind.Entity)) continue;
+                crowd.Report(order.Ticket, Status.Success);
+                return passed;
+            }
+        }
+        return ulong.MaxValue;
+    }
+
+    private static void ALoadShiftsTimes(Pack pack)
+    {
+        const long Hour = 3_600_000_000;
+        using var crowd = new Crowd(pack, delivery: Delivery.Polled);
+        Agent agent = crowd.Spawn(crowd.Behavior("soldier"), Entity.None, new[] { crowd.Key<Entity>("target").With(new Entity(9)) });
+        UntilAttack(crowd, Hour);
+        crowd.Tick(Hour);
+        (byte[] whole, byte[] one) = (crowd.Save(), crowd.Save(agent));
+        crowd.Load(whole);
+        Require(UntilAttack(crowd, 0) == 1_000_000, "the whole cooldown, on a clock that has started again");
+        crowd.Load(whole, shiftTime: Hour);
+        Require(UntilAttack(crowd, 2 * Hour) == 1_000_000, "the whole cooldown, after a shift");
+        crowd.Despawn(agent);
+        crowd.LoadAgent(one, shiftTime: 2 * Hour);
+        Require(UntilAttack(crowd, 3 * Hour) == 1_000_000, "the same for one agent");
     }
 
     private sealed class Busy : Game

@@ -41,9 +41,9 @@ function Crowd:spawn(behavior, options)
 end
 
 function Crowd:tick(now)
-    local thinks, put_off = self:_play("tick", now)
+    local thinks, put_off, faults = self:_play("tick", now)
     self:_settle()
-    return thinks, put_off
+    return thinks, put_off, faults
 end
 
 function Crowd:after_tick(work)
@@ -114,14 +114,16 @@ function Crowd:_play(method, ...)
     self:_refuse_if_busy(method)
     local link = self._link
     self._is_busy, link.batch._is_loading = true, method == "load" or method == "load_agent"
-    local ok, first, second = pcall(self._core[method], self._core, link, ...)
+    local ok, first, second, third = pcall(self._core[method], self._core, link, ...)
     self._is_busy = false
     for position, fault in ipairs(link.faults) do
         local agent = self._troops[fault.behavior].agents[fault.index]
-        self:_wait(function() self._on_error(fault.message, agent) end, true)
+        if fault.is_first or self._on_error ~= print_error then
+            self:_wait(function() self._on_error(fault.message, agent) end, true)
+        end
         link.faults[position] = nil
     end
-    return check(ok, first, second)
+    return check(ok, first, second, third)
 end
 
 ---@param work function

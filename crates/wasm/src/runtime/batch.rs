@@ -19,7 +19,7 @@ unsafe extern "C" {
     /// `phase` is a `Phase` of `lib/exports.ts`.
     safe fn on_batch(phase: u32, call: u32, rows: *const Row, count: usize);
     /// These two take the result that was just put.
-    safe fn on_fault();
+    safe fn on_fault(is_first: u32);
     safe fn on_spawned();
 }
 
@@ -78,7 +78,7 @@ impl Game for Callbacks {
             put_entity(fault.entity());
             put_string(&fault.to_string());
         });
-        on_fault();
+        on_fault(fault.is_first().into());
     }
 
     fn spawned(&mut self, entity: Entity, agent: Result<Agent, Error>) {

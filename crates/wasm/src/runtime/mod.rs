@@ -75,7 +75,7 @@ extern "C" fn create(seed: u64) {
 extern "C" fn tick(now: f64) {
     with_crowd(|crowd| {
         let tick = crowd.tick(now as u64, &mut Callbacks);
-        put_array(|| [tick.thinks, tick.put_off].into_iter().for_each(|count| put_number(count as f64)));
+        put_array(|| [tick.thinks, tick.put_off, tick.faults].into_iter().for_each(|count| put_number(count as f64)));
         Ok(())
     });
 }
