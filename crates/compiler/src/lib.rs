@@ -7,8 +7,6 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
-pub mod index;
-#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod limits;
@@ -19,6 +17,8 @@ pub mod manifest;
 #[doc(hidden)]
 pub mod model;
 mod optimise;
+#[doc(hidden)]
+pub mod read;
 #[doc(hidden)]
 pub mod reformat;
 #[doc(hidden)]
@@ -34,7 +34,6 @@ pub mod testing;
 
 mod link;
 mod pipeline;
-mod read;
 mod resolve;
 mod schema;
 mod session;
@@ -50,6 +49,12 @@ pub use read::{Numbers, Parsed, decode_text};
 pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;
-#[doc(hidden)]
-pub use sources::join as join_paths;
 pub use sources::{MemorySources, Sources};
+#[doc(hidden)]
+pub use sources::{join as join_paths, split as split_path};
+
+/// The names that the language itself gives a meaning. It serves the other etho crates and is not a stable interface.
+pub mod built_in {
+    pub use crate::resolve::{DONE, pattern_stem};
+    pub use crate::typing::{BUILT_IN, FUNCTIONS};
+}

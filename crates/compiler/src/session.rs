@@ -14,7 +14,7 @@ use crate::diagnostic::{Problem, Severity};
 use crate::files::Files;
 use crate::ir::{Behavior, Span};
 use crate::model::Source;
-use crate::read::{self, Document, Name, Shapes};
+use crate::read::{self, Document, FileSchema, Name};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::{Location, Options, Report, Sources, limits, link, lower, resolve, sources, squad, stack};
 
@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
         if let Some((file, document)) = known.and_then(|file| self.documents.get_key_value(file)) {
             return Some((*file, document.clone()?));
         }
-        let (file, document) = self.document(path, via, Shapes::of_source())?;
+        let (file, document) = self.document(path, via, FileSchema::of_source())?;
         Some((file, self.documents.entry(file).or_insert(document.map(Arc::new)).clone()?))
     }
 
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
         &mut self,
         path: &str,
         via: Option<Span>,
-        shapes: &Shapes,
+        shapes: &FileSchema,
     ) -> Option<(u32, Option<Document<T>>)> {
         let (name, bytes) = self.bytes(path, via)?;
         let decoded = if bytes.len() > limits::FILE_BYTES {

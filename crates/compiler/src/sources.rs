@@ -61,7 +61,7 @@ impl Sources for MemorySources {
 }
 
 /// The folder, with its last separator, and the file's name.
-pub(crate) fn split(path: &str) -> (&str, &str) {
+pub fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind(['/', '\\']).map_or(0, |at| at + 1))
 }
 

@@ -61,7 +61,7 @@ impl Errand {
             },
             Self::Complete { path, text, offset } => Ok(complete(folder, &path, &text, offset)),
             Self::Hover { path, text, offset } => {
-                let hover = etho_lsp::hover(&folder.reading().with(&path, &text), &path, offset);
+                let hover = etho_ide::hover(&folder.reading().with(&path, &text), &path, offset);
                 Ok(json!(hover.map(|hover| described(&hover.description))))
             }
             Self::Test { path } => Ok(test(&folder.reading(), &path)),
@@ -119,7 +119,7 @@ fn check(folder: &Folder, path: &str, text: &str) -> Value {
 
 /// Each item replaces `typed`, and the cursor then goes between its `before` and `after`.
 fn complete(folder: &Folder, path: &str, text: &str, offset: usize) -> Value {
-    let found = etho_lsp::complete(&folder.reading().with(path, text), path, offset);
+    let found = etho_ide::complete(&folder.reading().with(path, text), path, offset);
     let items = found.items.iter().map(|item| {
         let (before, after) =
             item.stops.first().and_then(|&stop| item.text.split_at_checked(stop)).unwrap_or((&item.text, ""));
@@ -128,7 +128,7 @@ fn complete(folder: &Folder, path: &str, text: &str, offset: usize) -> Value {
     json!({"typed": text.get(found.bytes.clone()).unwrap_or_default(), "items": items.collect::<Value>()})
 }
 
-fn described(description: &etho_lsp::Description) -> Value {
+fn described(description: &etho_ide::Description) -> Value {
     json!({"kind": description.kind.word(), "code": description.code, "about": description.about})
 }
 

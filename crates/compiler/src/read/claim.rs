@@ -1,7 +1,7 @@
 //! Tells whether a file that an editor has opened is etho's at all.
 
 use super::foreign::{is_declaration, tag};
-use super::{FileKind, Form, Name, Notation, Place, Shape, Shapes, decode, outline_anyway};
+use super::{FileKind, FileSchema, Form, Name, Notation, SyntaxNode, ValueType, decode, outline_anyway};
 use crate::suggest::nearest;
 use crate::{limits, sources};
 
@@ -21,7 +21,7 @@ pub enum Claim {
 
 /// Tells whose a file is. An editor opens the files of other programs too, so unlike [`file_kind`](super::file_kind)
 /// this asks for evidence: some if all its top-level fields are etho's, and more if only most are.
-pub fn claim(path: &str, bytes: &[u8], scenes: &Shapes) -> Claim {
+pub fn claim(path: &str, bytes: &[u8], scenes: &FileSchema) -> Claim {
     let Some(name) = Name::of(path).filter(|_| bytes.len() <= limits::FILE_BYTES) else { return Claim::Foreign };
     let text = decode(bytes.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
     let undecided = |is_open| if is_open && name.notation == Notation::Ron { Claim::Open } else { Claim::Foreign };
@@ -29,7 +29,7 @@ pub fn claim(path: &str, bytes: &[u8], scenes: &Shapes) -> Claim {
         return undecided(!text.contains(['(', '[', '{']));
     };
     let (root, kind) = (outline.root(), name.kind());
-    let Shape::Struct(fields) = &Shapes::of_kind(kind, scenes).root else { return Claim::Foreign };
+    let ValueType::Struct(fields) = &FileSchema::of_kind(kind, scenes).root else { return Claim::Foreign };
     let names = || fields.iter().map(|field| field.name.as_str());
     let (mut count, mut foreign, mut evidence) = (0, 0, 0);
     for (key, value) in root.entries().take(FIELDS) {
@@ -48,9 +48,10 @@ pub fn claim(path: &str, bytes: &[u8], scenes: &Shapes) -> Claim {
 }
 
 /// 2 for a top-level entry that only a file of ours would have, and 1 for one that others may have too.
-fn weight(kind: FileKind, key: &str, value: Place) -> usize {
-    let is_path = |path: Place| Name::of(&path.content()).is_some();
-    let is_node = |node: Place| tag(node).content().starts_with(char::is_uppercase) && is_declaration("root", node);
+fn weight(kind: FileKind, key: &str, value: SyntaxNode) -> usize {
+    let is_path = |path: SyntaxNode| Name::of(&path.content()).is_some();
+    let is_node =
+        |node: SyntaxNode| tag(node).content().starts_with(char::is_uppercase) && is_declaration("root", node);
     let schemas = ["source.schema.json", "test.schema.json", "scene.schema.json"];
     match (kind, key) {
         (_, "$schema") => usize::from(schemas.contains(&sources::split(&value.content()).1)),

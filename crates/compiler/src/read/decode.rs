@@ -1,14 +1,14 @@
 //! Turns the bytes of a file into text.
 
 /// The text before the first bytes that could not be decoded, and what is wrong with them.
-pub(crate) struct Undecodable {
+pub struct Undecodable {
     pub before: String,
     pub message: String,
 }
 
 /// Decodes UTF-8, UTF-16 or UTF-32, and drops any byte order marks. Without a mark, the encoding shows in where the
 /// zero bytes are, because every source starts with an ASCII character.
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, Undecodable> {
+pub fn decode(bytes: Vec<u8>) -> Result<String, Undecodable> {
     let without_marks = |mut text: String| {
         text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
         text

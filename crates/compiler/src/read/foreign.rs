@@ -1,6 +1,6 @@
 //! Tells the RON and JSON of other programs from etho's files, even from ones with mistakes.
 
-use super::{FileKind, Form, Name, Notation, Place, Shape, Shapes, decode, outline};
+use super::{FileKind, FileSchema, Form, Name, Notation, SyntaxNode, ValueType, decode, outline};
 use crate::suggest::nearest;
 use crate::{limits, syntax};
 
@@ -47,11 +47,11 @@ fn closed(beginning: &str) -> Option<String> {
 }
 
 /// Judges a file that is named like a source and is well formed.
-fn by_values(root: Place, notation: Notation, is_huge: bool) -> Option<&'static str> {
+fn by_values(root: SyntaxNode, notation: Notation, is_huge: bool) -> Option<&'static str> {
     if root.written("etho_manifest").is_some() {
         return Some("it is a game's manifest");
     }
-    if let Some(schema) = root.written("$schema").map(Place::content) {
+    if let Some(schema) = root.written("$schema").map(SyntaxNode::content) {
         if schema.contains("json-schema.org") {
             return Some("it is a JSON Schema");
         }
@@ -89,10 +89,10 @@ fn by_values(root: Place, notation: Notation, is_huge: bool) -> Option<&'static 
 }
 
 /// Judges a file that is named like a test file or a scene, as `tsconfig.test.json` and other engines' scenes are.
-fn test_or_scene(root: Place, kind: FileKind) -> Option<&'static str> {
+fn test_or_scene(root: SyntaxNode, kind: FileKind) -> Option<&'static str> {
     let own: &[&str] = if kind == FileKind::Test { &["behavior", "tests", "steps"] } else { &["spawns", "teams"] };
     let scene_settings = ["map", "seed", "seconds", "tick_rate", "tests"];
-    let has_own = |value: Place| value.entries().any(|(key, _)| is_near(&key.content(), own.iter().copied()));
+    let has_own = |value: SyntaxNode| value.entries().any(|(key, _)| is_near(&key.content(), own.iter().copied()));
     let is_other = |key: &str| !is_near(key, COMMON_FIELDS.into_iter().chain(scene_settings));
     let is_foreign = root.entries().any(|(key, _)| is_other(&key.content()))
         && !has_own(root)
@@ -121,7 +121,7 @@ fn by_words(name: Name, text: &str, is_huge: bool) -> Option<&'static str> {
 }
 
 fn source_fields() -> impl Iterator<Item = &'static str> + Clone {
-    let fields = if let Shape::Struct(fields) = &Shapes::of_source().root { &fields[..] } else { &[] };
+    let fields = if let ValueType::Struct(fields) = &FileSchema::of_source().root { &fields[..] } else { &[] };
     fields.iter().map(|field| field.name.as_str())
 }
 
@@ -131,11 +131,11 @@ fn is_near<'a>(word: &str, names: impl IntoIterator<Item = &'a str> + Clone) -> 
 }
 
 /// Whether nodes are written anywhere in it, or it is a test file or a scene under a wrong name.
-fn holds_behavior(root: Place, notation: Notation) -> bool {
+fn holds_behavior(root: SyntaxNode, notation: Notation) -> bool {
     // Other programs' RON has variants such as `Idle` and `Random(1, 5)`, so one lone node is no evidence there.
-    let is_nested = |node: Place| node.descendants().skip(1).any(is_node);
-    let is_call = |node: Place| node.name() == "Do" && node.payload().form() == Form::Text;
-    let counts = |node: Place| match notation {
+    let is_nested = |node: SyntaxNode| node.descendants().skip(1).any(is_node);
+    let is_call = |node: SyntaxNode| node.name() == "Do" && node.payload().form() == Form::Text;
+    let counts = |node: SyntaxNode| match notation {
         Notation::Json => node.form() == Form::Map,
         Notation::Ron => is_call(node) || is_nested(node) || node.written("when").is_some(),
     };
@@ -143,22 +143,22 @@ fn holds_behavior(root: Place, notation: Notation) -> bool {
         || (notation == Notation::Ron && (is_node(root) || is_node(root.payload())))
 }
 
-fn names_behavior(value: Place) -> bool {
+fn names_behavior(value: SyntaxNode) -> bool {
     value.written("behavior").is_some_and(|path| Name::of(&path.content()).is_some())
 }
 
 /// Whether it is a variant, a text or an object with one key that is named like a node.
-fn is_node(value: Place) -> bool {
+fn is_node(value: SyntaxNode) -> bool {
     let name = tag(value).content();
     name.starts_with(char::is_uppercase)
         && (value.form() != Form::Map || value.entries().nth(1).is_none())
-        && Shapes::of_source().nodes().any(|node| node == name)
+        && FileSchema::of_source().nodes().any(|node| node == name)
 }
 
 /// As [`is_declaration`], but also for trees, curves, and keys whose type is misspelt.
-fn declares(key: &str, value: Place) -> bool {
-    let any_value = |test: &dyn Fn(Place) -> bool| value.entries().any(|(_, value)| test(value));
-    let is_type = |ty: Place| {
+fn declares(key: &str, value: SyntaxNode) -> bool {
+    let any_value = |test: &dyn Fn(SyntaxNode) -> bool| value.entries().any(|(_, value)| test(value));
+    let is_type = |ty: SyntaxNode| {
         let types = ["bool", "int", "float", "vec3", "entity", "text", "moment", "list", "enum"];
         ty.form() == Form::Text && ty.content().split(['(', ' ', '=']).next().is_some_and(|word| is_near(word, types))
     };
@@ -169,15 +169,15 @@ fn declares(key: &str, value: Place) -> bool {
 }
 
 /// Where a node's kind is written.
-pub(super) fn tag(node: Place) -> Place {
+pub(super) fn tag(node: SyntaxNode) -> SyntaxNode {
     node.entries().next().filter(|_| node.form() == Form::Map).map_or(node, |(tag, _)| tag)
 }
 
 /// Whether a top-level entry is one that only a behavior would have, allowing for a slip in its key.
-pub(super) fn is_declaration(key: &str, value: Place) -> bool {
+pub(super) fn is_declaration(key: &str, value: SyntaxNode) -> bool {
     let near = |names: &[&'static str]| is_near(key, names.iter().copied());
-    let looks_like_node = |name: &str| is_near(name, Vec::from_iter(Shapes::of_source().nodes()));
-    let is_key = |(_, value): (Place, Place)| {
+    let looks_like_node = |name: &str| is_near(name, Vec::from_iter(FileSchema::of_source().nodes()));
+    let is_key = |(_, value): (SyntaxNode, SyntaxNode)| {
         syntax::key_declaration(&value.content()).is_ok_and(|key| !matches!(key.ty.kind, syntax::TypeKind::Record(_)))
     };
     let holds_strings = value.form() == Form::List && value.children().all(|item| item.form() == Form::Text);

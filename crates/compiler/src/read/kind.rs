@@ -27,14 +27,14 @@ pub fn file_kind(path: &str, bytes: &[u8]) -> FileKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Notation {
+pub enum Notation {
     Ron,
     Json,
 }
 
 /// The parts of `guard.test.ron`.
 #[derive(Clone, Copy)]
-pub(crate) struct Name<'a> {
+pub struct Name<'a> {
     pub stem: &'a str,
     pub test: bool,
     pub notation: Notation,

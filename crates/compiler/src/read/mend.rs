@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::outline::Form;
 use super::scan::{Scanner, scan};
-use super::{Notation, Outline, Shapes};
+use super::{FileSchema, Notation, Outline};
 use crate::ir::Span;
 use crate::limits;
 
@@ -14,7 +14,7 @@ const REPAIRS: usize = 1000;
 
 /// The repairs of a text, in order.
 #[derive(Clone, Default)]
-pub(crate) struct Mended {
+pub struct Mended {
     pub repairs: Vec<Repair>,
     /// Where each insertion lies in the mended text, and where it was made in the original.
     insertions: Vec<(Range<usize>, usize)>,
@@ -22,13 +22,13 @@ pub(crate) struct Mended {
 
 /// Either `bytes` are blanked out, or they are empty and `text` is put there. `_` stands for a missing word.
 #[derive(Clone)]
-pub(crate) struct Repair {
+pub struct Repair {
     pub bytes: Range<usize>,
     pub text: &'static str,
 }
 
 /// Outlines a text, after repairs if it needs any.
-pub(crate) fn outline_anyway(file: u32, text: &Arc<str>, notation: Notation) -> Option<Outline> {
+pub fn outline_anyway(file: u32, text: &Arc<str>, notation: Notation) -> Option<Outline> {
     Some(scan(file, text.clone(), notation).ok().or_else(|| scan_mended(file, text, notation))?.0)
 }
 
@@ -145,7 +145,7 @@ fn tokens(text: &str, notation: Notation) -> Option<(Vec<Token>, Vec<Repair>)> {
         if ron && matches!(scanner.scalar(), Ok(Some((Form::Word, _)))) {
             scanner.at += length;
             if scanner.skip().is_ok() && scanner.rest().starts_with('(') {
-                arity = Shapes::of_source().arity(&rest[..length]);
+                arity = FileSchema::of_source().arity(&rest[..length]);
                 (kind, length) = (Kind::Open(")", &rest[..length] == "Some"), scanner.at + 1 - start);
             }
         }

@@ -23,17 +23,17 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 pub use claim::{Claim, claim};
-pub(crate) use decode::decode;
+pub use decode::decode;
 pub use decode::decode_text;
 pub use kind::{FileKind, file_kind};
-pub(crate) use kind::{Name, Notation};
-pub(crate) use mend::{Mended, outline_anyway};
+pub use kind::{Name, Notation};
+pub use mend::{Mended, outline_anyway};
 pub use numbers::Numbers;
-pub(crate) use outline::{Form, Outline, Place};
+pub use outline::{Form, Outline, SyntaxNode};
 pub use parsed::Parsed;
-pub use shape::Shapes;
-pub(crate) use shape::{Field, Shape};
-pub(crate) use string::Inside;
+pub use shape::FileSchema;
+pub use shape::{Field, ValueType};
+pub use string::StringSpans;
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::FILE_SYNTAX;
@@ -59,7 +59,7 @@ pub(crate) fn read<T: DeserializeOwned + Send>(
     file: u32,
     text: Arc<str>,
     notation: Notation,
-    shapes: &Shapes,
+    shapes: &FileSchema,
     problems: &mut Vec<Problem>,
 ) -> Option<Document<T>> {
     match scan::scan(file, text.clone(), notation) {
@@ -72,7 +72,7 @@ pub(crate) fn read<T: DeserializeOwned + Send>(
 fn fill<T: DeserializeOwned + Send>(
     mut outline: Outline,
     plain: String,
-    shapes: &Shapes,
+    shapes: &FileSchema,
     problems: &mut Vec<Problem>,
 ) -> Option<Document<T>> {
     let (file, notation) = (outline.file, outline.notation);
@@ -97,7 +97,7 @@ fn fill<T: DeserializeOwned + Send>(
 }
 
 /// Outlines a text whose model is not known here.
-pub(crate) fn outline(text: Arc<str>, notation: Notation) -> Result<Outline, Box<Problem>> {
+pub fn outline(text: Arc<str>, notation: Notation) -> Result<Outline, Box<Problem>> {
     Ok(scan::scan(0, text, notation)?.0)
 }
 

@@ -1,7 +1,7 @@
 //! Finds where the numbers of a consideration are written, so that a tool can change them and nothing else.
 
 use super::outline::Form;
-use super::{Name, Outline, Place, scan};
+use super::{Name, Outline, SyntaxNode, scan};
 use crate::files::Files;
 use crate::ir::{Consideration, Curve, Span};
 
@@ -33,7 +33,7 @@ impl Numbers {
     }
 }
 
-fn within(files: &Files, span: Span, find: impl FnOnce(Place) -> Vec<Span>) -> Vec<Span> {
+fn within(files: &Files, span: Span, find: impl FnOnce(SyntaxNode) -> Vec<Span>) -> Vec<Span> {
     let outline = outline(files, span.file);
     let place = outline.as_ref().and_then(|outline| outline.root().descendants().find(|place| place.span() == span));
     place.map(find).unwrap_or_default()
@@ -43,6 +43,6 @@ fn outline(files: &Files, file: u32) -> Option<Outline> {
     Some(scan::scan(file, files.text(file).into(), Name::of(files.path(file))?.notation).ok()?.0)
 }
 
-fn numbers(place: Place) -> Vec<Span> {
-    place.descendants().filter(|place| place.form() == Form::Number).map(Place::span).collect()
+fn numbers(place: SyntaxNode) -> Vec<Span> {
+    place.descendants().filter(|place| place.form() == Form::Number).map(SyntaxNode::span).collect()
 }

@@ -8,13 +8,13 @@ use super::{Mended, Notation, string};
 use crate::ir::Span;
 
 /// The values of a file, each before those inside it.
-pub(crate) struct Outline {
+pub struct Outline {
     pub(super) file: u32,
     pub(super) text: Arc<str>,
     pub(super) notation: Notation,
     pub(super) values: Vec<Value>,
     /// The most brackets that are open at once.
-    pub(crate) depth: usize,
+    pub depth: usize,
     /// Misspelt fields that were read as the one that was meant, by the index of their key.
     pub(super) renamed: HashMap<u32, String>,
     /// How `text` differs from the file. A place's spans are in the file, and its bytes in `text`.
@@ -31,7 +31,7 @@ pub(super) struct Value {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub enum Form {
     Number,
     Text,
     /// `Idle`, `true`, `null`, or the name of a field in RON.
@@ -49,14 +49,14 @@ pub(crate) enum Form {
 /// A value in an outline. A step to a part that is not written stays where it is, so that a default is reported at
 /// whatever holds it.
 #[derive(Clone, Copy)]
-pub(crate) struct Place<'a> {
+pub struct SyntaxNode<'a> {
     pub(super) outline: &'a Outline,
     pub(super) index: u32,
 }
 
 impl Outline {
-    pub fn root(&self) -> Place<'_> {
-        Place { outline: self, index: 0 }
+    pub fn root(&self) -> SyntaxNode<'_> {
+        SyntaxNode { outline: self, index: 0 }
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -64,7 +64,7 @@ impl Outline {
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> SyntaxNode<'a> {
     fn value(self) -> Value {
         self.outline.values[self.index as usize]
     }
@@ -161,7 +161,7 @@ impl<'a> Place<'a> {
         if self.form() == Form::Text { string::path(self.source(), self.outline.notation) } else { String::new() }
     }
 
-    pub(crate) fn name(self) -> &'a str {
+    pub fn name(self) -> &'a str {
         let source = self.source();
         let name = match self.form() {
             Form::Word => source,
@@ -171,7 +171,7 @@ impl<'a> Place<'a> {
         name.strip_prefix("r#").unwrap_or(name)
     }
 
-    pub(crate) fn form(self) -> Form {
+    pub fn form(self) -> Form {
         self.value().form
     }
 
@@ -183,7 +183,7 @@ impl<'a> Place<'a> {
         &self.outline.text[self.bytes()]
     }
 
-    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
+    pub fn children(self) -> impl Iterator<Item = Self> {
         let (mut index, end) = (self.index + 1, self.value().next);
         std::iter::from_fn(move || {
             let child = (index < end).then_some(Self { index, ..self })?;

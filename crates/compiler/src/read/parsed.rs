@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::outline::Form;
-use super::{Outline, Shapes};
+use super::{FileSchema, Outline};
 use crate::Session;
 use crate::ir::Span;
 
@@ -30,7 +30,7 @@ impl<T> Parsed<T> {
 impl Session<'_> {
     /// Reads a RON or JSON file as a `T`, or reports why not. `T` is made of plain derives: no `flatten` or `untagged`.
     pub fn read<T: DeserializeOwned + JsonSchema + Send>(&mut self, path: &str) -> Option<Parsed<T>> {
-        let document = self.document(path, None, &Shapes::of::<T>())?.1?;
+        let document = self.document(path, None, &FileSchema::of::<T>())?.1?;
         (!document.damaged).then_some(Parsed { value: document.model, outline: document.outline })
     }
 }

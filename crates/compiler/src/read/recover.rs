@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::mend::{Repair, scan_mended};
-use super::{Document, Notation, Shapes, fill};
+use super::{Document, FileSchema, Notation, fill};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::FILE_SYNTAX;
 use crate::ir::Span;
@@ -17,7 +17,7 @@ pub(super) fn recover<T: DeserializeOwned + Send>(
     first: Problem,
     text: &str,
     notation: Notation,
-    shapes: &Shapes,
+    shapes: &FileSchema,
     problems: &mut Vec<Problem>,
 ) -> Option<Document<T>> {
     let (is_slip, Span { file, start: stopped, .. }) = (*first.code == FILE_SYNTAX, first.span);

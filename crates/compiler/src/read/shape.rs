@@ -11,14 +11,14 @@ use super::FileKind;
 use crate::model::{Source, TestFile};
 
 /// The shape of a whole file, and the named shapes that it refers to.
-pub struct Shapes {
-    pub(crate) root: Shape,
-    pub(super) named: Vec<(String, Shape)>,
+pub struct FileSchema {
+    pub root: ValueType,
+    pub(super) named: Vec<(String, ValueType)>,
     /// Of named shapes, and of their variants as `Node.Check`.
     descriptions: HashMap<String, String>,
 }
 
-pub(crate) enum Shape {
+pub enum ValueType {
     Bool,
     Text,
     Number,
@@ -30,37 +30,37 @@ pub(crate) enum Shape {
     /// A string or a list of strings.
     Names,
     /// May also be `None` or `null`.
-    Optional(Box<Shape>),
-    List(Box<Shape>),
-    Tuple(Vec<Shape>),
-    Map(Box<Shape>),
+    Optional(Box<ValueType>),
+    List(Box<ValueType>),
+    Tuple(Vec<ValueType>),
+    Map(Box<ValueType>),
     Struct(Vec<Field>),
     /// Variants by name, with what each holds.
-    Choice(Vec<(String, Option<Shape>)>),
-    /// An index into [`Shapes::named`].
+    Choice(Vec<(String, Option<ValueType>)>),
+    /// An index into [`FileSchema::named`].
     Named(usize),
 }
 
-pub(crate) struct Field {
+pub struct Field {
     pub name: String,
-    pub shape: Shape,
+    pub shape: ValueType,
     pub required: bool,
     pub description: String,
 }
 
-impl Shapes {
-    pub(crate) fn of_source() -> &'static Self {
-        static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::of::<Source>);
+impl FileSchema {
+    pub fn of_source() -> &'static Self {
+        static SHAPES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Source>);
         &SHAPES
     }
 
-    pub(crate) fn of_tests() -> &'static Self {
-        static SHAPES: LazyLock<Shapes> = LazyLock::new(Shapes::of::<TestFile>);
+    pub fn of_tests() -> &'static Self {
+        static SHAPES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<TestFile>);
         &SHAPES
     }
 
     /// The shapes of a kind of file. Those of a scene come from the caller, since its model is the arena's.
-    pub(crate) fn of_kind(kind: FileKind, scenes: &Self) -> &Self {
+    pub fn of_kind(kind: FileKind, scenes: &Self) -> &Self {
         match kind {
             FileKind::Test => Self::of_tests(),
             FileKind::Scene => scenes,
@@ -86,14 +86,14 @@ impl Shapes {
     }
 
     /// What the model says of a named shape, or of a variant written as `Node.Check`.
-    pub(crate) fn describe(&self, name: &str) -> &str {
+    pub fn describe(&self, name: &str) -> &str {
         self.descriptions.get(name).map_or("", String::as_str)
     }
 
     /// The shape that `shape` stands for, and its name if it has one.
-    pub(crate) fn follow<'a>(&'a self, shape: &'a Shape) -> (&'a str, &'a Shape) {
+    pub fn follow<'a>(&'a self, shape: &'a ValueType) -> (&'a str, &'a ValueType) {
         match shape {
-            Shape::Named(index) => (&self.named[*index].0, &self.named[*index].1),
+            ValueType::Named(index) => (&self.named[*index].0, &self.named[*index].1),
             other => ("", other),
         }
     }
@@ -101,12 +101,12 @@ impl Shapes {
     /// How many values the variant of this name holds, if they have no names: one for `Check`, two for `Named`.
     pub(super) fn arity(&self, variant: &str) -> Option<usize> {
         let holds = self.named.iter().find_map(|(_, shape)| match shape {
-            Shape::Choice(variants) => variants.iter().find(|(name, _)| name == variant)?.1.as_ref(),
+            ValueType::Choice(variants) => variants.iter().find(|(name, _)| name == variant)?.1.as_ref(),
             _ => None,
         });
         match self.follow(holds?).1 {
-            Shape::Struct(_) => None,
-            Shape::Tuple(items) => Some(items.len()),
+            ValueType::Struct(_) => None,
+            ValueType::Tuple(items) => Some(items.len()),
             _ => Some(1),
         }
     }
@@ -114,7 +114,7 @@ impl Shapes {
     /// The names of the kinds of node.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &str> {
         let variants = self.named.iter().filter_map(|(name, shape)| match shape {
-            Shape::Choice(variants) if name == "Node" => Some(variants),
+            ValueType::Choice(variants) if name == "Node" => Some(variants),
             _ => None,
         });
         variants.flatten().map(|(name, _)| name.as_str())
@@ -129,13 +129,15 @@ fn description(schema: &Value) -> String {
     schema["description"].as_str().unwrap_or_default().to_owned()
 }
 
-fn shape(schema: &Value, names: &[&String]) -> Shape {
+fn shape(schema: &Value, names: &[&String]) -> ValueType {
     let inner = |schema: &Value| Box::new(shape(schema, names));
     if let Some(name) = schema["$ref"].as_str().and_then(|path| path.strip_prefix("#/$defs/")) {
-        return Shape::Named(names.iter().position(|known| *known == name).expect("a schema defines what it names"));
+        return ValueType::Named(
+            names.iter().position(|known| *known == name).expect("a schema defines what it names"),
+        );
     }
     if let Some(options) = schema["anyOf"].as_array() {
-        return Shape::Optional(inner(&options[0]));
+        return ValueType::Optional(inner(&options[0]));
     }
     if schema["oneOf"].is_array() || schema["enum"].is_array() {
         let options = schema["oneOf"].as_array().map_or(std::slice::from_ref(schema), Vec::as_slice);
@@ -144,27 +146,27 @@ fn shape(schema: &Value, names: &[&String]) -> Shape {
             let plain = plain.filter_map(|name| Some((name.as_str()?.to_owned(), None)));
             plain.chain(members(&option["properties"]).map(|(name, holds)| (name.clone(), Some(shape(holds, names)))))
         });
-        return Shape::Choice(variants.collect());
+        return ValueType::Choice(variants.collect());
     }
     let types = &schema["type"];
     let second = types[1].as_str();
     let plain = match (types.as_str().or(types[0].as_str()).unwrap_or_default(), second) {
-        ("number", Some("string")) if types[2] == "boolean" => Shape::Scalar,
-        ("number", Some("string")) => Shape::Amount,
-        ("string", Some("array")) => Shape::Names,
-        ("boolean", _) => Shape::Bool,
-        ("string", _) => Shape::Text,
-        ("number", _) => Shape::Number,
-        ("integer", _) => Shape::Whole(match schema["format"].as_str() {
+        ("number", Some("string")) if types[2] == "boolean" => ValueType::Scalar,
+        ("number", Some("string")) => ValueType::Amount,
+        ("string", Some("array")) => ValueType::Names,
+        ("boolean", _) => ValueType::Bool,
+        ("string", _) => ValueType::Text,
+        ("number", _) => ValueType::Number,
+        ("integer", _) => ValueType::Whole(match schema["format"].as_str() {
             Some("int32") => i32::MIN.into()..=i32::MAX.into(),
             Some("uint32") => 0..=u32::MAX.into(),
             _ => 0..=u64::MAX.into(),
         }),
         ("array", _) => match schema["prefixItems"].as_array() {
-            Some(items) => Shape::Tuple(items.iter().map(|item| shape(item, names)).collect()),
-            None => Shape::List(inner(&schema["items"])),
+            Some(items) => ValueType::Tuple(items.iter().map(|item| shape(item, names)).collect()),
+            None => ValueType::List(inner(&schema["items"])),
         },
-        _ if schema["additionalProperties"].is_object() => Shape::Map(inner(&schema["additionalProperties"])),
+        _ if schema["additionalProperties"].is_object() => ValueType::Map(inner(&schema["additionalProperties"])),
         _ => {
             let field = |(name, property): (&String, &Value)| Field {
                 name: name.clone(),
@@ -172,8 +174,8 @@ fn shape(schema: &Value, names: &[&String]) -> Shape {
                 required: schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name)),
                 description: description(property),
             };
-            Shape::Struct(members(&schema["properties"]).map(field).collect())
+            ValueType::Struct(members(&schema["properties"]).map(field).collect())
         }
     };
-    if second == Some("null") { Shape::Optional(plain.into()) } else { plain }
+    if second == Some("null") { ValueType::Optional(plain.into()) } else { plain }
 }

@@ -4,27 +4,27 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::outline::Form;
-use super::{Notation, Place};
+use super::{Notation, SyntaxNode};
 use crate::diagnostic::Problem;
 use crate::ir::Span;
 use crate::syntax;
 
 /// Maps spans in the content of one string to spans in its file.
 #[derive(Clone, Default)]
-pub(crate) struct Inside {
+pub struct StringSpans {
     /// What is between the quotes.
     body: Span,
     /// After each escape: the offset in the content, and the offset in the body.
     shifts: Vec<(usize, usize)>,
 }
 
-impl Inside {
+impl StringSpans {
     /// For a string that is the whole of its file.
     pub fn whole(body: Span) -> Self {
         Self { body, shifts: Vec::new() }
     }
 
-    pub fn of(place: Place) -> Self {
+    pub fn of(place: SyntaxNode) -> Self {
         if place.form() != Form::Text {
             return Self::whole(place.span());
         }

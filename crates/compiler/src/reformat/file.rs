@@ -9,7 +9,7 @@ use crate::diagnostic::codes::{BAD_ENCODING, FILE_SYNTAX, FILE_TOO_LARGE, OVER_L
 use crate::files::Files;
 use crate::ir::Span;
 use crate::model::{Source, TestFile};
-use crate::read::{self, Name, Shapes};
+use crate::read::{self, FileSchema, Name};
 use crate::{FileKind, limits, stack};
 
 /// The bytes of the file at `path` once it is formatted, in the encoding that it has.
@@ -85,7 +85,7 @@ fn rewrite(
     path: &str,
     bytes: &[u8],
     to: Option<Notation>,
-    write: impl FnOnce(&str, Notation, &Shapes) -> Result<String, Malformed> + Send,
+    write: impl FnOnce(&str, Notation, &FileSchema) -> Result<String, Malformed> + Send,
 ) -> Result<String, Refused> {
     let refuse = |text: Arc<str>, problems: Vec<Problem>| {
         let mut files = Files::default();
@@ -109,7 +109,7 @@ fn rewrite(
         .map_err(|error| refuse(error.before.as_str().into(), at(&BAD_ENCODING, error.before.len(), error.message)))?
         .into();
     let from = if name.notation == read::Notation::Ron { Notation::Ron } else { Notation::Json };
-    let shapes = if name.test { Shapes::of_tests() } else { Shapes::of_source() };
+    let shapes = if name.test { FileSchema::of_tests() } else { FileSchema::of_source() };
     let written = stack::with_room(true, || {
         let before = model(text.clone(), from, name.kind())?;
         let written = write(&text, from, shapes).map_err(|error| at(&FILE_SYNTAX, error.offset, error.message))?;
@@ -139,10 +139,10 @@ fn model(text: Arc<str>, notation: Notation, kind: FileKind) -> Result<Model, Ve
         });
         Some(Model::Values(values.collect()))
     } else if kind == FileKind::Test {
-        let tests = read::read(0, text, notation, Shapes::of_tests(), &mut problems);
+        let tests = read::read(0, text, notation, FileSchema::of_tests(), &mut problems);
         tests.map(|tests| Model::Tests(TestFile { schema: None, ..tests.model }))
     } else {
-        let source = read::read(0, text, notation, Shapes::of_source(), &mut problems);
+        let source = read::read(0, text, notation, FileSchema::of_source(), &mut problems);
         source.map(|source| Model::Source(Box::new(Source { schema: None, ..source.model })))
     };
     model.filter(|_| problems.is_empty()).ok_or(problems)

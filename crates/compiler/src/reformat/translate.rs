@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::Notation;
 use super::tree::{Bracket, Document, Group, Item, Value};
-use crate::read::{Shape, Shapes};
+use crate::read::{FileSchema, ValueType};
 
 pub struct Translated<'a> {
     pub document: Document<'a>,
@@ -14,7 +14,7 @@ pub struct Translated<'a> {
     pub lost_schema: bool,
 }
 
-pub fn document<'a>(mut document: Document<'a>, shapes: &Shapes, to: Notation) -> Translated<'a> {
+pub fn document<'a>(mut document: Document<'a>, shapes: &FileSchema, to: Notation) -> Translated<'a> {
     let mut translator = Translator { shapes, to, lost_comments: 0 };
     let mut lost_schema = false;
     if let Value::Group(top) = &mut document.item.value
@@ -34,13 +34,13 @@ pub fn document<'a>(mut document: Document<'a>, shapes: &Shapes, to: Notation) -
 }
 
 struct Translator<'s> {
-    shapes: &'s Shapes,
+    shapes: &'s FileSchema,
     to: Notation,
     lost_comments: usize,
 }
 
 impl Translator<'_> {
-    fn item<'a>(&mut self, mut item: Item<'a>, key: Option<String>, shape: &Shape) -> Item<'a> {
+    fn item<'a>(&mut self, mut item: Item<'a>, key: Option<String>, shape: &ValueType) -> Item<'a> {
         if self.to == Notation::Json {
             self.lost_comments += item.before.drain(..).chain(item.after.drain(..)).count();
             item.gap = false;
@@ -48,7 +48,7 @@ impl Translator<'_> {
         Item { key: key.map(Cow::Owned), value: self.value(item.value, shape), ..item }
     }
 
-    fn value<'a>(&mut self, value: Value<'a>, shape: &Shape) -> Value<'a> {
+    fn value<'a>(&mut self, value: Value<'a>, shape: &ValueType) -> Value<'a> {
         let shape = self.shapes.follow(shape).1;
         let mut group = match value {
             Value::Word(word) => return Value::Word(self.word(&word, shape).into()),
@@ -61,25 +61,26 @@ impl Translator<'_> {
         let items = std::mem::take(&mut group.items);
         let ron_or = |bracket| if self.to == Notation::Ron { Bracket::Round } else { bracket };
         match shape {
-            Shape::Optional(inner) if name == "Some" && items.len() == 1 => return self.only(items, inner),
-            Shape::Optional(inner) => return self.value(Value::Group(Group { name, items, ..group }), inner),
-            Shape::Choice(variants) => return self.variant(Group { name, items, ..group }, variants),
-            Shape::Struct(fields) => {
+            ValueType::Optional(inner) if name == "Some" && items.len() == 1 => return self.only(items, inner),
+            ValueType::Optional(inner) => return self.value(Value::Group(Group { name, items, ..group }), inner),
+            ValueType::Choice(variants) => return self.variant(Group { name, items, ..group }, variants),
+            ValueType::Struct(fields) => {
                 group.bracket = ron_or(Bracket::Curly);
                 for item in items {
                     let key = self.text(item.key.as_deref().unwrap_or_default());
                     let shape =
-                        fields.iter().find(|field| field.name == key).map_or(&Shape::Text, |field| &field.shape);
+                        fields.iter().find(|field| field.name == key).map_or(&ValueType::Text, |field| &field.shape);
                     let key = if self.to == Notation::Ron { key } else { self.quoted(&key) };
                     group.items.push(self.item(item, Some(key), shape));
                 }
             }
-            Shape::Tuple(shapes) => {
+            ValueType::Tuple(shapes) => {
                 group.bracket = ron_or(Bracket::Square);
                 group.items = items.into_iter().zip(shapes).map(|(item, shape)| self.item(item, None, shape)).collect();
             }
             _ => {
-                let element = if let Shape::List(inner) | Shape::Map(inner) = shape { inner } else { &Shape::Text };
+                let element =
+                    if let ValueType::List(inner) | ValueType::Map(inner) = shape { inner } else { &ValueType::Text };
                 for item in items {
                     let key = item.key.as_deref().map(|key| self.quoted(&self.text(key)));
                     group.items.push(self.item(item, key, element));
@@ -90,18 +91,18 @@ impl Translator<'_> {
     }
 
     /// The value inside a pair of RON's parentheses that JSON does without.
-    fn only<'a>(&mut self, mut items: Vec<Item<'a>>, shape: &Shape) -> Value<'a> {
+    fn only<'a>(&mut self, mut items: Vec<Item<'a>>, shape: &ValueType) -> Value<'a> {
         self.item(items.remove(0), None, shape).value
     }
 
     /// `Name(..)` from `{"Name": ..}`, or the other way.
-    fn variant<'a>(&mut self, mut group: Group<'a>, variants: &[(String, Option<Shape>)]) -> Value<'a> {
+    fn variant<'a>(&mut self, mut group: Group<'a>, variants: &[(String, Option<ValueType>)]) -> Value<'a> {
         let key = group.items.first().and_then(|item| item.key.as_deref());
         let name = self.text(if self.to == Notation::Ron { key.unwrap_or_default() } else { &group.name });
         let payload = variants.iter().find(|variant| variant.0 == name).and_then(|variant| variant.1.as_ref());
         let Some(payload) = payload else { return Value::Word(self.variant_name(name).into()) };
         // RON writes a struct's fields and a tuple's elements straight between the variant's parentheses.
-        let is_inline = matches!(self.shapes.follow(payload).1, Shape::Struct(_) | Shape::Tuple(_));
+        let is_inline = matches!(self.shapes.follow(payload).1, ValueType::Struct(_) | ValueType::Tuple(_));
         if self.to == Notation::Json {
             group.name = Cow::Borrowed("");
             let is_wrapped = matches!(&group.items[..], [Item { key: None, .. }]);
@@ -127,14 +128,14 @@ impl Translator<'_> {
         }
     }
 
-    fn word(&self, word: &str, shape: &Shape) -> String {
+    fn word(&self, word: &str, shape: &ValueType) -> String {
         let is_string = word.ends_with(['"', '#']);
         match shape {
-            Shape::Optional(_) if matches!(word, "None" | "null") => {
+            ValueType::Optional(_) if matches!(word, "None" | "null") => {
                 if self.to == Notation::Ron { "None" } else { "null" }.to_owned()
             }
-            Shape::Optional(inner) => self.word(word, self.shapes.follow(inner).1),
-            Shape::Choice(_) => self.variant_name(self.text(word)),
+            ValueType::Optional(inner) => self.word(word, self.shapes.follow(inner).1),
+            ValueType::Choice(_) => self.variant_name(self.text(word)),
             _ if is_string => self.quoted(&self.text(word)),
             _ if self.to == Notation::Ron || serde_json::from_str::<serde_json::Value>(word).is_ok() => word.to_owned(),
             // RON also has `.5`, `+1`, `1_000` and `0x10`.

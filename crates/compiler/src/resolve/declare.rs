@@ -7,7 +7,7 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_DEFAULT, BAD_OVERRIDE, BAD_SIGNATURE, BAD_TYPE, DUPLICATE_NAME, OVER_LIMIT};
 use crate::ir::{Behavior, DeclarationKind as Kind, Key, Literal, Param, Role, Signature, Span, Token, Type};
 use crate::limits;
-use crate::read::Inside;
+use crate::read::StringSpans;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, TypeKind};
 use crate::typing::{Named, Typer, find, role_name, spell, zero};
@@ -90,7 +90,7 @@ impl Declarer<'_> {
         declared: &Declared<(Role, syntax::KeyDeclaration)>,
         base: Option<(Key, bool)>,
     ) -> Option<(Key, bool)> {
-        let ((role, written), inside) = (&declared.content, Inside::of(declared.body));
+        let ((role, written), inside) = (&declared.content, StringSpans::of(declared.body));
         let ty = self.ty(&written.ty, &inside, written.capacity.is_some())?;
         let capacity = written.capacity.map(|(capacity, _)| capacity);
         let mut key = Key {
@@ -143,7 +143,7 @@ impl Declarer<'_> {
         capacity: u32,
         at: Span,
         written: &syntax::KeyDeclaration,
-        inside: &Inside,
+        inside: &StringSpans,
     ) -> Option<Key> {
         if !matches!(key.role, Role::Param | Role::Input) {
             let message = format!("{} cannot be a list", role_name(key.role));
@@ -164,7 +164,7 @@ impl Declarer<'_> {
     }
 
     fn signature<T>(&mut self, written: &syntax::Signature, declared: &Declared<T>) -> Option<Signature> {
-        let (kind, inside, name) = (declared.kind, Inside::of(declared.head), &written.name.text);
+        let (kind, inside, name) = (declared.kind, StringSpans::of(declared.head), &written.name.text);
         if kind != Kind::Event && !syntax::is_name(name) {
             return self.fail(bad_name(name, inside.span(written.name.span)));
         }
@@ -195,7 +195,7 @@ impl Declarer<'_> {
         })
     }
 
-    fn param(&mut self, written: &syntax::Param, kind: Kind, inside: &Inside) -> Option<Param> {
+    fn param(&mut self, written: &syntax::Param, kind: Kind, inside: &StringSpans) -> Option<Param> {
         let (name, span) = (&written.name.text, inside.span(written.name.span));
         if kind == Kind::Tree && !syntax::is_name(name) {
             return self.fail(bad_name(name, span));
@@ -220,7 +220,7 @@ impl Declarer<'_> {
         }
     }
 
-    fn distinct<'n>(&mut self, names: impl Iterator<Item = &'n syntax::Name>, inside: &Inside) {
+    fn distinct<'n>(&mut self, names: impl Iterator<Item = &'n syntax::Name>, inside: &StringSpans) {
         let mut seen = HashMap::new();
         for name in names {
             if let Some(first) = seen.insert(&name.text, name.span) {
@@ -231,7 +231,7 @@ impl Declarer<'_> {
         }
     }
 
-    fn ty(&mut self, written: &syntax::Type, inside: &Inside, may_be_record: bool) -> Option<Type> {
+    fn ty(&mut self, written: &syntax::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
         Some(match &written.kind {
             TypeKind::Bool => Type::Bool,
             TypeKind::Int => Type::Int,

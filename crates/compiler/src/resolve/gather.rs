@@ -8,7 +8,7 @@ use crate::diagnostic::codes::{BAD_NAME, DUPLICATE_NAME};
 use crate::ir::{DeclarationKind as Kind, Role, Span};
 use crate::link::Linked;
 use crate::model::{Curve, Node, PlanAction};
-use crate::read::{Inside, Place};
+use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::excerpt;
 use crate::{limits, syntax};
 
@@ -33,9 +33,9 @@ pub(super) struct Declared<'a, T> {
     pub content: T,
     pub unit: usize,
     /// Its name, or its signature.
-    pub head: Place<'a>,
+    pub head: SyntaxNode<'a>,
     /// Its value in a map; otherwise the same as `head`.
-    pub body: Place<'a>,
+    pub body: SyntaxNode<'a>,
     /// The declarations in archetypes that it replaces, oldest first.
     pub replaces: Vec<Declared<'a, T>>,
 }
@@ -68,8 +68,8 @@ pub(super) fn gather<'a>(linked: &'a Linked, problems: &mut Vec<Problem>) -> Gat
 /// The entries of a map in the model, in the order of the file, each with the places of its key and value.
 pub(crate) fn entries<'a, T>(
     map: &'a BTreeMap<String, T>,
-    place: Place<'a>,
-) -> impl Iterator<Item = (&'a str, &'a T, Place<'a>, Place<'a>)> {
+    place: SyntaxNode<'a>,
+) -> impl Iterator<Item = (&'a str, &'a T, SyntaxNode<'a>, SyntaxNode<'a>)> {
     place.entries().take(map.len()).filter_map(|(key, value)| {
         map.get_key_value(&*key.content()).map(|(name, content)| (name.as_str(), content, key, value))
     })
@@ -128,19 +128,19 @@ impl<'a> Gatherer<'a, '_> {
         }
     }
 
-    fn signature(&mut self, kind: Kind, text: &str, at: Place) -> Option<(String, syntax::Signature)> {
+    fn signature(&mut self, kind: Kind, text: &str, at: SyntaxNode) -> Option<(String, syntax::Signature)> {
         let parse = if kind == Kind::Event { syntax::event_signature } else { syntax::signature };
         let name = text.split('(').next().and_then(|head| head.split("->").next()).unwrap_or(text).trim();
         self.parse(name, text, at, parse).map(|signature| (signature.name.text.clone(), signature))
     }
 
-    fn parse<T>(&mut self, name: &str, text: &str, at: Place, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+    fn parse<T>(&mut self, name: &str, text: &str, at: SyntaxNode, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
         if self.problems.len() > limits::ERRORS {
             return None;
         }
         let parsed = parse(text).map_err(|error| {
             self.broken.insert(name.to_owned());
-            self.report(Inside::of(at).problem(*error));
+            self.report(StringSpans::of(at).problem(*error));
         });
         parsed.ok()
     }
@@ -151,8 +151,8 @@ impl<'a> Gatherer<'a, '_> {
         kind: Kind,
         name: &str,
         content: T,
-        head: Place<'a>,
-        body: Place<'a>,
+        head: SyntaxNode<'a>,
+        body: SyntaxNode<'a>,
     ) {
         let new = Declared { kind, content, unit: self.unit, head, body, replaces: Vec::new() };
         let old = match table.entry(name.to_owned()) {

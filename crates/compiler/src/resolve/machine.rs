@@ -8,19 +8,19 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::BAD_TRANSITION;
 use crate::ir::{Machine, Span, StateKind, Statement, Transition, Trigger};
 use crate::model;
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::typing::{MachineScope, Position};
 
 /// How the event that a finished state raises begins.
-pub(crate) const DONE: &str = "done.state.";
+pub const DONE: &str = "done.state.";
 
 /// The name in a pattern of `on`. As in SCXML, `hit.*` and `hit.` mean `hit`.
-pub(crate) fn pattern_stem(pattern: &str) -> &str {
+pub fn pattern_stem(pattern: &str) -> &str {
     pattern.strip_suffix(".*").or(pattern.strip_suffix('.')).unwrap_or(pattern)
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn machine(&mut self, machine: &'a model::Machine, at: Place<'a>, id: u32) -> Machine {
+    pub(super) fn machine(&mut self, machine: &'a model::Machine, at: SyntaxNode<'a>, id: u32) -> Machine {
         let (mut layout, states) = self.lay_out(machine, at);
         let outer = self.typer.machine.replace(MachineScope { id, states });
         self.entries(&mut layout, machine);
@@ -42,14 +42,14 @@ impl<'a> Resolver<'a> {
     }
 
     /// Statements that the machine itself runs, and which may therefore raise events.
-    fn hook(&mut self, statements: &[String], at: Place) -> Vec<Statement> {
+    fn hook(&mut self, statements: &[String], at: SyntaxNode) -> Vec<Statement> {
         self.typer.position.may_raise = true;
         let statements = self.statements(statements, at);
         self.typer.position = Position::default();
         statements
     }
 
-    fn transition(&mut self, layout: &Layout, source: u32, written: &model::Transition, at: Place) -> Transition {
+    fn transition(&mut self, layout: &Layout, source: u32, written: &model::Transition, at: SyntaxNode) -> Transition {
         self.check_kind(written, at);
         let targets = self.targets(layout, &written.to, at.field("to"), 0);
         let trigger = if !written.on.0.is_empty() {
@@ -69,7 +69,7 @@ impl<'a> Resolver<'a> {
         Transition { trigger, targets, internal: written.internal, when, statements, span: at.span() }
     }
 
-    fn check_kind(&mut self, written: &model::Transition, at: Place) {
+    fn check_kind(&mut self, written: &model::Transition, at: SyntaxNode) {
         let has_on = !written.on.0.is_empty();
         let (field, message, help) = if has_on && written.immediate {
             ("immediate", "a transition cannot have both `on` and `immediate`", "keep one, or write two transitions")
@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
         self.typer.report(Problem::new(&BAD_TRANSITION, at.key(field).span(), message).help(help));
     }
 
-    fn event_trigger(&mut self, layout: &Layout, patterns: &[String], at: Place) -> Trigger {
+    fn event_trigger(&mut self, layout: &Layout, patterns: &[String], at: SyntaxNode) -> Trigger {
         let (mut events, mut done) = (Vec::new(), Vec::new());
         for (pattern, at) in patterns.iter().zip(at.items()) {
             if self.typer.given_up() {

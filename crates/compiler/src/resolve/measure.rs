@@ -10,7 +10,7 @@ use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, RECURSIVE_TREE, TOO_DEEP, T
 use crate::ir::Span;
 use crate::limits;
 use crate::model::{Node, PlanAction, State};
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 
 /// What is copied to each place that uses it.
@@ -40,7 +40,7 @@ struct Measurer<'a, 'b> {
     sizes: HashMap<Reused<'a>, Option<Size>>,
     recursive: HashSet<Reused<'a>>,
     /// The body that is being walked.
-    within: Option<Place<'a>>,
+    within: Option<SyntaxNode<'a>>,
     level: u32,
     problems: &'b mut Vec<Problem>,
 }
@@ -48,7 +48,7 @@ struct Measurer<'a, 'b> {
 /// Gives `None` if the behavior is past a limit.
 pub(super) fn measure<'a>(
     gathered: &'a Gathered<'a>,
-    root: Option<(&'a Node, Place<'a>)>,
+    root: Option<(&'a Node, SyntaxNode<'a>)>,
     problems: &mut Vec<Problem>,
 ) -> Option<Measured<'a>> {
     let (sizes, recursive) = (HashMap::new(), HashSet::new());
@@ -95,7 +95,7 @@ fn too_large(size: Size, span: Span) -> Option<Problem> {
 }
 
 impl Size {
-    fn of_strings(place: Place) -> Self {
+    fn of_strings(place: SyntaxNode) -> Self {
         Self { bytes: place.descendants().map(|value| value.string_bytes() as u64).sum(), ..Self::default() }
     }
 
@@ -182,7 +182,7 @@ impl<'a> Measurer<'a, '_> {
         size
     }
 
-    fn recursion(&mut self, reused: Reused<'a>, written: &str, head: Place) {
+    fn recursion(&mut self, reused: Reused<'a>, written: &str, head: SyntaxNode) {
         if !self.recursive.insert(reused) || self.problems.len() > limits::ERRORS {
             return;
         }

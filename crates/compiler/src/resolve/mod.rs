@@ -14,7 +14,7 @@ mod utility;
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use gather::entries;
-pub(crate) use machine::{DONE, pattern_stem};
+pub use machine::{DONE, pattern_stem};
 
 use crate::diagnostic::codes::{BAD_TYPE, OVER_LIMIT, UNKNOWN_EVENT, UNKNOWN_NAME, UNKNOWN_VERSION, USELESS_ALLOW};
 use crate::diagnostic::{Code, Problem, Severity};

@@ -6,12 +6,12 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::BAD_NUMBER;
 use crate::ir::{Choice, Expr, ExprKind, Literal, Node, NodeKind, Signature, Span, Statement, Type};
 use crate::model::{self, Amount};
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::syntax;
 use crate::typing::{Binding, Callee, Meaning, find, unknown};
 
 impl<'a> Resolver<'a> {
-    pub(super) fn node(&mut self, node: &'a model::Node, place: Place<'a>) -> Node {
+    pub(super) fn node(&mut self, node: &'a model::Node, place: SyntaxNode<'a>) -> Node {
         let id = self.next_id;
         self.next_id += 1;
         let kind = if self.typer.given_up() { None } else { self.kind(node, place.payload(), id) };
@@ -19,7 +19,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Children are resolved in the order of [`Node::children`], which is what gives them their ids.
-    fn kind(&mut self, node: &'a model::Node, at: Place<'a>, id: u32) -> Option<NodeKind> {
+    fn kind(&mut self, node: &'a model::Node, at: SyntaxNode<'a>, id: u32) -> Option<NodeKind> {
         use model::Node as Written;
         Some(match node {
             Written::Check(text) => NodeKind::Check(self.condition(text, at)),
@@ -87,16 +87,16 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn nodes(&mut self, nodes: &'a [model::Node], at: Place<'a>) -> Vec<Node> {
+    fn nodes(&mut self, nodes: &'a [model::Node], at: SyntaxNode<'a>) -> Vec<Node> {
         let mut places = at.items();
         nodes.iter().map(|node| self.node(node, places.next().unwrap_or(at))).collect()
     }
 
-    fn run(&mut self, run: &'a model::Node, owner: Place<'a>) -> Box<Node> {
+    fn run(&mut self, run: &'a model::Node, owner: SyntaxNode<'a>) -> Box<Node> {
         self.node(run, owner.field("run")).into()
     }
 
-    fn choice(&mut self, choice: &'a model::Choice, at: Place<'a>) -> Choice {
+    fn choice(&mut self, choice: &'a model::Choice, at: SyntaxNode<'a>) -> Choice {
         Choice {
             weight: self.float_or(1.0, &choice.weight, at.field("weight")),
             rest: self.optional_count(&choice.rest, at.field("rest")),
@@ -104,7 +104,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn token(&mut self, name: &str, at: Place) -> Option<u32> {
+    fn token(&mut self, name: &str, at: SyntaxNode) -> Option<u32> {
         let Some((index, token)) = find(&self.typer.behavior.tokens, name) else {
             self.not_declared(&self.gathered.tokens, name, at.inner_span(), "token", "tokens");
             return None;
@@ -114,7 +114,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// What a `Do` holds.
-    fn call(&mut self, text: &str, at: Place) -> Option<NodeKind> {
+    fn call(&mut self, text: &str, at: SyntaxNode) -> Option<NodeKind> {
         let statement = self.typer.parse(text, at, syntax::statement)?;
         if let syntax::Statement::Call(call) = &statement
             && let Some((callee @ (Callee::Action(_) | Callee::Tree), signature)) = self.typer.callee(&call.name.text)
@@ -173,7 +173,7 @@ impl<'a> Resolver<'a> {
         resolved
     }
 
-    pub(super) fn statements(&mut self, statements: &[String], at: Place) -> Vec<Statement> {
+    pub(super) fn statements(&mut self, statements: &[String], at: SyntaxNode) -> Vec<Statement> {
         let typed = statements.iter().zip(at.items()).filter_map(|(text, at)| {
             let statement = self.typer.parse(text, at, syntax::statement)?;
             self.typer.statement(&statement)
@@ -181,16 +181,16 @@ impl<'a> Resolver<'a> {
         typed.collect()
     }
 
-    pub(super) fn condition(&mut self, text: &str, at: Place) -> Expr {
+    pub(super) fn condition(&mut self, text: &str, at: SyntaxNode) -> Expr {
         self.typer.string(text, at, Type::Bool).unwrap_or_else(|| unknown(Type::Bool, at.span()))
     }
 
-    pub(super) fn optional_condition(&mut self, text: &Option<String>, at: Place) -> Option<Expr> {
+    pub(super) fn optional_condition(&mut self, text: &Option<String>, at: SyntaxNode) -> Option<Expr> {
         text.as_ref().map(|text| self.condition(text, at))
     }
 
     /// Seconds, a weight or a cost.
-    pub(super) fn float(&mut self, amount: &Amount, at: Place) -> Expr {
+    pub(super) fn float(&mut self, amount: &Amount, at: SyntaxNode) -> Expr {
         match amount {
             // Adding zero turns -0 into 0, which is how it reads when it is written as an integer.
             Amount::Number(number) => float_literal(*number as f32 + 0.0, at.span()),
@@ -200,19 +200,19 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(super) fn float_or(&mut self, default: f64, amount: &Option<Amount>, at: Place) -> Expr {
+    pub(super) fn float_or(&mut self, default: f64, amount: &Option<Amount>, at: SyntaxNode) -> Expr {
         self.float(amount.as_ref().unwrap_or(&Amount::Number(default)), at)
     }
 
-    fn optional_count(&mut self, amount: &Option<Amount>, at: Place) -> Option<Expr> {
+    fn optional_count(&mut self, amount: &Option<Amount>, at: SyntaxNode) -> Option<Expr> {
         amount.as_ref().map(|amount| self.count(amount, at))
     }
 
-    fn count(&mut self, amount: &Amount, at: Place) -> Expr {
+    fn count(&mut self, amount: &Amount, at: SyntaxNode) -> Expr {
         self.try_count(amount, at).unwrap_or_else(|| unknown(Type::Int, at.span()))
     }
 
-    fn try_count(&mut self, amount: &Amount, at: Place) -> Option<Expr> {
+    fn try_count(&mut self, amount: &Amount, at: SyntaxNode) -> Option<Expr> {
         let number = match amount {
             Amount::Number(number) => *number,
             Amount::Expr(text) => match self.typer.parse(text, at, syntax::expression)? {

@@ -8,16 +8,16 @@ use super::measure::Reused;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_EFFECT, DUPLICATE_NAME, OVER_LIMIT};
 use crate::ir::{Effect, Expr, Goal, PlanAction, Planner, Role, Type};
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{PlannerScope, role_name};
 use crate::{limits, model, syntax};
 
 /// An action as written, with the set that it comes from.
-type Listed<'a> = (&'a model::PlanAction, Place<'a>, Option<Reused<'a>>);
+type Listed<'a> = (&'a model::PlanAction, SyntaxNode<'a>, Option<Reused<'a>>);
 
 impl<'a> Resolver<'a> {
-    pub(super) fn planner(&mut self, written: &'a model::Planner, at: Place<'a>, id: u32) -> Planner {
+    pub(super) fn planner(&mut self, written: &'a model::Planner, at: SyntaxNode<'a>, id: u32) -> Planner {
         let scope = PlannerScope { id, first_local: self.typer.locals.len() as u32, starts: Vec::new() };
         let outer = self.typer.planner.replace(scope);
         let goals = written.goals.iter().zip(at.field("goals").items()).map(|(goal, at)| self.goal(goal, at)).collect();
@@ -35,7 +35,7 @@ impl<'a> Resolver<'a> {
         Planner { goals, actions, starts, max_nodes, max_steps, retry_after }
     }
 
-    fn goal(&mut self, written: &model::Goal, at: Place) -> Goal {
+    fn goal(&mut self, written: &model::Goal, at: SyntaxNode) -> Goal {
         let when = self.optional_condition(&written.when, at.field("when"));
         let want = self.condition(&written.want, at.field("want"));
         Goal { name: written.name.clone(), when, want: self.predicted(want, "`want`"), span: at.span() }
@@ -47,7 +47,7 @@ impl<'a> Resolver<'a> {
         value
     }
 
-    fn listed(&mut self, written: &'a model::Planner, at: Place<'a>) -> Vec<Listed<'a>> {
+    fn listed(&mut self, written: &'a model::Planner, at: SyntaxNode<'a>) -> Vec<Listed<'a>> {
         let (mut listed, mut seen) = (Vec::new(), HashSet::new());
         for (name, at) in written.sets.iter().zip(at.field("sets").items()) {
             let Some(set) = self.gathered.sets.get(name) else {
@@ -89,7 +89,7 @@ impl<'a> Resolver<'a> {
         actions.collect()
     }
 
-    fn plan_action(&mut self, written: &'a model::PlanAction, at: Place<'a>) -> PlanAction {
+    fn plan_action(&mut self, written: &'a model::PlanAction, at: SyntaxNode<'a>) -> PlanAction {
         let needs = self.optional_condition(&written.needs, at.field("needs"));
         let cost = self.float_or(1.0, &written.cost, at.field("cost"));
         let reward = self.float_or(0.0, &written.reward, at.field("reward"));
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn effect(&mut self, text: &str, at: Place) -> Option<Effect> {
+    fn effect(&mut self, text: &str, at: SyntaxNode) -> Option<Effect> {
         let syntax::Statement::Assign { key: name, update, value } = self.typer.parse(text, at, syntax::statement)?
         else {
             let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment");

@@ -7,14 +7,14 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_STATE, CONFLICTING_TARGETS, DUPLICATE_NAME};
 use crate::ir::{Span, State, StateKind};
 use crate::model::{self, Ending, History, Names};
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 
 /// A machine's states before their contents are resolved.
 pub(super) struct Layout<'a> {
     pub states: Vec<State>,
     /// Each state as written. The machine itself has `None`.
-    pub written: Vec<(Option<&'a model::State>, Place<'a>)>,
+    pub written: Vec<(Option<&'a model::State>, SyntaxNode<'a>)>,
     /// For each state, the index after its last descendant.
     ends: Vec<u32>,
 }
@@ -58,7 +58,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn lay_out(
         &mut self,
         machine: &'a model::Machine,
-        at: Place<'a>,
+        at: SyntaxNode<'a>,
     ) -> (Layout<'a>, BTreeMap<String, u32>) {
         let states = vec![blank("", StateKind::Compound, None, at.span())];
         let (mut layout, mut names) = (Layout { states, written: vec![(None, at)], ends: vec![0] }, BTreeMap::new());
@@ -102,7 +102,7 @@ impl<'a> Resolver<'a> {
         layout.ends[parent as usize] = layout.states.len() as u32;
     }
 
-    fn state_kind(&mut self, state: &model::State, at: Place) -> StateKind {
+    fn state_kind(&mut self, state: &model::State, at: SyntaxNode) -> StateKind {
         let (kind, what, allowed): (_, _, &[&str]) = match (state.history, state.ending) {
             (Some(history), _) => (StateKind::History { deep: history == History::Deep }, "a history", &["initial"]),
             (_, Some(ending)) => {
@@ -187,7 +187,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// States that are entered together, all of them below `within`.
-    pub(super) fn targets(&mut self, layout: &Layout, names: &Names, at: Place, within: u32) -> Vec<u32> {
+    pub(super) fn targets(&mut self, layout: &Layout, names: &Names, at: SyntaxNode, within: u32) -> Vec<u32> {
         let (mut found, mut seen) = (Vec::new(), std::collections::HashSet::new());
         for (name, at) in names.0.iter().zip(at.items()) {
             let span = at.inner_span();

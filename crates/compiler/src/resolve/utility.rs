@@ -7,13 +7,13 @@ use super::node::float_literal;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_CURVE, BAD_NUMBER};
 use crate::ir::{Combine, Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Utility, UtilityOption};
-use crate::read::Place;
+use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{Binding, Meaning};
 use crate::{model, syntax};
 
 impl<'a> Resolver<'a> {
-    pub(super) fn utility(&mut self, written: &'a model::Utility, at: Place<'a>) -> Utility {
+    pub(super) fn utility(&mut self, written: &'a model::Utility, at: SyntaxNode<'a>) -> Utility {
         let options = written.options.iter().zip(at.field("options").items());
         Utility {
             combine: match written.combine {
@@ -30,7 +30,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn pick(&mut self, pick: model::Pick, at: Place) -> Pick {
+    fn pick(&mut self, pick: model::Pick, at: SyntaxNode) -> Pick {
         let model::Pick::Weighted(share) = pick else { return Pick::Best };
         if !(0.0..=1.0).contains(&share) {
             let problem = Problem::new(&BAD_NUMBER, at.payload().span(), "a share of the best score is from 0 to 1");
@@ -39,7 +39,7 @@ impl<'a> Resolver<'a> {
         Pick::Weighted(share as f32)
     }
 
-    fn option(&mut self, written: &'a model::UtilityOption, at: Place<'a>) -> UtilityOption {
+    fn option(&mut self, written: &'a model::UtilityOption, at: SyntaxNode<'a>) -> UtilityOption {
         let outer = self.typer.scope.len();
         let each = written.each.as_ref().and_then(|text| self.each(text, at.field("each")));
         let considerations = written.consider.iter().zip(at.field("consider").items());
@@ -59,7 +59,7 @@ impl<'a> Resolver<'a> {
         option
     }
 
-    fn each(&mut self, text: &str, at: Place) -> Option<Each> {
+    fn each(&mut self, text: &str, at: SyntaxNode) -> Option<Each> {
         let Some(binding) = self.typer.parse(text, at, syntax::binding) else {
             let name = text.split_whitespace().next()?.to_owned();
             self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
@@ -68,7 +68,7 @@ impl<'a> Resolver<'a> {
         self.typer.bind_element(&binding).map(|(local, _)| Each { local })
     }
 
-    fn consideration(&mut self, written: &'a model::Consideration, at: Place<'a>) -> Option<Consideration> {
+    fn consideration(&mut self, written: &'a model::Consideration, at: SyntaxNode<'a>) -> Option<Consideration> {
         let (of, curve) = (self.scored(&written.of, at.field("of")), self.curve(&written.curve, at.field("curve")));
         let (curve, curve_span) = curve?;
         if let Curve::Points(points) = &curve {
@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
         Some(Consideration { of: of?, range, has_range, curve, curve_span, span: at.span() })
     }
 
-    fn scored(&mut self, text: &str, at: Place) -> Option<Expr> {
+    fn scored(&mut self, text: &str, at: SyntaxNode) -> Option<Expr> {
         let parsed = self.typer.parse(text, at, syntax::expression)?;
         let (value, span) = (self.typer.infer(&parsed)?, self.typer.at(parsed.span));
         if value.ty == Type::Bool {
@@ -90,7 +90,7 @@ impl<'a> Resolver<'a> {
         self.typer.coerce(value, Type::Float, span)
     }
 
-    fn curve(&mut self, written: &'a model::Curve, at: Place) -> Option<(Curve, Span)> {
+    fn curve(&mut self, written: &'a model::Curve, at: SyntaxNode) -> Option<(Curve, Span)> {
         let curve = match *written {
             model::Curve::Linear => Curve::Linear,
             model::Curve::Power(exponent) => Curve::Power(exponent as f32),
@@ -109,7 +109,7 @@ impl<'a> Resolver<'a> {
         Some((curve, at.span()))
     }
 
-    fn points(&mut self, points: &[(f64, f64)], at: Place) -> Option<Curve> {
+    fn points(&mut self, points: &[(f64, f64)], at: SyntaxNode) -> Option<Curve> {
         if points.is_empty() {
             let problem = Problem::new(&BAD_CURVE, at.span(), "`Points` needs at least one point");
             return self.typer.fail(problem.help("list pairs of x and y"));
@@ -123,7 +123,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `at` is the `Curve("name")`.
-    fn look_up_curve(&mut self, name: &str, at: Place) -> Option<()> {
+    fn look_up_curve(&mut self, name: &str, at: SyntaxNode) -> Option<()> {
         let Some(declared) = self.gathered.curves.get(name) else {
             self.not_declared(&self.gathered.curves, name, at.payload().inner_span(), "curve", "curves");
             return None;

@@ -23,7 +23,7 @@ pub fn binding(text: &str) -> Result<Binding> {
 }
 
 /// The edits, in order, that write the `not` at `word` with `!`. There are none if what follows cannot be parsed.
-pub(crate) fn negation(text: &str, word: Span) -> Vec<(Span, &'static str)> {
+pub fn negation(text: &str, word: Span) -> Vec<(Span, &'static str)> {
     match Parser::new(text, word.end).ok().and_then(Parser::denied) {
         Some((all, false)) => vec![(Span { end: all.start, ..word }, "!")],
         Some((all, true)) => vec![(Span { end: all.start, ..word }, "!("), (Span { start: all.end, ..all }, ")")],

@@ -10,7 +10,7 @@ mod statement;
 mod token;
 
 pub use declaration::{KeyDeclaration, Param, Signature, Type, TypeKind, event_signature, key_declaration, signature};
-pub(crate) use expression::negation;
+pub use expression::negation;
 pub use expression::{Binding, Expr, ExprKind, binding, expression};
 pub use statement::{Call, Delivery, Statement, event_call, expected_call, statement};
 pub use token::is_name;

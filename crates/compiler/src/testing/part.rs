@@ -6,7 +6,7 @@ use super::{Assigned, Assignment, Bound, Call, CallKind, Formula, Part, Spanned,
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, TYPE_MISMATCH, UNKNOWN_NAME};
 use crate::ir::{Behavior, Expr, Key, Local, Role, Signature, Span, Type, Update};
-use crate::read::{Inside, Place};
+use crate::read::{StringSpans, SyntaxNode};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::{Binding, Callee, Meaning, Named, Typer, find, role_name};
@@ -48,8 +48,8 @@ pub(super) enum Setting {
 
 impl Typer<'_> {
     /// `cast` has the behaviors of all agents that the fields go to. What only others of them declare is left out.
-    pub(super) fn part(&mut self, written: Written, at: Place, cast: &[&Behavior]) -> Part {
-        fn spanned<T>(value: Option<T>, at: Place) -> Option<Spanned<T>> {
+    pub(super) fn part(&mut self, written: Written, at: SyntaxNode, cast: &[&Behavior]) -> Part {
+        fn spanned<T>(value: Option<T>, at: SyntaxNode) -> Option<Spanned<T>> {
             value.map(|value| Spanned { value, span: at.span() })
         }
         let expect = written.expect.as_ref().map(|calls| {
@@ -62,7 +62,7 @@ impl Typer<'_> {
             set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, cast),
             send: events
                 .filter_map(|(text, at)| {
-                    self.inside = Inside::of(at);
+                    self.inside = StringSpans::of(at);
                     self.sent(text, cast)
                 })
                 .collect(),
@@ -79,7 +79,7 @@ impl Typer<'_> {
                     part.action_answers.extend(self.status(text, body).map(|status| (action, status)))
                 }
                 Some((Callee::Query(index), query)) => {
-                    self.inside = Inside::of(body);
+                    self.inside = StringSpans::of(body);
                     part.query_answers.extend(self.reply(query, text).map(|reply| (index, reply)))
                 }
                 _ if cast.iter().any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
@@ -115,7 +115,7 @@ impl Typer<'_> {
     pub(super) fn assignments(
         &mut self,
         texts: &[String],
-        at: Place,
+        at: SyntaxNode,
         setting: Setting,
         cast: &[&Behavior],
     ) -> Vec<Assignment> {
@@ -124,7 +124,7 @@ impl Typer<'_> {
             if find(&self.behavior.keys, name).is_none() && cast.iter().any(|other| find(&other.keys, name).is_some()) {
                 return None;
             }
-            self.inside = Inside::of(at);
+            self.inside = StringSpans::of(at);
             self.assignment(text, setting)
         });
         typed.collect()
@@ -186,7 +186,7 @@ impl Typer<'_> {
         Some((index, self.formulas(event, call.args(), call.span)?))
     }
 
-    fn status(&mut self, text: &str, at: Place) -> Option<Status> {
+    fn status(&mut self, text: &str, at: SyntaxNode) -> Option<Status> {
         match &*text.trim().to_lowercase() {
             "running" => Some(Status::Running),
             "success" => Some(Status::Success),
@@ -212,7 +212,7 @@ impl Typer<'_> {
         reply
     }
 
-    fn expected(&mut self, text: &str, at: Place) -> Option<Call> {
+    fn expected(&mut self, text: &str, at: SyntaxNode) -> Option<Call> {
         let (verb, call) = self.parse(text, at, syntax::expected_call)?;
         let (name, span): (_, Span) = (&call.name.text, self.at(call.name.span));
         let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;

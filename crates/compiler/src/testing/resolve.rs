@@ -7,7 +7,7 @@ use super::{Agent, Assignment, Formula, Spanned, Step, Test, TestFile};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, DUPLICATE_NAME, UNKNOWN_NAME};
 use crate::ir::{Behavior, Signature, Span, Type};
-use crate::read::{Inside, Place, Shapes};
+use crate::read::{FileSchema, StringSpans, SyntaxNode};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::Typer;
@@ -17,7 +17,7 @@ impl Session<'_> {
     /// Reads and types a test file. Gives `None` if the file itself cannot be made out.
     pub fn tests(&mut self, path: &str) -> Option<TestFile> {
         let document =
-            self.document::<model::TestFile>(path, None, Shapes::of_tests())?.1.filter(|file| !file.damaged)?;
+            self.document::<model::TestFile>(path, None, FileSchema::of_tests())?.1.filter(|file| !file.damaged)?;
         let root = document.outline.root();
         let behavior = self.tested(path, &document.model.behavior, root.field("behavior"));
         let mut file = TestFile { tests: Vec::new(), broken: Vec::new() };
@@ -37,26 +37,26 @@ impl Session<'_> {
 
     /// Types an assignment to any key, such as `etho plan --set` takes. Errors point into a file named `origin`.
     pub fn assignment(&mut self, behavior: &Behavior, text: &str, origin: &str) -> Option<Assignment> {
-        let inside = Inside::whole(self.add_text(origin, text));
+        let inside = StringSpans::whole(self.add_text(origin, text));
         self.with_typer(behavior, inside, |typer| typer.assignment(text, Setting::Anything))
     }
 
     /// The same for an event with its payload, as in a step's `send`.
     pub fn event(&mut self, behavior: &Behavior, text: &str, origin: &str) -> Option<(u32, Vec<Formula>)> {
-        let inside = Inside::whole(self.add_text(origin, text));
+        let inside = StringSpans::whole(self.add_text(origin, text));
         self.with_typer(behavior, inside, |typer| typer.sent(text, &[]))
     }
 
     /// The same for what a query answers, which may name its parameters.
     pub fn reply(&mut self, behavior: &Behavior, query: &Signature, text: &str, origin: &str) -> Option<Formula> {
-        let inside = Inside::whole(self.add_text(origin, text));
+        let inside = StringSpans::whole(self.add_text(origin, text));
         self.with_typer(behavior, inside, |typer| typer.reply(query, text))
     }
 
     /// Types an expression over a behavior's keys and queries, as a `ty` if one is given. `span` is where `text` is
     /// written, without quotes; see [`add_text`](Self::add_text).
     pub fn expression(&mut self, behavior: &Behavior, text: &str, span: Span, ty: Option<Type>) -> Option<Formula> {
-        self.with_typer(behavior, Inside::whole(span), |typer| {
+        self.with_typer(behavior, StringSpans::whole(span), |typer| {
             let parsed = typer.parse_inside(text, syntax::expression)?;
             let expr = match ty {
                 Some(ty) => typer.typed(&parsed, ty),
@@ -66,7 +66,7 @@ impl Session<'_> {
         })
     }
 
-    fn with_typer<T>(&mut self, behavior: &Behavior, inside: Inside, work: impl FnOnce(&mut Typer) -> T) -> T {
+    fn with_typer<T>(&mut self, behavior: &Behavior, inside: StringSpans, work: impl FnOnce(&mut Typer) -> T) -> T {
         let mut typer = Typer::new(behavior);
         typer.inside = inside;
         let result = work(&mut typer);
@@ -74,7 +74,7 @@ impl Session<'_> {
         result
     }
 
-    fn tested(&mut self, from: &str, relative: &str, at: Place) -> Option<Arc<Behavior>> {
+    fn tested(&mut self, from: &str, relative: &str, at: SyntaxNode) -> Option<Arc<Behavior>> {
         let behavior = self.behavior_named_at(&sources::join(from, relative), Some(at.span()))?;
         if behavior.root.is_none() {
             let message = format!("`{}` has no `root`, so there is nothing to run", excerpt(relative));
@@ -91,12 +91,12 @@ impl Session<'_> {
         path: &str,
         default: Option<&Arc<Behavior>>,
         test: &model::Test,
-        at: Place,
+        at: SyntaxNode,
         problems: &mut Vec<Problem>,
     ) -> Option<Vec<Agent>> {
         let lone = [model::Agent::default()];
         let written = if test.agents.is_empty() { &lone[..] } else { &test.agents };
-        let places: Vec<Place> = at.field("agents").items().take(written.len()).collect();
+        let places: Vec<SyntaxNode> = at.field("agents").items().take(written.len()).collect();
         let behaviors = written.iter().zip(&places).map(|(agent, at)| match &agent.behavior {
             Some(relative) => self.tested(path, relative, at.field("behavior")),
             None => default.cloned(),
@@ -122,7 +122,7 @@ impl Session<'_> {
     }
 }
 
-fn steps(agents: &[Agent], written: &[model::Step], at: Place, problems: &mut Vec<Problem>) -> Vec<Step> {
+fn steps(agents: &[Agent], written: &[model::Step], at: SyntaxNode, problems: &mut Vec<Problem>) -> Vec<Step> {
     let mut behaviors: Vec<&Behavior> = agents.iter().map(|agent| &*agent.behavior).collect();
     behaviors.sort_by_key(|behavior| behavior.span);
     behaviors.dedup_by_key(|behavior| behavior.span);
@@ -140,7 +140,7 @@ struct Cast<'a> {
 }
 
 impl Cast<'_> {
-    fn step(&mut self, step: &model::Step, at: Place) -> Step {
+    fn step(&mut self, step: &model::Step, at: SyntaxNode) -> Step {
         let time = step.at.map(|value| Spanned { value, span: at.field("at").span() });
         if let Some(Spanned { value, span }) = time {
             if value < self.clock {
@@ -153,7 +153,7 @@ impl Cast<'_> {
         let names = step.despawn.iter().zip(at.field("despawn").items());
         let despawn = names.filter_map(|(name, at)| self.despawn(name, at)).collect();
         let mut parts = Vec::new();
-        let mut add = |cast: &mut Self, agent: usize, written: Written, at: Place, own: bool| {
+        let mut add = |cast: &mut Self, agent: usize, written: Written, at: SyntaxNode, own: bool| {
             let mut typer = Typer::new(&cast.agents[agent].behavior);
             let part = typer.part(written, at, if own { &[] } else { &cast.behaviors });
             cast.problems.append(&mut typer.problems);
@@ -177,7 +177,7 @@ impl Cast<'_> {
         Step { at: time, despawn, wake: step.wake, parts, fault, span: at.span() }
     }
 
-    fn despawn(&mut self, name: &str, at: Place) -> Option<usize> {
+    fn despawn(&mut self, name: &str, at: SyntaxNode) -> Option<usize> {
         let agent = self.find(name, at)?;
         if !std::mem::replace(&mut self.present[agent], false) {
             let message = format!("`{}` has already been despawned", excerpt(name));
@@ -186,7 +186,7 @@ impl Cast<'_> {
         Some(agent)
     }
 
-    fn find(&mut self, name: &str, at: Place) -> Option<usize> {
+    fn find(&mut self, name: &str, at: SyntaxNode) -> Option<usize> {
         let names = || self.agents.iter().map(|agent| agent.name.as_str());
         let position = names().position(|known| known == name);
         if position.is_none() {

@@ -7,8 +7,9 @@ use crate::ir::{Expr, ExprKind, Fold, Function, Literal, Signature, Span, Type};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::{limits, syntax};
 
+/// The functions that an expression can call without declaring them.
 #[rustfmt::skip]
-pub(crate) const NAMES: [&str; 27] = [
+pub const NAMES: [&str; 27] = [
     "min", "max", "abs", "sqrt", "clamp", "lerp", "floor", "ceil", "round", "vec3", "distance", "length", "dot",
     "normalize", "random", "random_int", "chance", "since", "got", "in", "start", "len", "any", "all", "count", "sum",
     "best",

@@ -14,13 +14,12 @@ use std::collections::{BTreeMap, HashSet};
 pub(crate) use constant::zero;
 pub(crate) use name::{Binding, Meaning, Named, find};
 pub(crate) use statement::{Callee, role_name};
-#[cfg(test)]
-pub(crate) use {function::NAMES as FUNCTIONS, name::BUILT_IN};
+pub use {function::NAMES as FUNCTIONS, name::BUILT_IN};
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, MISPLACED, RANDOM_NOT_ALLOWED, TYPE_MISMATCH, UNKNOWN_VARIANT};
 use crate::ir::{Behavior, Expr, ExprKind, Literal, Local, Signature, Span, Type, Unary};
-use crate::read::{Inside, Place};
+use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt, listing};
 use crate::{limits, syntax};
 
@@ -44,7 +43,7 @@ pub(crate) struct Typer<'a> {
     /// A tree or action set is being checked by itself, so its surroundings are unknown and the result is not kept.
     pub detached: bool,
     /// The string being typed.
-    pub inside: Inside,
+    pub inside: StringSpans,
     depth: u32,
     folds: u32,
     terms: u64,
@@ -89,7 +88,7 @@ impl<'a> Typer<'a> {
             planner: None,
             position: Position::default(),
             detached: false,
-            inside: Inside::default(),
+            inside: StringSpans::default(),
             depth: 0,
             folds: 0,
             terms: 0,
@@ -97,8 +96,8 @@ impl<'a> Typer<'a> {
     }
 
     /// Parses the string at `place`, and makes it the one that spans refer to.
-    pub fn parse<T>(&mut self, text: &str, place: Place, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
-        self.inside = Inside::of(place);
+    pub fn parse<T>(&mut self, text: &str, place: SyntaxNode, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+        self.inside = StringSpans::of(place);
         self.parse_inside(text, parse)
     }
 
@@ -110,7 +109,7 @@ impl<'a> Typer<'a> {
     }
 
     /// Types the expression at `place` as a `ty`.
-    pub fn string(&mut self, text: &str, place: Place, ty: Type) -> Option<Expr> {
+    pub fn string(&mut self, text: &str, place: SyntaxNode, ty: Type) -> Option<Expr> {
         let parsed = self.parse(text, place, syntax::expression)?;
         self.typed(&parsed, ty)
     }

@@ -9,7 +9,8 @@ use crate::ir::{Expr, ExprKind, Key, Local, RunAnswer, Signature, Span, Token, T
 use crate::suggest::{did_you_mean, excerpt, listing};
 use crate::{limits, syntax};
 
-pub(crate) const BUILT_IN: [&str; 9] = ["now", "dt", "self", "succeeded", "failed", "ended", "true", "false", "none"];
+/// The values that an expression can name without declaring them.
+pub const BUILT_IN: [&str; 9] = ["now", "dt", "self", "succeeded", "failed", "ended", "true", "false", "none"];
 
 /// A name that is not a key.
 pub(crate) struct Binding {

@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use etho_compiler::index::Claim;
 use etho_compiler::{Diagnostic, Sources};
+use etho_ide::index::Claim;
 use gen_lsp_types as lsp;
 use serde_json::json;
 
 use super::Server;
 use super::present::Presenter;
 use super::workspace::Identity;
-use crate::answers;
 
 /// What the editor shows for each file that has diagnostics.
 pub(super) type Published = HashMap<Identity, Shown>;
@@ -46,7 +45,7 @@ impl Server<'_> {
     }
 
     fn check(&mut self, files: &BTreeSet<Identity>, edited: &BTreeSet<Identity>) {
-        let report = answers::check(&self.workspace, &self.workspace.ours(&self.workspace.with_users(files)));
+        let report = etho_ide::check(&self.workspace, &self.workspace.ours(&self.workspace.with_users(files)));
         let (mut found, mut presenter) = (Published::new(), Presenter::new(&self.workspace, self.editor));
         for diagnostics in report.diagnostics().chunk_by(|a, b| a.location().file() == b.location().file()) {
             let path = diagnostics[0].location().file();

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use etho_compiler::index::read_text;
 use etho_compiler::{Diagnostic, Severity, Sources};
+use etho_ide::index::read_text;
 use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
 use super::Editor;
 use super::lines::Lines;
 use super::workspace::Workspace;
-use crate::answers::{Completion, Completions, Description, Edit, Hover, Item, Kind};
+use etho_ide::{Completion, Completions, Description, Edit, Hover, Item, Kind};
 
 /// Items below this depth of an outline are listed side by side, since editors' JSON readers have a limit of depth.
 const OUTLINE_DEPTH: usize = 40;

@@ -1,7 +1,7 @@
 //! Answers the editor's requests about a file.
 
 use etho_compiler::Sources;
-use etho_compiler::index::Claim;
+use etho_ide::index::Claim;
 use gen_lsp_types as lsp;
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use super::present::Presenter;
 use super::workspace::ENTRIES;
 use super::{Refusal, Server, uri};
-use crate::answers;
 
 /// The most diagnostics that one request gets fixes for. An editor may ask about a whole file.
 const FIXED: usize = 20;
@@ -58,17 +57,17 @@ impl Server<'_> {
     }
 
     fn completion(&mut self, asked: Asked) -> Answer {
-        let found = answers::complete(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        let found = etho_ide::complete(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
         Ok(json!(self.presenter().completions(&asked.path, &found)))
     }
 
     fn hover(&mut self, asked: Asked) -> Answer {
-        let hover = answers::hover(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        let hover = etho_ide::hover(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
         Ok(json!(hover.map(|hover| self.presenter().hover(&asked.path, hover))))
     }
 
     fn definition(&mut self, asked: Asked) -> Answer {
-        let places = answers::definition(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+        let places = etho_ide::definition(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
         let mut presenter = self.presenter();
         Ok(places.iter().map(|place| json!(presenter.location(&place.file, &place.bytes))).collect())
     }
@@ -76,14 +75,14 @@ impl Server<'_> {
     fn references(&mut self, asked: Asked) -> Answer {
         self.search();
         let offset = self.offset(&asked, "/position")?;
-        let mut found = answers::references(&self.workspace, &self.workspace.project(), &asked.path, offset);
+        let mut found = etho_ide::references(&self.workspace, &self.workspace.project(), &asked.path, offset);
         found.retain(|reference| !reference.declares || asked.params["context"]["includeDeclaration"] != false);
         let mut presenter = self.presenter();
         Ok(found.iter().map(|it| json!(presenter.location(&it.place.file, &it.place.bytes))).collect())
     }
 
     fn highlights(&mut self, asked: Asked) -> Answer {
-        let found = answers::references(&self.workspace, &[], &asked.path, self.offset(&asked, "/position")?);
+        let found = etho_ide::references(&self.workspace, &[], &asked.path, self.offset(&asked, "/position")?);
         let (mut presenter, here) = (self.presenter(), found.into_iter().filter(|it| it.place.file == asked.path));
         let lines = presenter.lines(&asked.path);
         Ok(here.map(|it| json!(lsp::DocumentHighlight { range: lines.range(it.place.bytes), kind: None })).collect())
@@ -91,7 +90,7 @@ impl Server<'_> {
 
     fn prepare_rename(&mut self, asked: Asked) -> Answer {
         let offset = self.offset(&asked, "/position")?;
-        let (placeholder, bytes) = answers::renamable(&self.workspace, &asked.path, offset).map_err(failed)?;
+        let (placeholder, bytes) = etho_ide::renamable(&self.workspace, &asked.path, offset).map_err(failed)?;
         Ok(json!(lsp::PrepareRenamePlaceholder {
             range: self.presenter().lines(&asked.path).range(bytes),
             placeholder
@@ -106,16 +105,16 @@ impl Server<'_> {
             return Err(failed(format!("{why}; open the folder of the behaviors")));
         }
         let (project, offset) = (self.workspace.project(), self.offset(&asked, "/position")?);
-        let edits = answers::rename(&self.workspace, &project, &asked.path, offset, new).map_err(failed)?;
+        let edits = etho_ide::rename(&self.workspace, &project, &asked.path, offset, new).map_err(failed)?;
         Ok(json!(self.presenter().edits(edits)))
     }
 
     fn outline(&mut self, asked: Asked) -> Answer {
-        Ok(self.presenter().outline(&asked.path, &answers::outline(&self.workspace, &asked.path)))
+        Ok(self.presenter().outline(&asked.path, &etho_ide::outline(&self.workspace, &asked.path)))
     }
 
     fn formatting(&mut self, asked: Asked) -> Answer {
-        let edit = answers::format(&self.workspace, &asked.path);
+        let edit = etho_ide::format(&self.workspace, &asked.path);
         Ok(edit.into_iter().map(|edit| json!(self.presenter().edit(edit))).collect())
     }
 
@@ -136,7 +135,7 @@ impl Server<'_> {
         });
         let (mut presenter, mut actions) = (self.presenter(), Vec::new());
         for (diagnostic, sent) in touched.take(FIXED) {
-            let fixes = answers::fixes(&self.workspace, diagnostic).into_iter().enumerate();
+            let fixes = etho_ide::fixes(&self.workspace, diagnostic).into_iter().enumerate();
             actions.extend(fixes.map(|(rank, fix)| lsp::CodeAction {
                 title: fix.title,
                 kind: Some(lsp::CodeActionKind::QuickFix),

@@ -5,14 +5,13 @@ use std::path::Path;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use etho_compiler::index::{self, Claim};
 use etho_compiler::{FileKind, Sources, file_kind, join_paths};
 use etho_files::{Excludes, Walk};
+use etho_ide::index::{self, Claim};
 use gen_lsp_types::Uri;
 
 use super::lines::Lines;
 use super::uri;
-use crate::answers;
 
 /// How many files and folders one search looks at. `docs/editors.md` states it.
 pub const ENTRIES: usize = 200_000;
@@ -86,7 +85,7 @@ impl<'a> Workspace<'a> {
         if is_open || stamp.is_some() {
             // A file does not stop being ours in the middle of an edit.
             let stays = is_open && old.as_ref().is_some_and(|old| old.claim == Claim::Ours);
-            let claim = if stays { Claim::Ours } else { answers::claim(self, path) };
+            let claim = if stays { Claim::Ours } else { etho_ide::claim(self, path) };
             let links = if claim == Claim::Foreign { Vec::new() } else { index::links(self, path) };
             let links = links.into_iter().map(|path| (path.clone(), self.identify(&path))).collect();
             self.known.insert(file, Known { path: path.to_owned(), stamp, claim, links });

@@ -6,12 +6,12 @@ use crate::diagnostic::codes::{MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_KIND, WRONG
 use crate::ir::Span;
 use crate::read::outline::Form;
 use crate::read::scan::decimal_comma;
-use crate::read::shape::{Field, Shape};
-use crate::read::{Notation, Place};
+use crate::read::shape::{Field, ValueType};
+use crate::read::{Notation, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt, listing};
 
 impl Walk<'_> {
-    pub(super) fn wrong_shape(&self, place: Place, written: &Shape) -> Problem {
+    pub(super) fn wrong_shape(&self, place: SyntaxNode, written: &ValueType) -> Problem {
         let (name, shape) = self.shapes.follow(written);
         let source = excerpt(place.source());
         let is_node = self.shapes.nodes().any(|node| node == place.name());
@@ -21,15 +21,17 @@ impl Walk<'_> {
             Some(format!("write `{open}{source}{close}`"))
         };
         let help = match (shape, place.form()) {
-            (Shape::Struct(_), _) if is_node && place.index == 0 => Some("a node goes in `(root: ..)`".to_owned()),
-            (Shape::Struct(_), _) if is_node && name == "Choice" => Some(format!("write `(run: {source})`")),
-            (Shape::Struct(_) | Shape::Map(_) | Shape::Tuple(_), _) => Some(format!("write `{}`", self.sketch(shape))),
-            (Shape::List(_), Form::Text | Form::Word | Form::Struct) => wrap('[', ']'),
-            (Shape::List(_), Form::Tuple) if is_node => wrap('[', ']'),
+            (ValueType::Struct(_), _) if is_node && place.index == 0 => Some("a node goes in `(root: ..)`".to_owned()),
+            (ValueType::Struct(_), _) if is_node && name == "Choice" => Some(format!("write `(run: {source})`")),
+            (ValueType::Struct(_) | ValueType::Map(_) | ValueType::Tuple(_), _) => {
+                Some(format!("write `{}`", self.sketch(shape)))
+            }
+            (ValueType::List(_), Form::Text | Form::Word | Form::Struct) => wrap('[', ']'),
+            (ValueType::List(_), Form::Tuple) if is_node => wrap('[', ']'),
             _ if matches!(place.name(), "null" | "None") => Some("give it a value, or leave it out".to_owned()),
-            (Shape::Bool, _) => did_you_mean(&source, ["true", "false"]),
-            (Shape::Text | Shape::Amount | Shape::Names, Form::Word | Form::Number) => wrap('"', '"'),
-            (Shape::Number | Shape::Whole(_), Form::Text) => {
+            (ValueType::Bool, _) => did_you_mean(&source, ["true", "false"]),
+            (ValueType::Text | ValueType::Amount | ValueType::Names, Form::Word | Form::Number) => wrap('"', '"'),
+            (ValueType::Number | ValueType::Whole(_), Form::Text) => {
                 Some("this field takes a plain number without quotes, not an expression".to_owned())
             }
             _ => None,
@@ -38,36 +40,36 @@ impl Walk<'_> {
         Problem { fix, ..Problem::new(&WRONG_SHAPE, place.head(), message).maybe_help(help) }
     }
 
-    fn expected(&self, shape: &Shape) -> &'static str {
+    fn expected(&self, shape: &ValueType) -> &'static str {
         match shape {
-            Shape::Bool => "`true` or `false`",
-            Shape::Text => "a string",
-            Shape::Number => "a number",
-            Shape::Whole(_) => "a whole number",
-            Shape::Amount => "a number or an expression in quotes",
-            Shape::Scalar => "a number, `true`, `false` or a name in quotes",
-            Shape::Names => "a name in quotes or a list of names",
-            Shape::List(_) => "a list in square brackets",
-            Shape::Tuple(_) => "a pair",
-            Shape::Map(_) => "a map in braces",
+            ValueType::Bool => "`true` or `false`",
+            ValueType::Text => "a string",
+            ValueType::Number => "a number",
+            ValueType::Whole(_) => "a whole number",
+            ValueType::Amount => "a number or an expression in quotes",
+            ValueType::Scalar => "a number, `true`, `false` or a name in quotes",
+            ValueType::Names => "a name in quotes or a list of names",
+            ValueType::List(_) => "a list in square brackets",
+            ValueType::Tuple(_) => "a pair",
+            ValueType::Map(_) => "a map in braces",
             _ if self.notation == Notation::Ron => "fields in parentheses",
             _ => "fields in braces",
         }
     }
 
     /// The outermost level of a shape, as it is written.
-    fn sketch(&self, shape: &Shape) -> String {
+    fn sketch(&self, shape: &ValueType) -> String {
         let ron = self.notation == Notation::Ron;
         match self.shapes.follow(shape).1 {
-            Shape::Text => "\"..\"".to_owned(),
-            Shape::Number | Shape::Amount => "1".to_owned(),
-            Shape::List(_) => "[..]".to_owned(),
-            Shape::Map(item) => format!("{{\"name\": {}}}", self.sketch(item)),
-            Shape::Tuple(items) => {
+            ValueType::Text => "\"..\"".to_owned(),
+            ValueType::Number | ValueType::Amount => "1".to_owned(),
+            ValueType::List(_) => "[..]".to_owned(),
+            ValueType::Map(item) => format!("{{\"name\": {}}}", self.sketch(item)),
+            ValueType::Tuple(items) => {
                 let items = items.iter().map(|item| self.sketch(item)).collect::<Vec<_>>().join(", ");
                 if ron { format!("({items})") } else { format!("[{items}]") }
             }
-            Shape::Struct(fields) => {
+            ValueType::Struct(fields) => {
                 let quote = if ron { "" } else { "\"" };
                 let mut shown: Vec<_> = fields.iter().filter(|field| field.required).map(|field| &field.name).collect();
                 shown.sort_by_key(|name| matches!(name.as_str(), "run" | "then" | "of"));
@@ -79,7 +81,7 @@ impl Walk<'_> {
         }
     }
 
-    fn sketch_variant(&self, name: &str, holds: Option<&Shape>) -> String {
+    fn sketch_variant(&self, name: &str, holds: Option<&ValueType>) -> String {
         match (holds.map(|shape| self.sketch(shape)), self.notation) {
             (None, Notation::Ron) => name.to_owned(),
             (None, Notation::Json) => format!("\"{name}\""),
@@ -89,7 +91,7 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn wrong_payload(&self, tag: Place, name: &str, holds: Option<&Shape>) -> Problem {
+    pub(super) fn wrong_payload(&self, tag: SyntaxNode, name: &str, holds: Option<&ValueType>) -> Problem {
         let message = match holds {
             None => format!("`{name}` holds nothing"),
             Some(_) => format!("`{name}` does not hold what it needs"),
@@ -97,14 +99,14 @@ impl Walk<'_> {
         Problem::new(&WRONG_SHAPE, tag.head(), message).help(format!("write `{}`", self.sketch_variant(name, holds)))
     }
 
-    pub(super) fn wrong_count(&self, place: Place, needed: usize) -> Problem {
+    pub(super) fn wrong_count(&self, place: SyntaxNode, needed: usize) -> Problem {
         let count = place.children().count();
         comma_in_number(place).filter(|_| count > needed).unwrap_or_else(|| {
             Problem::new(&WRONG_SHAPE, place.head(), format!("expected {needed} values, found {count}"))
         })
     }
 
-    pub(super) fn wrong_key(&self, key: Place) -> Problem {
+    pub(super) fn wrong_key(&self, key: SyntaxNode) -> Problem {
         let name = excerpt(&key.content());
         let (how, fixed) = match self.notation {
             Notation::Ron => ("without quotes", name.clone()),
@@ -114,7 +116,12 @@ impl Walk<'_> {
             .maybe_help((!name.is_empty()).then(|| format!("write `{fixed}`")))
     }
 
-    pub(super) fn not_a_choice(&self, place: Place, choice: &str, variants: &[(String, Option<Shape>)]) -> Problem {
+    pub(super) fn not_a_choice(
+        &self,
+        place: SyntaxNode,
+        choice: &str,
+        variants: &[(String, Option<ValueType>)],
+    ) -> Problem {
         let content = place.content();
         let help = match (variants.iter().find(|(name, _)| *name == content), place.form()) {
             (Some((name, holds)), _) => format!("write `{}`", self.sketch_variant(name, holds.as_ref())),
@@ -126,15 +133,21 @@ impl Walk<'_> {
             .help(help)
     }
 
-    pub(super) fn unknown_kind(&self, tag: Place, choice: &str, variants: &[(String, Option<Shape>)]) -> Problem {
+    pub(super) fn unknown_kind(
+        &self,
+        tag: SyntaxNode,
+        choice: &str,
+        variants: &[(String, Option<ValueType>)],
+    ) -> Problem {
         let name = tag.content();
         let help = did_you_mean(&name, variants.iter().map(|(name, _)| name.as_str()));
         Problem::new(&UNKNOWN_KIND, tag.head(), format!("no {} named `{}`", noun(choice), excerpt(&name)))
             .help(help.unwrap_or_else(|| self.choices(&name, choice, variants)))
     }
 
-    fn choices(&self, written: &str, choice: &str, variants: &[(String, Option<Shape>)]) -> String {
-        let wrapped = |variant: &str| self.sketch_variant(variant, Some(&Shape::Text)).replace("..", &excerpt(written));
+    fn choices(&self, written: &str, choice: &str, variants: &[(String, Option<ValueType>)]) -> String {
+        let wrapped =
+            |variant: &str| self.sketch_variant(variant, Some(&ValueType::Text)).replace("..", &excerpt(written));
         let names = variants.iter().map(|(name, _)| name.as_str());
         match choice {
             "Node" if written.is_empty() => "write a node such as `Do`, `Check` or `Sequence`".to_owned(),
@@ -147,7 +160,7 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn unknown_field(key: Place, fields: &[Field], meant: Option<&str>) -> Problem {
+pub(super) fn unknown_field(key: SyntaxNode, fields: &[Field], meant: Option<&str>) -> Problem {
     let name = key.content();
     let all = fields.iter().filter(|field| field.name != "$schema").map(|field| format!("`{}`", field.name));
     let help = did_you_mean(&name, meant)
@@ -155,14 +168,15 @@ pub(super) fn unknown_field(key: Place, fields: &[Field], meant: Option<&str>) -
     Problem::new(&UNKNOWN_FIELD, key.span(), format!("no field named `{}` here", excerpt(&name))).help(help)
 }
 
-pub(super) fn missing_field(place: Place, field: &Field) -> Problem {
+pub(super) fn missing_field(place: SyntaxNode, field: &Field) -> Problem {
     Problem::new(&MISSING_FIELD, place.head(), format!("the field `{}` is missing", field.name))
         .help(format!("add `{}`. {}", field.name, field.description))
 }
 
 /// Finds two whole numbers with only a comma between them among too many values.
-pub(super) fn comma_in_number(place: Place) -> Option<Problem> {
-    let is_whole = |value: &Place| value.source().trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+pub(super) fn comma_in_number(place: SyntaxNode) -> Option<Problem> {
+    let is_whole =
+        |value: &SyntaxNode| value.source().trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
     let (whole, fraction) = place.children().zip(place.children().skip(1)).find(|(whole, fraction)| {
         whole.bytes().end + 1 == fraction.bytes().start && is_whole(whole) && is_whole(fraction)
     })?;
@@ -182,7 +196,7 @@ fn noun(choice: &str) -> &'static str {
     }
 }
 
-fn found(place: Place) -> String {
+fn found(place: SyntaxNode) -> String {
     match place.form() {
         Form::Number => "a number".to_owned(),
         Form::Text => "a string".to_owned(),

@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::outline::Form;
-use super::shape::{Field, Shape};
-use super::{Notation, Place, Shapes, string};
+use super::shape::{Field, ValueType};
+use super::{FileSchema, Notation, SyntaxNode, string};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_NUMBER, FILE_SYNTAX, REPEATED_KEY, TOO_MANY_NODES};
 use crate::ir::Span;
@@ -32,7 +32,7 @@ pub(super) struct Edit {
     pub text: String,
 }
 
-pub(super) fn conform(root: Place, shapes: &Shapes) -> Findings {
+pub(super) fn conform(root: SyntaxNode, shapes: &FileSchema) -> Findings {
     let findings = Findings { problems: Vec::new(), edits: None, renamed: HashMap::new(), incomplete: false };
     let notation = root.outline.notation;
     let mut walk = Walk { shapes, notation, findings, edits: Vec::new(), nodes: 0, in_path: false };
@@ -42,7 +42,7 @@ pub(super) fn conform(root: Place, shapes: &Shapes) -> Findings {
 
 /// Each method gives whether its value can be read once the edits are made.
 struct Walk<'a> {
-    shapes: &'a Shapes,
+    shapes: &'a FileSchema,
     notation: Notation,
     findings: Findings,
     edits: Vec<Edit>,
@@ -52,7 +52,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn value(&mut self, place: Place, written: &Shape) -> bool {
+    fn value(&mut self, place: SyntaxNode, written: &ValueType) -> bool {
         if self.given_up() {
             return false;
         }
@@ -62,30 +62,32 @@ impl Walk<'_> {
             self.count(place);
         }
         match (shape, place.form()) {
-            (Shape::Optional(_), Form::Word) if place.source() == if ron { "None" } else { "null" } => true,
-            (Shape::Optional(inner), _) => self.value(place, inner),
-            (Shape::Bool | Shape::Scalar, Form::Word) if matches!(place.source(), "true" | "false") => true,
-            (Shape::Text | Shape::Amount | Shape::Scalar | Shape::Names, Form::Text) => self.string(place),
-            (Shape::Number | Shape::Amount | Shape::Scalar | Shape::Whole(_), Form::Number) => {
+            (ValueType::Optional(_), Form::Word) if place.source() == if ron { "None" } else { "null" } => true,
+            (ValueType::Optional(inner), _) => self.value(place, inner),
+            (ValueType::Bool | ValueType::Scalar, Form::Word) if matches!(place.source(), "true" | "false") => true,
+            (ValueType::Text | ValueType::Amount | ValueType::Scalar | ValueType::Names, Form::Text) => {
+                self.string(place)
+            }
+            (ValueType::Number | ValueType::Amount | ValueType::Scalar | ValueType::Whole(_), Form::Number) => {
                 self.number(place, shape)
             }
-            (Shape::Names, Form::List) => self.each(place, &Shape::Text),
-            (Shape::List(item), Form::List) => self.each(place, item),
-            (Shape::Tuple(items), Form::Tuple) if place.name().is_empty() => self.tuple(place, items),
-            (Shape::Tuple(items), Form::List) if !ron => self.tuple(place, items),
-            (Shape::Map(item), Form::Map) => self.map(place, item),
-            (Shape::Struct(fields), Form::Map) if !ron => self.fields(place, fields),
-            (Shape::Struct(fields), _) if has_fields(place) && self.drop_name(place, name) => {
+            (ValueType::Names, Form::List) => self.each(place, &ValueType::Text),
+            (ValueType::List(item), Form::List) => self.each(place, item),
+            (ValueType::Tuple(items), Form::Tuple) if place.name().is_empty() => self.tuple(place, items),
+            (ValueType::Tuple(items), Form::List) if !ron => self.tuple(place, items),
+            (ValueType::Map(item), Form::Map) => self.map(place, item),
+            (ValueType::Struct(fields), Form::Map) if !ron => self.fields(place, fields),
+            (ValueType::Struct(fields), _) if has_fields(place) && self.drop_name(place, name) => {
                 self.fields(place, fields)
             }
-            (Shape::Choice(variants), _) if name == "Node" => self.node(place, variants),
-            (Shape::Choice(variants), _) => self.choice(place, name, variants),
+            (ValueType::Choice(variants), _) if name == "Node" => self.node(place, variants),
+            (ValueType::Choice(variants), _) => self.choice(place, name, variants),
             _ => self.report(self.wrong_shape(place, written)),
         }
     }
 
     /// Too many nodes are refused here, before the model takes memory for them.
-    fn count(&mut self, place: Place) {
+    fn count(&mut self, place: SyntaxNode) {
         if self.nodes == limits::NODES {
             let message = format!("this file has more than {} nodes", limits::NODES);
             self.report(Problem::new(&TOO_MANY_NODES, place.head(), message).help("split it into several behaviors"));
@@ -109,14 +111,14 @@ impl Walk<'_> {
     }
 
     /// Replaces a name, in quotes if it has them.
-    fn rename(&mut self, place: Place, name: &str) {
+    fn rename(&mut self, place: SyntaxNode, name: &str) {
         let (start, span) = (place.bytes().start, place.head());
         let text = if place.form() == Form::Text { format!("\"{name}\"") } else { name.to_owned() };
         self.edit(start..start + (span.end - span.start) as usize, text);
     }
 
     /// RON lets a struct carry its type's name. The file as a whole may be called anything.
-    fn drop_name(&mut self, place: Place, type_name: &str) -> bool {
+    fn drop_name(&mut self, place: SyntaxNode, type_name: &str) -> bool {
         let name = place.name();
         let allowed = name == type_name || (place.index == 0 && !self.shapes.nodes().any(|node| node == name));
         if allowed && !name.is_empty() {
@@ -125,7 +127,7 @@ impl Walk<'_> {
         allowed || name.is_empty()
     }
 
-    fn string(&mut self, place: Place) -> bool {
+    fn string(&mut self, place: SyntaxNode) -> bool {
         let source = place.source();
         if !source.contains(['\\', '\t']) {
             return true;
@@ -143,7 +145,7 @@ impl Walk<'_> {
         true
     }
 
-    fn number(&mut self, place: Place, shape: &Shape) -> bool {
+    fn number(&mut self, place: SyntaxNode, shape: &ValueType) -> bool {
         let source = place.source();
         let value = source.parse::<f64>().ok().or_else(|| match self.notation {
             Notation::Ron => ron::from_str::<Amount>(source).ok().and_then(|amount| match amount {
@@ -155,7 +157,7 @@ impl Walk<'_> {
         let (why, help) = match (value, shape) {
             (None, _) => ("is not a number", "write digits without a unit, such as `2` or `1.5`".to_owned()),
             (Some(value), _) if !(value as f32).is_finite() => ("is too large", "floats reach about 3.4e38".to_owned()),
-            (Some(value), Shape::Whole(range))
+            (Some(value), ValueType::Whole(range))
                 if value.fract() != 0.0 || !range.contains(&source.parse().unwrap_or(value as i128)) =>
             {
                 ("does not fit here", format!("write a whole number from {} to {}", range.start(), range.end()))
@@ -170,21 +172,21 @@ impl Walk<'_> {
         self.report(Problem::new(&BAD_NUMBER, place.span(), format!("`{}` {why}", excerpt(source))).help(help))
     }
 
-    fn each(&mut self, place: Place, item: &Shape) -> bool {
+    fn each(&mut self, place: SyntaxNode, item: &ValueType) -> bool {
         place.children().filter(|child| !self.value(*child, item)).count() == 0
     }
 
-    fn tuple(&mut self, place: Place, items: &[Shape]) -> bool {
+    fn tuple(&mut self, place: SyntaxNode, items: &[ValueType]) -> bool {
         if place.children().count() != items.len() {
             return self.report(self.wrong_count(place, items.len()));
         }
         place.children().zip(items).filter(|(child, item)| !self.value(*child, item)).count() == 0
     }
 
-    fn map(&mut self, place: Place, item: &Shape) -> bool {
+    fn map(&mut self, place: SyntaxNode, item: &ValueType) -> bool {
         let (mut seen, mut fits) = (HashMap::new(), true);
         for (key, value) in place.entries() {
-            fits &= self.value(key, &Shape::Text) & self.value(value, item);
+            fits &= self.value(key, &ValueType::Text) & self.value(value, item);
             if self.given_up() {
                 return false;
             }
@@ -195,7 +197,7 @@ impl Walk<'_> {
         fits
     }
 
-    fn fields(&mut self, place: Place, fields: &[Field]) -> bool {
+    fn fields(&mut self, place: SyntaxNode, fields: &[Field]) -> bool {
         // A bit for each of `fields`; no struct of the model has as many as 64.
         let (mut seen, mut fits) = (0_u64, true);
         let mut kept_until = None;
@@ -234,7 +236,7 @@ impl Walk<'_> {
     }
 
     /// Which of `fields` a key is, or was meant to be.
-    fn identify(&mut self, place: Place, key: Place, fields: &[Field]) -> Option<usize> {
+    fn identify(&mut self, place: SyntaxNode, key: SyntaxNode, fields: &[Field]) -> Option<usize> {
         let find = |name: &str| fields.iter().position(|field| field.name == name);
         let name = key.content();
         if key.form() != if self.notation == Notation::Ron { Form::Word } else { Form::Text } {
@@ -253,14 +255,14 @@ impl Walk<'_> {
         })
     }
 
-    fn node(&mut self, place: Place, variants: &[(String, Option<Shape>)]) -> bool {
+    fn node(&mut self, place: SyntaxNode, variants: &[(String, Option<ValueType>)]) -> bool {
         if !self.choice(place, "Node", variants) {
             self.edit(place.bytes(), if self.notation == Notation::Ron { "Idle" } else { "\"Idle\"" });
         }
         true
     }
 
-    fn choice(&mut self, place: Place, choice: &str, variants: &[(String, Option<Shape>)]) -> bool {
+    fn choice(&mut self, place: SyntaxNode, choice: &str, variants: &[(String, Option<ValueType>)]) -> bool {
         let ron = self.notation == Notation::Ron;
         let (tag, payload) = match (place.form(), place.entries().next()) {
             (Form::Word, _) if ron => (place, None),
@@ -290,18 +292,18 @@ impl Walk<'_> {
     }
 
     /// The parentheses of a variant in RON, which are also those of a struct or tuple that it holds.
-    fn parenthesised(&mut self, place: Place, name: &str, shape: &Shape) -> bool {
+    fn parenthesised(&mut self, place: SyntaxNode, name: &str, shape: &ValueType) -> bool {
         let inner = place.payload();
         match self.shapes.follow(shape).1 {
-            Shape::Struct(fields) if has_fields(place) => self.fields(place, fields),
-            Shape::Struct(fields) if inner.form() == Form::Struct && inner.name().is_empty() => {
+            ValueType::Struct(fields) if has_fields(place) => self.fields(place, fields),
+            ValueType::Struct(fields) if inner.form() == Form::Struct && inner.name().is_empty() => {
                 let Range { start, end } = inner.bytes();
                 self.edit(start..start + 1, "");
                 self.edit(end - 1..end, "");
                 self.fields(inner, fields)
             }
-            Shape::Tuple(items) if place.form() == Form::Tuple => self.tuple(place, items),
-            Shape::Struct(_) | Shape::Tuple(_) => self.report(self.wrong_payload(place, name, Some(shape))),
+            ValueType::Tuple(items) if place.form() == Form::Tuple => self.tuple(place, items),
+            ValueType::Struct(_) | ValueType::Tuple(_) => self.report(self.wrong_payload(place, name, Some(shape))),
             _ if inner.index != place.index => self.value(inner, shape),
             _ => self.report(explain::comma_in_number(place).unwrap_or(self.wrong_payload(place, name, Some(shape)))),
         }
@@ -309,11 +311,11 @@ impl Walk<'_> {
 }
 
 /// Whether it is RON's `(field: value)`, or `()`.
-fn has_fields(place: Place) -> bool {
+fn has_fields(place: SyntaxNode) -> bool {
     place.form() == Form::Struct || (place.form() == Form::Tuple && place.children().next().is_none())
 }
 
-fn repeated(key: Place, first: Span) -> Problem {
+fn repeated(key: SyntaxNode, first: Span) -> Problem {
     Problem::new(&REPEATED_KEY, key.span(), format!("`{}` is written twice", excerpt(&key.content())))
         .related(first, "first written here")
         .help("keep one of them")

@@ -1,0 +1,119 @@
+//! What one file declares and holds, with every span in its own text, however much had to be mended to read it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::string_kind::StringKind;
+use super::structure::Word;
+use super::{Kind, Symbol};
+use etho_compiler::FileKind;
+use etho_compiler::ir::Span;
+use etho_compiler::read::{FileSchema, Mended, StringSpans};
+
+/// One file.
+pub struct FileIndex {
+    /// Its path, as it was first asked for.
+    pub path: String,
+    /// Its decoded text.
+    pub text: Arc<str>,
+    /// What its name says that it is.
+    pub kind: FileKind,
+    /// Its `about`, or else the comment that it starts with.
+    pub about: String,
+    /// The paths of the sources that it names.
+    pub links: Vec<String>,
+    /// Its outline.
+    pub items: Vec<Item>,
+    /// All that it declares, but for the elements of loops inside expressions.
+    pub symbols: Vec<Arc<Symbol>>,
+    /// The strings and words that stand where the model has no place for them, with what they say.
+    pub unread: Vec<(Span, String)>,
+    pub(super) json: bool,
+    pub(super) schema: &'static FileSchema,
+    /// `None` if it could not be outlined at all.
+    pub(super) mended: Option<Mended>,
+    pub(super) strings: Vec<CodeString>,
+    pub(super) words: Vec<Word>,
+    /// The file as a whole under an empty name, then its top-level lists and maps.
+    pub(super) sections: Vec<Section>,
+}
+
+/// An entry of a file's outline.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// What it is.
+    pub kind: Kind,
+    /// Its name.
+    pub name: String,
+    /// Its type, or what it holds.
+    pub detail: String,
+    /// All of it.
+    pub bytes: Range<usize>,
+    /// Its name, or what it starts with.
+    pub head: Range<usize>,
+    /// What is inside it.
+    pub children: Vec<Item>,
+}
+
+/// A string that holds names.
+pub(super) struct CodeString {
+    pub text: String,
+    pub inside: StringSpans,
+    /// It is a bare word so far, where a string belongs.
+    pub unquoted: bool,
+    pub holds: StringKind,
+    pub context: Arc<Context>,
+}
+
+/// What surrounds a string.
+#[derive(Clone, Default)]
+pub(super) struct Context {
+    /// A tree's parameters and the elements of `each`, innermost last.
+    pub locals: Vec<Arc<Symbol>>,
+    /// Where the nearest machine starts; in a test file, where the test does.
+    pub within: Option<Span>,
+    /// It is in a tree or an action set, whose surroundings depend on where that is used.
+    pub reused: bool,
+    pub in_planner: bool,
+    /// In a transition: the patterns of its `on`.
+    pub patterns: Option<Vec<String>>,
+    /// In a test or a scene: the paths of the behaviors that are meant.
+    pub behaviors: Vec<String>,
+}
+
+/// Brackets that entries can be added to and taken from.
+pub(super) struct Section {
+    pub name: String,
+    pub span: Span,
+    /// Each with its key, if it has one.
+    pub entries: Vec<Span>,
+}
+
+impl CodeString {
+    /// `content` as it is written in this string.
+    pub fn written(&self, content: &str) -> String {
+        let escaped = content.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+        if self.unquoted { format!("\"{escaped}\"") } else { escaped }
+    }
+}
+
+impl FileIndex {
+    /// The text of a span of this file.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+/// The comment lines just above an entry that starts its line, or else the comment that follows it there.
+pub(super) fn comment(text: &str, entry: Span) -> String {
+    let words = |line: &str| Some(line.trim().strip_prefix("//")?.trim_start_matches('/').trim().to_owned());
+    let before = text[..entry.start as usize].trim_end_matches([' ', '\t']);
+    if !before.ends_with('\n') {
+        return String::new();
+    }
+    let mut above: Vec<String> = before.lines().rev().map_while(words).collect();
+    above.reverse();
+    let after = text[entry.end as usize..].trim_start_matches([' ', '\t', ',']);
+    above.extend(after.starts_with("//").then(|| words(after.lines().next()?)).flatten());
+    above.join("\n")
+}

@@ -1,0 +1,135 @@
+//! The fields and kinds that can stand at a place in a file, each with the text that begins it.
+
+use std::sync::Arc;
+
+use super::file::FileIndex;
+use super::{Choice, Kind, NameRef, Symbol, TAB_STOP};
+use etho_compiler::ir::Span;
+use etho_compiler::read::{Field, ValueType};
+
+/// The name of a field or a kind of node, or any word that stands where a value belongs.
+pub(super) struct Word {
+    /// Without quotes.
+    pub span: Span,
+    pub expected: Expected,
+    pub spelling: Spelling,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Expected {
+    /// One of these fields, in the struct that starts at this offset.
+    Field(&'static [Field], u32),
+    Value(&'static ValueType),
+}
+
+/// How much is written already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    /// Only a word.
+    Bare,
+    /// Quotes or brackets too, so that only the name is to be filled in.
+    Framed,
+    /// In JSON, a string that is the whole value. It can name only a kind that holds nothing.
+    Whole,
+    /// In JSON, a word in the braces of a kind that holds something.
+    Tag,
+}
+
+pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
+    let (name, writer) = (indexed.slice(word.span), Writer { indexed });
+    let choice = |kind, name: &str, detail: &str, about: &str, text: String| {
+        let (detail, about) = (detail.replace(TAB_STOP, ".."), about.to_owned());
+        let text = if matches!(word.spelling, Spelling::Framed | Spelling::Whole) { name.to_owned() } else { text };
+        Choice { symbol: Arc::new(Symbol { detail, about, ..Symbol::new(kind, name) }), text }
+    };
+    let follows_value = indexed.text[..word.span.start as usize].ends_with(['"', ')', ']', '}']);
+    let choices: Vec<Choice> = match word.expected {
+        // What comes next is a comma.
+        _ if follows_value && word.spelling == Spelling::Bare => Vec::new(),
+        Expected::Field(fields, owner) => {
+            let is_sibling = |other: &&Word| matches!(other.expected, Expected::Field(_, its) if its == owner);
+            let others = indexed.words.iter().filter(is_sibling).filter(|other| other.span != word.span);
+            let taken: Vec<&str> = others.map(|other| indexed.slice(other.span)).collect();
+            let is_free = |field: &&Field| !taken.contains(&&*field.name) && (indexed.json || field.name != "$schema");
+            let mut free: Vec<&Field> = fields.iter().filter(is_free).collect();
+            free.sort_by_key(|field| !field.required);
+            let written = free.into_iter().map(|field| (field, writer.field(field)));
+            written
+                .map(|(field, text)| choice(Kind::Field, &field.name, &text, &field.description, text.clone()))
+                .collect()
+        }
+        Expected::Value(shape) => match indexed.schema.follow(shape) {
+            (owner, ValueType::Choice(variants)) => {
+                let kind = if owner == "Node" { Kind::Node } else { Kind::Setting };
+                let fitting = variants.iter().filter(|(_, holds)| match word.spelling {
+                    Spelling::Whole => holds.is_none(),
+                    Spelling::Tag => holds.is_some(),
+                    _ => true,
+                });
+                let choices = fitting.map(|(variant, holds)| {
+                    let whole = writer.variant(variant, holds.as_ref());
+                    let text = if word.spelling == Spelling::Tag { &whole[1..whole.len() - 1] } else { &whole };
+                    choice(
+                        kind,
+                        variant,
+                        &whole,
+                        indexed.schema.describe(&format!("{owner}.{variant}")),
+                        text.to_owned(),
+                    )
+                });
+                choices.collect()
+            }
+            (_, ValueType::Bool) => ["true", "false"].map(|it| choice(Kind::Setting, it, "", "", it.to_owned())).into(),
+            (owner, ValueType::Struct(_) | ValueType::List(_) | ValueType::Map(_) | ValueType::Tuple(_)) => {
+                let text = writer.value(shape);
+                vec![choice(Kind::Setting, &text.replace(TAB_STOP, ""), "", indexed.schema.describe(owner), text)]
+            }
+            _ => Vec::new(),
+        },
+    };
+    let target = choices.iter().find(|choice| choice.symbol.name == name).map(|choice| choice.symbol.clone());
+    NameRef { targets: Vec::from_iter(target), choices, ..NameRef::new(name, word.span) }
+}
+
+/// Writes the least that a shape needs, in a file's notation.
+struct Writer<'a> {
+    indexed: &'a FileIndex,
+}
+
+impl Writer<'_> {
+    fn value(&self, shape: &ValueType) -> String {
+        let (open, close) = if self.indexed.json { ('[', ']') } else { ('(', ')') };
+        match self.indexed.schema.follow(shape).1 {
+            ValueType::Optional(inner) => self.value(inner),
+            ValueType::Text | ValueType::Names => format!("\"{TAB_STOP}\""),
+            ValueType::List(_) => format!("[{TAB_STOP}]"),
+            ValueType::Map(_) => format!("{{{TAB_STOP}}}"),
+            ValueType::Tuple(items) => {
+                format!("{open}{}{close}", items.iter().map(|item| self.value(item)).collect::<Vec<_>>().join(", "))
+            }
+            ValueType::Struct(fields) => {
+                let mut needed: Vec<&Field> = fields.iter().filter(|field| field.required).collect();
+                needed.sort_by_key(|field| (field.name != "name", matches!(&*field.name, "run" | "then" | "of")));
+                let needed: Vec<String> = needed.into_iter().map(|field| self.field(field)).collect();
+                let inside = if needed.is_empty() { TAB_STOP.to_string() } else { needed.join(", ") };
+                if self.indexed.json { format!("{{{inside}}}") } else { format!("({inside})") }
+            }
+            _ => TAB_STOP.to_string(),
+        }
+    }
+
+    fn field(&self, field: &Field) -> String {
+        let quote = if self.indexed.json { "\"" } else { "" };
+        format!("{quote}{}{quote}: {}", field.name, self.value(&field.shape))
+    }
+
+    fn variant(&self, name: &str, holds: Option<&ValueType>) -> String {
+        match (holds.map(|shape| self.value(shape)), self.indexed.json) {
+            (None, false) => name.to_owned(),
+            (None, true) => format!("\"{name}\""),
+            (Some(value), false) if value.starts_with('(') => format!("{name}{value}"),
+            (Some(value), false) => format!("{name}({value})"),
+            (Some(value), true) => format!("{{\"{name}\": {value}}}"),
+        }
+    }
+}

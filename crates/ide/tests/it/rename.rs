@@ -1,0 +1,160 @@
+//! Renaming.
+
+use std::collections::BTreeSet;
+
+use etho_ide::index::{FileSchema, Index};
+use etho_ide::{Edit, check, rename};
+
+use crate::{Project, guard};
+
+static SCENES: std::sync::LazyLock<FileSchema> = std::sync::LazyLock::new(FileSchema::of::<etho_arena::Scene>);
+
+fn renamed(project: &Project, new: &str) -> Result<Vec<Edit>, String> {
+    rename(&project.sources, &project.files, &project.file, project.offset, new)
+}
+
+#[test]
+fn every_kind_of_name_is_renamed_wherever_it_is_meant() {
+    assert_eq!(guard("", "").errors(), [""; 0]);
+    for (file, marked, places) in [
+        ("guard.ron", "> h|p", 3),
+        ("guard.ron", "> le|ash", 3),
+        ("guard.ron", "in fo|es", 4),
+        ("guard.ron", "str|ike", 2),
+        ("guard.ron", "to: \"fi|ght", 4),
+        ("guard.ron", "\"|f in foes", 3),
+        ("guard.ron", "any(|f in", 2),
+        ("guard.ron", "f.sta|nce", 2),
+        ("guard.ron", "event.dam|age", 3),
+        ("guard.ron", "'an|gry'", 6),
+        ("guard.ron", "'ca|lm'", 5),
+        ("guard.ron", "\"bas|ics", 2),
+        ("lib/base.ron", "\"fo|e(", 3),
+        ("lib/base.ron", "alive(wh|om)", 3),
+        ("lib/base.ron", "alive(wh|o:", 2),
+        ("lib/base.ron", "\"co|ol", 2),
+        ("guard.test.json", "start att|ack", 4),
+        ("guard.test.json", "\"al|ive", 3),
+        ("guard.test.json", "\"a|nn", 2),
+    ] {
+        let mut project = guard(file, marked);
+        let edits = renamed(&project, "größer").expect(marked);
+        project.apply(&edits);
+        assert_eq!((edits.len(), project.errors()), (places, vec![]), "{marked}");
+    }
+}
+
+#[test]
+fn what_would_break_or_change_the_meaning_is_refused() {
+    for (file, marked, new, why) in [
+        ("guard.ron", "> h|p", "hit points", "cannot be the name of this input"),
+        ("guard.ron", "> h|p", "none", "cannot be the name"),
+        ("guard.ron", "to: \"fi|ght", "a\"b", "cannot be the name of this state"),
+        ("guard.ron", "> h|p", "leash", "at base.ron:7, `leash` is declared twice"),
+        ("guard.ron", "pat|rol", "strike", "declared twice"),
+        ("guard.ron", "to: \"fi|ght", "idle", "two states named `idle`"),
+        ("guard.ron", "> le|ash", "f", "cannot rename `leash` to `f`"),
+        ("guard.ron", "on: \"h|it", "blow", "an `on` would match other events"),
+        ("lib/base.ron", "hit.fi|re", "burn", "an `on` would match other events"),
+        ("guard.ron", "an|y(", "some", "`any` is part of the language"),
+        ("guard.ron", "Mach|ine", "Engine", "`Machine` is part of the language"),
+        ("guard.ron", "lib/ba|se", "other", "is a file"),
+    ] {
+        let refusal = renamed(&guard(file, marked), new).expect_err(marked);
+        assert!(refusal.contains(why), "{marked}: {refusal}");
+    }
+}
+
+#[test]
+fn a_name_may_neither_hide_nor_be_hidden_even_if_the_types_agree() {
+    let text = r#"(inputs: {"|a": "float"}, trees: {"t(b: float)": Check("a > b")}, root: Sequence([Do("t(dt)")]))"#;
+    let project = Project::new(&[("a.ron", text)]);
+    assert!(renamed(&project, "b").unwrap_err().ends_with("at a.ron:1 it would mean something else"));
+    assert!(renamed(&project, "dt").unwrap_err().ends_with("that name already means something else at a.ron:1"));
+}
+
+#[test]
+fn a_user_that_cannot_be_read_stops_a_rename() {
+    for user in [r#"(use: ["a.ron"], root: Check("1 < < hp"))"#, r#"(use: ["a.ron"], root: Check("hp > 1)"#] {
+        let project = Project::new(&[("a.ron", r#"(inputs: {"h|p": "int"})"#), ("b.ron", user)]);
+        assert!(renamed(&project, "life").unwrap_err().starts_with("b.ron:1 cannot be read"));
+    }
+}
+
+#[test]
+fn archetypes_trees_and_scenes_follow() {
+    let library = r#"(records: ["foe(far: float)"], inputs: {"foes": "list(foe, 2)"}, trees: {"near": Check("f.far < 1 && in('on')")})"#;
+    let base = r#"(use: ["library.ron"], params: {"speed": "float"}, root: Machine(states: [(name: "on", run: Utility(options: [(name: "o", each: "f in foes", run: Do("near"))]))]))"#;
+    let fast = r#"(extends: "base.ron", params: {"speed": "float = 2"})"#;
+    let scene = r#"(map: Open(4, 4), teams: ["t"], spawns: [(name: "s", team: "t", behavior: "fast.ron", at: (1, 1), params: {"speed": 3})],
+        tests: [(name: "n", end: [(who: "s", state: "on", check: "speed > 1")])])"#;
+    for (old, marked, places) in [("\"speed", "\"|speed", 4), ("\"on", "\"|on", 3), ("\"f in", "\"|f in", 2)] {
+        let base = base.replace(old, marked);
+        let project =
+            Project::new(&[("base.ron", &base), ("fast.ron", fast), ("library.ron", library), ("a.scene.ron", scene)]);
+        assert_eq!(renamed(&project, "other").map(|edits| edits.len()), Ok(places), "{marked}");
+    }
+}
+
+/// The server's own check of a rename is the compiler's, so a use that the index does not know of shows as a refusal.
+#[test]
+fn every_name_in_the_examples_can_be_renamed() {
+    let (all, mut count) = (Project::examples(), 0);
+    for file in all.files.iter().filter(|file| !file.contains('/')) {
+        let mut index = Index::new(&all.sources, &SCENES);
+        let number = index.open(file).unwrap();
+        let reaches = |other: &&String| check(&all.sources, &[other.to_string()]).files().any(|it| it == file);
+        let project: Vec<String> = all.files.iter().filter(|it| !it.contains('/')).filter(reaches).cloned().collect();
+        let mut kinds = BTreeSet::new();
+        for symbol in index.file(number).symbols.iter().filter(|symbol| kinds.insert(symbol.kind.word())) {
+            let edits = rename(&all.sources, &project, file, symbol.span.unwrap().start as usize, "renamed");
+            assert!(edits.as_ref().is_ok_and(|edits| !edits.is_empty()), "{file}, {}: {edits:?}", symbol.name);
+            count += 1;
+        }
+    }
+    assert!(count > 50);
+}
+
+#[test]
+fn a_use_inside_a_malformed_node_stops_a_rename() {
+    let library = ("a.ron", r#"(inputs: {"h|p": "int"}, actions: ["go"])"#);
+    for node in [
+        r#"Guard("hp>1", Do("go"))"#,
+        r#"Sequence(Check("hp>1"), Do("go"))"#,
+        r#"While(when: "\u{68}p>1", run: Do("go"))"#,
+        r#"Guard(condition: "hp>1", run: Idle)"#,
+        r#"Check(["hp>1"])"#,
+        r#"Sleep(hp)"#,
+        r#""hp>1""#,
+    ] {
+        let project = Project::new(&[library, ("b.ron", &format!("(use: [\"a.ron\"],\nroot: {node})"))]);
+        assert!(renamed(&project, "life").expect_err(node).starts_with("b.ron:2 cannot be read"), "{node}");
+    }
+    let json = Project::new(&[library, ("b.json", r#"{"use": ["a.ron"], "root": {"While": "hp>1"}}"#)]);
+    assert!(renamed(&json, "life").unwrap_err().starts_with("b.json:1 cannot be read"));
+    let other = Project::new(&[library, ("b.ron", r#"(use: ["a.ron"], about: "hp", root: While("max_hp>1"))"#)]);
+    assert_eq!(renamed(&other, "life").map(|edits| edits.len()), Ok(1));
+}
+
+#[test]
+fn nothing_in_a_sound_file_counts_as_unread() {
+    for project in [Project::examples(), guard("", "")] {
+        let mut index = Index::new(&project.sources, &SCENES);
+        for file in &project.files {
+            let number = index.open(file).unwrap();
+            assert_eq!(index.file(number).unread, [], "{file}");
+        }
+    }
+}
+
+#[test]
+fn what_an_on_matches_is_kept_in_files_that_have_errors_or_no_root() {
+    let machine = r#"Machine(states: [(name: "a", transitions: [(on: "hit", to: "a")])])"#;
+    for rest in [format!(r#"root: Sequence([Check("oops"), {machine}])"#), format!(r#"trees: {{"t": {machine}}}"#)] {
+        let project = |events| Project::new(&[("a.ron", &format!("(events: [{events}], {rest})"))]);
+        let (inside, outside) = (project(r#""|hit.fire", "hit.ice""#), project(r#""|burn", "hit.ice""#));
+        assert!(renamed(&inside, "burn").unwrap_err().contains("an `on` would match other events"));
+        assert!(renamed(&outside, "hit.fire").unwrap_err().contains("an `on` would match other events"));
+        assert_eq!(renamed(&inside, "hit.flame").map(|edits| edits.len()), Ok(1));
+    }
+}
