@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use crate::index::{Index, NameRef};
+use crate::index::{Index, NameRef, Unreadable};
 use etho_compiler::ir::Span;
 use etho_compiler::suggest::excerpt;
 use etho_compiler::{Diagnostic, Severity, Sources, syntax};
@@ -30,9 +30,15 @@ pub fn rename(
     if new == name_ref.name {
         return Ok(Vec::new());
     }
-    let found = index.occurrences(project, &name_ref);
-    if let Some(&span) = found.unreadable.first() {
-        let (name, place) = (excerpt(&name_ref.name), shown(&index, span));
+    let project = [project, &[file.to_owned()]].concat();
+    let found = index.occurrences(&project, &name_ref);
+    let unreadable = found.unreadable.first().map(|&span| Unreadable::Part(span));
+    if let Some(unreadable) = unreadable.or_else(|| index.first_unreadable(&project, &name_ref.name, kind)) {
+        let place = match unreadable {
+            Unreadable::File(path) => base_name(&path),
+            Unreadable::Part(span) => shown(&index, span),
+        };
+        let name = excerpt(&name_ref.name);
         return Err(format!("{place} cannot be read, and may use `{name}`; put it right first"));
     }
     let edits = found.places.iter().map(|(span, _)| Edit { place: FileRange::of(&index, *span), text: new.to_owned() });
@@ -41,7 +47,7 @@ pub fn rename(
     let edited = Edited::new(sources, &edits);
     let refusal = |why: String| format!("cannot rename `{}` to `{}`: {why}", excerpt(&name_ref.name), excerpt(new));
     same_errors(sources, &edited, &dependents).map_err(refusal)?;
-    same_places(&edited, &dependents, &edits).map_err(refusal)?;
+    same_places(&edited, &project, &edits).map_err(refusal)?;
     if matches!(kind, Kind::Event | Kind::State) && matches(sources, &dependents) != matches(&edited, &dependents) {
         return Err(refusal("an `on` would match other events, since `hit` matches `hit.fire` too".to_owned()));
     }

@@ -98,6 +98,12 @@ impl CodeString {
 }
 
 impl FileIndex {
+    /// Where its first syntax error is, if it has one. `file` is its number.
+    pub(super) fn syntax_error(&self, file: u32) -> Option<Span> {
+        let start = self.mended.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32))?;
+        Some(Span { file, start, end: start })
+    }
+
     /// The text of a span of this file.
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()

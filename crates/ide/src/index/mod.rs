@@ -14,6 +14,7 @@ mod patterns;
 mod string_kind;
 mod structure;
 mod symbol;
+mod unreadable;
 mod walk;
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -22,6 +23,7 @@ use std::sync::Arc;
 pub use file::{FileIndex, Item};
 pub use occurrences::Occurrences;
 pub use symbol::{Choice, Kind, NameRef, Symbol, TAB_STOP};
+pub use unreadable::Unreadable;
 
 pub use etho_compiler::read::{Claim, FileSchema};
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::patterns::matches;
-use super::{Index, NameRef, Scope, names};
+use super::symbol::Ty;
+use super::{Index, Kind, NameRef, Scope, names};
 use etho_compiler::FileKind;
 use etho_compiler::ir::Span;
 
@@ -23,6 +24,9 @@ pub struct Occurrences {
 struct Links {
     neighbours: HashMap<Span, Vec<Span>>,
     declarations: BTreeSet<Span>,
+    /// The first declaration of what a squad matches by name, by its kind and name. The number is 0 for that name
+    /// itself; for a variant, it is 1 in a key's type and counts on through an event's payload.
+    in_squad: HashMap<(Kind, String, usize), Span>,
 }
 
 impl Index<'_> {
@@ -41,6 +45,7 @@ impl Index<'_> {
             if indexed.kind == FileKind::Source {
                 let scope = self.scope(std::slice::from_ref(&indexed.path));
                 links.declarations(&scope, name);
+                links.squad_declarations(&scope, name);
                 for &file in &scope.files {
                     let strings = self.file(file).strings.iter().filter(|string| may_hold(&string.text, name));
                     strings.for_each(|string| links.uses(string, &scope, name, &mut unreadable));
@@ -56,9 +61,7 @@ impl Index<'_> {
             }
             for &file in &reached {
                 let indexed = self.file(file);
-                let damage = indexed.mended.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32));
-                let damage = damage.filter(|_| may_hold(&indexed.text, name));
-                unreadable.extend(damage.map(|start| Span { file, start, end: start }));
+                unreadable.extend(indexed.syntax_error(file).filter(|_| may_hold(&indexed.text, name)));
                 let unread = indexed.unread.iter().filter(|(_, text)| has_word(text, name) || matches(text, name));
                 unreadable.extend(unread.map(|(span, _)| *span));
             }
@@ -81,7 +84,7 @@ fn may_hold(text: &str, name: &str) -> bool {
 }
 
 /// Whether `name` stands in `text`, other than as a part of a longer name.
-fn has_word(text: &str, name: &str) -> bool {
+pub(super) fn has_word(text: &str, name: &str) -> bool {
     let is_part = |letter: char| letter.is_alphanumeric() || letter == '_';
     text.match_indices(name)
         .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + name.len()..].starts_with(is_part))
@@ -100,6 +103,23 @@ impl Links {
             self.declarations.insert(span);
             if let Some(joins) = &symbol.joins {
                 self.link(*firsts.entry((symbol.kind, joins)).or_insert(span), span);
+            }
+        }
+    }
+
+    /// Behaviors that know nothing of one another can be in one squad. They then share the keys, events and tokens
+    /// that have the same names, and must agree on the variants in their types.
+    fn squad_declarations(&mut self, scope: &Scope, name: &str) {
+        for owner in scope.symbols.iter().filter(|symbol| symbol.kind.is_matched_in_squad()) {
+            let variants = [owner].into_iter().chain(&owner.members).map(|typed| match &typed.ty {
+                Ty::Enum(variants) => variants.iter().find(|variant| variant.name == name),
+                _ => None,
+            });
+            let named = [Some(owner).filter(|owner| owner.name == name)].into_iter().chain(variants);
+            for (position, symbol) in named.enumerate() {
+                let Some(span) = symbol.and_then(|symbol| symbol.span) else { continue };
+                let first = *self.in_squad.entry((owner.kind, owner.name.clone(), position)).or_insert(span);
+                self.link(first, span);
             }
         }
     }

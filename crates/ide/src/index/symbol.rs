@@ -168,6 +168,11 @@ impl Kind {
         matches!(self, Event | Token | Curve | ActionSet | State | PlanAction | Goal | UtilityOption | Agent)
     }
 
+    /// Whether the members of a squad share it by its name alone, wherever each of them declares it.
+    pub(super) fn is_matched_in_squad(self) -> bool {
+        matches!(self, Self::Shared | Self::Event | Self::Token)
+    }
+
     /// Keys are one set of names, whoever writes them.
     pub(super) fn is_like(self, other: Self) -> bool {
         self == other || (Self::KEYS.contains(&self) && Self::KEYS.contains(&other))

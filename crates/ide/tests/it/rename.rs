@@ -158,3 +158,48 @@ fn what_an_on_matches_is_kept_in_files_that_have_errors_or_no_root() {
         assert_eq!(renamed(&inside, "hit.flame").map(|edits| edits.len()), Ok(1));
     }
 }
+
+const WOLF: &str = r#"(shared: {"prey": "entity", "plan": "enum(hunt, rest)"}, tokens: {"bite": 1}, events: ["howl(how: enum(low, high))"],
+    inputs: {"hp": "int"}, root: Claim(token: "bite", run: Guard(when: "prey != none && plan == 'hunt' && hp > 0", run: Do("broadcast howl('low')"))))"#;
+
+#[test]
+fn what_a_squad_matches_by_name_is_renamed_in_every_behavior() {
+    for (name, places) in [("prey", 4), ("bite", 4), ("howl", 4), ("hunt", 4), ("low", 4), ("hp", 2)] {
+        let mut project =
+            Project::new(&[("wolf.ron", &WOLF.replacen(name, &format!("|{name}"), 1)), ("cub.ron", WOLF)]);
+        let edits = renamed(&project, "other").expect(name);
+        project.apply(&edits);
+        let pack = etho_compiler::compile(&project.sources, &["wolf.ron", "cub.ron"], &Default::default());
+        assert_eq!((edits.len(), pack.has_errors()), (places, false), "{name}");
+    }
+}
+
+#[test]
+fn a_rename_does_not_begin_to_share_with_a_squad_mate() {
+    let wolf = WOLF.replacen("prey", "|prey", 1);
+    let project = |cub| Project::new(&[("wolf.ron", &wolf), ("cub.ron", cub)]);
+    let refusal = renamed(&project(r#"(shared: {"toy": "entity"})"#), "toy").unwrap_err();
+    assert!(refusal.ends_with("already means something else at cub.ron:1"), "{refusal}");
+    assert_eq!(renamed(&project(r#"(vars: {"toy": "entity", "prey": "int"})"#), "toy").map(|it| it.len()), Ok(2));
+    for cub in [r#"(shard: {"prey": "entity"})"#, r#"(shared: {"a": "int" 'prey': "entity"})"#] {
+        assert!(renamed(&project(cub), "toy").expect_err(cub).starts_with("cub.ron:1 cannot be read"));
+    }
+}
+
+#[test]
+fn a_file_without_text_stops_a_rename_if_a_use_may_be_in_it_or_behind_it() {
+    let with = |user: &str, unreadable: &[u8]| {
+        let mut project = Project::new(&[("a.ron", r#"(inputs: {"h|p": "int"})"#), ("b.ron", ""), ("c.ron", user)]);
+        project.sources.insert("b.ron", unreadable);
+        renamed(&project, "life").map(|edits| edits.len())
+    };
+    let refused = |place| Err(format!("{place} cannot be read, and may use `hp`; put it right first"));
+    let latin_library = b"(use: [\"a.ron\"]) // caf\xe9";
+    assert_eq!(with("()", b"(use: [\"a.ron\"], root: Check(\"hp > 1\")) // caf\xe9"), refused("b.ron"));
+    assert_eq!(with("()", &vec![b' '; etho_compiler::limits::FILE_BYTES + 1]), refused("b.ron"));
+    assert_eq!(with(r#"(use: ["b.ron"], root: Check("hp > 1"))"#, latin_library), refused("b.ron"));
+    assert_eq!(with(r#"(use: ["aa.ron"], root: Check("hp > 1"))"#, b"()"), refused("aa.ron"));
+    assert_eq!(with(r#"(uses: ["a.ron"], root: Check("hp > 1"))"#, b"()"), refused("c.ron:1"));
+    assert_eq!(with(r#"use: "a.ron", root: Check "hp > 1""#, b"()"), refused("c.ron:1"));
+    assert_eq!(with(r#"(inputs: {"hp": "int"},, root: Check("hp > 1"))"#, latin_library), Ok(1));
+}

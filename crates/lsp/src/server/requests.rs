@@ -104,7 +104,10 @@ impl Server<'_> {
             let why = format!("this folder has more than {ENTRIES} files, so uses could be missed");
             return Err(failed(format!("{why}; open the folder of the behaviors")));
         }
-        let (project, offset) = (self.workspace.project(), self.offset(&asked, "/position")?);
+        if let Some(folder) = &self.workspace.unlisted {
+            return Err(failed(format!("the folder `{folder}` cannot be read, so uses could be missed")));
+        }
+        let (project, offset) = (self.workspace.possibly_ours(), self.offset(&asked, "/position")?);
         let edits = etho_ide::rename(&self.workspace, &project, &asked.path, offset, new).map_err(failed)?;
         Ok(json!(self.presenter().edits(edits)))
     }

@@ -161,6 +161,13 @@ impl<'a> Workspace<'a> {
         self.ours(self.known.keys())
     }
 
+    /// The paths of all files that are not plainly another program's: ours, and those too damaged to tell.
+    pub fn possibly_ours(&self) -> Vec<String> {
+        let is_foreign = |path| self.read(path).is_ok_and(|it| matches!(file_kind(path, &it), FileKind::Foreign(_)));
+        let known = self.known.values().filter(|known| known.claim == Claim::Ours || !is_foreign(&known.path));
+        known.map(|known| known.path.clone()).collect()
+    }
+
     /// `files` and all that use or test them, through however many others.
     pub fn with_users(&self, files: &BTreeSet<Identity>) -> BTreeSet<Identity> {
         closure(files, self.links().map(|(user, used)| (used, user)))

@@ -194,3 +194,20 @@ fn an_ignored_file_is_no_part_of_the_project() {
     let found = editor.ask("references", "guard.ron", 1, 19).to_string();
     assert!(found.contains("guard.test.json") && !found.contains("old/"), "{found}");
 }
+
+#[test]
+fn a_closed_file_that_cannot_be_read_stops_a_rename_unless_it_is_plainly_foreign() {
+    let mut editor = Editor::start(PROJECT, json!({}));
+    editor.folder.write("items.json", b"{\"potion\": {\"hp\": 5, \"label\": \"caf\xe9\"}}");
+    assert!(editor.ask("rename", "guard.ron", 1, 20)["result"]["changes"].is_object());
+    let unreadable: [Vec<u8>; 3] = [
+        [GUARD.as_bytes(), b"// caf\xe9"].concat(),
+        GUARD.replace(['(', ')', '[', ']'], " ").into(),
+        GUARD.replace("(use", "(a: 1, b: 2, uses").into(),
+    ];
+    for bytes in unreadable {
+        editor.folder.write("scout.ron", bytes);
+        let refusal = editor.ask("rename", "guard.ron", 1, 20)["error"]["message"].to_string();
+        assert!(refusal.contains("scout.ron") && refusal.contains("cannot be read, and may use `hp`"), "{refusal}");
+    }
+}
