@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::report::Message;
+use crate::report::{self, Format, Message};
+use crate::terminal::{self, cause};
 
 /// The exit status. The worse of two is their maximum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +13,7 @@ pub enum Exit {
     /// An error in the files, a failed test or no plan.
     Failed = 1,
     /// Wrong usage, or a path that cannot be read or written.
-    Usage = 2,
+    Usage = terminal::UNWRITABLE_STATUS,
 }
 
 /// What a command returns: its status once it has printed its results, or the reason why it could not go on.
@@ -26,6 +27,15 @@ pub struct Stop {
 }
 
 impl Stop {
+    /// Prints it. A program that reads the command's output still gets the format that it asked for.
+    pub fn print(&self, format: Format) -> Exit {
+        if matches!(format, Format::Json | Format::Github | Format::Sarif) {
+            report::print_run(&self.messages, format, false);
+        }
+        report::print(&self.messages, Format::Text);
+        self.exit
+    }
+
     /// The command line asks for something that cannot be done.
     pub fn usage(message: Message) -> Self {
         Self { exit: Exit::Usage, messages: vec![message] }
@@ -49,17 +59,5 @@ impl Stop {
     pub fn unwritable(path: &Path, error: &std::io::Error) -> Self {
         let text = format!("cannot write `{}`: {}", path.display(), cause(error));
         Self::usage(Message::error("unwritable-path", text).in_file(path))
-    }
-}
-
-/// An error of the system in plain words, without its number.
-pub fn cause(error: &std::io::Error) -> String {
-    match error.kind() {
-        std::io::ErrorKind::NotFound => "no such file or folder".into(),
-        std::io::ErrorKind::IsADirectory => "it is a folder".into(),
-        _ if error.raw_os_error().is_some() && error.kind().to_string() != "uncategorized error" => {
-            error.kind().to_string()
-        }
-        _ => error.to_string(),
     }
 }

@@ -27,8 +27,7 @@ struct Cli {
 fn main() -> ExitCode {
     let Cli { command } = Cli::parse();
     // Commands recurse over behaviors, which may be nested as deeply as the compiler's limits allow.
-    let exit = etho_compiler::stack::with_room(true, || {
-        command.run().unwrap_or_else(|stop| report::stopped(&stop, command.format()))
-    });
+    let exit =
+        etho_compiler::stack::with_room(true, || command.run().unwrap_or_else(|stop| stop.print(command.format())));
     ExitCode::from(exit as u8)
 }

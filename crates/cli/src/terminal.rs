@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 
-use crate::exit::{Exit, cause};
+/// The exit status if an output cannot be written.
+pub const UNWRITABLE_STATUS: isize = 2;
 
 /// Writes to standard output as it is. A reader that has gone away, as in `etho inspect | head`, is no error.
 pub fn out(text: impl AsRef<[u8]>) {
@@ -12,7 +13,7 @@ pub fn out(text: impl AsRef<[u8]>) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             // A full disk must not pass for a complete report.
             err(format!("error: cannot write to standard output: {}\n", cause(&error)));
-            std::process::exit(Exit::Usage as i32);
+            std::process::exit(UNWRITABLE_STATUS as i32);
         }
         _ => {}
     }
@@ -40,12 +41,12 @@ pub fn note(text: &str) {
 
 /// One line of users' text, with whatever could steer a terminal or reorder the line spelt out as an escape.
 pub fn harmless(text: &str) -> Cow<'_, str> {
-    if !text.contains(steers) {
+    if !text.contains(is_control) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);
     for character in text.chars() {
-        if steers(character) {
+        if is_control(character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);
@@ -55,8 +56,20 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
 }
 
 /// Control characters, line separators, and the overrides and isolates of text direction.
-pub fn steers(character: char) -> bool {
+pub fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// An error of the system in plain words, without its number.
+pub fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "no such file or folder".into(),
+        io::ErrorKind::IsADirectory => "it is a folder".into(),
+        _ if error.raw_os_error().is_some() && error.kind().to_string() != "uncategorized error" => {
+            error.kind().to_string()
+        }
+        _ => error.to_string(),
+    }
 }
 
 /// `1 file`, `2 files`.
@@ -68,7 +81,7 @@ pub fn count(number: usize, noun: &str) -> String {
 #[derive(Clone, Copy)]
 pub struct Paint(bool);
 
-/// By their ANSI numbers.
+/// The values are the ANSI codes.
 #[derive(Clone, Copy)]
 pub enum Colour {
     Red = 31,

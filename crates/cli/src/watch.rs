@@ -9,7 +9,7 @@ use notify::{Event, EventKind, RecursiveMode, Watcher};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
-use crate::report::{self, Format, Message};
+use crate::report::{Format, Message};
 use crate::terminal;
 
 /// An editor's save is several events, which are gathered until none has come for this long.
@@ -24,7 +24,7 @@ pub fn repeat(watch: bool, paths: &[PathBuf], format: Format, mut command: impl 
     let mut changes = Changes::under(paths)?;
     loop {
         let disk = Disk::default();
-        let _: Exit = command(&disk).unwrap_or_else(|stop| report::stopped(&stop, format));
+        let _: Exit = command(&disk).unwrap_or_else(|stop| stop.print(format));
         changes.include(disk.files_read());
         terminal::note("watching for changes; press Ctrl-C to stop");
         changes.wait();

@@ -1,7 +1,11 @@
-//! What the command line, the language server and the studio do on the disk: search folders and replace files.
+//! What the command line, the language server and the studio do on the disk: search folders, read and replace files.
 
+mod read;
 mod replace;
+mod uri;
 mod walk;
 
+pub use read::{names_in, open, read_at_most};
 pub use replace::{Expect, replace};
+pub use uri::{file_uri, percent_decode, percent_encode};
 pub use walk::{Excludes, Unreadable, Walk, is_passed_over};

@@ -13,6 +13,8 @@ mod evaluate;
 mod host;
 mod keys;
 mod play;
+#[doc(hidden)]
+pub mod random;
 mod suite;
 
 pub use coverage::{Coverage, CoverageItem, CoverageKind};

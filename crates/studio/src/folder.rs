@@ -2,15 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use etho_compiler::limits::FILE_BYTES;
 use etho_compiler::{FileKind, Sources, file_kind};
-use etho_files::{Excludes, Expect, Walk, is_passed_over, replace};
+use etho_files::{Excludes, Expect, Walk, is_passed_over, names_in, read_at_most, replace};
 
 use crate::SceneReader;
 
@@ -56,7 +55,7 @@ impl Folder {
 
     /// A source, test or scene: at most a byte more than the compiler takes.
     pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let bytes = read_bounded(&self.locate(path, &["ron", "json"])?)?;
+        let bytes = read_at_most(&self.locate(path, &["ron", "json"])?, FILE_BYTES + 1)?;
         match file_kind(path, &bytes) {
             FileKind::Foreign(reason) => Err(refusal(&format!("it is not a behavior file: {reason}"))),
             _ => Ok(bytes),
@@ -117,15 +116,6 @@ fn refusal(cause: &str) -> io::Error {
     io::Error::new(io::ErrorKind::PermissionDenied, cause)
 }
 
-fn read_bounded(real: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(real)?.is_file() {
-        return Err(refusal("it is not a regular file"));
-    }
-    let mut bytes = Vec::new();
-    File::open(real)?.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-}
-
 /// Of each file that a compilation asked for; `None` for one that could not be read.
 pub type Stamps = BTreeMap<String, Option<String>>;
 
@@ -147,7 +137,10 @@ impl Sources for Reading<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let bytes = match &self.unsaved {
             Some((unsaved, text)) if *unsaved == self.identify(path) => Ok(text.as_bytes().into()),
-            _ => self.folder.locate(path, &["map"]).map_or_else(|_| self.folder.read(path), |map| read_bounded(&map)),
+            _ => self
+                .folder
+                .locate(path, &["map"])
+                .map_or_else(|_| self.folder.read(path), |map| read_at_most(&map, FILE_BYTES + 1)),
         };
         self.stamps.borrow_mut().insert(path.into(), bytes.as_deref().ok().map(stamp));
         bytes
@@ -159,8 +152,7 @@ impl Sources for Reading<'_> {
 
     fn siblings(&self, path: &str) -> Vec<String> {
         let folder = self.folder.resolve(path.rsplit_once('/').map_or("", |(folder, _)| folder));
-        let entries = folder.and_then(fs::read_dir).into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = folder.into_iter().flat_map(|folder| names_in(&folder));
         names.filter(|name| !name.starts_with('.') && file_kind(name, b"{}") != FileKind::Other).collect()
     }
 }

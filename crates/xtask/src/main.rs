@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use etho_compiler::{Schema, model};
+use etho_files::{Expect, replace};
 
 const USAGE: &str = "usage: cargo xtask codegen [--check]   write the generated files, or fail if one is stale
        cargo xtask json FILE..         print RON sources and tests as one JSON object, by path";
@@ -53,10 +54,7 @@ fn codegen(check: bool) -> Result<(), Box<dyn Error>> {
         if check {
             stale.push(name);
         } else {
-            let draft = path.with_extension("draft");
-            fs::write(&draft, text)
-                .and_then(|()| fs::rename(&draft, &path))
-                .map_err(|error| format!("{name}: {error}"))?;
+            replace(&path, text.as_bytes(), Expect::Anything).map_err(|error| format!("{name}: {error}"))?;
             println!("wrote {name}");
         }
     }

@@ -7,7 +7,7 @@ pub fn write(names: &Names) -> Vec<String> {
     let guard = format!("ETHO_{}_H", function.to_uppercase());
     let mut lines =
         vec![format!("#ifndef {guard}\n#define {guard}\n\n#include \"etho.h\"\n\ntypedef struct {name} {{")];
-    // A struct may not be empty, so a library's has this too.
+    // C allows no empty struct, so a library's gets this field too.
     lines.push("    EthoBehavior behavior;".into());
     for item in &names.items {
         let handle = match item.kind {

@@ -47,7 +47,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// As the calls that bind it are named in every host.
+    /// The name of the function that binds one, in every host.
     fn word(self) -> &'static str {
         ["key", "list", "action", "command", "query", "event"][self as usize]
     }
@@ -79,7 +79,7 @@ impl Scalar {
         names[self.0]
     }
 
-    /// As the hosts' own enums of types name it.
+    /// Its name in the hosts' enums of types.
     fn title(self) -> &'static str {
         self.spelt(["Bool", "Int", "Float", "Vec3", "Entity", "Text", "Moment", "Enum"])
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use etho_compiler::Session;
 
-use crate::exit::{Exit, Outcome, Stop};
+use crate::exit::{Exit, Outcome};
 use crate::files::{self, Disk};
 use crate::report::{self, Format, Message};
 use crate::terminal::{self, count};
@@ -58,7 +58,7 @@ fn check(args: &Args, disk: &Disk) -> Outcome {
         session.tests(path);
     }
     if let Some(path) = &args.manifest {
-        let bytes = disk.read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+        let bytes = disk.read_named(path)?;
         etho_compiler::manifest::compare(&mut session, &path.to_string_lossy(), bytes, &behaviors);
     }
     let mut messages = Message::all(&session.finish());

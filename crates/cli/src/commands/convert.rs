@@ -32,7 +32,7 @@ enum To {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let bytes = Disk::default().read_source(&args.file).map_err(|error| Stop::unreadable(&args.file, &error))?;
+    let bytes = Disk::default().read_named(&args.file)?;
     if files::kind(&args.file) == Some(files::Kind::Scene) {
         let message = Message::error("not-a-source", "`etho convert` takes behaviors and test files, not scenes");
         return Err(Stop::usage(message.in_file(&args.file)));

@@ -7,7 +7,7 @@ use etho_files::{Expect, replace};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
-use crate::report::{self, Format, Message};
+use crate::report::{Format, Message};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -27,17 +27,14 @@ pub fn run(args: &Args) -> Outcome {
     let mut exit = Exit::Fine;
     for path in found.sources.iter().chain(&found.tests).chain(&found.scenes) {
         // One bad file does not keep the others from being formatted.
-        exit = exit.max(format(path, args.check).unwrap_or_else(|stop| {
-            report::print(&stop.messages, Format::Text);
-            stop.exit
-        }));
+        exit = exit.max(format(path, args.check).unwrap_or_else(|stop| stop.print(Format::Text)));
     }
     Ok(exit)
 }
 
 fn format(path: &Path, check: bool) -> Outcome {
     let name = path.to_string_lossy();
-    let bytes = Disk::default().read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+    let bytes = Disk::default().read_named(path)?;
     let formatted = format_file(&name, &bytes).map_err(refusal)?;
     if formatted == bytes {
         return Ok(Exit::Fine);

@@ -2,9 +2,10 @@
 
 use std::io::{BufReader, stdin, stdout};
 
-use crate::exit::{Exit, Outcome, Stop, cause};
+use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
 use crate::report::Message;
+use crate::terminal::cause;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -21,7 +21,7 @@ pub struct Args {
     /// The start's column and row, counted from 0 at the top left
     #[arg(value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
     from: Cell,
-    /// The goal's
+    /// The goal's column and row
     #[arg(value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
     to: Cell,
     /// Take no diagonal steps
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let bytes = Disk::default().read_source(&args.map).map_err(|error| Stop::unreadable(&args.map, &error))?;
+    let bytes = Disk::default().read_named(&args.map)?;
     let grid = read_map(&args.map, &bytes)?;
     let neighbours = if args.four { Neighbours::Four } else { Neighbours::Eight };
     let options = PathOptions::new().neighbours(neighbours).radius(args.radius).smooth(args.smooth).cost(1, args.swamp);

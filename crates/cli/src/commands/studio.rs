@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use etho_studio::{Opening, Studio};
 
-use crate::exit::{Exit, Outcome, Stop, cause};
+use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Kind};
 use crate::report::Message;
 use crate::watch::Changes;
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Outcome {
     };
 
     let cannot_serve = |error: std::io::Error| {
-        let message = Message::error("studio", format!("cannot serve the studio: {}", cause(&error)));
+        let message = Message::error("studio", format!("cannot serve the studio: {}", terminal::cause(&error)));
         Stop::usage(if args.port.is_some() { message.help("leave out `--port` to take any free one") } else { message })
     };
     let changes = Changes::under(&[folder.into()])?.and_maps();

@@ -95,7 +95,7 @@ fn cases(results: &TestReport, errors: &[Message]) -> Vec<Case> {
                 junit::Verdict::Failed(Message::of(step, |file| results.compilation().text(file)).into())
             }
             _ => {
-                // Without errors in its own file, they are in a behavior, which is no test file.
+                // If its own file has no errors, those of the behaviors kept it from running.
                 let own = errors.iter().any(|error| error.file() == Some(test.file()));
                 let blamed =
                     |file: &str| if own { file == test.file() } else { files::kind(file.as_ref()) != Some(Kind::Test) };

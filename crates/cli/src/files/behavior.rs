@@ -12,7 +12,7 @@ use crate::report::Message;
 /// The behavior in a file, or its errors.
 pub fn read_behavior(path: &Path) -> Result<Arc<ir::Behavior>, Stop> {
     let disk = Disk::default();
-    disk.read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+    disk.read_named(path)?;
     let mut session = Session::new(&disk);
     session.behavior(&path.to_string_lossy()).ok_or_else(|| {
         let report = session.finish();

@@ -2,17 +2,19 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use etho_compiler::Sources;
 use etho_compiler::limits::FILE_BYTES;
+use etho_files::{names_in, open, read_at_most};
 
-use super::walk::{Kind, kind, not_a_source};
-use crate::exit::{Stop, cause};
+use super::kind::{Kind, kind, not_a_source};
+use crate::exit::Stop;
+use crate::terminal::cause;
 
-/// The file system, with a memory of what was asked of it.
+/// The file system. It lists the files that were read, for `--watch`.
 #[derive(Default)]
 pub struct Disk {
     asked: RefCell<BTreeSet<PathBuf>>,
@@ -22,10 +24,12 @@ impl Disk {
     /// The file's bytes: at most one more than a source may have, so that the compiler can refuse a larger one.
     pub fn read_source(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.asked.borrow_mut().insert(path.into());
-        let ((file, length), most) = (open(path)?, FILE_BYTES as u64 + 1);
-        let mut bytes = Vec::with_capacity(length.min(most) as usize);
-        file.take(most).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_at_most(path, FILE_BYTES + 1)
+    }
+
+    /// The same for a file that the command line names.
+    pub fn read_named(&self, path: &Path) -> Result<Vec<u8>, Stop> {
+        self.read_source(path).map_err(|error| Stop::unreadable(path, &error))
     }
 
     /// The paths as the compiler takes them. One that cannot be opened is wrong usage, not an error in a file.
@@ -60,21 +64,6 @@ impl Sources for Disk {
     }
 
     fn siblings(&self, path: &str) -> Vec<String> {
-        let folder = Path::new(".").join(path).with_file_name("");
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        names_in(&Path::new(".").join(path).with_file_name(""))
     }
-}
-
-/// The file and its length.
-fn open(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(io::ErrorKind::IsADirectory.into());
-    }
-    // Opening a pipe would wait for ever.
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    Ok((File::open(path)?, metadata.len()))
 }

@@ -2,12 +2,14 @@
 
 mod behavior;
 mod disk;
+mod kind;
 mod pack;
 mod walk;
 mod write;
 
 pub use behavior::read_behavior;
 pub use disk::Disk;
+pub use kind::{Kind, kind};
 pub use pack::{chosen_behaviors, read_marked, read_pack};
-pub use walk::{Exclude, Kind, kind};
+pub use walk::Exclude;
 pub use write::{Force, GENERATED, Holds};

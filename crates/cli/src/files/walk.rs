@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use etho_compiler::{FileKind, file_kind};
+use etho_compiler::file_kind;
 use etho_files::{Excludes, Walk};
 
 use super::Disk;
+use super::kind::{Kind, kind, not_a_source};
 use crate::exit::Stop;
 use crate::report::Message;
 use crate::terminal;
@@ -18,14 +19,6 @@ pub struct Found {
     pub sources: Vec<PathBuf>,
     pub tests: Vec<PathBuf>,
     pub scenes: Vec<PathBuf>,
-}
-
-/// What a file's name says that it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Source,
-    Test,
-    Scene,
 }
 
 /// The option of every command that searches folders.
@@ -62,9 +55,9 @@ impl Exclude {
                     terminal::note(&format!("skipped `{}`: {reason}", file.display()));
                 } else if seen.insert(file.canonicalize().map_err(|error| Stop::unreadable(file, &error))?) {
                     match kind(file).ok_or_else(|| not_a_source(file))? {
-                        Kind::Source => found.sources.push(file.into()),
                         Kind::Scene => found.scenes.push(file.into()),
                         Kind::Test => found.tests.push(file.into()),
+                        _ => found.sources.push(file.into()),
                     }
                 }
             }
@@ -80,30 +73,10 @@ impl Exclude {
     }
 }
 
-/// Goes by the ending of the name, in any letter case.
-pub fn kind(path: &Path) -> Option<Kind> {
-    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-    let stem = name.strip_suffix(".ron").or_else(|| name.strip_suffix(".json"))?;
-    Some(match stem.rsplit_once('.') {
-        Some((_, "test")) => Kind::Test,
-        Some((_, "scene")) => Kind::Scene,
-        _ => Kind::Source,
-    })
-}
-
 /// Why the file is plainly not etho's, if it is not.
 fn foreign(path: &Path) -> Option<&'static str> {
     match file_kind(&path.to_string_lossy(), &Disk::default().read_source(path).ok()?) {
-        FileKind::Foreign(reason) => Some(reason),
+        Kind::Foreign(reason) => Some(reason),
         _ => None,
     }
-}
-
-pub(super) fn not_a_source(path: &Path) -> Stop {
-    let message = Message::error("not-a-source", format!("`{}` is not a source", path.display()));
-    Stop::usage(
-        message
-            .in_file(path)
-            .help("sources are named `NAME.ron` or `NAME.json`, and test files `NAME.test.ron` or `NAME.test.json`"),
-    )
 }

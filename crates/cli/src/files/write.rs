@@ -1,10 +1,9 @@
 //! Writes a command's output, without losing what was there.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
-use etho_files::{Expect, replace};
+use etho_files::{Expect, read_at_most, replace};
 
 use crate::exit::Stop;
 use crate::report::Message;
@@ -68,9 +67,7 @@ impl Output<'_> {
         } else if !self.path.is_file() {
             return Ok(());
         }
-        let mut beginning = Vec::new();
-        let read = File::open(self.path).and_then(|file| file.take(64 << 10).read_to_end(&mut beginning));
-        read.map_err(|error| Stop::unreadable(self.path, &error))?;
+        let beginning = read_at_most(self.path, 64 << 10).map_err(|error| Stop::unreadable(self.path, &error))?;
         if self.holds.may_replace(&beginning) { Ok(()) } else { Err(self.exists()) }
     }
 

@@ -1,8 +1,11 @@
-//! Renders a message for a person. miette draws the line of source and marks the place in it.
+//! Renders a message for a person, as miette diagnostics drawn by a handler that follows rustc's layout.
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
+use std::fmt;
 
-use super::{Message, Place};
+use miette::{Diagnostic, LabeledSpan, MietteDiagnostic, Report, ReportHandler, Severity, SpanContents};
+use unicode_width::UnicodeWidthChar;
+
+use super::{Excerpt, Message};
 use crate::terminal::{Colour, Paint, harmless};
 
 /// Characters of a message's line beyond which it is cut; names and values in it are the user's and may be huge.
@@ -10,20 +13,39 @@ const LONGEST_LINE: usize = 1000;
 
 /// The message with its places and its help, ending in an empty line.
 pub fn render(message: &Message, paint: Paint) -> String {
-    let colour = if message.is_error() { Colour::Red } else { Colour::Yellow };
-    let title = paint.apply(colour, &format!("{}[{}]", message.severity, message.code));
-    let mut text = format!("{title}: {}\n", lines(&message.text, "  "));
-    if let Some(place) = &message.place {
-        text += &excerpt(place, colour, paint);
-    }
-    for (note, place) in &message.notes {
-        text += &format!("{}: {}\n", paint.apply(Colour::Blue, "note"), lines(note, "      "));
-        text += &excerpt(place, Colour::Blue, paint);
+    let draw = |diagnostic: MietteDiagnostic, excerpt: Option<&Excerpt>| {
+        let report = match excerpt {
+            Some(it) => Report::new(diagnostic.with_label(LabeledSpan::underline(it.marked.clone())))
+                .with_source_code(it.clone()),
+            None => Report::new(diagnostic),
+        };
+        fmt::from_fn(|out| paint.debug(report.as_ref(), out)).to_string()
+    };
+    let severity = if message.is_error() { Severity::Error } else { Severity::Warning };
+    let main = MietteDiagnostic::new(&message.text).with_code(message.code).with_severity(severity);
+    let mut text = draw(main, message.place.as_ref());
+    for (note, excerpt) in &message.notes {
+        text += &draw(MietteDiagnostic::new(note).with_severity(Severity::Advice), Some(excerpt));
     }
     if let Some(help) = &message.help {
         text += &format!("{}: {}\n", paint.apply(Colour::Green, "help"), lines(help, "      "));
     }
     text + "\n"
+}
+
+impl ReportHandler for Paint {
+    fn debug(&self, diagnostic: &dyn Diagnostic, out: &mut fmt::Formatter) -> fmt::Result {
+        let (colour, word, indent) = match diagnostic.severity().unwrap_or_default() {
+            Severity::Error => (Colour::Red, "error", "  "),
+            Severity::Warning => (Colour::Yellow, "warning", "  "),
+            Severity::Advice => (Colour::Blue, "note", "      "),
+        };
+        let title = diagnostic.code().map_or(word.into(), |code| format!("{word}[{code}]"));
+        writeln!(out, "{}: {}", self.apply(colour, &title), lines(&diagnostic.to_string(), indent))?;
+        let labels = diagnostic.labels().into_iter().flatten();
+        let mut spans = labels.filter_map(|label| diagnostic.source_code()?.read_span(label.inner(), 0, 0).ok());
+        spans.try_for_each(|span| out.write_str(&snippet(&*span, colour, *self)))
+    }
 }
 
 /// Further lines are indented, so that none that a user wrote can pass for a message of its own.
@@ -35,32 +57,24 @@ fn lines(text: &str, indent: &str) -> String {
     text.split('\n').map(cut).collect::<Vec<_>>().join(&format!("\n{indent}"))
 }
 
-fn excerpt(place: &Place, colour: Colour, paint: Paint) -> String {
-    let number = place.location.line().to_string();
-    let blank = " ".repeat(number.len());
-    let bar = paint.apply(Colour::Blue, "|");
-    let arrow = paint.apply(Colour::Blue, "-->");
-    let mut text = format!("{blank}{arrow} {}\n", harmless(&place.location.to_string()));
-    if let Some((source, marks)) = draw(place).filter(|_| !place.excerpt.is_empty()) {
-        let (number, marks) = (paint.apply(Colour::Blue, &number), paint.apply(colour, &marks));
-        text += &format!("{blank} {bar}\n{number} {bar} {source}\n{blank} {bar} {marks}\n");
+/// The location, the line and the marks under it, aligned for tabs and wide characters.
+fn snippet(span: &dyn SpanContents, colour: Colour, paint: Paint) -> String {
+    let (source, number) = (String::from_utf8_lossy(span.data()), (span.line() + 1).to_string());
+    let [arrow, bar, shown_number] = ["-->", "|", &number].map(|text| paint.apply(Colour::Blue, text));
+    let (blank, file) = (" ".repeat(number.len()), harmless(span.name().unwrap_or_default()));
+    let heading = format!("{blank}{arrow} {file}:{number}:{}\n", span.column() + 1);
+    if source.is_empty() {
+        return heading;
     }
-    text
-}
-
-/// The line and the marks under it, aligned for tabs and wide characters. miette's own frame is left off, because its
-/// heading counts columns in bytes.
-fn draw(place: &Place) -> Option<(String, String)> {
-    let marked = &place.marked;
-    // The blank at the end is something to point at when the place is the end of the line.
-    let source = format!("{} ", place.excerpt);
-    let width = if marked.is_empty() { source[marked.start..].chars().next()?.len_utf8() } else { marked.len() };
-    let diagnostic = MietteDiagnostic::new("").with_label(LabeledSpan::underline((marked.start, width)));
-    let report = miette::Report::new(diagnostic).with_source_code(source);
-    let mut drawing = String::new();
-    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::none()).with_context_lines(1);
-    handler.render_report(&mut drawing, report.as_ref()).ok()?;
-    let mut rows = drawing.lines().skip_while(|row| !row.starts_with(" 1 | "));
-    let mut next = || Some(rows.next()?.get(" 1 | ".len()..)?.trim_end().to_owned());
-    Some((next()?, next()?))
+    let (mut line, mut column, mut before, mut marked) = (String::new(), 0, 0, 0);
+    let (start, length) = (span.span().offset(), span.span().len().max(1));
+    for (at, letter) in source.char_indices() {
+        let width = if letter == '\t' { 4 - column % 4 } else { letter.width().unwrap_or(0) };
+        line += &if letter == '\t' { " ".repeat(width) } else { letter.into() };
+        column += width;
+        before += if at < start { width } else { 0 };
+        marked += if (start..start + length).contains(&at) { width } else { 0 };
+    }
+    let marks = paint.apply(colour, &(" ".repeat(before) + &"^".repeat(marked.max(1))));
+    heading + &format!("{blank} {bar}\n{shown_number} {bar} {}\n{blank} {bar} {marks}\n", line.trim_end())
 }

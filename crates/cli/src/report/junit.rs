@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use etho_xml::Element;
+
 use super::{Message, portable_path};
 use crate::terminal::harmless;
 
@@ -33,46 +35,40 @@ impl Case {
 
 /// One suite for each file. The cases of a file must stand together.
 pub fn render(cases: &[Case]) -> String {
-    let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"etho\" {}>\n", totals(cases));
-    for suite in cases.chunk_by(|a, b| a.file == b.file) {
-        let file = attribute(&portable_path(&suite[0].file));
-        xml += &format!("  <testsuite name=\"{file}\" {}>\n", totals(suite));
-        for Case { name, line, verdict, duration, .. } in suite {
-            let name = attribute(name);
-            xml += &format!("    <testcase name=\"{name}\" classname=\"{file}\" file=\"{file}\" line=\"{line}\"");
-            xml += &format!(" time=\"{:.3}\"", duration.as_secs_f64());
-            xml += &match verdict {
-                Verdict::Passed => "/>\n".into(),
-                Verdict::Failed(message) => cause("failure", std::slice::from_ref(&**message)),
-                Verdict::Broken(messages) => cause("error", messages),
-            };
-        }
-        xml += "  </testsuite>\n";
-    }
-    xml + "</testsuites>\n"
+    let suites = cases.chunk_by(|a, b| a.file == b.file).map(|suite| {
+        let file = harmless(&portable_path(&suite[0].file)).into_owned();
+        totals("testsuite", &file, suite).with_children(suite.iter().map(|case| test_case(case, &file)))
+    });
+    etho_xml::DECLARATION.to_owned() + &totals("testsuites", "etho", cases).with_children(suites).to_xml(2)
 }
 
-fn totals(cases: &[Case]) -> String {
+fn totals(element: &'static str, name: &str, cases: &[Case]) -> Element {
     let failures = cases.iter().filter_map(Case::failure).count();
     let errors = cases.iter().filter(|case| matches!(case.verdict, Verdict::Broken(_))).count();
-    let time = cases.iter().map(|case| case.duration).sum::<Duration>().as_secs_f64();
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{time:.3}\"", cases.len())
+    let element = Element::new(element).with("name", name).attribute("tests", cases.len());
+    timed(element.attribute("failures", failures).attribute("errors", errors), cases.iter().map(|it| it.duration).sum())
 }
 
-fn cause(element: &str, messages: &[Message]) -> String {
+fn test_case(case: &Case, file: &str) -> Element {
+    let element = Element::new("testcase").attribute("name", harmless(&case.name)).with("classname", file);
+    timed(element.with("file", file).attribute("line", case.line), case.duration).with_children(match &case.verdict {
+        Verdict::Passed => None,
+        Verdict::Failed(message) => Some(cause("failure", std::slice::from_ref(&**message))),
+        Verdict::Broken(messages) => Some(cause("error", messages)),
+    })
+}
+
+fn timed(element: Element, duration: Duration) -> Element {
+    element.with("time", format!("{:.3}", duration.as_secs_f64()))
+}
+
+fn cause(element: &'static str, messages: &[Message]) -> Element {
     let headline = messages.first().and_then(|message| message.text.lines().next()).unwrap_or_default();
     let code = messages.first().map_or("error", |message| message.code);
     let mut body = String::new();
     for message in messages {
         let place = message.location().map(|location| format!("{location}: ")).unwrap_or_default();
-        body.extend(format!("{place}{}", message.in_full()).lines().map(|line| attribute(line) + "\n"));
+        body.extend(format!("{place}{}", message.in_full()).lines().map(|line| harmless(line) + "\n"));
     }
-    let headline = attribute(headline);
-    format!(">\n      <{element} type=\"{code}\" message=\"{headline}\">{body}</{element}>\n    </testcase>\n")
-}
-
-/// XML cannot hold most control characters, nor U+FFFE and U+FFFF, even as references.
-fn attribute(text: &str) -> String {
-    let text = harmless(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    Element::new(element).with("type", code).attribute("message", harmless(headline)).with_text(body)
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use etho_compiler::{Diagnostic, Location, Report, Severity};
+use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use crate::terminal::steers;
+use crate::terminal::is_control;
 
 /// Characters of a line that are shown before a place, of the place, and after it. Generated JSON is often one line.
 const SHOWN: (usize, usize, usize) = (100, 120, 80);
@@ -16,19 +17,20 @@ pub struct Message {
     pub code: &'static str,
     pub text: String,
     pub help: Option<String>,
-    pub place: Option<Place>,
+    pub place: Option<Excerpt>,
     /// Other places, each with what it has to do with this.
-    pub notes: Vec<(String, Place)>,
+    pub notes: Vec<(String, Excerpt)>,
     /// The file, when no place within it is to blame.
     whole_file: Option<String>,
 }
 
+/// A location with the text around it.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Excerpt {
     pub location: Location,
     /// The first line of the place, cut to a readable length and safe to print.
-    pub excerpt: String,
-    /// The bytes of the excerpt that belong to the place.
+    pub line: String,
+    /// The bytes of that line that belong to the place.
     pub marked: Range<usize>,
 }
 
@@ -40,7 +42,7 @@ impl Message {
 
     /// `text_of` gives a file's decoded text.
     pub fn of<'a>(diagnostic: &Diagnostic, text_of: impl Fn(&str) -> Option<&'a str>) -> Self {
-        let place = |location: &Location| Place::new(location, text_of(location.file()).unwrap_or(""));
+        let place = |location: &Location| Excerpt::new(location, text_of(location.file()).unwrap_or(""));
         Self {
             severity: diagnostic.severity(),
             help: diagnostic.help().map(Into::into),
@@ -92,7 +94,7 @@ impl Message {
     }
 }
 
-impl Place {
+impl Excerpt {
     fn new(location: &Location, text: &str) -> Self {
         let bytes = location.bytes();
         let (before, rest) = text.split_at_checked(bytes.start).unwrap_or_default();
@@ -105,7 +107,15 @@ impl Place {
         if whole {
             excerpt += &within_line(after.chars(), SHOWN.2).0;
         }
-        Self { location: location.clone(), excerpt, marked }
+        Self { location: location.clone(), line: excerpt, marked }
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span(&self, span: &SourceSpan, _: usize, _: usize) -> Result<Box<dyn SpanContents<'_> + '_>, MietteError> {
+        let [line, column] = [self.location.line(), self.location.column()].map(|it| it.saturating_sub(1) as usize);
+        let file = self.location.file().into();
+        Ok(Box::new(MietteSpanContents::new_named(file, self.line.as_bytes(), *span, line, column, 1)))
     }
 }
 
@@ -116,7 +126,7 @@ fn within_line(characters: impl Iterator<Item = char>, most: usize) -> (String, 
         match character {
             '\n' | '\r' => return (text, false),
             _ if position == most => return (text + "...", false),
-            _ if character != '\t' && steers(character) => text.push(char::REPLACEMENT_CHARACTER),
+            _ if character != '\t' && is_control(character) => text.push(char::REPLACEMENT_CHARACTER),
             _ => text.push(character),
         }
     }

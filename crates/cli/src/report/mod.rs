@@ -12,9 +12,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-pub use message::{Message, Place};
+pub use message::{Excerpt, Message};
 
-use crate::exit::{Exit, Stop};
 use crate::terminal::{self, Paint};
 
 /// How results are printed. Each command offers some of these.
@@ -48,16 +47,8 @@ pub fn print(messages: &[Message], format: Format) {
     print_run(messages, format, true);
 }
 
-/// Prints why a command stopped. A program that reads its output still gets the format that it asked for.
-pub fn stopped(stop: &Stop, format: Format) -> Exit {
-    if matches!(format, Format::Json | Format::Github | Format::Sarif) {
-        print_run(&stop.messages, format, false);
-    }
-    print(&stop.messages, Format::Text);
-    stop.exit
-}
-
-fn print_run(messages: &[Message], format: Format, completed: bool) {
+/// The same; `completed` is false if the command stopped before it had looked at all files.
+pub fn print_run(messages: &[Message], format: Format, completed: bool) {
     match format {
         Format::Json => terminal::out_json(&json!({"diagnostics": to_json(messages)})),
         Format::Github => terminal::out(messages.iter().map(github::render).collect::<String>()),
@@ -71,7 +62,7 @@ fn print_run(messages: &[Message], format: Format, completed: bool) {
 
 /// The `diagnostics` of a JSON result.
 pub fn to_json(messages: &[Message]) -> Value {
-    let related = |(note, Place { location, .. }): &(String, Place)| {
+    let related = |(note, Excerpt { location, .. }): &(String, Excerpt)| {
         let (file, line, column) = (location.file(), location.line(), location.column());
         json!({"message": note, "file": file, "line": line, "column": column})
     };

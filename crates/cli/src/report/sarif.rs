@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use etho_compiler::{Code, Severity};
+use etho_files::{file_uri, percent_encode};
 use serde_json::{Value, json};
 
 use super::codes::CODES;
-use super::{Message, Place, portable_path};
+use super::{Excerpt, Message, portable_path};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -81,7 +82,7 @@ fn text(plain: &str) -> Value {
     json!({"text": linkless})
 }
 
-fn location(Place { location, .. }: &Place) -> Value {
+fn location(Excerpt { location, .. }: &Excerpt) -> Value {
     json!({"physicalLocation": {
         "artifactLocation": {"uri": uri(location.file())},
         "region": {
@@ -95,19 +96,5 @@ fn location(Place { location, .. }: &Place) -> Value {
 
 fn uri(file: &str) -> String {
     let path = portable_path(file);
-    let absolute = Path::new(&path).is_absolute();
-    let mut uri = String::from(match absolute {
-        true if path.starts_with('/') => "file://",
-        true => "file:///",
-        false => "",
-    });
-    for byte in path.bytes() {
-        // In a relative reference, a colon would end a scheme.
-        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) || absolute && byte == b':' {
-            uri.push(byte.into());
-        } else {
-            uri += &format!("%{byte:02X}");
-        }
-    }
-    uri
+    if Path::new(&path).is_absolute() { file_uri(&path) } else { percent_encode(&path) }
 }

@@ -1,8 +1,8 @@
 //! Reads scenes as sources are read, compiles their behaviors, and points the arena's errors into their text.
 
-mod trial;
+mod test;
 
-pub use trial::test;
+pub use test::test;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub struct Loaded {
     pub stage: Stage,
     pub cast: Cast,
     parsed: Parsed<Scene>,
-    /// By group.
+    /// The behavior of each group of spawns.
     behaviors: Vec<Arc<Behavior>>,
     /// The tests' expressions, by group and text.
     formulas: BTreeMap<(usize, String), Formula>,
@@ -36,7 +36,7 @@ pub struct Loaded {
 /// Loads the scene that a command names.
 pub fn load(path: &Path) -> Result<Loaded, Stop> {
     let disk = Disk::default();
-    disk.read_source(path).map_err(|error| Stop::unreadable(path, &error))?;
+    disk.read_named(path)?;
     if files::kind(path) != Some(Kind::Scene) {
         let message = Message::error("not-a-scene", format!("`{}` is not a scene", path.display())).in_file(path);
         return Err(Stop::usage(message.help("scenes are named `NAME.scene.ron` or `NAME.scene.json`")));
@@ -73,7 +73,7 @@ pub fn scenery(session: &mut Session, sources: &dyn Sources, path: &str) -> Opti
     })
 }
 
-/// Gives `None` once it has reported an error.
+/// Reads and checks a scene. Gives `None` once it has reported an error.
 fn read(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<Loaded> {
     let parsed = session.read::<Scene>(path)?;
     let scene = &parsed.value;
@@ -108,7 +108,8 @@ fn read(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<Load
 
 fn read_map(sources: &dyn Sources, path: &str) -> Result<Grid, String> {
     let shown = path.escape_debug();
-    let bytes = sources.read(path).map_err(|error| format!("cannot read `{shown}`: {}", crate::exit::cause(&error)))?;
+    let bytes =
+        sources.read(path).map_err(|error| format!("cannot read `{shown}`: {}", crate::terminal::cause(&error)))?;
     Grid::from_map(&String::from_utf8_lossy(&bytes)).map_err(|error| format!("`{shown}`, {error}"))
 }
 

@@ -15,6 +15,11 @@ pub(super) fn foreign(name: Name, bytes: &[u8]) -> Option<&'static str> {
     let is_huge = bytes.len() > limits::FILE_BYTES;
     let bytes = if is_huge { &bytes[..BEGINNING] } else { bytes };
     let text = decode(bytes.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    // Most of etho's files show it by an action or by steps, and are spared a second parse.
+    let marks = if name.test { ["steps: [", "\"steps\": ["] } else { ["Do(\"", "{\"Do\": \""] };
+    if text.contains(marks[usize::from(name.notation == Notation::Json)]) && !text.contains("json-schema.org") {
+        return None;
+    }
     let beginning = &text[..text.floor_char_boundary(BEGINNING)];
     let parse = |text: &str| outline(text.into(), name.notation).ok();
     let parsed = parse(&text).or_else(|| parse(&closed(beginning).filter(|_| bytes.len() >= BEGINNING)?));

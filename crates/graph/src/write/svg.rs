@@ -1,9 +1,12 @@
 //! Writes a layout as SVG. It has no style sheet or script, so that it looks the same wherever it is embedded.
 
+use etho_xml::Element;
+
 use super::{colours, is_frame, printable};
 use crate::layout::{CHARACTER, Edge, LINE, Layout, PADDING, Placed, Point, Rect, Segment};
 use crate::outline::{Item, Kind, LinkKind, Plot};
 
+const WHITE: &str = "#ffffff";
 const INK: &str = "#1c2433";
 const FAINT: &str = "#5d6779";
 const ARROW: &str = "#3d4a61";
@@ -14,36 +17,31 @@ const BASELINE: f32 = 12.0;
 /// A picture that needs nothing else.
 pub fn svg(layout: &Layout) -> String {
     let (width, height) = (layout.size.x.ceil(), layout.size.y.ceil());
-    let mut out = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-         role=\"img\" font-family=\"{FONT}\" font-size=\"12\" fill=\"{INK}\">\n<title>{}</title>\n\
-         <rect width=\"{width}\" height=\"{height}\" rx=\"10\" fill=\"#ffffff\"/>\n",
-        escaped(&layout.outline.name)
-    );
-    for (item, placed) in layout.outline.items.iter().zip(&layout.boxes) {
-        out += &item_box(item, placed);
-    }
-    for (_, edge) in &layout.branches {
-        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"#8a93a5\" stroke-width=\"1.2\"/>\n", path_data(edge));
-    }
+    let page = Element::new("svg").with("xmlns", "http://www.w3.org/2000/svg").attribute("width", width);
+    let page = page.attribute("height", height).with("viewBox", format!("0 0 {width} {height}")).with("role", "img");
+    let mut out = vec![
+        Element::new("title").with_text(String::from_iter(printable(&layout.outline.name))),
+        rect(Rect { at: Point { x: 0.0, y: 0.0 }, size: Point { x: width, y: height } }, 10.0, WHITE, ""),
+    ];
+    out.extend(layout.outline.items.iter().zip(&layout.boxes).map(|(item, placed)| item_box(item, placed)));
+    out.extend(layout.branches.iter().map(|(_, edge)| stroke("path", "#8a93a5", 1.2).with("d", path_data(edge))));
     for (link, edge) in layout.outline.links.iter().zip(&layout.edges) {
         let colour = if link.kind == LinkKind::Enables { "#b85f1c" } else { ARROW };
-        out += &format!("<path d=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.3\"/>", path_data(edge));
-        out += &format!("<polygon points=\"{}\" fill=\"{colour}\"/>\n", arrowhead_points(edge));
+        out.push(stroke("path", colour, 1.3).with("d", path_data(edge)));
+        out.push(Element::new("polygon").with("points", arrowhead_points(edge)).with("fill", colour));
     }
     let edges = layout.branches.iter().map(|(_, edge)| edge).chain(&layout.edges);
     for label in edges.filter_map(|edge| edge.label.as_ref()) {
-        out += &rect(label.rect, 4.0, "fill=\"#f0f2f6\"");
+        out.push(rect(label.rect, 4.0, "#f0f2f6", ""));
         let columns = label.lines.iter().map(|line| unicode_width::UnicodeWidthStr::width(&**line)).max().unwrap_or(0);
         let text = Point { x: columns as f32 * CHARACTER, y: label.lines.len() as f32 * LINE };
         let inset = Point { x: (label.rect.size.x - text.x) / 2.0, y: (label.rect.size.y - text.y) / 2.0 };
-        out += &lines(&label.lines, label.rect.at + inset, "");
-        out.push('\n');
+        out.extend(lines(&label.lines, label.rect.at + inset));
     }
-    out + "</svg>\n"
+    page.with("font-family", FONT).with("font-size", "12").with("fill", INK).with_children(out).to_xml(0)
 }
 
-fn item_box(item: &Item, placed: &Placed) -> String {
+fn item_box(item: &Item, placed: &Placed) -> Element {
     let (fill, stroke) = colours(item.kind);
     let Rect { at, size } = placed.rect;
     let radius = match item.kind {
@@ -51,49 +49,48 @@ fn item_box(item: &Item, placed: &Placed) -> String {
         kind if kind.holds_children() || kind == Kind::Final => 8.0,
         _ => 4.0,
     };
-    let dashes = if matches!(item.kind, Kind::Parallel | Kind::AnyState) { " stroke-dasharray=\"5 3\"" } else { "" };
-    let mut out = String::from("<g>");
+    let dashes = if matches!(item.kind, Kind::Parallel | Kind::AnyState) { "5 3" } else { "" };
+    let mut out = Vec::new();
     if is_frame(item) {
         // The header is tinted, and the inside left white, so that deep nesting stays readable.
         let inside =
             Rect { at: at + Point { x: 0.0, y: placed.header }, size: size + Point { x: 0.0, y: -placed.header } };
-        out += &rect(placed.rect, radius, &format!("fill=\"{fill}\""));
-        out += &rect(inside, radius, "fill=\"#ffffff\"");
-        out += &rect(Rect { size: Point { y: radius, ..size }, ..inside }, 0.0, "fill=\"#ffffff\"");
+        out.extend([rect(placed.rect, radius, fill, ""), rect(inside, radius, WHITE, "")]);
+        out.push(rect(Rect { size: Point { y: radius, ..size }, ..inside }, 0.0, WHITE, ""));
     }
     let fill = if is_frame(item) { "none" } else { fill };
-    out += &rect(placed.rect, radius, &format!("fill=\"{fill}\" stroke=\"{stroke}\"{dashes}"));
+    out.push(rect(placed.rect, radius, fill, stroke).with("stroke-dasharray", dashes));
     if item.kind == Kind::Final {
         let inner = Rect { at: at + Point { x: 3.0, y: 3.0 }, size: size + Point { x: -6.0, y: -6.0 } };
-        out += &rect(inner, radius - 3.0, &format!("fill=\"none\" stroke=\"{stroke}\""));
+        out.push(rect(inner, radius - 3.0, "none", stroke));
     }
     let is_bold =
         item.kind.holds_children() || matches!(item.kind, Kind::Name | Kind::Final | Kind::History | Kind::Goal);
-    out += &lines(&placed.title, at + PADDING, if is_bold { " font-weight=\"bold\"" } else { "" });
+    out.extend(
+        lines(&placed.title, at + PADDING).map(|line| line.with("font-weight", if is_bold { "bold" } else { "" })),
+    );
     let below = at + PADDING + Point { x: 0.0, y: placed.title.len() as f32 * LINE };
-    out += &lines(&placed.details, below, &format!(" fill=\"{FAINT}\""));
-    if let (Some(plot), Some(area)) = (&item.plot, placed.plot) {
-        out += &curve(plot, area);
-    }
-    out + "</g>\n"
+    out.extend(lines(&placed.details, below).map(|line| line.with("fill", FAINT)));
+    out.extend(item.plot.iter().zip(placed.plot).flat_map(|(plot, area)| curve(plot, area)));
+    Element::new("g").with_children(out)
 }
 
-fn curve(plot: &Plot, area: Rect) -> String {
+fn curve(plot: &Plot, area: Rect) -> [Element; 5] {
     let place = |(x, y): (f32, f32)| area.at + Point { x: x * area.size.x, y: (1.0 - y) * area.size.y };
     let line = points(plot.points.iter().copied().map(place));
     let floor = points([(1.0, 0.0), (0.0, 0.0)].map(place));
-    let (fill, stroke) = colours(Kind::Option);
+    let (fill, colour) = colours(Kind::Option);
     let end = |x: f32, anchor: &str, value: f32| {
-        let (x, y) = (number(x), number(area.end().y + BASELINE));
-        format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\" font-size=\"10\" fill=\"{FAINT}\">{value}</text>")
+        let label = positioned("text", x, area.end().y + BASELINE).with_text(value);
+        label.with("text-anchor", anchor).with("font-size", "10").with("fill", FAINT)
     };
-    format!("<polygon points=\"{line} {floor}\" fill=\"{fill}\"/>")
-        + &rect(area, 0.0, "fill=\"none\" stroke=\"#dfe3ea\"")
-        + &format!(
-            "<polyline points=\"{line}\" fill=\"none\" stroke=\"{stroke}\" stroke-width=\"2\" stroke-linejoin=\"round\"/>"
-        )
-        + &end(area.at.x, "start", plot.ends.0)
-        + &end(area.end().x, "end", plot.ends.1)
+    [
+        Element::new("polygon").with("points", format!("{line} {floor}")).with("fill", fill),
+        rect(area, 0.0, "none", "#dfe3ea"),
+        stroke("polyline", colour, 2.0).with("points", line).with("stroke-linejoin", "round"),
+        end(area.at.x, "start", plot.ends.0),
+        end(area.end().x, "end", plot.ends.1),
+    ]
 }
 
 /// A triangle at the end of an edge, pointing the way that it arrives, as the `points` of a polygon.
@@ -124,26 +121,29 @@ fn points(points: impl IntoIterator<Item = Point>) -> String {
     points.into_iter().map(|point| format!("{},{}", number(point.x), number(point.y))).collect::<Vec<_>>().join(" ")
 }
 
-fn rect(rect: Rect, radius: f32, paint: &str) -> String {
-    let [x, y, width, height] = [rect.at.x, rect.at.y, rect.size.x, rect.size.y].map(number);
-    format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\" {paint}/>")
+fn positioned(name: &'static str, x: f32, y: f32) -> Element {
+    Element::new(name).attribute("x", number(x)).attribute("y", number(y))
+}
+
+fn stroke(name: &'static str, colour: &str, width: f32) -> Element {
+    Element::new(name).with("fill", "none").with("stroke", colour).attribute("stroke-width", width)
+}
+
+/// With an empty `border`, it has none.
+fn rect(Rect { at, size }: Rect, radius: f32, fill: &str, border: &str) -> Element {
+    let rect = positioned("rect", at.x, at.y).attribute("width", number(size.x)).attribute("height", number(size.y));
+    rect.attribute("rx", radius).with("fill", fill).with("stroke", border)
 }
 
 /// Lines of text from a top left corner. SVG drops leading spaces, so an indent becomes an offset.
-fn lines(lines: &[String], corner: Point, paint: &str) -> String {
-    let line = |(row, line): (usize, &String)| {
+fn lines(lines: &[String], corner: Point) -> impl Iterator<Item = Element> {
+    lines.iter().enumerate().filter(|(_, line)| !line.is_empty()).map(move |(row, line)| {
         let text = line.trim_start_matches(' ');
-        let x = number(corner.x + (line.len() - text.len()) as f32 * CHARACTER);
-        let y = number(corner.y + row as f32 * LINE + BASELINE);
-        format!("<text x=\"{x}\" y=\"{y}\"{paint}>{}</text>", escaped(text))
-    };
-    lines.iter().enumerate().filter(|(_, line)| !line.is_empty()).map(line).collect()
+        let x = corner.x + (line.len() - text.len()) as f32 * CHARACTER;
+        positioned("text", x, corner.y + row as f32 * LINE + BASELINE).with_text(String::from_iter(printable(text)))
+    })
 }
 
 fn number(value: f32) -> f32 {
     (value * 10.0).round() / 10.0
-}
-
-fn escaped(text: &str) -> String {
-    printable(text).collect::<String>().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -2,9 +2,9 @@
 
 use etho_compiler::ir::{Binary, Expr, ExprKind, Key, Signature, Span, Statement, StatementKind, Update};
 
-use super::tag::Tag;
 use super::{Exporter, bound, place};
 use crate::scxml::GAME;
+use etho_xml::Element;
 
 /// Words that ECMAScript or SCXML keep for themselves.
 const RESERVED: &str = "break case catch class const continue debugger default delete do else enum export extends \
@@ -12,13 +12,13 @@ const RESERVED: &str = "break case catch class const continue debugger default d
                         typeof undefined var void while with yield In Math Date NaN Infinity _event _name _sessionid";
 
 impl Exporter<'_> {
-    pub(super) fn block(&mut self, statements: &[Statement]) -> Vec<Tag> {
+    pub(super) fn block(&mut self, statements: &[Statement]) -> Vec<Element> {
         statements.iter().filter_map(|statement| self.statement(statement)).collect()
     }
 
     /// What runs before the machine starts.
-    pub(super) fn setup(&mut self, statements: &[Statement]) -> Option<Tag> {
-        let mut script = Tag::new("script");
+    pub(super) fn setup(&mut self, statements: &[Statement]) -> Option<Element> {
+        let mut script = Element::new("script");
         for statement in statements {
             match self.assignment(statement) {
                 Some((key, value)) => script.text += &format!("{key} = {value}; "),
@@ -30,12 +30,12 @@ impl Exporter<'_> {
         (!statements.is_empty()).then_some(script)
     }
 
-    fn statement(&mut self, statement: &Statement) -> Option<Tag> {
+    fn statement(&mut self, statement: &Statement) -> Option<Element> {
         let (behavior, span) = (self.behavior, statement.span);
         let (signature, arguments, target) = match &statement.kind {
             StatementKind::Assign { .. } => {
                 let (key, value) = self.assignment(statement)?;
-                return Some(Tag::new("assign").with("location", key).with("expr", value));
+                return Some(Element::new("assign").with("location", key).with("expr", value));
             }
             StatementKind::Command(command, arguments) => {
                 let command = &behavior.commands[*command as usize];
@@ -47,7 +47,7 @@ impl Exporter<'_> {
             }
             StatementKind::Raise(event, arguments) if arguments.is_empty() => {
                 return Some(
-                    Tag::new("raise").with("event", self.event_name(&behavior.events[*event as usize].name, span)),
+                    Element::new("raise").with("event", self.event_name(&behavior.events[*event as usize].name, span)),
                 );
             }
             StatementKind::Raise(event, arguments) => (&behavior.events[*event as usize], arguments, "#_internal"),
@@ -57,17 +57,18 @@ impl Exporter<'_> {
                 return None;
             }
         };
-        let mut send = Tag::new("send").with("event", self.event_name(&signature.name, span)).with("target", target);
+        let mut send =
+            Element::new("send").with("event", self.event_name(&signature.name, span)).with("target", target);
         send.children = self.params(signature, arguments);
         Some(send)
     }
 
     /// The commands that an import makes of `<log>` go back to it.
-    fn log(&mut self, command: &Signature, arguments: &[Expr]) -> Option<Tag> {
+    fn log(&mut self, command: &Signature, arguments: &[Expr]) -> Option<Element> {
         let imported = command.params.first().is_some_and(|first| first.name == "message" || first.name == "part_1");
         (imported && command.name.split('_').next() == Some("log")).then(|| {
             let pieces = arguments.iter().map(|piece| self.operand(piece));
-            Tag::new("log").with("expr", pieces.collect::<Vec<_>>().join(" + "))
+            Element::new("log").with("expr", pieces.collect::<Vec<_>>().join(" + "))
         })
     }
 
@@ -90,12 +91,12 @@ impl Exporter<'_> {
         Some((self.key_name(key), key.range.map_or(value.clone(), clamped)))
     }
 
-    pub(super) fn params(&mut self, signature: &Signature, arguments: &[Expr]) -> Vec<Tag> {
+    pub(super) fn params(&mut self, signature: &Signature, arguments: &[Expr]) -> Vec<Element> {
         let params = signature.params.iter().zip(arguments).map(|(param, argument)| {
             if param.output {
                 self.differs(argument.span, "SCXML has no output parameters, so the host gets only their values");
             }
-            Tag::new("param").with("name", &param.name).with("expr", self.expression(argument))
+            Element::new("param").with("name", &param.name).with("expr", self.expression(argument))
         });
         params.collect()
     }

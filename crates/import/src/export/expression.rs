@@ -2,7 +2,7 @@
 
 use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Type, Unary};
 
-use super::{Exporter, tag};
+use super::Exporter;
 
 /// How tightly each kind of expression binds.
 const SELECT: u8 = 0;
@@ -186,7 +186,7 @@ fn quoted(text: &str) -> String {
     let letters = text.chars().map(|letter| match letter {
         '\'' | '\\' => format!("\\{letter}"),
         '\n' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", u32::from(letter)),
-        _ if !tag::is_xml(letter) => format!("\\u{:04x}", u32::from(letter)),
+        _ if !etho_xml::is_allowed(letter) => format!("\\u{:04x}", u32::from(letter)),
         _ => letter.to_string(),
     });
     format!("'{}'", letters.collect::<String>())

@@ -6,7 +6,6 @@
 mod content;
 mod expression;
 mod states;
-mod tag;
 
 use std::collections::HashSet;
 
@@ -16,7 +15,7 @@ use etho_compiler::{Session, Severity, Sources};
 use crate::Translation;
 use crate::report::{Place, Report};
 use crate::scxml::{ETHO_NAMESPACE, NAMESPACE};
-use tag::Tag;
+use etho_xml::Element;
 
 /// Translates the source at `path`, whose root must be a `Machine`, to SCXML with the ECMAScript data model.
 pub fn export_scxml(sources: &dyn Sources, path: &str) -> Translation {
@@ -32,11 +31,11 @@ pub fn export_scxml(sources: &dyn Sources, path: &str) -> Translation {
         failed.diagnostics = errors.filter(|diagnostic| diagnostic.severity() == Severity::Error).collect();
         return failed;
     };
-    let output = document(&behavior, &mut report).map(|root| root.document());
+    let output = document(&behavior, &mut report).map(|root| etho_xml::DECLARATION.to_owned() + &root.to_xml(4));
     report.finish(output)
 }
 
-fn document(behavior: &Behavior, report: &mut Report) -> Option<Tag> {
+fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
     let (mut node, mut once, mut setup): (Option<&Node>, _, &[Statement]) = (behavior.root.as_ref(), false, &[]);
     let machine = loop {
         node = Some(match node.map(|node| &node.kind) {
@@ -72,15 +71,15 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn scxml(&mut self, once: bool, setup: &[Statement]) -> Tag {
+    fn scxml(&mut self, once: bool, setup: &[Statement]) -> Element {
         let behavior = self.behavior;
         self.name_states();
-        let mut root = Tag::new("scxml")
+        let mut root = Element::new("scxml")
             .with("xmlns", NAMESPACE)
             .with("xmlns:etho", ETHO_NAMESPACE)
             .with("version", "1.0")
             .with("datamodel", "ecmascript")
-            .with("name", tag::id(&behavior.name));
+            .with("name", xml_id(&behavior.name));
         root.comment = behavior.about.clone();
         if behavior.think_every > 0.0 {
             root = root.with("etho:think-every", behavior.think_every.to_string());
@@ -93,14 +92,14 @@ impl Exporter<'_> {
             root = root.with("etho:restarts", "true");
         }
         let data: Vec<_> = behavior.keys.iter().map(|key| self.data(key)).collect();
-        root.add_holding(Tag::new("datamodel"), data);
+        root.add_holding(Element::new("datamodel"), data);
         root.children.extend(self.setup(setup));
         self.top_level(root)
     }
 
-    fn data(&mut self, key: &Key) -> Tag {
+    fn data(&mut self, key: &Key) -> Element {
         let start = key.default.as_ref().map_or("[]".to_owned(), |start| self.literal(start, key.ty));
-        let mut data = Tag::new("data").with("id", self.key_name(key)).with("expr", start);
+        let mut data = Element::new("data").with("id", self.key_name(key)).with("expr", start);
         if let Some(ty) = plain_type(key.ty).filter(|_| key.capacity.is_none()) {
             data = data.with("etho:type", ty);
         }
@@ -163,4 +162,11 @@ fn plain_type(ty: Type) -> Option<&'static str> {
 /// An end of a range, in the fewest digits that give it back.
 fn bound(end: f64, ty: Type) -> String {
     if ty == Type::Int { end.to_string() } else { (end as f32).to_string() }
+}
+
+/// The nearest thing to `name` that XML allows as an id.
+fn xml_id(name: &str) -> String {
+    let allowed = |letter: char| letter.is_alphanumeric() || "_-.".contains(letter);
+    let id = name.replace(|letter| !allowed(letter), "_");
+    if id.starts_with(|first: char| first.is_alphabetic() || first == '_') { id } else { format!("_{id}") }
 }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use etho_compiler::ir::{ExprKind, Literal, Node, NodeKind, Span, State, StateKind, Transition, Trigger};
 
-use super::tag::{self, Tag};
+use super::xml_id;
 use super::{Exporter, place};
 use crate::scxml::ACTION;
+use etho_xml::Element;
 
 /// The `type` of an `<invoke>` that stands for any `run` but a single action.
 const NODE: &str = "urn:etho:node";
@@ -17,7 +18,7 @@ impl Exporter<'_> {
         let states = &self.machine.states;
         let mut taken: HashSet<String> = states.iter().map(|state| state.name.clone()).collect();
         for (index, state) in states.iter().enumerate() {
-            let stem = tag::id(if index == 0 { "machine" } else { &state.name });
+            let stem = xml_id(if index == 0 { "machine" } else { &state.name });
             let mut spellings = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
             let id = if stem == state.name {
                 stem.clone()
@@ -35,7 +36,7 @@ impl Exporter<'_> {
     }
 
     /// `<scxml>` can hold no transition or history, so a machine that has one gets a state around all but its finals.
-    pub(super) fn top_level(&mut self, root: Tag) -> Tag {
+    pub(super) fn top_level(&mut self, root: Element) -> Element {
         let states = &self.machine.states;
         let (machine, kind) = (&states[0], |index: &u32| states[*index as usize].kind);
         let mut root = root.with("initial", self.id_list(&machine.initial));
@@ -46,7 +47,7 @@ impl Exporter<'_> {
         }
         let is_final = |index: &u32| matches!(kind(index), StateKind::Final { .. });
         let (finals, inner): (Vec<u32>, Vec<u32>) = machine.children.iter().partition(|child| is_final(child));
-        let mut around = Tag::new("state").with("id", &self.ids[0]);
+        let mut around = Element::new("state").with("id", &self.ids[0]);
         self.contents(0, &mut around);
         around.children.extend(inner.into_iter().map(|child| self.state(child)));
         root.children.push(around);
@@ -54,9 +55,9 @@ impl Exporter<'_> {
         root
     }
 
-    fn state(&mut self, index: u32) -> Tag {
+    fn state(&mut self, index: u32) -> Element {
         let state = &self.machine.states[index as usize];
-        let named = |element| Tag::new(element).with("id", &self.ids[index as usize]);
+        let named = |element| Element::new(element).with("id", &self.ids[index as usize]);
         let mut tag = match state.kind {
             StateKind::Atomic => named("state"),
             StateKind::Compound => named("state").with("initial", self.id_list(&state.initial)),
@@ -64,7 +65,7 @@ impl Exporter<'_> {
             StateKind::Final { success } => named("final").with("etho:result", if success { "" } else { "Failure" }),
             StateKind::History { deep } => {
                 let mut history = named("history").with("type", if deep { "deep" } else { "shallow" });
-                history.children.push(Tag::new("transition").with("target", self.id_list(&state.initial)));
+                history.children.push(Element::new("transition").with("target", self.id_list(&state.initial)));
                 return history;
             }
         };
@@ -73,7 +74,7 @@ impl Exporter<'_> {
         tag
     }
 
-    fn contents(&mut self, index: u32, tag: &mut Tag) {
+    fn contents(&mut self, index: u32, tag: &mut Element) {
         let state = &self.machine.states[index as usize];
         let (mut enter, mut exit) = (self.block(&state.enter), self.block(&state.exit));
         let mut transitions = Vec::new();
@@ -98,12 +99,12 @@ impl Exporter<'_> {
                     match after {
                         Some(after) => {
                             let timer = format!("after.{index}.{position}");
-                            let send = Tag::new("send").with("id", &timer).with("event", &timer);
+                            let send = Element::new("send").with("id", &timer).with("event", &timer);
                             enter.push(match seconds(&after.kind) {
                                 Some(seconds) => send.with("delay", format!("{}s", seconds.max(0.0))),
                                 None => send.with("delayexpr", format!("({}) + 's'", self.expression(after))),
                             });
-                            exit.push(Tag::new("cancel").with("sendid", &timer));
+                            exit.push(Element::new("cancel").with("sendid", &timer));
                             if transition.when.is_some() {
                                 self.differs(
                                     transition.span,
@@ -118,13 +119,13 @@ impl Exporter<'_> {
             };
             transitions.push(self.transition(index, transition, event, &conditions));
         }
-        tag.add_holding(Tag::new("onentry"), enter);
-        tag.add_holding(Tag::new("onexit"), exit);
+        tag.add_holding(Element::new("onentry"), enter);
+        tag.add_holding(Element::new("onexit"), exit);
         tag.children.extend(state.run.as_ref().map(|run| self.invoke(index, run)));
         tag.children.extend(transitions);
     }
 
-    fn transition(&mut self, source: u32, transition: &Transition, event: String, conditions: &[String]) -> Tag {
+    fn transition(&mut self, source: u32, transition: &Transition, event: String, conditions: &[String]) -> Element {
         let polled = event.is_empty() && matches!(transition.trigger, Trigger::Polled { .. });
         if asks_about_run(transition) && !event.starts_with("done.invoke.") {
             let message =
@@ -132,7 +133,7 @@ impl Exporter<'_> {
             self.report.untranslatable(place(transition.span), message);
         }
         let internal = !transition.targets.is_empty() && (transition.internal || source == 0);
-        let mut tag = Tag::new("transition")
+        let mut tag = Element::new("transition")
             .with("event", event)
             .with("cond", conditions.iter().filter(|test| *test != "true").cloned().collect::<Vec<_>>().join(" && "))
             .with("target", self.id_list(&transition.targets))
@@ -168,8 +169,8 @@ impl Exporter<'_> {
         all_below.then(|| if tests.len() == 1 { tests.concat() } else { format!("({})", tests.join(" && ")) })
     }
 
-    fn invoke(&mut self, state: u32, run: &Node) -> Tag {
-        let invoke = Tag::new("invoke").with("id", format!("{}.run", self.ids[state as usize]));
+    fn invoke(&mut self, state: u32, run: &Node) -> Element {
+        let invoke = Element::new("invoke").with("id", format!("{}.run", self.ids[state as usize]));
         let NodeKind::Action(action, arguments) = &run.kind else {
             let how = "SCXML has no trees, so this `run` is an empty `<invoke>` for the host to fill in";
             self.report.ignored(place(run.span), how);

@@ -1,8 +1,7 @@
 //! `file:` URIs and the paths that the compiler takes, which are separated by `/` on every system.
 
-use std::fmt::Write;
-
 use etho_compiler::join_paths;
+use etho_files::percent_decode;
 use gen_lsp_types::Uri;
 
 /// The path of a `file:` URI. A drive's letter is made a capital, because editors differ in that.
@@ -12,9 +11,9 @@ pub fn to_path(uri: &str) -> Option<String> {
         Some(rest) => rest.split_at(rest.find('/')?),
         None => ("", rest),
     };
-    let path = unescape(path)?;
+    let path = percent_decode(path)?;
     let path = match path.as_bytes() {
-        _ if !host.is_empty() && host != "localhost" => format!("//{}{path}", unescape(host)?),
+        _ if !host.is_empty() && host != "localhost" => format!("//{}{path}", percent_decode(host)?),
         [b'/', drive, b':'] | [b'/', drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
             format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..])
         }
@@ -25,39 +24,7 @@ pub fn to_path(uri: &str) -> Option<String> {
 
 /// The URI of an absolute path.
 pub fn from_path(path: &str) -> Uri {
-    let has_drive = path.as_bytes().get(1) == Some(&b':');
-    let mut uri = String::from(match path.starts_with("//") {
-        true => "file:",
-        false if has_drive => "file:///",
-        false => "file://",
-    });
-    for (at, byte) in path.bytes().enumerate() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) || (has_drive && at == 1) {
-            uri.push(byte as char);
-        } else {
-            _ = write!(uri, "%{byte:02X}");
-        }
-    }
-    uri.into()
-}
-
-/// A `%` that starts no escape stands for itself.
-fn unescape(text: &str) -> Option<String> {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let [first, after @ ..] = rest {
-        let digit = |at: usize| char::from(*after.get(at)?).to_digit(16);
-        match digit(0).zip(digit(1)).filter(|_| *first == b'%') {
-            Some((high, low)) => {
-                bytes.push((high * 16 + low) as u8);
-                rest = &after[2..];
-            }
-            None => {
-                bytes.push(*first);
-                rest = after;
-            }
-        }
-    }
-    String::from_utf8(bytes).ok()
+    etho_files::file_uri(path).into()
 }
 
 #[cfg(test)]

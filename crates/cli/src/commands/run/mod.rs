@@ -1,8 +1,5 @@
 //! `etho run`: a crowd with random inputs and a stand-in for the game.
 
-mod dice;
-mod group;
-mod stand_in;
 mod summary;
 mod watch;
 
@@ -11,19 +8,16 @@ use std::time::{Duration, Instant};
 
 use clap::value_parser;
 use etho_runtime::{Crowd, Options, Pack};
+use etho_scenario::random::{Group, RandomGame, Rng, TICKS_A_SECOND};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk, Holds};
 use crate::progress::Progress;
 use crate::report::{Format, Message};
-use dice::Dice;
-use group::Group;
-use stand_in::StandIn;
 use summary::Summary;
 
-const TICKS_A_SECOND: u64 = 60;
 /// How many times in a run the agents' states and actions are counted.
-const CENSUSES: u64 = 20;
+const SAMPLES: u64 = 20;
 /// Bytes of agents' state beyond which a run is refused, rather than left to exhaust the machine.
 const MOST_MEMORY: u64 = 8 << 30;
 
@@ -82,15 +76,15 @@ pub fn run(args: &Args) -> Outcome {
         crowd.start_recording();
     }
 
-    let (ticks, mut games) = (u64::from(args.ticks), StandIn::for_threads(args, &groups));
-    let (mut dice, mut spent, mut progress) = (Dice::new(args.seed), Duration::ZERO, Progress::new("tick", ticks));
+    let (ticks, mut games) = (u64::from(args.ticks), RandomGame::for_threads(args.threads, args.seed, &groups));
+    let (mut rng, mut spent, mut progress) = (Rng::new(args.seed), Duration::ZERO, Progress::new("tick", ticks));
     for tick in 0..ticks {
         let now = tick * 1_000_000 / TICKS_A_SECOND;
-        groups.iter_mut().for_each(|group| group.draw(&mut dice, now));
+        groups.iter_mut().for_each(|group| group.draw(&mut rng, now));
         let began = Instant::now();
         self::tick(&mut crowd, &groups, &mut games, now)?;
         spent += began.elapsed();
-        if (ticks - 1 - tick) % ticks.div_ceil(CENSUSES) == 0 {
+        if (ticks - 1 - tick) % ticks.div_ceil(SAMPLES) == 0 {
             groups.iter_mut().try_for_each(|group| group.count(&crowd)).map_err(refused)?;
         }
         progress.reach(tick + 1);
@@ -105,7 +99,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Hands over what has been drawn, and ticks.
-fn tick(crowd: &mut Crowd, groups: &[Group], games: &mut [StandIn], now: u64) -> Result<(), Stop> {
+fn tick(crowd: &mut Crowd, groups: &[Group], games: &mut [RandomGame], now: u64) -> Result<(), Stop> {
     groups.iter().try_for_each(|group| group.hand_over(crowd)).map_err(refused)?;
     match games {
         [game] => crowd.tick(now, game),
@@ -143,7 +137,9 @@ fn spawn(args: &Args, bytes: &[u8], crowd: &mut Crowd) -> Result<Vec<Group>, Sto
     for (position, behavior) in (0..).zip(chosen) {
         let entities = 1 + (agents * position).div_ceil(kinds)..1 + (agents * (position + 1)).div_ceil(kinds);
         if !entities.is_empty() {
-            groups.push(Group::spawn(crowd, &behavior.schema, entities, args).map_err(refused)?);
+            groups.push(
+                Group::spawn(crowd, &behavior.schema, entities, args.agents, args.squad, args.seed).map_err(refused)?,
+            );
         }
     }
     Ok(groups)

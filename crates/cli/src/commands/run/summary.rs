@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use etho_runtime::Crowd;
+use etho_scenario::random::{Group, RandomGame, TICKS_A_SECOND};
 use serde_json::{Value, json};
 
-use super::group::Group;
-use super::stand_in::StandIn;
-use super::{Args, TICKS_A_SECOND};
+use super::Args;
 use crate::report::Format;
 use crate::terminal::{self, count};
 
@@ -16,7 +15,7 @@ pub struct Summary<'a> {
     pub args: &'a Args,
     pub crowd: &'a Crowd,
     pub groups: &'a [Group],
-    pub games: &'a [StandIn],
+    pub games: &'a [RandomGame],
     /// The time that was measured, over all ticks.
     pub spent: Duration,
 }
@@ -40,7 +39,7 @@ impl Summary<'_> {
         ];
         for group in self.groups {
             lines.extend([String::new(), format!("{}: {}", group.name, count(group.agents.len(), "agent"))]);
-            for (noun, counts) in [("state ", &group.census.states), ("action", &group.census.actions)] {
+            for (noun, counts) in [("state ", &group.counts.states), ("action", &group.counts.actions)] {
                 let mut shares: Vec<_> = shares(group, counts).collect();
                 shares.sort_by(|a, b| b.1.total_cmp(&a.1));
                 lines.extend(shares.iter().map(|(name, share)| format!("  {:>5.1}%  {noun}  {name}", share * 100.0)));
@@ -57,7 +56,7 @@ impl Summary<'_> {
     fn json(&self) -> Value {
         let behavior = |group: &Group| {
             let shares = |counts| shares(group, counts).collect::<Value>();
-            let (states, actions) = (shares(&group.census.states), shares(&group.census.actions));
+            let (states, actions) = (shares(&group.counts.states), shares(&group.counts.actions));
             json!({"name": group.name, "agents": group.agents.len(), "states": states, "actions": actions})
         };
         json!({
@@ -97,5 +96,5 @@ impl Summary<'_> {
 }
 
 fn shares<'a>(group: &'a Group, counts: &'a BTreeMap<String, u64>) -> impl Iterator<Item = (&'a str, f64)> {
-    counts.iter().map(|(name, &number)| (name.as_str(), number as f64 / group.census.looked_at as f64))
+    counts.iter().map(|(name, &number)| (name.as_str(), number as f64 / group.counts.looked_at as f64))
 }

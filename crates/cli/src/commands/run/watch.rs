@@ -4,14 +4,11 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use etho_runtime::{Crowd, Error, ErrorKind, Fate, Load, Pack, Report, Subject};
+use etho_scenario::random::{Group, RandomGame, Rng, TICKS_A_SECOND};
 
-use super::dice::Dice;
-use super::group::Group;
-use super::stand_in::StandIn;
-use super::{Args, TICKS_A_SECOND, load, refused, tick};
+use super::{Args, load, refused, tick};
 use crate::exit::{Outcome, Stop};
 use crate::files::Disk;
-use crate::report;
 use crate::terminal;
 use crate::watch::Changes;
 
@@ -22,10 +19,11 @@ const STATUS_EVERY: u64 = 2 * TICKS_A_SECOND;
 pub fn run(args: &Args, disk: &Disk, mut crowd: Crowd, mut groups: Vec<Group>) -> Outcome {
     let mut changes = Changes::under(std::slice::from_ref(&args.file))?;
     changes.include(disk.files_read());
-    let (mut games, mut dice, mut next) = (StandIn::for_threads(args, &groups), Dice::new(args.seed), Instant::now());
+    let (mut games, mut rng, mut next) =
+        (RandomGame::for_threads(args.threads, args.seed, &groups), Rng::new(args.seed), Instant::now());
     for number in 0.. {
         let now = number * 1_000_000 / TICKS_A_SECOND;
-        groups.iter_mut().for_each(|group| group.draw(&mut dice, now));
+        groups.iter_mut().for_each(|group| group.draw(&mut rng, now));
         tick(&mut crowd, &groups, &mut games, now)?;
         if number % STATUS_EVERY == 0 {
             status(&crowd, &mut groups, &mut games).map_err(refused)?;
@@ -40,11 +38,11 @@ pub fn run(args: &Args, disk: &Disk, mut crowd: Crowd, mut groups: Vec<Group>) -
             match reload(args, &disk, &mut crowd, &mut groups, &mut games[0]) {
                 Ok(report) => show(&report),
                 Err(stop) => {
-                    report::stopped(&stop, args.format);
+                    stop.print(args.format);
                     terminal::note("the agents go on with the last good version");
                 }
             }
-            games = StandIn::for_threads(args, &groups);
+            games = RandomGame::for_threads(args.threads, args.seed, &groups);
             changes.include(disk.files_read());
         }
     }
@@ -56,7 +54,7 @@ fn reload(
     disk: &Disk,
     crowd: &mut Crowd,
     groups: &mut [Group],
-    game: &mut StandIn,
+    game: &mut RandomGame,
 ) -> Result<Report, Stop> {
     let bytes = load(&args.file, disk)?;
     let pack = Pack::load(&bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
@@ -73,12 +71,12 @@ fn reload(
     };
     for behavior in &decoded.behaviors {
         let own = groups.iter_mut().filter(|group| group.name == behavior.schema.name);
-        own.into_iter().try_for_each(|group| group.rebind(crowd, &behavior.schema, args)).map_err(refused)?;
+        own.into_iter().try_for_each(|group| group.rebind(crowd, &behavior.schema, args.agents)).map_err(refused)?;
     }
     Ok(report)
 }
 
-/// Keys that were kept go without saying.
+/// Lists what a reload has changed, leaving out the keys that were kept.
 fn show(report: &Report) {
     let notable =
         report.changes().iter().filter(|change| (change.subject(), change.fate()) != (Subject::Key, Fate::Kept));
@@ -86,17 +84,17 @@ fn show(report: &Report) {
     terminal::lines([heading.into()].into_iter().chain(notable.map(|change| format!("  {change}"))));
 }
 
-fn status(crowd: &Crowd, groups: &mut [Group], games: &mut [StandIn]) -> Result<(), Error> {
+fn status(crowd: &Crowd, groups: &mut [Group], games: &mut [RandomGame]) -> Result<(), Error> {
     for group in groups {
-        group.census = Default::default();
+        group.counts = Default::default();
         group.count(crowd)?;
         let shares = |counts: &BTreeMap<String, u64>| {
             let share = |(name, &count): (&String, &u64)| {
-                format!("{name} {:.0}%", count as f64 * 100.0 / group.census.looked_at as f64)
+                format!("{name} {:.0}%", count as f64 * 100.0 / group.counts.looked_at as f64)
             };
             counts.iter().map(share).collect::<Vec<_>>().join(", ")
         };
-        let both = [shares(&group.census.states), shares(&group.census.actions)];
+        let both = [shares(&group.counts.states), shares(&group.counts.actions)];
         let doing: Vec<_> = both.into_iter().filter(|shares| !shares.is_empty()).collect();
         terminal::lines([format!("{:>4} s  {}: {}", crowd.now() / 1_000_000, group.name, doing.join(" | "))]);
     }

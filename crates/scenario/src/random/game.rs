@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 
 use etho_runtime::{Batch, BehaviorId, Fault, Game, Row, Status};
 
-use super::Args;
-use super::dice::{Dice, Domain};
+use super::draw::{Domain, Rng};
 use super::group::Group;
 
 /// The shortest time that an action takes, and how much longer it may take, in microseconds.
@@ -14,37 +13,37 @@ const DURATION: (u64, u64) = (500_000, 1_000_000);
 /// One action in this many fails.
 const FAILING: u64 = 10;
 
-pub struct StandIn {
-    dice: Dice,
+pub struct RandomGame {
+    rng: Rng,
     queries: BTreeMap<BehaviorId, BTreeMap<String, Domain>>,
     /// How often each was reported, by its place and cause.
     pub faults: BTreeMap<String, u64>,
 }
 
-impl StandIn {
+impl RandomGame {
     /// One for each thread.
-    pub fn for_threads(args: &Args, groups: &[Group]) -> Vec<Self> {
-        (0..args.threads).map(|_| Self::new(args.seed, groups)).collect()
+    pub fn for_threads(threads: u32, seed: u64, groups: &[Group]) -> Vec<Self> {
+        (0..threads).map(|_| Self::new(seed, groups)).collect()
     }
 
     fn new(seed: u64, groups: &[Group]) -> Self {
         let queries = groups.iter().map(|group| (group.behavior, group.queries.clone())).collect();
-        Self { dice: Dice::new(seed).of(0), queries, faults: BTreeMap::new() }
+        Self { rng: Rng::new(seed).of(0), queries, faults: BTreeMap::new() }
     }
 
-    fn dice_of(&self, batch: &Batch) -> impl Fn(&Batch, Row) -> Dice + use<> {
-        let dice = batch.name().bytes().fold(self.dice.of(now(batch)), |dice, byte| dice.of(byte.into()));
-        move |batch, row| dice.of(batch.entity(row).get().unwrap_or(0))
+    fn rng_of(&self, batch: &Batch) -> impl Fn(&Batch, Row) -> Rng + use<> {
+        let rng = batch.name().bytes().fold(self.rng.of(now(batch)), |rng, byte| rng.of(byte.into()));
+        move |batch, row| rng.of(batch.entity(row).get().unwrap_or(0))
     }
 }
 
 /// A running action's tag is the time at which it ends, doubled, plus one if it will fail.
-impl Game for StandIn {
+impl Game for RandomGame {
     fn start(&mut self, batch: &mut Batch) {
-        let (dice_of, earliest) = (self.dice_of(batch), now(batch) + DURATION.0);
+        let (rng_of, earliest) = (self.rng_of(batch), now(batch) + DURATION.0);
         for row in batch.rows() {
-            let mut dice = dice_of(batch, row);
-            batch.set_tag(row, (earliest + dice.below(DURATION.1)) << 1 | u64::from(dice.below(FAILING) == 0));
+            let mut rng = rng_of(batch, row);
+            batch.set_tag(row, (earliest + rng.below(DURATION.1)) << 1 | u64::from(rng.below(FAILING) == 0));
         }
     }
 
@@ -60,8 +59,8 @@ impl Game for StandIn {
 
     fn query(&mut self, batch: &mut Batch) {
         if let Some(domain) = self.queries.get(&batch.behavior()).and_then(|queries| queries.get(batch.name())) {
-            let (dice_of, now) = (self.dice_of(batch), now(batch));
-            batch.reply_each(|row| domain.draw(&mut dice_of(batch, row), now));
+            let (rng_of, now) = (self.rng_of(batch), now(batch));
+            batch.reply_each(|row| domain.draw(&mut rng_of(batch, row), now));
         }
     }
 

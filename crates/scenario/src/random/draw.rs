@@ -1,33 +1,34 @@
 //! Random values that follow from a seed alone, the same on every platform.
 
 use etho_runtime::{Crowd, Entity, FieldInfo, Moment, Type, Value};
-use etho_scenario::mix;
+
+use crate::mix;
 
 /// How far back a drawn moment can lie, in microseconds.
 const RECENT: u64 = 10_000_000;
 
 #[derive(Clone, Copy)]
-pub struct Dice {
+pub struct Rng {
     key: u64,
-    throws: u64,
+    draws: u64,
 }
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64) -> Self {
-        Self { key: mix(seed, 0), throws: 0 }
+        Self { key: mix(seed, 0), draws: 0 }
     }
 
-    /// Dice of their own for one subject, which do not depend on what has been thrown.
+    /// A separate stream for one agent, call or time, which does not depend on what has been drawn from this one.
     #[inline]
     pub fn of(self, subject: u64) -> Self {
-        Self { key: mix(!self.key, subject), throws: 0 }
+        Self { key: mix(!self.key, subject), draws: 0 }
     }
 
     /// A number from 0 up to, and without, `bound`.
     #[inline]
     pub fn below(&mut self, bound: u64) -> u64 {
-        self.throws += 1;
-        ((u128::from(mix(self.key, self.throws)) * u128::from(bound)) >> 64) as u64
+        self.draws += 1;
+        ((u128::from(mix(self.key, self.draws)) * u128::from(bound)) >> 64) as u64
     }
 
     #[inline]
@@ -67,17 +68,17 @@ impl Domain {
     }
 
     #[inline]
-    pub fn draw(&self, dice: &mut Dice, now: u64) -> Value {
+    pub fn draw(&self, rng: &mut Rng, now: u64) -> Value {
         match *self {
-            Self::Bool => Value::Bool(dice.below(2) == 1),
-            Self::Int(low, high) => Value::Int((low + dice.below(high.abs_diff(low) + 1) as i64) as i32),
-            Self::Float(low, high) => Value::Float(dice.between(low, high)),
-            Self::Vec3 => Value::Vec3([(); 3].map(|()| dice.between(-100.0, 100.0))),
-            Self::Entity(_) if dice.below(2) == 0 => Value::Entity(Entity::NONE),
-            Self::Entity(agents) => Value::Entity(Entity::new(1 + dice.below(agents))),
-            Self::Moment => Value::Moment(Moment::at(now.saturating_sub(dice.below(RECENT)))),
+            Self::Bool => Value::Bool(rng.below(2) == 1),
+            Self::Int(low, high) => Value::Int((low + rng.below(high.abs_diff(low) + 1) as i64) as i32),
+            Self::Float(low, high) => Value::Float(rng.between(low, high)),
+            Self::Vec3 => Value::Vec3([(); 3].map(|()| rng.between(-100.0, 100.0))),
+            Self::Entity(_) if rng.below(2) == 0 => Value::Entity(Entity::NONE),
+            Self::Entity(agents) => Value::Entity(Entity::new(1 + rng.below(agents))),
+            Self::Moment => Value::Moment(Moment::at(now.saturating_sub(rng.below(RECENT)))),
             Self::OneOf(ref values) => {
-                let drawn = values.get(dice.below(values.len() as u64) as usize);
+                let drawn = values.get(rng.below(values.len() as u64) as usize);
                 drawn.copied().unwrap_or(Value::Text(Default::default()))
             }
         }

@@ -6,14 +6,14 @@ use std::ops::Range;
 use etho_format::Schema;
 use etho_runtime::{Agent, BehaviorId, Crowd, Entity, Error, Event, FieldInfo, Key, List, Role, Spawn, Value};
 
-use super::dice::{Dice, Domain};
-use super::{Args, TICKS_A_SECOND};
+use super::TICKS_A_SECOND;
+use super::draw::{Domain, Rng};
 
 /// One agent in this many gets new inputs on a tick.
 const REDRAWN: usize = 10;
 /// One agent in this many is sent an event on a tick: each one every five seconds or so.
 const NOTIFIED: usize = 5 * TICKS_A_SECOND as usize;
-/// The most agents that one census looks at.
+/// The most agents that one count looks at.
 const SAMPLE: usize = 5000;
 const DEFAULT_SQUAD: u32 = 5;
 
@@ -23,7 +23,7 @@ pub struct Group {
     pub agents: Vec<Agent>,
     /// What each query can answer.
     pub queries: BTreeMap<String, Domain>,
-    pub census: Census,
+    pub counts: Counts,
     inputs: Vec<(Key<Value>, Domain)>,
     /// With each one's capacity and fields.
     lists: Vec<(List, u64, Vec<Domain>)>,
@@ -33,7 +33,7 @@ pub struct Group {
 
 /// How many of the agents that were looked at were in each state and running each action.
 #[derive(Default)]
-pub struct Census {
+pub struct Counts {
     pub looked_at: u64,
     pub states: BTreeMap<String, u64>,
     pub actions: BTreeMap<String, u64>,
@@ -52,12 +52,19 @@ struct Drawn {
 }
 
 impl Group {
-    /// Spawns an agent for each of the entities, and gives all of them inputs.
-    pub fn spawn(crowd: &mut Crowd, schema: &Schema, entities: Range<u64>, args: &Args) -> Result<Self, Error> {
-        let mut group = Self::bind(crowd, schema, args.agents)?;
+    /// Spawns an agent for each of the entities, and gives all of them inputs. `agents` counts those of all groups.
+    pub fn spawn(
+        crowd: &mut Crowd,
+        schema: &Schema,
+        entities: Range<u64>,
+        agents: u32,
+        squad: Option<u32>,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let mut group = Self::bind(crowd, schema, agents)?;
         let has_squads =
             !schema.tokens.is_empty() || schema.keys.iter().any(|key| key.role == etho_format::Role::Shared);
-        let squad_size = args.squad.unwrap_or(if has_squads { DEFAULT_SQUAD } else { 1 }) as usize;
+        let squad_size = squad.unwrap_or(if has_squads { DEFAULT_SQUAD } else { 1 }) as usize;
         let count = entities.end - entities.start;
         for (position, entity) in (0..).zip(entities.clone()) {
             // Spread evenly over the time between thinks, as a game would.
@@ -68,18 +75,18 @@ impl Group {
             let squad = crowd.new_squad();
             members.iter().try_for_each(|&agent| crowd.join(agent, squad))?;
         }
-        let mut dice = Dice::new(args.seed).of(entities.start);
+        let mut rng = Rng::new(seed).of(entities.start);
         for position in 0..group.agents.len() {
-            group.draw_inputs(position, &mut dice, 0);
+            group.draw_inputs(position, &mut rng, 0);
             group.hand_over(crowd)?;
             group.drawn.clear();
         }
         Ok(group)
     }
 
-    /// Follows a reload.
-    pub fn rebind(&mut self, crowd: &mut Crowd, schema: &Schema, args: &Args) -> Result<(), Error> {
-        let bound = Self::bind(crowd, schema, args.agents)?;
+    /// Binds the names anew after a reload.
+    pub fn rebind(&mut self, crowd: &mut Crowd, schema: &Schema, agents: u32) -> Result<(), Error> {
+        let bound = Self::bind(crowd, schema, agents)?;
         *self = Self { agents: std::mem::take(&mut self.agents), ..bound };
         Ok(())
     }
@@ -104,32 +111,32 @@ impl Group {
         }
         let queries = info.queries().filter_map(|query| Some((query.name().into(), domain(crowd, query.result()?))));
         let (name, queries) = (schema.name.clone(), queries.collect());
-        let (agents, census, drawn) = Default::default();
-        Ok(Self { name, behavior, agents, queries, census, inputs, lists, events, drawn })
+        let (agents, counts, drawn) = Default::default();
+        Ok(Self { name, behavior, agents, queries, counts, inputs, lists, events, drawn })
     }
 
     /// Draws the next tick's inputs and events.
-    pub fn draw(&mut self, dice: &mut Dice, now: u64) {
+    pub fn draw(&mut self, rng: &mut Rng, now: u64) {
         self.drawn.clear();
         for first in (0..self.agents.len()).step_by(REDRAWN) {
-            self.draw_inputs(first + dice.below(REDRAWN as u64) as usize, dice, now);
+            self.draw_inputs(first + rng.below(REDRAWN as u64) as usize, rng, now);
         }
         for first in (0..self.agents.len()).step_by(NOTIFIED) {
-            let agent = self.agents.get(first + dice.below(NOTIFIED as u64) as usize);
-            let event = self.events.get(dice.below(self.events.len() as u64) as usize);
+            let agent = self.agents.get(first + rng.below(NOTIFIED as u64) as usize);
+            let event = self.events.get(rng.below(self.events.len() as u64) as usize);
             if let Some((&agent, (event, payload))) = agent.zip(event) {
-                let fields = self.drawn.draw_fields(payload, 1, dice, now);
+                let fields = self.drawn.draw_fields(payload, 1, rng, now);
                 self.drawn.events.push((agent, *event, fields));
             }
         }
     }
 
-    fn draw_inputs(&mut self, position: usize, dice: &mut Dice, now: u64) {
+    fn draw_inputs(&mut self, position: usize, rng: &mut Rng, now: u64) {
         let Some(&agent) = self.agents.get(position) else { return };
         self.drawn.agents.push(agent);
-        self.drawn.values.extend(self.inputs.iter().map(|(_, domain)| domain.draw(dice, now)));
+        self.drawn.values.extend(self.inputs.iter().map(|(_, domain)| domain.draw(rng, now)));
         for (list, capacity, fields) in &self.lists {
-            let fields = self.drawn.draw_fields(fields, dice.below(capacity + 1), dice, now);
+            let fields = self.drawn.draw_fields(fields, rng.below(capacity + 1), rng, now);
             self.drawn.lists.push((agent, *list, fields));
         }
     }
@@ -144,18 +151,18 @@ impl Group {
         events.iter().try_for_each(|(agent, event, range)| crowd.send(*agent, *event, &fields[range.clone()]))
     }
 
-    /// Adds a sample of the agents to the census.
+    /// Adds a sample of the agents to the counts.
     pub fn count(&mut self, crowd: &Crowd) -> Result<(), Error> {
-        let Census { looked_at, states, actions } = &mut self.census;
+        let Counts { looked_at, states, actions } = &mut self.counts;
         let add = |counts: &mut BTreeMap<String, u64>, mut names: Vec<&str>| {
             names.sort_unstable();
             names.dedup();
             names.into_iter().for_each(|name| *counts.entry(name.into()).or_default() += 1);
         };
         // One from each stretch, at a place that varies, since a fixed stride could fall in step with the squads.
-        let mut dice = Dice::new(*looked_at);
+        let mut rng = Rng::new(*looked_at);
         for stretch in self.agents.chunks(self.agents.len().div_ceil(SAMPLE)) {
-            let agent = stretch[dice.below(stretch.len() as u64) as usize];
+            let agent = stretch[rng.below(stretch.len() as u64) as usize];
             *looked_at += 1;
             add(states, crowd.active_states(agent)?);
             add(actions, crowd.running_actions(agent)?.iter().map(|action| crowd.name_of(action.call())).collect());
@@ -173,9 +180,9 @@ impl Drawn {
         self.fields.clear();
     }
 
-    fn draw_fields(&mut self, domains: &[Domain], times: u64, dice: &mut Dice, now: u64) -> Range<usize> {
+    fn draw_fields(&mut self, domains: &[Domain], times: u64, rng: &mut Rng, now: u64) -> Range<usize> {
         let start = self.fields.len();
-        self.fields.extend((0..times).flat_map(|_| domains).map(|domain| domain.draw(dice, now)));
+        self.fields.extend((0..times).flat_map(|_| domains).map(|domain| domain.draw(rng, now)));
         start..self.fields.len()
     }
 }
