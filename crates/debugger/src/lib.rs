@@ -18,7 +18,7 @@ pub mod transcribe;
 mod version;
 mod winners;
 
-pub use explain::{Explanation, Reason, explain, title};
+pub use explain::{Explanation, Reason, explain, explain_key};
 pub use record_test::{RecordedTest, record_test};
 pub use replay::{Mismatch, RecordedAgent, TracedReplay};
 pub use think::{Call, CallKind, Considered, Delivered, Fault, Mark, Plan, Running, Score, Think};

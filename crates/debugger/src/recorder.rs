@@ -41,9 +41,12 @@ pub(crate) struct RawThink {
     before: Option<AgentSnapshot>,
     /// The agent after the think, and its keys with each list's fields one after another.
     after: Option<(AgentSnapshot, Vec<Vec<Datum>>)>,
+    /// The keys as the think began, in the same form.
+    keys_before: Vec<Vec<Datum>>,
     events: Vec<Delivered>,
     calls: Vec<Call>,
-    faults: Vec<(String, Option<(String, u32)>)>,
+    /// Each with its file and line, until those can be made a span.
+    faults: Vec<(Fault, Option<(String, u32)>)>,
     steps: Vec<Step>,
     searches: Vec<(usize, runtime::TracedSearch, Vec<Vec<Datum>>)>,
     holders: Vec<(String, Vec<Option<u64>>)>,
@@ -152,8 +155,14 @@ impl Game for ThinkRecorder {
     }
 
     fn fault(&mut self, fault: &runtime::Fault) {
-        if Some(fault.agent()) == self.agent {
-            self.raw.faults.push((fault.cause().to_string(), fault.file().map(String::from).zip(fault.line())));
+        if Some(fault.agent()) != self.agent {
+            return;
+        }
+        let (kind, event) = (fault.kind(), fault.event().map(String::from));
+        // A flood of one event is told once, so that it does not crowd out the refusal of another.
+        if event.is_none() || self.raw.faults.iter().all(|(known, _)| known.event != event) {
+            let own = Fault { kind, event, message: fault.cause().to_string(), span: None };
+            self.raw.faults.push((own, fault.file().map(String::from).zip(fault.line())));
         }
     }
 
@@ -169,6 +178,7 @@ impl Game for ThinkRecorder {
         match kind {
             TraceKind::Ticked => {
                 if let Some(before) = raw.before.as_ref().filter(|_| self.open.is_empty()) {
+                    raw.keys_before = event.agent_snapshot().keys.iter().map(data).collect();
                     let events = before.events.iter();
                     raw.events = events.map(|(name, it)| Delivered { name: name.clone(), payload: data(it) }).collect();
                 }
@@ -190,10 +200,10 @@ impl Game for ThinkRecorder {
             }
             _ => {}
         }
-        if let Some(inquiry) = event.traced_search() {
-            raw.searches.push((raw.steps.len(), inquiry, event.agent_snapshot().keys.iter().map(data).collect()));
+        if let Some(traced) = event.traced_search() {
+            raw.searches.push((raw.steps.len(), traced, event.agent_snapshot().keys.iter().map(data).collect()));
         }
-        raw.steps.push(Step { node, kind, value: event.value().map(datum) });
+        raw.steps.push(Step { node, kind, value: event.value().map(datum), limit: event.search_limit() });
     }
 }
 
@@ -215,16 +225,24 @@ impl RawThink {
             all
         };
         let (was_active, is_active, keys) = (subjects(&before), subjects(&after), grouped(keys, &behavior));
-        let searches = self.searches.into_iter().map(|(step, inquiry, then)| {
-            let then = (0..).zip(grouped(then, &behavior)).filter(|(key, value)| *value != keys[*key as usize]);
-            Search { step, inquiry, keys: then.collect(), survey: Default::default() }
+        let changed = |then| -> Vec<(u32, Datum)> {
+            (0..).zip(grouped(then, &behavior)).filter(|(key, value)| *value != keys[*key as usize]).collect()
+        };
+        let searches = self.searches.into_iter();
+        let searches = searches.map(|(step, traced, then)| Search {
+            step,
+            traced,
+            keys: changed(then),
+            reachable: Default::default(),
         });
-        let trace = Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
+        let mut trace =
+            Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
+        trace.keys_before = changed(self.keys_before);
 
         let plans = schema.planners.iter().zip(after.plans).filter_map(|(table, steps)| {
             let node = schema.parts[table.part as usize].node;
             let goal = (0..table.goals.len() as u32).find(|&goal| is_active.contains(&Subject::Goal(node, goal)))?;
-            let adopted = trace.adoption(node).map(|(_, search)| search.inquiry.plan.clone());
+            let adopted = trace.adoption(node).map(|(_, search)| search.traced.plan.clone());
             Some(Plan { node, goal, steps, is_new: adopted.is_some(), adopted: adopted.unwrap_or_default() })
         });
         let running = is_active.iter().filter_map(|&subject| {
@@ -236,7 +254,7 @@ impl RawThink {
         let faults = self
             .faults
             .into_iter()
-            .map(|(message, place)| Fault { message, span: place.and_then(|(file, line)| version.line(&file, line)) });
+            .map(|(fault, place)| Fault { span: place.and_then(|(file, line)| version.line(&file, line)), ..fault });
         let scores = trace.scores(&behavior, &keys);
         Some(Think {
             number,

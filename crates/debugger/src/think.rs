@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Expr, Span, Subject};
-use etho_runtime::Status;
+use etho_runtime::{FaultKind, Status};
 use etho_scenario::{Datum, Environment, Outside, call_text};
 
 use super::Version;
@@ -76,6 +76,9 @@ pub struct Call {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
+    pub kind: FaultKind,
+    /// The name of the event that was refused.
+    pub event: Option<String>,
     pub message: String,
     pub span: Option<Span>,
 }

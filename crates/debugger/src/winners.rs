@@ -101,6 +101,27 @@ fn samples(behavior: &Behavior, axis: Axis, count: usize) -> Result<Vec<Datum>, 
     (0..count).map(sample).collect()
 }
 
+/// An option's score as the runtime works it out, from the values of its expressions.
+pub(crate) fn option_score(
+    combine: Combine,
+    option: &UtilityOption,
+    considerations: &[Consideration],
+    value: &dyn Fn(&Expr) -> Datum,
+) -> f32 {
+    let float = |expr: &Expr| if let Datum::Float(float) = value(expr) { float } else { 0.0 };
+    if !option.when.iter().chain(&option.needs).all(|condition| value(condition).is_true()) {
+        return 0.0;
+    }
+    let considered = option.consider.iter().zip(considerations);
+    let product = considered.fold(1.0, |so_far, (it, how)| how.combine.apply(so_far, how.score(float(&it.of))));
+    float(&option.weight)
+        * match (combine, option.consider.len() as u32) {
+            (Combine::Geometric, 2) => product.sqrt(),
+            (Combine::Geometric, degree @ 3..) => f32::from_bits(Binary::Root.apply(product.to_bits(), degree)),
+            _ => product,
+        }
+}
+
 /// Scores options as the runtime does, but for keys that may be changed.
 struct Scorer<'a> {
     think: &'a Think,
@@ -187,18 +208,7 @@ impl<'a> Scorer<'a> {
         let mut elements = self.outer.clone();
         elements.extend(option.each.as_ref().map(|each| each.local).zip(element.cloned()));
         let value = |expr: &Expr| self.think.evaluate(expr, &self.keys, &elements, &|it, args| self.outside(it, args));
-        let float = |expr: &Expr| if let Datum::Float(float) = value(expr) { float } else { 0.0 };
-        if !option.when.iter().chain(&option.needs).all(|condition| value(condition).is_true()) {
-            return 0.0;
-        }
-        let considered = option.consider.iter().zip(&self.considerations[number as usize]);
-        let product = considered.fold(1.0, |so_far, (it, how)| how.combine.apply(so_far, how.score(float(&it.of))));
-        float(&option.weight)
-            * match (self.utility.combine, option.consider.len() as u32) {
-                (Combine::Geometric, 2) => product.sqrt(),
-                (Combine::Geometric, degree @ 3..) => f32::from_bits(Binary::Root.apply(product.to_bits(), degree)),
-                _ => product,
-            }
+        option_score(self.utility.combine, option, &self.considerations[number as usize], &value)
     }
 
     /// What the think tells of a value that no key decides.

@@ -112,6 +112,9 @@ impl Datum {
         match (self, other) {
             (Self::Float(a), Self::Float(b)) => same(a, b),
             (Self::Vec3(a), Self::Vec3(b)) => a.iter().zip(b).all(|(a, b)| same(a, b)),
+            (Self::Record(a), Self::Record(b)) | (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.matches(b))
+            }
             _ => self == other,
         }
     }

@@ -82,6 +82,11 @@ impl TestHost {
         Ok(agent)
     }
 
+    /// Gives `work` what a test's expressions see of the agent at a position, between ticks.
+    pub fn with_env<T>(&self, position: usize, crowd: &Crowd, work: impl FnOnce(Environment) -> T) -> T {
+        self.agents[position].with_env(Reader::Crowd(crowd, self.agents[position].agent), crowd.now(), work)
+    }
+
     fn tested(&mut self, entity: Entity) -> &mut TestAgent {
         &mut self.agents[entity.get().expect("every agent of a test is an entity") as usize - 1]
     }

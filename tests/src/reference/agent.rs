@@ -142,6 +142,7 @@ pub(super) struct Think<'a, 'w> {
     /// What each `start(e)` stands for, while a planner evaluates.
     pub starts: Vec<(*const Expr, Value)>,
     pub reached: Option<&'w mut BTreeSet<String>>,
+    pub facts: Option<&'w mut Vec<super::Fact>>,
 }
 
 impl<'a> Agent<'a> {
@@ -225,6 +226,7 @@ impl<'a> Think<'a, '_> {
         self.agent.advance_grid(self.now);
         self.agent.last_think = Some(self.now);
         self.agent.woken = false;
+        self.note_start();
 
         self.agent.result = Some(self.tick(&self.root()));
 

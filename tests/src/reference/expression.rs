@@ -42,7 +42,9 @@ impl<'a> Think<'a, '_> {
 
     /// The moment that is `seconds` from now.
     pub(super) fn deadline(&mut self, seconds: Option<&Amount>, default: f32, scope: &Scope<'a>) -> u64 {
-        self.now.saturating_add(microseconds(self.number(seconds, default, scope)))
+        let deadline = self.now.saturating_add(microseconds(self.number(seconds, default, scope)));
+        self.note(|| super::Fact::Deadline(deadline));
+        deadline
     }
 
     pub(super) fn arguments(&mut self, args: &[Expr], parameters: &[Param], scope: &Scope<'a>) -> Vec<Value> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use etho_compiler::model::{Ending, Machine, Transition};
 
+use super::Fact;
 use super::agent::{Event, Place, Site, Think};
 use super::chart::{Chart, Histories, Id, ROOT, States};
 use super::scope::{Kind, Meaning, Scope};
@@ -91,6 +92,7 @@ impl<'a> Think<'a, '_> {
     }
 
     pub(super) fn raise(&mut self, event: Event, machine: Place) {
+        self.note(|| Fact::Raised(event.name.clone()));
         let machine = self.agent.memory[machine].progress.machine.as_mut().expect("it is running");
         machine.overflowed |= machine.raised.len() == MOST_RAISED;
         machine.raised.push_back(event);
@@ -266,6 +268,10 @@ impl<'a> Think<'a, '_> {
             return;
         }
         self.reach_transitions(site, selected, event);
+        for Selected { source, transition, .. } in selected.iter().filter(|one| one.source != ROOT) {
+            let from = &self.chart(site).state(*source).name;
+            self.note(|| Fact::Taken(from.clone(), transition.to.0.clone()));
+        }
         let Configuration { chart, active, histories, .. } = self.machine(site);
         let left = |id: &Id| selected.iter().filter_map(|one| one.domain).any(|domain| chart.is_below(*id, domain));
         let exits: States = active.iter().copied().filter(left).collect();
@@ -287,6 +293,7 @@ impl<'a> Think<'a, '_> {
         let state = self.chart(site).state(id);
         state.run.iter().for_each(|run| self.abort_child(site, id, run));
         self.run_all(&state.exit, &site.scope);
+        self.note(|| Fact::Exited(state.name.clone()));
         let machine = self.machine(site);
         machine.active.remove(&id);
         machine.outcomes.remove(&id);
@@ -297,6 +304,7 @@ impl<'a> Think<'a, '_> {
         let chart = self.chart(site);
         let state = chart.state(id);
         assert!(self.machine(site).active.insert(id), "`{}` is entered while it is active", state.name);
+        self.note(|| Fact::Entered(state.name.clone()));
         self.run_all(&state.enter, &site.scope);
         self.set_afters(site, id);
 

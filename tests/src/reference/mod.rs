@@ -11,6 +11,7 @@ mod chart;
 mod composite;
 mod element;
 mod expression;
+mod facts;
 mod machine;
 mod node;
 mod planner;
@@ -26,6 +27,7 @@ use agent::{Agent, Event, Think};
 use arithmetic::updated;
 pub use behavior::Behavior;
 pub(crate) use behavior::{Map, Section};
+pub use facts::{Fact, Reachable};
 
 use crate::{Answers, Call, Deed, Fault, Order, Record, Step, Value};
 
@@ -44,6 +46,8 @@ pub struct World<'a> {
     ticks: u64,
     /// The constructs and rules that have come into play, if that is being noted.
     pub reached: Option<BTreeSet<String>>,
+    /// The facts of the agents for which they are being logged, by number.
+    logged: BTreeMap<usize, Vec<Fact>>,
 }
 
 #[derive(Default)]
@@ -65,6 +69,7 @@ impl<'a> World<'a> {
             now: 0,
             ticks: 0,
             reached: None,
+            logged: BTreeMap::new(),
         }
     }
 
@@ -200,6 +205,7 @@ impl<'a> World<'a> {
             threatened: Vec::new(),
             starts: Vec::new(),
             reached: self.reached.as_mut(),
+            facts: self.logged.get_mut(&number),
         }
     }
 

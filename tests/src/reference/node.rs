@@ -15,6 +15,7 @@ impl<'a> Think<'a, '_> {
         let starting = !self.progress(site).running;
         let status = self.answer(site, starting);
         self.reach(format_args!("{} {status:?}", kind(site.node)));
+        self.note(|| super::Fact::Answered(kind(site.node).to_string(), status));
         match status {
             Running => self.progress(site).running = true,
             Success | Failure => *self.progress(site) = Progress::default(),

@@ -3,6 +3,7 @@
 use etho_compiler::model::{Amount, Node, PlanAction, Planner};
 use etho_compiler::syntax::{Expr, ExprKind, Statement};
 
+use super::Fact;
 use super::agent::{Site, Think};
 use super::behavior::Section;
 use super::scope::Scope;
@@ -46,6 +47,7 @@ impl<'a> Think<'a, '_> {
         let (mut any_met, mut any_unmet) = (false, false);
         for (position, goal) in planner.goals.iter().enumerate() {
             if !self.allows(&goal.when, &site.scope) {
+                self.note(|| Fact::GoalRefused(goal.name.clone()));
                 continue;
             }
             if let Some(current) = current.as_ref().filter(|current| current.goal == position) {
@@ -57,6 +59,7 @@ impl<'a> Think<'a, '_> {
                     return None;
                 }
                 self.reach(format_args!("a goal is searched for again"));
+                self.note(|| Fact::PlanBroken(goal.name.clone()));
             } else {
                 self.starts = self.capture(planner, &site.scope);
                 if self.holds(&goal.want, &site.scope) {
@@ -64,7 +67,10 @@ impl<'a> Think<'a, '_> {
                     continue;
                 }
             }
+            self.note_search(site, planner, position);
             if let Some(plan) = self.find_plan(site, planner, &goal.want) {
+                let actions = self.actions(planner);
+                self.note(|| Fact::Plan(goal.name.clone(), plan.iter().map(|&at| actions[at].name.clone()).collect()));
                 if self.step_is_running(site, planner) {
                     self.reach(format_args!("another goal takes over"));
                 }
@@ -101,6 +107,8 @@ impl<'a> Think<'a, '_> {
         let step = self.step(site, planner).expect("a goal that is not met has a plan");
         let status = self.tick(&step);
         let position = self.pursuit(site).plan[0];
+        let name = &self.actions(planner)[position].name;
+        self.note(|| Fact::Step(name.clone(), status));
         match status {
             Running => {}
             Success => {
@@ -148,7 +156,9 @@ impl<'a> Think<'a, '_> {
 
     /// Applies all of an action's effects to the blackboard, which the caller puts back afterwards.
     pub(super) fn predict(&mut self, action: &PlanAction, scope: &Scope<'a>) {
+        let facts = self.facts.take();
         self.run_all(&action.effects, scope);
+        self.facts = facts;
     }
 
     /// The present value of every `start(e)` in the planner.

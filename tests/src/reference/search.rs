@@ -25,10 +25,10 @@ struct Route<'a> {
 }
 
 /// A predicted state.
-struct State {
-    is_goal: bool,
+pub(super) struct State {
+    pub is_goal: bool,
     /// Each action that can be taken here, its cost, and the state that it leads to.
-    moves: Vec<(usize, i128, usize)>,
+    pub moves: Vec<(usize, i128, usize)>,
 }
 
 impl<'a> Think<'a, '_> {
@@ -120,7 +120,13 @@ impl<'a> Think<'a, '_> {
     }
 
     /// Every state that can be reached from the present one, which comes first, without passing through a goal.
-    fn explore(&mut self, actions: &[&PlanAction], usable: &[usize], want: &str, scope: &Scope<'a>) -> Vec<State> {
+    pub(super) fn explore(
+        &mut self,
+        actions: &[&PlanAction],
+        usable: &[usize],
+        want: &str,
+        scope: &Scope<'a>,
+    ) -> Vec<State> {
         let effects = actions.iter().flat_map(|action| &action.effects);
         let facts: BTreeSet<usize> = effects.map(|effect| self.fact(effect, scope)).collect();
         let read =

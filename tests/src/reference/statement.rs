@@ -2,6 +2,7 @@
 
 use etho_compiler::syntax::{self, Delivery, Statement};
 
+use super::Fact;
 use super::agent::{Event, Think};
 use super::arithmetic::updated;
 use super::behavior::Section;
@@ -25,6 +26,7 @@ impl<'a> Think<'a, '_> {
                 self.reach(format_args!("assign {update:?} {:?}", key.section));
                 self.agent.blackboard[number] =
                     updated(&self.agent.blackboard[number], *update, &operand, &key.declaration.ty);
+                self.note_write(|| Fact::Assigned(key.name.clone()));
                 if key.section == Section::Shared {
                     self.agent.shared_writes.push((key, *update, operand));
                 }
@@ -60,6 +62,7 @@ impl<'a> Think<'a, '_> {
         let args = if verb == Verb::Abort { Vec::new() } else { self.arguments(written.args(), parameters, scope) };
         let call = Call { verb, name: written.name.text.as_str().into(), args };
         let reply = self.answers.reply(self.agent.number, &call);
+        self.note(|| Fact::Answered(call.name.to_string(), reply.status));
         self.agent.calls.push(call);
 
         if let Some((name, value)) = reply.write
@@ -67,6 +70,7 @@ impl<'a> Think<'a, '_> {
         {
             self.reach(format_args!("the game sets a var inside a call"));
             self.agent.blackboard[key] = value;
+            self.note_write(|| Fact::SetByGame(name.into()));
         }
         if let Some(value) = reply.output
             && let Some(position) = parameters.iter().position(|parameter| parameter.output)
@@ -74,6 +78,8 @@ impl<'a> Think<'a, '_> {
             self.reach(format_args!("the game sets an out parameter"));
             let key = self.assigned(name_of(&written.args()[position]), scope);
             self.agent.blackboard[key] = value;
+            let name = &self.behavior.keys[key].name;
+            self.note_write(|| Fact::SetByGame(name.clone()));
         }
         self.agent.sent_by_game.extend(reply.alarm.then(|| Event { name: "alarm".into(), payload: Vec::new() }));
         reply.status

@@ -9,3 +9,4 @@ mod reach;
 mod runtime;
 mod soundness;
 mod why;
+mod why_facts;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use etho_compiler::Session;
+use etho_compiler::{Location, Session};
 use etho_debugger::plan::{self, Answer, Question, Refusal};
-use etho_runtime::PlanOutcome;
+use etho_runtime::{PlanOutcome, SearchLimit};
 use etho_scenario::Datum;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ fn outcome(answer: &Answer) -> &'static str {
 }
 
 fn lines(answer: &Answer, with_facts: bool) -> Vec<String> {
-    let Answer { report, why, .. } = answer;
+    let Answer { report, assumed, why, .. } = answer;
     let goal = &report.goal;
     let mut lines = vec![match report.outcome {
         PlanOutcome::Found if report.steps.is_empty() => format!("found: `{goal}` already holds, so the plan is empty"),
@@ -91,27 +91,32 @@ fn lines(answer: &Answer, with_facts: bool) -> Vec<String> {
         let facts = named(answer, facts).map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>();
         lines.push(if with_facts { format!("{name:<width$}  {}", facts.join(", ")) } else { name });
     }
-    lines.extend(why.iter().map(|(reason, place)| format!("  {place}: {reason}")));
+    lines.extend(assumed.iter().chain(why).map(|(reason, place)| format!("  {place}: {reason}")));
     lines
 }
 
 fn to_json(answer: &Answer) -> Value {
-    let Answer { report, why, .. } = answer;
+    let Answer { report, assumed, why, .. } = answer;
     let facts = |facts| named(answer, facts).map(|(name, value)| (name, fact(value))).collect::<Value>();
     let steps =
         report.steps.iter().map(|step| json!({"name": step.name, "cost": step.cost, "facts": facts(&step.facts)}));
-    let why = why.iter().map(|(reason, place)| {
-        json!({"message": reason, "file": place.file(), "line": place.line(), "column": place.column()})
-    });
+    let located = |(text, at): &(String, Location)| json!({"message": text, "file": at.file(), "line": at.line(), "column": at.column()});
     json!({
         "outcome": outcome(answer),
         "goal": report.goal,
         "plan": report.steps.iter().map(|step| &*step.name).collect::<Value>(),
         "cost": (report.outcome == PlanOutcome::Found).then_some(report.cost),
+        "proved": report.limit.is_none(),
+        "limit": report.limit.map(|limit| match limit {
+            SearchLimit::MaxNodes => "max_nodes",
+            SearchLimit::Memory => "memory",
+            _ => "work",
+        }),
         "facts": facts(&report.facts),
         "steps": steps.collect::<Value>(),
         "expanded": report.expanded,
-        "why": why.collect::<Value>(),
+        "assumed": assumed.iter().map(located).collect::<Value>(),
+        "why": why.iter().map(located).collect::<Value>(),
     })
 }
 

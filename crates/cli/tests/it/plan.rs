@@ -79,5 +79,24 @@ fn a_search_that_runs_out_of_work_does_not_blame_max_nodes() {
     );
     let list = format!("xs = {:?}", [1; 256]);
     let ran = Folder::with(&[("costly.ron", &source)]).etho(&["plan", "costly.ron", "--set", &list]);
-    ran.exits(1).says("its limit of memory or work");
+    ran.exits(1).says("its limit of work");
+}
+
+#[test]
+fn a_planner_gets_the_element_and_the_states_around_it() {
+    let source = r#"(
+        records: ["order(id: entity, n: int(0..5), is_urgent: bool)"], inputs: {"l": "list(order, 4)"}, vars: {"wood": "int(0..9)"},
+        root: Machine(states: [(name: "asleep"), (name: "working", states: [(name: "hard")], run: Utility(options: [
+            (name: "x", each: "e in l", weight: "e.is_urgent ? 2 : 1", run: Planner(
+                goals: [(name: "g", want: "wood >= e.n + (e.is_urgent ? 1 : 0)")],
+                actions: [(name: "chop", needs: "in('hard') && !in('asleep')", effects: ["wood += 1"])],
+            )),
+        ]))]))"#;
+    let folder = Folder::with(&[("it.ron", source)]);
+    let plan = |list: &str| folder.etho(&["plan", "it.ron", "--set", &format!("l = [{list}]")]);
+    assert!(plan("order(#4, 2, false)").exits(0).out.starts_with("found: `g` in 2 steps"));
+    let best = plan("order(#4, 1, false), order(#5, 2, true)").exits(0).out;
+    assert!(best.starts_with("found: `g` in 3 steps") && best.contains("with `e` = (#5, 2, true)"), "{best}");
+    assert!(best.contains("with the machine in `hard`"), "{best}");
+    assert!(plan("").exits(2).err.contains("an element of `l`, which is empty"));
 }

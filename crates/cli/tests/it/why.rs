@@ -262,3 +262,119 @@ fn a_step_is_blamed_on_the_goal_that_lacks_a_plan() {
     let headline = answer.lines().find(|line| line.contains("because")).unwrap();
     assert!(headline.contains("`h`") && !headline.contains("`g`"), "{answer}");
 }
+
+/// The answer to one question, and its first sentence.
+fn answer(folder: &Folder, question: &str) -> (String, String) {
+    let all = ask(folder, &[question]);
+    (all.lines().nth(3).unwrap().to_owned(), all)
+}
+
+#[test]
+fn a_history_is_blamed_only_for_a_state_that_it_remembers() {
+    let boss = r#"(inputs: {"hp": "float(0..100) = 100"}, events: ["parried"], root: Machine(states: [
+        (name: "fighting", transitions: [(on: "parried", to: "staggered")], states: [
+            (name: "phase1", transitions: [(to: "enrage", when: "hp < 50")]),
+            (name: "enrage", transitions: [(to: "phase2", after: 1)]),
+            (name: "phase2"),
+            (name: "resume", history: Deep),
+        ]),
+        (name: "staggered", transitions: [(to: "resume", after: 1)]),
+    ]))"#;
+    let folder = staged(boss, r#"(at: 0), (at: 1, send: ["parried"]), (at: 2, states: ["phase1"])"#);
+    let (headline, all) = answer(&folder, "phase2");
+    assert!(headline.contains("`hp < 50` is false (`hp` is 100)") && !all.contains("resume"), "{all}");
+    assert!(!answer(&folder, "phase2 --step 2").1.contains("resume"));
+    assert!(answer(&folder, "phase1 --step 2").1.contains("was left"));
+
+    let folder =
+        staged(boss, r#"(set: ["hp = 1"]), (at: 1), (at: 2, send: ["parried"]), (at: 2.5, states: ["staggered"])"#);
+    assert!(answer(&folder, "phase2").0.contains("the `after: 1` of state `staggered` has 0.5 s left"));
+}
+
+#[test]
+fn an_event_that_was_turned_down_is_not_said_to_be_missing() {
+    let guard = r#"(events: ["hit(damage: int)"], root: Machine(states: [
+        (name: "calm", transitions: [(on: "hit", when: "event.damage > 5", to: "angry")]), (name: "angry")]))"#;
+    let (headline, all) = answer(&staged(guard, r#"(), (send: ["hit(2)"]), ()"#), "angry");
+    assert!(
+        headline.contains("`hit(2)` came at 0.1 s, but `when` did not hold, as `event.damage > 5` was false"),
+        "{all}"
+    );
+    assert!(answer(&staged(guard, "(), ()"), "angry").0.contains("`hit` has not come since the spawn"));
+}
+
+#[test]
+fn a_search_that_was_cut_short_proves_nothing() {
+    // Only a lock that counts can be opened, and no estimate leads a search there.
+    let thief = r#"(vars: {"dial": "int", "open": "bool", "rich": "bool"}, root: Planner(max_nodes: 5,
+        goals: [(name: "rob", want: "rich")], actions: [
+            (name: "turn", effects: ["dial += 1"]),
+            (name: "unlock", needs: "dial * dial == 2000000000", effects: ["open = true"]),
+            (name: "grab", needs: "open", effects: ["rich = true"]),
+        ]))"#;
+    let folder = staged(thief, "(fault: true)");
+    for name in ["rob", "grab", "unlock"] {
+        let (headline, all) = answer(&folder, name);
+        assert!(headline.contains("gave up at") && headline.contains("so a plan may exist"), "{all}");
+        assert!(["cannot run", "never run", "No plan reaches"].iter().all(|claim| !all.contains(claim)), "{all}");
+    }
+}
+
+#[test]
+fn a_new_plan_says_what_ended_the_old_one() {
+    let trader = r#"(
+        inputs: {"price": "int = 50", "alarm": "bool", "hatch": "bool = true", "there": "bool", "sold": "bool", "idle": "bool"},
+        actions: ["walk", "climb", "sell", "rest", "hide"],
+        root: Guard(when: "!idle", run: Planner(
+            goals: [(name: "be_safe", when: "alarm", want: "!alarm"), (name: "cash_in", when: "price >= 40", want: "sold"),
+                    (name: "relax", want: "idle")],
+            actions: [
+                (name: "walk", effects: ["there = true"], run: Guard(when: "hatch", run: Do("walk"))),
+                (name: "climb", cost: 5, effects: ["there = true"], run: Do("climb")),
+                (name: "sell", needs: "there", effects: ["sold = true"], run: Do("sell")),
+                (name: "rest", effects: ["idle = true"], run: Do("rest")),
+                (name: "hide", effects: ["alarm = false"], run: Do("hide")),
+            ])))"#;
+    let cases = [
+        (r#"(set: ["price = 39"])"#, "rest", "Goal `cash_in` no longer applies"),
+        (r#"(set: ["alarm = true"])"#, "hide", "Goal `be_safe`, which is listed before it, took over"),
+        (r#"(set: ["hatch = false"]), ()"#, "climb", "`hatch` was false"),
+        (
+            r#"(answer: {"walk": "success"}), (answer: {"walk": "running"})"#,
+            "walk",
+            "`sell`, no longer worked: `sell` needs `there`",
+        ),
+        (
+            r#"(answer: {"walk": "success"}), (set: ["there = true"], answer: {"sell": "success"}), ()"#,
+            "sell",
+            "its last step, `sell`, was done without meeting the goal",
+        ),
+        (r#"(set: ["sold = true"]), ()"#, "rest", "as the goal was met"),
+        (r#"(set: ["idle = true"]), (set: ["idle = false"])"#, "walk", "as the planner was aborted"),
+    ];
+    for (steps, name, cause) in cases {
+        let (_, all) = answer(&staged(trader, &format!("(), {steps}")), name);
+        assert!(all.contains("old plan") && all.contains(cause), "{cause}: {all}");
+    }
+    // The step that was aborted, and the one that was still to come, lost no contest of costs.
+    for name in ["walk", "sell"] {
+        let (headline, _) = answer(&staged(trader, r#"(), (set: ["price = 39"])"#), name);
+        assert!(headline.contains("goal `cash_in` no longer applies: `price >= 40` is false"), "{headline}");
+    }
+}
+
+#[test]
+fn a_key_says_who_last_wrote_it() {
+    let dog = r#"(
+        inputs: {"hp": "int = 9"}, vars: {"anger": "int", "mood": "int", "bones": "int", "idle": "int = 4"}, events: ["hit"],
+        root: Parallel([
+            Machine(states: [
+                (name: "calm", enter: ["mood = 1"], transitions: [(on: "hit", to: "angry", do: ["anger += hp"])]),
+                (name: "angry", enter: ["mood = 1"]),
+            ]),
+            Sequence([Planner(goals: [(name: "fed", want: "bones > 0")], actions: [(name: "dig", effects: ["bones += 1"])]), Idle]),
+        ]))"#;
+    let folder = staged(dog, r#"(), (set: ["hp = 7"], send: ["hit"]), (), (set: ["anger = 2"]), ()"#);
+    let questions = ["anger --step 3", "anger", "mood", "bones", "idle", "hp"];
+    insta::assert_snapshot!(ask(&folder, &questions));
+}

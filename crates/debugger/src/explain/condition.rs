@@ -1,15 +1,16 @@
 //! Explains a value by the operands that decided it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Role, Subject, Type, Unary};
+use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Subject, Type, Unary};
 use etho_runtime::TraceKind;
-use etho_scenario::{Datum, joined};
+use etho_scenario::{Datum, each_term, joined};
 
 use super::context::Context;
 use super::{Reason, few, words};
 use crate::CallKind;
-use crate::trace::{Seen, element};
+use crate::trace::{Seen, Step, element};
 
 /// The most values that one reason names.
 const MOST_VALUES: usize = 12;
@@ -91,8 +92,12 @@ impl<'a> Context<'a> {
             }
             ExprKind::Function(Function::Chance | Function::Random | Function::RandomInt, _) => "a random draw".into(),
             ExprKind::Got(event) => {
-                let came = if seen.value.is_true() { "came" } else { "did not come" };
-                format!("`{}` {came} {}", self.behavior.events[*event as usize].name, self.when())
+                let name = &self.behavior.events[*event as usize].name;
+                match self.think.faults.iter().find(|fault| fault.event.as_ref() == Some(name)) {
+                    _ if seen.value.is_true() => format!("`{name}` came {}", self.when()),
+                    Some(refusal) => refusal.message.clone(),
+                    None => format!("`{name}` did not come {}", self.when()),
+                }
             }
             ExprKind::RunAnswer { answer, .. } => {
                 let not = if seen.value.is_true() { "" } else { "not " };
@@ -165,32 +170,65 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// When a var or shared key got the value that it has at a step of this think, and from whom.
-    pub fn last_write(self, owner: Subject, key: u32, value: &Datum, step: usize) -> Option<Reason> {
-        let declared = self.behavior.keys.get(key as usize).filter(|it| matches!(it.role, Role::Var | Role::Shared))?;
-        let (name, shown) = (&declared.name, words::datum(value));
-        let holds = |cx: &Self| cx.think.keys[key as usize].matches(value);
-        let written = |cx: Self, end: usize| {
-            let (node, term, wrote) = cx.trace.steps[..end].iter().rev().find_map(|step| match step.kind {
-                TraceKind::Assigned { key: own, term } if own == key => Some((step.node, term, step.value.as_ref()?)),
-                _ => None,
-            })?;
-            let span = cx.trace.symbols.terms.get(term).filter(|_| wrote.matches(value))?.span;
-            Some(cx.say(Subject::Node(node), format!("`{name}` was set to {shown} {}", cx.when())).at(span))
+    /// Whether a condition is false for the keys as they are after this think, and depends on nothing else.
+    pub fn is_false_by_keys(self, condition: &Expr) -> bool {
+        let needs_more =
+            Cell::new(condition.contains(&|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Fold { .. })));
+        let outside = |expr: &Expr, _: &[Datum]| {
+            needs_more.set(true);
+            Datum::zero(expr.ty, self.behavior)
         };
-        written(self, step).or_else(|| {
-            let first = self.history().skip(1).take_while(holds).last();
-            first.and_then(|first| written(first, first.trace.steps.len())).or_else(|| {
-                let first = first.unwrap_or(self);
-                let text = match (first.history().nth(1), declared.role) {
-                    (None, _) => format!("`{name}` has been {shown} {}", self.so_far()),
-                    (_, Role::Shared) => {
-                        format!("`{name}` was set to {shown} by the squad or the game, {}", first.when())
-                    }
-                    _ => format!("`{name}` was set to {shown} by the game, {}", first.when()),
-                };
-                Some(first.say(owner, text).at(first.behavior.keys[key as usize].span))
-            })
-        })
+        !needs_more.get()
+            && !self.think.evaluate(condition, &self.think.keys, &[], &outside).is_true()
+            && !needs_more.get()
+    }
+
+    /// For a condition that this think did not evaluate: a part of it that was false all through the think.
+    pub fn false_throughout(self, owner: Subject, condition: &Expr) -> Option<Reason> {
+        let has_changed = |key: u32| {
+            let is_assigned = |step: &Step| matches!(step.kind, TraceKind::Assigned { key: own, .. } if own == key);
+            *self.key_before(key) != self.think.keys[key as usize] || self.trace.steps.iter().any(is_assigned)
+        };
+        let is_steady = |part: &Expr| !part.contains(&|kind| matches!(*kind, ExprKind::Key(key) if has_changed(key)));
+        let part = condition.conjuncts().into_iter().find(|part| self.is_false_by_keys(part) && is_steady(part))?;
+        let values = self.values_in(owner.node(), part, &[]);
+        let mut text = format!("`{}` {} false", self.speller(owner.node()).expr(part), self.is());
+        if !values.is_empty() && !matches!(*part.kind, ExprKind::Key(_)) {
+            text = format!("{text} ({})", self.listed(&values));
+        }
+        Some(Reason { values, ..self.say(owner, text).at(part.span) })
+    }
+
+    /// "`hp` is 100 and `armed` is false".
+    pub fn listed(self, values: &[(String, Datum)]) -> String {
+        words::all_of(values.iter().map(|(name, value)| format!("`{name}` {} {}", self.is(), words::datum(value))))
+    }
+
+    /// The keys that a condition reads, and the game's answers to its node's queries. `changed` has the keys that had other
+    /// values at the time.
+    pub fn values_in(self, node: u32, condition: &Expr, changed: &[(u32, Datum)]) -> Vec<(String, Datum)> {
+        let (behavior, think, mut values) = (self.behavior, self.think, Vec::new());
+        each_term(condition, &mut |term| match *term.kind {
+            ExprKind::Key(key) => {
+                let then = changed.iter().find(|(other, _)| *other == key).map(|(_, value)| value);
+                values.push((
+                    behavior.keys[key as usize].name.clone(),
+                    then.unwrap_or(&think.keys[key as usize]).clone(),
+                ));
+            }
+            ExprKind::Query(query, _) => {
+                let name = &behavior.queries[query as usize].name;
+                let asked = think.calls.iter().filter(|call| call.kind == CallKind::Query && call.name == *name);
+                let asked = asked.filter(|call| call.node == Some(node)).take(3);
+                values.extend(
+                    asked.filter_map(|call| Some((format!("{name}({})", joined(&call.args)), call.reply.clone()?))),
+                );
+            }
+            _ => {}
+        });
+        let mut named = BTreeSet::new();
+        values.retain(|(name, _)| named.insert(name.clone()));
+        values.truncate(super::MOST);
+        values
     }
 }

@@ -101,8 +101,7 @@ impl<'a> Context<'a> {
 
     /// The nodes from the root down to this one.
     pub fn path(self, id: u32) -> Vec<&'a Node> {
-        let below = |node: &&'a Node| node.children().into_iter().rfind(|child| node.id != id && child.id <= id);
-        std::iter::successors(self.behavior.root.as_ref(), below).collect()
+        path_to(self.behavior, id)
     }
 
     pub fn visit(self, node: &Node) -> Option<&'a Visit> {
@@ -134,4 +133,12 @@ impl<'a> Context<'a> {
             _ => speller,
         })
     }
+}
+
+/// The nodes from the root down to the one with this id.
+pub fn path_to(behavior: &Behavior, id: u32) -> Vec<&Node> {
+    std::iter::successors(behavior.root.as_ref(), |&node| {
+        node.children().into_iter().rfind(|child| node.id != id && child.id <= id)
+    })
+    .collect()
 }

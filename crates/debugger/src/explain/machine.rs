@@ -113,7 +113,7 @@ impl<'a> MachineContext<'a> {
             cx.trace.within(id, 0..step).rev().skip_while(|it| !matches!(it.1, TraceKind::TransitionTaken { .. }));
         let together = before.take_while(|it| !matches!(it.1, TraceKind::Exited { .. } | TraceKind::Entered { .. }));
         let taken: Vec<_> = together.filter_map(taken).collect();
-        let leading = taken.iter().find(|&&(_, source, position)| then.leads_to(source, position, state));
+        let leading = taken.iter().find(|&&(_, source, position)| then.leads_to(source, position, state, false));
         match leading.or(taken.first()) {
             Some(&(step, source, position)) => {
                 let text =
@@ -128,7 +128,7 @@ impl<'a> MachineContext<'a> {
     }
 
     /// How a state was last left, if the history has that.
-    fn exit(self, state: u32) -> Option<Reason> {
+    pub fn exit(self, state: u32) -> Option<Reason> {
         let (id, title) = (self.node.id, self.title(state));
         let then =
             self.back_to(|cx| matches!(cx.think.mark(self.subject(state)), Some(Mark::Aborted | Mark::Succeeded)))?;
@@ -193,10 +193,16 @@ impl<'a> MachineContext<'a> {
         let all = (0..)
             .zip(&self.machine.states)
             .flat_map(|(source, it)| (0..it.transitions.len() as u32).map(move |at| (source, at)));
-        let mut ways_in: Vec<_> =
-            all.filter(|&(source, at)| !self.contains(state, source) && self.leads_to(source, at, state)).collect();
+        let leads = |&(source, at): &(u32, u32), as_remembered| {
+            !self.contains(state, source) && self.leads_to(source, at, state, as_remembered)
+        };
+        let mut ways_in: Vec<_> = all.filter(|way| leads(way, false)).collect();
+        // A history that remembers other states is no way in, so it is not to blame.
+        if ways_in.iter().any(|way| leads(way, true)) {
+            ways_in.retain(|way| leads(way, true));
+        }
         let mark = |&(source, at): &(u32, u32)| self.cx.think.mark(Subject::Transition(self.node.id, source, at));
-        ways_in.sort_by_key(|way| (mark(way).is_none(), !self.is_active(way.0)));
+        ways_in.sort_by_key(|way| (mark(way) == Some(Mark::Taken), mark(way).is_none(), !self.is_active(way.0)));
         let is_circular = |way: &(u32, u32)| met.contains(&way.0);
         if !ways_in.iter().all(is_circular) {
             ways_in.retain(|way| !is_circular(way));
@@ -209,7 +215,7 @@ impl<'a> MachineContext<'a> {
             _ => self.refusal(way.0, way.1, met, hops - 1),
         }));
         if reasons.is_empty() {
-            let back = if self.enters(0, state, &mut BTreeSet::new()) { " back" } else { "" };
+            let back = if self.enters(0, state, false, &mut BTreeSet::new()) { " back" } else { "" };
             reasons
                 .push(self.cx.say(self.subject(state), format!("no transition leads{back} to {}", self.title(state))));
         }
@@ -220,39 +226,64 @@ impl<'a> MachineContext<'a> {
         reasons
     }
 
-    /// Whether taking a transition may enter a state.
-    fn leads_to(self, source: u32, position: u32, state: u32) -> bool {
+    /// Whether taking a transition may enter a state. With `as_remembered`, a history leads only to what it now holds.
+    fn leads_to(self, source: u32, position: u32, state: u32, as_remembered: bool) -> bool {
         let targets = &self.machine.states[source as usize].transitions[position as usize].targets;
         targets.iter().any(|&target| {
             // The other regions of a parallel state are entered too, unless the transition stays inside it.
             let around = std::iter::successors(Some(target), |&state| self.machine.states[state as usize].parent);
             let mut parallel = around.filter(|&it| self.machine.states[it as usize].kind == StateKind::Parallel);
             self.contains(state, target)
-                || self.enters(target, state, &mut BTreeSet::new())
+                || self.enters(target, state, as_remembered, &mut BTreeSet::new())
                 || parallel.any(|it| {
                     let mut regions =
                         self.machine.states[it as usize].children.iter().filter(|&&it| !self.contains(it, target));
                     let stays_inside = |&region: &u32| self.contains(region, source) && self.contains(region, target);
                     !self.machine.states[it as usize].children.iter().any(stays_inside)
-                        && regions.any(|&region| self.enters(region, state, &mut BTreeSet::new()))
+                        && regions.any(|&region| self.enters(region, state, as_remembered, &mut BTreeSet::new()))
                 })
         })
     }
 
     /// Whether entering `target` may enter `state` as well: by default, or from a history.
-    fn enters(self, target: u32, state: u32, met: &mut BTreeSet<u32>) -> bool {
+    fn enters(self, target: u32, state: u32, as_remembered: bool, met: &mut BTreeSet<u32>) -> bool {
         let own = &self.machine.states[target as usize];
         let is_real = |child: &&u32| !matches!(self.machine.states[**child as usize].kind, StateKind::History { .. });
         let mut enters = |&next: &u32| {
             self.contains(state, next) && self.contains(target, state)
-                || met.insert(next) && self.enters(next, state, met)
+                || met.insert(next) && self.enters(next, state, as_remembered, met)
         };
         target == state
             || match own.kind {
-                StateKind::History { .. } => own.parent.is_some_and(|parent| self.contains(parent, state)),
+                StateKind::History { deep } => {
+                    let parent = own.parent.unwrap_or(0);
+                    let children = &self.machine.states[parent as usize].children;
+                    self.contains(parent, state)
+                        && match as_remembered.then(|| self.remembered(parent)) {
+                            None => true,
+                            Some(None) => own.initial.iter().any(|next| self.contains(state, *next) || enters(next)),
+                            Some(Some(kept)) if deep => kept.contains(&state),
+                            Some(Some(kept)) => children.iter().filter(|child| kept.contains(child)).any(&mut enters),
+                        }
+                }
                 StateKind::Parallel => own.children.iter().filter(is_real).any(&mut enters),
                 _ => own.initial.iter().any(&mut enters),
             }
+    }
+
+    /// What a history of `parent` holds: the states that are active with it, or else that were left with it. `None` if
+    /// it has not been left since the machine started.
+    fn remembered(self, parent: u32) -> Option<Vec<u32>> {
+        if self.is_active(parent) {
+            return Some((0..self.machine.states.len() as u32).filter(|&state| self.is_active(state)).collect());
+        }
+        let exits = |cx: Context| -> Vec<u32> {
+            let exited = |(_, kind)| if let TraceKind::Exited { state } = kind { Some(state) } else { None };
+            cx.trace.during(self.node.id).filter_map(exited).collect()
+        };
+        let has_started = |cx: Context| cx.trace.visit(self.node.id).is_some_and(|visit| visit.is_fresh);
+        let then = self.back_to(|cx| exits(cx).contains(&parent) || has_started(cx))?;
+        Some(exits(then.cx)).filter(|exits| exits.contains(&parent))
     }
 }
 

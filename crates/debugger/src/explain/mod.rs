@@ -5,10 +5,12 @@
 
 mod condition;
 mod context;
+mod key;
 mod machine;
 mod outcome;
 mod planner;
 mod reach;
+mod replan;
 mod search;
 mod transition;
 mod utility;
@@ -20,15 +22,19 @@ use etho_scenario::Datum;
 
 use super::{Mark, Think};
 use {context::Context, machine::MachineContext, planner::PlannerContext, utility::UtilityContext};
+pub(crate) use {context::path_to, words::limit_name};
 
 /// The most reasons of one kind that are listed side by side.
 const MOST: usize = 8;
 
 /// Why a subject is active or ran at a think, or why not.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Explanation {
-    pub subject: Subject,
-    /// It is active, succeeded or was taken; or, for a consideration, it was scored.
+    /// `None` for a key.
+    pub subject: Option<Subject>,
+    /// What it is called in sentences: "state `chase`", "the `Sequence` on line 9", "`hp`".
+    pub title: String,
+    /// It is active, succeeded or was taken; or, for a consideration, it was scored; or, for a key, always.
     pub happened: bool,
     pub headline: String,
     pub span: Option<Span>,
@@ -52,27 +58,38 @@ pub struct Reason {
 pub fn explain(thinks: &[Think], index: usize, subject: Subject) -> Explanation {
     let Some(span) = thinks.get(index).and_then(|think| think.behavior.span_of(subject)) else {
         let headline = if index < thinks.len() { "The behavior has no such part." } else { "There is no such think." };
-        return Explanation { subject, happened: false, headline: headline.into(), span: None, reasons: Vec::new() };
+        return Explanation { subject: Some(subject), headline: headline.into(), ..Explanation::default() };
     };
-    let symbols = &thinks[index].trace.symbols;
-    let may_be_deep = symbols.subjects.len() > 64 || symbols.terms.get(64).is_some();
-    stack::with_room(may_be_deep, || {
-        let cx = Context::new(thinks, index);
+    explanation(Context::new(thinks, index), span, |cx| {
         let own = if let Subject::State(machine, 0) = subject { Subject::Node(machine) } else { subject };
-        let Answer { happened, verdict, mut reasons } = cx.answer(own);
-        let cause = reasons.iter().find(|reason| !reason.summary.is_empty());
-        let headline = cause.map_or_else(|| verdict.clone(), |cause| format!("{verdict}, because {}", cause.summary));
-        reasons.iter_mut().for_each(Reason::finish);
-        Explanation { subject, happened, headline: words::sentence(&headline), span: Some(span), reasons }
+        (Some(subject), cx.title(own), cx.answer(own))
     })
 }
 
-/// What a subject is called in sentences: "state `chase`", "`attack(target)`", "the `Sequence` on line 9".
-pub fn title(think: &Think, subject: Subject) -> String {
-    match think.behavior.span_of(subject) {
-        Some(_) => Context::new(std::slice::from_ref(think), 0).title(subject),
-        None => "nothing".into(),
-    }
+/// Says who gave the key at a position among the behavior's the value that it has after `thinks[index]`.
+pub fn explain_key(thinks: &[Think], index: usize, key: u32) -> Explanation {
+    let (declared, value) = (&thinks[index].behavior.keys[key as usize], &thinks[index].keys[key as usize]);
+    explanation(Context::new(thinks, index), declared.span, |cx| {
+        let title = format!("`{}`", declared.name);
+        let verdict = format!("{title} is {}", words::datum(value));
+        (None, title, Answer { happened: true, verdict, reasons: vec![cx.about_key(key)] })
+    })
+}
+
+/// Makes sentences of the subject, the title and the answer that `ask` gives.
+fn explanation(
+    cx: Context,
+    span: Span,
+    ask: impl FnOnce(Context) -> (Option<Subject>, String, Answer) + Send,
+) -> Explanation {
+    let may_be_deep = cx.trace.symbols.subjects.len() > 64 || cx.trace.symbols.terms.get(64).is_some();
+    stack::with_room(may_be_deep, || {
+        let (subject, title, Answer { happened, verdict, mut reasons }) = ask(cx);
+        let cause = reasons.iter().find(|reason| !reason.summary.is_empty());
+        let headline = cause.map_or_else(|| verdict.clone(), |cause| format!("{verdict}, because {}", cause.summary));
+        reasons.iter_mut().for_each(Reason::finish);
+        Explanation { subject, title, happened, headline: words::sentence(&headline), span: Some(span), reasons }
+    })
 }
 
 struct Answer {

@@ -1,6 +1,6 @@
 //! Why a planner pursues a goal and takes a step, or does not.
 
-use etho_compiler::ir::{Node, NodeKind, Planner, Subject};
+use etho_compiler::ir::{Node, Planner, Subject};
 use etho_runtime::{Status, TraceKind};
 
 use super::context::Context;
@@ -36,16 +36,16 @@ impl<'a> PlannerContext<'a> {
         shown.chain((plan.len() > 12).then(|| "…".into())).collect::<Vec<_>>().join(" → ")
     }
 
-    fn goals(self) -> std::ops::Range<u32> {
+    pub fn goals(self) -> std::ops::Range<u32> {
         0..self.planner.goals.len() as u32
     }
 
-    fn plan(self) -> Option<&'a Plan> {
+    pub fn plan(self) -> Option<&'a Plan> {
         self.cx.think.plans.iter().find(|plan| plan.node == self.node.id)
     }
 
     /// The goal that won this think, even if it has been met or given up since.
-    fn pursued(self) -> Option<u32> {
+    pub fn pursued(self) -> Option<u32> {
         let has_stepped = !self.cx.ticked(self.node).is_empty();
         let goes_on = |&goal: &u32| {
             let is_met = self.cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded);
@@ -58,9 +58,7 @@ impl<'a> PlannerContext<'a> {
     /// The think at which the plan for the pursued goal was adopted, and its search.
     fn adoption(self) -> Option<(Self, u32, &'a Search)> {
         let (cx, (goal, search)) = self.cx.history().find_map(|cx| Some((cx, cx.trace.adoption(self.node.id)?)))?;
-        let node = cx.node(self.node.id);
-        let NodeKind::Planner(planner) = &node.kind else { return None };
-        (Some(goal) == self.pursued()).then_some((PlannerContext { cx, node, planner }, goal, search))
+        (Some(goal) == self.pursued()).then_some((self.in_think(cx)?, goal, search))
     }
 
     /// The last event of this think about the search for a goal.
@@ -72,7 +70,10 @@ impl<'a> PlannerContext<'a> {
 
     pub fn about_goal(self, goal: u32, mark: Option<Mark>) -> Vec<Reason> {
         match mark {
-            Some(Mark::Active) => self.why_pursued(goal),
+            Some(Mark::Active) => {
+                let has_steps = self.plan().is_some_and(|plan| !plan.steps.is_empty());
+                self.why_pursued(goal).into_iter().chain(has_steps.then(|| self.adopted(goal).aside())).collect()
+            }
             Some(Mark::Succeeded) => Vec::from_iter(self.want(goal)),
             _ => vec![self.why_not_pursued(goal)],
         }
@@ -88,11 +89,11 @@ impl<'a> PlannerContext<'a> {
         }
     }
 
-    fn want(self, goal: u32) -> Option<Reason> {
+    pub fn want(self, goal: u32) -> Option<Reason> {
         Some(self.cx.condition(self.goal(goal), &self.cx.seen(self.node, &self.planner.goals[goal as usize].want)?))
     }
 
-    fn when(self, goal: u32) -> Option<(bool, Reason)> {
+    pub fn when(self, goal: u32) -> Option<(bool, Reason)> {
         let seen = self.cx.seen(self.node, self.planner.goals[goal as usize].when.as_ref()?)?;
         Some((seen.value.is_true(), self.cx.condition(self.goal(goal), &seen)))
     }
@@ -140,9 +141,7 @@ impl<'a> PlannerContext<'a> {
         let is_pending = |&other: &u32| matches!(self.search_for(other), Some((_, TraceKind::SearchPending { .. })));
         let reason = match (self.when(goal), self.search_for(goal)) {
             (Some((false, when)), _) => say(format!("{title} {} not apply", cx.tense("does", "did"))).because(when),
-            (_, Some((step, TraceKind::SearchFailed { outcome, .. }))) => {
-                self.failed_search(goal, outcome, cx.trace.search(step))
-            }
+            (_, Some((step, TraceKind::SearchFailed { outcome, .. }))) => self.failed_search(goal, outcome, step),
             (_, Some(_)) => say(format!("the search for {title} has been put off, and is not over")),
             _ if cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => {
                 say(format!("{title} {} met", cx.is())).with(self.want(goal))
@@ -163,7 +162,7 @@ impl<'a> PlannerContext<'a> {
     }
 
     /// The plan that this think found broken.
-    fn why_broken(self, goal: u32) -> Option<Reason> {
+    pub fn why_broken(self, goal: u32) -> Option<Reason> {
         Some(self.broken_plan(
             goal,
             self.cx.trace.search(self.cx.trace.last(self.node.id, TraceKind::PlanBroken { goal })?)?,
@@ -177,28 +176,52 @@ impl<'a> PlannerContext<'a> {
             return cx.say(self.action(action), format!("{name} is a step of the plan"));
         };
         let title = cx.title(self.goal(goal));
-        let adopted = match self.adoption() {
-            Some((then, _, search)) => {
-                let (steps, cost) = (then.steps(&search.inquiry.plan), words::number(search.inquiry.cost() as f32));
-                let text =
-                    format!("the plan {steps} was adopted {}, as the cheapest, at a cost of {cost}", then.cx.when());
-                then.cx.say(self.goal(goal), text).with(then.why_broken(goal))
-            }
-            None => cx.say(self.goal(goal), format!("the plan was adopted {}", cx.long_ago())),
-        };
+        let adopted = self.adopted(goal);
         let pursued = cx.say(self.goal(goal), format!("{title} {} pursued", cx.is())).with(self.why_pursued(goal));
         let text = format!("{name} {} the present step of the plan for {title}", cx.is());
         cx.say(self.action(action), text).with([adopted]).with((!pursued.reasons.is_empty()).then_some(pursued))
     }
 
-    /// Why an action's `run` was not ticked.
+    /// The present plan, and what ended the one before it.
+    fn adopted(self, goal: u32) -> Reason {
+        let Some((then, _, search)) = self.adoption() else {
+            return self.cx.say(self.goal(goal), format!("the plan was adopted {}", self.cx.long_ago()));
+        };
+        let (steps, cost) = (then.steps(&search.traced.plan), words::number(search.traced.cost() as f32));
+        let standing = match search.traced.limit.map(|limit| words::limit_name(limit, then.planner)) {
+            None => "the cheapest".into(),
+            Some(limit) => format!("the best that was found within {limit}, not proved cheapest"),
+        };
+        let text = format!("the plan {steps} was adopted {}, as {standing}, at a cost of {cost}", then.cx.when());
+        then.cx.say(self.goal(goal), text).with(then.end_of_last_plan())
+    }
+
+    /// Why an action's `run` was not ticked. If the action went with a plan that this think has ended, that is why.
     pub fn why_not_run(self, action: u32) -> Reason {
+        let was_running = self.cx.trace.was_active(Subject::Node(self.planner.actions[action as usize].run.id));
+        let is_replaced = self.plan().is_some_and(|plan| plan.is_new && !plan.adopted.contains(&action))
+            && self.old_plan().is_some_and(|plan| plan.steps.contains(&action));
+        let reason = self.why_no_step(action);
+        match self.end_before_step().filter(|_| was_running || is_replaced) {
+            Some(end) => {
+                let text = format!("{} was a step of the old plan", self.name(action));
+                // What it would cost in a plan for another goal has no bearing on that.
+                let is_same_goal = self.pursued().is_none_or(|goal| self.cx.trace.was_active(self.goal(goal)));
+                self.cx.say(self.action(action), text).because(end).with(is_same_goal.then_some(reason))
+            }
+            None => reason,
+        }
+    }
+
+    /// Why an action is not the present step.
+    fn why_no_step(self, action: u32) -> Reason {
         let (cx, name) = (self.cx, self.name(action));
         let say = |text: String| cx.say(self.action(action), text);
         let Some(goal) = self.pursued().filter(|&goal| self.search_for(goal).is_none()) else {
             let searches = self.goals().filter_map(|goal| cx.trace.search(self.search_for(goal)?.0));
-            let mut own =
-                searches.filter(|it| !it.survey().actions[action as usize].can_run).map(|it| self.obstacle(action, it));
+            let searches =
+                searches.filter(|it| it.reachable().is_whole && !it.reachable().actions[action as usize].can_run);
+            let mut own = searches.map(|it| self.obstacle(action, it));
             // The first is the headline: a goal that the action could serve, and that wants a plan.
             let mut goals: Vec<u32> = self.goals().collect();
             goals.sort_by_key(|&goal| {
@@ -226,7 +249,7 @@ impl<'a> PlannerContext<'a> {
                 say(format!("{name} {} the next step, and waits for the next think", cx.is()))
             }
             (Some(plan), ..) => say(format!("{name} {} a later step of the plan {}", cx.is(), self.steps(&plan.steps))),
-            (_, _, Some((then, _, search))) if !search.inquiry.plan.contains(&action) => {
+            (_, _, Some((then, _, search))) if !search.traced.plan.contains(&action) => {
                 then.passed_over(action, goal, search)
             }
             (_, Some((present, it)), _) if cx.status(&it.run) == Some(Status::Failure) => {

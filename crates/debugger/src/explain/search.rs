@@ -1,46 +1,50 @@
 //! What a search ran into: conditions that nothing can meet, and plans that cost more.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use etho_compiler::ir::{Expr, ExprKind, Subject};
 use etho_compiler::suggest::listing;
 use etho_runtime::PlanOutcome;
-use etho_scenario::{Datum, each_term, joined};
+use etho_scenario::Datum;
 
 use super::planner::PlannerContext;
-use super::words::{self, number};
+use super::words::{limit_name, number};
 use super::{Reason, few};
-use crate::CallKind;
 use crate::trace::Search;
 
 /// How many actions in a row are followed, each lacking what the next would bring about.
 const MOST_LINKS: usize = 12;
 
 impl PlannerContext<'_> {
-    pub fn failed_search(self, goal: u32, outcome: PlanOutcome, search: Option<&Search>) -> Reason {
+    pub fn failed_search(self, goal: u32, outcome: PlanOutcome, step: usize) -> Reason {
+        let search = self.cx.trace.search(step);
+        let limit = self.cx.trace.steps[step].limit.map(|limit| limit_name(limit, self.planner));
         let (cx, title) = (self.cx, self.cx.title(self.goal(goal)));
         let say = |text: String| cx.say(self.goal(goal), text);
         let reason = say(match outcome {
             PlanOutcome::SearchTooLarge => {
-                let most = self.planner.max_nodes;
-                format!(
-                    "the search for {title} gave up at `max_nodes`, {most} states, or at its limit of memory or work"
-                )
+                format!("the search for {title} gave up at {}, so a plan may exist", limit.unwrap_or("a limit".into()))
             }
             PlanOutcome::PlanTooLong => {
-                return say(format!("the best plan for {title} has more than `max_steps`, {}", self.planner.max_steps));
+                let within = limit.map(|limit| format!(" that was found within {limit}")).unwrap_or_default();
+                return say(format!(
+                    "the best plan for {title}{within} has more than `max_steps`, {}",
+                    self.planner.max_steps
+                ));
             }
             _ => format!("no plan {} {title}", cx.tense("reaches", "reached")),
         });
         let Some(search) = search else { return reason };
         let (want, met) = (self.planner.goals[goal as usize].want.conjuncts(), &mut BTreeSet::new());
         let verb = format!("{title} wants");
-        let unmet = search.survey().unmet.iter().filter_map(|&position| want.get(position));
+        let unmet = search.reachable().unmet.iter().filter_map(|&position| want.get(position));
         let mut causes = few(unmet.map(|want| self.unmeetable(self.goal(goal), &verb, want, search, met, MOST_LINKS)));
-        if causes.is_empty() && search.survey().is_whole {
-            causes.push(say(format!("each part of the `want` of {title} can be met, but not all at once")));
+        if causes.is_empty() && search.reachable().is_whole {
+            causes.push(say(format!(
+                "each part of the `want` of {title} can be met, but not all at once{}",
+                scope(search)
+            )));
         }
         let reason = if outcome == PlanOutcome::Impossible {
             let lead = reason.text.clone();
@@ -53,12 +57,20 @@ impl PlannerContext<'_> {
 
     /// Why an action is not in the plan that a search found.
     pub fn passed_over(self, action: u32, goal: u32, search: &Search) -> Reason {
-        let (cx, name, prospect) = (self.cx, self.name(action), &search.survey().actions[action as usize]);
-        let (plan, cost, title) = (&search.inquiry.plan, search.inquiry.cost(), cx.title(self.goal(goal)));
+        let (cx, name, prospect) = (self.cx, self.name(action), &search.reachable().actions[action as usize]);
+        let (plan, cost, title) = (&search.traced.plan, search.traced.cost(), cx.title(self.goal(goal)));
         let say = |text: String| cx.say(self.action(action), text);
+        let (scope, found) = (scope(search), if search.reachable().is_whole { "" } else { " that was found" });
         let cause = match &prospect.best {
+            _ if let Some(limit) = search.traced.limit
+                && search.traced.left_out.iter().all(|it| it.0 != action) =>
+            {
+                let limit = limit_name(limit, self.planner);
+                let text = format!("the search stopped at {limit}, and took the best plan that it had found");
+                say(text).with((!prospect.can_run).then(|| self.obstacle(action, search)))
+            }
             _ if !prospect.can_run => self.obstacle(action, search),
-            None => say(format!("no plan with {name} in it {} {title}", cx.tense("reaches", "reached"))),
+            None => say(format!("no plan with {name} in it {} {title}{scope}", cx.tense("reaches", "reached"))),
             Some((other, _)) if other.iter().filter(|&&step| step != action).eq(plan) => {
                 say(format!("{title} can be reached without {name}"))
             }
@@ -75,7 +87,7 @@ impl PlannerContext<'_> {
                         number(*price as f32)
                     ),
                     Ordering::Greater => format!(
-                        "the cheapest plan with it, {other}, {costs} {}, against {own} for {plan}",
+                        "the cheapest plan with it{found}, {other}, {costs} {}, against {own} for {plan}",
                         number(*price as f32)
                     ),
                 })
@@ -93,19 +105,21 @@ impl PlannerContext<'_> {
     fn obstacle_within(self, action: u32, search: &Search, met: &mut BTreeSet<u32>, links: usize) -> Reason {
         let (cx, name) = (self.cx, self.name(action));
         met.insert(action);
-        if let Some(&(_, until)) = search.inquiry.left_out.iter().find(|(left_out, _)| *left_out == action) {
+        if let Some(&(_, until)) = search.traced.left_out.iter().find(|(left_out, _)| *left_out == action) {
             let text = format!("{name} has failed, and `retry_after` leaves it out for {} more", cx.left(until));
             return cx.say(self.action(action), text);
         }
         let needs: Vec<&Expr> = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
-        let unmet = search.survey().actions[action as usize].unmet.iter().filter_map(|&position| needs.get(position));
+        let unmet =
+            search.reachable().actions[action as usize].unmet.iter().filter_map(|&position| needs.get(position));
         let verb = format!("{name} needs");
         let mut causes = few(unmet.map(|need| self.unmeetable(self.action(action), &verb, need, search, met, links)));
+        let (say, scope) = (|text: String| cx.say(self.action(action), text), scope(search));
         match causes.len() {
-            0 => cx
-                .say(self.action(action), format!("the `needs` of {name} never hold all at once before the goal does")),
+            0 => say(format!("the `needs` of {name} never hold all at once before the goal does{scope}")),
             1 => causes.remove(0),
-            _ => cx.say(self.action(action), format!("{name} can never run")).because_of(causes),
+            _ if search.reachable().is_whole => say(format!("{name} can never run{scope}")).because_of(causes),
+            _ => say(format!("{name} did not get to run{scope}")).because_of(causes),
         }
     }
 
@@ -124,16 +138,19 @@ impl PlannerContext<'_> {
         let writers =
             (0..self.planner.actions.len() as u32).filter(|&it| self.action(it) != owner && self.writes(it, condition));
         let (able, unable): (Vec<u32>, Vec<u32>) =
-            writers.partition(|&it| search.survey().actions[it as usize].can_run);
+            writers.partition(|&it| search.reachable().actions[it as usize].can_run);
         let names = |actions: &[u32]| listing(actions.iter().map(|&it| &*self.planner.actions[it as usize].name), "or");
-        let is_step = matches!(owner, Subject::Action(..));
+        let (is_step, scope) = (matches!(owner, Subject::Action(..)), scope(search));
         let text = match (&able[..], &unable[..]) {
             ([], []) => format!("{head}, and no {}action changes that", if is_step { "other " } else { "" }),
-            ([], _) => format!("{head}; only {} could change that, and cannot run", names(&unable)),
-            _ if is_step && search.survey().unmet.is_empty() => {
-                format!("{head}, and no use of {} brings that about before the goal is met", names(&able))
+            ([], _) if search.reachable().is_whole => {
+                format!("{head}; only {} could change that, and cannot run{scope}", names(&unable))
             }
-            _ => format!("{head}, and no use of {} brings that about", names(&able)),
+            ([], _) => format!("{head}; only {} could change that, and did not get to run{scope}", names(&unable)),
+            _ if is_step && search.reachable().unmet.is_empty() => {
+                format!("{head}, and no use of {} brings that about before the goal is met{scope}", names(&able))
+            }
+            _ => format!("{head}, and no use of {} brings that about{scope}", names(&able)),
         };
         let mut causes = Vec::new();
         for action in unable {
@@ -147,9 +164,9 @@ impl PlannerContext<'_> {
     /// "`shoot` needs `enemy_visible`, which is false", with the values in the condition.
     fn lack(self, verb: &str, condition: &Expr, changed: &[(u32, Datum)]) -> (String, Vec<(String, Datum)>) {
         let cx = self.cx;
-        let (spelt, values) = (cx.speller(self.node.id).expr(condition), self.values(condition, changed));
-        let told =
-            words::all_of(values.iter().map(|(name, value)| format!("`{name}` {} {}", cx.is(), words::datum(value))));
+        let (spelt, values) =
+            (cx.speller(self.node.id).expr(condition), cx.values_in(self.node.id, condition, changed));
+        let told = cx.listed(&values);
         let head = match &*condition.kind {
             ExprKind::Key(_) => format!("{verb} `{spelt}`, which {} false", cx.is()),
             _ if told.is_empty() => format!("{verb} `{spelt}`"),
@@ -161,17 +178,11 @@ impl PlannerContext<'_> {
     /// What a later step of the plan needs that is false after this think, and that no step `before` it changes. The
     /// planner checks a plan only between steps, so it has not noticed yet. Only what keys alone decide is judged.
     pub fn failing_need(self, action: u32, before: &[u32]) -> Option<Reason> {
-        let (cx, think, is_open) = (self.cx, self.cx.think, Cell::new(false));
-        let is_false = |need: &&Expr| {
-            let outside = |expr: &Expr, _: &[Datum]| {
-                is_open.set(true);
-                Datum::zero(expr.ty, cx.behavior)
-            };
-            is_open.set(need.contains(&|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Fold { .. })));
-            !is_open.get() && !think.evaluate(need, &think.keys, &[], &outside).is_true() && !is_open.get()
-        };
+        let cx = self.cx;
         let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts);
-        let need = needs.filter(|need| !before.iter().any(|&step| self.writes(step, need))).find(is_false)?;
+        let need = needs
+            .filter(|need| !before.iter().any(|&step| self.writes(step, need)))
+            .find(|need| cx.is_false_by_keys(need))?;
         let (head, values) = self.lack(&format!("{} needs", self.name(action)), need, &[]);
         let text = format!("{head}, so the plan will break unless that changes");
         Some(Reason { values, ..cx.say(self.action(action), text).at(need.span) })
@@ -184,36 +195,8 @@ impl PlannerContext<'_> {
             .contains(&|kind| effects.iter().any(|effect| matches!(*kind, ExprKind::Key(key) if key == effect.key)))
     }
 
-    /// The keys that a condition reads, and the game's answers to its queries. `changed` has the keys that had other
-    /// values at the time.
-    fn values(self, condition: &Expr, changed: &[(u32, Datum)]) -> Vec<(String, Datum)> {
-        let (behavior, think, mut values) = (self.cx.behavior, self.cx.think, Vec::new());
-        each_term(condition, &mut |term| match *term.kind {
-            ExprKind::Key(key) => {
-                let then = changed.iter().find(|(other, _)| *other == key).map(|(_, value)| value);
-                values.push((
-                    behavior.keys[key as usize].name.clone(),
-                    then.unwrap_or(&think.keys[key as usize]).clone(),
-                ));
-            }
-            ExprKind::Query(query, _) => {
-                let name = &behavior.queries[query as usize].name;
-                let asked = think.calls.iter().filter(|call| call.kind == CallKind::Query && call.name == *name);
-                let asked = asked.filter(|call| call.node == Some(self.node.id)).take(3);
-                values.extend(
-                    asked.filter_map(|call| Some((format!("{name}({})", joined(&call.args)), call.reply.clone()?))),
-                );
-            }
-            _ => {}
-        });
-        let mut named = BTreeSet::new();
-        values.retain(|(name, _)| named.insert(name.clone()));
-        values.truncate(super::MOST);
-        values
-    }
-
     pub fn broken_plan(self, goal: u32, search: &Search) -> Reason {
-        let (cx, plan, (step, position)) = (self.cx, &search.inquiry.plan, search.inquiry.first_violation());
+        let (cx, plan, (step, position)) = (self.cx, &search.traced.plan, search.traced.first_violation());
         let (owner, verb, conditions) = match plan.get(step) {
             Some(&action) => {
                 let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
@@ -225,19 +208,31 @@ impl PlannerContext<'_> {
         match position.and_then(|position| conditions.get(position)) {
             Some(condition) => {
                 let text = format!("{text}: {verb} `{}`", cx.speller(self.node.id).expr(condition));
-                Reason { values: self.values(condition, &search.keys), ..cx.say(owner, text).at(condition.span) }
+                Reason {
+                    values: cx.values_in(self.node.id, condition, &search.keys),
+                    ..cx.say(owner, text).at(condition.span)
+                }
             }
             None => cx.say(owner, text),
         }
     }
 
-    /// What a survey cannot be sure of.
+    /// What limits the claims about all states of a search.
     fn caveats(self, search: &Search) -> impl Iterator<Item = Reason> {
-        let (survey, say) = (search.survey(), |text: String| self.cx.say_of(self.node, text).aside());
-        let partial = (!survey.is_whole)
-            .then(|| say(format!("this is judged from the {} nearest states, and there are more", survey.states)));
+        let (reachable, say) = (search.reachable(), |text: String| self.cx.say_of(self.node, text).aside());
+        let partial = (!reachable.is_whole)
+            .then(|| say(format!("this is judged from the {} nearest states, and there are more", reachable.states)));
         let guessed =
-            survey.has_guessed.then(|| say("this assumes zero for queries that the game was not asked".into()));
+            reachable.has_guessed.then(|| say("this assumes zero for queries that the game was not asked".into()));
         partial.into_iter().chain(guessed)
     }
+}
+
+/// What must follow a claim about all states of a search, for it to be true. It is empty if they are all known.
+fn scope(search: &Search) -> String {
+    let reachable = search.reachable();
+    let partial =
+        (!reachable.is_whole).then(|| format!(", within the {} states that were looked at", reachable.states));
+    let guessed = reachable.has_guessed.then(|| ", if the queries that were never asked answer zero".into());
+    partial.into_iter().chain(guessed).collect()
 }

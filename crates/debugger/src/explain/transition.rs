@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use etho_compiler::ir::{Expr, Subject, Transition, Trigger};
 use etho_compiler::suggest::listing;
-use etho_runtime::TraceKind;
+use etho_runtime::{FaultKind, TraceKind};
 
 use super::context::Context;
 use super::machine::MachineContext;
 use super::{Reason, words};
-use crate::Mark;
+use crate::{Fault, Mark};
 
 impl<'a> MachineContext<'a> {
     fn transition(self, source: u32, position: u32) -> (Subject, &'a Transition) {
@@ -87,7 +87,7 @@ impl<'a> MachineContext<'a> {
     }
 
     fn why_not_taken(self, source: u32, position: u32, met: &mut BTreeSet<u32>, hops: usize) -> Reason {
-        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(source, position));
+        let (cx, (subject, written)) = (self.cx, self.transition(source, position));
         if let Some(reason) = self.verdict(source, position) {
             return reason;
         } else if source != 0 && cx.think.mark(self.subject(source)).is_none() {
@@ -100,6 +100,17 @@ impl<'a> MachineContext<'a> {
                 _ => false,
             });
         }
+        let turn = self.why_not_looked_at(source, position);
+        // Had it been looked at, a false `when` would have refused it all the same.
+        match written.when.as_ref().and_then(|when| cx.false_throughout(subject, when)) {
+            Some(guard) => guard.with([turn]),
+            None => turn,
+        }
+    }
+
+    /// A polled or immediate transition that did not get its turn, though its state was active for some of the think.
+    fn why_not_looked_at(self, source: u32, position: u32) -> Reason {
+        let (cx, id, (subject, written)) = (self.cx, self.node.id, self.transition(source, position));
         let is_polled = |trigger: &Trigger| matches!(trigger, Trigger::Polled { .. });
         let rival = cx.trace.during(id).find_map(|(_, kind)| {
             let (state, at, is_held) = match kind {
@@ -182,19 +193,36 @@ impl<'a> MachineContext<'a> {
         let events: &[u32] = if let Trigger::Event { events, .. } = &written.trigger { events } else { &[] };
         let matches = |name: &String| events.iter().any(|&event| cx.behavior.events[event as usize].name == *name);
         let is_delivered = |cx: Context| cx.think.events.iter().any(|event| matches(&event.name));
-        if is_delivered(cx) {
-            return cx.say(subject, format!("{names} came, but before the machine started or after it ended"));
+        let is_refusal = |fault: &&Fault| fault.event.as_ref().is_some_and(matches);
+        let has_come = |cx: Context| is_delivered(cx) || cx.trace.during(id).any(|it| is_its(it.1));
+        let Some(then) = self.back_to(|cx| has_come(cx) || cx.think.faults.iter().any(|it| is_refusal(&it))) else {
+            // A machine that stops at a cap drops its raised events, and the trace does not say which they were.
+            let dropped = cx.history().find_map(|cx| Some((cx, cx.think.faults.iter().find(stops_machine)?)));
+            let verb = if dropped.is_some() { "reached the machine" } else { "come" };
+            let fault = dropped.map(|(cx, fault)| cx.say(subject, format!("{}, {}", cx.when(), fault.message)));
+            return cx.say(subject, format!("{names} has not {verb} {}", cx.so_far())).with(fault);
+        };
+        let (past, when) = (then.cx, then.cx.when());
+        let detail = match past.think.faults.iter().find(is_refusal) {
+            Some(refusal) if !has_come(past) => Some(past.say(subject, format!("{when}, {}", refusal.message))),
+            _ if past.think.mark(subject) == Some(Mark::Taken) => None,
+            _ => then.verdict(source, position).or_else(|| then.missed(source, position, is_its)).or_else(|| {
+                let cause = match past.think.faults.iter().any(|fault| fault.kind == FaultKind::TooMuchWork) {
+                    true => "the machine had stopped with a fault",
+                    false => "before the machine started or after it ended",
+                };
+                Some(past.say(subject, format!("{names} came {when}, but {cause}")))
+            }),
+        };
+        let absent = cx.say(subject, format!("{names} did not come {}", cx.when()));
+        match detail {
+            Some(detail) if past.think.number == cx.think.number => detail,
+            Some(detail) => {
+                let lead = detail.text.clone();
+                absent.because(detail.summary_after(&lead))
+            }
+            None => absent.with([past.say(subject, format!("it last came {when}"))]),
         }
-        let Some(then) = self.back_to(|cx| is_delivered(cx) || cx.trace.during(id).any(|it| is_its(it.1))) else {
-            return cx.say(subject, format!("{names} has not come {}", cx.so_far()));
-        };
-        let then_subject = Subject::Transition(id, source, position);
-        let detail = match then.cx.think.mark(then_subject) {
-            Some(Mark::Taken) => None,
-            _ => then.verdict(source, position).or_else(|| then.missed(source, position, is_its)),
-        };
-        let last = detail.unwrap_or_else(|| then.cx.say(then_subject, format!("it last came {}", then.cx.when())));
-        cx.say(subject, format!("{names} did not come {}", cx.when())).with([last])
     }
 
     /// Why a transition was not looked at when the machine handled its event in this think.
@@ -226,4 +254,8 @@ impl<'a> MachineContext<'a> {
             }
         })
     }
+}
+
+fn stops_machine(fault: &&Fault) -> bool {
+    matches!(fault.kind, FaultKind::TooManyRaisedEvents | FaultKind::NeverSettles | FaultKind::TooMuchWork)
 }

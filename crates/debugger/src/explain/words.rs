@@ -1,7 +1,8 @@
 //! How subjects, values and times are put in sentences.
 
-use etho_compiler::ir::{Expr, ExprKind, Literal, Node, NodeKind, Subject, Trigger};
+use etho_compiler::ir::{Expr, ExprKind, Literal, Node, NodeKind, Planner, Subject, Trigger};
 use etho_compiler::suggest::listing;
+use etho_runtime::SearchLimit;
 use etho_scenario::{Datum, joined};
 
 use super::context::Context;
@@ -46,6 +47,15 @@ pub fn datum(value: &Datum) -> String {
 /// An element is known by its first field.
 pub fn element(element: &Datum) -> String {
     datum(if let Datum::Record(fields) = element { fields.first().unwrap_or(element) } else { element })
+}
+
+/// The limit at which a search stopped, as it follows "at" or "within".
+pub fn limit_name(limit: SearchLimit, planner: &Planner) -> String {
+    match limit {
+        SearchLimit::MaxNodes => format!("`max_nodes` ({})", planner.max_nodes),
+        SearchLimit::Memory => "its limit of memory".into(),
+        _ => "its limit of work".into(),
+    }
 }
 
 /// "a, b and c".

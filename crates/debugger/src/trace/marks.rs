@@ -54,7 +54,7 @@ impl Trace {
         }
         for search in self.searches.iter().filter(|search| self.steps[search.step].node == node) {
             marks.extend(
-                search.inquiry.left_out.iter().map(|&(action, _)| (Subject::Action(node, action), Mark::Barred)),
+                search.traced.left_out.iter().map(|&(action, _)| (Subject::Action(node, action), Mark::Barred)),
             );
         }
         for (number, action) in (0..).zip(&planner.actions) {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use etho_compiler::ir::{Behavior, Expr, ExprKind, Subject, Unary};
-use etho_runtime::{Reachability, Status, TraceKind, TracedSearch};
+use etho_runtime::{Reachability, SearchLimit, Status, TraceKind, TracedSearch};
 use etho_scenario::Datum;
 
 use super::version::Symbols;
@@ -20,6 +20,8 @@ pub(crate) struct Trace {
     searches: Vec<Search>,
     /// What ran or was active before the think, in order.
     was_active: Vec<Subject>,
+    /// The keys that had other values before the think than after it.
+    pub keys_before: Vec<(u32, Datum)>,
     /// By token: the entities of those who held one after the last hand-out.
     pub holders: Vec<(String, Vec<Option<u64>>)>,
     /// The agent had never thought before.
@@ -32,6 +34,8 @@ pub(crate) struct Step {
     pub node: u32,
     pub kind: TraceKind,
     pub value: Option<Datum>,
+    /// For a search that has ended: the limit that stopped it before it had the cheapest plan.
+    pub limit: Option<SearchLimit>,
 }
 
 /// A node's tick.
@@ -48,10 +52,10 @@ pub(crate) struct Visit {
 #[derive(Debug)]
 pub(crate) struct Search {
     pub step: usize,
-    pub inquiry: TracedSearch,
+    pub traced: TracedSearch,
     /// The keys that had other values then than after the think.
     pub keys: Vec<(u32, Datum)>,
-    pub survey: OnceLock<Reachability>,
+    pub reachable: OnceLock<Reachability>,
 }
 
 /// The value that an expression had.
@@ -66,8 +70,8 @@ pub(crate) struct Seen<'a> {
 }
 
 impl Search {
-    pub fn survey(&self) -> &Reachability {
-        self.survey.get_or_init(|| self.inquiry.reachability())
+    pub fn reachable(&self) -> &Reachability {
+        self.reachable.get_or_init(|| self.traced.reachability())
     }
 }
 
@@ -102,7 +106,7 @@ impl Trace {
             }
         }
         visits.sort_by_key(|visit| visit.node);
-        Self { steps, visits, searches, was_active, holders, is_first, symbols }
+        Self { steps, visits, searches, was_active, keys_before: Vec::new(), holders, is_first, symbols }
     }
 
     pub fn visit(&self, node: u32) -> Option<&Visit> {

@@ -185,3 +185,23 @@ fn the_deepest_behavior_is_explained_on_a_small_stack() {
     stream.tick();
     assert!(stream.why(Subject::Node(0)).headline.contains("abs(abs("));
 }
+
+#[test]
+fn an_event_that_was_refused_at_the_limit_is_said_to_be() {
+    let version = version(
+        r#"(events: ["noise", "die"], root: Parallel([
+            Machine(states: [(name: "alive", transitions: [(on: "die", to: "dead")]), (name: "dead")]),
+            ForceSuccess(Check("got('die')"))]))"#,
+    );
+    let mut stream = Stream::new(version.pack(), &version);
+    let [noise, die] = ["noise", "die"].map(|name| stream.crowd.event(name, &[]).unwrap());
+    while stream.crowd.send(stream.agent, noise, &[]).is_ok() {}
+    assert!(stream.crowd.send(stream.agent, die, &[]).is_err());
+    stream.tick();
+    assert!(stream.why(Subject::Node(3)).headline.contains("the event `die` was refused"));
+    for _ in 0..2 {
+        let headline = stream.why(Subject::State(1, 2)).headline;
+        assert!(headline.contains("the event `die` was refused"), "{headline}");
+        stream.tick();
+    }
+}

@@ -1,5 +1,6 @@
 //! A crowd: all the agents that run one pack, with their squads and their clock.
 
+mod assume;
 mod bind;
 mod budget;
 mod hash;

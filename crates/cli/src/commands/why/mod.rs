@@ -6,7 +6,7 @@ mod subjects;
 
 use std::path::PathBuf;
 
-use etho_debugger::{TracedReplay, explain};
+use etho_debugger::{TracedReplay, explain, explain_key};
 
 use super::replay::refused;
 use crate::exit::{Exit, Outcome, Stop};
@@ -20,7 +20,7 @@ pub struct Args {
     /// A test file, or a recording that a game or `etho run --record` wrote
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
-    /// An action, command, state, option, goal, label or tree, or FILE:LINE[:COLUMN] [default: what is running]
+    /// An action, command, state, option, goal, label, tree or key, or FILE:LINE[:COLUMN] [default: what is running]
     name: Option<String>,
     /// The agent's entity (its index if it has none), or its name in a test [default: the first]
     #[arg(long, value_name = "WHO")]
@@ -72,12 +72,14 @@ pub fn run(args: &Args) -> Outcome {
         notes.push(format!("The agent has not thought since {at} s, so it has not seen what has changed since then."));
     }
     notes.extend(args.name.as_ref().and_then(|name| subjects::commanded(think, name)));
+    let key = think.behavior.keys.iter().position(|key| Some(&key.name) == args.name.as_ref());
     let subjects = match &args.name {
-        Some(name) => subjects::named(think, name)?,
+        Some(name) => subjects::named(think, name).or_else(|stop| key.map(|_| Vec::new()).ok_or(stop))?,
         None => subjects::busy(think),
     };
     let mut explanations: Vec<_> = subjects.into_iter().map(|subject| explain(thinks, count - 1, subject)).collect();
-    explanations.sort_by_key(|it| (!it.happened, think.mark(it.subject).is_none()));
+    explanations.sort_by_key(|it| (!it.happened, it.subject.and_then(|subject| think.mark(subject)).is_none()));
+    explanations.extend(key.map(|key| explain_key(thinks, count - 1, key as u32)));
     let timeline = args.name.is_none().then_some(args.last);
     let answer = print::Answer { thinks, think, is_test, notes, timeline, explanations };
     if args.format == Format::Json {

@@ -2,7 +2,7 @@
 
 use etho_compiler::Location;
 use etho_compiler::ir::{NodeKind, Span, Subject};
-use etho_debugger::{CallKind, Explanation, Mark, Reason, Think, title};
+use etho_debugger::{CallKind, Explanation, Mark, Reason, Think};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, count};
@@ -64,9 +64,9 @@ impl Answer<'_> {
     pub fn as_json(&self) {
         let explanation = |it: &Explanation| {
             let reasons: Vec<Value> = it.reasons.iter().map(|reason| self.reason(reason)).collect();
-            let (subject, mark) = (title(self.think, it.subject), self.think.mark(it.subject).map(Mark::name));
+            let mark = it.subject.and_then(|subject| self.think.mark(subject)).map(Mark::name);
             let fields = json!({
-                "subject": subject, "mark": mark, "happened": it.happened, "headline": it.headline, "reasons": reasons,
+                "subject": it.title, "mark": mark, "happened": it.happened, "headline": it.headline, "reasons": reasons,
             });
             self.located(fields, None, it.span)
         };

@@ -22,14 +22,15 @@ pub fn named(think: &Think, name: &str) -> Result<Vec<Subject>, Stop> {
     }
     let wrong = |text: String, help: String| Stop::usage(Message::error("bad-argument", text).help(help));
     let Some((file, line, column)) = parse_location(name) else {
-        let names: BTreeSet<&str> = all.iter().filter_map(name_of).collect();
+        let names: BTreeSet<&str> =
+            all.iter().filter_map(name_of).chain(behavior.keys.iter().map(|key| &*key.name)).collect();
         let is_declared = behavior.actions.iter().chain(&behavior.commands).any(|declared| declared.name == name);
         let help = if is_declared {
             "it is declared, but nothing calls it".into()
         } else {
             choices(name, names.iter().copied())
         };
-        return Err(wrong(format!("`{}` has no node, state, option or goal named `{name}`", behavior.name), help));
+        return Err(wrong(format!("`{}` has no node, state, option, goal or key named `{name}`", behavior.name), help));
     };
 
     let files = think.version.files();

@@ -1,13 +1,17 @@
 //! One search by a behavior's planner, with the reasons if it finds nothing. It serves `etho plan`.
 
+mod surroundings;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, Node, NodeKind, Planner};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, NodeKind, Planner};
 use etho_compiler::testing::Formula;
 use etho_compiler::{Location, Options, Session, suggest};
 use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
 use etho_scenario::{TestHost, each_term};
+
+use crate::explain::{limit_name, path_to};
 
 /// What to search for, and from where.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +28,9 @@ pub struct Question<'a> {
 pub struct Answer {
     /// The runtime's report.
     pub report: PlanReport,
-    /// Without a plan: why, a sentence each, with the place that it is about.
+    /// What was taken for the elements and states around the planner, a phrase each, with its place.
+    pub assumed: Vec<(String, Location)>,
+    /// Without a plan, or with one that is not proved cheapest: why, a sentence each, with the place that it is about.
     pub why: Vec<(String, Location)>,
     /// The crowd that the report's values belong to.
     pub crowd: Crowd,
@@ -48,7 +54,7 @@ pub enum Refusal {
 /// Compiles the source at `path` and searches from its keys' defaults, as changed by the question.
 pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<Answer, Refusal> {
     let behavior = session.behavior(path).ok_or(Refusal::Source)?;
-    let (number, planner, goal) = find_goal(&behavior, question.goal)?;
+    let (number, node, planner, goal) = find_goal(&behavior, question.goal)?;
     let set: Vec<_> = question.set.iter().map(|text| session.assignment(&behavior, text, "--set")).collect();
     let set: Vec<_> = set.into_iter().collect::<Option<_>>().ok_or(Refusal::Arguments)?;
     let answers = question.answers.iter().map(|text| answer(session, &behavior, text));
@@ -59,19 +65,24 @@ pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<
     let mut host = TestHost::default();
     let agent = host.spawn(&mut crowd, &behavior, &set, 0).map_err(Refusal::Runtime)?;
     answers.iter().for_each(|(query, answer)| host.agents[0].answer_query(&mut crowd, *query, answer));
+    let assumed = surroundings::assume(&mut crowd, &host, &behavior, &path_to(&behavior, node), planner)?;
+    let assumed = assumed.into_iter().map(|(text, span)| (text, session.files().locate(span))).collect();
     let report = crowd.plan(agent, number, Some(&goal.name), &mut host).map_err(Refusal::Runtime)?;
     let why = Why { session, behavior: &behavior, planner, goal, report: &report }.reasons();
-    Ok(Answer { report, why, crowd })
+    Ok(Answer { report, assumed, why, crowd })
 }
 
-/// The first planner that has the goal, and its number.
-fn find_goal<'a>(behavior: &'a Behavior, name: Option<&str>) -> Result<(usize, &'a Planner, &'a Goal), Refusal> {
-    let as_planner = |node: &'a Node| if let NodeKind::Planner(planner) = &node.kind { Some(&**planner) } else { None };
-    let planners = behavior.nodes().into_iter().filter_map(as_planner).enumerate();
-    let goals: Vec<_> = planners.flat_map(|(number, it)| it.goals.iter().map(move |goal| (number, it, goal))).collect();
+/// The first planner that has the goal, with its number among the planners and its node's id.
+fn find_goal<'a>(behavior: &'a Behavior, name: Option<&str>) -> Result<(usize, u32, &'a Planner, &'a Goal), Refusal> {
+    let planners = behavior.nodes().into_iter().filter_map(|node| match &node.kind {
+        NodeKind::Planner(planner) => Some((node.id, &**planner)),
+        _ => None,
+    });
+    let goals = planners.enumerate().flat_map(|(at, (id, it))| it.goals.iter().map(move |goal| (at, id, it, goal)));
+    let goals: Vec<_> = goals.collect();
     match (goals.iter().find(|(.., goal)| name.is_none_or(|name| name == goal.name)), name) {
         (Some(found), _) => Ok(*found),
-        (None, Some(name)) if !goals.is_empty() => Err(unknown("goal", name, goals.iter().map(|found| &*found.2.name))),
+        (None, Some(name)) if !goals.is_empty() => Err(unknown("goal", name, goals.iter().map(|found| &*found.3.name))),
         _ => Err(Refusal::NoPlanner),
     }
 }
@@ -108,20 +119,23 @@ impl Why<'_> {
         let Self { planner, goal, report, .. } = self;
         let mut reasons = Vec::new();
         let mut say = |text: String, span| reasons.push((text, self.session.files().locate(span)));
-        let states = match report.outcome {
-            PlanOutcome::Impossible => "no reachable state",
-            PlanOutcome::SearchTooLarge => {
-                let limit = match planner.max_nodes {
-                    most if report.expanded < most => {
-                        "its limit of memory or work, which `max_nodes` cannot raise".into()
-                    }
-                    most => format!("`max_nodes` ({most})"),
-                };
+        let limit = report.limit.map(|limit| limit_name(limit, planner));
+        let states = match (report.outcome, limit) {
+            (PlanOutcome::Impossible, _) => "no reachable state",
+            (PlanOutcome::SearchTooLarge, Some(limit)) => {
                 say(format!("the search stopped at {limit}, so a plan may exist"), goal.span);
                 "no state that was reached"
             }
-            PlanOutcome::PlanTooLong => {
-                say(format!("the best plan has more steps than `max_steps` ({})", planner.max_steps), goal.span);
+            (PlanOutcome::PlanTooLong, limit) => {
+                let within = limit.map(|limit| format!(" that was found within {limit}")).unwrap_or_default();
+                say(
+                    format!("the best plan{within} has more steps than `max_steps` ({})", planner.max_steps),
+                    goal.span,
+                );
+                return reasons;
+            }
+            (_, Some(limit)) => {
+                say(format!("the search stopped at {limit}, so this plan is not proved cheapest"), goal.span);
                 return reasons;
             }
             _ => return reasons,

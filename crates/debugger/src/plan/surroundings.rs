@@ -1,0 +1,130 @@
+//! What a planner reads of the nodes around it: the element of each option with `each`, and the active states. An
+//! agent that has not thought has neither, so they are given to it as they would be when the planner starts.
+
+use std::collections::BTreeSet;
+
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, NodeKind, Planner, Span, StateKind, Utility};
+use etho_compiler::lower;
+use etho_compiler::suggest::listing;
+use etho_format::PartKind;
+use etho_runtime::Crowd;
+use etho_scenario::{Datum, Environment, TestHost};
+
+use super::Refusal;
+use crate::winners::option_score;
+
+/// Puts the host's one agent at the last node of `path`, a planner. Gives a sentence on each choice that the planner
+/// depends on.
+pub(super) fn assume(
+    crowd: &mut Crowd,
+    host: &TestHost,
+    behavior: &Behavior,
+    path: &[&Node],
+    planner: &Planner,
+) -> Result<Vec<(String, Span)>, Refusal> {
+    let (mut notes, mut elements) = (Vec::new(), Vec::new());
+    let stored = crowd.pack().stored(&behavior.name).expect("the pack was compiled from it").clone();
+    let assume = |crowd: &mut Crowd, part: (PartKind, u32, u32), element: &Datum| {
+        let position = stored.schema.parts.iter().position(|it| (it.kind, it.node, it.index) == part);
+        let fields = element.to_values(&mut |text| crowd.text(text));
+        position.map_or(Ok(()), |part| crowd.assume(host.agents[0].agent, part, &fields)).map_err(Refusal::Runtime)
+    };
+    let mut active = BTreeSet::new();
+    for (node, child) in path.iter().zip(&path[1..]) {
+        match &node.kind {
+            NodeKind::Machine(machine) => {
+                let own = machine.states.iter().position(|it| it.run.as_ref().is_some_and(|run| run.id == child.id));
+                let states = configuration(machine, own.unwrap_or(0) as u32);
+                for &state in &states {
+                    assume(crowd, (PartKind::State, node.id, state), &Datum::List(Vec::new()))?;
+                    active.insert((node.id, state));
+                }
+                if reads(planner, &|kind| matches!(*kind, ExprKind::InState { machine, .. } if machine == node.id)) {
+                    let leaves =
+                        states.iter().map(|&it| &machine.states[it as usize]).filter(|it| it.children.is_empty());
+                    notes.push((
+                        format!("with the machine in {}", listing(leaves.map(|it| &*it.name), "and")),
+                        node.span,
+                    ));
+                }
+            }
+            NodeKind::Utility(utility) => {
+                let number = utility.options.iter().position(|it| it.run.id == child.id).unwrap_or(0);
+                let Some(local) = utility.options[number].each.as_ref().map(|each| each.local) else { continue };
+                let (name, list) = (&behavior.locals[local as usize].name, behavior.locals[local as usize].list);
+                let best = host.with_env(0, crowd, |env| best_element(env, utility, number, local, &elements, &active));
+                let is_read = reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local));
+                let list = &behavior.keys[list as usize].name;
+                match best {
+                    Some(element) => {
+                        assume(crowd, (PartKind::Option, node.id, number as u32), &element)?;
+                        let note = format!("with `{name}` = {element}, the element of `{list}` that scores best");
+                        notes.extend(is_read.then_some((note, utility.options[number].span)));
+                        elements.push((local, element));
+                    }
+                    None if is_read => {
+                        let text = format!("the planner runs for an element of `{list}`, which is empty");
+                        return Err(Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`")));
+                    }
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(notes)
+}
+
+/// Whether a search evaluates such an expression.
+fn reads(planner: &Planner, test: &impl Fn(&ExprKind) -> bool) -> bool {
+    let of_actions = planner.actions.iter().flat_map(|it| {
+        it.needs.iter().chain(it.effects.iter().map(|effect| &effect.value)).chain([&it.cost, &it.reward, &it.priority])
+    });
+    planner.goals.iter().map(|goal| &goal.want).chain(&planner.starts).chain(of_actions).any(|it| it.contains(test))
+}
+
+/// The states that are active after a machine has started in `state`.
+fn configuration(machine: &Machine, state: u32) -> BTreeSet<u32> {
+    let (mut active, mut targets) = (BTreeSet::new(), vec![state]);
+    let is_history = |state: u32| matches!(machine.states[state as usize].kind, StateKind::History { .. });
+    while !targets.is_empty() {
+        while let Some(target) = targets.pop() {
+            match is_history(target) {
+                true => targets.extend(&machine.states[target as usize].initial),
+                false => active.extend(std::iter::successors(Some(target), |&it| machine.states[it as usize].parent)),
+            }
+        }
+        for own in active.iter().map(|&state| &machine.states[state as usize]) {
+            if own.kind == StateKind::Parallel {
+                targets.extend(own.children.iter().filter(|&&child| !is_history(child) && !active.contains(&child)));
+            } else if !own.children.iter().any(|child| active.contains(child)) {
+                targets.extend(&own.initial);
+            }
+        }
+    }
+    active
+}
+
+/// The element for which an option has the highest score; of equals, the first.
+fn best_element(
+    env: Environment,
+    utility: &Utility,
+    option: usize,
+    local: u32,
+    outer: &[(u32, Datum)],
+    active: &BTreeSet<(u32, u32)>,
+) -> Option<Datum> {
+    let option = &utility.options[option];
+    let considerations = lower::considerations(utility.combine, option);
+    let outside = |expr: &Expr, args: &[Datum]| match *expr.kind {
+        ExprKind::Query(query, _) => env.ask(query, args),
+        ExprKind::InState { machine, state } => Datum::Bool(active.contains(&(machine, state))),
+        _ => Datum::zero(expr.ty, env.behavior),
+    };
+    let scored = (env.key)(env.behavior.locals[local as usize].list).into_parts().into_iter().map(|element| {
+        let elements = [outer, &[(local, element.clone())]].concat();
+        let value = |expr: &Expr| env.evaluate_inside(expr, &elements, &outside);
+        (option_score(utility.combine, option, &considerations, &value).max(0.0), element)
+    });
+    scored.reduce(|best, it| if it.0 > best.0 { it } else { best }).map(|(_, element)| element)
+}
