@@ -12,17 +12,19 @@ use crate::source::Value;
 const SET: &str = "actions";
 /// For problems whose plans may be longer than the default allows. Each step takes 4 bytes of each agent.
 const MAX_STEPS: u32 = 256;
+/// Sums of one fact's effects that are tried for a difference in rounding, shortest first.
+const MOST_SUMS: usize = 4096;
 
 pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
     let text = report.text(file);
     let root = Json::read(file, &text, report)?;
     let problem = Problem::read(root, report)?;
-    let mut facts = Facts::infer(&problem, report);
+    let facts = Facts::infer(&problem, report);
     let mut taken = HashSet::new();
     let actions: Vec<_> = problem.actions.iter().map(|action| facts.action(action, &mut taken, report)).collect();
     let goals = problem.goals.iter().enumerate().map(|(index, (place, want))| {
         let name = if problem.goals.len() == 1 { "goal".to_owned() } else { format!("goal_{}", index + 1) };
-        let want = facts.all_hold(want, report).unwrap_or("true".to_owned());
+        let want = facts.all_hold(want).unwrap_or("true".to_owned());
         Value::record([("name", Some(Value::text(name))), ("want", Some(Value::text(want)))]).at(*place)
     });
     // The package has no limit on a plan's length, and counting up to a number can take many steps.
@@ -42,6 +44,8 @@ pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
 
 #[derive(Default)]
 struct Problem {
+    /// Without a state, the game gives every fact its value.
+    has_state: bool,
     state: Vec<Term>,
     goals: Vec<(Place, Vec<Term>)>,
     actions: Vec<Action>,
@@ -77,7 +81,7 @@ impl Problem {
         for (name, value) in if root.is_list() { Vec::new() } else { root.entries(report) } {
             match name.as_str() {
                 "actions" => actions = Some(value),
-                "state" => problem.state = terms(value, report),
+                "state" => (problem.state, problem.has_state) = (terms(value, report), true),
                 "goal" | "goals" => {
                     let goals = if value.is_list() { value.items(report) } else { vec![value] };
                     problem.goals.extend(goals.into_iter().map(|goal| (goal.place, terms(goal, report))));
@@ -120,8 +124,10 @@ impl Action {
 fn utility(json: Json, report: &mut Report) -> Option<f64> {
     let value: f64 = json.expect::<Option<f64>>("a number", report)??;
     if ((value * 1000.0).round() - value * 1000.0).abs() > 1e-6 || value.abs() > 1e7 {
-        report
-            .changed(json.place, "rewards and priorities are 32-bit floats rounded to thousandths, which changes this");
+        report.untranslatable(
+            json.place,
+            "rewards and priorities count in thousandths, up to 10,000,000; scale them all",
+        );
     }
     Some(value)
 }
@@ -152,7 +158,9 @@ struct Fact {
     ty: Type,
     start: Option<Amount>,
     place: Place,
-    warned: bool,
+    /// The var that says whether an effect has set it yet. No condition on a fact holds before that, which matters if
+    /// one would hold for zero.
+    is_set: Option<String>,
 }
 
 /// In order of first mention.
@@ -172,7 +180,7 @@ impl Facts {
             let ty = amount.code().ty();
             let index = *table.by_original.entry(fact.clone()).or_insert_with(|| {
                 let start = (position < problem.state.len()).then_some(amount);
-                table.facts.push(Fact { name: names.keep(fact, place, report), ty, start, place, warned: false });
+                table.facts.push(Fact { name: names.keep(fact, place, report), ty, start, place, is_set: None });
                 table.facts.len() - 1
             });
             let known = &mut table.facts[index].ty;
@@ -180,24 +188,40 @@ impl Facts {
                 report
                     .untranslatable(place, format!("`{fact}` is both a boolean and a number, and a key has one type"));
             }
-            if matches!(amount, Amount::Number(number) if f64::from(number as f32) != number && ty == Type::Float) {
-                let how = "is rounded to a 32-bit float, so a sum may fall on the other side of a threshold";
-                report.changed(place, format!("this value of `{fact}` {how}"));
+            if let Amount::Number(number) = amount
+                && let Err(cause) = Code::fitting(number, number.fract() == 0.0)
+            {
+                report.untranslatable(place, cause);
             }
             *known = ty.max(*known);
+        }
+        let in_actions = problem.actions.iter().flat_map(|action| &action.preconditions);
+        for condition in problem.goals.iter().flat_map(|(_, want)| want).chain(in_actions) {
+            let fact = &mut table.facts[table.by_original[&condition.fact]];
+            let holds_at_zero = match condition.amount {
+                Amount::Bool(truth) => !truth,
+                Amount::Number(least) => least <= 0.0,
+            };
+            if holds_at_zero && problem.has_state && fact.start.is_none() && fact.is_set.is_none() {
+                fact.is_set = Some(names.invent(&format!("{}_is_set", fact.name)));
+            }
+        }
+        for (original, &index) in table.by_original.iter().filter(|(_, index)| table.facts[**index].ty == Type::Float) {
+            refuse_if_rounding_matters(problem, original, table.facts[index].start, report);
         }
         table
     }
 
     fn declarations(&self) -> Value {
-        Value::map(self.facts.iter().map(|fact| {
+        Value::map(self.facts.iter().flat_map(|fact| {
             let start = fact.start.map(|amount| amount.code().text).filter(|start| start != fact.ty.zero());
             let default = start.map_or(String::new(), |start| format!(" = {start}"));
-            (fact.name.clone(), Value::text(format!("{}{default}", fact.ty.name())).at(fact.place))
+            let declaration = (fact.name.clone(), Value::text(format!("{}{default}", fact.ty.name())).at(fact.place));
+            [declaration].into_iter().chain(fact.is_set.clone().map(|flag| (flag, Value::text("bool"))))
         }))
     }
 
-    fn action(&mut self, action: &Action, taken: &mut HashSet<String>, report: &mut Report) -> Value {
+    fn action(&self, action: &Action, taken: &mut HashSet<String>, report: &mut Report) -> Value {
         let numbered = (2..).map(|number| format!("{} {number}", action.name));
         let name = std::iter::once(action.name.clone()).chain(numbered).find(|name| !taken.contains(name));
         let name = name.unwrap_or_default();
@@ -205,14 +229,15 @@ impl Facts {
             report.renamed(action.place, format!("`{}` is taken, so this action is `{name}`", action.name));
         }
         taken.insert(name.clone());
-        let needs = self.all_hold(&action.preconditions, report);
-        let effects = action.effects.iter().map(|term| {
-            let fact = &self.facts[self.by_original[&term.fact]].name;
-            Value::text(match term.amount {
+        let needs = self.all_hold(&action.preconditions);
+        let effects = action.effects.iter().flat_map(|term| {
+            let Fact { name: fact, is_set, .. } = &self.facts[self.by_original[&term.fact]];
+            let effect = match term.amount {
                 Amount::Bool(truth) => format!("{fact} = {truth}"),
                 Amount::Number(number) if number < 0.0 => format!("{fact} -= {}", Code::number(-number, true).text),
                 amount => format!("{fact} += {}", amount.code().text),
-            })
+            };
+            [effect].into_iter().chain(is_set.iter().map(|flag| format!("{flag} = true"))).map(Value::text)
         });
         let number = |number: f64| Value::bare(Code::number(number, true).text);
         let fields = [
@@ -226,23 +251,44 @@ impl Facts {
     }
 
     /// `None` if there are no conditions.
-    fn all_hold(&mut self, conditions: &[Term], report: &mut Report) -> Option<String> {
+    fn all_hold(&self, conditions: &[Term]) -> Option<String> {
         let holds = |term: &Term| {
-            let fact = &mut self.facts[self.by_original[&term.fact]];
-            let (text, holds_at_zero) = match term.amount {
-                Amount::Bool(truth) => (format!("{}{}", if truth { "" } else { "!" }, fact.name), !truth),
-                Amount::Number(least) => (format!("{} >= {}", fact.name, term.amount.code().text), least <= 0.0),
+            let fact = &self.facts[self.by_original[&term.fact]];
+            let test = match term.amount {
+                Amount::Bool(truth) => format!("{}{}", if truth { "" } else { "!" }, fact.name),
+                Amount::Number(_) => format!("{} >= {}", fact.name, term.amount.code().text),
             };
-            if holds_at_zero && fact.start.is_none() && !std::mem::replace(&mut fact.warned, true) {
-                let (original, zero) = (&term.fact, fact.ty.zero());
-                let message = format!(
-                    "`{original}` is absent from the state, so in goap-solver this does not hold until an effect sets \
-                     it; here it starts as {zero}, so this holds at once"
-                );
-                report.changed(term.place, message);
-            }
-            text
+            fact.is_set.as_ref().map_or(test.clone(), |flag| format!("{flag} && {test}"))
         };
         Some(conditions.iter().map(holds).collect::<Vec<_>>().join(" && ")).filter(|all| !all.is_empty())
+    }
+}
+
+/// goap-solver adds with 64 bits. Looks for a sum of a fact's effects that passes one of its conditions with 64 bits and
+/// not with 32, or the other way round.
+fn refuse_if_rounding_matters(problem: &Problem, fact: &str, start: Option<Amount>, report: &mut Report) {
+    let number = |term: &Term| match term.amount {
+        Amount::Number(number) if term.fact == fact => Some((number, term.place)),
+        _ => None,
+    };
+    let steps: Vec<_> = problem.actions.iter().flat_map(|action| &action.effects).filter_map(number).collect();
+    let conditions =
+        problem.actions.iter().map(|action| &action.preconditions).chain(problem.goals.iter().map(|it| &it.1));
+    let conditions: Vec<_> = conditions.flatten().filter_map(number).collect();
+    let start = if let Some(Amount::Number(start)) = start { start } else { 0.0 };
+    let mut sums = vec![(start, start as f32)];
+    let mut seen = HashSet::new();
+    for index in 0..MOST_SUMS {
+        let Some(&(wide, narrow)) = sums.get(index) else { return };
+        if let Some((least, place)) = conditions.iter().find(|(least, _)| (wide >= *least) != (narrow >= *least as f32))
+        {
+            let cause = format!("`{fact}` can be {wide}, which is on the other side of {least} with etho's 32 bits");
+            return report.untranslatable(*place, format!("{cause}; scale its values to whole numbers"));
+        }
+        let further = steps
+            .iter()
+            .map(|(step, _)| (wide + step, narrow + *step as f32))
+            .take(MOST_SUMS.saturating_sub(sums.len()));
+        sums.extend(further.filter(|(wide, narrow)| seen.insert((wide.to_bits(), narrow.to_bits()))));
     }
 }

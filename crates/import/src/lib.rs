@@ -1,7 +1,7 @@
 //! Translates SCXML, BehaviorTree.CPP and goap-solver files to etho sources, and etho machines to SCXML.
 //!
-//! Nothing is dropped or changed silently: what cannot be translated is an error at its place in the original, and
-//! what is translated with another meaning is a warning that says how.
+//! An import runs as the original does, and what cannot be translated is an error at its place in the original.
+//! Warnings say what had to be guessed, and what the game must supply.
 //!
 //! ```
 //! use etho_compiler::MemorySources;
@@ -15,6 +15,7 @@
 
 mod btcpp;
 mod decode;
+mod detect;
 mod export;
 mod goap;
 mod json;
@@ -50,6 +51,7 @@ pub enum Format {
 pub struct Options {
     format: Option<Format>,
     models: Vec<String>,
+    include_paths: Vec<String>,
     json: bool,
 }
 
@@ -77,6 +79,13 @@ impl Options {
     #[must_use]
     pub fn model(mut self, path: &str) -> Self {
         self.models.push(path.to_owned());
+        self
+    }
+
+    /// Adds a folder in which the files that a BehaviorTree.CPP file includes, and ROS packages, are looked for.
+    #[must_use]
+    pub fn include_path(mut self, folder: &str) -> Self {
+        self.include_paths.push(folder.to_owned());
         self
     }
 

@@ -17,8 +17,8 @@ pub(crate) struct Names {
 }
 
 /// The built-in functions that translations call, which a call of the same name would hide.
-const FUNCTIONS: [&str; 13] =
-    ["abs", "ceil", "clamp", "floor", "in", "length", "lerp", "max", "min", "random", "round", "since", "sqrt"];
+const FUNCTIONS: [&str; 14] =
+    ["abs", "ceil", "clamp", "floor", "in", "length", "lerp", "max", "min", "random", "round", "since", "sqrt", "todo"];
 
 impl Names {
     /// For actions, commands, queries and trees, which share one set of names, apart from the keys'.

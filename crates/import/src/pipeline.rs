@@ -1,13 +1,14 @@
 //! An import from start to end: decode, tell the format, translate, check the result, lay it out.
 
+use etho_compiler::diagnostic::codes;
 use etho_compiler::reformat::{self, Breaks, Notation};
 use etho_compiler::{MemorySources, Severity, Sources};
 
 use crate::report::{Place, Report};
 use crate::source::Value;
-use crate::{Format, Options, Translation, btcpp, decode, goap, scxml, xml};
+use crate::{Format, Options, Translation, btcpp, decode, detect, goap, scxml, xml};
 
-/// Translates the file at `path` to an etho source that passes the compiler's checks.
+/// Translates the file at `path` to an etho source that passes the compiler's checks, but for its `todo`s.
 ///
 /// Files that it includes, and models, are read from `sources` too.
 pub fn import(sources: &dyn Sources, path: &str, options: &Options) -> Translation {
@@ -27,28 +28,11 @@ fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut 
             return None;
         }
     };
-    let text = report.text(file);
-    match (options.format, text.trim_start().chars().next()) {
-        (Some(Format::GoapSolver), _) | (None, Some('{' | '[')) => return goap::translate(file, report),
-        (Some(_), _) | (None, Some('<')) => {}
-        (None, _) => {
-            report.malformed(
-                Place { file, offset: 0 },
-                "this is not SCXML, BehaviorTree.CPP's XML or goap-solver's JSON",
-            );
-            return None;
-        }
-    }
-    let root = xml::read(file, report)?;
-    match (options.format, root.name.as_str()) {
-        (Some(Format::Scxml), _) | (None, "scxml") => scxml::translate(root, report),
-        (Some(_), _) | (None, "root") => btcpp::translate(root, &options.models, sources, report),
-        (None, other) => {
-            let message =
-                format!("`<{other}>` starts neither SCXML (`<scxml>`) nor a BehaviorTree.CPP file (`<root>`)");
-            report.malformed(root.place, message);
-            None
-        }
+    let format = options.format.map_or_else(|| detect::format(&report.text(file)), Ok);
+    match format.map_err(|message| report.malformed(Place { file, offset: 0 }, message)).ok()? {
+        Format::GoapSolver => goap::translate(file, report),
+        Format::Scxml => scxml::translate(xml::read(file, report)?, report),
+        Format::Btcpp => btcpp::translate(xml::read(file, report)?, options, sources, report),
     }
 }
 
@@ -61,7 +45,8 @@ fn write(source: Value, notation: Notation, report: &mut Report) -> Option<Strin
     }
     let path = if notation == Notation::Json { "imported.json" } else { "imported.ron" };
     let checked = etho_compiler::check(&MemorySources::new().with(path, printed.text.as_str()), &[path]);
-    for error in checked.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error) {
+    let errors = checked.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+    for error in errors.filter(|error| error.code().name() != codes::UNFINISHED.name()) {
         let help = error.help().map_or(String::new(), |help| format!("; {help}"));
         report.add(error.code(), printed.origin(error.location().bytes().start), format!("{}{help}", error.message()));
     }

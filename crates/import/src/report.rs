@@ -23,7 +23,8 @@ pub(crate) struct Report {
     files: Vec<(String, Arc<str>)>,
     notes: Vec<(Place, &'static Code, String)>,
     seen: HashSet<(Place, String)>,
-    failed: bool,
+    /// How many errors have been reported, counting repeats.
+    errors: usize,
 }
 
 /// Notes beyond which the rest are only counted.
@@ -46,7 +47,7 @@ impl Report {
 
     pub fn add(&mut self, code: &'static Code, place: Place, message: impl Into<String>) {
         let message = message.into();
-        self.failed |= code.severity() == Severity::Error;
+        self.errors += usize::from(code.severity() == Severity::Error);
         if self.seen.insert((place, message.clone())) {
             self.notes.push((place, code, message));
         }
@@ -64,6 +65,16 @@ impl Report {
         self.add(&codes::CHANGED_MEANING, place, message);
     }
 
+    /// The file does not tell something that the translation depends on.
+    pub fn guessed(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::GUESSED, place, message);
+    }
+
+    /// The translation runs as the original does once the game supplies something.
+    pub fn for_game(&mut self, place: Place, message: impl Into<String>) {
+        self.add(&codes::FOR_THE_GAME, place, message);
+    }
+
     pub fn renamed(&mut self, place: Place, message: impl Into<String>) {
         self.add(&codes::RENAMED, place, message);
     }
@@ -73,12 +84,17 @@ impl Report {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.failed
+        self.errors > 0
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
     }
 
     /// With an error there is no output, so warnings about it are left out.
     pub fn finish(mut self, output: Option<String>) -> Translation {
-        self.notes.retain(|(_, code, _)| (code.severity() == Severity::Error) == self.failed);
+        let failed = self.has_errors();
+        self.notes.retain(|(_, code, _)| (code.severity() == Severity::Error) == failed);
         self.notes.sort_by_key(|(place, ..)| *place);
         if let Some(more @ 1..) = self.notes.len().checked_sub(MOST_NOTES) {
             self.notes.truncate(MOST_NOTES);
@@ -94,6 +110,6 @@ impl Report {
             let span = Span { file: file as u32, start: offset as u32, end: (offset + word.unwrap_or(0)) as u32 };
             Problem::new(code, span, message).locate(|span| files.locate(span))
         });
-        Translation { diagnostics: diagnostics.collect(), output: output.filter(|_| !self.failed), texts: self.files }
+        Translation { diagnostics: diagnostics.collect(), output: output.filter(|_| !failed), texts: self.files }
     }
 }

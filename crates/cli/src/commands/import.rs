@@ -24,6 +24,9 @@ pub struct Args {
     /// A file whose TreeNodesModel describes the nodes of BehaviorTree.CPP trees; may be repeated
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     model: Vec<PathBuf>,
+    /// A folder in which to look for included files and ROS packages; may be repeated
+    #[arg(short = 'I', long, value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
+    include_path: Vec<PathBuf>,
     /// How to print errors and warnings
     #[arg(long, default_value = "text", value_parser = Format::among(&[Format::Text, Format::Json]))]
     pub format: Format,
@@ -112,6 +115,7 @@ fn outputs(args: &Args) -> Result<Vec<PathBuf>, Stop> {
 fn options(args: &Args, models: &[String], output: &Path) -> Options {
     let json = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let options = models.iter().fold(Options::new().json(json), |options, path| options.model(path));
+    let options = args.include_path.iter().fold(options, |options, path| options.include_path(&path.to_string_lossy()));
     match args.from {
         Some(From::Scxml) => options.format(etho_import::Format::Scxml),
         Some(From::Btcpp) => options.format(etho_import::Format::Btcpp),

@@ -2,7 +2,7 @@
 
 use super::{Meaning, Named, Typer, find, is_unknown, spell};
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNKNOWN_NAME, WRONG_ARGUMENTS};
+use crate::diagnostic::codes::{DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNFINISHED, UNKNOWN_NAME, WRONG_ARGUMENTS};
 use crate::ir::{Expr, ExprKind, Key, Param, Role, Signature, Span, Statement, StatementKind, Type, Unary, Update};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, Delivery};
@@ -107,6 +107,12 @@ impl<'a> Typer<'a> {
 
     fn command(&mut self, call: &syntax::Call) -> Option<StatementKind> {
         let (name, span) = (&call.name.text, self.at(call.name.span));
+        if let ("todo", None, [syntax::Expr { kind: syntax::ExprKind::Text(what), .. }]) =
+            (name.as_str(), self.callee(name), call.args())
+        {
+            let problem = Problem::new(&UNFINISHED, span, format!("still to be written: {what}"));
+            return self.fail(problem.help("write nodes that do this, and take the `todo` out"));
+        }
         let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;
         let (why, help) = match callee {
             Callee::Command(index) => {

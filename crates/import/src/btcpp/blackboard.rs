@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Translator, model};
+use super::{Translator, model, scripts};
 use crate::report::Place;
-use crate::script::{self, Code, Context, Dialect, Result, Strength, Type, Types};
+use crate::script::{Code, Fact, Result, Strength, Type};
 use crate::source::Value;
 use crate::xml::Element;
 
-/// The fact that the tree itself sets a slot, which makes its key a var and not an input.
-pub(super) const WRITTEN: &str = "written";
+/// Until the game sets them, enums have this value and those below it, which no real one is likely to have.
+const FIRST_ENUM: i32 = -1001;
 
 pub(super) struct Key {
     name: String,
@@ -73,7 +73,7 @@ impl Translator<'_> {
 
     pub(super) fn written_entry(&mut self, entry: &str) -> Code {
         let key = self.entry(entry);
-        self.types.note(WRITTEN, key.slot.as_deref().unwrap_or_default());
+        self.types.note(Fact::Written, key.slot.as_deref().unwrap_or_default());
         key
     }
 
@@ -110,8 +110,7 @@ impl Translator<'_> {
 
     /// A var of the translation's own, named after the element that needs it.
     pub(super) fn helper(&mut self, element: &Element, role: &str, ty: &'static str) -> String {
-        let owner = element.get("name").filter(|name| !name.is_empty()).unwrap_or(model::id(element));
-        let name = self.names.invent(&format!("{owner}_{role}"));
+        let name = self.names.invent(&format!("{}_{role}", model::label(element)));
         self.keys.push(Key {
             name: name.clone(),
             ty: KeyType::Var(ty),
@@ -144,9 +143,12 @@ impl Translator<'_> {
 
     pub(super) fn declarations(&mut self, vars: bool) -> Value {
         let mut declarations = Vec::new();
+        let mut enum_values = (i32::MIN..=FIRST_ENUM).rev();
         for key in &self.keys {
             let (is_var, mut text) = match &key.ty {
-                KeyType::Inferred(slot) => (self.types.noted(WRITTEN, slot), self.types.get(slot).ty.name().to_owned()),
+                KeyType::Inferred(slot) => {
+                    (self.types.noted(Fact::Written, slot), self.types.get(slot).ty.name().to_owned())
+                }
                 KeyType::Var(ty) => (true, ty.to_string()),
                 KeyType::Input(ty) => (false, ty.to_string()),
             };
@@ -155,6 +157,12 @@ impl Translator<'_> {
                     Ok(start) => text += &format!(" = {}", start.text),
                     Err(cause) => self.report.untranslatable(key.place, cause),
                 }
+            }
+            if let KeyType::Inferred(slot) = &key.ty
+                && scripts::is_enum(slot, self.types)
+            {
+                let number = enum_values.next().unwrap_or_default().to_string();
+                text += &format!(" = {}", if text == "text" { Code::text(&key.name).text } else { number });
             }
             if is_var == vars {
                 declarations
@@ -203,59 +211,7 @@ impl Translator<'_> {
         self.or_report(value.map_err(|_| format!("`{name}` can be translated only if it is a constant")))
     }
 
-    /// A script as a condition. `None` if the attribute is missing or blank, or on an error.
-    pub(super) fn test(&mut self, element: &Element, attribute: &str) -> Option<Code> {
-        let source = self.script_source(element, attribute)?;
-        let code = script::expression(source, Dialect::Btcpp).and_then(|expr| script::condition(&expr, self));
-        self.or_report(code)
-    }
-
-    /// A script as statements, which take effect only if `only_if` holds.
-    pub(super) fn statements(&mut self, element: &Element, attribute: &str, only_if: Option<&Code>) -> Vec<String> {
-        let Some(source) = self.script_source(element, attribute) else { return Vec::new() };
-        let assignments = self.or_report(script::assignments(source, Dialect::Btcpp)).unwrap_or_default();
-        let statements = assignments.into_iter().filter_map(|assignment| {
-            let target = self.written_entry(&assignment.target);
-            let value = script::translate(&assignment.value, self);
-            let statement = value.and_then(|value| script::assign(&target, &value, only_if, self));
-            self.or_report(statement)
-        });
-        statements.collect()
-    }
-
-    fn script_source<'e>(&mut self, element: &'e Element, attribute: &str) -> Option<&'e str> {
-        let source = element.attribute(attribute).filter(|source| !source.value.trim().is_empty())?;
-        self.place = source.place;
-        if model::pointer(attribute, &source.value).is_some() {
-            return self
-                .or_report(Err("a script cannot come from the blackboard; name an entry without braces".into()));
-        }
-        Some(&source.value)
-    }
-
     pub(super) fn or_report<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|cause| self.report.untranslatable(self.place, cause)).ok()
-    }
-}
-
-impl Context for Translator<'_> {
-    const DIALECT: Dialect = Dialect::Btcpp;
-
-    fn types(&mut self) -> &mut Types {
-        self.types
-    }
-
-    fn read(&mut self, name: &str) -> Result<Code> {
-        let in_capitals = name.len() > 1 && !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
-        let key = self.entry(name);
-        if in_capitals && !self.types.noted(WRITTEN, key.slot.as_deref().unwrap_or_default()) {
-            key.used_as(Strength::Guessed, Type::Int, self.types);
-            self.differs(format!("if `{name}` is an enum registered in C++, give the input `{}` its value", key.text));
-        }
-        Ok(key)
-    }
-
-    fn differs(&mut self, how: String) {
-        self.report.changed(self.place, how);
     }
 }

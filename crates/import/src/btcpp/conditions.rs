@@ -31,9 +31,11 @@ impl<'a> Translator<'a> {
     }
 
     fn preconditioned(&mut self, element: &'a Element, seat: Seat) -> Node {
-        let mut node = self.bare(element, seat);
+        let holds = self.test(element, "_while");
+        let recheck = both(seat.recheck, holds.as_ref().map_or("true", |test| &test.text));
+        let mut node = self.bare(element, Seat { recheck: &recheck, ..seat });
         node = self.noticing_halts(element, node);
-        if let Some(test) = self.test(element, "_while") {
+        if let Some(test) = holds {
             node = match seat.skipped.constant() {
                 Some(false) => node.guard(test.text),
                 Some(true) => Node::group("ReactiveSelector", vec![Node::check(test.negated().text), node]),
@@ -56,7 +58,7 @@ impl<'a> Translator<'a> {
         ];
         for (attribute, answer) in answers {
             if let Some(test) = self.test(element, attribute) {
-                node = only_if(&test.negated(), node, answer);
+                node = Node::choose(test.negated().text, node, answer);
             }
         }
         node
@@ -97,7 +99,12 @@ impl<'a> Translator<'a> {
             });
         }
         let mut children = element.children.iter().map(|child| self.may_skip(child, depth + 1));
-        let picks_one = id.starts_with("Switch") || id.ends_with("Else") || id == "RecoveryNode";
+        match id {
+            "RecoveryNode" => return children.next() == Some(true),
+            "TryCatch" => return children.rev().skip(1).all(|skips| skips),
+            _ => {}
+        }
+        let picks_one = id.starts_with("Switch") || id.ends_with("Else");
         if picks_one { children.any(|skips| skips) } else { children.len() > 0 && children.all(|skips| skips) }
     }
 
@@ -108,16 +115,18 @@ impl<'a> Translator<'a> {
         element: &'a Element,
         seat: Seat,
         (answer, result): (bool, bool),
-        wrap: impl FnOnce(Node) -> Node,
+        wrap: impl FnOnce(&mut Self, Node) -> Node,
     ) -> Node {
         let child = &element.children[0];
         if !self.may_skip(child, 0) || seat.skipped.constant() == Some(result) {
-            return wrap(self.node(child, seat.below(&Node::answer(answer))));
+            let child = self.node(child, seat.below(&Node::answer(answer)));
+            return wrap(self, child);
         }
         let flag = self.helper(element, "skipped", "bool");
         let mark = Node::statement(format!("{flag} = true"));
         let mark = if answer { mark } else { mark.wrapped("ForceFailure") };
-        let body = wrap(self.node(child, seat.below(&mark)));
+        let child = self.node(child, seat.below(&mark));
+        let body = wrap(self, child);
         let after = Node::choose(&flag, seat.skipped.clone(), Node::answer(result));
         let body = if result { Node::steps([body, after]) } else { body.or(after) };
         Node::steps([Node::statement(format!("{flag} = false")), body])
@@ -125,35 +134,54 @@ impl<'a> Translator<'a> {
 
     /// The children of a sequence (`moves_on` is true) or a fallback, which moves on from a child that is skipped and
     /// is itself skipped if all are. If that takes counting, a first and a last child are added.
-    pub(super) fn counting_skips(&mut self, element: &'a Element, seat: Seat, moves_on: bool, kept: bool) -> Vec<Node> {
+    /// `translate` is given each child with its seat.
+    pub(super) fn counting_skips(
+        &mut self,
+        element: &'a Element,
+        seat: Seat,
+        moves_on: bool,
+        mut translate: impl FnMut(&mut Self, &'a Element, Seat) -> Node,
+    ) -> Vec<Node> {
+        let children = &element.children;
         let neutral = |node: Node| if moves_on { node } else { node.wrapped("ForceFailure") };
-        let all_may_skip = element.children.iter().all(|child| self.may_skip(child, 0));
-        if !all_may_skip || seat.skipped.constant() == Some(moves_on) {
-            return self.children(element, Seat { kept, ..seat.below(&Node::answer(moves_on)) });
+        if !children.iter().all(|child| self.may_skip(child, 0)) || seat.skipped.constant() == Some(moves_on) {
+            return children.iter().map(|child| translate(self, child, seat.below(&Node::answer(moves_on)))).collect();
         }
         let skips = self.helper(element, "skips", "int");
         let count = neutral(Node::statement(format!("{skips} += 1")));
-        let mut children = vec![neutral(Node::statement(format!("{skips} = 0")))];
-        children.extend(self.children(element, Seat { kept, ..seat.below(&count) }));
-        let all = format!("{skips} == {}", element.children.len());
-        children.push(Node::choose(all, seat.skipped.clone(), Node::answer(moves_on)));
-        children
+        let mut nodes = vec![neutral(Node::statement(format!("{skips} = 0")))];
+        nodes.extend(children.iter().map(|child| translate(self, child, seat.below(&count))));
+        nodes.push(Node::choose(
+            format!("{skips} == {}", children.len()),
+            seat.skipped.clone(),
+            Node::answer(moves_on),
+        ));
+        nodes
     }
 
-    /// For a child whose skip has no exact translation in this parent: it gives `answer` instead.
-    pub(super) fn without_skips(&mut self, child: &'a Element, seat: Seat, answer: bool) -> Node {
-        if self.may_skip(child, 0) {
-            let how = if answer { "succeeded" } else { "failed" };
-            self.report.changed(child.place, format!("when this node is skipped, its parent takes it to have {how}"));
+    /// For a control that gives `answer` when all its children are skipped, where the original is skipped itself.
+    pub(super) fn refuse_if_skip_matters(&mut self, element: &Element, seat: Seat, answer: bool) {
+        if element.children.iter().all(|child| self.may_skip(child, 0)) && seat.skipped.constant() != Some(answer) {
+            let message = "all the children of this can be skipped at once, which etho cannot pass on from here; give it \
+                           a child that is never skipped";
+            self.report.untranslatable(element.place, message);
         }
-        self.node(child, Seat { skipped: &Node::answer(answer), ..seat })
+    }
+
+    /// A child of a parent that throws an exception if it is skipped.
+    pub(super) fn never_skipped(&mut self, child: &'a Element, seat: Seat) -> Node {
+        if self.may_skip(child, 0) {
+            self.report.untranslatable(child.place, "this can be skipped, and then its parent throws an exception");
+        }
+        self.node(child, seat)
     }
 }
 
-/// The node if the test holds when it starts, else `otherwise`.
-pub(super) fn only_if(test: &Code, node: Node, otherwise: Node) -> Node {
-    let guarded = otherwise.constant() == Some(false);
-    let mut chosen = Node::choose(&test.text, node, otherwise);
-    chosen.guarded = guarded;
-    chosen
+/// The condition that two hold.
+pub(super) fn both(first: &str, second: &str) -> String {
+    match (first, second) {
+        ("true", only) | (only, "true") => only.to_owned(),
+        ("false", _) | (_, "false") => "false".to_owned(),
+        _ => format!("({first}) && ({second})"),
+    }
 }

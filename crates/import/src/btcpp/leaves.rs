@@ -1,10 +1,9 @@
 //! Leaves: the game's actions and conditions, with their signatures, and the built-in ones.
 
-use super::blackboard::WRITTEN;
 use super::model::{self, Description, Holds, Port};
 use super::{Node, Translator};
 use crate::names::{Names, call};
-use crate::script::{self, Code, Strength, Type};
+use crate::script::{Code, Fact, Strength, Type};
 use crate::source::Value;
 use crate::xml::Element;
 
@@ -39,13 +38,18 @@ impl<'a> Translator<'a> {
                 let target = self.named_entry(element, "output_key")?;
                 let value = &element.require("value", &mut self.report)?.value;
                 let value = self.value("value", value);
-                let statement = script::assign(&target, &value, None, self);
-                Node::statement(self.or_report(statement)?)
+                let statements = self.set(&target, &value, None);
+                Node::steps(self.or_report(statements)?.into_iter().map(Node::statement))
             }
             "UnsetBlackboard" => {
                 let target = self.named_entry(element, "key")?;
                 let (name, zero) = (&target.text, target.ty().zero());
-                self.report.changed(element.place, format!("a key always has a value, so `{name}` is set to {zero}"));
+                // A script that read a missing entry would throw, so only the game's nodes can tell.
+                if target.ty() != Type::Entity && target.has(Fact::PassedToGame, self.types) {
+                    let message =
+                        format!("a port reads `{name}`, and would get {zero} where the original finds no entry");
+                    self.report.untranslatable(element.place, message);
+                }
                 Node::statement(format!("{name} = {zero}"))
             }
             always => Node::answer(always == "AlwaysSuccess"),
@@ -74,49 +78,60 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// Succeeds the first time, and whenever the entry has changed since it last succeeded.
+    /// Succeeds if the entry has been written since it last succeeded.
     pub(super) fn was_updated(&mut self, element: &Element) -> Option<Node> {
         let name = &element.require("entry", &mut self.report)?.value;
         let key = self.entry(model::pointer("entry", name).unwrap_or(name));
-        let how = format!(
-            "an update is seen only if it changes `{}`, which counts as {} at first",
-            key.text,
-            key.ty().zero()
-        );
-        self.report.changed(element.place, how);
-        let seen = self.helper(element, "seen", key.ty().name());
-        Some(Node::check(format!("{} != {seen}", key.text)).then(format!("{seen} = {}", key.text)))
+        key.note(Fact::Watched, self.types);
+        let updates = self.update_counter(&key);
+        let counted = self.helper(element, "counted", "int");
+        let (mut updated, mut remember) = (format!("{updates} != {counted}"), vec![format!("{counted} = {updates}")]);
+        if key.has(Fact::SetByGame, self.types) || !key.has(Fact::Written, self.types) {
+            let what = format!(
+                "when the game gives `{}` the value that it has already, it must add 1 to `{updates}`",
+                key.text
+            );
+            self.report.for_game(element.place, what);
+            let seen = self.helper(element, "seen", key.ty().name());
+            updated += &format!(" || {} != {seen}", key.text);
+            remember.push(format!("{seen} = {}", key.text));
+        }
+        Some(remember.into_iter().fold(Node::check(updated), Node::then))
     }
 
-    /// Declares the element's node in `section`, and gives its call.
+    /// Declares the element's node in `section`, and gives its call. A call has fixed parameters, so a use with other
+    /// ports or types than the usual one calls a variant of it.
     pub(super) fn call(&mut self, element: &Element, section: &'static str) -> Option<String> {
         let id = model::id(element);
         let description = self.project.model.nodes.get(id)?;
-        let (mut arguments, mut types, mut variant) = (Vec::new(), Vec::new(), id.to_owned());
+        let (mut arguments, mut parameters, mut variant) = (Vec::new(), Vec::new(), id.to_owned());
         for port in &description.ports {
             let output = port.output && section != "queries";
+            // An input without a value is no parameter, so that the game uses its own default.
+            let is_passed = |node: &Element| output && !port.input || self.port_text(node, port).is_some();
+            let (passed, usually) = (is_passed(element), description.fullest_use.as_ref().is_none_or(is_passed));
+            if passed != usually {
+                variant += &format!("_{}_{}", if passed { "with" } else { "without" }, port.name);
+            }
+            if !passed {
+                continue;
+            }
             let argument = self.argument(element, port, output);
             let ty = self.port_type(id, port);
             // A blackboard converts on the way, as from a number to a text, and a call does not.
-            match argument.to(ty).ok().filter(|_| argument.literal.is_some() || fits(argument.ty(), ty, output)) {
-                Some(converted) => {
-                    arguments.push(converted.text);
-                    types.push(ty);
-                }
-                None => {
-                    variant += &format!("_{}", argument.ty().name());
-                    let (port, given) = (&port.name, argument.ty().name());
-                    let how = format!(
-                        "`{port}` is of type {} but is given {given} here, so this calls `{variant}`",
-                        ty.name()
-                    );
-                    self.report.changed(self.place, how);
-                    types.push(argument.ty());
-                    arguments.push(argument.text);
-                }
+            let converts = argument.literal.is_some() || fits(&argument, ty, output);
+            let converted = argument.to(ty).ok().filter(|_| converts);
+            if converted.is_none() {
+                variant += &format!("_{}", argument.ty().name());
             }
+            parameters.push((port, if converted.is_some() { ty } else { argument.ty() }));
+            arguments.push(converted.unwrap_or(argument).text);
         }
-        let name = self.declare_call(section, id, &variant, description, &types);
+        let name = self.declare_call(section, id, &variant, description, &parameters);
+        if variant != id {
+            let what = format!("this `{id}` has other ports or types than the usual one, so it calls `{name}`");
+            self.report.for_game(element.place, what);
+        }
         Some(if section == "queries" && arguments.is_empty() { format!("{name}()") } else { call(&name, &arguments) })
     }
 
@@ -126,8 +141,9 @@ impl<'a> Translator<'a> {
         id: &str,
         variant: &str,
         node: &Description,
-        types: &[Type],
+        parameters: &[(&Port, Type)],
     ) -> String {
+        let types: Vec<_> = parameters.iter().map(|(_, ty)| ty).collect();
         let identity = (section, format!("{id} {variant} {types:?}"));
         if let Some(known) = self.calls.get(&identity) {
             return known.name.clone();
@@ -138,7 +154,7 @@ impl<'a> Translator<'a> {
             self.call_names.invent(variant)
         };
         let mut spellings = Names::new(&[], node.ports.iter().map(|port| port.name.as_str()));
-        let parameters = node.ports.iter().zip(types).map(|(port, ty)| {
+        let parameters = parameters.iter().map(|(port, ty)| {
             let out = if port.output && section != "queries" { "out " } else { "" };
             format!("{out}{}: {}", spellings.keep(&port.name, node.place, &mut self.report), ty.name())
         });
@@ -156,27 +172,25 @@ impl<'a> Translator<'a> {
         if let Holds::Plain(ty) = port.holds { ty } else { self.types.get(&port_slot(id, port)).ty }
     }
 
-    fn argument(&mut self, element: &Element, port: &Port, output: bool) -> Code {
-        let id = model::id(element);
-        let (slot, ty) = (port_slot(id, port), self.port_type(id, port));
-        let given =
-            element.attribute(&port.name).filter(|given| !given.value.is_empty() || ty == Type::Text && !output);
-        self.place = given.map_or(element.place, |given| given.place);
-        let default = port.default.as_deref().map(cpp_default).filter(|default| {
+    /// What a use gives a port, or else the model's default.
+    fn port_text<'p>(&self, element: &'p Element, port: &'p Port) -> Option<&'p str> {
+        let ty = self.port_type(model::id(element), port);
+        let given = element.get(&port.name).filter(|given| !given.is_empty() || ty == Type::Text && !port.output);
+        given.or(port.default.as_deref().map(cpp_default).filter(|default| {
             model::pointer(&port.name, default).is_some()
                 || port.holds != Holds::Plain(ty)
                 || Code::attribute(default).to(ty).is_ok()
-        });
-        let Some(text) = given.map(|given| given.value.as_str()).or(default) else {
-            if output {
-                let comment = "For output ports that nothing reads.";
-                return Code::atom(self.common_key(&format!("unused_{}", ty.name()), ty.name(), false, comment), ty);
-            }
-            if !self.unset_ports.0.contains(&port.name) {
-                self.unset_ports.0.push(port.name.clone());
-            }
-            self.unset_ports.1.get_or_insert(element.place);
-            return Code::atom(ty.zero(), ty);
+        }))
+    }
+
+    fn argument(&mut self, element: &Element, port: &Port, output: bool) -> Code {
+        let id = model::id(element);
+        let (slot, ty) = (port_slot(id, port), self.port_type(id, port));
+        let given = element.attribute(&port.name).filter(|given| !given.value.is_empty());
+        self.place = given.map_or(element.place, |given| given.place);
+        let Some(text) = self.port_text(element, port) else {
+            let comment = "For output ports that nothing reads.";
+            return Code::atom(self.common_key(&format!("unused_{}", ty.name()), ty.name(), false, comment), ty);
         };
         let value = match model::pointer(&port.name, text) {
             Some(entry) if output => self.written_entry(entry),
@@ -186,12 +200,26 @@ impl<'a> Translator<'a> {
             None if port.holds == Holds::Opaque => Code::text(text),
             None => Code::attribute(text),
         };
+        if port.input {
+            value.note(Fact::PassedToGame, self.types);
+        }
+        if output {
+            [Fact::SetByGame, Fact::Open].into_iter().for_each(|fact| value.note(fact, self.types));
+        }
         match (port.holds, &value.slot) {
             (Holds::Plain(ty), _) => {
                 value.used_as(if output { Strength::Declared } else { Strength::Passed }, ty, self.types)
             }
-            (_, Some(key)) if output => self.types.link(&slot, key),
-            _ => {
+            (Holds::Opaque, Some(key)) if output => self.types.link(&slot, key),
+            // Such a port may take any type, so it tells a key's only if nothing else does.
+            (Holds::Unstated, key) => {
+                self.types.suggest(&slot, value.evidence.strength.min(Strength::Guessed), value.ty());
+                let known = self.types.get(&slot);
+                if let Some(key) = key.as_ref().filter(|_| known.strength > Strength::Fallback) {
+                    self.types.suggest_last(key, known.ty);
+                }
+            }
+            (Holds::Opaque, _) => {
                 self.types.suggest(&slot, value.evidence.strength.min(Strength::Guessed), value.ty());
                 let known = self.types.get(&slot);
                 value.used_as(known.strength, known.ty, self.types);
@@ -204,7 +232,7 @@ impl<'a> Translator<'a> {
     fn private_var(&mut self, element: &Element, port: &Port, start: &str) -> Code {
         let name = self.names.invent(&format!("{}_{}", model::id(element), port.name));
         let slot = format!("{:?} {}", element.place, port.name);
-        self.types.note(WRITTEN, &slot);
+        self.types.note(Fact::Written, &slot);
         self.types.assign(&slot, Code::attribute(start).evidence);
         self.declare(&name, &slot, Some(start));
         Code::key(name, &slot, self.types)
@@ -214,16 +242,8 @@ impl<'a> Translator<'a> {
     pub(super) fn declare_whole_model(&mut self) {
         let model = &self.project.model;
         for (id, node) in model.nodes.iter().filter(|(id, _)| model.is_declared_leaf(id)) {
-            let types: Vec<_> = node.ports.iter().map(|port| self.port_type(id, port)).collect();
-            self.declare_call(section(node), id, id, node, &types);
-        }
-    }
-
-    pub(super) fn warn_of_unset_ports(&mut self) {
-        if let (ports, Some(place)) = &self.unset_ports {
-            let how = "an argument cannot be missing, so the game gets 0, false, '' or none for input ports that are \
-                       left out and have no default";
-            self.report.changed(*place, format!("{how}: `{}`", ports.join("`, `")));
+            let parameters: Vec<_> = node.ports.iter().map(|port| (port, self.port_type(id, port))).collect();
+            self.declare_call(section(node), id, id, node, &parameters);
         }
     }
 
@@ -241,8 +261,12 @@ fn port_slot(id: &str, port: &Port) -> String {
 }
 
 /// Whether a key can stand for a port.
-fn fits(key: Type, port: Type, output: bool) -> bool {
-    key == port || !output && key != Type::Text && key != Type::Entity
+fn fits(key: &Code, port: Type, output: bool) -> bool {
+    let converts = match key.ty() {
+        Type::Text => !key.open,
+        ty => ty != Type::Entity,
+    };
+    key.ty() == port || !output && converts
 }
 
 /// Models that are written from C++ spell some defaults as C++ does.

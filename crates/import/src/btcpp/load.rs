@@ -1,17 +1,22 @@
 //! Gathers the trees and the model of a file, of those that it includes, and of those given as models.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use etho_compiler::Sources;
 
 use super::builtin;
 use super::model::{self, Model};
+use crate::Options;
 use crate::report::{Place, Report};
-use crate::xml::{self, Element};
+use crate::script::{self, Dialect, Statement};
+use crate::xml::{self, Attribute, Element};
 
 /// Files that include one another in a chain.
 const DEEPEST_INCLUDE: usize = 32;
+/// How far above a file a ROS package is looked for.
+const FOLDERS_ABOVE: usize = 4;
 /// Files in one project.
 const MOST_FILES: usize = 1000;
 
@@ -22,8 +27,12 @@ pub(super) struct Project {
     pub main: Option<String>,
     pub model: Model,
     pub comments: Vec<String>,
-    /// Each file whose `<root>` says or shows that it is of version 4.
-    version_4: HashSet<usize>,
+    /// The names that some node sets or passes, which are therefore entries of a blackboard.
+    pub entries: HashSet<String>,
+    /// For each file whose `<root>` gives its version, in the order of reading: whether that is 4.
+    stated_versions: BTreeMap<usize, bool>,
+    /// Some file has what only version 4 has.
+    looks_like_version_4: bool,
 }
 
 pub(super) struct Tree {
@@ -35,6 +44,7 @@ pub(super) struct Tree {
 struct Loader<'a> {
     project: Project,
     sources: &'a dyn Sources,
+    include_paths: &'a [String],
     report: &'a mut Report,
     /// The chain of includes that leads to the present file.
     open: Vec<PathBuf>,
@@ -42,12 +52,13 @@ struct Loader<'a> {
 }
 
 impl Project {
-    pub fn load(root: Element, models: &[String], sources: &dyn Sources, report: &mut Report) -> Option<Self> {
+    pub fn load(root: Element, options: &Options, sources: &dyn Sources, report: &mut Report) -> Option<Self> {
         let path = normal(Path::new(report.path(root.place.file)));
         let main = root.attribute("main_tree_to_execute").filter(|main| !main.value.is_empty()).cloned();
         let place = root.place;
-        let mut loader = Loader { project: Self::default(), sources, report, open: Vec::new(), seen: HashSet::new() };
-        for path in models {
+        let (project, include_paths) = (Self::default(), &options.include_paths);
+        let mut loader = Loader { project, sources, include_paths, report, open: Vec::new(), seen: HashSet::new() };
+        for path in &options.models {
             loader.model_file(path, place);
         }
         loader.file(root, path);
@@ -61,7 +72,9 @@ impl Project {
         project.main = main.map(|main| main.value).or_else(|| project.likely_main(place, report));
         let mut model = std::mem::take(&mut project.model);
         model.infer(&project, report);
-        (!report.has_errors()).then_some(Self { model, ..project })
+        project.model = model;
+        project.entries = project.find_entries();
+        (!report.has_errors()).then_some(project)
     }
 
     pub fn tree(&self, id: &str) -> Option<&Tree> {
@@ -73,8 +86,40 @@ impl Project {
         self.trees.iter().flat_map(|tree| tree.element.descendants().skip(1))
     }
 
+    /// One library reads all the files, so a file that gives no version has that of the others.
     pub fn is_version_4(&self, element: &Element) -> bool {
-        self.version_4.contains(&element.place.file)
+        let stated = self.stated_versions.get(&element.place.file).or(self.stated_versions.values().next());
+        stated.copied().unwrap_or(self.looks_like_version_4)
+    }
+
+    pub fn version_is_guessed(&self) -> bool {
+        self.stated_versions.is_empty()
+    }
+
+    fn find_entries(&self) -> HashSet<String> {
+        let mut entries: Vec<String> = Vec::new();
+        for node in self.nodes() {
+            let is_subtree = self.is_subtree(node);
+            let described = if is_subtree { &self.model.subtrees } else { &self.model.nodes }.get(model::id(node));
+            let ports = described.map_or(&[][..], |description| &description.ports);
+            let defaults = ports.iter().filter_map(|port| model::pointer(&port.name, port.default.as_ref()?));
+            entries.extend(defaults.map(str::to_owned));
+            entries.extend(node.children.iter().filter_map(|remap| remap.get("internal")).map(str::to_owned));
+            for Attribute { name, value, .. } in &node.attributes {
+                let names_entry = ["output_key", "key", "entry", "current_child_idx"].contains(&name.as_str())
+                    || ports.iter().any(|port| port.name == *name && port.output)
+                    || is_subtree && !self.is_version_4(node);
+                entries.extend(model::pointer(name, value).or(names_entry.then_some(value)).map(str::to_owned));
+                entries.extend(is_subtree.then(|| name.clone()));
+                for statement in script::statements(value, Dialect::Btcpp).unwrap_or_default() {
+                    if let Statement::Assign(target, _) = statement {
+                        entries.push(target);
+                    }
+                }
+            }
+        }
+        entries.extend(self.model.subtrees.values().flat_map(|tree| &tree.ports).map(|port| port.name.clone()));
+        entries.iter().map(|entry| entry.trim_start_matches('@').to_owned()).collect()
     }
 
     /// Version 3 also lets a leaf name a tree.
@@ -117,9 +162,8 @@ impl Loader<'_> {
             return self.report.malformed(root.place, message);
         }
         match root.get("BTCPP_format") {
-            Some("3") => {}
-            None if !root.descendants().any(is_of_version_4) => {}
-            Some("4") | None => drop(self.project.version_4.insert(root.place.file)),
+            Some(version @ ("3" | "4")) => drop(self.project.stated_versions.insert(root.place.file, version == "4")),
+            None => self.project.looks_like_version_4 |= root.descendants().any(is_of_version_4),
             Some(other) => {
                 self.report.untranslatable(root.place, format!("format {other} is unknown; 3 and 4 are read"))
             }
@@ -155,12 +199,7 @@ impl Loader<'_> {
     fn include(&mut self, include: &Element) {
         self.project.comments.extend(include.comments.clone());
         let Some(written) = include.require("path", self.report) else { return };
-        if let Some(package) = include.attribute("ros_pkg") {
-            let message = "ROS packages are not looked up; give `path` relative to this file, without `ros_pkg`";
-            return self.report.untranslatable(package.place, message);
-        }
-        let folder = self.open.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
-        let path = normal(&folder.join(written.value.replace('\\', "/")));
+        let Some(path) = self.find(include, &written.value) else { return };
         if let Some(start) = self.open.iter().position(|open| self.identify(open) == self.identify(&path)) {
             let chain: Vec<_> =
                 self.open[start..].iter().chain([&path]).map(|file| file.display().to_string()).collect();
@@ -176,6 +215,30 @@ impl Loader<'_> {
         {
             self.file(root, path);
         }
+    }
+
+    /// An included file is looked for beside the one that includes it, in the working folder and in the include paths.
+    /// One of a ROS package is looked for under the package's name, there and in the folders above.
+    fn find(&mut self, include: &Element, written: &str) -> Option<PathBuf> {
+        let own = self.open.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
+        let package = include.get("ros_pkg").unwrap_or_default();
+        let relative = Path::new(package).join(written.replace('\\', "/"));
+        let folders = [own, Path::new("")].into_iter().chain(self.include_paths.iter().map(Path::new));
+        let above = (1..=FOLDERS_ABOVE).map(|levels| own.join("../".repeat(levels))).filter(|_| !package.is_empty());
+        let mut candidates = folders.map(Path::to_owned).chain(above).map(|folder| normal(&folder.join(&relative)));
+        let missing = |path: &PathBuf| {
+            self.sources.read(&path.to_string_lossy()).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+        };
+        let found = candidates.find(|path| !missing(path));
+        if found.is_none() {
+            let (nearest, relative) = (normal(&own.join(&relative)), relative.display());
+            let help = format!("give the folder that holds `{relative}` with `--include-path`");
+            self.report.malformed(
+                include.place,
+                format!("cannot read `{}`: there is no such file; {help}", nearest.display()),
+            );
+        }
+        found
     }
 
     fn identify(&self, path: &Path) -> String {

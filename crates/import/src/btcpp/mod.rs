@@ -10,18 +10,23 @@ mod controls;
 mod decorators;
 mod leaves;
 mod load;
+mod loops;
 mod model;
 mod nav2;
 mod node;
+mod parallel;
 mod reactive;
+mod scripts;
 mod subtree;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use etho_compiler::Sources;
+use etho_compiler::diagnostic::codes;
 
-use crate::names::Names;
+use crate::Options;
+use crate::names::{Names, quoted};
 use crate::report::{Place, Report};
 use crate::script::{Type, Types};
 use crate::source::Value;
@@ -37,14 +42,23 @@ const MOST_NODES: usize = 20_000;
 /// Nodes inside one another, through subtrees too.
 const DEEPEST: usize = 100;
 
-pub(crate) fn translate(root: Element, models: &[String], sources: &dyn Sources, report: &mut Report) -> Option<Value> {
-    let project = Project::load(root, models, sources, report)?;
-    let (source, notes) = Types::settle(Type::Entity, |types| {
-        let mut translator = Translator::new(&project, types, report.clone());
-        (translator.source(), translator.report)
-    });
-    *report = notes;
-    Some(source)
+pub(crate) fn translate(root: Element, options: &Options, sources: &dyn Sources, report: &mut Report) -> Option<Value> {
+    let project = Project::load(root, options, sources, report)?;
+    let attempt = |unusable: &HashSet<String>| {
+        Types::settle(Type::Entity, |types| {
+            let mut translator = Translator::new(&project, types, report.clone(), unusable.clone());
+            (translator.source(), translator.report, translator.unusable)
+        })
+    };
+    let mut left_out = HashSet::new();
+    loop {
+        let (source, notes, unusable) = attempt(&left_out);
+        if unusable == left_out {
+            *report = notes;
+            return Some(source);
+        }
+        left_out = unusable;
+    }
 }
 
 /// One translation of a project.
@@ -71,8 +85,10 @@ struct Translator<'a> {
     skipping_trees: RefCell<HashMap<&'a str, bool>>,
     /// Statements that make the nodes of [`Seat::kept`] forget, for their parent to run when it starts.
     resets: Vec<String>,
-    /// Input ports that are left out and have no default, and the first place where that happens.
-    unset_ports: (Vec<String>, Option<Place>),
+    /// The IDs of the trees that nothing calls and that are left out.
+    unusable: HashSet<String>,
+    /// How many `todo`s stand for nodes whose meaning is in C++.
+    holes: usize,
     nodes: usize,
     depth: usize,
     /// Of the attribute that is being translated.
@@ -86,19 +102,19 @@ struct Seat<'a> {
     skipped: &'a Node,
     /// The parent ticks it again after it has succeeded, without resetting it. Nav2's throttles rely on that.
     kept: bool,
-    /// Some node above starts again from its first child on every tick.
-    reactive: bool,
+    /// The condition under which the reactive nodes above, if they looked again now, would come straight back to it.
+    recheck: &'a str,
 }
 
 impl<'a> Seat<'a> {
     /// The seat of a child that is reset whenever it ends.
-    fn below<'b>(self, skipped: &'b Node) -> Seat<'b> {
-        Seat { skipped, kept: false, reactive: self.reactive }
+    fn below(self, skipped: &'a Node) -> Self {
+        Seat { skipped, kept: false, ..self }
     }
 }
 
 impl<'a> Translator<'a> {
-    fn new(project: &'a Project, types: &'a mut Types, report: Report) -> Self {
+    fn new(project: &'a Project, types: &'a mut Types, report: Report, unusable: HashSet<String>) -> Self {
         Self {
             project,
             types,
@@ -114,7 +130,8 @@ impl<'a> Translator<'a> {
             prefixes: Names::default(),
             skipping_trees: RefCell::default(),
             resets: Vec::new(),
-            unset_ports: (Vec::new(), None),
+            unusable,
+            holes: 0,
             nodes: 0,
             depth: 0,
             place: Place::default(),
@@ -124,7 +141,7 @@ impl<'a> Translator<'a> {
     fn source(&mut self) -> Value {
         let project = self.project;
         let succeed = Node::answer(true);
-        let seat = Seat { skipped: &succeed, kept: false, reactive: false };
+        let seat = Seat { skipped: &succeed, kept: false, recheck: "true" };
         let root = project.main.as_deref().and_then(|id| project.tree(id)).map(|tree| {
             self.frames[0].tree = tree.id.clone();
             self.body(tree, seat).value
@@ -133,7 +150,6 @@ impl<'a> Translator<'a> {
         if project.trees.is_empty() {
             self.declare_whole_model();
         }
-        self.warn_of_unset_ports();
         let fields = [
             ("inputs", Some(self.declarations(false))),
             ("vars", Some(self.declarations(true))),
@@ -190,17 +206,40 @@ impl<'a> Translator<'a> {
         } else if element.children.is_empty() && !self.project.model.is_parent(element) {
             self.leaf(element)
         } else {
-            let kind = if element.children.len() == 1 { "decorator" } else { "control" };
-            let message = format!(
-                "`{}` is an unknown {kind}: its meaning is in C++. Replace it with built-in nodes, or take it out and \
-                 write it in the imported file",
-                model::id(element)
-            );
-            self.report.untranslatable(element.place, message);
-            self.children(element, seat);
-            None
+            Some(self.hole(element, seat))
         };
         node.unwrap_or(Node::answer(false))
+    }
+
+    /// In place of a decorator or control of the project's own: a `todo`, which the checker rejects, and the children.
+    fn hole(&mut self, element: &'a Element, seat: Seat) -> Node {
+        self.holes += 1;
+        let (id, kind) = (model::id(element), if element.children.len() == 1 { "decorator" } else { "control" });
+        let message = format!(
+            "`{id}` is an unknown {kind}: its meaning is in C++. A `todo` marks its place, and `etho check` rejects the \
+             file until that is filled"
+        );
+        self.report.add(&codes::HOLE, element.place, message);
+        let ports: String = model::ports(element).map(|port| format!(" {}={}", port.name, port.value)).collect();
+        let what = format!("what the {kind} <{id}{ports}> does in C++ with the rest of this Sequence");
+        let mut steps = vec![Node::statement(format!("todo({})", quoted(&what)))];
+        steps.extend(self.children(element, seat.below(&Node::answer(true))));
+        Node::group("Sequence", steps)
+    }
+
+    /// The file's version, for a node whose meaning depends on it in the way that `decides` says.
+    fn is_version_4(&mut self, element: &Element, decides: &str) -> bool {
+        let is_4 = self.project.is_version_4(element);
+        if self.project.version_is_guessed() {
+            let (version, other) = if is_4 { (4, 3) } else { (3, 4) };
+            let guess =
+                format!("the file gives no version and is taken for version {version}, which decides {decides}");
+            self.report.guessed(
+                element.place,
+                format!("{guess}; if that is wrong, add `BTCPP_format=\"{other}\"` to `<root>`"),
+            );
+        }
+        is_4
     }
 
     fn children(&mut self, element: &'a Element, seat: Seat) -> Vec<Node> {

@@ -21,6 +21,8 @@ pub(super) struct Description {
     pub ports: Vec<Port>,
     /// A model has it.
     pub declared: bool,
+    /// The use that gives the most ports. Its call has the node's own name.
+    pub fullest_use: Option<Element>,
     pub comments: Vec<String>,
     pub place: Place,
 }
@@ -47,6 +49,11 @@ const GENERIC: [&str; 6] = ["Action", "Condition", "Control", "Decorator", "SubT
 /// The name of an element's node, in either spelling.
 pub(super) fn id(element: &Element) -> &str {
     element.get("ID").filter(|_| GENERIC.contains(&element.name.as_str())).unwrap_or(&element.name)
+}
+
+/// What the names of an element's vars and trees start with.
+pub(super) fn label(element: &Element) -> &str {
+    element.get("name").filter(|name| !name.is_empty()).unwrap_or(id(element))
 }
 
 /// The attributes that give ports a value.
@@ -94,8 +101,14 @@ impl Model {
                 }
             }
             let comments = if keep_comments { node.all_comments() } else { Vec::new() };
-            let description =
-                Description { kind: node.name.clone(), ports, declared: true, comments, place: node.place };
+            let description = Description {
+                kind: node.name.clone(),
+                ports,
+                declared: true,
+                fullest_use: None,
+                comments,
+                place: node.place,
+            };
             let table = if node.name.starts_with("SubTree") { &mut self.subtrees } else { &mut self.nodes };
             table.insert(id.value.clone(), description);
         }
@@ -111,19 +124,30 @@ impl Model {
         let given = subtrees.iter().filter(|call| !remaps_bare_names(call)).flat_map(|call| ports(call));
         let constants: HashSet<_> =
             given.filter(|port| pointer(&port.name, &port.value).is_none()).map(|port| port.name.as_str()).collect();
+        let tests = nodes.iter().filter(|node| id(node) == "WhileDoElse").filter_map(|node| node.children.first());
+        let tests: HashSet<_> =
+            tests.flat_map(Element::descendants).filter(|node| node.name != "Action").map(id).collect();
+        let pointers = nodes.iter().flat_map(|node| ports(node)).filter_map(|port| pointer(&port.name, &port.value));
+        let set: HashSet<_> = nodes.iter().filter_map(|node| node.get("output_key")).collect();
+        let never_set: HashSet<_> = pointers.filter(|key| !set.contains(key)).collect();
         let mut inferred = HashSet::new();
         for node in nodes.into_iter().filter(|node| builtin::is_the_games(node, project)) {
             let description = self.nodes.entry(id(node).to_owned()).or_default();
             if !description.declared && description.kind != "Condition" {
-                description.kind = if node.name == "Condition" { "Condition" } else { "Action" }.to_owned();
+                let is_test = node.name == "Condition" || tests.contains(id(node));
+                description.kind = if is_test { "Condition" } else { "Action" }.to_owned();
                 description.place = node.place;
+            }
+            let given = |node: &Element| ports(node).filter(|port| !port.value.is_empty()).count();
+            if description.fullest_use.as_ref().is_none_or(|fullest| given(node) > given(fullest)) {
+                description.fullest_use = Some(Element { children: Vec::new(), ..node.clone() });
             }
             for attribute in ports(node).filter(|attribute| !attribute.value.is_empty()) {
                 let name = attribute.name.clone();
                 if description.ports.iter().all(|port| port.name != name) {
                     if description.declared {
                         let message = format!("the model gives `{}` no port `{name}`, so it is added", id(node));
-                        report.changed(attribute.place, message);
+                        report.guessed(attribute.place, message);
                     }
                     inferred.insert((id(node), attribute.name.as_str()));
                     description.ports.push(Port {
@@ -137,7 +161,23 @@ impl Model {
                 let constant = pointer(&name, &attribute.value).is_none_or(|key| constants.contains(key));
                 if inferred.contains(&(id(node), &name)) && (constant || description.kind == "Condition") {
                     description.ports.iter_mut().filter(|port| port.name == name).for_each(|port| port.output = false);
+                    if !project.is_version_4(node) && never_set.contains(attribute.value.as_str()) {
+                        let (id, value) = (id(node), &attribute.value);
+                        let guess = format!("`{name}` of `{id}` is taken for an input that gets the text `{value}`");
+                        let help = format!("if it is an output, write `{{{value}}}`, or give a model with `--model`");
+                        report.guessed(attribute.place, format!("{guess}; {help}"));
+                    }
                 }
+            }
+        }
+        for (id, node) in &self.nodes {
+            let guessed = node.ports.iter().filter(|port| port.output && inferred.contains(&(id, &port.name)));
+            let guessed: Vec<_> = guessed.map(|port| port.name.as_str()).collect();
+            if !guessed.is_empty() && !node.declared {
+                let ports = guessed.join("`, `");
+                let guess =
+                    format!("no model says which way `{id}` passes `{ports}`, so the game may both read and set that");
+                report.guessed(node.place, format!("{guess}; give a `TreeNodesModel` with `--model`"));
             }
         }
     }

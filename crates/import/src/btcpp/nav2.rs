@@ -5,26 +5,24 @@ use crate::script::{Code, Type};
 use crate::source::Value;
 use crate::xml::Element;
 
-/// Nodes that a `RecoveryNode` may add by having its retries written out.
-const MOST_COPIED: usize = 16;
-
 impl<'a> Translator<'a> {
     pub(super) fn nav2(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
         let id = model::id(element);
         let node = match id {
             "PipelineSequence" => self.pipeline(element, seat),
-            "NonblockingSequence" => self.nonblocking(element, seat),
+            "NonblockingSequence" => self.nonblocking(element),
             "RecoveryNode" => self.recovery(element, seat)?,
             "RoundRobin" => self.round_robin(element, seat)?,
             "PersistentSequence" => {
                 self.port(element, "current_child_idx", Type::Int, None)?;
                 let step = self.named_entry(element, "current_child_idx")?.text;
-                self.resuming(element, seat, &step).or(Node::statement(format!("{step} = 0")).wrapped("ForceFailure"))
+                self.resuming(element, seat, &step, "true")
+                    .or(Node::statement(format!("{step} = 0")).wrapped("ForceFailure"))
             }
             "GoalUpdater" => {
                 let how =
                     "`GoalUpdater` is a command that comes before every tick of its child; the game sets its outputs";
-                self.report.changed(element.place, how);
+                self.report.for_game(element.place, how);
                 let update = Value::list([Value::text(self.call(element, "commands")?)]);
                 let child = self.node(&element.children[0], seat.below(seat.skipped));
                 return Some(child.inside("Every", [("seconds", Value::bare(0)), ("do", update)]));
@@ -32,7 +30,7 @@ impl<'a> Translator<'a> {
             "PathLongerOnApproach" => {
                 let how =
                     "`PathLongerOnApproach` is a query: the game compares the paths, and the child runs while it holds";
-                self.report.changed(element.place, how);
+                self.report.for_game(element.place, how);
                 let shorter = Node::check(format!("!{}", self.call(element, "queries")?));
                 Node::group(
                     "ReactiveSelector",
@@ -45,16 +43,21 @@ impl<'a> Translator<'a> {
     }
 
     /// Children that are ticked again after they succeed, and the statements that make them forget.
-    fn kept_children(&mut self, element: &'a Element, seat: Seat) -> (Vec<Node>, Vec<Node>) {
+    fn kept_children(&mut self, element: &'a Element) -> (Vec<Node>, Vec<Node>) {
         let earlier = self.resets.len();
-        let seat = Seat { kept: true, reactive: true, ..seat };
-        let children = element.children.iter().map(|child| self.without_skips(child, seat, true)).collect();
+        let seat = Seat { kept: true, recheck: "false", skipped: &Node::answer(true) };
+        let translate = |child| match model::id(element) {
+            "PipelineSequence" => self.node(child, seat),
+            _ => self.never_skipped(child, seat),
+        };
+        let children = element.children.iter().map(translate).collect();
         (children, self.resets.drain(earlier..).map(Node::statement).collect())
     }
 
     /// Each child joins the race once the one before it has first succeeded. Only the last one's success ends it.
     fn pipeline(&mut self, element: &'a Element, seat: Seat) -> Node {
-        let (children, resets) = self.kept_children(element, seat);
+        self.refuse_if_skip_matters(element, seat, true);
+        let (children, resets) = self.kept_children(element);
         let (stage, last) = (self.helper(element, "stage", "int"), children.len() - 1);
         let lanes = children.into_iter().enumerate().map(|(index, child)| {
             let lane = if index == last {
@@ -68,44 +71,13 @@ impl<'a> Translator<'a> {
         Node::steps(resets.into_iter().chain([Node::statement(format!("{stage} = 0")), race]))
     }
 
-    fn nonblocking(&mut self, element: &'a Element, seat: Seat) -> Node {
-        let (children, resets) = self.kept_children(element, seat);
+    fn nonblocking(&mut self, element: &'a Element) -> Node {
+        let (children, resets) = self.kept_children(element);
         let (successes, all) = (self.helper(element, "successes", "int"), children.len());
         let mut lanes = vec![Node::statement(format!("{successes} = 0")).endlessly()];
         lanes.extend(children.into_iter().map(|child| child.then(format!("{successes} += 1")).endlessly()));
         lanes.push(Node::until(format!("{successes} == {all}")));
         Node::steps(resets.into_iter().chain([Node::group("Race", lanes)]))
-    }
-
-    fn recovery(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
-        let retries = self.port(element, "number_of_retries", Type::Int, Some("1"))?;
-        let seat = seat.below(seat.skipped);
-        let work = self.without_skips(&element.children[0], seat, seat.skipped.constant().unwrap_or(true));
-        let recover = self.without_skips(&element.children[1], seat, false);
-        let (copied, remembers) = (work.size + recover.size, work.remembers || recover.remembers);
-        // No loop of etho's goes round twice in one think, so only copies keep the timing.
-        if let Ok(retries @ 1..) = retries.text.parse::<usize>()
-            && (retries - 1).saturating_mul(copied).saturating_add(work.size) <= MOST_COPIED
-            && !remembers
-        {
-            let attempt = |later: Node, _| work.clone().or(Node::steps([recover.clone(), later]));
-            return Some((0..retries).fold(work.clone(), attempt));
-        }
-        let how = "after a recovery, the first child is tried again at the next think, not in the same tick";
-        self.report.changed(element.place, how);
-        let left = self.helper(element, "retries_left", "int");
-        let recovered = Node::steps([Node::check(format!("{left} > 0")), recover]).then(format!("{left} -= 1"));
-        let gave_up = recovered.wrapped("Invert").then(format!("{left} = -1"));
-        let start = if retries.literal.is_some() && !retries.text.starts_with('-') {
-            retries.text
-        } else {
-            format!("max({}, 0)", retries.text)
-        };
-        Some(Node::steps([
-            Node::statement(format!("{left} = {start}")),
-            work.or(gave_up).inside("Retry", []),
-            Node::check(format!("{left} >= 0")),
-        ]))
     }
 
     /// `next` is cleared at the start and set on a success, so that a failure or an abort goes back to the first child.
@@ -114,16 +86,19 @@ impl<'a> Translator<'a> {
         let has_port = described.unwrap_or(self.project.is_version_4(element));
         let wraps: bool =
             self.constant_port(element, "wrap_around", Type::Bool, if has_port { "false" } else { "true" })?;
-        if has_port && element.get("wrap_around").is_none() && described.is_none() {
-            let how =
-                "this fails when its last child ends, as in Nav2 today; for older releases, add `wrap_around=\"true\"`";
-            self.report.changed(element.place, how);
+        if element.get("wrap_around").is_none() && described.is_none() {
+            let how = match has_port {
+                true => {
+                    "this fails when its last child ends, as in Nav2 today; for older releases, add `wrap_around=\"true\"`"
+                }
+                false => {
+                    "this starts again after its last child, as in older Nav2; for today's, add `wrap_around=\"false\"`"
+                }
+            };
+            self.report.guessed(element.place, how);
         }
-        let seat = seat.below(seat.skipped);
-        let children: Vec<_> = element.children.iter().map(|child| self.without_skips(child, seat, false)).collect();
-        if wraps && children.iter().any(|child| child.remembers) {
-            self.report.changed(element.place, "a `RunOnce` in here is written twice, and each copy runs once");
-        }
+        self.refuse_if_skip_matters(element, seat, false);
+        let children = self.children(element, seat.below(&Node::answer(false)));
         let (turn, next, last) =
             (self.helper(element, "turn", "int"), self.helper(element, "next", "int"), children.len() - 1);
         let tried = |comparison: &str, index: usize| {
@@ -197,7 +172,7 @@ impl<'a> Translator<'a> {
             changed.push(format!("{} != {seen}", key.text));
             remember.push(format!("{seen} = {}", key.text));
         }
-        self.report.changed(element.place, "a new goal is noticed only if the game gives it another handle");
+        self.report.for_game(element.place, "the game must give each new goal another handle");
         (changed.join(" || "), remember)
     }
 
@@ -205,7 +180,7 @@ impl<'a> Translator<'a> {
     fn sensed(&mut self, element: &Element, wish: &str, ty: &'static str, comment: &str) -> String {
         let name = self.common_key(wish, ty, true, comment);
         self.report
-            .changed(element.place, format!("this reads the input `{name}`, which the game must keep up to date"));
+            .for_game(element.place, format!("this reads the input `{name}`, which the game must keep up to date"));
         name
     }
 }

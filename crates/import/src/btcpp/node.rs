@@ -9,10 +9,8 @@ pub(super) struct Node {
     pub commits: bool,
     /// It may answer Running.
     pub runs: bool,
-    /// It is a sequence that begins with a condition.
-    pub guarded: bool,
-    /// It holds a `Once`, whose memory a copy would not share.
-    pub remembers: bool,
+    /// It is made of statements alone, so it cannot fail.
+    infallible: bool,
     /// How many nodes it holds, with trees in place.
     pub size: usize,
 }
@@ -31,7 +29,7 @@ impl Node {
     }
 
     pub fn statement(statement: impl Into<String>) -> Self {
-        Self::around(Value::variant("Do", Value::text(statement)), [])
+        Self { infallible: true, ..Self::around(Value::variant("Do", Value::text(statement)), []) }
     }
 
     pub fn action(call: String) -> Self {
@@ -40,7 +38,7 @@ impl Node {
 
     /// The call of a tree with this body.
     pub fn tree(call: String, body: &Self) -> Self {
-        Self { guarded: body.guarded, ..Self::around(Self::statement(call).value, [body]) }
+        Self::around(Self::statement(call).value, [body])
     }
 
     pub fn wait(seconds: &str) -> Self {
@@ -54,9 +52,7 @@ impl Node {
 
     /// `Sequence`, `Race` and their kin.
     pub fn group(kind: &'static str, children: Vec<Self>) -> Self {
-        let guarded =
-            kind.ends_with("Sequence") && children.first().is_some_and(|first| first.guarded || !first.commits);
-        let facts = Self { guarded, ..Self::around(Value::word(kind), &children) };
+        let facts = Self::around(Value::word(kind), &children);
         Self { value: Value::variant(kind, Value::list(children.into_iter().map(|child| child.value))), ..facts }
     }
 
@@ -66,7 +62,8 @@ impl Node {
         if steps.len() < 2 {
             return steps.pop().unwrap_or(Self::answer(true));
         }
-        let facts = Self::around(Value::word("Sequence"), &steps);
+        let infallible = steps.iter().all(|step| step.infallible);
+        let facts = Self { infallible, ..Self::around(Value::word("Sequence"), &steps) };
         let flat = steps.into_iter().flat_map(|step| match step.value.shape {
             Shape::Variant("Sequence", mut list) if step.value.comments.is_empty() => match list.remove(0).shape {
                 Shape::List(inner) => inner,
@@ -84,13 +81,17 @@ impl Node {
 
     /// It, and if it fails the other.
     pub fn or(self, other: Self) -> Self {
-        if other.constant() == Some(false) { self } else { Self::group("Selector", vec![self, other]) }
+        if self.infallible || other.constant() == Some(false) {
+            self
+        } else {
+            Self::group("Selector", vec![self, other])
+        }
     }
 
-    /// `Invert`, `ForceSuccess`, `ForceFailure` or `Once` around it.
+    /// `Invert`, `ForceSuccess` or `ForceFailure` around it.
     pub fn wrapped(self, kind: &'static str) -> Self {
         let facts = Self::around(Value::word(kind), [&self]);
-        Self { value: Value::variant(kind, self.value), remembers: facts.remembers || kind == "Once", ..facts }
+        Self { value: Value::variant(kind, self.value), ..facts }
     }
 
     /// It as the `run` of a node with these other fields.
@@ -101,7 +102,6 @@ impl Node {
             value: Value::variant(kind, Value::record(fields)),
             runs: facts.runs || kind == "Repeat" || kind == "Retry",
             commits: facts.commits || kind == "Scope",
-            guarded: kind == "Guard",
             ..facts
         }
     }
@@ -149,6 +149,10 @@ impl Node {
         }
     }
 
+    pub fn is_call(&self) -> bool {
+        matches!(self.value.shape, Shape::Variant("Do", _))
+    }
+
     /// Its condition, if it is a bare `Check`.
     pub fn condition(&self) -> Option<&str> {
         match &self.value.shape {
@@ -161,17 +165,16 @@ impl Node {
     }
 
     fn around<'a>(value: Value, children: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut node = Self { value, commits: false, runs: false, guarded: false, remembers: false, size: 1 };
+        let mut node = Self { value, commits: false, runs: false, infallible: false, size: 1 };
         for child in children {
             node.commits |= child.commits;
             node.runs |= child.runs;
-            node.remembers |= child.remembers;
             node.size += child.size;
         }
         node
     }
 
     fn lasting(self) -> Self {
-        Self { commits: true, runs: true, ..self }
+        Self { commits: true, runs: true, infallible: false, ..self }
     }
 }

@@ -4,6 +4,8 @@
 //! for that action's answer, and real trees rely on it: an action that ends at once leaves the running child alone.
 //! So where an earlier child may start an action, the children run side by side in a `Race`.
 
+use super::builtin::{self, Family};
+use super::conditions::both;
 use super::controls::recording;
 use super::{Node, Seat, Translator, model};
 use crate::script::{self, Code, Context, Strength, Type};
@@ -13,20 +15,19 @@ impl<'a> Translator<'a> {
     /// A `ReactiveSequence` if `moves_on` is true, else a `ReactiveFallback`.
     pub(super) fn reactive(&mut self, element: &'a Element, seat: Seat, moves_on: bool) -> Node {
         // Version 4 resets the children that have ended whenever another is running.
-        let kept = moves_on && !self.project.is_version_4(element);
+        let throttles = element.children.iter().any(|child| builtin::family(child, self.project) == Some(Family::Nav2));
+        let kept =
+            moves_on && throttles && !self.is_version_4(element, "whether `ReactiveSequence` resets its children");
         let earlier_resets = self.resets.len();
-        let children = self.counting_skips(element, Seat { reactive: true, ..seat }, moves_on, kept);
+        let mut recheck = seat.recheck.to_owned();
+        let children = self.counting_skips(element, seat, moves_on, |this, child, seat| {
+            let node = this.node(child, Seat { kept, recheck: &recheck, ..seat });
+            let passes = node.condition().map(|test| if moves_on { test.to_owned() } else { format!("!({test})") });
+            recheck = both(&recheck, passes.as_deref().unwrap_or("false"));
+            node
+        });
         let resets: Vec<_> = self.resets.drain(earlier_resets..).map(Node::statement).collect();
-        let mut acting = children[..children.len() - 1].iter().filter(|child| child.commits).peekable();
-        let by_priority = !moves_on && acting.peek().is_some() && acting.all(|child| child.guarded);
-        let node = if by_priority {
-            let how = "once an earlier branch passes its condition, the running child is aborted before that branch's \
-                       action starts, not after, and so starts afresh even if the action fails at once";
-            self.report.changed(element.place, how);
-            Node::group("ReactiveSelector", children)
-        } else {
-            self.rechecking(element, children, moves_on)
-        };
+        let node = self.rechecking(element, children, moves_on);
         Node::steps(resets.into_iter().chain([node]))
     }
 
@@ -62,11 +63,12 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn while_do_else(&mut self, element: &'a Element, seat: Seat) -> Node {
-        let seat = Seat { reactive: true, ..seat.below(seat.skipped) };
-        let test = self.without_skips(&element.children[0], seat, false);
+        let seat = Seat { recheck: "false", ..seat.below(seat.skipped) };
+        let test = self.never_skipped(&element.children[0], seat);
         if test.runs {
-            let how = "if this condition answers Running, the branch that was running is aborted instead of paused";
-            self.report.changed(element.children[0].place, how);
+            let message = "this condition may answer Running, which pauses the branch, and etho cannot pause a node; if it \
+                           always answers at once, declare its leaves as `Condition`s";
+            self.report.untranslatable(element.children[0].place, message);
         }
         let then = self.node(&element.children[1], seat);
         let Some(otherwise) = element.children.get(2) else { return self.rechecking(element, vec![test, then], true) };
@@ -89,12 +91,12 @@ impl<'a> Translator<'a> {
             self.place = given.place;
             let case = self.value(&port, &given.value);
             variable.used_as(case.evidence.strength.min(Strength::Guessed), case.ty(), self.types());
-            let matches = script::equal(variable.clone(), case, self);
+            let matches = script::equal(&variable, &case, self);
             let Some(matches) = self.or_report(matches) else { continue };
             index = Code::select(&matches, &Code::number(number as f64, true), &index);
         }
         let case = self.helper(element, "case", Type::Int.name());
-        let children = self.children(element, Seat { reactive: true, ..seat.below(seat.skipped) });
+        let children = self.children(element, Seat { recheck: "false", ..seat.below(seat.skipped) });
         let numbers = (1..children.len()).chain([0]);
         let cases = children.into_iter().zip(numbers).map(|(child, number)| child.guard(format!("{case} == {number}")));
         let steps =

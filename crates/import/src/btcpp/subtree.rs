@@ -4,13 +4,17 @@
 
 use etho_compiler::reformat::Notation;
 
-use super::blackboard::{Frame, WRITTEN};
+use super::blackboard::Frame;
 use super::load::Tree;
 use super::model::{self, Holds, Port};
 use super::{Node, Seat, Translator};
 use crate::names::call;
-use crate::script::{Code, Strength};
+use crate::report::Place;
+use crate::script::{Code, Fact, Strength};
 use crate::xml::Element;
+
+/// Nodes that are written again in each place, and not given a name.
+const MOST_COPIED: usize = 4;
 
 impl<'a> Translator<'a> {
     pub(super) fn subtree(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
@@ -35,44 +39,69 @@ impl<'a> Translator<'a> {
         body
     }
 
-    /// A tree that the main one does not use is kept all the same, on the main blackboard.
+    /// A tree that the main one does not use is kept all the same, on the main blackboard. Those that cannot be
+    /// translated, or not without a hole, are added to `unusable`.
     pub(super) fn unreached_trees(&mut self, seat: Seat) {
         let project = self.project;
         self.frames[0].tree.clear();
         for tree in &project.trees {
-            if !self.reached.contains(tree.id.as_str()) {
+            if self.unusable.contains(&tree.id) {
+                let why = "nothing calls it, and it has nodes that cannot be translated";
+                self.report.ignored(tree.element.place, format!("the tree `{}` is left out: {why}", tree.id));
+            } else if !self.reached.contains(tree.id.as_str()) {
+                let problems = self.report.error_count() + self.holes;
                 let mut frame = self.empty_frame(&tree.id, true);
                 for port in self.declared_ports(&tree.id) {
                     let slot = self.port_slot(&tree.id, &port.name);
                     frame.add_parameter(&port.name, &slot, String::new());
                 }
                 self.instance(tree, frame, seat);
+                if self.report.error_count() + self.holes > problems {
+                    self.unusable.insert(tree.id.clone());
+                }
             }
         }
     }
 
     fn instance(&mut self, tree: &'a Tree, frame: Frame, seat: Seat) -> Node {
+        // A condition from outside can be repeated inside only if its names mean the same there.
+        let same_names = self.frames.iter().chain([&frame]).all(|frame| frame.parameters.is_empty());
+        let recheck = if same_names || seat.recheck == "true" { seat.recheck } else { "false" };
         self.frames.push(frame);
-        let body = self.body(tree, seat);
+        let body = self.body(tree, Seat { recheck, ..seat });
+        let name = self.define_tree(&tree.id, Some(tree.element.place), &body);
         let parameters = self.frames.pop().map(|frame| frame.parameters).unwrap_or_default();
-        let typed = parameters
-            .iter()
-            .map(|parameter| format!("{}: {}", parameter.name, self.types.get(&parameter.slot).ty.name()));
+        let arguments: Vec<_> = parameters.into_iter().map(|parameter| parameter.argument).collect();
+        Node::tree(call(&name, &arguments), &body)
+    }
+
+    /// For a node that is needed in several places: the call of a tree that holds it.
+    pub(super) fn as_tree(&mut self, owner: &Element, role: &str, node: Node) -> Node {
+        if node.size <= MOST_COPIED || node.is_call() {
+            return node;
+        }
+        let name = self.define_tree(&format!("{}_{role}", model::label(owner)), None, &node);
+        let parameters = self.frames.last().map_or(&[][..], |frame| &frame.parameters);
+        Node::tree(call(&name, &parameters.iter().map(|it| it.name.clone()).collect::<Vec<_>>()), &node)
+    }
+
+    /// Gives the name of a tree with this body and the present frame's parameters. `original` is its `<BehaviorTree>`.
+    fn define_tree(&mut self, id: &str, original: Option<Place>, body: &Node) -> String {
+        let parameters = self.frames.last().map_or(&[][..], |frame| &frame.parameters);
+        let typed = parameters.iter().map(|it| format!("{}: {}", it.name, self.types.get(&it.slot).ty.name()));
         let typed: Vec<_> = typed.collect();
         let content = call(&body.value.clone().print(Notation::Ron).text, &typed);
-        let name = self.tree_names.entry((tree.id.clone(), content)).or_insert_with(|| {
-            let first = self.trees.iter().all(|(_, body)| body.origin != Some(tree.element.place));
-            let name = match first {
-                true => self.call_names.keep(&tree.id, tree.element.place, &mut self.report),
-                false => self.call_names.invent(&tree.id),
+        let name = self.tree_names.entry((id.to_owned(), content)).or_insert_with(|| {
+            let name = match original.filter(|_| self.trees.iter().all(|(_, body)| body.origin != original)) {
+                Some(place) => self.call_names.keep(id, place, &mut self.report),
+                None => self.call_names.invent(id),
             };
             let mut value = body.value.clone();
-            value.origin = Some(tree.element.place);
+            value.origin = original;
             self.trees.push((call(&name, &typed), value));
             name
         });
-        let arguments: Vec<_> = parameters.into_iter().map(|parameter| parameter.argument).collect();
-        Node::tree(call(name, &arguments), &body)
+        name.clone()
     }
 
     fn empty_frame(&mut self, id: &str, shares_entries: bool) -> Frame {
@@ -86,7 +115,15 @@ impl<'a> Translator<'a> {
         let shares_entries = ["_autoremap", "__autoremap", "__shared_blackboard"].into_iter().any(is_on);
         let mut frame = self.empty_frame(id, shares_entries);
         // In version 3, a plain `SubTree` takes the names of entries without braces, and no constants.
-        let bare_names = element.name != "SubTreePlus" && !self.project.is_version_4(element);
+        let ambiguous = model::ports(element).any(|port| model::pointer(&port.name, &port.value).is_none());
+        let bare_names = element.name != "SubTreePlus"
+            && !match ambiguous {
+                true => self.is_version_4(
+                    element,
+                    "whether a subtree's port without braces names an entry (3) or is a text (4)",
+                ),
+                false => self.project.is_version_4(element),
+            };
         let mut remaps: Vec<_> = model::ports(element).map(|port| (&*port.name, &*port.value, port.place)).collect();
         for child in &element.children {
             match (child.name.as_str(), child.get("internal"), child.get("external")) {
@@ -123,7 +160,8 @@ impl<'a> Translator<'a> {
     fn bind_constant(&mut self, frame: &mut Frame, port: &str, text: &str) {
         let (slot, value) = (self.port_slot(&frame.tree, port), Code::attribute(text));
         self.types.assign(&slot, value.evidence);
-        if self.types.noted(WRITTEN, &slot) {
+        self.types.add_constants(&slot, &value.constants);
+        if self.types.noted(Fact::Written, &slot) {
             let name = self.names.invent(&format!("{}_{port}", frame.prefix));
             self.declare(&name, &slot, Some(text));
             frame.add_parameter(port, &slot, name);

@@ -10,6 +10,9 @@ const AND: u8 = 2;
 const UNARY: u8 = 7;
 const ATOM: u8 = 8;
 
+/// Bytes of a divisor that is written several times, which bounds how an export can multiply.
+const LONGEST_DIVISOR: usize = 2000;
+
 impl Exporter<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> String {
         self.binding(expr, SELECT)
@@ -139,12 +142,20 @@ impl Exporter<'_> {
             return (self.hosted(for_vectors, &[left, right], expr), ATOM);
         }
         let (left, right) = (self.binding(left, level), self.binding(right, level + 1));
-        match symbol {
-            "%" => self.differs(expr.span, "in ECMAScript `%` takes the sign of the dividend, and `x % 0` is NaN"),
-            "/" if !right.parse().is_ok_and(f64::is_normal) => {
-                self.differs(expr.span, "in ECMAScript `x / 0` is not zero")
+        // By zero, etho's quotient and remainder are zero, and its remainder has the sign of the divisor.
+        let never_zero = right.parse().is_ok_and(f64::is_normal);
+        if symbol == "%" || symbol == "/" && !never_zero {
+            if right.contains("Math.random") || right.len() > LONGEST_DIVISOR {
+                let message = "this divisor would have to be worked out twice; assign it to a var first";
+                self.report.untranslatable(super::place(expr.span), message);
+                return (left, level);
             }
-            _ => {}
+            let result = if symbol == "%" {
+                format!("({left} % {right} + {right}) % {right}")
+            } else {
+                format!("{left} / {right}")
+            };
+            return if never_zero { (result, level) } else { (format!("{right} === 0 ? 0 : {result}"), SELECT) };
         }
         (format!("{left} {symbol} {right}"), level)
     }

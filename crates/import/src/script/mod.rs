@@ -3,12 +3,16 @@
 //! Neither declares types. A file is translated again and again, each time adding to what [`Types`] knows, until that
 //! stops changing; only the last translation and its notes are kept.
 
+mod absence;
 mod code;
+mod operators;
 mod parse;
 mod translate;
 mod types;
 
+pub(crate) use absence::Absence;
 pub(crate) use code::Code;
-pub(crate) use parse::{Dialect, Expr, assignments, expression};
-pub(crate) use translate::{Context, Result, assign, condition, equal, translate};
-pub(crate) use types::{Evidence, Strength, Type, Types};
+pub(crate) use operators::equal;
+pub(crate) use parse::{Dialect, Expr, Statement, expression, statements};
+pub(crate) use translate::{Context, Result, assign, condition, translate};
+pub(crate) use types::{Constants, Evidence, Fact, MOST_CONSTANTS, Strength, Type, Types};

@@ -24,12 +24,16 @@ pub(crate) enum Expr {
     Group(Box<Expr>),
 }
 
-/// `x = e`. `x += e` and `x++` are written out in full.
 #[derive(Clone, Debug)]
-pub(crate) struct Assignment {
-    pub target: String,
-    pub value: Expr,
+pub(crate) enum Statement {
+    /// `x = e`. `x += e` and `x++` are written out in full.
+    Assign(String, Expr),
+    /// Only ECMAScript has these.
+    Call(String, Vec<Expr>),
 }
+
+/// ECMAScript's words that start something other than an assignment, a call or a value.
+const KEYWORDS: &str = "if else for while do switch try catch with return throw function class new typeof delete void";
 
 /// Operators and parentheses in one expression, which bounds the depth of every walk over it.
 const MOST_OPERATORS: usize = 200;
@@ -47,17 +51,17 @@ pub(crate) fn expression(text: &str, dialect: Dialect) -> Result<Expr> {
     if parser.at_end() { Ok(expr) } else { Err(parser.unexpected()) }
 }
 
-/// A script that holds only assignments.
-pub(crate) fn assignments(text: &str, dialect: Dialect) -> Result<Vec<Assignment>> {
+/// A script that holds only assignments and calls.
+pub(crate) fn statements(text: &str, dialect: Dialect) -> Result<Vec<Statement>> {
     let mut parser = Parser { rest: text, dialect, operators: 0 };
-    let mut assignments = Vec::new();
+    let mut statements = Vec::new();
     while !parser.at_end() {
         if !parser.eat(";") && !parser.eat(",") {
             parser.operators = 0;
-            assignments.push(parser.assignment()?);
+            statements.push(parser.statement()?);
         }
     }
-    Ok(assignments)
+    Ok(statements)
 }
 
 struct Parser<'a> {
@@ -67,11 +71,14 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn assignment(&mut self) -> Result<Assignment> {
+    fn statement(&mut self) -> Result<Statement> {
         let only_assignments = |what: &str| format!("only assignments can be translated, and `{what}` starts none");
-        let mut target = self.name().ok_or_else(|| self.unexpected())?;
+        let mut target = self.word()?;
         if self.dialect == Dialect::EcmaScript && matches!(target, "var" | "let" | "const") {
-            target = self.name().ok_or_else(|| self.unexpected())?;
+            target = self.word()?;
+        }
+        if self.dialect == Dialect::EcmaScript && self.eat("(") {
+            return Ok(Statement::Call(target.to_owned(), self.arguments()?));
         }
         let operator = self.symbol().ok_or_else(|| only_assignments(target))?;
         self.eat(operator);
@@ -82,7 +89,7 @@ impl<'a> Parser<'a> {
             "++" | "--" => Expr::Binary(&operator[..1], current, Expr::Number(1.0, true).into()),
             _ => return Err(only_assignments(target)),
         };
-        Ok(Assignment { target: target.to_owned(), value })
+        Ok(Statement::Assign(target.to_owned(), value))
     }
 
     fn select(&mut self) -> Result<Expr> {
@@ -119,14 +126,14 @@ impl<'a> Parser<'a> {
     fn operator(&mut self) -> Option<(&'static str, u8)> {
         let symbol = self.symbol()?;
         let level = match symbol {
-            "||" if self.dialect == Dialect::Btcpp => 1,
             "||" => 0,
             "&&" => 1,
             "==" | "!=" | "===" | "!==" => 2,
             "<" | "<=" | ">" | ">=" if self.dialect == Dialect::Btcpp => 2,
             "<" | "<=" | ">" | ">=" => 3,
             "+" | "-" => 4,
-            "*" | "/" | "%" => 5,
+            "*" | "/" => 5,
+            "%" if self.dialect == Dialect::EcmaScript => 5,
             _ => return None,
         };
         Some((symbol, level))
@@ -158,16 +165,24 @@ impl<'a> Parser<'a> {
             [quote @ (b'\'' | b'"'), ..] => return self.text(char::from(*quote)),
             _ => {}
         }
-        let name = self.name().ok_or_else(|| self.unexpected())?;
+        let name = self.word()?;
         if let Ok(value) = name.parse() {
             return Ok(Expr::Bool(value));
         }
-        if ["typeof", "new", "function"].contains(&name) && self.dialect == Dialect::EcmaScript {
-            return Err(format!("etho's expressions have no `{name}`"));
+        Ok(if self.eat("(") { Expr::Call(name.to_owned(), self.arguments()?) } else { Expr::Name(name.to_owned()) })
+    }
+
+    /// A name that is no keyword.
+    fn word(&mut self) -> Result<&'a str> {
+        let name = self.name().ok_or_else(|| self.unexpected())?;
+        if self.dialect == Dialect::EcmaScript && KEYWORDS.split(' ').any(|keyword| keyword == name) {
+            return Err(format!("etho's expressions and statements have no `{name}`"));
         }
-        if !self.eat("(") {
-            return Ok(Expr::Name(name.to_owned()));
-        }
+        Ok(name)
+    }
+
+    /// What follows a call's opening parenthesis.
+    fn arguments(&mut self) -> Result<Vec<Expr>> {
         let mut arguments = Vec::new();
         while !self.eat(")") {
             self.count_operator()?;
@@ -176,7 +191,7 @@ impl<'a> Parser<'a> {
             }
             arguments.push(self.select()?);
         }
-        Ok(Expr::Call(name.to_owned(), arguments))
+        Ok(arguments)
     }
 
     fn number(&mut self) -> Result<Expr> {
@@ -187,6 +202,9 @@ impl<'a> Parser<'a> {
         };
         let (written, rest) = self.rest.split_at((1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len()));
         self.rest = rest;
+        if matches!(written.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+            return Err(format!("`{written}` may be read as octal; write it without the leading zero"));
+        }
         let value =
             if hex { u64::from_str_radix(&written[2..], 16).ok().map(|x| x as f64) } else { written.parse().ok() };
         let value = value.ok_or_else(|| format!("`{written}` is not a number"))?;

@@ -1,6 +1,7 @@
 //! Writes a parsed expression or assignment in etho's spelling, with its conversions made explicit.
 
-use super::{Code, Dialect, Expr, Strength, Type, Types};
+use super::operators::{alike, arithmetic, comparison, math, number};
+use super::{Absence, Code, Dialect, Expr, Fact, Strength, Type, Types};
 
 /// The error says why something cannot be translated.
 pub(crate) type Result<T> = std::result::Result<T, String>;
@@ -18,56 +19,47 @@ pub(crate) trait Context {
         Err(format!("etho has no function `{name}`"))
     }
 
-    /// The translation means something else in some cases.
-    fn differs(&mut self, how: String);
+    /// Whether a text that is compared with `other` may be the name of an enum.
+    fn may_be_enum(&mut self, _name: &str, _other: &Code) -> bool {
+        false
+    }
+
+    /// The translation assumes something that the file does not tell.
+    fn guessed(&mut self, _what: &str) {}
 }
 
 pub(crate) fn translate<C: Context>(expr: &Expr, context: &mut C) -> Result<Code> {
     Ok(match expr {
         Expr::Bool(value) => Code::bool(*value),
-        Expr::Number(value, whole) => {
-            if *whole && f64::from(*value as i32) != *value || value.abs() > 3.4e38 {
-                context.differs(format!("{value} does not fit 32 bits, and becomes the nearest float"));
-            }
-            Code::number(*value, *whole)
-        }
+        Expr::Number(value, whole) => Code::fitting(*value, *whole)?,
         Expr::Text(text) => Code::text(text),
         Expr::Name(name) if name == "Math.PI" => Code::number(f64::from(std::f32::consts::PI), false),
         Expr::Name(name) => context.read(name)?,
         Expr::Group(inner) => translate(inner, context)?,
         Expr::Call(name, arguments) => match name.strip_prefix("Math.") {
-            Some(function) => math(function, arguments, context)?,
+            Some(function) => {
+                let arguments = arguments.iter().map(|argument| number(&translate(argument, context)?, context));
+                math(function, &arguments.collect::<Result<Vec<_>>>()?)?
+            }
             None => context.call(name, arguments)?,
         },
         Expr::Unary("!", operand) => condition(operand, context)?.negated(),
         Expr::Unary("+", operand) => number(&translate(operand, context)?, context)?,
-        Expr::Unary(sign, operand) => Code::unary(sign, &number(&translate(operand, context)?, context)?),
+        Expr::Unary(sign, operand) => {
+            let operand = number(&translate(operand, context)?, context)?;
+            Code::unary(sign, &operand).absent_as(Absence::NaN, operand.is(&[Absence::NaN]))
+        }
         Expr::Select(test, then, otherwise) => {
             let test = condition(test, context)?;
-            let (then, otherwise) = alike(translate(then, context)?, translate(otherwise, context)?, context)?;
-            Code::select(&test, &then, &otherwise)
+            select(&test, &translate(then, context)?, &translate(otherwise, context)?, context)?
         }
-        Expr::Binary(operator @ ("&&" | "||"), left, right) if C::DIALECT == Dialect::EcmaScript => {
-            // These give one of their operands, which need not be a bool.
-            let (left, right) = (translate(left, context)?, translate(right, context)?);
-            match (*operator, left.ty() == Type::Bool || right.ty() == Type::Bool) {
-                (_, true) => Code::binary(operator, &truth(&left, context)?, &truth(&right, context)?, Type::Bool),
-                (operator, false) => {
-                    let (test, (left, right)) = (truth(&left, context)?, alike(left, right, context)?);
-                    if operator == "||" {
-                        Code::select(&test, &left, &right)
-                    } else {
-                        Code::select(&test, &right, &left)
-                    }
-                }
-            }
-        }
+        Expr::Binary("&&" | "||", ..) if C::DIALECT == Dialect::EcmaScript => short_circuit(expr, context)?.value?,
         Expr::Binary("&&" | "||", ..) => condition(expr, context)?,
         Expr::Binary(operator, left, right) => {
             let (left, right) = (translate(left, context), translate(right, context));
             match *operator {
                 "+" | "-" | "*" | "/" | "%" => arithmetic(operator, &left?, &right?, context)?,
-                _ => comparison(operator, left?, right?, context)?,
+                _ => comparison(operator, &left?, &right?, context)?,
             }
         }
     })
@@ -78,8 +70,11 @@ pub(crate) fn condition<C: Context>(expr: &Expr, context: &mut C) -> Result<Code
     match expr {
         Expr::Group(inner) => condition(inner, context),
         Expr::Binary(operator @ ("&&" | "||"), left, right) => {
-            if C::DIALECT == Dialect::Btcpp && *operator == "&&" && matches!(**left, Expr::Binary("||", ..)) {
-                context.differs("`a || b && c` is read as `(a || b) && c`, as BehaviorTree.CPP 4.8 reads it".into());
+            if C::DIALECT == Dialect::Btcpp && *operator == "||" && matches!(**right, Expr::Binary("&&", ..)) {
+                context.guessed(
+                    "`a || b && c` is read as `a || (b && c)`, as BehaviorTree.CPP has read it since version 4.9; for \
+                     an older one, write `(a || b) && c`",
+                );
             }
             let (left, right) = (condition(left, context), condition(right, context));
             Ok(Code::binary(operator, &left?, &right?, Type::Bool))
@@ -95,17 +90,30 @@ pub(crate) fn assign<C: Context>(
     only_if: Option<&Code>,
     context: &mut C,
 ) -> Result<String> {
+    let types = context.types();
     if let Some(slot) = &target.slot {
-        context.types().assign(slot, value.evidence);
+        types.assign(slot, value.evidence);
+        // What is worked out from other keys is left out, or a counter would seem to grow without end.
+        if !value.open || value.slot.is_some() {
+            types.add_constants(slot, &value.constants);
+        }
+        if value.open && (value.slot.is_none() || value.has(Fact::Open, types) || !value.has(Fact::Written, types)) {
+            types.note(Fact::Open, slot);
+        }
+        let is_boolean = value.ty() == Type::Bool && value.evidence.strength > Strength::Guessed;
+        if value.mixed || value.has(Fact::Mixed, types) || is_boolean && types.get(slot).ty.is_number() {
+            types.note(Fact::Mixed, slot);
+        }
     }
-    value.used_as(target.evidence.strength.min(Strength::Guessed), target.ty(), context.types());
+    value.note(Fact::StandsAlone, types);
+    value.used_as(target.evidence.strength.min(Strength::Guessed), target.ty(), types);
     let name = &target.text;
     let value = match (value.ty(), target.ty()) {
-        (_, ty) if value.is_null() => zero_for_null(ty, context)?,
-        (Type::Float, Type::Int) if value.parsed(Type::Int).is_none() => {
-            context.differs(format!("`{name}` is an int, so what it is given is rounded"));
+        // BehaviorTree.CPP puts only whole numbers in an entry that a port has made an int.
+        (Type::Float, Type::Int) if C::DIALECT == Dialect::Btcpp && value.literal.is_none() => {
             Code::atom(format!("round({})", value.text), Type::Int)
         }
+        (Type::Int, Type::Float) => value.widened()?,
         (_, Type::Text)
             if C::DIALECT == Dialect::Btcpp
                 && let Some(text) = value.parsed(Type::Text) =>
@@ -126,94 +134,73 @@ pub(crate) fn assign<C: Context>(
     })
 }
 
-pub(crate) fn equal<C: Context>(left: Code, right: Code, context: &mut C) -> Result<Code> {
-    comparison("==", left, right, context)
+/// An operand of ECMAScript's `&&` and `||`, which give one of their operands and not a bool.
+struct Operand {
+    truth: Code,
+    /// The error only counts if the value is needed: `flag && 'a'` has no one type, but `flag && 'a' || 'b'` has.
+    value: Result<Code>,
+    /// Its value whenever it is true.
+    if_true: Result<Code>,
+}
+
+fn short_circuit<C: Context>(expr: &Expr, context: &mut C) -> Result<Operand> {
+    let (operator, left, right) = match expr {
+        Expr::Group(inner) => return short_circuit(inner, context),
+        Expr::Binary(operator @ ("&&" | "||"), left, right) => (*operator, left, right),
+        _ => {
+            let value = translate(expr, context)?;
+            let if_true = Code { absences: Vec::new(), ..value.clone() };
+            return Ok(Operand { truth: truth(&value, context)?, value: Ok(value), if_true: Ok(if_true) });
+        }
+    };
+    let (left, right) = (short_circuit(left, context)?, short_circuit(right, context)?);
+    let truth = Code::binary(operator, &left.truth, &right.truth, Type::Bool);
+    let mut choose = |then: &Result<Code>, otherwise: &Result<Code>| {
+        let (then, otherwise) = (then.clone()?, otherwise.clone()?);
+        if [&then, &otherwise].iter().all(|side| side.ty() == Type::Bool && side.absences.is_empty()) {
+            return Ok(truth.clone().no_surer_than([&then, &otherwise]));
+        }
+        select(left.truth.repeatable()?, &then, &otherwise, context)
+    };
+    let (value, if_true) = match operator {
+        "&&" => (choose(&right.value, &left.value), right.if_true),
+        _ => (choose(&left.if_true, &right.value), choose(&left.if_true, &right.if_true)),
+    };
+    Ok(Operand { truth, value, if_true })
+}
+
+fn select<C: Context>(test: &Code, then: &Code, otherwise: &Code, context: &mut C) -> Result<Code> {
+    let has = |wanted: fn(Type) -> bool| wanted(then.ty()) || wanted(otherwise.ty());
+    let mixed = has(|ty| ty == Type::Bool) && has(Type::is_number);
+    let operands = alike(then, otherwise, context);
+    if has(|ty| ty == Type::Text) && has(|ty| ty == Type::Bool || ty.is_number()) {
+        return Err(format!("this can be `{}` or `{}`, and a value has one type", then.text, otherwise.text));
+    }
+    let (then, otherwise) = operands?;
+    let mut chosen = Code::select(test, &then, &otherwise);
+    if !chosen.absences.is_empty() {
+        test.repeatable()?;
+    }
+    chosen.mixed |= mixed;
+    Ok(chosen)
 }
 
 fn truth<C: Context>(code: &Code, context: &mut C) -> Result<Code> {
     code.used_as(Strength::Guessed, Type::Bool, context.types());
-    match &code.literal {
-        Some(text) if code.ty() == Type::Text && C::DIALECT == Dialect::EcmaScript => Ok(Code::bool(!text.is_empty())),
-        _ => code.to(Type::Bool),
-    }
-}
-
-fn number<C: Context>(code: &Code, context: &mut C) -> Result<Code> {
-    code.used_as(Strength::Guessed, Type::Float, context.types());
-    if code.ty() == Type::Bool { code.to(Type::Int) } else { code.to(Type::Float) }
-}
-
-/// The two with one type, or as two numbers.
-fn alike<C: Context>(left: Code, right: Code, context: &mut C) -> Result<(Code, Code)> {
-    left.used_as(right.evidence.strength.min(Strength::Guessed), right.ty(), context.types());
-    right.used_as(left.evidence.strength.min(Strength::Guessed), left.ty(), context.types());
-    let as_text = |code: &Code| code.parsed(Type::Text).filter(|_| C::DIALECT == Dialect::Btcpp);
-    let numeric = |code: &Code| if code.ty() == Type::Bool { code.to(Type::Int) } else { code.to(Type::Float) };
-    match (left.ty(), right.ty()) {
-        (a, b) if a == b => Ok((left, right)),
-        (ty, _) if right.is_null() => Ok((left, zero_for_null(ty, context)?)),
-        (_, ty) if left.is_null() => Ok((zero_for_null(ty, context)?, right)),
-        (Type::Text, _) if let Some(right) = as_text(&right) => Ok((left, right)),
-        (_, Type::Text) if let Some(left) = as_text(&left) => Ok((left, right)),
-        _ => Ok((numeric(&left)?, numeric(&right)?)),
-    }
-}
-
-fn zero_for_null<C: Context>(ty: Type, context: &mut C) -> Result<Code> {
-    if ty != Type::Entity {
-        context.differs(format!("etho has no `null` or `undefined`, so this is {}", ty.zero()));
-    }
-    Code::null().to(ty)
-}
-
-fn comparison<C: Context>(operator: &str, left: Code, right: Code, context: &mut C) -> Result<Code> {
-    let same_kind =
-        left.is_null() || right.is_null() || left.ty() == right.ty() || left.ty().is_number() && right.ty().is_number();
-    let (left, right) = match operator {
-        "==" | "!=" | "===" | "!==" => alike(left, right, context)?,
-        _ => {
-            let (left, right) = (number(&left, context), number(&right, context));
-            (left?, right?)
+    let value = match (C::DIALECT, code.ty(), &code.literal) {
+        (Dialect::EcmaScript, Type::Text, Some(text)) => Code::bool(!text.is_empty()),
+        (Dialect::EcmaScript, Type::Text, None) => Code::equals(code, &Code::text("")).negated(),
+        // NaN is false.
+        (Dialect::EcmaScript, Type::Float, None) => {
+            let size = Code::atom(format!("abs({})", code.text), Type::Float);
+            Code::binary(">", &size, &Code::number(0.0, true), Type::Bool)
         }
+        (Dialect::Btcpp, Type::Text, None) if code.open => {
+            let spellings = ["true", "True", "TRUE", "1"].map(|spelling| Code::equals(code, &Code::text(spelling)));
+            spellings.iter().fold(Code::bool(false), |any, spelt| any.or(spelt))
+        }
+        _ => code.to(Type::Bool)?,
     };
-    if operator.len() == 3 && !same_kind {
-        context
-            .differs(format!("`{operator}` compares values of different types, which are converted here as by `==`"));
-    }
-    Ok(Code::binary(&operator[..operator.len().min(2)], &left, &right, Type::Bool))
-}
-
-fn arithmetic<C: Context>(operator: &str, left: &Code, right: &Code, context: &mut C) -> Result<Code> {
-    if operator == "+" && (left.ty() == Type::Text || right.ty() == Type::Text) {
-        return Err("etho cannot join texts".to_owned());
-    }
-    let (left, right) = (number(left, context), number(right, context));
-    let (left, right) = (left?, right?);
-    let never_zero = right.literal.as_ref().is_some_and(|divisor| divisor.parse() != Ok(0.0));
-    match operator {
-        "%" => context.differs("`%` takes the sign of the divisor, not of the dividend, and `x % 0` is 0".into()),
-        "/" if !never_zero => context.differs("dividing by zero gives 0, not infinity".into()),
-        _ => {}
-    }
-    Ok(Code::binary(operator, &left, &right, if operator == "/" { Type::Float } else { left.ty().max(right.ty()) }))
-}
-
-fn math<C: Context>(function: &str, arguments: &[Expr], context: &mut C) -> Result<Code> {
-    let arguments: Vec<Code> =
-        arguments.iter().map(|argument| number(&translate(argument, context)?, context)).collect::<Result<_>>()?;
-    Ok(match (function, &arguments[..]) {
-        ("random", []) => Code::atom("random(0, 1)", Type::Float),
-        ("abs", [x]) => Code::atom(format!("abs({})", x.text), x.ty()).no_surer_than([x]),
-        ("sqrt", [x]) => Code::atom(format!("sqrt({})", x.text), Type::Float),
-        ("floor" | "ceil", [x]) => Code::atom(format!("{function}({})", x.text), Type::Int),
-        // ECMAScript rounds halves up; etho's `round` takes them away from zero.
-        ("round", [x]) => Code::atom(
-            format!("floor({})", Code::binary("+", x, &Code::number(0.5, false), Type::Float).text),
-            Type::Int,
-        ),
-        ("min" | "max", [first, rest @ ..]) => rest.iter().fold(first.clone(), |a, b| {
-            Code::atom(format!("{function}({}, {})", a.text, b.text), a.ty().max(b.ty())).no_surer_than([&a, b])
-        }),
-        _ => return Err(format!("etho has nothing like `Math.{function}` with {} arguments", arguments.len())),
-    })
+    // A key that is `null` or `undefined` holds zero.
+    Ok(code.is(&[Absence::NaN]).negated().and(&Code { absences: Vec::new(), ..value }))
 }

@@ -1,6 +1,8 @@
 //! Infers the type of each key, port and field from how it is used.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Absence;
 
 /// In order of which wins when equally strong evidence disagrees: each can hold what the ones before it do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,11 +34,39 @@ pub(crate) struct Evidence {
     pub ty: Type,
 }
 
+/// Something other than a type that is found out about a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fact {
+    /// The file itself sets it, which makes its key a var and not an input.
+    Written,
+    SetByGame,
+    /// It can hold other values than the constants that are known of it.
+    Open,
+    /// It is given both booleans and numbers.
+    Mixed,
+    Can(Absence),
+    /// Only scripts name it, and it has a capital letter or nothing tells its type.
+    NamedLikeEnum,
+    /// It is copied whole, or tested for equality with something that is not a constant, as an enum would be.
+    StandsAlone,
+    /// The game gets it as an argument.
+    PassedToGame,
+    /// A node asks whether it has been written.
+    Watched,
+}
+
+/// Constants as they are spelt, without quotes.
+pub(crate) type Constants = BTreeSet<String>;
+
+/// Constants that are remembered of one value.
+pub(crate) const MOST_CONSTANTS: usize = 32;
+
 /// What is known of each slot, which is any string that stands for one key, port or field. It only ever grows.
 #[derive(Debug)]
 pub(crate) struct Types {
     known: HashMap<String, Evidence>,
-    facts: HashSet<(&'static str, String)>,
+    facts: HashSet<(Fact, String)>,
+    constants: HashMap<String, Constants>,
     fallback: Type,
     /// In the second round guesses count as certain, so that what is assigned from a guess can hold it.
     trusting: bool,
@@ -79,8 +109,14 @@ impl Type {
 impl Types {
     /// Runs `pass` until it learns nothing new, and gives its last result.
     pub fn settle<T>(fallback: Type, mut pass: impl FnMut(&mut Types) -> T) -> T {
-        let mut types =
-            Self { known: HashMap::new(), facts: HashSet::new(), fallback, trusting: false, changed: false };
+        let mut types = Self {
+            known: HashMap::new(),
+            facts: HashSet::new(),
+            constants: HashMap::new(),
+            fallback,
+            trusting: false,
+            changed: false,
+        };
         let mut passes = 0;
         loop {
             let result = pass(&mut types);
@@ -112,6 +148,30 @@ impl Types {
         self.suggest(slot, if trusted { Strength::Assigned } else { value.strength.min(Strength::Assigned) }, value.ty);
     }
 
+    /// Suggests a type if nothing else has told one in the first round, and says whether it did.
+    pub fn suggest_last(&mut self, slot: &str, ty: Type) -> bool {
+        let untyped = self.trusting && self.get(slot).strength == Strength::Fallback;
+        if untyped {
+            self.suggest(slot, Strength::Guessed, ty);
+        }
+        untyped
+    }
+
+    pub fn constants(&self, slot: &str) -> Constants {
+        self.constants.get(slot).cloned().unwrap_or_default()
+    }
+
+    pub fn add_constants(&mut self, slot: &str, constants: &Constants) {
+        for constant in constants {
+            let known = self.constants.entry(slot.to_owned()).or_default();
+            if known.len() < MOST_CONSTANTS {
+                self.changed |= known.insert(constant.clone());
+            } else if !known.contains(constant) {
+                self.note(Fact::Open, slot);
+            }
+        }
+    }
+
     /// The two must have one type.
     pub fn link(&mut self, a: &str, b: &str) {
         let best = self.get(a).max(self.get(b));
@@ -120,11 +180,11 @@ impl Types {
     }
 
     /// Remembers something other than a type for the passes to come.
-    pub fn note(&mut self, fact: &'static str, slot: &str) {
+    pub fn note(&mut self, fact: Fact, slot: &str) {
         self.changed |= self.facts.insert((fact, slot.to_owned()));
     }
 
-    pub fn noted(&self, fact: &'static str, slot: &str) -> bool {
+    pub fn noted(&self, fact: Fact, slot: &str) -> bool {
         self.facts.contains(&(fact, slot.to_owned()))
     }
 }

@@ -1,9 +1,11 @@
 //! The data model: `<data>` as keys, and what the names in an expression stand for.
 
+use std::collections::HashSet;
+
 use super::{Cause, Chart, etho_attribute, events};
 use crate::names::quoted;
 use crate::report::Place;
-use crate::script::{self, Code, Context, Dialect, Expr, Result, Strength, Type, Types};
+use crate::script::{self, Absence, Code, Context, Dialect, Expr, Fact, Result, Statement, Strength, Type, Types};
 use crate::source::Value;
 use crate::xml::Element;
 
@@ -20,6 +22,34 @@ pub(super) struct Key {
     place: Place,
 }
 
+/// The names that a document assigns to.
+#[derive(Default)]
+pub(super) struct Assigned {
+    by_assign: HashSet<String>,
+    /// These need no `<data>`.
+    by_script: HashSet<String>,
+}
+
+impl Assigned {
+    pub fn find(root: &Element) -> Self {
+        let mut found = Self::default();
+        for element in root.descendants() {
+            match element.name.as_str() {
+                "assign" => found.by_assign.extend(element.get("location").map(|id| id.trim().to_owned())),
+                "script" => {
+                    for statement in script::statements(&element.text, Dialect::EcmaScript).unwrap_or_default() {
+                        if let Statement::Assign(id, _) = statement {
+                            found.by_script.insert(id);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
 impl Chart<'_> {
     /// Declares every `<data>`, and gives the statements that work out those that are not constants.
     pub(super) fn datamodel(&mut self) -> Vec<Value> {
@@ -31,11 +61,12 @@ impl Chart<'_> {
                     let Some(index) = self.declare_data(data) else { continue };
                     comments.extend(data.comments.clone());
                     self.keys[index].comments.append(&mut comments);
-                    declared.push((index, data, owner.name != "scxml" && self.root.get("binding") == Some("late")));
+                    let late = owner.name != "scxml" && self.root.get("binding") == Some("late");
+                    declared.push((index, data, late.then_some(owner.place)));
                 }
             }
         }
-        declared.into_iter().filter_map(|(index, data, late)| self.initialise(index, data, late)).collect()
+        declared.into_iter().filter_map(|(index, data, late)| self.initialise(index, data, late)).flatten().collect()
     }
 
     fn declare_data(&mut self, data: &Element) -> Option<usize> {
@@ -54,25 +85,62 @@ impl Chart<'_> {
         Some(index)
     }
 
-    fn initialise(&mut self, index: usize, data: &Element, late: bool) -> Option<Value> {
-        let target = self.key(index);
-        if data.get("expr").is_none() && data.text.trim().is_empty() {
-            let (name, zero) = (&target.text, target.ty().zero());
-            self.report.changed(data.place, format!("`{name}` starts as {zero}, because etho has no `undefined`"));
+    /// `late` is the state whose first entry gives the key its value, if the chart's start does not.
+    fn initialise(&mut self, index: usize, data: &Element, late: Option<Place>) -> Option<Vec<Value>> {
+        let (id, undefined) = (data.get("id")?, Code::null(Absence::Undefined));
+        let has_value = data.get("expr").is_some() || !data.text.trim().is_empty();
+        let mut value = if has_value { self.value_of(data)? } else { undefined.clone() };
+        self.place = data.place;
+        if value.is_null() && !self.assigned.by_assign.contains(id) && !self.assigned.by_script.contains(id) {
+            let name = &self.keys[index].name;
+            self.types.note(Fact::SetByGame, name);
+            if etho_attribute(data, "type").is_none() {
+                self.report.for_game(data.place, format!("the chart gives `{name}` no value, so the game must"));
+            }
             return None;
         }
-        if late {
-            let how = "gets its value when the chart starts, not when its state is first entered";
-            self.report.changed(data.place, format!("`{}` {how}", target.text));
+        let target = self.key(index);
+        if let Some(state) = late.filter(|_| has_value) {
+            let bound = self.helper(&format!("{}_bound", target.text), Some(Type::Bool), "");
+            let statements = self.set(&target, &value, Some(&bound.negated()));
+            let mut statements = self.or_report(statements)?;
+            statements.push(Value::text(format!("{} = true", bound.text)));
+            self.late_data.entry(state).or_default().extend(statements.into_iter().map(|it| it.at(data.place)));
+            value = undefined;
         }
-        let value = self.value_of(data)?;
-        let statement = script::assign(&target, &value, None, self);
-        let statement = self.or_report(statement)?;
+        let statements = self.set(&target, &value, None);
+        let statements = self.or_report(statements)?;
         if value.literal.is_none() {
-            return Some(Value::text(statement).at(data.place));
+            return Some(statements.into_iter().map(|statement| statement.at(data.place)).collect());
         }
         self.keys[index].start = value.to(target.ty()).ok();
+        for (kind, flag) in &target.absences {
+            let flag = self.keys.iter_mut().rfind(|key| key.name == flag.text)?;
+            flag.start = Some(value.is(&[*kind]));
+        }
         None
+    }
+
+    /// The statements that give a key a value, and tell the vars beside it whether that is `null` or its kin.
+    pub(super) fn set(&mut self, target: &Code, value: &Code, only_if: Option<&Code>) -> Result<Vec<Value>> {
+        value.absences.iter().for_each(|(kind, _)| target.note(Fact::Can(*kind), self.types));
+        // Each statement, the var that it sets, and the expression that it reads.
+        let mut waiting = vec![(script::assign(target, value, only_if, self)?, &target.text, value.text.clone())];
+        for (kind, flag) in &target.absences {
+            let holds = value.is(&[*kind]);
+            waiting.push((script::assign(flag, &holds, only_if, self)?, &flag.text, holds.text));
+        }
+        let mut statements = Vec::new();
+        let reads =
+            |text: &str, name: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == name);
+        while !waiting.is_empty() {
+            let is_needed = |name: &String| waiting.iter().any(|(_, other, text)| *other != name && reads(text, name));
+            let Some(next) = waiting.iter().position(|(_, name, _)| !is_needed(name)) else {
+                return Err(format!("assign this to another variable first, and then that to `{}`", target.text));
+            };
+            statements.push(Value::text(waiting.remove(next).0));
+        }
+        Ok(statements)
     }
 
     /// The `expr` of a `<data>` or `<assign>`, or else its content, which is JSON or plain text.
@@ -81,7 +149,7 @@ impl Chart<'_> {
             return self.expression(&expr.value, expr.place, script::translate);
         }
         let content = element.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let json = content.starts_with(['[', '{', '"']) || Code::attribute(&content).ty() != Type::Text;
+        let json = content.starts_with(['[', '{', '"']) || serde_json::from_str::<serde_json::Value>(&content).is_ok();
         self.place = element.place;
         if json { self.expression(&content, element.place, script::translate) } else { Some(Code::text(&content)) }
     }
@@ -103,13 +171,10 @@ impl Chart<'_> {
     }
 
     /// The key that an assignment names. A script may make a new one; `<assign>` may not.
-    pub(super) fn location(&mut self, id: &str, may_declare: bool) -> Result<Code> {
-        if may_declare && !id.contains('.') {
-            self.types.note("declared by a script", id);
-        }
+    pub(super) fn location(&mut self, id: &str) -> Result<Code> {
         match self.key_by_id.get(id) {
             _ if id.contains(['.', '[']) => Err("etho has no objects or arrays, so only a whole key can be set".into()),
-            _ if self.types.noted("declared by a script", id) => self.read(id),
+            _ if self.assigned.by_script.contains(id) => self.read(id),
             Some(&index) if self.keys[index].section != "inputs" => Ok(self.key(index)),
             _ => Err(format!("`{id}` is assigned, but no `<data>` declares it")),
         }
@@ -132,6 +197,15 @@ impl Chart<'_> {
         code
     }
 
+    /// A var of the translation's own that the whole chart shares.
+    pub(super) fn common(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> String {
+        if !self.common_vars.contains_key(wish) {
+            let name = self.helper(wish, ty, comment).text;
+            self.common_vars.insert(wish.to_owned(), name);
+        }
+        self.common_vars[wish].clone()
+    }
+
     pub(super) fn declarations(&self, section: &str) -> Value {
         Value::map(self.keys.iter().filter(|key| key.section == section).map(|key| {
             let ty = self.types.get(&key.name).ty;
@@ -151,9 +225,16 @@ impl Chart<'_> {
         self.keys.len() - 1
     }
 
-    fn key(&self, index: usize) -> Code {
-        let name = &self.keys[index].name;
-        Code::key(name, name, self.types)
+    fn key(&mut self, index: usize) -> Code {
+        let name = self.keys[index].name.clone();
+        let mut key = Code::key(&name, &name, self.types);
+        for kind in Absence::ALL {
+            if key.ty() != Type::Entity && self.types.noted(Fact::Can(kind), &name) {
+                let flag = self.common(&format!("{name}_is_{}", kind.name()), Some(Type::Bool), "");
+                key.absences.push((kind, Code::atom(flag, Type::Bool)));
+            }
+        }
+        key
     }
 
     fn event_member(&mut self, member: &str) -> Result<Code> {
@@ -166,6 +247,7 @@ impl Chart<'_> {
             (Cause::Events(events), Some(field)) if !events.is_empty() && !field.contains('.') => {
                 let slot = events::slot(&events[0], field);
                 events.iter().for_each(|event| self.types.link(&slot, &events::slot(event, field)));
+                self.types.note(Fact::SetByGame, &slot);
                 let name = self.events.fields(&events[0]).iter().find(|(original, _)| original == field);
                 Ok(Code::key(format!("event.{}", name.map_or(field, |(_, name)| name)), &slot, self.types))
             }
@@ -194,15 +276,19 @@ impl Context for Chart<'_> {
         }
         let index = match name {
             "_name" => return Ok(Code::text(self.root.get("name").unwrap_or_default())),
-            "null" | "undefined" => return Ok(Code::null()),
+            "null" => return Ok(Code::null(Absence::Null)),
+            "undefined" => return Ok(Code::null(Absence::Undefined)),
             "_event" | "_sessionid" | "_ioprocessors" | "_x" | "NaN" | "Infinity" => {
                 return Err(format!("etho has nothing like `{name}`"));
             }
             _ if name.contains('.') => return Err(format!("etho has no objects, so `{name}` cannot be read")),
-            _ if self.types.noted("declared by a script", name) => self.declare(name, "vars", self.place),
+            _ if self.assigned.by_script.contains(name) => self.declare(name, "vars", self.place),
             _ => {
-                self.differs(format!("no `<data>` declares `{name}`, so it becomes an input for the game to set"));
-                self.declare(name, "inputs", self.place)
+                let what = format!("no `<data>` declares `{name}`, so it becomes an input for the game to set");
+                self.report.for_game(self.place, what);
+                let index = self.declare(name, "inputs", self.place);
+                self.types.note(Fact::SetByGame, &self.keys[index].name);
+                index
             }
         };
         Ok(self.key(index))
@@ -214,11 +300,7 @@ impl Context for Chart<'_> {
                 Ok(Code::atom(format!("in({})", quoted(state)), Type::Bool))
             }
             ("In", _) => Err("`In` needs the id of one of this chart's states, in quotes".to_owned()),
-            _ => Err(format!("etho has no function `{name}`")),
+            _ => self.query(name, arguments),
         }
-    }
-
-    fn differs(&mut self, how: String) {
-        self.report.changed(self.place, how);
     }
 }

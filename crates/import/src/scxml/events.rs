@@ -1,7 +1,8 @@
 //! Finds the events that a document names, and the fields that each must carry.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::timers::is_delayed;
 use super::{ACTION, GAME, etho_attribute, is_state};
 use crate::names::{Names, call, quoted};
 use crate::report::Report;
@@ -9,17 +10,28 @@ use crate::script::{Dialect, Expr, Type, Types, expression};
 use crate::source::Value;
 use crate::xml::Element;
 
-/// The fields of each event that needs a declaration: the name in the document, and the one in etho.
-pub(super) struct Events(BTreeMap<String, Vec<(String, String)>>);
+#[derive(Default)]
+pub(super) struct Events {
+    /// The fields of each event that needs a declaration: the name in the document, and the one in etho.
+    fields: BTreeMap<String, Vec<(String, String)>>,
+    /// What the transitions' `event`s match, and the events that an export declared.
+    awaited: HashSet<String>,
+    /// The slots of the fields that a transition reads.
+    read: HashSet<String>,
+    /// Those that are raised or sent inside an `<if>`.
+    conditional: BTreeSet<String>,
+}
 
 /// The field that stands for the whole of `_event.data`.
 pub(super) const WHOLE: &str = "data";
 
 impl Events {
     pub fn collect(root: &Element, report: &mut Report) -> Self {
-        let mut events = Self(BTreeMap::new());
+        let mut events = Self::default();
+        events.awaited.extend(root.descendants().filter(|it| it.name == "transition").flat_map(descriptors));
         for (event, fields) in exported(root) {
-            events.0.entry(event.to_owned()).or_default();
+            events.awaited.insert(event.to_owned());
+            events.fields.entry(event.to_owned()).or_default();
             fields.into_iter().for_each(|(field, _)| events.add_field(event, field, root, report));
         }
         let parents = root.descendants().filter(|state| state.name != "scxml" && state.children.iter().any(is_state));
@@ -29,7 +41,7 @@ impl Events {
         for element in root.descendants() {
             let names = match element.name.as_str() {
                 "transition" => [descriptors(element), compared_names(element)].concat(),
-                "raise" | "send" if element.get("target") != Some(GAME) => sent_name(element).into_iter().collect(),
+                "raise" | "send" if !events.is_command(element) => sent_name(element).into_iter().collect(),
                 _ => continue,
             };
             for name in names.into_iter().filter(|name| name != "*" && !built_in.contains(name)) {
@@ -38,9 +50,9 @@ impl Events {
                 }
                 if element.name == "transition" && matches("error", &name) {
                     let how = "etho raises no `error` events of its own, so only the game or the chart can send this";
-                    report.changed(element.place, how);
+                    report.for_game(element.place, how);
                 }
-                events.0.entry(name.clone()).or_default();
+                events.fields.entry(name.clone()).or_default();
                 for field in sent_fields(element) {
                     events.add_field(&name, field, element, report);
                 }
@@ -50,14 +62,62 @@ impl Events {
             for field in read_fields(transition) {
                 for event in events.matching(&descriptors(transition)) {
                     events.add_field(&event, field, transition, report);
+                    events.read.insert(slot(&event, field));
                 }
+            }
+        }
+        for element in root.descendants().filter(|element| element.name == "if").flat_map(|it| &it.children) {
+            if ["raise", "send"].contains(&&*element.name) && !events.is_command(element) && !is_delayed(element) {
+                events.conditional.extend(sent_name(element));
             }
         }
         events
     }
 
+    /// Whether it is a `<send>` that only a host would hear.
+    pub fn is_command(&self, send: &Element) -> bool {
+        let is_awaited = |event: String| {
+            let mut stems = event.match_indices('.').map(|(end, _)| &event[..end]).chain([&event, "*"]);
+            stems.any(|stem| self.awaited.contains(stem))
+        };
+        send.name == "send" && send.get("target").map_or(!sent_name(send).is_some_and(is_awaited), |to| to == GAME)
+    }
+
+    pub fn is_read(&self, slot: &str) -> bool {
+        self.read.contains(slot)
+    }
+
+    /// A name for an event of the translation's own, which no event of the document has or starts with.
+    pub fn free_name(&self, wish: &str) -> String {
+        let mut name = wish.to_owned();
+        while !self.matching(std::slice::from_ref(&name)).is_empty() {
+            name.push('_');
+        }
+        name
+    }
+
+    /// A statement cannot depend on a condition, so inside an `<if>` this event is raised in any case, with the
+    /// condition as a last field. Whatever matches `event` matches it too.
+    pub fn conditional_name(&self, event: &str) -> String {
+        self.free_name(&format!("{event}.if"))
+    }
+
+    fn condition_field(&self, event: &str) -> String {
+        Names::new(&self.fields(event).iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>(), []).invent("holds")
+    }
+
+    /// Transitions that keep a state's own from seeing conditional events whose condition was false.
+    pub fn filters(&self, descriptors: &[String]) -> Vec<Value> {
+        let matched = self.conditional.iter().filter(|event| descriptors.iter().any(|it| matches(it, event)));
+        let filter = |event: &String| {
+            let (on, when) = (self.conditional_name(event), format!("!event.{}", self.condition_field(event)));
+            Value::record([("on", Some(Value::text(on))), ("when", Some(Value::text(when)))])
+        };
+        matched.map(filter).collect()
+    }
+
     fn add_field(&mut self, event: &str, field: &str, element: &Element, report: &mut Report) {
-        let fields = self.0.entry(event.to_owned()).or_default();
+        let fields = self.fields.entry(event.to_owned()).or_default();
         if fields.iter().all(|(original, _)| original != field) {
             let taken: Vec<&str> = fields.iter().map(|(_, name)| name.as_str()).collect();
             let name = Names::new(&taken, []).keep(field, element.place, report);
@@ -69,7 +129,8 @@ impl Events {
         let mut events: Vec<String> = Vec::new();
         for descriptor in descriptors {
             let stem = if descriptor == "*" { "" } else { descriptor };
-            let near = self.0.range(stem.to_owned()..).map(|(name, _)| name).take_while(|name| name.starts_with(stem));
+            let near =
+                self.fields.range(stem.to_owned()..).map(|(name, _)| name).take_while(|name| name.starts_with(stem));
             events.extend(near.filter(|name| matches(descriptor, name)).cloned());
         }
         events.sort();
@@ -78,15 +139,24 @@ impl Events {
     }
 
     pub fn fields(&self, event: &str) -> &[(String, String)] {
-        self.0.get(event).map_or(&[], Vec::as_slice)
+        self.fields.get(event).map_or(&[], Vec::as_slice)
     }
 
-    pub fn declarations(&self, types: &Types) -> Value {
-        Value::list(self.0.iter().map(|(event, fields)| {
+    pub fn declarations(&self, types: &Types) -> Vec<Value> {
+        let mut declarations = Vec::new();
+        for (event, fields) in &self.fields {
             let typed =
                 |(field, name): &(String, String)| format!("{name}: {}", types.get(&slot(event, field)).ty.name());
-            Value::text(call(&spelling(event), &fields.iter().map(typed).collect::<Vec<_>>()))
-        }))
+            let mut fields: Vec<_> = fields.iter().map(typed).collect();
+            declarations.push(Value::text(call(&spelling(event), &fields)));
+            if self.conditional.contains(event) {
+                fields.push(self.condition_field(event) + ": bool");
+                let comment = format!("`{event}` from inside an `<if>`. It counts only if its last field is true.");
+                let signature = call(&spelling(&self.conditional_name(event)), &fields);
+                declarations.push(Value::text(signature).commented(&[comment]));
+            }
+        }
+        declarations
     }
 }
 
@@ -138,7 +208,7 @@ fn sent_fields(send: &Element) -> impl Iterator<Item = &str> {
     send.get("namelist").unwrap_or_default().split_whitespace().chain(params)
 }
 
-fn read_fields(transition: &Element) -> impl Iterator<Item = &str> {
+pub(super) fn read_fields(transition: &Element) -> impl Iterator<Item = &str> {
     sources(transition).flat_map(|source| source.split("_event.data").skip(1)).map(|rest| {
         let Some(rest) = rest.strip_prefix('.') else { return WHOLE };
         &rest[..rest.find(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter)).unwrap_or(rest.len())]

@@ -1,25 +1,29 @@
 //! Translates an SCXML document to a source whose root is a `Machine`.
 //!
 //! States and transitions carry over one to one. What a statement cannot do, which is to wait or to depend on a
-//! condition, is left to immediate transitions of the machine itself, so the chart gains no states.
+//! condition, is left to immediate transitions of the machine itself, so the active states are the chart's own.
 
+mod commands;
 mod content;
 mod data;
 mod events;
 mod schema;
 mod send;
 mod states;
+mod timers;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::names::Names;
 use crate::report::{Place, Report};
 use crate::script::{Strength, Type, Types};
 use crate::source::Value;
 use crate::xml::Element;
-use data::Key;
+use commands::Deferred;
+use data::{Assigned, Key};
 use events::Events;
-use send::Timer;
+use send::Callee;
+use timers::Timers;
 
 pub(crate) const NAMESPACE: &str = "http://www.w3.org/2005/07/scxml";
 /// Of the attributes by which an export says what SCXML cannot.
@@ -37,10 +41,13 @@ pub(crate) fn translate(mut root: Element, report: &mut Report) -> Option<Value>
         report.malformed(root.place, format!("an SCXML document starts with `<scxml>`, not `<{}>`", root.name));
         return None;
     }
-    schema::clean(&mut root, report);
+    if !schema::clean(&mut root, report) {
+        return None;
+    }
     let events = Events::collect(&root, report);
+    let (deferred, assigned) = (Deferred::find(&root, &events), Assigned::find(&root));
     let (source, notes) = Types::settle(Type::Int, |types| {
-        let mut chart = Chart::new(&root, &events, types, report.clone());
+        let mut chart = Chart::new(&root, &events, &deferred, &assigned, types, report.clone());
         (chart.source(), chart.report)
     });
     *report = notes;
@@ -51,6 +58,8 @@ pub(crate) fn translate(mut root: Element, report: &mut Report) -> Option<Value>
 struct Chart<'a> {
     root: &'a Element,
     events: &'a Events,
+    deferred: &'a Deferred,
+    assigned: &'a Assigned,
     types: &'a mut Types,
     report: Report,
     names: Names,
@@ -59,11 +68,17 @@ struct Chart<'a> {
     keys: Vec<Key>,
     /// Positions in `keys`, by the name in the document.
     key_by_id: HashMap<String, usize>,
-    /// The spelling and the parameters of each command or action, by its section and its name in the document.
-    calls: BTreeMap<(&'static str, String), (String, Vec<String>)>,
-    timers: Vec<Timer<'a>>,
-    /// Transitions of the machine that carry out conditional events and commands.
-    deferred: Vec<Value>,
+    /// The names of the vars that the whole translation shares, by the name that was wished for.
+    common_vars: HashMap<String, String>,
+    /// With `binding="late"`: the statements that give each state's `<data>` their values.
+    late_data: HashMap<Place, Vec<Value>>,
+    /// By section, name in the document and parameters.
+    calls: BTreeMap<(&'static str, String, BTreeSet<String>), Callee>,
+    timers: Timers<'a>,
+    /// Transitions that the translation adds to the machine, to give commands.
+    own_transitions: Vec<Value>,
+    /// Whether a command may be waiting for its turn in the part that is being translated.
+    too_early_to_ask: bool,
     /// What `_event` is in the part that is being translated.
     cause: Cause,
     /// Of the attribute that is being translated.
@@ -80,12 +95,21 @@ enum Cause {
 }
 
 impl<'a> Chart<'a> {
-    fn new(root: &'a Element, events: &'a Events, types: &'a mut Types, report: Report) -> Self {
+    fn new(
+        root: &'a Element,
+        events: &'a Events,
+        deferred: &'a Deferred,
+        assigned: &'a Assigned,
+        types: &'a mut Types,
+        report: Report,
+    ) -> Self {
         let ids = root.descendants().filter(|element| element.name == "data").filter_map(|data| data.get("id"));
         let invokes = root.descendants().any(|element| element.name == "invoke");
         Self {
             root,
             events,
+            deferred,
+            assigned,
             types,
             report,
             names: Names::new(if invokes { &RESERVED } else { &RESERVED[..1] }, ids),
@@ -98,8 +122,11 @@ impl<'a> Chart<'a> {
             keys: Vec::new(),
             key_by_id: HashMap::new(),
             calls: BTreeMap::new(),
-            timers: Vec::new(),
-            deferred: Vec::new(),
+            common_vars: HashMap::new(),
+            late_data: HashMap::new(),
+            timers: Timers::default(),
+            own_transitions: Vec::new(),
+            too_early_to_ask: false,
             cause: Cause::Unknown,
             place: root.place,
         }
@@ -118,6 +145,11 @@ impl<'a> Chart<'a> {
             setup.extend(self.script(script, None).into_iter().map(|statement| statement.at(script.place)));
         }
         let mut node = self.machine();
+        let each_think = self.before_each_think();
+        if !each_think.is_empty() {
+            let fields = [("seconds", Value::bare(0)), ("do", Value::list(each_think)), ("run", node)];
+            node = Value::variant("Every", Value::record(fields.map(|(name, value)| (name, Some(value)))));
+        }
         if !setup.is_empty() {
             node = Value::variant("Scope", Value::record([("enter", Some(Value::list(setup))), ("run", Some(node))]));
         }
@@ -125,8 +157,7 @@ impl<'a> Chart<'a> {
         if root.children_named("final").next().is_some() && etho_attribute(root, "restarts").is_none() {
             node = Value::variant("Once", node);
         }
-        let untimed = |send: &&Element| ["target", "delay", "delayexpr"].iter().all(|name| send.get(name).is_none());
-        let sends = root.descendants().filter(|element| element.name == "send").filter(untimed).count();
+        let events = self.events.declarations(self.types).into_iter().chain(self.marker_declarations());
         let mut comments = root.comments.clone();
         let holds_no_key =
             |part: &&Element| part.name == "script" || part.name == "datamodel" && part.children.is_empty();
@@ -134,28 +165,27 @@ impl<'a> Chart<'a> {
         comments.extend(root.get("name").map(|name| format!("The chart \"{name}\".")));
         let fields = [
             ("think_every", etho_attribute(root, "think-every").map(Value::amount)),
-            // The default has room for 8, which the game's events need.
-            ("max_events", (sends > 0).then(|| Value::bare((8 + 2 * sends).min(1024)))),
             ("params", Some(self.declarations("params"))),
             ("inputs", Some(self.declarations("inputs"))),
             ("vars", Some(self.declarations("vars"))),
             ("shared", Some(self.declarations("shared"))),
             ("actions", Some(self.signatures("actions"))),
             ("commands", Some(self.signatures("commands"))),
-            ("events", Some(self.events.declarations(self.types))),
+            ("queries", Some(self.signatures("queries"))),
+            ("events", Some(Value::list(events))),
             ("root", Some(node)),
         ];
         Value::record(fields).commented(&comments).at(root.place)
     }
+}
 
-    fn signatures(&self, section: &str) -> Value {
-        let calls = self.calls.iter().filter(|((kind, _), _)| *kind == section);
-        Value::list(calls.map(|(_, (name, parameters))| {
-            let typed =
-                |parameter| format!("{parameter}: {}", self.types.get(&format!("{name}({parameter}")).ty.name());
-            Value::text(crate::names::call(name, &parameters.iter().map(typed).collect::<Vec<_>>()))
-        }))
-    }
+/// A transition without a target that is taken as soon as `when` holds.
+fn immediate(when: String, statements: impl IntoIterator<Item = String>) -> Value {
+    Value::record([
+        ("immediate", Some(Value::bare(true))),
+        ("when", Some(Value::text(when))),
+        ("do", Some(Value::list(statements.into_iter().map(Value::text)))),
+    ])
 }
 
 fn etho_attribute<'a>(element: &'a Element, name: &str) -> Option<&'a str> {

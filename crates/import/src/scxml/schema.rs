@@ -41,12 +41,17 @@ const UNTRANSLATABLE: [&str; 4] = ["src", "idlocation", "targetexpr", "typeexpr"
 const LAYOUT_COMMENTS: [&str; 4] = ["node-size-and-position", "edge-path", "TScxmlShape", "TStateMachineConnection"];
 
 /// Afterwards the document holds only what the table allows, no attribute is blank, and every state has an id.
-pub(super) fn clean(root: &mut Element, report: &mut Report) {
-    if let Some(model) = root.attribute("datamodel").filter(|model| model.value.starts_with("xpath")) {
-        report.untranslatable(model.place, "only the ECMAScript and null data models can be translated");
+/// It is false if the expressions are in a language that is not read.
+pub(super) fn clean(root: &mut Element, report: &mut Report) -> bool {
+    let is_read = |model: &str| ["", "ecmascript", "null"].contains(&&*model.trim().to_ascii_lowercase());
+    if let Some(model) = root.attribute("datamodel").filter(|model| !is_read(&model.value)) {
+        let name = if model.value.eq_ignore_ascii_case("jexl") { "JEXL" } else { &model.value };
+        report.untranslatable(model.place, format!("the data model is {name}, and only ECMAScript is read"));
+        return false;
     }
     let mut ids: HashSet<String> = root.descendants().filter_map(|state| state.get("id")).map(str::to_owned).collect();
     clean_element(root, &mut ids, report);
+    true
 }
 
 fn clean_element(element: &mut Element, ids: &mut HashSet<String>, report: &mut Report) {

@@ -21,17 +21,23 @@ impl<'a> Chart<'a> {
         let states = self.states(root);
         let own = self.transitions(root);
         // The chart's own come last, so that one that is always enabled cannot hold up the others.
-        let transitions = std::mem::take(&mut self.deferred).into_iter().chain(self.timer_transitions()).chain(own);
+        let transitions =
+            std::mem::take(&mut self.own_transitions).into_iter().chain(self.timer_transitions()).chain(own);
         let fields = [("initial", initial), ("transitions", Some(Value::list(transitions))), ("states", Some(states))];
         Value::variant("Machine", Value::record(fields))
     }
 
     fn states(&mut self, parent: &'a Element) -> Value {
         let states = parent.children.iter().filter(|child| is_state(child));
-        Value::list(states.map(|state| if state.name == "history" { self.history(state) } else { self.state(state) }))
+        let states = states.map(|state| match state.name.as_str() {
+            "history" => vec![self.history(state)],
+            _ => self.state(state, parent.name == "scxml"),
+        });
+        Value::list(states.flatten())
     }
 
-    fn state(&mut self, state: &'a Element) -> Value {
+    /// The state, and for some finals a second one.
+    fn state(&mut self, state: &'a Element, outermost: bool) -> Vec<Value> {
         let mut comments = state.comments.clone();
         let mut blocks = |name| {
             let blocks = state.children_named(name).flat_map(|block| {
@@ -44,23 +50,40 @@ impl<'a> Chart<'a> {
             });
             blocks.collect::<Vec<_>>()
         };
-        let (mut enter, exit) = (blocks("onentry"), blocks("onexit"));
+        let (mut enter, mut exit) = (blocks("onentry"), blocks("onexit"));
+        enter.splice(..0, self.late_data.remove(&state.place).unwrap_or_default());
         let (initial, by_default) = self.initial(state);
         enter.extend(by_default);
         let parallel = state.name == "parallel" && state.children.iter().any(is_state);
         let result = if etho_attribute(state, "result") == Some("Failure") { "Failure" } else { "Success" };
+        let mut result = (state.name == "final").then(|| Value::word(result));
+        let (mut transitions, mut end) = (self.transitions(state), None);
+        if result.is_some() && !outermost {
+            enter.extend(self.after_raise());
+        } else if result.is_some() && !self.deferred.commands.is_empty() {
+            // The machine must not end while commands wait for their turn, so a second state ends it.
+            let mut name = format!("{}_end", state.get("id").unwrap_or_default());
+            while self.state_ids.contains(name.as_str()) {
+                name.push('_');
+            }
+            enter.append(&mut exit);
+            let when = Value::text(self.no_command_waits().text);
+            let fields = [("to", Value::text(&name)), ("immediate", Value::bare(true)), ("when", when)];
+            transitions.push(Value::record(fields.map(|(name, value)| (name, Some(value)))));
+            end = Some(Value::record([("name", Some(Value::text(name))), ("final", result.take())]));
+        }
         let fields = [
             ("name", state.get("id").map(Value::text)),
             ("parallel", parallel.then(|| Value::bare(true))),
-            ("final", (state.name == "final").then(|| Value::word(result))),
+            ("final", result),
             ("initial", initial),
             ("enter", Some(Value::list(enter))),
             ("exit", Some(Value::list(exit))),
             ("run", self.action(state)),
-            ("transitions", Some(Value::list(self.transitions(state)))),
+            ("transitions", Some(Value::list(transitions))),
             ("states", Some(self.states(state))),
         ];
-        Value::record(fields).commented(&comments).at(state.place)
+        [Value::record(fields).commented(&comments).at(state.place)].into_iter().chain(end).collect()
     }
 
     fn history(&mut self, history: &Element) -> Value {
@@ -97,9 +120,9 @@ impl<'a> Chart<'a> {
             self.report.malformed(initial.place, "this disagrees with the state's `initial` attribute");
         }
         if !transition.children.is_empty() && entered_from_outside(state, self.root) {
-            let how =
-                "these statements join the state's `enter`, so they also run when a transition names an inner state";
-            self.report.changed(transition.place, how);
+            let message = "etho cannot tell this entry from one that names an inner state, which the chart also has; \
+                           move these statements to the `<onentry>` of a new first state";
+            self.report.untranslatable(transition.place, message);
         }
         let comments = [initial.comments.clone(), transition.comments.clone()].concat();
         let field = targets(transition, "target").map(|field| field.commented(&comments));
@@ -116,7 +139,13 @@ impl<'a> Chart<'a> {
     }
 
     fn transitions(&mut self, state: &'a Element) -> Vec<Value> {
-        state.children_named("transition").map(|transition| self.transition(transition, state)).collect()
+        let awaited: Vec<_> = state.children_named("transition").flat_map(events::descriptors).collect();
+        let mut transitions = self.events.filters(&awaited);
+        if state.name == "scxml" || awaited.iter().any(|descriptor| descriptor == "*") {
+            transitions.extend(self.marker_transitions());
+        }
+        transitions.extend(state.children_named("transition").map(|transition| self.transition(transition, state)));
+        transitions
     }
 
     fn transition(&mut self, transition: &'a Element, source: &Element) -> Value {
@@ -134,6 +163,13 @@ impl<'a> Chart<'a> {
             let ended = script::Code::atom("ended", script::Type::Bool);
             when = Some(when.filter(|when| when.text != "true").map_or(ended.clone(), |when| ended.and(&when)));
             on.clear();
+        }
+        if on.is_empty() && !self.deferred.commands.is_empty() {
+            when = Some(self.no_command_waits().and(&when.unwrap_or(script::Code::bool(true))));
+        }
+        // Every event that a transition matches must have the fields that it reads, and the timers' markers have none.
+        if self.has_markers() && on.iter().any(|it| it == "*") && events::read_fields(transition).next().is_some() {
+            on = self.events.matching(&on);
         }
         let statements = self.block(&transition.children, None);
         self.cause = Cause::Unknown;

@@ -50,6 +50,9 @@ fn malformed_files_are_reported_at_their_line() {
     says(&imported("{\"actions\": [\n{,}]}"), "main:2:2: error", "malformed JSON");
     says(&imported(""), "main:1:1: error", "not SCXML");
     says(&imported("<html/>"), "main:1:1: error", "neither");
+    says(&imported("[gd_resource type=\"BehaviorTree\" format=3]"), "main:1:1: error", "looks like a LimboAI tree");
+    says(&imported(r#"{"initial": "a", "states": {"a": {"actions": []}}}"#), "main:1:1: error", "XState");
+    says(&imported("[settings]\nspeed = 3"), "main:1:1: error", "the formats that etho reads");
     says(&imported([0xFF, 0xFE, b'<']), "main:1:1: error", "cut short");
 }
 

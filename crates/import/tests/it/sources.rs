@@ -49,3 +49,12 @@ fn a_tree_that_is_not_used_and_a_model_alone_are_kept() {
         </TreeNodesModel></root>"#;
     assert!(output(&imported(model)).contains("Near(to: entity) -> bool"));
 }
+
+#[test]
+fn a_tree_that_is_not_used_does_not_cost_the_file() {
+    let trees = r#"<root main_tree_to_execute="A"><BehaviorTree ID="A"><Go/></BehaviorTree>
+<BehaviorTree ID="Spare"><AskFirst><Stop/></AskFirst></BehaviorTree><BehaviorTree ID="Bad"><Sleep msec="x"/></BehaviorTree></root>"#;
+    let translation = imported(trees);
+    crate::says(&translation, "main:2:1: warning", "the tree `Spare` is left out");
+    assert!(!output(&translation).contains("todo") && !output(&translation).contains("Stop"));
+}

@@ -57,9 +57,10 @@ fn an_action_that_ends_at_once_leaves_the_running_child_of_a_reactive_control_al
 }
 
 #[test]
-fn branches_by_priority_become_a_reactive_selector_with_a_warning() {
+fn an_earlier_branch_starts_before_the_running_one_is_halted() {
     let body = r#"<ReactiveFallback><Sequence><Condition ID="Hurt"/><Flee/></Sequence><Patrol/></ReactiveFallback>"#;
-    assert!(tree(body, "=> Patrol => Running\nHurt true => ~Patrol Flee => Running").contains("aborted before"));
+    let ticks = "=> Patrol => Running\nHurt true, Flee fails => Flee => Running\nFlee runs => Flee ~Patrol => Running";
+    assert_eq!(tree(body, ticks), "");
 }
 
 #[test]
@@ -120,15 +121,114 @@ fn decorators_change_the_answer() {
 }
 
 #[test]
-fn loops_count_their_rounds_and_warn_of_their_timing() {
-    let warning = tree(r#"<Repeat num_cycles="2"><A/></Repeat>"#, "A succeeds => A => Running\n=> A => Success");
-    assert!(warning.contains("next think"));
+fn loops_count_their_rounds() {
+    assert_eq!(tree(r#"<Repeat num_cycles="2"><A/></Repeat>"#, "A succeeds => A => Running\n=> A => Success"), "");
     let retry = |attempts| format!(r#"<RetryUntilSuccessful num_attempts="{attempts}"><A/></RetryUntilSuccessful>"#);
     tree(&retry("2"), "A fails => A => Running\n=> A => Failure");
     tree(&retry("-1"), "A fails => A => Running\n=> A => Running\nA succeeds => A => Success");
     tree(&retry("{n}"), "n = 1, A fails => A => Failure\nn = -1 => A => Running");
     let body = r#"<LoopInt queue="4;7" value="{n}"><Script code="sum += n"/></LoopInt>"#;
-    tree(body, "=> => Running, sum == 4\n=> => Success, sum == 11");
+    tree(body, "=> => Running, sum == 4\n=> => Running, sum == 11\n=> => Success, sum == 11");
+}
+
+#[test]
+fn a_round_that_was_running_is_followed_at_once() {
+    let body = r#"<RetryUntilSuccessful num_attempts="3"><Sequence><A/><B/></Sequence></RetryUntilSuccessful>"#;
+    let ticks = "A succeeds => A B => Running\nB fails => A B => Running\n=> A B => Failure";
+    assert_eq!(tree(body, ticks), "");
+    let version_3 =
+        r#"<root BTCPP_format="3"><BehaviorTree><Repeat num_cycles="3"><A/></Repeat></BehaviorTree></root>"#;
+    assert_eq!(passes(version_3, &steps("A succeeds => A A A => Success")), "");
+}
+
+#[test]
+fn the_rounds_of_a_loop_share_what_their_nodes_remember() {
+    let body = r#"<Repeat num_cycles="2"><Sequence><RunOnce then_skip="false"><A/></RunOnce><B/></Sequence></Repeat>"#;
+    tree(body, "A succeeds => A B => Running\nB succeeds => B => Success");
+}
+
+#[test]
+fn a_sequence_star_of_version_3_restarts_after_a_halt_but_not_after_a_failure() {
+    let file = r#"<root><BehaviorTree><ReactiveSequence><Condition ID="Ok"/><SequenceStar><A/><B/></SequenceStar>
+        </ReactiveSequence></BehaviorTree></root>"#;
+    let ticks = "Ok true, A succeeds, B fails => A B => Failure
+                 B runs   => B   => Running
+                 Ok false => ~B  => Failure
+                 Ok true  => A B => Running";
+    assert!(passes(file, &steps(ticks)).contains("taken for version 3"));
+}
+
+#[test]
+fn an_async_sequence_lets_the_reactive_node_above_look_again() {
+    let body = r#"<ReactiveSequence><ScriptCondition code="n < 2"/>
+        <AsyncSequence><Script code="n += 1"/><Script code="n += 1"/><A/></AsyncSequence></ReactiveSequence>"#;
+    assert_eq!(tree(body, "=> => Running, n == 2\n=> => Failure"), "");
+}
+
+#[test]
+fn a_parallel_tries_a_skipped_child_again() {
+    let with = |ports: &str| {
+        format!(
+            r#"<Fallback><{ports}><A _skipIf="s"/><B _skipIf="t"/></{}><C/></Fallback>"#,
+            ports.split(' ').next().unwrap()
+        )
+    };
+    tree(&with("Parallel"), "s = true => B => Running\ns = false => A => Running\nA fails => ~B C => Running");
+    tree(&with("Parallel"), "s = true => B => Running\nB succeeds => => Success");
+    tree(
+        &with("Parallel success_count='2'"),
+        "s = true, B succeeds => B => Running\ns = false, A succeeds => A => Success",
+    );
+    tree(&with("Parallel success_count='1'"), "s = true, t = true => C => Running");
+    tree(&with("ParallelAll"), "s = true, B succeeds => B => Success\nt = true => C => Running");
+}
+
+#[test]
+fn numbers_are_equal_within_a_tolerance() {
+    let body = r#"<Sequence><Script code="x := 0.1; x += 0.6; y := 10.1; y += 0.2; z := 10000000.0"/>
+        <ScriptCondition code="x == 0.7 && y == 10.3 && x != 0.700001 && z != 10000001"/>
+        <Switch2 variable="{x}" case_1="0.6" case_2="0.7"><A/><B/><C/></Switch2></Sequence>"#;
+    assert_eq!(tree(body, "=> B => Running"), "");
+}
+
+#[test]
+fn a_text_counts_as_the_number_or_bool_that_it_spells() {
+    let body = r#"<Sequence><Script code="n := '5.0'; yes := 'true'; no := 'false'; ms := '500'"/>
+        <ScriptCondition code="n == 5 && n < 10 && yes == true && yes == 1 && '1' == true && n != '5'"/>
+        <A _skipIf="no"/><Sleep msec="{ms}"/></Sequence>"#;
+    tree(body, "A succeeds => A => Running\nat 0.4 => => Running\nat 0.5 => => Success");
+}
+
+#[test]
+fn enums_differ_whatever_their_case_and_are_the_same_in_every_subtree() {
+    let file = r#"<root BTCPP_format="4" main_tree_to_execute="Main">
+      <BehaviorTree ID="Main"><Sequence><Script code="v := Red; w := idle"/><A _skipIf="v == Blue || w == busy"/>
+        <SubTree ID="Paint" colour="{v}"/>
+        <Switch2 variable="{v}" case_1="Blue" case_2="Red"><A/><C/><A/></Switch2></Sequence></BehaviorTree>
+      <BehaviorTree ID="Paint"><B _failureIf="colour != Red"/></BehaviorTree></root>"#;
+    assert!(passes(file, &steps("A succeeds, B succeeds => A B C => Running")).contains("if `Red` is an enum"));
+}
+
+#[test]
+fn a_port_that_is_left_out_is_left_to_the_game() {
+    let ticks = "Walk succeeds => Walk(1.5) Walk_without_speed => Running";
+    assert!(tree(r#"<Sequence><Walk speed="1.5"/><Walk/></Sequence>"#, ticks).contains("calls `Walk_without_speed`"));
+    let file = r#"<root BTCPP_format="4"><BehaviorTree><Walk to="3"/></BehaviorTree><TreeNodesModel><Action ID="Walk">
+        <input_port name="speed" type="double"/><input_port name="to" type="int"/></Action></TreeNodesModel></root>"#;
+    assert_eq!(passes(file, &steps("=> Walk(3) => Running")), "");
+}
+
+#[test]
+fn a_port_without_a_type_does_not_join_the_types_of_its_entries() {
+    let body = r#"<Sequence><Script code="label := 'deep'; limit := 2.5"/><Report what="{label}"/>
+        <SetBlackboard output_key="depth" value="{limit}"/><Report what="{depth}"/></Sequence>"#;
+    tree(body, "Report succeeds => Report('deep') Report_float(2.5) => Running");
+}
+
+#[test]
+fn writing_the_same_value_is_an_update() {
+    let body = r#"<Sequence><Script code="x := 0" _skipIf="quiet"/><WasEntryUpdated entry="x"/></Sequence>"#;
+    assert_eq!(tree(body, "=> => Success\n=> => Success\nquiet = true => => Failure"), "");
 }
 
 #[test]
@@ -191,7 +291,7 @@ fn scripts_compute_as_they_do_there() {
         <SetBlackboard output_key="copy" value="{name}"/><SetBlackboard output_key="{k}" value="7"/>
         <ScriptCondition code="a && name == 'Bo' && k < 8"/></Sequence>"#;
     tree(body, "=> => Success, a == 13 && b == 1.5 && inside && n == 2 && copy == 'Bo' && k == 7");
-    assert!(tree(r#"<ScriptCondition code="true || false && false"/>"#, "=> => Failure").contains("(a || b) && c"));
+    assert!(tree(r#"<ScriptCondition code="true || false && false"/>"#, "=> => Success").contains("since version 4.9"));
 }
 
 #[test]

@@ -52,3 +52,14 @@ fn an_existing_file_is_kept_unless_forced() {
     folder.etho(&["export", "alarm.ron", "--to", "scxml", "-o", "alarm.scxml", "--force"]).exits(0);
     assert!(folder.read("alarm.scxml").contains("<scxml"));
 }
+
+#[test]
+fn quotients_and_remainders_keep_their_values() {
+    let source = r#"(vars: {"n": "int = -7", "zero": "int", "r": "int", "q": "float = 1"},
+        root: Machine(states: [(name: "a", enter: ["r = n % 3", "q = n / zero"])]))"#;
+    let folder = Folder::with(&[("sums.ron", source)]);
+    super::passes(
+        &folder.etho(&["export", "sums.ron", "--to", "scxml"]).exits(0).out,
+        r#"(check: "r == 2 && q == 0")"#,
+    );
+}

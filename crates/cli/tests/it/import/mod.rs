@@ -83,6 +83,48 @@ fn goals_are_tried_in_order() {
 }
 
 #[test]
+fn no_condition_holds_for_a_fact_that_is_absent() {
+    let problem = r#"{"state": {}, "goal": {"in": true}, "actions": [{"name": "unlock", "effects": {"locked": false}},
+        {"name": "enter", "preconditions": {"locked": false}, "effects": {"in": true}}]}"#;
+    passes(problem, r#"(plan: ["unlock", "enter"])"#);
+}
+
+#[test]
+fn an_unknown_decorator_leaves_a_hole_that_check_rejects_until_it_is_filled() {
+    let file =
+        r#"<root BTCPP_format="4"><BehaviorTree><AskFirst whom="guard"><OpenGate/></AskFirst></BehaviorTree></root>"#;
+    let folder = Folder::with(&[("gate.xml", file)]);
+    folder.etho(&["import", "gate.xml", "-o", "gate.ron"]).exits(0).says("`AskFirst` is an unknown decorator");
+    folder
+        .etho(&["check", "gate.ron"])
+        .exits(1)
+        .says("error[unfinished]")
+        .says("<AskFirst whom=guard>")
+        .says("gate.ron:");
+    let source = folder.read("gate.ron");
+    let (start, end) = (source.find("Do(\"todo").unwrap(), source.find("')\")").unwrap() + 4);
+    folder.write("gate.ron", format!("{}Wait(1){}", &source[..start], &source[end..]));
+    folder.etho(&["check", "gate.ron"]).exits(0);
+}
+
+#[test]
+fn includes_are_found_from_the_working_folder_an_include_path_or_a_package() {
+    let part = |id: &str| format!("<root><BehaviorTree ID='{id}'><Rest/></BehaviorTree></root>");
+    let main = r#"<root main_tree_to_execute="Main"><include path="bot/trees/a.xml"/><include path="b.xml"/>
+        <include ros_pkg="bot" path="more/c.xml"/>
+        <BehaviorTree ID="Main"><Sequence><SubTree ID="A"/><SubTree ID="B"/><SubTree ID="C"/></Sequence></BehaviorTree></root>"#;
+    let (a, b, c) = (part("A"), part("B"), part("C"));
+    let folder = Folder::with(&[
+        ("bot/trees/main.xml", main),
+        ("bot/trees/a.xml", &a),
+        ("lib/b.xml", &b),
+        ("bot/more/c.xml", &c),
+    ]);
+    folder.etho(&["import", "bot/trees/main.xml", "-o", "out"]).exits(1).says("--include-path");
+    folder.etho(&["import", "bot/trees/main.xml", "--include-path", "lib", "-o", "out"]).exits(0);
+}
+
+#[test]
 fn a_folder_gets_a_checked_and_formatted_source_for_each_file() {
     let folder = Folder::with(&[("door.xml", DOOR), ("errands.txt", ERRANDS)]);
     folder

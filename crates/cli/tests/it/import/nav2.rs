@@ -33,6 +33,15 @@ fn a_recovery_is_tried_between_attempts() {
 }
 
 #[test]
+fn many_retries_follow_one_another_in_one_tick() {
+    let body = r#"<RecoveryNode number_of_retries="4"><Fallback><A/><B/><A/><B/></Fallback><R/></RecoveryNode>"#;
+    let attempts = ["A B A B"; 5].join(" R ");
+    assert_eq!(tree(body, &format!("A fails, B fails, R succeeds => {attempts} => Failure")), "");
+    let skipped = r#"<Fallback><RecoveryNode><A _skipIf="s"/><R/></RecoveryNode><B/></Fallback>"#;
+    tree(skipped, "s = true => B => Running");
+}
+
+#[test]
 fn a_recovery_that_is_not_written_out_retries_at_the_next_think() {
     let ticks = "n = 2, A fails, R succeeds => A R => Running
                                   => A R => Running

@@ -92,3 +92,120 @@ fn expressions_convert_as_in_ecmascript() {
         r#"(states: ["b"], check: "half == 0.5 && up == 1 && pick == 9", expect: ["log_text_text('hi', 'it\\'s')"])"#;
     assert_eq!(chart(body, steps), "");
 }
+
+/// A state that logs every event of these names that it gets.
+fn listener(entry: &str, events: &str) -> String {
+    let log = |event| format!(r#"<transition event="{event}"><log expr="'{event}'"/></transition>"#);
+    format!(r#"<state id="a"><onentry>{entry}</onentry>{}</state>"#, events.split(' ').map(log).collect::<String>())
+}
+
+fn logs(words: &str) -> String {
+    format!("expect: {:?}", words.split_whitespace().map(|word| format!("log('{word}')")).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_timer_can_be_cancelled_by_one_that_falls_due_in_the_same_think() {
+    let body = r#"<state id="a">
+        <onentry><send id="t" event="late" delay="1010ms"/><send event="step" delay="1s"/></onentry>
+        <transition event="step"><raise event="one"/></transition><transition event="one"><raise event="two"/></transition>
+        <transition event="two" target="b"><cancel sendid="t"/></transition><transition event="*" target="wrong"/></state>
+      <state id="b"><transition event="*" target="wrong"/></state><state id="wrong"/>"#;
+    chart(body, r#"(at: 0), (at: 0.995), (at: 1.012, states: ["b"]), (at: 2, states: ["b"])"#);
+}
+
+#[test]
+fn timers_of_one_think_come_by_deadline_and_then_in_the_order_of_sending() {
+    let body = listener(r#"<send event="long" delay="1s"/>"#, "long short tied").replace(
+        "</state>",
+        r#"<transition event="go"><send event="tied" delay="400ms"/><send event="short" delay="500ms"/></transition></state>"#,
+    );
+    chart(&body, &format!(r#"(at: 0), (at: 0.6, send: ["go"]), (at: 2, {})"#, logs("long tied short")));
+}
+
+#[test]
+fn a_timer_waits_for_the_sends_that_came_before_it() {
+    let body = listener(r#"<send event="timed" delay="1ms"/><send event="one"/><send event="two"/>"#, "one two timed");
+    chart(&body, &format!("({}), ({})", logs(""), logs("one two timed")));
+}
+
+#[test]
+fn a_send_that_is_done_again_delivers_each_event() {
+    let body = r#"<state id="a">
+        <transition event="arm"><send id="f" event="boom" delay="1s"><param name="n" expr="_event.data.n"/></send></transition>
+        <transition event="cut"><cancel sendid="f"/></transition>
+        <transition event="boom"><log expr="_event.data.n"/></transition></state>"#;
+    let steps = format!(
+        r#"(send: ["arm(1)"]), (at: 0.5, send: ["arm(2)", "arm(3)"]), (at: 1, send: ["arm(4)"], expect: ["log_int(1)"]),
+        (at: 2, expect: ["log_int(2)", "log_int(3)", "log_int(4)"]),
+        (send: {:?}, expect: ["timers_full('boom')"]), (send: ["cut"]), (at: 9, expect: [])"#,
+        ["arm(0)"; 9]
+    );
+    chart(body, &steps);
+}
+
+#[test]
+fn events_in_an_if_keep_their_place_among_the_others() {
+    let entry = r#"<if cond="In('a')"><raise event="one"/><send event="four"/><else/><raise event="never"/></if>
+        </onentry><onentry><raise event="two"/><send event="five"/><raise event="three"/>"#;
+    let body = listener(entry, "one two three four five never");
+    assert_eq!(chart(&body, &format!("({}), ({})", logs("one two three"), logs("four five"))), "");
+}
+
+#[test]
+fn commands_in_an_if_keep_their_place_even_as_the_chart_ends() {
+    let body = r#"<datamodel><data id="n" expr="0"/></datamodel>
+      <state id="a"><onexit><if cond="n == 0"><assign location=" n" expr="1"/><log expr="'one'"/><else/><log expr="'no'"/></if></onexit>
+        <transition event="go" target="b"><log expr="'two'"/></transition></state>
+      <state id="b"><onentry><log expr="'three'"/></onentry><transition target="end"/></state>
+      <final id="end"><onentry><if cond="n"><log expr="'four'"/></if></onentry><onexit><log expr="'five'"/></onexit></final>"#;
+    assert_eq!(chart(body, &format!(r#"(send: ["go"], {}, result: Success)"#, logs("one two three four five"))), "");
+}
+
+#[test]
+fn what_only_a_host_would_hear_is_a_command_and_its_functions_are_calls() {
+    let body = r#"<state id="shut"><transition event="push" cond="hasKey() && weight(1) > 2.5" target="open"/></state>
+      <state id="open"><onentry><script>creak(2);</script><send event="lampOn"/><send event="lampOff" delay="1s"/></onentry></state>"#;
+    let steps = r#"(send: ["push"], states: ["shut"]),
+        (at: 1, answer: {"hasKey": "true", "weight": "value * 3"}, send: ["push"], expect: ["creak(2)", "lampOn"]),
+        (at: 2, expect: ["lampOff"])"#;
+    chart(body, steps);
+}
+
+/// Each value is what Node.js gives.
+#[test]
+fn operators_give_what_they_give_in_ecmascript() {
+    for (expr, value) in [
+        ("seven > 5 && 10 || 20", "10"),
+        ("seven < 5 && 10 || 20", "20"),
+        ("seven > 5 && zero || 20", "20"),
+        ("seven > 5 && 'a' || 'b'", "'a'"),
+        ("zero || seven && 3", "3"),
+        ("-seven % 3", "-1"),
+        ("seven % -3", "1"),
+        ("seven % zero == 0", "false"),
+        ("seven / zero > 1e30", "true"),
+        ("!(zero / zero)", "true"),
+        ("seven === '7'", "false"),
+        ("zero !== false", "true"),
+        ("unset == 0 || unset < 1 || unset + 1 > 0", "false"),
+        ("unset == null && unset !== null && unset === undefined", "true"),
+        ("empty != 0 && empty >= 0 && empty === null && zero != null", "true"),
+        ("unset || empty || 4", "4"),
+    ] {
+        let body = format!(
+            r#"<datamodel><data id="seven" expr="7"/><data id="zero" expr="0"/><data id="unset"/><data id="empty" expr="null"/></datamodel>
+            <script>var result = {}</script>
+            <state id="a"><transition event="e"><assign location="unset" expr="1"/><assign location="empty" expr="1"/></transition></state>"#,
+            expr.replace('<', "&lt;")
+        );
+        assert_eq!(chart(&body, &format!(r#"(check: "result == {value}")"#)), "", "{expr}");
+    }
+}
+
+#[test]
+fn late_data_gets_its_value_as_its_state_is_first_entered() {
+    let file = r#"<scxml binding="late"><datamodel><data id="n" expr="1"/></datamodel>
+      <state id="a"><transition event="go" target="b"><assign location="n" expr="n + 1"/></transition></state>
+      <state id="b"><datamodel><data id="first" expr="n"/></datamodel><transition event="go" target="a"/></state></scxml>"#;
+    assert_eq!(passes(file, r#"(send: ["go", "go", "go"], check: "n == 3 && first == 2")"#), "");
+}
