@@ -17,10 +17,7 @@ pub mod manifest;
 #[doc(hidden)]
 pub mod model;
 mod optimise;
-#[doc(hidden)]
 pub mod read;
-#[doc(hidden)]
-pub mod reformat;
 #[doc(hidden)]
 pub mod spell;
 #[doc(hidden)]
@@ -43,9 +40,9 @@ mod typing;
 
 pub use diagnostic::{Code, Diagnostic, Location, Related, Severity};
 pub use pipeline::{Options, Report, check, compile};
-pub use read::{FileKind, file_kind};
 #[doc(hidden)]
-pub use read::{Numbers, Parsed, decode_text};
+pub use read::Parsed;
+pub use read::{FileKind, file_kind};
 pub use schema::Schema;
 #[doc(hidden)]
 pub use session::Session;

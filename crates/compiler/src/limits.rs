@@ -1,11 +1,9 @@
 //! The sizes past which the compiler refuses a source. `docs/files.md` states them.
 
+pub use etho_syntax::{BRACKET_DEPTH, FILE_VALUES};
+
 /// Bytes in one file, as saved.
 pub const FILE_BYTES: usize = 32 << 20;
-/// Strings, numbers, names and brackets in one file.
-pub const FILE_VALUES: usize = 4_000_000;
-/// Brackets open at once in one file. A nested node takes at most four.
-pub const BRACKET_DEPTH: usize = 1024;
 /// Nodes and states inside one another, after trees are expanded.
 pub const NODE_DEPTH: u32 = 250;
 /// Nodes, states and transitions in one behavior, after trees are expanded.

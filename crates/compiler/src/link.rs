@@ -92,7 +92,7 @@ fn cycle(session: &Session, circle: &[Visit], closing: Span) -> Problem {
 
 impl Visit {
     fn new(file: u32, document: Arc<Document<Source>>, via: Option<(Span, bool)>) -> Self {
-        let (source, root) = (&document.model, document.outline.root());
+        let (source, root) = (&document.model, document.tree.root());
         let base = source.extends.iter().map(|path| (path.clone(), root.field("extends").span(), true));
         let uses = source.uses.iter().zip(root.field("use").items()).map(|(path, at)| (path.clone(), at.span(), false));
         let mut paths: Vec<_> = base.chain(uses).collect();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::Session;
 use crate::diagnostic::Problem;
 use crate::ir::{Behavior, Key, Role, Signature, Span, Type};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::{Session, read};
 
 crate::diagnostic::codes! { MANIFEST:
     BAD_MANIFEST: Error "bad-manifest",
@@ -112,8 +112,8 @@ enum Input {
 
 impl Offer {
     fn read(session: &mut Session, path: &str, bytes: Vec<u8>) -> Option<Self> {
-        let (text, offset, cause) = match read::decode(bytes) {
-            Err(error) => (error.before, usize::MAX, error.message),
+        let (text, offset, cause) = match etho_syntax::decode(&bytes) {
+            Err(error) => (error.before, usize::MAX, error.message + "; save it as UTF-8"),
             Ok(text) => match (serde_json::from_str::<Version>(&text), serde_json::from_str::<Self>(&text)) {
                 (Ok(Version { etho_manifest }), _) if etho_manifest != VERSION => {
                     (text, 0, format!("it has version {etho_manifest}, and this etho reads {VERSION}"))

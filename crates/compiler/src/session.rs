@@ -7,9 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::analyse::Review;
-use crate::diagnostic::codes::{
-    BAD_ENCODING, FILE_TOO_LARGE, OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE,
-};
+use crate::diagnostic::codes::{OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
 use crate::diagnostic::{Problem, Severity};
 use crate::files::Files;
 use crate::ir::{Behavior, Span};
@@ -156,29 +154,19 @@ impl<'a> Session<'a> {
         &mut self,
         path: &str,
         via: Option<Span>,
-        shapes: &FileSchema,
+        schema: &FileSchema,
     ) -> Option<(u32, Option<Document<T>>)> {
         let (name, bytes) = self.bytes(path, via)?;
-        let decoded = if bytes.len() > limits::FILE_BYTES {
-            Err((String::new(), &FILE_TOO_LARGE, format!("this file is larger than {} MiB", limits::FILE_BYTES >> 20)))
-        } else {
-            read::decode(bytes).map_err(|error| (error.before, &BAD_ENCODING, error.message))
-        };
-        let (text, failure): (Arc<str>, _) = match decoded {
-            Ok(text) => (text.into(), None),
-            Err((before, code, message)) => (before.into(), Some((code, message))),
-        };
-        let file =
-            *self.numbers.entry(self.sources.identify(path)).or_insert_with(|| self.files.add(path, text.clone()));
-        if let Some((code, message)) = failure {
-            let help =
-                if code == &BAD_ENCODING { "save it as UTF-8" } else { "split it, and join the parts with `use`" };
-            let end = text.len() as u32;
-            self.report(Problem::new(code, Span { file, start: end, end }, message).help(help));
+        let identity = self.sources.identify(path);
+        let file = self.numbers.get(&identity).copied().unwrap_or(self.files.paths().len() as u32);
+        let (text, failure) = read::decode(file, &bytes);
+        self.numbers.entry(identity).or_insert_with(|| self.files.add(path, text.clone()));
+        if let Some(problem) = failure {
+            self.report(problem);
             return Some((file, None));
         }
         let mut problems = Vec::new();
-        let document = read::read(file, text, name.notation, shapes, &mut problems);
+        let document = read::read(file, text, name.notation, schema, &mut problems);
         problems.into_iter().for_each(|problem| self.report(problem));
         Some((file, document))
     }

@@ -5,6 +5,7 @@ use std::io;
 
 use crate::index::read_text;
 use etho_compiler::Sources;
+use etho_syntax::TextEdit;
 
 use super::Edit;
 
@@ -18,12 +19,8 @@ impl<'a> Edited<'a> {
     pub fn new(sources: &'a dyn Sources, edits: &[Edit]) -> Self {
         let texts = edits.chunk_by(|a, b| a.place.file == b.place.file).filter_map(|edits| {
             let file = &edits[0].place.file;
-            let (old, mut new, mut done) = (read_text(sources, file)?, String::new(), 0);
-            for edit in edits {
-                new.extend([old.get(done..edit.place.bytes.start)?, &edit.text]);
-                done = edit.place.bytes.end;
-            }
-            Some((sources.identify(file), new + old.get(done..)?))
+            let changes = edits.iter().map(|edit| TextEdit::new(edit.place.bytes.clone(), &edit.text));
+            Some((sources.identify(file), etho_syntax::apply(&read_text(sources, file)?, &Vec::from_iter(changes))?))
         });
         Self { sources, texts: texts.collect() }
     }

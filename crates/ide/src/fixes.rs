@@ -1,14 +1,14 @@
 //! Edits that put a diagnostic right.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use crate::index::{FileIndex, Index, TAB_STOP};
 use etho_compiler::suggest::{excerpt, nearest};
-use etho_compiler::{Diagnostic, FileKind, Severity, Sources};
+use etho_compiler::{Diagnostic, FileKind, Report, Severity, Sources};
+use etho_syntax::{TextEdit, edit};
 
 use super::edited::Edited;
-use super::{Edit, FileRange, Kind, bytes, check, new_index};
+use super::{Edit, FileRange, Kind, check, new_index};
 
 /// What a new key or parameter can be declared as, the most usual first.
 const TYPES: [&str; 7] = ["bool", "float", "int", "entity", "vec3", "text", "moment"];
@@ -39,7 +39,7 @@ pub fn fixes(sources: &dyn Sources, diagnostic: &Diagnostic) -> Vec<Fix> {
     } else if code == "curly-quote" {
         fixes.straighten();
     } else if let Some((bytes, text)) = diagnostic.fix() {
-        fixes.add(format!("Write `{}`", excerpt(text.trim())), vec![(bytes, text)]);
+        fixes.add(format!("Write `{}`", excerpt(text.trim())), vec![TextEdit::new(bytes, text)]);
     } else if code == "file-syntax" {
         fixes.punctuate();
     } else if diagnostic.severity() == Severity::Error || code == "useless-allow" {
@@ -58,21 +58,30 @@ struct Fixes<'a> {
 }
 
 impl Fixes<'_> {
-    fn add(&mut self, title: String, edits: Vec<(Range<usize>, &str)>) {
+    fn add(&mut self, title: String, edits: Vec<TextEdit>) {
         self.found.push(Fix { title, edits: self.edits(edits) });
     }
 
-    fn edits(&self, edits: Vec<(Range<usize>, &str)>) -> Vec<Edit> {
+    fn edits(&self, edits: Vec<TextEdit>) -> Vec<Edit> {
         let place = |bytes| FileRange { file: self.indexed.path.clone(), bytes };
-        edits.into_iter().map(|(bytes, text)| Edit { place: place(bytes), text: text.to_owned() }).collect()
+        edits.into_iter().map(|TextEdit { bytes, text }| Edit { place: place(bytes), text }).collect()
+    }
+
+    /// The diagnostics that the file would get after the edits.
+    fn check_with(&self, edits: Vec<TextEdit>) -> Report {
+        check(&Edited::new(self.sources, &self.edits(edits)), std::slice::from_ref(&self.indexed.path))
     }
 
     fn punctuate(&mut self) {
-        let repairs = self.indexed.repairs();
+        let tree = self.indexed.tree.iter().filter(|tree| tree.has_only_punctuation_repairs());
+        let repairs =
+            Vec::from_iter(tree.flat_map(|tree| &tree.repairs).map(|it| TextEdit::new(it.bytes.clone(), it.text)));
         let title = match repairs.as_slice() {
             [] => return,
-            [(bytes, "")] => format!("Remove the stray `{}`", excerpt(&self.indexed.text[bytes.clone()])),
-            [(_, text)] => format!("Add the missing `{text}`"),
+            [stray] if stray.text.is_empty() => {
+                format!("Remove the stray `{}`", excerpt(&self.indexed.text[stray.bytes.clone()]))
+            }
+            [missing] => format!("Add the missing `{}`", missing.text),
             _ => "Put the brackets, commas and quotes right".to_owned(),
         };
         if !self.misplaces_bracket(&repairs) {
@@ -81,12 +90,10 @@ impl Fixes<'_> {
     }
 
     /// Whether repairs leave a value that does not fit its place on a line where they put a bracket: a wrong guess.
-    fn misplaces_bracket(&self, repairs: &[(Range<usize>, &str)]) -> bool {
-        let brackets = repairs.iter().filter(|(_, text)| text.contains([')', ']', '}']));
-        let lines: Vec<usize> =
-            brackets.map(|(at, _)| self.indexed.text[..at.start].matches('\n').count() + 1).collect();
-        let edited = Edited::new(self.sources, &self.edits(repairs.to_vec()));
-        check(&edited, std::slice::from_ref(&self.indexed.path)).diagnostics().iter().any(|found| {
+    fn misplaces_bracket(&self, repairs: &[TextEdit]) -> bool {
+        let brackets = repairs.iter().filter(|repair| repair.text.contains([')', ']', '}']));
+        let lines = Vec::from_iter(brackets.map(|it| self.indexed.text[..it.bytes.start].matches('\n').count() + 1));
+        self.check_with(repairs.to_vec()).diagnostics().iter().any(|found| {
             matches!(found.code().name(), "unknown-field" | "wrong-shape")
                 && found.location().file() == self.indexed.path
                 && lines.contains(&(found.location().line() as usize))
@@ -94,7 +101,7 @@ impl Fixes<'_> {
     }
 
     /// The edits for a `not`. Before a parenthesis or a minus, it has been taken for an unknown name.
-    fn negation(&self) -> Option<Vec<(Range<usize>, &'static str)>> {
+    fn negation(&self) -> Option<Vec<TextEdit>> {
         let place = self.diagnostic.location().bytes();
         let is_not = self.indexed.text.get(place.clone())?.eq_ignore_ascii_case("not")
             && matches!(self.diagnostic.code().name(), "foreign-operator" | "unknown-name");
@@ -119,7 +126,7 @@ impl Fixes<'_> {
             }
         };
         let close = close.map(|(at, quote)| place.end + at..place.end + at + quote.len());
-        let edits = [place].into_iter().chain(close).map(|bytes| (bytes, straight)).collect();
+        let edits = [place].into_iter().chain(close).map(|bytes| TextEdit::new(bytes, straight)).collect();
         self.add("Write straight quotes".to_owned(), edits);
         Some(())
     }
@@ -135,7 +142,7 @@ impl Fixes<'_> {
         if let Some(variant) = name_ref.targets.first().filter(|target| target.kind == Kind::Variant) {
             let quoted = format!("'{}'", variant.name);
             let is_bare = !is_quoted && self.diagnostic.code().name() == "unknown-name";
-            is_bare.then(|| self.add(format!("Write `{quoted}`"), vec![(bytes(name_ref.span), &quoted)]));
+            is_bare.then(|| self.add(format!("Write `{quoted}`"), vec![TextEdit::new(name_ref.span.bytes(), &quoted)]));
         }
         if !name_ref.targets.is_empty() || name_ref.declares {
             return None;
@@ -144,33 +151,38 @@ impl Fixes<'_> {
             let choice = name_ref.choices.iter().find(|choice| choice.symbol.name == meant)?;
             let text =
                 if choice.symbol.kind == Kind::Variant || meant.contains(['"', '\\']) { &choice.text } else { meant };
-            self.add(format!("Change to `{}`", excerpt(meant)), vec![(bytes(name_ref.span), text)]);
+            self.add(format!("Change to `{}`", excerpt(meant)), vec![TextEdit::new(name_ref.span.bytes(), text)]);
         }
         // What is open in one way of declaring the name is open in the others, so it is worked out once.
         let mut types = Vec::new();
         for (field, entry) in &name_ref.declarations {
-            let Some(addition) = self.indexed.addition(field, entry) else { continue };
             while types.len() < entry.matches(TAB_STOP).count().min(GUESSES) {
-                types.push(self.next_type(&addition, &types));
+                types.push(self.next_type(field, entry, &types)?);
             }
-            let shown = filled(entry, &types).replace('"', "");
-            let title = format!("Declare `{}` in `{field}`", excerpt(&shown));
-            self.found.push(Fix { title, edits: self.insertions(&addition, &types) });
+            let entry = filled(entry, &types);
+            let Some(edits) = self.declaration(field, &entry) else { continue };
+            self.add(format!("Declare `{}` in `{field}`", excerpt(&entry.replace('"', ""))), edits);
         }
         Some(())
     }
 
-    /// The edits of an addition, with `types` in its open places.
-    fn insertions(&self, addition: &[(usize, String)], types: &[&str]) -> Vec<Edit> {
-        addition.iter().flat_map(|&(at, ref text)| self.edits(vec![(at..at, &filled(text, types))])).collect()
+    /// The edits that add `entry` to a top-level field. A new field goes above the nodes.
+    fn declaration(&self, field: &str, entry: &str) -> Option<Vec<TextEdit>> {
+        edit::add_declaration(self.indexed.tree.as_ref()?.root(), field, entry, &["root", "trees"])
+    }
+
+    /// The edits that remove the declaration that the diagnostic is about.
+    fn removal(&self) -> Option<Vec<TextEdit>> {
+        let sections = self.indexed.tree.as_ref()?.root().entries().filter(|(key, _)| key.content() != "root");
+        let mut parts = sections.flat_map(|(_, section)| section.children());
+        edit::remove(parts.find(|part| part.bytes().contains(&self.diagnostic.location().bytes().start))?)
     }
 
     /// The type for the next open place of a declaration: the first of those that leave the fewest errors.
-    fn next_type(&self, addition: &[(usize, String)], known: &[&'static str]) -> &'static str {
+    fn next_type(&self, field: &str, entry: &str, known: &[&'static str]) -> Option<&'static str> {
         let (mut best, mut least) = (TYPES[0], (usize::MAX, Reverse(0)));
         for ty in TYPES {
-            let edits = self.insertions(addition, &[known, &[ty]].concat());
-            let report = check(&Edited::new(self.sources, &edits), std::slice::from_ref(&self.indexed.path));
+            let report = self.check_with(self.declaration(field, &filled(entry, &[known, &[ty]].concat()))?);
             let errors = || report.diagnostics().iter().filter(|found| found.severity() == Severity::Error);
             // An error in an argument hides one in the whole call, so a wider error is a step forward.
             let score =
@@ -182,20 +194,17 @@ impl Fixes<'_> {
                 break;
             }
         }
-        best
+        Some(best)
     }
 
     fn warning(&mut self, code: &str) {
-        if code.starts_with("unused-")
-            && let Some(removal) = self.indexed.removal(self.diagnostic.location().bytes().start)
-        {
-            self.add("Remove the declaration".to_owned(), removal.into_iter().map(|bytes| (bytes, "")).collect());
+        if let Some(edits) = self.removal().filter(|_| code.starts_with("unused-")) {
+            self.add("Remove the declaration".to_owned(), edits);
         }
-        if self.indexed.kind == FileKind::Source
-            && let Some(addition) = self.indexed.addition("allow", &format!("\"{code}\""))
+        if let Some(edits) =
+            self.declaration("allow", &format!("\"{code}\"")).filter(|_| self.indexed.kind == FileKind::Source)
         {
-            self.found
-                .push(Fix { title: format!("Allow `{code}` in this file"), edits: self.insertions(&addition, &[]) });
+            self.add(format!("Allow `{code}` in this file"), edits);
         }
     }
 }

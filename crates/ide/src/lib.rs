@@ -5,10 +5,13 @@
 //! is moved back.
 
 mod complete;
+mod curves;
 mod edited;
 mod fixes;
 pub mod index;
 mod navigate;
+mod ownership;
+mod reformat;
 mod rename;
 
 use std::ops::Range;
@@ -16,14 +19,17 @@ use std::sync::LazyLock;
 
 use etho_arena::Scene;
 use etho_compiler::ir::Span;
-use etho_compiler::reformat::format_file;
+use etho_compiler::read::FileSchema;
 use etho_compiler::{FileKind, Report, Session, Sources, file_kind, join_paths};
-use index::{Claim, FileSchema, Index, NameRef, Symbol};
+use index::{Index, NameRef, Symbol};
 
 pub use complete::{Completion, Completions, complete};
+pub use curves::CurveNumbers;
 pub use fixes::{Fix, fixes};
 pub use index::{Item, Kind};
 pub use navigate::{Hover, Reference, definition, hover, references};
+pub use ownership::{Ownership, ownership};
+pub use reformat::{Converted, Refused, convert, format_file};
 pub use rename::{renamable, rename};
 
 static SCENES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Scene>);
@@ -99,11 +105,6 @@ pub fn format(sources: &dyn Sources, file: &str) -> Option<Edit> {
     Some(Edit { place, text: new[..new.len() - kept].to_owned() })
 }
 
-/// Whose a file is.
-pub fn claim(sources: &dyn Sources, file: &str) -> Claim {
-    sources.read(file).map_or(Claim::Foreign, |bytes| etho_compiler::read::claim(file, &bytes, &SCENES))
-}
-
 fn new_index(sources: &dyn Sources) -> Index<'_> {
     Index::new(sources, &SCENES)
 }
@@ -115,13 +116,9 @@ fn name_at<'a>(sources: &'a dyn Sources, file: &str, offset: usize) -> Option<(I
     Some((index, name_ref))
 }
 
-fn bytes(span: Span) -> Range<usize> {
-    span.start as usize..span.end as usize
-}
-
 impl FileRange {
     fn of(index: &Index, span: Span) -> Self {
-        Self { file: index.file(span.file).path.clone(), bytes: bytes(span) }
+        Self { file: index.file(span.file).path.clone(), bytes: span.bytes() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use etho_compiler::Sources;
 
-use super::{Description, FileRange, Kind, bytes, name_at};
+use super::{Description, FileRange, Kind, name_at};
 
 /// What to show of the word under the pointer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub fn hover(sources: &dyn Sources, file: &str, offset: usize) -> Option<Hover> 
     description.about = inherited.cloned().unwrap_or_default();
     let elsewhere = target.span.filter(|span| span.file != name_ref.span.file && target.kind != Kind::File);
     let declared_in = elsewhere.map(|span| index.file(span.file).path.clone());
-    Some(Hover { bytes: bytes(name_ref.span), description, declared_in })
+    Some(Hover { bytes: name_ref.span.bytes(), description, declared_in })
 }
 
 /// Where the name at `offset` is declared: the declaration that counts, then any that it replaces. A path leads to the

@@ -9,11 +9,11 @@ use etho_compiler::suggest::excerpt;
 use etho_compiler::{Diagnostic, Severity, Sources, syntax};
 
 use super::edited::Edited;
-use super::{Edit, FileRange, Kind, bytes, check, name_at, new_index};
+use super::{Edit, FileRange, Kind, check, name_at, new_index};
 
 /// The name at `offset` and its bytes, or why it cannot be renamed.
 pub fn renamable(sources: &dyn Sources, file: &str, offset: usize) -> Result<(String, Range<usize>), String> {
-    named(sources, file, offset).map(|(_, name_ref, _)| (name_ref.name, bytes(name_ref.span)))
+    named(sources, file, offset).map(|(_, name_ref, _)| (name_ref.name, name_ref.span.bytes()))
 }
 
 /// The edits that give the name at `offset` a new spelling in `file`, in the files of `project` and in those that they

@@ -1,8 +1,8 @@
 //! An import from start to end: decode, tell the format, translate, check the result, lay it out.
 
 use etho_compiler::diagnostic::codes;
-use etho_compiler::reformat::{self, Breaks, Notation};
 use etho_compiler::{MemorySources, Severity, Sources};
+use etho_syntax::{Breaks, Notation};
 
 use crate::report::{Place, Report};
 use crate::source::Value;
@@ -50,6 +50,6 @@ fn write(source: Value, notation: Notation, report: &mut Report) -> Option<Strin
         let help = error.help().map_or(String::new(), |help| format!("; {help}"));
         report.add(error.code(), printed.origin(error.location().bytes().start), format!("{}{help}", error.message()));
     }
-    let laid_out = reformat::format(&printed.text, notation, Breaks::Fresh);
-    laid_out.map_err(|cause| report.malformed(printed.origin(cause.offset), cause.message)).ok()
+    let laid_out = etho_syntax::format(&printed.text, notation, Breaks::Fresh);
+    laid_out.map_err(|cause| report.malformed(printed.origin(cause.bytes.start), cause.to_string())).ok()
 }

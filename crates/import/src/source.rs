@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use etho_compiler::reformat::Notation;
+use etho_syntax::Notation;
 
 use crate::report::Place;
 

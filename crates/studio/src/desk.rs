@@ -1,8 +1,8 @@
 //! Requests about files, which need nothing that is being played.
 
 use etho_compiler::model::Source;
-use etho_compiler::reformat::format_file;
-use etho_compiler::{FileKind, Session, decode_text, file_kind, limits};
+use etho_compiler::{FileKind, Session, file_kind, limits};
+use etho_ide::format_file;
 use etho_scenario::{TestOptions, Verdict, run_tests};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -94,14 +94,16 @@ fn read(folder: &Folder, path: &str) -> Answer {
         bytes => bytes.map_err(|error| error.to_string()),
     };
     let bytes = bytes.map_err(cannot)?;
-    Ok(json!({"stamp": stamp(&bytes), "text": encoding::plain(&decode_text(bytes).map_err(cannot)?)}))
+    Ok(
+        json!({"stamp": stamp(&bytes), "text": encoding::plain(&etho_syntax::decode(&bytes).map_err(|error| error.message + "; save it as UTF-8").map_err(cannot)?)}),
+    )
 }
 
 /// Gives the new stamp, or `null` if the file has changed since it was read.
 fn save(folder: &Folder, path: &str, text: &str, expected: Option<&str>) -> Answer {
     let old = folder.read(path).unwrap_or_default();
-    let text = encoding::ends_like(&decode_text(old.clone()).unwrap_or_default(), text);
-    let bytes = encoding::encode_like(&old, &text);
+    let text = encoding::ends_like(&etho_syntax::decode(&old).unwrap_or_default(), text);
+    let bytes = etho_syntax::encode_like(&old, &text);
     let is_written = folder.write(path, &bytes, expected).map_err(|error| format!("cannot save `{path}`: {error}"))?;
     Ok(json!(is_written.then(|| stamp(&bytes))))
 }

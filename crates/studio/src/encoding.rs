@@ -1,22 +1,4 @@
-//! Writes an edited text as its file was written: in that encoding, with that mark and those line ends.
-
-use etho_compiler::decode_text;
-
-const ENCODINGS: [fn(&str) -> Vec<u8>; 5] = [
-    |text| text.into(),
-    |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-    |text| text.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
-    |text| text.chars().flat_map(|letter| u32::from(letter).to_be_bytes()).collect(),
-];
-
-/// `text` in the encoding of `old`.
-pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
-    let before = decode_text(old.into()).unwrap_or_default();
-    let mut forms = ["", "\u{feff}"].into_iter().flat_map(|mark| ENCODINGS.map(|encode| (mark, encode)));
-    let form = forms.find(|(mark, encode)| encode(&format!("{mark}{before}")) == old);
-    form.map_or_else(|| text.into(), |(mark, encode)| encode(&format!("{mark}{text}")))
-}
+//! Gives an edited text the line ends that its file had.
 
 /// With `\n` between its lines, as the page's editor holds it.
 pub fn plain(text: &str) -> String {
@@ -50,14 +32,6 @@ fn lines(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_encoding_is_kept() {
-        for (mark, encode) in ["", "\u{feff}"].into_iter().flat_map(|mark| ENCODINGS.map(|encode| (mark, encode))) {
-            let old = encode(&format!("{mark}(about: \"é🐺\")"));
-            assert_eq!(encode_like(&old, "(name: \"ü\")"), encode(&format!("{mark}(name: \"ü\")")));
-        }
-    }
 
     #[test]
     fn line_ends_are_kept() {

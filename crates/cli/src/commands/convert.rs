@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use etho_compiler::Severity;
-use etho_compiler::reformat::{Notation, convert};
+use etho_ide::convert;
+use etho_syntax::Notation;
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk, Holds};

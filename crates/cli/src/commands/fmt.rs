@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use etho_compiler::reformat::{Refused, format_file};
 use etho_files::{Expect, replace};
+use etho_ide::{Refused, format_file};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};

@@ -7,21 +7,13 @@ mod expr;
 mod node;
 mod subject;
 
+pub use etho_syntax::Span;
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary, Update};
 pub use node::{
     Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, NodeKind, Pick, PlanAction, Planner,
     State, StateKind, Transition, Trigger, Utility, UtilityOption,
 };
 pub use subject::Subject;
-
-/// A range of bytes in the decoded text of one source file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    /// Which of the compilation's files.
-    pub file: u32,
-    pub start: u32,
-    pub end: u32,
-}
 
 /// One source with all that it uses or extends. Each list of declarations is sorted by name, so that neither the
 /// order of a map nor the file's format shows in the pack.

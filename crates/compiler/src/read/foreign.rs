@@ -1,6 +1,8 @@
 //! Tells the RON and JSON of other programs from etho's files, even from ones with mistakes.
 
-use super::{FileKind, FileSchema, Form, Name, Notation, SyntaxNode, ValueType, decode, outline};
+use etho_syntax::{Form, Notation, SyntaxNode, Tree};
+
+use super::{FileKind, FileSchema, Name, ValueType};
 use crate::suggest::nearest;
 use crate::{limits, syntax};
 
@@ -14,14 +16,14 @@ const NOTHING_DECLARED: &str = "it has no nodes and no declarations";
 pub(super) fn foreign(name: Name, bytes: &[u8]) -> Option<&'static str> {
     let is_huge = bytes.len() > limits::FILE_BYTES;
     let bytes = if is_huge { &bytes[..BEGINNING] } else { bytes };
-    let text = decode(bytes.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    let text = etho_syntax::decode_lossy(bytes);
     // Most of etho's files show it by an action or by steps, and are spared a second parse.
     let marks = if name.test { ["steps: [", "\"steps\": ["] } else { ["Do(\"", "{\"Do\": \""] };
     if text.contains(marks[usize::from(name.notation == Notation::Json)]) && !text.contains("json-schema.org") {
         return None;
     }
     let beginning = &text[..text.floor_char_boundary(BEGINNING)];
-    let parse = |text: &str| outline(text.into(), name.notation).ok();
+    let parse = |text: &str| Tree::parse(0, text.into(), name.notation).ok();
     let parsed = parse(&text).or_else(|| parse(&closed(beginning).filter(|_| bytes.len() >= BEGINNING)?));
     match (parsed, name.kind()) {
         (Some(parsed), FileKind::Source) => by_values(parsed.root(), name.notation, is_huge),
@@ -154,7 +156,7 @@ fn names_behavior(value: SyntaxNode) -> bool {
 
 /// Whether it is a variant, a text or an object with one key that is named like a node.
 fn is_node(value: SyntaxNode) -> bool {
-    let name = tag(value).content();
+    let name = value.tag().content();
     name.starts_with(char::is_uppercase)
         && (value.form() != Form::Map || value.entries().nth(1).is_none())
         && FileSchema::of_source().nodes().any(|node| node == name)
@@ -169,17 +171,12 @@ fn declares(key: &str, value: SyntaxNode) -> bool {
     };
     is_declaration(key, value)
         || (is_near(key, ["trees"]) && any_value(&is_node))
-        || (key == "curves" && any_value(&|curve| tag(curve).content().starts_with(char::is_uppercase)))
+        || (key == "curves" && any_value(&|curve| curve.tag().content().starts_with(char::is_uppercase)))
         || (is_near(key, ["params", "inputs", "vars", "shared"]) && any_value(&is_type))
 }
 
-/// Where a node's kind is written.
-pub(super) fn tag(node: SyntaxNode) -> SyntaxNode {
-    node.entries().next().filter(|_| node.form() == Form::Map).map_or(node, |(tag, _)| tag)
-}
-
 /// Whether a top-level entry is one that only a behavior would have, allowing for a slip in its key.
-pub(super) fn is_declaration(key: &str, value: SyntaxNode) -> bool {
+pub fn is_declaration(key: &str, value: SyntaxNode) -> bool {
     let near = |names: &[&'static str]| is_near(key, names.iter().copied());
     let looks_like_node = |name: &str| is_near(name, Vec::from_iter(FileSchema::of_source().nodes()));
     let is_key = |(_, value): (SyntaxNode, SyntaxNode)| {
@@ -187,7 +184,7 @@ pub(super) fn is_declaration(key: &str, value: SyntaxNode) -> bool {
     };
     let holds_strings = value.form() == Form::List && value.children().all(|item| item.form() == Form::Text);
     near(&["think_every", "max_events", "action_sets"])
-        || (near(&["root"]) && looks_like_node(&tag(value).content()))
+        || (near(&["root"]) && looks_like_node(&value.tag().content()))
         || (near(&["actions", "commands", "queries", "events", "records", "use"]) && holds_strings)
         || (near(&["behavior"]) && Name::of(&value.content()).is_some())
         || (near(&["extends"]) && value.content().to_ascii_lowercase().ends_with(".ron"))

@@ -1,5 +1,7 @@
 //! Tells what a file is from its name and a look inside.
 
+use etho_syntax::Notation;
+
 use super::foreign::foreign;
 use crate::sources;
 
@@ -26,21 +28,19 @@ pub fn file_kind(path: &str, bytes: &[u8]) -> FileKind {
     Name::of(path).map_or(FileKind::Other, |name| foreign(name, bytes).map_or(name.kind(), FileKind::Foreign))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Notation {
-    Ron,
-    Json,
-}
-
 /// The parts of `guard.test.ron`.
 #[derive(Clone, Copy)]
 pub struct Name<'a> {
+    /// `guard.test`.
     pub stem: &'a str,
+    /// Whether the stem ends in `.test`.
     pub test: bool,
+    /// What the extension says.
     pub notation: Notation,
 }
 
 impl<'a> Name<'a> {
+    /// The parts of the name in a path, if it ends in `.ron` or `.json`.
     pub fn of(path: &'a str) -> Option<Self> {
         let (stem, extension) = sources::split(path).1.rsplit_once('.')?;
         let notation = match extension.to_ascii_lowercase().as_str() {

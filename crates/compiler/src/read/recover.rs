@@ -1,34 +1,36 @@
 //! Reads past wrong brackets, commas and quotes, so that one such slip does not hide the rest of a file's errors.
 
+use std::sync::Arc;
+
+use etho_syntax::{Notation, Repair};
 use serde::de::DeserializeOwned;
 
-use super::mend::{Repair, scan_mended};
-use super::{Document, FileSchema, Notation, fill};
+use super::{Document, FileSchema, fill, parse_with_recovery};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::FILE_SYNTAX;
 use crate::ir::Span;
 use crate::limits;
 
-/// Reports `first`, which is where the scan of `text` stopped, and all that is wrong once the text is mended.
+/// Reports `first`, which is where parsing `text` stopped, and all that is wrong in the tree that recovery gives.
 ///
 /// A wrong guess would give errors that are not there, and shows as values that do not fit their places. So those are
 /// believed only if no bracket was guessed at and they lie on other lines than the repairs.
 pub(super) fn recover<T: DeserializeOwned + Send>(
     first: Problem,
-    text: &str,
+    text: Arc<str>,
     notation: Notation,
-    shapes: &FileSchema,
+    schema: &FileSchema,
     problems: &mut Vec<Problem>,
 ) -> Option<Document<T>> {
     let (is_slip, Span { file, start: stopped, .. }) = (*first.code == FILE_SYNTAX, first.span);
     problems.push(first);
-    let mended = is_slip.then(|| scan_mended(file, text, notation))?;
-    let (outline, plain) = mended.filter(|(outline, _)| outline.mended.is_punctuation(text))?;
-    if outline.mended.repairs.len() > limits::ERRORS {
+    let recovered = is_slip.then(|| parse_with_recovery(file, text.clone(), notation))?;
+    let (tree, text) = (recovered.filter(|tree| tree.has_only_punctuation_repairs())?, &*text);
+    if tree.repairs.len() > limits::ERRORS {
         return None;
     }
-    let (repairs, mut misfits) = (outline.mended.repairs.clone(), Vec::new());
-    let document: Document<T> = fill(outline, plain, shapes, &mut misfits)?;
+    let (repairs, mut misfits) = (tree.repairs.clone(), Vec::new());
+    let document: Document<T> = fill(tree, schema, &mut misfits)?;
 
     let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let line = |offset: usize| breaks.partition_point(|&at| at < offset);
@@ -52,8 +54,7 @@ fn written<'a>(repair: &Repair, text: &'a str) -> &'a str {
 }
 
 fn slip(repair: &Repair, file: u32, text: &str) -> Problem {
-    let (span, mark) =
-        (Span { file, start: repair.bytes.start as u32, end: repair.bytes.end as u32 }, written(repair, text));
+    let (span, mark) = (Span::new(file, repair.bytes.clone()), written(repair, text));
     match repair.text {
         "" => Problem::new(&FILE_SYNTAX, span, format!("this `{mark}` does not belong here")).help("remove it"),
         _ => Problem::new(&FILE_SYNTAX, span, format!("a `{mark}` is missing here")).help("add it"),

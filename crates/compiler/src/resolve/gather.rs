@@ -78,7 +78,7 @@ pub(crate) fn entries<'a, T>(
 impl<'a> Gatherer<'a, '_> {
     fn file(&mut self, all: &mut Gathered<'a>) {
         let document = &self.linked.units[self.unit].document;
-        let (source, root) = (&document.model, document.outline.root());
+        let (source, root) = (&document.model, document.tree.root());
         let keys = [
             (Role::Param, "params", &source.params),
             (Role::Input, "inputs", &source.inputs),

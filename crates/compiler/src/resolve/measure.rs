@@ -96,7 +96,8 @@ fn too_large(size: Size, span: Span) -> Option<Problem> {
 
 impl Size {
     fn of_strings(place: SyntaxNode) -> Self {
-        Self { bytes: place.descendants().map(|value| value.string_bytes() as u64).sum(), ..Self::default() }
+        let strings = place.descendants().filter(|value| value.form() == etho_syntax::Form::Text);
+        Self { bytes: strings.map(|string| string.source().len() as u64).sum(), ..Self::default() }
     }
 
     fn of_leaves(count: usize) -> Self {

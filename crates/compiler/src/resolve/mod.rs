@@ -38,7 +38,7 @@ pub(crate) fn resolve(linked: &Linked, stem: &str) -> (Option<Behavior>, Vec<Pro
     let mut gathered = gather::gather(linked, &mut problems);
     let (mut behavior, trees) = declare::declare(&mut gathered, &mut problems);
     settings(linked, stem, &mut behavior);
-    let root = linked.lineage().find_map(|file| Some((file.model.root.as_ref()?, file.outline.root().field("root"))));
+    let root = linked.lineage().find_map(|file| Some((file.model.root.as_ref()?, file.tree.root().field("root"))));
     if let Some(measured) = measure::measure(&gathered, root, &mut problems) {
         let mut typer = Typer::new(&behavior);
         (typer.trees, typer.broken, typer.problems) = (&trees, gathered.broken.clone(), problems);
@@ -103,7 +103,7 @@ impl<'a> Resolver<'a> {
 }
 
 fn check_header(document: &Document<Source>, problems: &mut Vec<Problem>) {
-    let (source, root) = (&document.model, document.outline.root());
+    let (source, root) = (&document.model, document.tree.root());
     if let Some(version) = source.version.filter(|version| version.0 != 1) {
         let message = format!("this file is for version {} of the language", version.0);
         let problem = Problem::new(&UNKNOWN_VERSION, root.field("version").span(), message);
@@ -130,7 +130,7 @@ fn check_header(document: &Document<Source>, problems: &mut Vec<Problem>) {
 fn settings(linked: &Linked, stem: &str, behavior: &mut Behavior) {
     let sources = || linked.lineage().map(|document| &document.model);
     if let Some(own) = linked.lineage().next() {
-        let root = own.outline.root();
+        let root = own.tree.root();
         behavior.name = own.model.name.clone().unwrap_or(stem.to_owned());
         behavior.span = root.written("name").map_or(root.head(), |name| name.inner_span());
     }

@@ -18,7 +18,7 @@ impl Session<'_> {
     pub fn tests(&mut self, path: &str) -> Option<TestFile> {
         let document =
             self.document::<model::TestFile>(path, None, FileSchema::of_tests())?.1.filter(|file| !file.damaged)?;
-        let root = document.outline.root();
+        let root = document.tree.root();
         let behavior = self.tested(path, &document.model.behavior, root.field("behavior"));
         let mut file = TestFile { tests: Vec::new(), broken: Vec::new() };
         for (test, at) in document.model.tests.iter().zip(root.field("tests").items()) {

@@ -2,7 +2,9 @@
 
 use super::{Meaning, Named, Typer, find, is_unknown, spell};
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNFINISHED, UNKNOWN_NAME, WRONG_ARGUMENTS};
+use crate::diagnostic::codes::{
+    DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNFINISHED, UNKNOWN_NAME, WRONG_ARGUMENTS,
+};
 use crate::ir::{Expr, ExprKind, Key, Param, Role, Signature, Span, Statement, StatementKind, Type, Unary, Update};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, Delivery};

@@ -460,8 +460,12 @@ fn every_example_of_a_warning_gets_it_alone_with_a_way_out() {
 
 #[test]
 fn the_behaviors_that_ship_get_no_warning() {
-    let examples = super::reformat::examples();
-    let files: Vec<(&str, &str)> = examples.iter().map(|(name, text, _)| (&**name, &**text)).collect();
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../behaviors")).unwrap().flatten();
+    let read =
+        |file: std::fs::DirEntry| file.file_name().into_string().ok().zip(std::fs::read_to_string(file.path()).ok());
+    let examples = folder.filter_map(read).filter(|(name, _)| name.ends_with(".ron") || name.ends_with(".json"));
+    let examples: Vec<(String, String)> = examples.collect();
+    let files: Vec<(&str, &str)> = examples.iter().map(|(name, text)| (&**name, &**text)).collect();
     for (name, _) in files.iter().filter(|(name, _)| !name.contains(".test.")) {
         assert_eq!(diagnose(&files, &[name]), []);
     }

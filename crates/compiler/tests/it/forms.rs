@@ -49,12 +49,10 @@ fn encodings_and_white_space_do_not_show_in_the_pack() {
     let clean = pack("a.ron", RON);
     for (path, text) in [("a.RON", RON), ("my földer/a.Json", JSON)] {
         let marked = format!("\u{feff}{text}");
-        let forms: [Vec<u8>; 10] = [
+        let forms: [Vec<u8>; 8] = [
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            marked.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             text.replace("    ", "\t").into(),
@@ -117,6 +115,28 @@ fn undecodable_bytes_are_reported_where_they_stand() {
     let at = report.diagnostics()[0].location();
     assert_eq!((errors(&report), at.line(), at.column()), (vec!["bad-encoding"], 2, 14));
     assert_eq!(errors(&check(&MemorySources::new().with("a.ron", &b"\xff\xfe(\0)"[..]), &["a.ron"])), ["bad-encoding"]);
+}
+
+#[test]
+fn a_file_in_an_encoding_that_is_not_read_is_told_how_to_be_saved_and_is_not_skipped() {
+    for (path, text) in [("a.ron", RON), ("a.json", JSON)] {
+        let marked = format!("\u{feff}{text}");
+        let mut forms: Vec<Vec<u8>> = Vec::new();
+        forms.extend([u16::to_le_bytes, u16::to_be_bytes].map(|bytes| text.encode_utf16().flat_map(bytes).collect()));
+        for text in [text, &marked] {
+            forms.extend(
+                [u32::to_le_bytes, u32::to_be_bytes].map(|bytes| text.chars().map(u32::from).flat_map(bytes).collect()),
+            );
+        }
+        for form in forms {
+            assert_eq!(file_kind(path, &form), FileKind::Source);
+            let report = check(&MemorySources::new().with(path, form), &[path]);
+            assert_eq!(
+                (errors(&report), report.diagnostics()[0].help()),
+                (vec!["bad-encoding"], Some("save it as UTF-8"))
+            );
+        }
+    }
 }
 
 #[test]

@@ -5,6 +5,5 @@ mod codes;
 mod forms;
 mod limits;
 mod mistakes;
-mod reformat;
 mod render;
 mod resolving;

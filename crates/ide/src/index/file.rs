@@ -1,4 +1,4 @@
-//! What one file declares and holds, with every span in its own text, however much had to be mended to read it.
+//! What one file declares and holds.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +8,9 @@ use super::structure::Word;
 use super::{Kind, Symbol};
 use etho_compiler::FileKind;
 use etho_compiler::ir::Span;
-use etho_compiler::read::{FileSchema, Mended, StringSpans};
+use etho_compiler::read::{FileSchema, StringSpans};
+use etho_compiler::syntax;
+use etho_syntax::{Notation, TextEdit, Tree};
 
 /// One file.
 pub struct FileIndex {
@@ -28,14 +30,12 @@ pub struct FileIndex {
     pub symbols: Vec<Arc<Symbol>>,
     /// The strings and words that stand where the model has no place for them, with what they say.
     pub unread: Vec<(Span, String)>,
-    pub(super) json: bool,
+    pub(super) notation: Notation,
     pub(super) schema: &'static FileSchema,
-    /// `None` if it could not be outlined at all.
-    pub(super) mended: Option<Mended>,
+    /// `None` if it could not be parsed even with recovery.
+    pub tree: Option<Tree>,
     pub(super) strings: Vec<CodeString>,
     pub(super) words: Vec<Word>,
-    /// The file as a whole under an empty name, then its top-level lists and maps.
-    pub(super) sections: Vec<Section>,
 }
 
 /// An entry of a file's outline.
@@ -81,14 +81,6 @@ pub(super) struct Context {
     pub behaviors: Vec<String>,
 }
 
-/// Brackets that entries can be added to and taken from.
-pub(super) struct Section {
-    pub name: String,
-    pub span: Span,
-    /// Each with its key, if it has one.
-    pub entries: Vec<Span>,
-}
-
 impl CodeString {
     /// `content` as it is written in this string.
     pub fn written(&self, content: &str) -> String {
@@ -100,13 +92,23 @@ impl CodeString {
 impl FileIndex {
     /// Where its first syntax error is, if it has one. `file` is its number.
     pub(super) fn syntax_error(&self, file: u32) -> Option<Span> {
-        let start = self.mended.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32))?;
+        let start = self.tree.as_ref().map_or(Some(0), |it| Some(it.repairs.first()?.bytes.start as u32))?;
         Some(Span { file, start, end: start })
+    }
+
+    /// The edits that write the `not` at `offset` with `!`, if one is there.
+    pub fn negation(&self, offset: usize) -> Option<Vec<TextEdit>> {
+        let string = self.strings.iter().find(|string| string.inside.all().bytes().contains(&offset))?;
+        let text = string.text.to_ascii_lowercase();
+        let mut words = text.match_indices("not").map(|(start, word)| syntax::Span { start, end: start + word.len() });
+        let word = words.find(|&word| string.inside.span(word).start as usize == offset)?;
+        let edits = syntax::negation(&string.text, word).into_iter();
+        Some(edits.map(|(span, text)| TextEdit::new(string.inside.span(span).bytes(), text)).collect())
     }
 
     /// The text of a span of this file.
     pub fn slice(&self, span: Span) -> &str {
-        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+        self.text.get(span.bytes()).unwrap_or_default()
     }
 }
 

@@ -5,7 +5,6 @@
 //! file; `names` then reads one of its strings among the declarations that the file can see.
 
 mod built_in;
-mod edit;
 mod file;
 mod names;
 mod occurrences;
@@ -25,10 +24,8 @@ pub use occurrences::Occurrences;
 pub use symbol::{Choice, Kind, NameRef, Symbol, TAB_STOP};
 pub use unreadable::Unreadable;
 
-pub use etho_compiler::read::{Claim, FileSchema};
-
 use etho_compiler::ir::Span;
-use etho_compiler::read::{self, Name};
+use etho_compiler::read::{self, FileSchema, Name};
 use etho_compiler::{FileKind, Sources, join_paths, limits, split_path};
 use file::CodeString;
 use string_kind::StringKind;
@@ -53,15 +50,15 @@ struct Scope {
 
 /// The text of a file as spans count it: UTF-8 without a byte order mark.
 pub fn read_text(sources: &dyn Sources, path: &str) -> Option<String> {
-    read::decode(sources.read(path).ok().filter(|bytes| bytes.len() <= limits::FILE_BYTES)?).ok()
+    etho_syntax::decode(&sources.read(path).ok().filter(|bytes| bytes.len() <= limits::FILE_BYTES)?).ok()
 }
 
 /// The paths of the sources that a file names, as its [`FileIndex`] has them, at a small part of the cost.
 pub fn links(sources: &dyn Sources, path: &str) -> Vec<String> {
-    let outlined = Name::of(path).and_then(|name| {
-        Some((name.kind(), read::outline_anyway(0, &read_text(sources, path)?.into(), name.notation)?))
+    let parsed = Name::of(path).and_then(|name| {
+        Some((name.kind(), read::parse_with_recovery(0, read_text(sources, path)?.into(), name.notation)?))
     });
-    outlined.map(|(kind, outline)| walk::links(path, kind, outline.root())).unwrap_or_default()
+    parsed.map(|(kind, tree)| walk::links(path, kind, tree.root())).unwrap_or_default()
 }
 
 impl<'a> Index<'a> {

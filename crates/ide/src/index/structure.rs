@@ -6,6 +6,7 @@ use super::file::FileIndex;
 use super::{Choice, Kind, NameRef, Symbol, TAB_STOP};
 use etho_compiler::ir::Span;
 use etho_compiler::read::{Field, ValueType};
+use etho_syntax::Notation;
 
 /// The name of a field or a kind of node, or any word that stands where a value belongs.
 pub(super) struct Word {
@@ -50,7 +51,9 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
             let is_sibling = |other: &&Word| matches!(other.expected, Expected::Field(_, its) if its == owner);
             let others = indexed.words.iter().filter(is_sibling).filter(|other| other.span != word.span);
             let taken: Vec<&str> = others.map(|other| indexed.slice(other.span)).collect();
-            let is_free = |field: &&Field| !taken.contains(&&*field.name) && (indexed.json || field.name != "$schema");
+            let is_free = |field: &&Field| {
+                !taken.contains(&&*field.name) && (indexed.notation == Notation::Json || field.name != "$schema")
+            };
             let mut free: Vec<&Field> = fields.iter().filter(is_free).collect();
             free.sort_by_key(|field| !field.required);
             let written = free.into_iter().map(|field| (field, writer.field(field)));
@@ -98,7 +101,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn value(&self, shape: &ValueType) -> String {
-        let (open, close) = if self.indexed.json { ('[', ']') } else { ('(', ')') };
+        let (open, close) = if self.indexed.notation == Notation::Json { ('[', ']') } else { ('(', ')') };
         match self.indexed.schema.follow(shape).1 {
             ValueType::Optional(inner) => self.value(inner),
             ValueType::Text | ValueType::Names => format!("\"{TAB_STOP}\""),
@@ -112,24 +115,17 @@ impl Writer<'_> {
                 needed.sort_by_key(|field| (field.name != "name", matches!(&*field.name, "run" | "then" | "of")));
                 let needed: Vec<String> = needed.into_iter().map(|field| self.field(field)).collect();
                 let inside = if needed.is_empty() { TAB_STOP.to_string() } else { needed.join(", ") };
-                if self.indexed.json { format!("{{{inside}}}") } else { format!("({inside})") }
+                if self.indexed.notation == Notation::Json { format!("{{{inside}}}") } else { format!("({inside})") }
             }
             _ => TAB_STOP.to_string(),
         }
     }
 
     fn field(&self, field: &Field) -> String {
-        let quote = if self.indexed.json { "\"" } else { "" };
-        format!("{quote}{}{quote}: {}", field.name, self.value(&field.shape))
+        format!("{}: {}", self.indexed.notation.name(&field.name), self.value(&field.ty))
     }
 
     fn variant(&self, name: &str, holds: Option<&ValueType>) -> String {
-        match (holds.map(|shape| self.value(shape)), self.indexed.json) {
-            (None, false) => name.to_owned(),
-            (None, true) => format!("\"{name}\""),
-            (Some(value), false) if value.starts_with('(') => format!("{name}{value}"),
-            (Some(value), false) => format!("{name}({value})"),
-            (Some(value), true) => format!("{{\"{name}\": {value}}}"),
-        }
+        self.indexed.notation.variant(name, holds.map(|shape| self.value(shape)).as_deref())
     }
 }

@@ -4,6 +4,7 @@ mod complete;
 mod damaged;
 mod fixes;
 mod navigate;
+mod reformat;
 mod rename;
 
 use std::path::Path;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use etho_ide::index::{FileSchema, Index};
+use etho_compiler::read::FileSchema;
+use etho_ide::index::Index;
 use etho_ide::{Edit, check, rename};
 
 use crate::{Project, guard};

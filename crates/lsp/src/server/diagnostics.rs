@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use etho_compiler::{Diagnostic, Sources};
-use etho_ide::index::Claim;
+use etho_ide::Ownership;
 use gen_lsp_types as lsp;
 use serde_json::json;
 
@@ -60,7 +60,8 @@ impl Server<'_> {
             let (old, new) = (self.published.remove(file), found.remove(file));
             let open = self.workspace.document(file).map(|document| (document.uri.clone(), document.version));
             // An edit is answered even if nothing has changed, so that the editor knows that what it shows still holds.
-            let is_awaited = open.is_some() && edited.contains(file) && self.workspace.claim(file) == Claim::Ours;
+            let is_awaited =
+                open.is_some() && edited.contains(file) && self.workspace.ownership(file) == Ownership::Ours;
             let uri = new.as_ref().map(|new| &new.uri).or(open.as_ref().map(|(uri, _)| uri));
             if let Some(old) = old.as_ref().filter(|old| Some(&old.uri) != uri) {
                 self.notify("textDocument/publishDiagnostics", json!({"uri": old.uri, "diagnostics": []}));

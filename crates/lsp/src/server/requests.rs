@@ -1,7 +1,7 @@
 //! Answers the editor's requests about a file.
 
 use etho_compiler::Sources;
-use etho_ide::index::Claim;
+use etho_ide::Ownership;
 use gen_lsp_types as lsp;
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
@@ -38,10 +38,10 @@ impl Server<'_> {
         };
         let uri = params["textDocument"]["uri"].as_str().ok_or_else(|| invalid("it names no document"))?;
         let Some(path) = uri::to_path(uri) else { return Ok(Value::Null) };
-        match self.workspace.claim(&self.workspace.identify(&path)) {
-            Claim::Ours => answer(self, Asked { path, params }),
+        match self.workspace.ownership(&self.workspace.identify(&path)) {
+            Ownership::Ours => answer(self, Asked { path, params }),
             // So that a new file can be begun.
-            Claim::Open if method == "textDocument/completion" => answer(self, Asked { path, params }),
+            Ownership::Undecided if method == "textDocument/completion" => answer(self, Asked { path, params }),
             _ => Ok(Value::Null),
         }
     }

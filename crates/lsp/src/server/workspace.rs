@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use etho_compiler::{FileKind, Sources, file_kind, join_paths};
 use etho_files::{Excludes, Walk};
-use etho_ide::index::{self, Claim};
+use etho_ide::{Ownership, index};
 use gen_lsp_types::Uri;
 
 use super::lines::Lines;
@@ -45,7 +45,7 @@ struct Known {
     path: String,
     /// When it was changed and how long it is. `None` while it is open.
     stamp: Option<(SystemTime, u64)>,
-    claim: Claim,
+    ownership: Ownership,
     /// The sources that it names, by path and by identity.
     links: Vec<(String, Identity)>,
 }
@@ -84,11 +84,11 @@ impl<'a> Workspace<'a> {
         let stamp = if is_open { None } else { stamp(path.as_ref()) };
         if is_open || stamp.is_some() {
             // A file does not stop being ours in the middle of an edit.
-            let stays = is_open && old.as_ref().is_some_and(|old| old.claim == Claim::Ours);
-            let claim = if stays { Claim::Ours } else { etho_ide::claim(self, path) };
-            let links = if claim == Claim::Foreign { Vec::new() } else { index::links(self, path) };
+            let stays = is_open && old.as_ref().is_some_and(|old| old.ownership == Ownership::Ours);
+            let ownership = if stays { Ownership::Ours } else { etho_ide::ownership(self, path) };
+            let links = if ownership == Ownership::Foreign { Vec::new() } else { index::links(self, path) };
             let links = links.into_iter().map(|path| (path.clone(), self.identify(&path))).collect();
-            self.known.insert(file, Known { path: path.to_owned(), stamp, claim, links });
+            self.known.insert(file, Known { path: path.to_owned(), stamp, ownership, links });
         }
         old.into_iter().flat_map(|old| old.links).map(|(_, file)| file).collect()
     }
@@ -141,19 +141,20 @@ impl<'a> Workspace<'a> {
     }
 
     /// Whose a file is. One that a file of ours names is ours too.
-    pub fn claim(&self, file: &Identity) -> Claim {
-        let names_it = |user: &Known| user.claim == Claim::Ours && user.links.iter().any(|(_, used)| used == file);
-        match self.known.get(file).map(|known| known.claim) {
-            Some(Claim::Ours) => Claim::Ours,
-            _ if self.known.values().any(names_it) => Claim::Ours,
-            other => other.unwrap_or(Claim::Foreign),
+    pub fn ownership(&self, file: &Identity) -> Ownership {
+        let names_it =
+            |user: &Known| user.ownership == Ownership::Ours && user.links.iter().any(|(_, used)| used == file);
+        match self.known.get(file).map(|known| known.ownership) {
+            Some(Ownership::Ours) => Ownership::Ours,
+            _ if self.known.values().any(names_it) => Ownership::Ours,
+            other => other.unwrap_or(Ownership::Foreign),
         }
     }
 
     /// The paths of those of `files` that are ours by their own fields.
     pub fn ours<'f>(&self, files: impl IntoIterator<Item = &'f Identity>) -> Vec<String> {
         let known = files.into_iter().filter_map(|file| self.known.get(file));
-        known.filter(|known| known.claim == Claim::Ours).map(|known| known.path.clone()).collect()
+        known.filter(|known| known.ownership == Ownership::Ours).map(|known| known.path.clone()).collect()
     }
 
     /// The paths of all our files.
@@ -164,7 +165,7 @@ impl<'a> Workspace<'a> {
     /// The paths of all files that are not plainly another program's: ours, and those too damaged to tell.
     pub fn possibly_ours(&self) -> Vec<String> {
         let is_foreign = |path| self.read(path).is_ok_and(|it| matches!(file_kind(path, &it), FileKind::Foreign(_)));
-        let known = self.known.values().filter(|known| known.claim == Claim::Ours || !is_foreign(&known.path));
+        let known = self.known.values().filter(|known| known.ownership == Ownership::Ours || !is_foreign(&known.path));
         known.map(|known| known.path.clone()).collect()
     }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use etho_compiler::join_paths;
-use etho_compiler::reformat::format_file;
 use etho_debugger::transcribe::transcribe;
+use etho_ide::format_file;
 use etho_runtime::{Replay, ReplayOptions};
 use serde_json::json;
 

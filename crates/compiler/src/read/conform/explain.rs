@@ -1,27 +1,28 @@
 //! The words for values that do not fit their place.
 
+use etho_syntax::{Form, Notation, SyntaxNode};
+
 use super::Walk;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_KIND, WRONG_SHAPE};
 use crate::ir::Span;
-use crate::read::outline::Form;
-use crate::read::scan::decimal_comma;
-use crate::read::shape::{Field, ValueType};
-use crate::read::{Notation, SyntaxNode};
+use crate::read::malformed::decimal_comma;
+use crate::read::{Field, ValueType};
 use crate::suggest::{did_you_mean, excerpt, listing};
 
 impl Walk<'_> {
     pub(super) fn wrong_shape(&self, place: SyntaxNode, written: &ValueType) -> Problem {
-        let (name, shape) = self.shapes.follow(written);
+        let (name, shape) = self.schema.follow(written);
         let source = excerpt(place.source());
-        let is_node = self.shapes.nodes().any(|node| node == place.name());
+        let is_node = self.schema.nodes().any(|node| node == place.name());
         let mut fix = None;
         let mut wrap = |open: char, close: char| {
             fix = Some((place.span(), format!("{open}{}{close}", place.source())));
             Some(format!("write `{open}{source}{close}`"))
         };
         let help = match (shape, place.form()) {
-            (ValueType::Struct(_), _) if is_node && place.index == 0 => Some("a node goes in `(root: ..)`".to_owned()),
+            (_, Form::Char) => Some("a string goes in double quotes".to_owned()),
+            (ValueType::Struct(_), _) if is_node && place.is_root() => Some("a node goes in `(root: ..)`".to_owned()),
             (ValueType::Struct(_), _) if is_node && name == "Choice" => Some(format!("write `(run: {source})`")),
             (ValueType::Struct(_) | ValueType::Map(_) | ValueType::Tuple(_), _) => {
                 Some(format!("write `{}`", self.sketch(shape)))
@@ -60,7 +61,7 @@ impl Walk<'_> {
     /// The outermost level of a shape, as it is written.
     fn sketch(&self, shape: &ValueType) -> String {
         let ron = self.notation == Notation::Ron;
-        match self.shapes.follow(shape).1 {
+        match self.schema.follow(shape).1 {
             ValueType::Text => "\"..\"".to_owned(),
             ValueType::Number | ValueType::Amount => "1".to_owned(),
             ValueType::List(_) => "[..]".to_owned(),
@@ -82,13 +83,7 @@ impl Walk<'_> {
     }
 
     fn sketch_variant(&self, name: &str, holds: Option<&ValueType>) -> String {
-        match (holds.map(|shape| self.sketch(shape)), self.notation) {
-            (None, Notation::Ron) => name.to_owned(),
-            (None, Notation::Json) => format!("\"{name}\""),
-            (Some(sketch), Notation::Ron) if sketch.starts_with('(') => format!("{name}{sketch}"),
-            (Some(sketch), Notation::Ron) => format!("{name}({sketch})"),
-            (Some(sketch), Notation::Json) => format!("{{\"{name}\": {sketch}}}"),
-        }
+        self.notation.variant(name, holds.map(|shape| self.sketch(shape)).as_deref())
     }
 
     pub(super) fn wrong_payload(&self, tag: SyntaxNode, name: &str, holds: Option<&ValueType>) -> Problem {
@@ -180,7 +175,7 @@ pub(super) fn comma_in_number(place: SyntaxNode) -> Option<Problem> {
     let (whole, fraction) = place.children().zip(place.children().skip(1)).find(|(whole, fraction)| {
         whole.bytes().end + 1 == fraction.bytes().start && is_whole(whole) && is_whole(fraction)
     })?;
-    let written = &place.outline.text[whole.bytes().start..fraction.bytes().end];
+    let written = &place.tree().text[whole.bytes().start..fraction.bytes().end];
     Some(decimal_comma(Span { end: fraction.span().end, ..whole.span() }, written))
 }
 
@@ -200,6 +195,7 @@ fn found(place: SyntaxNode) -> String {
     match place.form() {
         Form::Number => "a number".to_owned(),
         Form::Text => "a string".to_owned(),
+        Form::Char => "single quotes".to_owned(),
         Form::List => "a list".to_owned(),
         Form::Map => "braces".to_owned(),
         _ if place.name().is_empty() => "parentheses".to_owned(),

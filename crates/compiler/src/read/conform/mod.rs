@@ -1,51 +1,44 @@
-//! Holds an outline against the shapes of the model, and reports every place that does not fit.
+//! Holds a tree against the schema of the model, and reports every place that does not fit.
 //!
 //! serde stops at the first mistake. So that the later passes can still look at the rest of a file, this one also
-//! lists edits after which the text can be read: a misspelt name becomes the one meant, and a broken node `Idle`.
+//! lists corrections with which the tree can be read: a misspelt name becomes the one meant, and a broken node `Idle`.
 
 mod explain;
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use super::outline::Form;
-use super::shape::{Field, ValueType};
-use super::{FileSchema, Notation, SyntaxNode, string};
+use etho_syntax::literal::{Escape, Number};
+use etho_syntax::{Corrections, Form, Notation, SyntaxNode};
+
+use super::{Field, FileSchema, ValueType};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_NUMBER, FILE_SYNTAX, REPEATED_KEY, TOO_MANY_NODES};
 use crate::ir::Span;
 use crate::limits;
-use crate::model::Amount;
 use crate::suggest::{excerpt, nearest};
 
 pub(super) struct Findings {
     pub problems: Vec<Problem>,
-    /// `None` if no edits can make the file readable.
-    pub edits: Option<Vec<Edit>>,
-    pub renamed: HashMap<u32, String>,
-    /// A top-level field is edited out.
+    /// `None` if no corrections can make the file readable.
+    pub corrections: Option<Corrections>,
+    /// A top-level field is left out.
     pub incomplete: bool,
 }
 
-pub(super) struct Edit {
-    pub bytes: Range<usize>,
-    pub text: String,
+pub(super) fn conform(root: SyntaxNode, schema: &FileSchema) -> Findings {
+    let findings = Findings { problems: Vec::new(), corrections: None, incomplete: false };
+    let (notation, corrections) = (root.tree().notation, Corrections::default());
+    let mut walk = Walk { schema, notation, findings, corrections, nodes: 0, in_path: false };
+    let fits = walk.value(root, &schema.root) && !walk.given_up();
+    Findings { corrections: fits.then_some(walk.corrections), ..walk.findings }
 }
 
-pub(super) fn conform(root: SyntaxNode, shapes: &FileSchema) -> Findings {
-    let findings = Findings { problems: Vec::new(), edits: None, renamed: HashMap::new(), incomplete: false };
-    let notation = root.outline.notation;
-    let mut walk = Walk { shapes, notation, findings, edits: Vec::new(), nodes: 0, in_path: false };
-    let fits = walk.value(root, &shapes.root) && !walk.given_up();
-    Findings { edits: fits.then_some(walk.edits), ..walk.findings }
-}
-
-/// Each method gives whether its value can be read once the edits are made.
+/// Each method gives whether its value can be read with the corrections.
 struct Walk<'a> {
-    shapes: &'a FileSchema,
+    schema: &'a FileSchema,
     notation: Notation,
     findings: Findings,
-    edits: Vec<Edit>,
+    corrections: Corrections,
     nodes: u64,
     /// The strings in the present field are paths.
     in_path: bool,
@@ -57,7 +50,7 @@ impl Walk<'_> {
             return false;
         }
         let ron = self.notation == Notation::Ron;
-        let (name, shape) = self.shapes.follow(written);
+        let (name, shape) = self.schema.follow(written);
         if matches!(name, "Node" | "State" | "Transition" | "Goal") {
             self.count(place);
         }
@@ -77,7 +70,7 @@ impl Walk<'_> {
             (ValueType::Tuple(items), Form::List) if !ron => self.tuple(place, items),
             (ValueType::Map(item), Form::Map) => self.map(place, item),
             (ValueType::Struct(fields), Form::Map) if !ron => self.fields(place, fields),
-            (ValueType::Struct(fields), _) if has_fields(place) && self.drop_name(place, name) => {
+            (ValueType::Struct(fields), _) if has_fields(place) && self.has_fitting_name(place, name) => {
                 self.fields(place, fields)
             }
             (ValueType::Choice(variants), _) if name == "Node" => self.node(place, variants),
@@ -106,54 +99,26 @@ impl Walk<'_> {
         false
     }
 
-    fn edit(&mut self, bytes: Range<usize>, text: impl Into<String>) {
-        self.edits.push(Edit { bytes, text: text.into() });
-    }
-
-    /// Replaces a name, in quotes if it has them.
-    fn rename(&mut self, place: SyntaxNode, name: &str) {
-        let (start, span) = (place.bytes().start, place.head());
-        let text = if place.form() == Form::Text { format!("\"{name}\"") } else { name.to_owned() };
-        self.edit(start..start + (span.end - span.start) as usize, text);
-    }
-
-    /// RON lets a struct carry its type's name. The file as a whole may be called anything.
-    fn drop_name(&mut self, place: SyntaxNode, type_name: &str) -> bool {
+    /// RON lets a struct carry its type's name. The file as a whole may be called anything but a node.
+    fn has_fitting_name(&self, place: SyntaxNode, type_name: &str) -> bool {
         let name = place.name();
-        let allowed = name == type_name || (place.index == 0 && !self.shapes.nodes().any(|node| node == name));
-        if allowed && !name.is_empty() {
-            self.rename(place, "");
-        }
-        allowed || name.is_empty()
+        name.is_empty() || name == type_name || (place.is_root() && !self.schema.nodes().any(|node| node == name))
     }
 
     fn string(&mut self, place: SyntaxNode) -> bool {
-        let source = place.source();
-        if !source.contains(['\\', '\t']) {
-            return true;
-        }
-        let invalid = string::escapes(source, self.notation).find(|(_, letter)| letter.is_none());
-        if let Some((bytes, _)) = invalid.filter(|_| !self.in_path) {
+        if self.in_path {
+            self.corrections.read_as(place, place.path());
+        } else if let Some((bytes, _)) = place.escapes().find(|(_, escape)| *escape == Escape::Invalid) {
             let start = place.span().start + 1 + bytes.start as u32;
             let span = Span { start, end: start + 2, ..place.span() };
             let problem = Problem::new(&FILE_SYNTAX, span, "this backslash does not start an escape");
             return self.report(problem.help("write `\\\\` for a backslash"));
         }
-        // Spelling it afresh means that the parser and the span index cannot disagree about an escape.
-        let content = if self.in_path { string::path(source, self.notation).into() } else { place.content() };
-        self.edit(place.bytes(), string::quoted(&content, self.notation));
         true
     }
 
     fn number(&mut self, place: SyntaxNode, shape: &ValueType) -> bool {
-        let source = place.source();
-        let value = source.parse::<f64>().ok().or_else(|| match self.notation {
-            Notation::Ron => ron::from_str::<Amount>(source).ok().and_then(|amount| match amount {
-                Amount::Number(number) => Some(number),
-                Amount::Expr(_) => None,
-            }),
-            Notation::Json => None,
-        });
+        let (source, value) = (place.source(), place.number().map(Number::to_f64));
         let (why, help) = match (value, shape) {
             (None, _) => ("is not a number", "write digits without a unit, such as `2` or `1.5`".to_owned()),
             (Some(value), _) if !(value as f32).is_finite() => ("is too large", "floats reach about 3.4e38".to_owned()),
@@ -161,11 +126,6 @@ impl Walk<'_> {
                 if value.fract() != 0.0 || !range.contains(&source.parse().unwrap_or(value as i128)) =>
             {
                 ("does not fit here", format!("write a whole number from {} to {}", range.start(), range.end()))
-            }
-            // JSON has no `.5`, `5.` or `+5`, but what they mean is plain.
-            (Some(value), _) if self.notation == Notation::Json && serde_json::from_str::<f64>(source).is_err() => {
-                self.edit(place.bytes(), value.to_string());
-                return true;
             }
             _ => return true,
         };
@@ -200,9 +160,7 @@ impl Walk<'_> {
     fn fields(&mut self, place: SyntaxNode, fields: &[Field]) -> bool {
         // A bit for each of `fields`; no struct of the model has as many as 64.
         let (mut seen, mut fits) = (0_u64, true);
-        let mut kept_until = None;
-        let mut entries = place.entries().peekable();
-        while let Some((key, value)) = entries.next() {
+        for (key, value) in place.entries() {
             if self.given_up() {
                 return false;
             }
@@ -214,18 +172,17 @@ impl Walk<'_> {
                 }
                 seen |= 1 << position;
                 self.in_path = matches!(field.name.as_str(), "use" | "extends" | "behavior");
-                self.value(value, &field.shape)
+                self.value(value, &field.ty)
             });
-            // Losing a scalar that means nothing cannot hide a name. At the top, a loss only mutes unknown names.
+            // An unknown field with a scalar in it declares nothing, so it can be left out anywhere. At the top level any
+            // field can be, and `incomplete` then keeps the names that it may have declared from being reported.
             let harmless = position.is_none() && value.children().next().is_none();
-            if !keep && (harmless || place.index == 0) {
-                self.findings.incomplete |= place.index == 0 && !harmless;
-                let next = entries.peek().map_or(place.bytes().end - 1, |(next, _)| next.bytes().start);
-                self.edit(kept_until.map_or(key.bytes().start..next, |end| end..value.bytes().end), "");
+            if !keep && (harmless || place.is_root()) {
+                self.findings.incomplete |= place.is_root() && !harmless;
+                self.corrections.leave_out(key);
             } else {
                 fits &= keep;
             }
-            kept_until = (keep || kept_until.is_some()).then_some(value.bytes().end);
         }
         for (position, field) in fields.iter().enumerate() {
             if field.required && seen & 1 << position == 0 {
@@ -249,15 +206,14 @@ impl Walk<'_> {
             let absent = fields.iter().map(|field| field.name.as_str()).filter(is_absent);
             let meant = nearest(&name, absent);
             self.report(explain::unknown_field(key, fields, meant));
-            self.rename(key, meant?);
-            self.findings.renamed.insert(key.index, meant?.to_owned());
+            self.corrections.read_as(key, meant?);
             find(meant?)
         })
     }
 
     fn node(&mut self, place: SyntaxNode, variants: &[(String, Option<ValueType>)]) -> bool {
         if !self.choice(place, "Node", variants) {
-            self.edit(place.bytes(), if self.notation == Notation::Ron { "Idle" } else { "\"Idle\"" });
+            self.corrections.read_as(place.tag(), "Idle");
         }
         true
     }
@@ -278,7 +234,7 @@ impl Walk<'_> {
         let Some((name, holds)) = find(&written).or_else(|| {
             let meant = nearest(&written, variants.iter().map(|(name, _)| name.as_str()));
             self.report(self.unknown_kind(tag, choice, variants));
-            self.rename(tag, meant?);
+            self.corrections.read_as(tag, meant?);
             find(meant?)
         }) else {
             return false;
@@ -294,17 +250,14 @@ impl Walk<'_> {
     /// The parentheses of a variant in RON, which are also those of a struct or tuple that it holds.
     fn parenthesised(&mut self, place: SyntaxNode, name: &str, shape: &ValueType) -> bool {
         let inner = place.payload();
-        match self.shapes.follow(shape).1 {
+        match self.schema.follow(shape).1 {
             ValueType::Struct(fields) if has_fields(place) => self.fields(place, fields),
             ValueType::Struct(fields) if inner.form() == Form::Struct && inner.name().is_empty() => {
-                let Range { start, end } = inner.bytes();
-                self.edit(start..start + 1, "");
-                self.edit(end - 1..end, "");
                 self.fields(inner, fields)
             }
             ValueType::Tuple(items) if place.form() == Form::Tuple => self.tuple(place, items),
             ValueType::Struct(_) | ValueType::Tuple(_) => self.report(self.wrong_payload(place, name, Some(shape))),
-            _ if inner.index != place.index => self.value(inner, shape),
+            _ if inner != place => self.value(inner, shape),
             _ => self.report(explain::comma_in_number(place).unwrap_or(self.wrong_payload(place, name, Some(shape)))),
         }
     }

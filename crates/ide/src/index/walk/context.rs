@@ -6,8 +6,9 @@ use super::Walk;
 use crate::index::file::Context;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, Symbol, partial};
-use etho_compiler::read::{Form, StringSpans, SyntaxNode};
+use etho_compiler::read::StringSpans;
 use etho_compiler::{FileKind, join_paths, syntax};
+use etho_syntax::{Form, SyntaxNode};
 
 impl<'a> Walk<'a> {
     /// The context of the fields of `place`, which is a struct of the model named `owner`.

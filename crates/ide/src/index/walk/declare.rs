@@ -8,9 +8,10 @@ use crate::index::string_kind::StringKind;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, Symbol, names, partial};
 use etho_compiler::ir::Span;
-use etho_compiler::read::{Form, StringSpans, SyntaxNode, ValueType};
+use etho_compiler::read::{StringSpans, ValueType};
 use etho_compiler::suggest::excerpt;
 use etho_compiler::syntax::{self, TypeKind};
+use etho_syntax::{Form, SyntaxNode};
 
 impl<'a> Walk<'a> {
     /// `place` is the list or map of a top-level field.

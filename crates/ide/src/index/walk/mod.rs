@@ -1,4 +1,4 @@
-//! Walks a file's outline along the model's shapes, and notes its declarations, its words and its strings.
+//! Walks a file's tree along the model's schema, and notes its declarations, its words and its strings.
 
 mod context;
 mod declare;
@@ -6,43 +6,26 @@ mod declare;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::file::{CodeString, Context, FileIndex, Item, Section, comment};
+use super::file::{CodeString, Context, FileIndex, Item, comment};
 use super::string_kind::{StringKind, declared_in, holds, named_by};
 use super::structure::{Expected, Spelling, Word};
 use super::{Kind, Symbol};
 use etho_compiler::ir::Span;
-use etho_compiler::read::{self, Field, FileSchema, Form, Name, Notation, StringSpans, SyntaxNode, ValueType};
+use etho_compiler::read::{self, Field, FileSchema, Name, StringSpans, ValueType};
 use etho_compiler::suggest::excerpt;
 use etho_compiler::{FileKind, join_paths, stack};
-
-/// Deeper brackets than this are walked on a larger stack.
-const SHALLOW: usize = 32;
+use etho_syntax::{Form, Notation, SyntaxNode};
 
 pub(super) fn index_file(file: u32, path: &str, name: Name, text: Arc<str>, schema: &'static FileSchema) -> FileIndex {
-    let outlined = read::outline_anyway(file, &text, name.notation);
-    let (about, links, items, symbols, unread, mended, strings, words, sections) = Default::default();
-    let (path, kind, json) = (path.to_owned(), name.kind(), name.notation == Notation::Json);
-    let indexed = FileIndex {
-        path,
-        text,
-        kind,
-        about,
-        links,
-        items,
-        symbols,
-        unread,
-        json,
-        schema,
-        mended,
-        strings,
-        words,
-        sections,
-    };
-    let Some(outline) = outlined else { return indexed };
-    stack::with_room(outline.depth > SHALLOW, || {
-        let root = outline.root();
+    let parsed = read::parse_with_recovery(file, text.clone(), name.notation);
+    let (about, links, items, symbols, unread, tree, strings, words) = Default::default();
+    let (path, kind, notation) = (path.to_owned(), name.kind(), name.notation);
+    let indexed =
+        FileIndex { path, text, kind, about, links, items, symbols, unread, notation, schema, tree, strings, words };
+    let Some(tree) = parsed else { return indexed };
+    let indexed = stack::with_room(tree.depth > read::SHALLOW, || {
+        let root = tree.root();
         let mut walk = Walk { indexed, root, read: HashSet::new() };
-        walk.section("", root);
         walk.value(root, &schema.root, None, &Arc::default());
         let about = root.written("about").map(|about| about.content().into_owned());
         let about = about.unwrap_or_else(|| comment(&walk.indexed.text, root.span()));
@@ -50,8 +33,9 @@ pub(super) fn index_file(file: u32, path: &str, name: Name, text: Arc<str>, sche
         let is_unread =
             |it: &SyntaxNode| matches!(it.form(), Form::Text | Form::Word) && !walk.read.contains(&it.span());
         let unread = root.descendants().filter(is_unread).map(|it| (it.span(), it.content().into_owned())).collect();
-        FileIndex { about, links, unread, mended: Some(outline.mended.clone()), ..walk.indexed }
-    })
+        FileIndex { about, links, unread, ..walk.indexed }
+    });
+    FileIndex { tree: Some(tree), ..indexed }
 }
 
 /// The paths of the sources that the file at `path` names. A source names them at its top level.
@@ -121,7 +105,7 @@ impl<'a> Walk<'a> {
     ) {
         let (tag, payload, spelling) = match (place.form(), place.entries().next()) {
             (Form::Word, _) => (place, None, Spelling::Bare),
-            (Form::Text, _) if self.indexed.json => (place, None, Spelling::Whole),
+            (Form::Text, _) if self.indexed.notation == Notation::Json => (place, None, Spelling::Whole),
             (Form::Tuple | Form::Struct, _) if !place.name().is_empty() => (place, Some(place), Spelling::Framed),
             (Form::Map, Some((key, value))) if key.form() == Form::Text => (key, Some(value), Spelling::Framed),
             (Form::Map, Some((key, value))) if key.form() == Form::Word => (key, Some(value), Spelling::Tag),
@@ -134,14 +118,14 @@ impl<'a> Walk<'a> {
         self.read.insert(tag.span());
         if let (Some(inner), Some(payload)) = (holds_shape, payload) {
             // In RON, a variant's parentheses are also those of a struct or tuple that it holds.
-            let alone = if self.indexed.json { payload } else { payload.payload() };
+            let alone = if self.indexed.notation == Notation::Json { payload } else { payload.payload() };
             match self.indexed.schema.follow(inner).1 {
                 ValueType::Struct(fields) => {
                     let is_doubled = alone.form() == Form::Struct && alone.name().is_empty();
                     self.fields(if is_doubled { alone } else { payload }, name, fields, context);
                 }
                 ValueType::Tuple(_) => self.value(payload, inner, None, context),
-                _ if !self.indexed.json && alone.span() == payload.span() => {
+                _ if self.indexed.notation == Notation::Ron && alone.span() == payload.span() => {
                     let holds = holds(self.indexed.kind, name, "");
                     payload.children().take(1).for_each(|first| self.value(first, inner, holds.as_ref(), context));
                 }
@@ -174,11 +158,8 @@ impl<'a> Walk<'a> {
             let is_top = owner.is_empty() && self.indexed.kind == FileKind::Source;
             let first_child = self.indexed.items.len();
             match declared_in(&field.name).filter(|_| is_top) {
-                Some(kind) => self.declarations(kind, value, &field.shape, context),
-                None => self.value(value, &field.shape, holds(self.indexed.kind, owner, &field.name).as_ref(), context),
-            }
-            if is_top {
-                self.section(&field.name, value);
+                Some(kind) => self.declarations(kind, value, &field.ty, context),
+                None => self.value(value, &field.ty, holds(self.indexed.kind, owner, &field.name).as_ref(), context),
             }
             if is_top && self.indexed.items.len() > first_child {
                 self.item(Kind::Field, &field.name, "", entry(key, value), key.inner_span(), first_child);
@@ -213,19 +194,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn section(&mut self, name: &str, place: SyntaxNode) {
-        let entries = match place.form() {
-            Form::List => place.children().map(|item| item.span()).collect(),
-            Form::Map | Form::Struct => place.entries().map(|(key, value)| entry(key, value)).collect(),
-            _ => return,
-        };
-        self.indexed.sections.push(Section { name: name.to_owned(), span: place.span(), entries });
-    }
-
     /// Adds to the outline, and gives the new item all that have been added from `first_child` on.
     fn item(&mut self, kind: Kind, name: &str, detail: &str, whole: Span, head: Span, first_child: usize) {
-        let bytes = |span: Span| span.start as usize..span.end as usize;
-        let (name, detail, bytes, head) = (excerpt(name), excerpt(detail), bytes(whole), bytes(head));
+        let (name, detail, bytes, head) = (excerpt(name), excerpt(detail), whole.bytes(), head.bytes());
         let children = self.indexed.items.split_off(first_child);
         self.indexed.items.push(Item { kind, name, detail, bytes, head, children });
     }

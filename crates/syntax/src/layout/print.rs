@@ -1,19 +1,21 @@
 //! Writes a [`Document`]. A group goes on one line, opens its last item on its own line, or has an item on each.
 
-use super::tree::{Bracket, Comment, Document, Group, Item, Value, columns};
-use super::{Breaks, Notation};
+use super::Breaks;
+use super::document::{Bracket, Comment, Content, Document, Group, Item, columns};
+use crate::Notation;
 
 const WIDTH: usize = 120;
 /// A node, state, option or test step that its author wrote as one row of a table may stay one up to here.
 const ROW_WIDTH: usize = 180;
 
-pub fn document(document: &Document, notation: Notation, breaks: Breaks) -> String {
+/// The text of a document in `notation`.
+pub fn print(document: &Document, notation: Notation, breaks: Breaks) -> String {
     let newline = if document.carriage_returns { "\r\n" } else { "\n" };
     let mut printer = Printer { out: String::new(), column: 0, notation, keep: breaks == Breaks::Keep, newline };
     let item = &document.item;
     printer.lead(item, 0, true);
     match &item.value {
-        Value::Group(group) if group.items.iter().any(|item| item.key.is_some()) => printer.spread(group, 0),
+        Content::Group(group) if group.items.iter().any(|item| item.key.is_some()) => printer.spread(group, 0),
         value => printer.value(value, 0, 0, false),
     }
     printer.same_line(&item.after);
@@ -32,10 +34,10 @@ struct Printer {
 
 impl Printer {
     /// `tail` is the columns of punctuation that follow on the same line.
-    fn value(&mut self, value: &Value, depth: usize, tail: usize, in_list: bool) {
+    fn value(&mut self, value: &Content, depth: usize, tail: usize, in_list: bool) {
         let group = match value {
-            Value::Word(word) => return self.write(word),
-            Value::Group(group) => group,
+            Content::Word(word) => return self.write(word),
+            Content::Group(group) => group,
         };
         let row = self.keep && in_list && group.one_line && group.bracket != Bracket::Square;
         if self.fits(group, self.column + tail, if row { ROW_WIDTH } else { WIDTH }) {
@@ -67,10 +69,10 @@ impl Printer {
 
     /// The group's last value, if it alone should be broken, as in `Named("a", Sequence([`.
     fn last_to_open<'g, 'a>(&self, group: &'g Group<'a>, depth: usize) -> Option<&'g Group<'a>> {
-        let (last @ Item { value: Value::Group(inner), .. }, head) = group.items.split_last()? else { return None };
+        let (last @ Item { value: Content::Group(inner), .. }, head) = group.items.split_last()? else { return None };
         let is_node = match (self.notation, group.bracket) {
             (Notation::Ron, bracket) => bracket == Bracket::Round,
-            (Notation::Json, Bracket::Square) => matches!(head, [Item { value: Value::Word(_), .. }]),
+            (Notation::Json, Bracket::Square) => matches!(head, [Item { value: Content::Word(_), .. }]),
             (Notation::Json, _) => true,
         };
         let is_children = inner.bracket == Bracket::Square && head.is_empty();
@@ -85,13 +87,13 @@ impl Printer {
     }
 
     fn indent(&self, depth: usize) -> usize {
-        depth * if self.notation == Notation::Ron { 4 } else { 2 }
+        depth * self.notation.indent().len()
     }
 
-    fn flat(&mut self, value: &Value) {
+    fn flat(&mut self, value: &Content) {
         match value {
-            Value::Word(word) => self.write(word),
-            Value::Group(group) => {
+            Content::Word(word) => self.write(word),
+            Content::Group(group) => {
                 self.open(group);
                 for (index, item) in group.items.iter().enumerate() {
                     self.write(if index > 0 { ", " } else { "" });
@@ -128,14 +130,14 @@ impl Printer {
     fn own_lines(&mut self, comments: &[Comment], depth: usize, first: bool) {
         for (index, comment) in comments.iter().enumerate() {
             self.line(depth, comment.gap && !(first && index == 0));
-            self.write(comment.text);
+            self.write(&comment.text);
         }
     }
 
     fn same_line(&mut self, comments: &[Comment]) {
         for comment in comments {
             self.write(" ");
-            self.write(comment.text);
+            self.write(&comment.text);
         }
     }
 

@@ -1,10 +1,12 @@
-//! A document as it is written: brackets, the spelling of each word, and comments.
+//! What the printer needs of a tree: each comment given to an item, and the width of each group.
 
 use std::borrow::Cow;
 
+/// A whole file.
 pub struct Document<'a> {
     /// Comments and RON's `#![..]` attributes before the value are its `before`.
     pub item: Item<'a>,
+    /// Comments on lines of their own after the value.
     pub end: Vec<Comment<'a>>,
     /// Whether lines end in CR LF.
     pub carriage_returns: bool,
@@ -12,32 +14,41 @@ pub struct Document<'a> {
 
 /// An element of a list, or a field or entry with its key.
 pub struct Item<'a> {
+    /// Comments on the lines above it.
     pub before: Vec<Comment<'a>>,
     /// Whether an empty line stands directly above the key or value.
     pub gap: bool,
+    /// As it is spelt.
     pub key: Option<Cow<'a, str>>,
-    pub value: Value<'a>,
+    /// What follows the key.
+    pub value: Content<'a>,
     /// Comments on the line where the value ends.
     pub after: Vec<Comment<'a>>,
 }
 
+/// A comment, or an attribute of RON.
 pub struct Comment<'a> {
     /// With its `//` or `/* */`.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// Whether an empty line stands directly above it.
     pub gap: bool,
 }
 
-pub enum Value<'a> {
+/// A value.
+pub enum Content<'a> {
     /// A number, string or bare name, as spelt.
     Word(Cow<'a, str>),
+    /// Anything in brackets.
     Group(Group<'a>),
 }
 
+/// A value in brackets.
 pub struct Group<'a> {
     /// The name before a parenthesis, or nothing.
     pub name: Cow<'a, str>,
+    /// Which they are.
     pub bracket: Bracket,
+    /// What is between them.
     pub items: Vec<Item<'a>>,
     /// Comments on the line of the opening bracket.
     pub opening: Vec<Comment<'a>>,
@@ -53,10 +64,14 @@ pub struct Group<'a> {
     pub holds_spread: bool,
 }
 
+/// A pair of brackets.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bracket {
+    /// `()`
     Round,
+    /// `[]`
     Square,
+    /// `{}`
     Curly,
 }
 
@@ -64,7 +79,7 @@ pub enum Bracket {
 const SHORT: usize = 60;
 
 impl Bracket {
-    pub fn pair(self) -> (char, char) {
+    pub(super) fn pair(self) -> (char, char) {
         match self {
             Self::Round => ('(', ')'),
             Self::Square => ('[', ']'),
@@ -90,51 +105,52 @@ impl<'a> Group<'a> {
     }
 
     /// Works out the fields that sum up the items, so that printing never walks a value twice.
-    pub fn measured(mut self) -> Value<'a> {
+    pub fn measured(mut self) -> Content<'a> {
         let frame = columns(&self.name) + 2 + 2 * self.items.len().saturating_sub(1);
         let items: Option<usize> = self.items.iter().map(Item::width).sum();
         self.width = items.filter(|_| !self.has_comments()).map(|items| frame + items);
         self.holds_spread = !self.is_short() && (self.spread || self.items.iter().any(Item::holds_spread));
-        Value::Group(self)
+        Content::Group(self)
     }
 
     /// Whether comments stand directly between its brackets.
-    pub fn has_comments(&self) -> bool {
+    pub(super) fn has_comments(&self) -> bool {
         let commented = |item: &Item| !item.before.is_empty() || !item.after.is_empty();
         !self.opening.is_empty() || !self.closing.is_empty() || self.items.iter().any(commented)
     }
 
     /// Short, or a lone word in parentheses, which spreading would not make narrower.
-    pub fn is_short(&self) -> bool {
+    pub(super) fn is_short(&self) -> bool {
         let lone = self.bracket == Bracket::Round
-            && matches!(&self.items[..], [Item { key: None, value: Value::Word(_), .. }]);
+            && matches!(&self.items[..], [Item { key: None, value: Content::Word(_), .. }]);
         self.width.is_some_and(|width| width <= SHORT || lone || self.items.is_empty())
     }
 }
 
 impl<'a> Item<'a> {
-    pub fn new(key: Option<Cow<'a, str>>, value: Value<'a>) -> Self {
+    /// An item without comments.
+    pub fn new(key: Option<Cow<'a, str>>, value: Content<'a>) -> Self {
         Self { before: Vec::new(), gap: false, key, value, after: Vec::new() }
     }
 
     /// The columns of `key: `.
-    pub fn key_width(&self) -> usize {
+    pub(super) fn key_width(&self) -> usize {
         self.key.as_ref().map_or(0, |key| columns(key) + 2)
     }
 
-    pub fn width(&self) -> Option<usize> {
+    pub(super) fn width(&self) -> Option<usize> {
         let value = match &self.value {
-            Value::Word(word) => (!word.contains('\n')).then(|| columns(word)),
-            Value::Group(group) => group.width,
+            Content::Word(word) => (!word.contains('\n')).then(|| columns(word)),
+            Content::Group(group) => group.width,
         };
         value.map(|value| value + self.key_width())
     }
 
-    pub fn holds_spread(&self) -> bool {
-        matches!(&self.value, Value::Group(group) if group.holds_spread)
+    pub(super) fn holds_spread(&self) -> bool {
+        matches!(&self.value, Content::Group(group) if group.holds_spread)
     }
 }
 
-pub fn columns(text: &str) -> usize {
+pub(super) fn columns(text: &str) -> usize {
     text.chars().count()
 }

@@ -10,18 +10,24 @@ use serde_json::Value;
 use super::FileKind;
 use crate::model::{Source, TestFile};
 
-/// The shape of a whole file, and the named shapes that it refers to.
+/// The type of a whole file, and the named types that it refers to.
 pub struct FileSchema {
+    /// What the file holds.
     pub root: ValueType,
     pub(super) named: Vec<(String, ValueType)>,
-    /// Of named shapes, and of their variants as `Node.Check`.
+    /// Of named types, and of their variants as `Node.Check`.
     descriptions: HashMap<String, String>,
 }
 
+/// What one place in a file may hold.
 pub enum ValueType {
+    /// `true` or `false`.
     Bool,
+    /// A string.
     Text,
+    /// Any number.
     Number,
+    /// A whole number in this range.
     Whole(RangeInclusive<i128>),
     /// A number or an expression.
     Amount,
@@ -31,35 +37,46 @@ pub enum ValueType {
     Names,
     /// May also be `None` or `null`.
     Optional(Box<ValueType>),
+    /// Any number of these.
     List(Box<ValueType>),
+    /// One of each.
     Tuple(Vec<ValueType>),
+    /// These, each under a string.
     Map(Box<ValueType>),
+    /// Named fields.
     Struct(Vec<Field>),
     /// Variants by name, with what each holds.
     Choice(Vec<(String, Option<ValueType>)>),
-    /// An index into [`FileSchema::named`].
+    /// A type with a name, which [`FileSchema::follow`] looks up.
     Named(usize),
 }
 
+/// A field of a struct of the model.
 pub struct Field {
+    /// As it is written in a file.
     pub name: String,
-    pub shape: ValueType,
+    /// What it holds.
+    pub ty: ValueType,
+    /// Whether it must be written.
     pub required: bool,
+    /// Its doc comment in the model.
     pub description: String,
 }
 
 impl FileSchema {
+    /// The schema of a behavior or library.
     pub fn of_source() -> &'static Self {
-        static SHAPES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Source>);
-        &SHAPES
+        static SCHEMA: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Source>);
+        &SCHEMA
     }
 
+    /// The schema of a test file.
     pub fn of_tests() -> &'static Self {
-        static SHAPES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<TestFile>);
-        &SHAPES
+        static SCHEMA: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<TestFile>);
+        &SCHEMA
     }
 
-    /// The shapes of a kind of file. Those of a scene come from the caller, since its model is the arena's.
+    /// The schema of a kind of file. That of a scene comes from the caller, since its model is the arena's.
     pub fn of_kind(kind: FileKind, scenes: &Self) -> &Self {
         match kind {
             FileKind::Test => Self::of_tests(),
@@ -68,11 +85,11 @@ impl FileSchema {
         }
     }
 
-    /// The shapes of a file that holds a `T`, which is made of plain derives: no `flatten` or `untagged`.
+    /// The schema of a file that holds a `T`, which is made of plain derives: no `flatten` or `untagged`.
     pub fn of<T: JsonSchema>() -> Self {
         let schema = schemars::schema_for!(T).to_value();
         let names: Vec<&String> = members(&schema["$defs"]).map(|(name, _)| name).collect();
-        let named = members(&schema["$defs"]).map(|(name, schema)| (name.clone(), shape(schema, &names)));
+        let named = members(&schema["$defs"]).map(|(name, schema)| (name.clone(), value_type(schema, &names)));
         let mut descriptions = HashMap::new();
         for (name, schema) in members(&schema["$defs"]) {
             descriptions.insert(name.clone(), description(schema));
@@ -82,17 +99,17 @@ impl FileSchema {
                 }
             }
         }
-        Self { root: shape(&schema, &names), named: named.collect(), descriptions }
+        Self { root: value_type(&schema, &names), named: named.collect(), descriptions }
     }
 
-    /// What the model says of a named shape, or of a variant written as `Node.Check`.
+    /// What the model says of a named type, or of a variant written as `Node.Check`.
     pub fn describe(&self, name: &str) -> &str {
         self.descriptions.get(name).map_or("", String::as_str)
     }
 
-    /// The shape that `shape` stands for, and its name if it has one.
-    pub fn follow<'a>(&'a self, shape: &'a ValueType) -> (&'a str, &'a ValueType) {
-        match shape {
+    /// The type that `ty` stands for, and its name if it has one.
+    pub fn follow<'a>(&'a self, ty: &'a ValueType) -> (&'a str, &'a ValueType) {
+        match ty {
             ValueType::Named(index) => (&self.named[*index].0, &self.named[*index].1),
             other => ("", other),
         }
@@ -100,7 +117,7 @@ impl FileSchema {
 
     /// How many values the variant of this name holds, if they have no names: one for `Check`, two for `Named`.
     pub(super) fn arity(&self, variant: &str) -> Option<usize> {
-        let holds = self.named.iter().find_map(|(_, shape)| match shape {
+        let holds = self.named.iter().find_map(|(_, ty)| match ty {
             ValueType::Choice(variants) => variants.iter().find(|(name, _)| name == variant)?.1.as_ref(),
             _ => None,
         });
@@ -113,7 +130,7 @@ impl FileSchema {
 
     /// The names of the kinds of node.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &str> {
-        let variants = self.named.iter().filter_map(|(name, shape)| match shape {
+        let variants = self.named.iter().filter_map(|(name, ty)| match ty {
             ValueType::Choice(variants) if name == "Node" => Some(variants),
             _ => None,
         });
@@ -129,8 +146,8 @@ fn description(schema: &Value) -> String {
     schema["description"].as_str().unwrap_or_default().to_owned()
 }
 
-fn shape(schema: &Value, names: &[&String]) -> ValueType {
-    let inner = |schema: &Value| Box::new(shape(schema, names));
+fn value_type(schema: &Value, names: &[&String]) -> ValueType {
+    let inner = |schema: &Value| Box::new(value_type(schema, names));
     if let Some(name) = schema["$ref"].as_str().and_then(|path| path.strip_prefix("#/$defs/")) {
         return ValueType::Named(
             names.iter().position(|known| *known == name).expect("a schema defines what it names"),
@@ -144,7 +161,9 @@ fn shape(schema: &Value, names: &[&String]) -> ValueType {
         let variants = options.iter().flat_map(|option| {
             let plain = option["enum"].as_array().into_iter().flatten().chain([&option["const"]]);
             let plain = plain.filter_map(|name| Some((name.as_str()?.to_owned(), None)));
-            plain.chain(members(&option["properties"]).map(|(name, holds)| (name.clone(), Some(shape(holds, names)))))
+            plain.chain(
+                members(&option["properties"]).map(|(name, holds)| (name.clone(), Some(value_type(holds, names)))),
+            )
         });
         return ValueType::Choice(variants.collect());
     }
@@ -163,14 +182,14 @@ fn shape(schema: &Value, names: &[&String]) -> ValueType {
             _ => 0..=u64::MAX.into(),
         }),
         ("array", _) => match schema["prefixItems"].as_array() {
-            Some(items) => ValueType::Tuple(items.iter().map(|item| shape(item, names)).collect()),
+            Some(items) => ValueType::Tuple(items.iter().map(|item| value_type(item, names)).collect()),
             None => ValueType::List(inner(&schema["items"])),
         },
         _ if schema["additionalProperties"].is_object() => ValueType::Map(inner(&schema["additionalProperties"])),
         _ => {
             let field = |(name, property): (&String, &Value)| Field {
                 name: name.clone(),
-                shape: shape(property, names),
+                ty: value_type(property, names),
                 required: schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name)),
                 description: description(property),
             };

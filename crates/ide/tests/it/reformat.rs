@@ -1,6 +1,7 @@
 //! The formatter: what it keeps, what it changes, and that it settles in one pass.
 
-use etho_compiler::reformat::{Breaks, Notation, convert, format, format_file};
+use etho_ide::{convert, format_file};
+use etho_syntax::{Breaks, Notation, format};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -9,7 +10,7 @@ fn ron(text: &str) -> String {
 }
 
 /// The text and notation of each behavior and test file that ships.
-pub fn examples() -> Vec<(String, String, Notation)> {
+fn examples() -> Vec<(String, String, Notation)> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../behaviors")).unwrap();
     let read = |path: std::path::PathBuf| {
         let notation = match path.extension()?.to_str()? {
@@ -86,7 +87,7 @@ fn broken_text_is_refused_with_its_place() {
         (&deep, 1024, "more than 1024 nested brackets"),
     ] {
         let error = format(text, Notation::Ron, Breaks::Keep).unwrap_err();
-        assert_eq!((error.offset, error.message.as_str()), (offset, message));
+        assert_eq!((error.bytes.start, &*error.to_string()), (offset, message));
     }
 }
 
@@ -140,6 +141,22 @@ fn comments_in_json_reach_ron() {
     let converted = convert("a.json", text.as_bytes(), Notation::Ron).unwrap();
     let expected = "// top\n(\n    root: Guard(\n        // why\n        // how\n        when: \"'é' == '/'\",\n        run: Idle,\n    ),\n)\n";
     assert_eq!((converted.text.as_str(), converted.lost_schema), (expected, true));
+}
+
+#[test]
+fn whatever_is_checked_is_converted() {
+    for (path, text, expected) in [
+        ("a.ron", "(root: Wait(1.5f32))", r#""root": {"Wait": 1.5}"#),
+        ("a.ron", "(max_events: 2u8, root: Some(r#Wait(Some(1_0.5f64))))", r#""root": {"Wait": 10.5}"#),
+        ("a.ron", r#"(about: "\u00e9\/\ud83d\ude00")"#, r#""about": "é/😀""#),
+        ("a.ron", "(use: [\"lib\\tools\\\\new \\u00e9.ron\"],\u{200b})", r#""use": ["lib\\tools\\new é.ron"]"#),
+        ("a.json", "{/* a /* b /*/ \"root\": \"Idle\"} /* /* */", "/* a / * b / */\n    root: Idle,\n) /* / * */"),
+        ("a.json", "{\"about\": \"a\tb\\'\\f\"}", r#"about: "a\tb'\u{c}""#),
+    ] {
+        let to = if path == "a.ron" { Notation::Json } else { Notation::Ron };
+        let converted = convert(path, text.as_bytes(), to).expect(text).text;
+        assert!(converted.contains(expected), "{converted}");
+    }
 }
 
 /// The tokens of a RON value.
