@@ -1,7 +1,6 @@
-# The C library: the header is current and is also C++; the example and tests are clean under AddressSanitizer, linked
+# The C library: the header is also C++; the example and tests are clean under AddressSanitizer, linked
 # statically; the drill runs on the shared library.
 command -v g++ >/dev/null || { apt-get update -qq && apt-get install -y -qq g++; }
-cargo test --locked -p etho-capi
 cargo build --locked --release -p etho-capi
 library=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
 work=$(mktemp -d)

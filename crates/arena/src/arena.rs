@@ -2,59 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use etho_runtime::{Agent, Crowd, Options, Pack, Report, TraceEvent, Value};
+use etho_runtime::{Agent, Crowd, Options, Report, Value};
 
-use crate::game::{News, World};
+use crate::game::{Notification, World};
 use crate::host::{Bindings, Faults, Host, entity, point};
 use crate::scene::At;
-use crate::{SceneError, Stage};
-
-/// The compiled behaviors of a scene.
-#[derive(Clone, Debug)]
-pub struct Cast {
-    pub(crate) pack: Pack,
-    names: BTreeMap<String, String>,
-}
-
-impl Cast {
-    /// A pack in which each behavior is named after its file, unless [`Cast::named`] says otherwise.
-    pub fn new(pack: Pack) -> Self {
-        Self { pack, names: BTreeMap::new() }
-    }
-
-    /// Tells what the behavior in a file, spelt as in the scene, is called in the pack.
-    pub fn named(mut self, file: &str, name: &str) -> Self {
-        self.names.insert(file.into(), name.into());
-        self
-    }
-
-    pub(crate) fn name_of<'a>(&'a self, file: &'a str) -> &'a str {
-        let stem = || std::path::Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file);
-        self.names.get(file).map_or_else(stem, String::as_str)
-    }
-}
-
-/// The parts of a tick, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// The script, the spatial indices, sight, hearing and memory.
-    Senses,
-    /// Events, inputs and the crowd's tick, with the calls that it makes.
-    Decisions,
-    /// Blows and trade, paths, avoidance and walls.
-    Movement,
-}
-
-/// Watches a tick. It cannot change what happens.
-pub trait Observer {
-    /// A phase has ended: the place to read a clock.
-    fn phase_ended(&mut self, _phase: Phase) {}
-
-    /// The [traced](Arena::trace) agent with this id has done something.
-    fn trace(&mut self, _id: usize, _event: &TraceEvent<'_>) {}
-}
-
-impl Observer for () {}
+use crate::{Cast, Observer, Phase, SceneError, Stage};
 
 /// A match. The same stage, pack and seed give the same match, bit for bit.
 pub struct Arena {
@@ -106,7 +59,7 @@ impl Arena {
 
     fn decide(&mut self, observer: &mut dyn Observer) {
         let now = self.world.ticks * 1_000_000 / u64::from(self.world.layout.tick_rate);
-        let news = std::mem::take(&mut self.world.news);
+        let notifications = std::mem::take(&mut self.world.notifications);
         let mut host = Host {
             world: &mut self.world,
             bindings: &self.bindings,
@@ -114,18 +67,18 @@ impl Arena {
             faults: &mut self.faults,
             observer,
         };
-        for (id, news) in news {
+        for (id, notification) in notifications {
             let (agent, part) = (self.agents[id], &self.bindings.parts[host.world.actors[id].group]);
-            // The one possible error is that the agent has died since, and then it needs no news.
-            let _ = match (news, part.hit, part.heard) {
-                (News::Hit { from, damage }, Some(hit), _) => {
+            // The one possible error is that the agent has died since, and then it needs no notifications.
+            let _ = match (notification, part.hit, part.heard) {
+                (Notification::Hit { from, damage }, Some(hit), _) => {
                     self.crowd.send(agent, hit, &[entity(Some(from)), Value::Float(damage)])
                 }
-                (News::Heard { point: at, loudness }, _, Some(heard)) => {
+                (Notification::Heard { point: at, loudness }, _, Some(heard)) => {
                     self.crowd.send(agent, heard, &[point(at), Value::Float(loudness)])
                 }
-                (News::Done, ..) => self.crowd.nudge(agent),
-                (News::Died, ..) => self.crowd.despawn(agent, &mut host),
+                (Notification::Done, ..) => self.crowd.nudge(agent),
+                (Notification::Died, ..) => self.crowd.despawn(agent, &mut host),
                 _ => Ok(()),
             };
         }
@@ -135,9 +88,9 @@ impl Arena {
     /// Changes to newly compiled behaviors in the middle of a match; see [`Crowd::reload`]. After an error the old ones
     /// play on.
     pub fn reload(&mut self, cast: &Cast) -> Result<Report, Vec<SceneError>> {
-        let (layout, mut rehearsal) = (self.world.layout.clone(), Crowd::new(&cast.pack));
-        Bindings::new(&layout, cast, &mut rehearsal)?;
-        self.crowd.offer(&rehearsal.manifest());
+        let (layout, mut trial_crowd) = (self.world.layout.clone(), Crowd::new(&cast.pack));
+        Bindings::new(&layout, cast, &mut trial_crowd)?;
+        self.crowd.offer(&trial_crowd.manifest());
         let Self { world, bindings, traced, faults, .. } = self;
         let report = self.crowd.reload(&cast.pack, &mut Host { world, bindings, traced, faults, observer: &mut () });
         let report = report.map_err(|error| vec![At::root("spawns").error(error.to_string())])?;

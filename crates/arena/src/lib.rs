@@ -4,16 +4,22 @@
 //! an [`Arena`] and [`step`](Arena::step) it. [`Arena::frame`] and [`Arena::mind`] give what there is to draw, as plain
 //! data. The arena reads no file and no clock, and knows nothing of the compiler.
 
+mod action;
 mod arena;
+mod cast;
 mod game;
 mod host;
+mod observer;
 mod picture;
 mod scene;
-mod trial;
+mod test_run;
 mod view;
 
-pub use arena::{Arena, Cast, Observer, Phase};
+pub use arena::Arena;
+pub use cast::Cast;
+pub use game::{Effect, EffectKind, Tally};
+pub use observer::{Observer, Phase};
 pub use picture::{Animation, draw_path};
+pub use scene::tests::{Check, Test};
 pub use scene::{Scene, SceneError, Stage};
-pub use trial::{Check, Test};
-pub use view::{AgentView, Backdrop, Effect, EffectKind, Frame, Mind, PlaceView, Summary, Tally, ThingView};
+pub use view::{AgentView, Backdrop, Frame, Mind, PlaceView, Summary, ThingView};

@@ -1,14 +1,16 @@
 //! A match as plain data, for drawing and for reports. Points are `[x, y]` in cells, with y downwards.
 
-use etho_world::{Cell, Vec2};
+use etho_world::Cell;
 use serde::Serialize;
 
+use crate::game::{Effect, Tally};
 use crate::scene::{Group, MUD};
 use crate::{Arena, Stage};
 
 /// What does not change during a match.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Backdrop {
     /// One string a row: `#` is wall, `.` floor and `~` mud. Cell (3, 4) is centred on the point `[3, 4]`.
     pub rows: Vec<String>,
@@ -21,6 +23,7 @@ pub struct Backdrop {
 /// A named rectangle.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PlaceView {
     /// Its name.
     pub name: String,
@@ -55,6 +58,7 @@ pub struct Frame {
 /// A door or an item.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ThingView {
     /// Its name.
     pub name: String,
@@ -89,6 +93,7 @@ pub struct AgentView {
 /// What an agent knows and does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Mind {
     /// Its active atomic states.
     pub states: Vec<String>,
@@ -102,40 +107,6 @@ pub struct Mind {
     pub last_known: Option<[f32; 2]>,
     /// The items that it carries, with their counts.
     pub carries: Vec<(String, i32)>,
-}
-
-/// Something that happened in one tick.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Effect {
-    /// What it was.
-    pub kind: EffectKind,
-    /// Where it began.
-    pub from: [f32; 2],
-    /// Where a blow or a shot landed.
-    pub to: [f32; 2],
-    /// How far a slam or a noise carried.
-    pub radius: f32,
-}
-
-/// The kinds of [`Effect`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub enum EffectKind {
-    /// An `attack` landed.
-    Blow,
-    /// A `shoot` landed.
-    Shot,
-    /// A `slam` landed.
-    Slam,
-    /// A noise was made.
-    Noise,
-}
-
-impl Effect {
-    pub(crate) fn new(kind: EffectKind, from: Vec2, to: Vec2, radius: f32) -> Self {
-        Self { kind, from: from.into(), to: to.into(), radius }
-    }
 }
 
 /// The outcome and statistics so far.
@@ -154,33 +125,6 @@ pub struct Summary {
     pub first_fault: Option<String>,
     /// Each group of the scene.
     pub groups: Vec<Tally>,
-}
-
-/// One group's statistics.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Tally {
-    /// The group's name.
-    pub name: String,
-    /// Its team.
-    pub team: usize,
-    /// How many it began with.
-    pub spawned: usize,
-    /// How many live.
-    pub alive: usize,
-    /// How many they have killed.
-    pub kills: usize,
-    /// The hit points that they have taken from others.
-    pub damage: f64,
-    /// The cells that they have walked, together.
-    pub distance: f64,
-}
-
-impl Tally {
-    pub(crate) fn new(group: &Group) -> Self {
-        let (name, team, count) = (group.name.clone(), group.team, group.count);
-        Self { name, team, spawned: count, alive: count, kills: 0, damage: 0.0, distance: 0.0 }
-    }
 }
 
 impl Backdrop {

@@ -8,7 +8,7 @@ pub fn pack(name: &str) -> Pack {
     Pack::load(&compiled(name)).unwrap()
 }
 
-/// Its bytes.
+/// The bytes of a behavior's pack.
 pub fn compiled(name: &str) -> Vec<u8> {
     let path = format!("{}/behaviors/{name}.ron", env!("CARGO_MANIFEST_DIR"));
     let source = std::fs::read(&path).unwrap_or_else(|error| panic!("{path}: {error}"));

@@ -114,7 +114,7 @@ fn senses(settings: &Settings) -> Result<Vec<Figure>, String> {
     let mut crowds: Vec<_> = sizes
         .into_iter()
         .filter(|size| settings.wants(size.0))
-        .map(|(side, count)| (side, Lookers::new(count), Vec::new()))
+        .map(|(side, count)| (side, SightQueries::new(count), Vec::new()))
         .collect();
     for _ in 0..settings.rounds {
         for (_, crowd, turns) in &mut crowds {
@@ -122,7 +122,7 @@ fn senses(settings: &Settings) -> Result<Vec<Figure>, String> {
             turns.push(settings.time(|| (0..passes).for_each(|_| crowd.look())).as_secs_f64() / 100_000.0);
         }
     }
-    let figure = |(side, crowd, mut turns): (_, Lookers, Vec<f64>)| {
+    let figure = |(side, crowd, mut turns): (_, SightQueries, Vec<f64>)| {
         turns.sort_by(f64::total_cmp);
         let note = format!("each sees {:.1}", crowd.sightings as f64 / crowd.eyes.len() as f64);
         Figure { side, value: turns[turns.len() / 2], note }
@@ -132,14 +132,14 @@ fn senses(settings: &Settings) -> Result<Vec<Figure>, String> {
 
 /// Agents in no order, one to ten cells, on a map of which a twentieth is wall. Each looks for the nearest 8 others
 /// within 10 cells and 120 degrees.
-struct Lookers {
+struct SightQueries {
     grid: Grid,
     eyes: Vec<(Vec3, Vec3)>,
     index: SpatialIndex,
     sightings: usize,
 }
 
-impl Lookers {
+impl SightQueries {
     fn new(count: usize) -> Self {
         let (mut random, side) = (fastrand::Rng::with_seed(1), (count * 10).isqrt());
         let grid = Grid::from_fn(side, side, |_| (random.f32() > 0.05).then_some(0)).expect("the side is in range");

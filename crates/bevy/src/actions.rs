@@ -7,7 +7,7 @@ use bevy_platform::hash::FixedHasher;
 use etho_runtime::{Order, OrderKind, Status, Ticket, Type};
 use indexmap::IndexMap;
 
-use crate::agent::grown;
+use crate::agent_map::grown;
 use crate::fields::sealed::Lookup;
 use crate::{Constructor, Fields};
 
@@ -152,7 +152,7 @@ impl Results {
 }
 
 /// An order, with its agent's entity and its place among all orders.
-pub(crate) struct Addressed<'a> {
+pub(crate) struct EntityOrder<'a> {
     pub entity: Entity,
     pub serial: u64,
     pub order: Order<'a>,
@@ -163,7 +163,7 @@ pub(crate) trait Receiver: Send + Sync {
     fn params(&self) -> &'static [Type];
 
     /// After a load, starts are of runs that were under way.
-    fn deliver(&mut self, world: &mut World, orders: &[Addressed], lookup: &Lookup, is_load: bool);
+    fn deliver(&mut self, world: &mut World, orders: &[EntityOrder], lookup: &Lookup, is_load: bool);
 
     /// Removes the runs that have a result, and tells `take` of each.
     fn collect_results(&mut self, _world: &mut World, _take: &mut dyn FnMut(Ticket, Status)) {}
@@ -196,10 +196,10 @@ impl<A: Send + Sync + 'static, Args: Fields, Make: Constructor<Args, A>> Receive
         Args::TYPES
     }
 
-    fn deliver(&mut self, world: &mut World, orders: &[Addressed], lookup: &Lookup, is_load: bool) {
+    fn deliver(&mut self, world: &mut World, orders: &[EntityOrder], lookup: &Lookup, is_load: bool) {
         let Ok((mut actions, mut started, mut aborted, mut resumed)) = self.state.get_mut(world) else { return };
         let runs = &mut actions.runs;
-        for &Addressed { entity, serial, order } in orders {
+        for &EntityOrder { entity, serial, order } in orders {
             let args = || self.make.construct(Args::from_values(order.args.iter().copied(), lookup));
             match order.kind {
                 OrderKind::Start(ticket) if is_load => {
@@ -248,8 +248,8 @@ impl<C: Send + Sync + 'static, Args: Fields, Make: Constructor<Args, C>> Receive
         Args::TYPES
     }
 
-    fn deliver(&mut self, world: &mut World, orders: &[Addressed], lookup: &Lookup, _: bool) {
-        world.write_message_batch(orders.iter().map(|&Addressed { entity, serial, order }| Commanded {
+    fn deliver(&mut self, world: &mut World, orders: &[EntityOrder], lookup: &Lookup, _: bool) {
+        world.write_message_batch(orders.iter().map(|&EntityOrder { entity, serial, order }| Commanded {
             entity,
             serial,
             args: self.0.construct(Args::from_values(order.args.iter().copied(), lookup)),

@@ -2,14 +2,14 @@
 
 use std::{borrow::Cow, mem, time::Duration};
 
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use etho_runtime::{self as runtime, Crowd, Spawn, Value};
 
 use crate::bindings::KeyHandle;
-use crate::fields::sealed::{Datum, Shape};
+use crate::fields::sealed::{Datum, KeyType};
 use crate::ids::Ids;
 use crate::state::microseconds;
-use crate::{Etho, EthoError, KeyValue};
+use crate::{Etho, EthoError, EthoId, KeyValue};
 
 /// Makes its entity run a behavior, from the next tick on.
 ///
@@ -19,7 +19,7 @@ use crate::{Etho, EthoError, KeyValue};
 #[component(immutable)]
 pub struct Agent {
     behavior: Cow<'static, str>,
-    params: Vec<(Cow<'static, str>, Shape, Vec<Datum>)>,
+    params: Vec<(Cow<'static, str>, KeyType, Vec<Datum>)>,
     seed: Option<u64>,
     phase: Duration,
 }
@@ -35,7 +35,7 @@ impl Agent {
     pub fn param<V: KeyValue>(mut self, name: impl Into<Cow<'static, str>>, value: V) -> Self {
         let mut data = Vec::new();
         value.give(&mut |datum| data.push(datum));
-        self.params.push((name.into(), V::shape(), data));
+        self.params.push((name.into(), V::key_type(), data));
         self
     }
 
@@ -59,60 +59,14 @@ impl Agent {
     fn spawn(&self, entity: Entity, crowd: &mut Crowd, ids: &Ids) -> Result<runtime::Agent, runtime::Error> {
         let behavior = crowd.behavior(&self.behavior)?;
         let mut given = Vec::new();
-        for (name, shape, data) in &self.params {
+        for (name, key_type, data) in &self.params {
             let values: Vec<Value> = data.iter().map(|datum| datum.clone().intern(ids, crowd)).collect();
-            given.push((KeyHandle::bind(crowd, name, shape)?, values));
+            given.push((KeyHandle::bind(crowd, name, key_type)?, values));
         }
         let params: Vec<_> = given.iter().map(|(key, values)| key.param(values)).collect();
         let spawn = Spawn::new().entity(ids.number(Some(entity))).phase(microseconds(self.phase)).params(&params);
         crowd.spawn(behavior, &self.seed.map_or(spawn, |seed| spawn.seed(seed)))
     }
-}
-
-/// Which entity is which agent.
-#[derive(Default)]
-pub(crate) struct Roster {
-    agents: EntityHashMap<runtime::Agent>,
-    /// By behavior, then by index.
-    entities: Vec<Vec<Option<(runtime::Agent, Entity)>>>,
-}
-
-impl Roster {
-    #[inline]
-    pub fn agent(&self, entity: Entity) -> Option<runtime::Agent> {
-        self.agents.get(&entity).copied()
-    }
-
-    #[inline]
-    pub fn entity(&self, agent: runtime::Agent) -> Option<Entity> {
-        let (present, entity) = (*self.entities.get(agent.behavior().to_bits() as usize)?.get(agent.index())?)?;
-        (present == agent).then_some(entity)
-    }
-
-    /// In an order that does not depend on Bevy's entities.
-    pub fn iter(&self) -> impl Iterator<Item = (runtime::Agent, Entity)> {
-        self.entities.iter().flatten().flatten().copied()
-    }
-
-    pub fn insert(&mut self, entity: Entity, agent: runtime::Agent) {
-        self.agents.insert(entity, agent);
-        *grown(grown(&mut self.entities, agent.behavior().to_bits() as usize), agent.index()) = Some((agent, entity));
-    }
-
-    fn remove(&mut self, entity: Entity) {
-        if let Some(agent) = self.agents.remove(&entity) {
-            self.entities[agent.behavior().to_bits() as usize][agent.index()] = None;
-        }
-    }
-}
-
-/// The element at `index` of a table that grows as needed.
-#[inline]
-pub(crate) fn grown<T: Default>(table: &mut Vec<T>, index: usize) -> &mut T {
-    if table.len() <= index {
-        table.resize_with(index + 1, T::default);
-    }
-    &mut table[index]
 }
 
 pub(crate) fn note_arrival(on: On<Insert<Agent>>, mut etho: ResMut<Etho>) {
@@ -125,32 +79,43 @@ pub(crate) fn note_departure(on: On<Discard<Agent>>, mut etho: ResMut<Etho>) {
     etho.pending.unfit.iter_mut().for_each(|agents| _ = agents.swap_remove(&on.entity));
 }
 
+pub(crate) fn note_id(on: On<Insert<EthoId>>, ids: Query<&EthoId, Allow<Disabled>>, mut etho: ResMut<Etho>) {
+    if let Ok(Err(refusal)) = ids.get(on.entity).map(|&id| etho.ids.insert(on.entity, id)) {
+        etho.errors.push(EthoError::agent(on.entity, refusal));
+    }
+}
+
+pub(crate) fn forget_id(on: On<Discard<EthoId>>, mut etho: ResMut<Etho>) {
+    etho.ids.remove(on.entity);
+}
+
 impl Etho {
-    /// Despawns the agents whose component has gone, and delivers their aborts while they are still on the roster.
+    /// Despawns the agents whose component has gone, and delivers their aborts while their entities are still known.
     pub(crate) fn despawn_departed(&mut self, world: &mut World) {
         let departures = mem::take(&mut self.pending.departures);
-        self.with_former_ids(|etho| {
-            let Ok((crowd, mut host)) = etho.split(world) else { return };
-            for agent in departures.iter().filter_map(|&entity| host.roster.agent(entity)).collect::<Vec<_>>() {
+        let forget_former = self.ids.recall_former();
+        if let Ok((crowd, mut host)) = self.split(world) {
+            for agent in departures.iter().filter_map(|&entity| host.agent_map.agent(entity)).collect::<Vec<_>>() {
                 // The only error is that it has been despawned already.
                 crowd.despawn(agent, &mut host).ok();
             }
-            etho.deliver(world, false);
-        });
-        departures.into_iter().for_each(|entity| self.roster.remove(entity));
+            self.deliver(world, false);
+        }
+        forget_former(&mut self.ids);
+        departures.into_iter().for_each(|entity| self.agent_map.remove(entity));
     }
 
     pub(crate) fn spawn_arrived(&mut self, world: &World) {
         let Some(crowd) = &mut self.crowd else { return };
         for entity in self.pending.arrivals.drain(..) {
             // One that was refused may have got its agent from a save since.
-            let Some(component) = world.get::<Agent>(entity).filter(|_| self.roster.agent(entity).is_none()) else {
+            let Some(component) = world.get::<Agent>(entity).filter(|_| self.agent_map.agent(entity).is_none()) else {
                 continue;
             };
             match component.spawn(entity, crowd, &self.ids) {
                 Ok(agent) => {
-                    self.roster.insert(entity, agent);
-                    self.pending.unfed.push(entity);
+                    self.agent_map.insert(entity, agent);
+                    self.pending.need_inputs.push(entity);
                     self.pending.moves.push(entity);
                 }
                 Err(error) => {

@@ -71,7 +71,7 @@ impl EthoApp for App {
     ) -> &mut Self {
         let etho = etho(self);
         let (schedule, position) = (etho.schedule, etho.bindings.inputs.len());
-        etho.bindings.inputs.push((name.into(), V::shape()));
+        etho.bindings.inputs.push((name.into(), V::key_type()));
         self.add_systems(schedule, input_system(position, read).in_set(InputSystems).ambiguous_with(InputSystems))
     }
 

@@ -1,8 +1,8 @@
-//! The pack as an asset, and its loader.
+//! The pack as an asset, and how its loading stands.
 
 use std::{fmt, sync::Arc};
 
-use bevy_asset::{Asset, AssetLoader, AssetPath, LoadContext, io::Reader};
+use bevy_asset::{Asset, AssetLoadError, AssetPath, Handle};
 use bevy_reflect::TypePath;
 use etho_runtime::Pack;
 
@@ -39,43 +39,24 @@ impl fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
-#[derive(TypePath)]
-pub(crate) struct PackLoader;
+/// The loader's own error, if the asset got that far.
+pub(crate) fn load_error(error: &AssetLoadError) -> Option<&LoadError> {
+    let AssetLoadError::AssetLoaderError(error) = error else { return None };
+    error.error().downcast_ref()
+}
 
-impl AssetLoader for PackLoader {
-    type Asset = EthoPack;
-    /// Further sources to compile into the same pack.
-    type Settings = Vec<String>;
-    type Error = LoadError;
+/// The asset that the plugin follows.
+#[derive(Default)]
+pub(crate) struct Source {
+    pub handle: Option<Handle<EthoPack>>,
+    /// The version that was last tried, whether or not it fitted.
+    pub tried: Option<Arc<Pack>>,
+    /// Why the asset last failed, if it has not loaded since. A retry that fails alike is not reported again.
+    pub failure: Option<String>,
+}
 
-    async fn load(
-        &self,
-        reader: &mut dyn Reader,
-        others: &Vec<String>,
-        context: &mut LoadContext<'_>,
-    ) -> Result<EthoPack, LoadError> {
-        let path = context.path().clone();
-        let refuse = |cause: &dyn fmt::Display| LoadError { message: format!("{path}: {cause}"), used: Vec::new() };
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await.map_err(|error| refuse(&error))?;
-        let is_source = |extension: &str| ["ron", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-        let bytes = match path.get_extension().is_some_and(is_source) {
-            #[cfg(feature = "compiler")]
-            true => crate::sources::compile(bytes, others, context).await?,
-            #[cfg(not(feature = "compiler"))]
-            true => {
-                return Err(refuse(
-                    &"sources need the `compiler` feature of etho-bevy; or load what `etho build` makes",
-                ));
-            }
-            false if others.is_empty() => bytes,
-            false => return Err(refuse(&"a pack cannot be joined with other files; build them into one")),
-        };
-        Pack::load(&bytes).map(EthoPack::from).map_err(|error| refuse(&error))
-    }
-
-    /// Sources are found by the asset's type, so `ron` and `json` stay free for other loaders.
-    fn extensions(&self) -> &[&str] {
-        &["etho"]
+impl Source {
+    pub fn new(handle: Handle<EthoPack>) -> Self {
+        Self { handle: Some(handle), ..Self::default() }
     }
 }

@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use etho_runtime::{self as runtime, BehaviorInfo, Crowd, ErrorKind, Event, Key, List, Type, Value};
 
 use crate::actions::Receiver;
-use crate::fields::sealed::Shape;
-use crate::queries::Answerer;
+use crate::fields::sealed::KeyType;
+use crate::queries::QuerySystem;
 
 /// What the game offers, each with its name.
 #[derive(Default)]
 pub(crate) struct Bindings {
     pub actions: Vec<(String, Box<dyn Receiver>)>,
     pub commands: Vec<(String, Box<dyn Receiver>)>,
-    pub queries: Vec<(String, Box<dyn Answerer>)>,
+    pub queries: Vec<(String, Box<dyn QuerySystem>)>,
     pub events: Vec<(String, &'static [Type])>,
-    pub inputs: Vec<(String, Shape)>,
+    pub inputs: Vec<(String, KeyType)>,
 }
 
 /// By position in the [`Bindings`]; `None` for a name that the pack does not declare. Calls need none: a batch of them
@@ -39,7 +39,7 @@ impl Bindings {
             notes.extend(crowd.check_bindings().err().map(|error| error.to_string()));
         }
         let events = bind_each(&self.events, notes, |name, payload| crowd.event(name, payload));
-        let inputs = bind_each(&self.inputs, notes, |name, shape| KeyHandle::bind(crowd, name, shape));
+        let inputs = bind_each(&self.inputs, notes, |name, key_type| KeyHandle::bind(crowd, name, key_type));
         note_repeats("action", &self.actions, notes);
         note_repeats("command", &self.commands, notes);
         note_repeats("query", &self.queries, notes);
@@ -75,7 +75,7 @@ fn note_repeats<Offer>(noun: &str, offers: &[(String, Offer)], problems: &mut Ve
     problems.extend(repeats.map(|(name, _)| format!("the game has added the {noun} `{name}` twice")));
 }
 
-/// A key of either shape.
+/// A key that holds one value or a list.
 #[derive(Clone, Copy)]
 pub(crate) enum KeyHandle {
     One(Key<Value>),
@@ -83,23 +83,23 @@ pub(crate) enum KeyHandle {
 }
 
 impl KeyHandle {
-    pub fn bind(crowd: &mut Crowd, name: &str, shape: &Shape) -> Result<Self, runtime::Error> {
-        let bits = match shape {
-            Shape::List(fields) => return crowd.list(name, fields).map(Self::List),
-            Shape::One(Type::Bool) => crowd.key::<bool>(name)?.to_bits(),
-            Shape::One(Type::Int) => crowd.key::<i32>(name)?.to_bits(),
-            Shape::One(Type::Float) => crowd.key::<f32>(name)?.to_bits(),
-            Shape::One(Type::Vec3) => crowd.key::<[f32; 3]>(name)?.to_bits(),
-            Shape::One(Type::Entity) => crowd.key::<runtime::Entity>(name)?.to_bits(),
-            Shape::One(Type::Text) => crowd.key::<runtime::Text>(name)?.to_bits(),
-            Shape::One(Type::Moment) => crowd.key::<runtime::Moment>(name)?.to_bits(),
-            Shape::One(Type::Enum) => crowd.key::<runtime::Variant>(name)?.to_bits(),
-            Shape::One(_) => crowd.key::<Value>(name)?.to_bits(),
+    pub fn bind(crowd: &mut Crowd, name: &str, key_type: &KeyType) -> Result<Self, runtime::Error> {
+        let bits = match key_type {
+            KeyType::List(fields) => return crowd.list(name, fields).map(Self::List),
+            KeyType::One(Type::Bool) => crowd.key::<bool>(name)?.to_bits(),
+            KeyType::One(Type::Int) => crowd.key::<i32>(name)?.to_bits(),
+            KeyType::One(Type::Float) => crowd.key::<f32>(name)?.to_bits(),
+            KeyType::One(Type::Vec3) => crowd.key::<[f32; 3]>(name)?.to_bits(),
+            KeyType::One(Type::Entity) => crowd.key::<runtime::Entity>(name)?.to_bits(),
+            KeyType::One(Type::Text) => crowd.key::<runtime::Text>(name)?.to_bits(),
+            KeyType::One(Type::Moment) => crowd.key::<runtime::Moment>(name)?.to_bits(),
+            KeyType::One(Type::Enum) => crowd.key::<runtime::Variant>(name)?.to_bits(),
+            KeyType::One(_) => crowd.key::<Value>(name)?.to_bits(),
         };
         Ok(Self::One(Key::from_bits(bits)))
     }
 
-    /// `values` are those of a [`KeyValue`](crate::KeyValue) of the shape that was bound.
+    /// `values` are those of a [`KeyValue`](crate::KeyValue) of the type that was bound.
     pub fn param(self, values: &[Value]) -> runtime::Param<'_> {
         match self {
             Self::One(key) => key.with(values[0]),

@@ -6,7 +6,7 @@ use bevy_ecs::entity::Entity;
 use etho_runtime::{Crowd, Moment, Text, Type, Value};
 
 use crate::ids::Ids;
-use sealed::{Datum, Shape};
+use sealed::{Datum, KeyType};
 
 /// An enum's variant, by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,7 +47,7 @@ pub(crate) mod sealed {
     }
 
     #[derive(Clone, Debug)]
-    pub enum Shape {
+    pub enum KeyType {
         One(Type),
         List(Vec<Type>),
     }
@@ -72,7 +72,7 @@ pub(crate) mod sealed {
     }
 
     pub trait KeyValue: Send + Sync + 'static {
-        fn shape() -> Shape;
+        fn key_type() -> KeyType;
         fn give(self, take: &mut impl FnMut(Datum));
     }
 }
@@ -182,8 +182,8 @@ tuples! {
 impl<F: Field> KeyValue for F {}
 
 impl<F: Field> sealed::KeyValue for F {
-    fn shape() -> Shape {
-        Shape::One(F::TYPE)
+    fn key_type() -> KeyType {
+        KeyType::One(F::TYPE)
     }
 
     #[inline]
@@ -195,8 +195,8 @@ impl<F: Field> sealed::KeyValue for F {
 impl<F: Fields> KeyValue for Vec<F> {}
 
 impl<F: Fields> sealed::KeyValue for Vec<F> {
-    fn shape() -> Shape {
-        Shape::List(F::TYPES.into())
+    fn key_type() -> KeyType {
+        KeyType::List(F::TYPES.into())
     }
 
     fn give(self, take: &mut impl FnMut(Datum)) {

@@ -1,10 +1,8 @@
 //! Bevy's entities as the numbers that behaviors hold, and back.
 
-use bevy_ecs::{entity::EntityHashMap, entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_platform::collections::HashMap;
 use etho_runtime as runtime;
-
-use crate::{Etho, EthoError};
 
 /// A number below 2^63 by which behaviors know this entity, be it an agent or a target.
 ///
@@ -41,27 +39,42 @@ impl Ids {
     pub(crate) fn forget_former(&mut self) {
         self.former.clear();
     }
-}
 
-impl Etho {
-    /// Does `work` with the ids that have been given up meaning what they did, and then forgets those.
-    pub(crate) fn with_former_ids(&mut self, work: impl FnOnce(&mut Self)) {
-        let Ids { numbers, entities, former } = &mut self.ids;
+    pub(crate) fn insert(&mut self, entity: Entity, EthoId(number): EthoId) -> Result<(), String> {
+        match self.entities.get(&number) {
+            Some(other) => return Err(format!("the entity {other} already has the id {number}")),
+            None if number >= UNNAMED => return Err(format!("the id {number} is not below 2^63")),
+            None => self.entities.insert(number, entity),
+        };
+        self.numbers.insert(entity, number);
+        Ok(())
+    }
+
+    pub(crate) fn remove(&mut self, entity: Entity) {
+        if let Some(number) = self.numbers.remove(&entity) {
+            self.entities.remove(&number);
+            self.former.push((entity, number));
+        }
+    }
+
+    /// Makes the ids that have been given up mean what they did. The function that it returns undoes that for good.
+    pub(crate) fn recall_former(&mut self) -> impl FnOnce(&mut Self) + use<> {
+        let Self { numbers, entities, former } = self;
         // Backwards, so that the first holder wins: it is the one that the agents have met.
         let recall =
             |(entity, number)| (entity, number, numbers.insert(entity, number), entities.insert(number, entity));
         let displaced: Vec<_> = former.drain(..).rev().map(recall).collect();
-        work(self);
-        let Ids { numbers, entities, .. } = &mut self.ids;
-        for (entity, number, its_number, its_entity) in displaced.into_iter().rev() {
-            match its_number {
-                Some(present) => numbers.insert(entity, present),
-                None => numbers.remove(&entity),
-            };
-            match its_entity {
-                Some(present) => entities.insert(number, present),
-                None => entities.remove(&number),
-            };
+        |Self { numbers, entities, .. }| {
+            for (entity, number, its_number, its_entity) in displaced.into_iter().rev() {
+                match its_number {
+                    Some(present) => numbers.insert(entity, present),
+                    None => numbers.remove(&entity),
+                };
+                match its_entity {
+                    Some(present) => entities.insert(number, present),
+                    None => entities.remove(&number),
+                };
+            }
         }
     }
 }
@@ -70,25 +83,4 @@ impl Etho {
 #[inline]
 pub(crate) fn unnamed(number: runtime::Entity) -> Option<Entity> {
     Entity::try_from_bits(number.get()?.checked_sub(UNNAMED)?)
-}
-
-pub(crate) fn note_id(on: On<Insert<EthoId>>, ids: Query<&EthoId, Allow<Disabled>>, mut etho: ResMut<Etho>) {
-    let Ok(&EthoId(number)) = ids.get(on.entity) else { return };
-    let refusal = match etho.ids.entities.get(&number) {
-        Some(other) => format!("the entity {other} already has the id {number}"),
-        None if number >= UNNAMED => format!("the id {number} is not below 2^63"),
-        None => {
-            etho.ids.entities.insert(number, on.entity);
-            etho.ids.numbers.insert(on.entity, number);
-            return;
-        }
-    };
-    etho.errors.push(EthoError::agent(on.entity, refusal));
-}
-
-pub(crate) fn forget_id(on: On<Discard<EthoId>>, mut etho: ResMut<Etho>) {
-    if let Some(number) = etho.ids.numbers.remove(&on.entity) {
-        etho.ids.entities.remove(&number);
-        etho.ids.former.push((on.entity, number));
-    }
 }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 
-use crate::agent::grown;
+use crate::agent_map::grown;
 use crate::bindings::declares;
 use crate::{Agent, Etho, EthoError, Fields, KeyValue};
 
@@ -19,13 +19,13 @@ pub(crate) fn input_system<C: Component, V: KeyValue>(
 ) -> impl FnMut(ResMut<Etho>, Sources<C>, ChangedSources<C>) {
     let (mut values, mut is_declared) = (Vec::new(), Vec::new());
     move |mut etho, all, changed| {
-        let Etho { crowd, bindings, handles, roster, ids, pending, errors, .. } = &mut *etho;
+        let Etho { crowd, bindings, handles, agent_map, ids, pending, errors, .. } = &mut *etho;
         let (Some(crowd), Some(&Some(key))) = (crowd, handles.inputs.get(position)) else { return };
         let name = &bindings.inputs[position].0;
         let (stale, unfit) = (std::mem::take(grown(&mut pending.stale, position)), grown(&mut pending.unfit, position));
         is_declared.clear();
         let mut write = |(entity, component): (Entity, &C)| {
-            let Some(agent) = roster.agent(entity) else { return };
+            let Some(agent) = agent_map.agent(entity) else { return };
             let look = || declares(crowd, agent, |behavior| behavior.keys().any(|key| key.name() == name));
             if *grown::<Option<bool>>(&mut is_declared, agent.behavior().to_bits() as usize).get_or_insert_with(look) {
                 values.clear();
@@ -39,7 +39,7 @@ pub(crate) fn input_system<C: Component, V: KeyValue>(
             }
         };
         changed.iter().for_each(&mut write);
-        let due = pending.feeding.iter().filter(|&entity| !stale.contains(entity)).chain(&stale);
+        let due = pending.getting_inputs.iter().filter(|&entity| !stale.contains(entity)).chain(&stale);
         let missed = due.filter(|&&entity| !changed.contains(entity));
         missed.filter_map(|&entity| Some((entity, all.get(entity).ok()?))).for_each(write);
     }
@@ -77,7 +77,8 @@ impl Etho {
             let (name, types) = &self.bindings.events[position];
             values.clear();
             values.extend(payloads.by_ref().take(types.len()).map(|datum| datum.intern(&self.ids, crowd)));
-            if let (Some(agent), Some(&Some(handle))) = (self.roster.agent(entity), self.handles.events.get(position))
+            if let (Some(agent), Some(&Some(handle))) =
+                (self.agent_map.agent(entity), self.handles.events.get(position))
                 && declares(crowd, agent, |behavior| behavior.events().any(|declared| declared.name() == name))
                 && let Err(error) = crowd.send(agent, handle, &values)
             {

@@ -7,6 +7,7 @@
 
 mod actions;
 mod agent;
+mod agent_map;
 mod app;
 mod asset;
 mod bindings;
@@ -14,6 +15,7 @@ mod error;
 mod fields;
 mod ids;
 mod inputs;
+mod loader;
 mod messages;
 mod plugin;
 mod queries;

@@ -12,13 +12,13 @@ use bevy_ecs::prelude::*;
 use crate::Etho;
 
 #[derive(Resource, Default)]
-struct Lasting {
+struct MessageUpdates {
     /// Swaps one type's buffers.
     updates: Vec<fn(&mut World)>,
 }
 
 pub(crate) fn age_with_ticks(app: &mut App) {
-    app.init_resource::<Lasting>()
+    app.init_resource::<MessageUpdates>()
         .add_systems(First, age.run_if(message_update_condition).before(message_update_system));
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn add<M: Message>(app: &mut App) {
         // The game may have added it to Bevy's own round already.
         MessageRegistry::deregister_messages::<M>(world);
         world.init_resource::<Messages<M>>();
-        world.get_resource_or_init::<Lasting>().updates.push(|world| {
+        world.get_resource_or_init::<MessageUpdates>().updates.push(|world| {
             world.resource_mut::<Messages<M>>().bypass_change_detection().update();
         });
     }
@@ -41,6 +41,8 @@ pub(crate) fn add<M: Message>(app: &mut App) {
 
 fn age(world: &mut World) {
     if mem::take(&mut world.resource_mut::<Etho>().bypass_change_detection().has_ticked) {
-        world.resource_scope(|world, lasting: Mut<Lasting>| lasting.updates.iter().for_each(|update| update(world)));
+        world.resource_scope(|world, registered: Mut<MessageUpdates>| {
+            registered.updates.iter().for_each(|update| update(world))
+        });
     }
 }

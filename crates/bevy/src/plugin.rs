@@ -5,8 +5,8 @@ use bevy_asset::{AssetApp, AssetPath, AssetServer, AssetTrackingSystems};
 use bevy_ecs::{intern::Interned, prelude::*, schedule::ScheduleLabel};
 use etho_runtime::Options;
 
-use crate::asset::PackLoader;
-use crate::{Etho, EthoError, EthoPack, Reloaded, agent, ids, messages, reload, squads, think};
+use crate::loader::PackLoader;
+use crate::{Etho, EthoError, EthoPack, Reloaded, agent, messages, reload, squads, think};
 
 /// Loads a pack and runs its agents. Add it after Bevy's `AssetPlugin`; it also needs the `TimePlugin`.
 #[derive(Clone, Debug)]
@@ -72,8 +72,8 @@ impl Plugin for EthoPlugin {
             .add_message::<Reloaded>()
             .add_observer(agent::note_arrival)
             .add_observer(agent::note_departure)
-            .add_observer(ids::note_id)
-            .add_observer(ids::forget_id)
+            .add_observer(agent::note_id)
+            .add_observer(agent::forget_id)
             .add_observer(squads::note_founding)
             .add_observer(squads::note_disbanding)
             .add_observer(squads::note_joining)

@@ -3,18 +3,18 @@
 use bevy_ecs::{prelude::*, system::RunSystemError};
 use etho_runtime::{self as runtime, Batch, Fault, Game, Polled, Row, Type};
 
-use crate::agent::Roster;
+use crate::agent_map::AgentMap;
 use crate::fields::sealed::Lookup;
 use crate::ids::Ids;
 use crate::{EthoError, Field, Fields};
 
-pub(crate) trait Answerer: Send + Sync {
+pub(crate) trait QuerySystem: Send + Sync {
     fn params(&self) -> &'static [Type];
     fn result(&self) -> Type;
     fn answer(&mut self, world: &World, ids: &Ids, batch: &Batch, row: Row, asker: Entity) -> Result<(), String>;
 }
 
-impl<Args: Fields, Out: Field, S: ReadOnlySystem<In = In<(Entity, Args)>, Out = Out>> Answerer for S {
+impl<Args: Fields, Out: Field, S: ReadOnlySystem<In = In<(Entity, Args)>, Out = Out>> QuerySystem for S {
     fn params(&self) -> &'static [Type] {
         Args::TYPES
     }
@@ -46,16 +46,16 @@ impl<Args: Fields, Out: Field, S: ReadOnlySystem<In = In<(Entity, Args)>, Out = 
 pub(crate) struct Host<'a> {
     pub world: &'a World,
     pub polled: &'a mut Polled,
-    pub queries: &'a mut [(String, Box<dyn Answerer>)],
+    pub queries: &'a mut [(String, Box<dyn QuerySystem>)],
     pub ids: &'a Ids,
-    pub roster: &'a Roster,
+    pub agent_map: &'a AgentMap,
     pub errors: &'a mut Vec<EthoError>,
 }
 
 impl Host<'_> {
-    /// The roster is empty during a load.
+    /// The map of agents is empty during a load.
     fn entity(&self, agent: runtime::Agent, number: runtime::Entity) -> Option<Entity> {
-        self.roster.entity(agent).or_else(|| self.ids.entity(number))
+        self.agent_map.entity(agent).or_else(|| self.ids.entity(number))
     }
 }
 

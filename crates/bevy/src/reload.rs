@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy_asset::{AssetLoadError, AssetLoadFailedEvent, Assets, Handle};
+use bevy_asset::{AssetLoadFailedEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
 use etho_runtime::{Crowd, Fate, Pack, Report, Subject};
 
-use crate::agent::grown;
-use crate::asset::LoadError;
+use crate::agent_map::grown;
+use crate::asset::load_error;
 use crate::bindings::declares;
 use crate::{Etho, EthoError, EthoErrorKind, EthoPack};
 
@@ -19,21 +19,6 @@ pub struct Reloaded {
     pub report: Report,
 }
 
-#[derive(Default)]
-pub(crate) struct Source {
-    pub handle: Option<Handle<EthoPack>>,
-    /// The version that was last tried, whether or not it fitted.
-    tried: Option<Arc<Pack>>,
-    /// Why the asset last failed, if it has not loaded since. A retry that fails alike is not reported again.
-    failure: Option<String>,
-}
-
-impl Source {
-    pub fn new(handle: Handle<EthoPack>) -> Self {
-        Self { handle: Some(handle), ..Self::default() }
-    }
-}
-
 pub(crate) fn report_failures(mut failures: MessageReader<AssetLoadFailedEvent<EthoPack>>, mut etho: ResMut<Etho>) {
     let followed = etho.pack().map(Handle::id);
     for failure in failures.read().filter(|failure| Some(failure.id) == followed) {
@@ -42,12 +27,6 @@ pub(crate) fn report_failures(mut failures: MessageReader<AssetLoadFailedEvent<E
             etho.errors.push(EthoError::new(EthoErrorKind::Asset, None, message));
         }
     }
-}
-
-/// The loader's own error, if the asset got that far.
-pub(crate) fn load_error(error: &AssetLoadError) -> Option<&LoadError> {
-    let AssetLoadError::AssetLoaderError(error) = error else { return None };
-    error.error().downcast_ref()
 }
 
 pub(crate) fn take_new_version(world: &mut World) {
@@ -98,7 +77,7 @@ impl Etho {
             stale.append(grown(&mut self.pending.unfit, position));
             for change in lost.clone().filter(|change| change.name() == name) {
                 let is_hit = |agent| declares(crowd, agent, |behavior| behavior.name() == change.behavior());
-                stale.extend(self.roster.iter().filter(|&(agent, _)| is_hit(agent)).map(|(_, entity)| entity));
+                stale.extend(self.agent_map.iter().filter(|&(agent, _)| is_hit(agent)).map(|(_, entity)| entity));
             }
         }
     }

@@ -20,9 +20,7 @@ impl Etho {
             let tags = crowd.agents().flat_map(|agent| tags(crowd, agent));
             let results = tags.filter_map(|tag| Some((tag, etho.results.get(Ticket::from_bits(tag))?))).collect();
             let nanoseconds = etho.clock.map(|clock| (clock.subsec_nanos() % 1000) as u16);
-            let mut save = crowd.save();
-            Section { nanoseconds, results }.append_to(&mut save);
-            Ok(save)
+            Ok(Section { nanoseconds, results }.append_to(crowd.save()))
         })
     }
 
@@ -68,12 +66,12 @@ impl Etho {
     fn load_with(&mut self, world: &mut World, bytes: &[u8], load: &Load) -> Result<Report, EthoError> {
         self.catch_up(world);
         let Section { nanoseconds, results } = Section::of(bytes)?;
-        let before = mem::take(&mut self.roster);
+        let before = mem::take(&mut self.agent_map);
         let (crowd, mut host) = self.split(world)?;
         let loaded = match crowd.load(bytes, load, &mut host) {
             Ok(loaded) => loaded,
             Err(error) => {
-                self.roster = before;
+                self.agent_map = before;
                 return Err(EthoError::new(EthoErrorKind::Save, None, error));
             }
         };
@@ -86,37 +84,37 @@ impl Etho {
         self.deliver(world, true);
         self.match_squads(world);
 
-        let unsaved = before.iter().map(|(_, entity)| entity).filter(|&entity| self.roster.agent(entity).is_none());
+        let unsaved = before.iter().map(|(_, entity)| entity).filter(|&entity| self.agent_map.agent(entity).is_none());
         self.pending.arrivals.extend(unsaved);
-        self.pending.unfed = self.roster.iter().map(|(_, entity)| entity).collect();
+        self.pending.need_inputs = self.agent_map.iter().map(|(_, entity)| entity).collect();
         self.catch_up(world);
         Ok(loaded.report().clone())
     }
 
-    /// Fills the roster with the loaded agents that have an entity, takes over their actions, and drops the others.
+    /// Fills the map of agents with the loaded agents that have an entity, takes over their actions, and drops the others.
     fn match_agents(&mut self, world: &World, results: &BTreeMap<u64, Status>) -> Result<(), EthoError> {
         let crowd = self.crowd.as_ref().ok_or_else(EthoError::not_ready)?;
-        let mut strays = Vec::new();
+        let mut unmatched = Vec::new();
         for agent in crowd.agents() {
             let behavior = crowd.info(agent.behavior()).ok().map(|info| info.name());
             let fits = |&entity: &Entity| {
-                world.get::<Agent>(entity).map(Agent::behavior) == behavior && self.roster.agent(entity).is_none()
+                world.get::<Agent>(entity).map(Agent::behavior) == behavior && self.agent_map.agent(entity).is_none()
             };
             match crowd.entity(agent).ok().and_then(|number| self.ids.entity(number)).filter(fits) {
-                Some(entity) => self.roster.insert(entity, agent),
-                None => strays.push(agent),
+                Some(entity) => self.agent_map.insert(entity, agent),
+                None => unmatched.push(agent),
             }
         }
-        if !strays.is_empty() {
+        if !unmatched.is_empty() {
             let message =
-                format!("{} of the save's agents have no entity of their behavior, and are dropped", strays.len());
+                format!("{} of the save's agents have no entity of their behavior, and are dropped", unmatched.len());
             self.errors.push(EthoError::new(EthoErrorKind::Save, None, message));
         }
-        // Neither call can fail for a living agent. Strays go first, as their saved tags could close new tickets.
+        // Neither call can fail for a living agent. Unmatched agents go first, as their saved tags could close new tickets.
         let (crowd, mut host) = self.split(world)?;
-        strays.into_iter().for_each(|agent| _ = crowd.despawn(agent, &mut host));
+        unmatched.into_iter().for_each(|agent| _ = crowd.despawn(agent, &mut host));
         let crowd = self.crowd.as_mut().ok_or_else(EthoError::not_ready)?;
-        for (agent, _) in self.roster.iter() {
+        for (agent, _) in self.agent_map.iter() {
             let saved = tags(crowd, agent);
             _ = self.polled.adopt(crowd, agent);
             for (saved, ticket) in saved.iter().zip(tags(crowd, agent).into_iter().map(Ticket::from_bits)) {
@@ -130,7 +128,7 @@ impl Etho {
     }
 }
 
-/// Those of an agent's running actions. `Polled` keeps its tickets in them.
+/// The tags of an agent's running actions. `Polled` keeps its tickets in them.
 fn tags(crowd: &runtime::Crowd, agent: runtime::Agent) -> Vec<u64> {
     crowd.running_actions(agent).iter().flatten().map(runtime::RunningAction::tag).collect()
 }

@@ -1,15 +1,13 @@
-//! The plugin's own section of a save, which other hosts skip. `docs/formats.md` has its layout and the frame's.
+//! The plugin's own section of a save, which other hosts skip. `docs/formats.md` has its layout.
 
-use std::{array, collections::BTreeMap};
+use std::collections::BTreeMap;
 
+use etho_format::container::{SAVE, Sections, Tag, Writer};
 use etho_runtime::Status;
 
 use crate::{EthoError, EthoErrorKind};
 
-const TAG: [u8; 4] = *b"BEVY";
-/// The frame's header, which ends with the file's length.
-const HEADER: usize = 20;
-const CHECKSUM: usize = 4;
+const TAG: Tag = *b"BEVY";
 const NO_TICK_YET: u16 = u16::MAX;
 
 /// What the plugin knows and the crowd does not.
@@ -22,22 +20,23 @@ pub(crate) struct Section {
 
 impl Section {
     /// Adds it to the bytes of `Crowd::save`.
-    pub fn append_to(&self, save: &mut Vec<u8>) {
-        let mut content = Vec::from(self.nanoseconds.unwrap_or(NO_TICK_YET).to_le_bytes());
-        for (tag, &result) in &self.results {
-            content.extend(tag.to_le_bytes());
-            content.push(u8::from(result == Status::Success));
-        }
-        save.truncate(save.len() - CHECKSUM);
-        save.extend([&TAG[..], &[0], &(content.len() as u64).to_le_bytes(), &content].concat());
-        let length = (save.len() + CHECKSUM) as u64;
-        save[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
-        save.extend(crc32(save).to_le_bytes());
+    pub fn append_to(&self, save: Vec<u8>) -> Vec<u8> {
+        let mut writer = Writer::reopen(save);
+        writer.section(TAG, false, |content| {
+            content.extend(self.nanoseconds.unwrap_or(NO_TICK_YET).to_le_bytes());
+            for (tag, &result) in &self.results {
+                content.extend(tag.to_le_bytes());
+                content.push(u8::from(result == Status::Success));
+            }
+        });
+        writer.finish()
     }
 
-    /// That of a save. One from another host has none, and so no results.
+    /// Reads the section of a save. A save from another host has none, and so no results.
     pub fn of(save: &[u8]) -> Result<Self, EthoError> {
-        let Some(content) = find(save) else { return Ok(Self { nanoseconds: Some(0), results: BTreeMap::new() }) };
+        // What is wrong with a broken frame is for the runtime to say.
+        let content = Sections::open_where(SAVE, save, &|_| true).ok().and_then(|sections| sections.optional(TAG));
+        let Some(content) = content else { return Ok(Self { nanoseconds: Some(0), results: BTreeMap::new() }) };
         Self::read(content).map_err(|cause| {
             EthoError::new(EthoErrorKind::Save, None, format_args!("the section `BEVY` is damaged: {cause}"))
         })
@@ -58,24 +57,4 @@ impl Section {
         };
         Ok(Self { nanoseconds, results: rest.chunks(9).map(result).collect::<Result<_, _>>()? })
     }
-}
-
-/// The section's content. What is wrong with a broken frame is for the runtime to say.
-fn find(save: &[u8]) -> Option<&[u8]> {
-    let mut rest = save.get(HEADER..save.len().checked_sub(CHECKSUM)?)?;
-    loop {
-        let (&tag, after) = rest.split_first_chunk()?;
-        let (&length, after) = after.get(1..)?.split_first_chunk()?;
-        let (content, after) = after.split_at_checked(u64::from_le_bytes(length).try_into().ok()?)?;
-        if tag == TAG {
-            return Some(content);
-        }
-        rest = after;
-    }
-}
-
-fn crc32(bytes: &[u8]) -> u32 {
-    let shift = |sum: u32, _| (sum >> 1) ^ ((sum & 1) * 0xedb8_8320);
-    let table: [u32; 256] = array::from_fn(|byte| (0..8).fold(byte as u32, shift));
-    !bytes.iter().fold(!0, |sum, &byte| (sum >> 8) ^ table[usize::from(sum as u8 ^ byte)])
 }

@@ -17,8 +17,7 @@ use bevy_reflect::TypePath;
 use etho_compiler::{Options, Severity, Sources};
 
 use crate::EthoPack;
-use crate::asset::LoadError;
-use crate::reload::load_error;
+use crate::asset::{LoadError, load_error};
 
 /// Gives the pack of the asset's own source and `others`. Each file that they use becomes a dependency of the asset.
 ///
@@ -80,41 +79,43 @@ impl Sources for Fetched {
 /// Bevy records an asset's dependencies only when it loads, so mending a file that no good version has used would go
 /// unnoticed. The files of a failed load are therefore held as assets of this empty type, which Bevy does watch.
 #[derive(Asset, TypePath)]
-struct Suspect;
+struct WatchedSource;
 
 #[derive(TypePath)]
-struct SuspectLoader;
+struct WatchedSourceLoader;
 
-impl AssetLoader for SuspectLoader {
-    type Asset = Suspect;
+impl AssetLoader for WatchedSourceLoader {
+    type Asset = WatchedSource;
     type Settings = ();
     type Error = io::Error;
 
-    async fn load(&self, _: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> io::Result<Suspect> {
-        Ok(Suspect)
+    async fn load(&self, _: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> io::Result<WatchedSource> {
+        Ok(WatchedSource)
     }
 }
 
 pub(crate) fn watch_broken_sources(app: &mut App) {
     if app.world().resource::<AssetServer>().watching_for_changes() {
-        app.init_asset::<Suspect>().register_asset_loader(SuspectLoader).add_systems(PreUpdate, retry_broken);
+        app.init_asset::<WatchedSource>()
+            .register_asset_loader(WatchedSourceLoader)
+            .add_systems(PreUpdate, retry_broken);
     }
 }
 
 fn retry_broken(
     server: Res<AssetServer>,
     mut failures: MessageReader<AssetLoadFailedEvent<EthoPack>>,
-    mut changes: MessageReader<AssetEvent<Suspect>>,
-    mut broken: Local<HashMap<AssetId<EthoPack>, Vec<Handle<Suspect>>>>,
+    mut changes: MessageReader<AssetEvent<WatchedSource>>,
+    mut broken: Local<HashMap<AssetId<EthoPack>, Vec<Handle<WatchedSource>>>>,
 ) {
     for failure in failures.read() {
         let used = load_error(&failure.error).into_iter().flat_map(|error| &error.used);
         broken.insert(failure.id, used.map(|path| server.load(path)).collect());
     }
     let changes: Vec<_> = changes.read().collect();
-    broken.retain(|&pack, suspects| {
+    broken.retain(|&pack, watched| {
         let Some(path) = server.get_path(pack).filter(|_| !server.is_loaded(pack)) else { return false };
-        if suspects.iter().any(|file| changes.iter().any(|change| change.is_added(file) || change.is_modified(file))) {
+        if watched.iter().any(|file| changes.iter().any(|change| change.is_added(file) || change.is_modified(file))) {
             server.reload(path);
         }
         true

@@ -21,7 +21,7 @@ pub struct InSquad(pub Entity);
 pub struct SquadMembers(Vec<Entity>);
 
 pub(crate) fn note_founding(on: On<Add<Squad>>, mut etho: ResMut<Etho>) {
-    etho.pending.foundings.push(on.entity);
+    etho.pending.new_squads.push(on.entity);
 }
 
 pub(crate) fn note_disbanding(on: On<Remove<Squad>>, mut etho: ResMut<Etho>) {
@@ -43,13 +43,13 @@ pub(crate) fn note_leaving(on: On<Remove<InSquad>>, mut etho: ResMut<Etho>) {
 impl Etho {
     pub(crate) fn update_squads(&mut self, world: &World) {
         let Some(crowd) = &mut self.crowd else { return };
-        for entity in self.pending.foundings.drain(..).filter(|&entity| world.get::<Squad>(entity).is_some()) {
+        for entity in self.pending.new_squads.drain(..).filter(|&entity| world.get::<Squad>(entity).is_some()) {
             self.squads.entry(entity).or_insert_with(|| crowd.new_squad());
             self.pending.moves.extend(world.get::<SquadMembers>(entity).iter().flat_map(|members| members.iter()));
         }
         let mut seen = BTreeSet::new();
         for entity in self.pending.moves.drain(..).filter(|&entity| seen.insert(entity)) {
-            let Some(agent) = self.roster.agent(entity) else { continue };
+            let Some(agent) = self.agent_map.agent(entity) else { continue };
             let moved = match world.get::<InSquad>(entity).map(|wanted| (wanted.0, self.squads.get(&wanted.0))) {
                 Some((_, Some(&squad))) => crowd.join(agent, squad),
                 Some((other, None)) => {
@@ -68,7 +68,7 @@ impl Etho {
     pub(crate) fn match_squads(&mut self, world: &World) {
         let Some(crowd) = &mut self.crowd else { return };
         let (before, mut taken) = (mem::take(&mut self.squads), BTreeSet::new());
-        for (agent, entity) in self.roster.iter() {
+        for (agent, entity) in self.agent_map.iter() {
             if let (Some(&InSquad(home)), Ok(Some(squad))) = (world.get(entity), crowd.squad_of(agent))
                 && before.contains_key(&home)
                 && !self.squads.contains_key(&home)
@@ -82,7 +82,7 @@ impl Etho {
             if !self.squads.contains_key(&home) && crowd.members(squad).is_ok() && taken.insert(squad) {
                 self.squads.insert(home, squad);
             }
-            self.pending.foundings.push(home);
+            self.pending.new_squads.push(home);
         }
     }
 }

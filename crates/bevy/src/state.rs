@@ -9,12 +9,12 @@ use etho_runtime::{self as runtime, Crowd, Options, Polled, Tick, Value};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::actions::Results;
-use crate::agent::Roster;
+use crate::agent_map::AgentMap;
+use crate::asset::Source;
 use crate::bindings::{Bindings, Handles, KeyHandle};
 use crate::fields::sealed::{Datum, Lookup};
 use crate::ids::Ids;
 use crate::queries::Host;
-use crate::reload::Source;
 use crate::{EthoError, EthoPack, Field, KeyValue};
 
 /// The app's crowd, and which entities its agents are.
@@ -31,18 +31,18 @@ pub struct Etho {
     pub(crate) crowd: Option<Crowd>,
     pub(crate) polled: Polled,
     pub(crate) results: Results,
-    pub(crate) roster: Roster,
+    pub(crate) agent_map: AgentMap,
     pub(crate) squads: IndexMap<Entity, runtime::Squad, FixedHasher>,
     pub(crate) ids: Ids,
     pub(crate) pending: Pending,
-    /// Not published yet.
+    /// Errors that have yet to be logged and written as messages.
     pub(crate) errors: Vec<EthoError>,
     /// `None` before the first tick.
     pub(crate) clock: Option<Duration>,
     pub(crate) last_tick: Tick,
-    /// Since messages last aged.
+    /// Whether there has been a tick since messages last aged.
     pub(crate) has_ticked: bool,
-    /// That of the next order.
+    /// The serial number that the next order gets.
     pub(crate) serial: u64,
 }
 
@@ -54,14 +54,14 @@ pub(crate) struct Pending {
     /// Arrivals that this pack refused, and the next may not.
     pub refused: IndexSet<Entity, FixedHasher>,
     /// Agents whose inputs must all be written, changed or not.
-    pub unfed: Vec<Entity>,
-    /// Those for which this tick does so.
-    pub feeding: Vec<Entity>,
+    pub need_inputs: Vec<Entity>,
+    /// The agents whose inputs are all written in this tick.
+    pub getting_inputs: Vec<Entity>,
     /// By input: the agents for which a reload has made it due, changed or not.
     pub stale: Vec<IndexSet<Entity, FixedHasher>>,
     /// By input: the agents whose value this pack refused, and the next may not.
     pub unfit: Vec<IndexSet<Entity, FixedHasher>>,
-    pub foundings: Vec<Entity>,
+    pub new_squads: Vec<Entity>,
     /// Agents that may have joined or left a squad.
     pub moves: Vec<Entity>,
     /// Each with its position in the bindings. Their payloads lie one after another.
@@ -82,7 +82,7 @@ impl Etho {
             crowd: None,
             polled: Polled::new(()).with_updates(),
             results: Results::default(),
-            roster: Roster::default(),
+            agent_map: AgentMap::default(),
             squads: IndexMap::default(),
             ids: Ids::default(),
             pending: Pending::default(),
@@ -124,7 +124,7 @@ impl Etho {
 
     /// Reads an agent's key, unless it is a list.
     pub fn get<F: Field>(&mut self, entity: Entity, name: &str) -> Result<F, EthoError> {
-        let (crowd, agent) = locate(&mut self.crowd, &self.roster, entity)?;
+        let (crowd, agent) = locate(&mut self.crowd, &self.agent_map, entity)?;
         let value = crowd.key::<Value>(name).and_then(|key| crowd.get(agent, key));
         let value = value.map_err(|error| EthoError::agent(entity, error))?;
         F::from_value(value, &Lookup { ids: &self.ids, text_of: &|text| crowd.text_of(text) }).ok_or_else(|| {
@@ -134,21 +134,21 @@ impl Etho {
 
     /// Writes an agent's input or var, or a shared key of its squad.
     pub fn set<V: KeyValue>(&mut self, entity: Entity, name: &str, value: V) -> Result<(), EthoError> {
-        let (crowd, agent) = locate(&mut self.crowd, &self.roster, entity)?;
+        let (crowd, agent) = locate(&mut self.crowd, &self.agent_map, entity)?;
         let mut values = Vec::new();
         value.give(&mut |datum| values.push(datum.intern(&self.ids, crowd)));
-        let written = KeyHandle::bind(crowd, name, &V::shape()).and_then(|key| key.write(crowd, agent, &values));
+        let written = KeyHandle::bind(crowd, name, &V::key_type()).and_then(|key| key.write(crowd, agent, &values));
         written.map_err(|error| EthoError::agent(entity, error))
     }
 
     /// The runtime's handle for an entity's agent, from the tick after it got its [`Agent`](crate::Agent).
     pub fn agent(&self, entity: Entity) -> Option<runtime::Agent> {
-        self.roster.agent(entity)
+        self.agent_map.agent(entity)
     }
 
     /// The entity of one of the runtime's agents.
     pub fn entity(&self, agent: runtime::Agent) -> Option<Entity> {
-        self.roster.entity(agent)
+        self.agent_map.entity(agent)
     }
 
     /// The crowd, for its clock, its state hash and its agents' states.
@@ -164,8 +164,8 @@ impl Etho {
 
     /// The crowd, and the game for it to call.
     pub(crate) fn split<'a>(&'a mut self, world: &'a World) -> Result<(&'a mut Crowd, Host<'a>), EthoError> {
-        let Self { crowd, polled, bindings, ids, roster, errors, .. } = self;
-        let host = Host { world, polled, queries: &mut bindings.queries, ids, roster, errors };
+        let Self { crowd, polled, bindings, ids, agent_map, errors, .. } = self;
+        let host = Host { world, polled, queries: &mut bindings.queries, ids, agent_map, errors };
         Ok((crowd.as_mut().ok_or_else(EthoError::not_ready)?, host))
     }
 
@@ -183,11 +183,11 @@ impl Etho {
 
 fn locate<'a>(
     crowd: &'a mut Option<Crowd>,
-    roster: &Roster,
+    agent_map: &AgentMap,
     entity: Entity,
 ) -> Result<(&'a mut Crowd, runtime::Agent), EthoError> {
     let crowd = crowd.as_mut().ok_or_else(EthoError::not_ready)?;
-    Ok((crowd, roster.agent(entity).ok_or_else(|| EthoError::agent(entity, "it is not an agent, or not yet"))?))
+    Ok((crowd, agent_map.agent(entity).ok_or_else(|| EthoError::agent(entity, "it is not an agent, or not yet"))?))
 }
 
 pub(crate) fn microseconds(duration: Duration) -> u64 {

@@ -7,8 +7,8 @@ use bevy_time::Time;
 use etho_runtime::OrderKind;
 
 use crate::Etho;
-use crate::actions::Addressed;
-use crate::agent::grown;
+use crate::actions::EntityOrder;
+use crate::agent_map::grown;
 use crate::bindings::Bindings;
 use crate::fields::sealed::Lookup;
 use crate::state::microseconds;
@@ -17,7 +17,7 @@ use crate::state::microseconds;
 pub(crate) fn catch_up(world: &mut World) {
     Etho::scope(world, |etho, world| {
         etho.catch_up(world);
-        etho.pending.feeding = mem::take(&mut etho.pending.unfed);
+        etho.pending.getting_inputs = mem::take(&mut etho.pending.need_inputs);
     });
 }
 
@@ -51,7 +51,7 @@ impl Etho {
     /// Keeps the lists of changes from growing while there is no pack. New agents look up their squads anyway.
     fn forget_the_gone(&mut self, world: &World) {
         self.pending.arrivals.retain(|&entity| world.get::<crate::Agent>(entity).is_some());
-        self.pending.foundings.retain(|&entity| world.get::<crate::Squad>(entity).is_some());
+        self.pending.new_squads.retain(|&entity| world.get::<crate::Squad>(entity).is_some());
         self.pending.departures.clear();
         self.pending.moves.clear();
         self.ids.forget_former();
@@ -60,19 +60,19 @@ impl Etho {
     /// Empties the queue of orders into the actions' resources and messages.
     pub(crate) fn deliver(&mut self, world: &mut World, is_load: bool) {
         let Some(crowd) = &self.crowd else { return };
-        let mut by_call: Vec<Vec<Addressed>> = Vec::new();
+        let mut by_call: Vec<Vec<EntityOrder>> = Vec::new();
         for order in self.polled.orders() {
-            let Some(entity) = self.roster.entity(order.agent) else { continue };
+            let Some(entity) = self.agent_map.entity(order.agent) else { continue };
             // The game had finished it before the save.
             if is_load && matches!(order.kind, OrderKind::Start(ticket) if self.results.get(ticket).is_some()) {
                 continue;
             }
-            grown(&mut by_call, order.call.to_bits() as usize).push(Addressed { entity, serial: self.serial, order });
+            grown(&mut by_call, order.call.to_bits() as usize).push(EntityOrder { entity, serial: self.serial, order });
             self.serial += 1;
         }
         let lookup = Lookup { ids: &self.ids, text_of: &|text| crowd.text_of(text) };
         for orders in &by_call {
-            let Some(Addressed { order, .. }) = orders.first() else { continue };
+            let Some(EntityOrder { order, .. }) = orders.first() else { continue };
             let Bindings { actions, commands, .. } = &mut self.bindings;
             let offers = if order.kind == OrderKind::Command { commands } else { actions };
             if let Some((_, receiver)) = offers.iter_mut().find(|(name, _)| name == crowd.name_of(order.call)) {

@@ -4,10 +4,11 @@ use std::ffi::c_void;
 
 use etho_runtime::{BehaviorId, Crowd, Entity, Spawn, Status, Value};
 
-use crate::crowd::Hosted;
+use crate::handles::{EthoAgent, EthoBehavior, EthoEvent, EthoKey, EthoSquad};
 use crate::pointer::{one, out, slice};
-use crate::registry::{EthoAgent, EthoBehavior, EthoCrowd, EthoEvent, EthoKey, EthoSquad};
+use crate::registry::EthoCrowd;
 use crate::result::{EthoResult, Outcome};
+use crate::state::CrowdState;
 use crate::value::{ETHO_NONE, EthoStatus, EthoType, EthoValue, ForType, Plain, for_type, read_values};
 
 /// A key and what an agent is spawned with: one value, or for a list its elements' fields, one after another.
@@ -40,16 +41,16 @@ pub unsafe extern "C" fn etho_crowd_spawn(
     spawn: *const EthoSpawn,
     agent: *mut EthoAgent,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (given, agent) = unsafe { (one(spawn, "spawn")?, out(agent, "agent")?) };
         let given_params = unsafe { slice(given.params, given.param_count, "params") }?;
-        hosted.values.clear();
+        state.values.clear();
         for param in given_params {
             for value in unsafe { slice(param.values, param.count, "values") }? {
-                hosted.values.push(unsafe { value.get() }?);
+                state.values.push(unsafe { value.get() }?);
             }
         }
-        let mut rest = &hosted.values[..];
+        let mut rest = &state.values[..];
         let params = given_params.iter().map(|param| {
             let values = rest.split_off(..param.count).unwrap_or_default();
             match (param.key.get::<Value>(), values) {
@@ -60,7 +61,7 @@ pub unsafe extern "C" fn etho_crowd_spawn(
         let params = params.collect::<Outcome<Vec<_>>>()?;
         let spawn = Spawn::new().entity(Entity::new(given.entity)).phase(given.phase).params(&params);
         let spawn = if given.has_seed != 0 { spawn.seed(given.seed) } else { spawn };
-        agent.write(hosted.crowd.spawn(behavior.get()?, &spawn)?.into());
+        agent.write(state.crowd.spawn(behavior.get()?, &spawn)?.into());
         Ok(())
     })
 }
@@ -68,8 +69,8 @@ pub unsafe extern "C" fn etho_crowd_spawn(
 /// Removes an agent, after aborting its actions and running its exits.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_despawn(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
-    crowd.with(|hosted| {
-        let (crowd, game) = hosted.with_game();
+    crowd.with(|state| {
+        let (crowd, game) = state.with_game();
         Ok(crowd.despawn(agent.get(), game)?)
     })
 }
@@ -83,8 +84,8 @@ pub extern "C" fn etho_agent_index(agent: EthoAgent) -> u32 {
 /// A length for arrays that hold something for each agent of a behavior, at its index.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_slots(crowd: EthoCrowd, behavior: EthoBehavior, slots: *mut usize) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(slots, "slots") }?.write(hosted.crowd.slots(behavior.get()?));
+    crowd.with(|state| {
+        unsafe { out(slots, "slots") }?.write(state.crowd.slots(behavior.get()?));
         Ok(())
     })
 }
@@ -96,8 +97,8 @@ pub unsafe extern "C" fn etho_crowd_get(
     key: EthoKey,
     value: *mut EthoValue,
 ) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(value, "value") }?.write(hosted.crowd.get::<Value>(agent.get(), key.get()?)?.into());
+    crowd.with(|state| {
+        unsafe { out(value, "value") }?.write(state.crowd.get::<Value>(agent.get(), key.get()?)?.into());
         Ok(())
     })
 }
@@ -110,7 +111,7 @@ pub unsafe extern "C" fn etho_crowd_set(
     key: EthoKey,
     value: *const EthoValue,
 ) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.set(agent.get(), key.get()?, unsafe { one(value, "value")?.get() }?)?))
+    crowd.with(|state| Ok(state.crowd.set(agent.get(), key.get()?, unsafe { one(value, "value")?.get() }?)?))
 }
 
 /// A list's elements' fields, one after another. They are valid until the next call of this function for the crowd.
@@ -122,11 +123,11 @@ pub unsafe extern "C" fn etho_crowd_get_list(
     values: *mut *const EthoValue,
     count: *mut usize,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (values, count) = unsafe { (out(values, "values")?, out(count, "count")?) };
-        hosted.list = hosted.crowd.get_list(agent.get(), list.list()?)?.into_iter().map(EthoValue::from).collect();
-        values.write(hosted.list.as_ptr());
-        count.write(hosted.list.len());
+        state.list = state.crowd.get_list(agent.get(), list.list()?)?.into_iter().map(EthoValue::from).collect();
+        values.write(state.list.as_ptr());
+        count.write(state.list.len());
         Ok(())
     })
 }
@@ -140,10 +141,10 @@ pub unsafe extern "C" fn etho_crowd_set_list(
     values: *const EthoValue,
     count: usize,
 ) -> EthoResult {
-    crowd.with(|hosted| {
-        Ok(hosted
+    crowd.with(|state| {
+        Ok(state
             .crowd
-            .set_list(agent.get(), list.list()?, unsafe { read_values(values, count, &mut hosted.values) }?)?)
+            .set_list(agent.get(), list.list()?, unsafe { read_values(values, count, &mut state.values) }?)?)
     })
 }
 
@@ -175,7 +176,7 @@ pub unsafe extern "C" fn etho_crowd_set_column(
             Ok(())
         }
     }
-    crowd.with(|hosted| unsafe { for_type(kind, values, Write(&mut hosted.crowd, behavior.get()?, key, first, count)) })
+    crowd.with(|state| unsafe { for_type(kind, values, Write(&mut state.crowd, behavior.get()?, key, first, count)) })
 }
 
 /// Sends an event with its payload. The agent hears it on the next tick.
@@ -187,41 +188,41 @@ pub unsafe extern "C" fn etho_crowd_send(
     values: *const EthoValue,
     count: usize,
 ) -> EthoResult {
-    crowd.with(|hosted| {
-        Ok(hosted.crowd.send(agent.get(), event.get()?, unsafe { read_values(values, count, &mut hosted.values) }?)?)
+    crowd.with(|state| {
+        Ok(state.crowd.send(agent.get(), event.get()?, unsafe { read_values(values, count, &mut state.values) }?)?)
     })
 }
 
 /// How `root` answered at the agent's last think; ETHO_RUNNING before its first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_result(crowd: EthoCrowd, agent: EthoAgent, result: *mut EthoStatus) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(result, "result") }?.write(hosted.crowd.result(agent.get())?.unwrap_or(Status::Running) as u8);
+    crowd.with(|state| {
+        unsafe { out(result, "result") }?.write(state.crowd.result(agent.get())?.unwrap_or(Status::Running) as u8);
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_new_squad(crowd: EthoCrowd, squad: *mut EthoSquad) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(squad, "squad") }?.write(EthoSquad { id: hosted.crowd.new_squad().to_bits() });
+    crowd.with(|state| {
+        unsafe { out(squad, "squad") }?.write(EthoSquad { id: state.crowd.new_squad().to_bits() });
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_disband(crowd: EthoCrowd, squad: EthoSquad) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.disband(squad.get())?))
+    crowd.with(|state| Ok(state.crowd.disband(squad.get())?))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_join(crowd: EthoCrowd, agent: EthoAgent, squad: EthoSquad) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.join(agent.get(), squad.get())?))
+    crowd.with(|state| Ok(state.crowd.join(agent.get(), squad.get())?))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_leave(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.leave(agent.get())?))
+    crowd.with(|state| Ok(state.crowd.leave(agent.get())?))
 }
 
 /// A squad's members. They are valid until the next call of this function for the crowd.
@@ -232,7 +233,7 @@ pub unsafe extern "C" fn etho_crowd_members(
     agents: *mut *const EthoAgent,
     count: *mut usize,
 ) -> EthoResult {
-    crowd.with(|Hosted { crowd, members, .. }| {
+    crowd.with(|CrowdState { crowd, members, .. }| {
         let (agents, count) = unsafe { (out(agents, "agents")?, out(count, "count")?) };
         *members = crowd.members(squad.get())?.iter().map(|&member| member.into()).collect();
         agents.write(members.as_ptr());
@@ -244,8 +245,8 @@ pub unsafe extern "C" fn etho_crowd_members(
 /// An agent's squad. Its `id` is zero if it is in none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_squad_of(crowd: EthoCrowd, agent: EthoAgent, squad: *mut EthoSquad) -> EthoResult {
-    crowd.with(|hosted| {
-        let id = hosted.crowd.squad_of(agent.get())?.map_or(0, |squad| squad.to_bits());
+    crowd.with(|state| {
+        let id = state.crowd.squad_of(agent.get())?.map_or(0, |squad| squad.to_bits());
         unsafe { out(squad, "squad") }?.write(EthoSquad { id });
         Ok(())
     })
@@ -254,31 +255,31 @@ pub unsafe extern "C" fn etho_crowd_squad_of(crowd: EthoCrowd, agent: EthoAgent,
 /// Sets the microseconds between an agent's thinks: zero for every tick, ETHO_NONE for its behavior's own rate.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_set_think_every(crowd: EthoCrowd, agent: EthoAgent, microseconds: u64) -> EthoResult {
-    crowd.with(|hosted| {
-        Ok(hosted.crowd.set_think_every(agent.get(), (microseconds != ETHO_NONE).then_some(microseconds))?)
+    crowd.with(|state| {
+        Ok(state.crowd.set_think_every(agent.get(), (microseconds != ETHO_NONE).then_some(microseconds))?)
     })
 }
 
 /// Among agents that a budget has kept waiting equally long, the higher priority goes first.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_set_priority(crowd: EthoCrowd, agent: EthoAgent, priority: i8) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.set_priority(agent.get(), priority)?))
+    crowd.with(|state| Ok(state.crowd.set_priority(agent.get(), priority)?))
 }
 
 /// Stops an agent's thinking until it is woken.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_sleep(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.sleep(agent.get())?))
+    crowd.with(|state| Ok(state.crowd.sleep(agent.get())?))
 }
 
 /// Has an agent think on the next tick, whether or not it was asleep.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_wake(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.wake(agent.get())?))
+    crowd.with(|state| Ok(state.crowd.wake(agent.get())?))
 }
 
 /// Has an agent think on the next tick, as when one of its actions has a result. One that sleeps sleeps on.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_nudge(crowd: EthoCrowd, agent: EthoAgent) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.nudge(agent.get())?))
+    crowd.with(|state| Ok(state.crowd.nudge(agent.get())?))
 }

@@ -6,11 +6,12 @@ use std::ptr;
 
 use etho_runtime::{Batch, Entity, FieldInfo, Row, Text, Value};
 
-use crate::crowd::EthoBytes;
+use crate::handles::{EthoAgent, EthoBehavior, EthoCall, EthoEvent, EthoKey};
 use crate::pointer::{one, out, slice};
-use crate::registry::{EthoAgent, EthoBehavior, EthoCall, EthoEvent, EthoKey};
 use crate::result::{ETHO_ERROR_ARGUMENT, ETHO_ERROR_HANDLE, ETHO_ERROR_TYPE, EthoResult, Failure, Outcome, guarded};
-use crate::value::{EthoStatus, EthoType, EthoValue, ForType, Plain, for_type, read_values, status_of, type_of};
+use crate::value::{
+    EthoBytes, EthoStatus, EthoType, EthoValue, ForType, Plain, for_type, read_values, status_of, type_of,
+};
 
 /// No batch has more agents than this.
 pub const ETHO_MAX_BATCH: usize = 1024;
@@ -28,7 +29,7 @@ pub struct EthoBatch {
 }
 
 /// The batch of a callback that is in progress.
-struct Lent<'l, 'a> {
+struct ActiveBatch<'l, 'a> {
     public: *const EthoBatch,
     batch: &'l mut Batch<'a>,
     rows: &'l [Row],
@@ -36,29 +37,29 @@ struct Lent<'l, 'a> {
 }
 
 thread_local! {
-    /// The innermost callback's `Lent` on this thread.
+    /// The innermost callback's `ActiveBatch` on this thread.
     static CURRENT: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) };
 }
 
 pub(crate) fn lend(batch: &mut Batch, rows: &[Row], callback: impl FnOnce(*const EthoBatch)) {
     let (call, behavior) = (batch.call().into(), batch.behavior().into());
     let public = EthoBatch { call, behavior, count: rows.len(), indices: rows.as_ptr().cast() };
-    let mut lent = Lent { public: &public, batch, rows, text: Vec::new() };
+    let mut lent = ActiveBatch { public: &public, batch, rows, text: Vec::new() };
     let outer = CURRENT.replace(ptr::from_mut(&mut lent).cast());
     callback(&public);
     CURRENT.set(outer);
 }
 
 /// The pointer from C is only compared, never followed, so a stale one is harmless.
-fn with(public: *const EthoBatch, body: impl FnOnce(&mut Lent) -> Outcome) -> EthoResult {
+fn with(public: *const EthoBatch, body: impl FnOnce(&mut ActiveBatch) -> Outcome) -> EthoResult {
     // SAFETY: `CURRENT` is null, or points into the frame of `lend`, which is waiting for its callback on this thread.
-    guarded(|| match unsafe { CURRENT.get().cast::<Lent>().as_mut() } {
+    guarded(|| match unsafe { CURRENT.get().cast::<ActiveBatch>().as_mut() } {
         Some(lent) if lent.public == public => body(lent),
         _ => Err(Failure(ETHO_ERROR_HANDLE, "this is not the batch of the callback in progress".into())),
     })
 }
 
-impl Lent<'_, '_> {
+impl ActiveBatch<'_, '_> {
     fn row(&self, row: usize) -> Outcome<Row> {
         let beyond =
             || Failure(ETHO_ERROR_ARGUMENT, format!("the batch has no row {row}: its count is {}", self.rows.len()));
@@ -100,7 +101,7 @@ pub unsafe extern "C" fn etho_batch_arguments(
     kind: EthoType,
     values: *mut c_void,
 ) -> EthoResult {
-    struct Read<'r, 'l, 'a>(&'r Lent<'l, 'a>, usize);
+    struct Read<'r, 'l, 'a>(&'r ActiveBatch<'l, 'a>, usize);
     impl ForType for Read<'_, '_, '_> {
         unsafe fn run<T: Plain>(self, values: *mut T::Raw) -> Outcome {
             let column = self.0.batch.arguments::<T>(self.1);
@@ -148,7 +149,7 @@ pub unsafe extern "C" fn etho_batch_reply(
     kind: EthoType,
     values: *const c_void,
 ) -> EthoResult {
-    struct Reply<'r, 'l, 'a>(&'r Lent<'l, 'a>);
+    struct Reply<'r, 'l, 'a>(&'r ActiveBatch<'l, 'a>);
     impl ForType for Reply<'_, '_, '_> {
         unsafe fn run<T: Plain>(self, values: *mut T::Raw) -> Outcome {
             let mut values = unsafe { slice(values, self.0.rows.len(), "values") }?.iter();

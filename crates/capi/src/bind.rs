@@ -4,11 +4,11 @@ use std::ffi::c_char;
 
 use etho_runtime::{Crowd, Manifest, Text, Type};
 
-use crate::crowd::EthoBytes;
+use crate::handles::{EthoBehavior, EthoCall, EthoEvent, EthoKey};
 use crate::pointer::{out, slice, string};
-use crate::registry::{EthoBehavior, EthoCall, EthoCrowd, EthoEvent, EthoKey};
+use crate::registry::EthoCrowd;
 use crate::result::{EthoResult, Outcome};
-use crate::value::{EthoType, ForType, Plain, for_type, type_of};
+use crate::value::{EthoBytes, EthoType, ForType, Plain, for_type, type_of};
 
 /// The frame that all of these share.
 unsafe fn bind<T>(
@@ -18,11 +18,11 @@ unsafe fn bind<T>(
     handle: *mut T,
     find: impl FnOnce(&mut Crowd, &str, &[Type]) -> Outcome<T>,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (name, types, handle) =
             unsafe { (string(name, "name")?, slice(types, count, "types")?, out(handle, "handle")?) };
         let types = types.iter().map(|&code| type_of(code)).collect::<Outcome<Vec<_>>>()?;
-        handle.write(find(&mut hosted.crowd, name, &types)?);
+        handle.write(find(&mut state.crowd, name, &types)?);
         Ok(())
     })
 }
@@ -167,14 +167,14 @@ pub unsafe extern "C" fn etho_crowd_offer_query(
 /// Fails, naming them, if the pack can call actions, commands or queries that have not been bound.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_check_bindings(crowd: EthoCrowd) -> EthoResult {
-    crowd.with(|hosted| Ok(hosted.crowd.check_bindings()?))
+    crowd.with(|state| Ok(state.crowd.check_bindings()?))
 }
 
 /// What has been bound, as the JSON that `etho check --manifest` reads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_manifest(crowd: EthoCrowd, json: *mut EthoBytes) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(json, "json") }?.write(hosted.lend(hosted.crowd.manifest().to_string().as_bytes()));
+    crowd.with(|state| {
+        unsafe { out(json, "json") }?.write(state.lend(state.crowd.manifest().to_string().as_bytes()));
         Ok(())
     })
 }
@@ -187,9 +187,9 @@ pub unsafe extern "C" fn etho_crowd_text(crowd: EthoCrowd, name: *const c_char, 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_text_of(crowd: EthoCrowd, text: u32, string: *mut EthoBytes) -> EthoResult {
-    crowd.with(|hosted| {
-        let text = hosted.crowd.text_of(Text::from_bits(text)).to_owned();
-        unsafe { out(string, "string") }?.write(hosted.lend(text.as_bytes()));
+    crowd.with(|state| {
+        let text = state.crowd.text_of(Text::from_bits(text)).to_owned();
+        unsafe { out(string, "string") }?.write(state.lend(text.as_bytes()));
         Ok(())
     })
 }

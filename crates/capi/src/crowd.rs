@@ -1,51 +1,13 @@
 //! Packs, crowds and ticks.
 
-use etho_runtime::{Crowd, Game, Options, OrderKind, Pack, Planning, Polled, Tick, Ticket, Value};
+use etho_runtime::{Crowd, Options, OrderKind, Pack, Planning, Polled, Tick, Ticket};
 
 use crate::game::{Callbacks, EthoGame};
 use crate::pointer::{one, out, slice};
-use crate::registry::{EthoAgent, EthoCall, EthoCrowd, EthoPack};
+use crate::registry::{EthoCrowd, EthoPack};
 use crate::result::{EthoResult, guarded};
+use crate::state::{CrowdState, EthoOrder};
 use crate::value::{ETHO_NONE, EthoStatus, EthoValue, Plain, status_of};
-
-/// A crowd, with what C has given it and what it has lent to C.
-pub(crate) struct Hosted {
-    pub crowd: Crowd,
-    pub game: Polled<Callbacks>,
-    pub is_polled: bool,
-    last_tick: Tick,
-    pub values: Vec<Value>,
-    pub running: Vec<crate::live::EthoRunning>,
-    pub list: Vec<EthoValue>,
-    pub members: Vec<EthoAgent>,
-    bytes: Vec<u8>,
-    orders: Vec<EthoOrder>,
-    order_args: Vec<EthoValue>,
-}
-
-// SAFETY: the raw pointers are the game's own `user`, whose use from any thread the header leaves to the game, and
-// pointers into this struct's own vectors.
-unsafe impl Send for Hosted {}
-
-impl Hosted {
-    pub fn with_game(&mut self) -> (&mut Crowd, &mut dyn Game) {
-        (&mut self.crowd, if self.is_polled { &mut self.game } else { self.game.inner() })
-    }
-
-    pub fn lend(&mut self, bytes: &[u8]) -> EthoBytes {
-        self.bytes.clear();
-        self.bytes.extend_from_slice(bytes);
-        self.bytes.push(0);
-        EthoBytes { data: self.bytes.as_ptr(), size: bytes.len() }
-    }
-}
-
-/// Bytes that a crowd lends until it next lends some, or is freed. A zero follows them, so text can be printed as it is.
-#[repr(C)]
-pub struct EthoBytes {
-    pub data: *const u8,
-    pub size: usize,
-}
 
 /// Start an action, and report its result some time.
 pub const ETHO_ORDER_START: u32 = 1;
@@ -55,20 +17,6 @@ pub const ETHO_ORDER_UPDATE: u32 = 2;
 pub const ETHO_ORDER_ABORT: u32 = 3;
 /// Carry out a command.
 pub const ETHO_ORDER_COMMAND: u32 = 4;
-
-/// One entry of a polled crowd's queue.
-#[repr(C)]
-pub struct EthoOrder {
-    /// An ETHO_ORDER_ constant.
-    pub kind: u32,
-    pub call: EthoCall,
-    pub agent: EthoAgent,
-    pub entity: u64,
-    /// Names this run of the action. Zero for a command.
-    pub ticket: u64,
-    pub args: *const EthoValue,
-    pub arg_count: usize,
-}
 
 /// Queue starts, aborts and commands for etho_crowd_take_orders, rather than calling back.
 pub const ETHO_POLLED: u32 = 1;
@@ -96,7 +44,7 @@ pub extern "C" fn etho_pack_free(pack: EthoPack) -> EthoResult {
 pub unsafe extern "C" fn etho_crowd_new(pack: EthoPack, seed: u64, flags: u32, crowd: *mut EthoCrowd) -> EthoResult {
     guarded(|| {
         let (place, game) = (unsafe { out(crowd, "crowd") }?, Polled::new(Callbacks::default()));
-        place.write(EthoCrowd::new(Hosted {
+        place.write(EthoCrowd::new(CrowdState {
             crowd: Crowd::with(&pack.get()?, Options::new().seed(seed)),
             game: if flags & ETHO_POLLED_UPDATES != 0 { game.with_updates() } else { game },
             is_polled: flags & ETHO_POLLED != 0,
@@ -122,8 +70,8 @@ pub extern "C" fn etho_crowd_free(crowd: EthoCrowd) -> EthoResult {
 /// Sets the callbacks, which are copied. A polled crowd uses only `query` and `fault`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_set_game(crowd: EthoCrowd, game: *const EthoGame) -> EthoResult {
-    crowd.with(|hosted| {
-        hosted.game.inner().game = *unsafe { one(game, "game") }?;
+    crowd.with(|state| {
+        state.game.inner().game = *unsafe { one(game, "game") }?;
         Ok(())
     })
 }
@@ -131,9 +79,9 @@ pub unsafe extern "C" fn etho_crowd_set_game(crowd: EthoCrowd, game: *const Etho
 /// Sets the clock to `now`, in microseconds, and lets the agents that are due think.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_tick(crowd: EthoCrowd, now: u64) -> EthoResult {
-    crowd.with(|hosted| {
-        let (crowd, game) = hosted.with_game();
-        hosted.last_tick = crowd.tick(now, game);
+    crowd.with(|state| {
+        let (crowd, game) = state.with_game();
+        state.last_tick = crowd.tick(now, game);
         Ok(())
     })
 }
@@ -152,8 +100,8 @@ pub struct EthoTick {
 /// The counts of the last tick; all zero before the first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_last_tick(crowd: EthoCrowd, tick: *mut EthoTick) -> EthoResult {
-    crowd.with(|hosted| {
-        let Tick { thinks, put_off, faults, .. } = hosted.last_tick;
+    crowd.with(|state| {
+        let Tick { thinks, put_off, faults, .. } = state.last_tick;
         unsafe { out(tick, "tick") }?.write(EthoTick { thinks, put_off, faults });
         Ok(())
     })
@@ -162,8 +110,8 @@ pub unsafe extern "C" fn etho_crowd_last_tick(crowd: EthoCrowd, tick: *mut EthoT
 /// Lets at most this many agents think in a tick; ETHO_NONE for no limit. Those that miss one go first in the next.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_set_budget(crowd: EthoCrowd, thinks: u64) -> EthoResult {
-    crowd.with(|hosted| {
-        hosted.crowd.set_budget(usize::try_from(thinks).ok().filter(|_| thinks != ETHO_NONE));
+    crowd.with(|state| {
+        state.crowd.set_budget(usize::try_from(thinks).ok().filter(|_| thinks != ETHO_NONE));
         Ok(())
     })
 }
@@ -172,9 +120,9 @@ pub extern "C" fn etho_crowd_set_budget(crowd: EthoCrowd, thinks: u64) -> EthoRe
 /// them. With a `per_tick` of zero, as at first, each runs to its end within its think.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_spread_planning(crowd: EthoCrowd, per_tick: u32, at_once: u32) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let spread = Planning::spread(per_tick).at_once(at_once);
-        hosted.crowd.set_planning(if per_tick == 0 { Planning::immediate() } else { spread });
+        state.crowd.set_planning(if per_tick == 0 { Planning::immediate() } else { spread });
         Ok(())
     })
 }
@@ -186,15 +134,13 @@ pub unsafe extern "C" fn etho_crowd_take_orders(
     orders: *mut *const EthoOrder,
     count: *mut usize,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (orders, count) = unsafe { (out(orders, "orders")?, out(count, "count")?) };
-        hosted.order_args.clear();
-        hosted
-            .order_args
-            .extend(hosted.game.orders().flat_map(|order| order.args).map(|&value| EthoValue::from(value)));
-        let mut all_args = &hosted.order_args[..];
-        hosted.orders.clear();
-        hosted.orders.extend(hosted.game.orders().map(|order| {
+        state.order_args.clear();
+        state.order_args.extend(state.game.orders().flat_map(|order| order.args).map(|&value| EthoValue::from(value)));
+        let mut all_args = &state.order_args[..];
+        state.orders.clear();
+        state.orders.extend(state.game.orders().map(|order| {
             let (kind, ticket) = match order.kind {
                 OrderKind::Start(ticket) => (ETHO_ORDER_START, ticket.to_bits()),
                 OrderKind::Update(ticket) => (ETHO_ORDER_UPDATE, ticket.to_bits()),
@@ -213,9 +159,9 @@ pub unsafe extern "C" fn etho_crowd_take_orders(
                 arg_count,
             }
         }));
-        hosted.game.clear();
-        orders.write(hosted.orders.as_ptr());
-        count.write(hosted.orders.len());
+        state.game.clear();
+        orders.write(state.orders.as_ptr());
+        count.write(state.orders.len());
         Ok(())
     })
 }
@@ -223,8 +169,8 @@ pub unsafe extern "C" fn etho_crowd_take_orders(
 /// Gives a polled action's result; its agent hears it on the next tick. One that comes too late is ignored.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_report(crowd: EthoCrowd, ticket: u64, result: EthoStatus) -> EthoResult {
-    crowd.with(|hosted| {
-        hosted.game.report(&mut hosted.crowd, Ticket::from_bits(ticket), status_of(result)?);
+    crowd.with(|state| {
+        state.game.report(&mut state.crowd, Ticket::from_bits(ticket), status_of(result)?);
         Ok(())
     })
 }
@@ -232,8 +178,8 @@ pub extern "C" fn etho_crowd_report(crowd: EthoCrowd, ticket: u64, result: EthoS
 /// A hash of the agents' whole state: the same for the same calls, in every host and on every CPU.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_state_hash(crowd: EthoCrowd, hash: *mut u64) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(hash, "hash") }?.write(hosted.crowd.state_hash());
+    crowd.with(|state| {
+        unsafe { out(hash, "hash") }?.write(state.crowd.state_hash());
         Ok(())
     })
 }

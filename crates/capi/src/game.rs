@@ -6,7 +6,7 @@ use std::ffi::{c_char, c_void};
 use etho_runtime::{Batch, Fault, Game, Row};
 
 use crate::batch::{self, EthoBatch};
-use crate::registry::EthoAgent;
+use crate::handles::EthoAgent;
 use crate::result::c_string;
 
 /// Called for a batch of agents. It must return: no exception or longjmp may leave it.

@@ -4,33 +4,24 @@ use std::ffi::c_void;
 
 use etho_runtime::{Entity, Load};
 
-use crate::crowd::{EthoBytes, Hosted};
+use crate::handles::EthoAgent;
 use crate::pointer::{out, slice};
-use crate::registry::{EthoAgent, EthoCall, EthoCrowd, EthoPack};
+use crate::registry::{EthoCrowd, EthoPack};
 use crate::result::{EthoResult, Outcome};
-use crate::value::Plain;
+use crate::state::{CrowdState, EthoRunning};
+use crate::value::{EthoBytes, Plain};
 
 /// Gives the present entity for a saved one. Null leaves them as they were.
 pub type EthoRemap = Option<unsafe extern "C" fn(user: *mut c_void, entity: u64) -> u64>;
-
-/// An action that an agent is running.
-#[repr(C)]
-pub struct EthoRunning {
-    pub agent: EthoAgent,
-    pub entity: u64,
-    /// Its tag, which in a polled crowd is its ticket.
-    pub tag: u64,
-    pub call: EthoCall,
-}
 
 /// Takes a new pack and keeps what still has a meaning; what is gone is aborted. `report` is text that tells what was
 /// kept and reset. A pack that does not fit what has been bound changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_reload(crowd: EthoCrowd, pack: EthoPack, report: *mut EthoBytes) -> EthoResult {
-    crowd.with(|hosted| {
-        let (report, (crowd, game)) = (unsafe { out(report, "report") }?, hosted.with_game());
+    crowd.with(|state| {
+        let (report, (crowd, game)) = (unsafe { out(report, "report") }?, state.with_game());
         let text = crowd.reload(&pack.get()?, game)?.to_string();
-        report.write(hosted.lend(text.as_bytes()));
+        report.write(state.lend(text.as_bytes()));
         Ok(())
     })
 }
@@ -38,16 +29,16 @@ pub unsafe extern "C" fn etho_crowd_reload(crowd: EthoCrowd, pack: EthoPack, rep
 /// The whole crowd as bytes, which any host and any later version can load.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_save(crowd: EthoCrowd, save: *mut EthoBytes) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(save, "save") }?.write(hosted.lend(&hosted.crowd.save()));
+    crowd.with(|state| {
+        unsafe { out(save, "save") }?.write(state.lend(&state.crowd.save()));
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_save_agent(crowd: EthoCrowd, agent: EthoAgent, save: *mut EthoBytes) -> EthoResult {
-    crowd.with(|hosted| {
-        unsafe { out(save, "save") }?.write(hosted.lend(&hosted.crowd.save_agent(agent.get())?));
+    crowd.with(|state| {
+        unsafe { out(save, "save") }?.write(state.lend(&state.crowd.save_agent(agent.get())?));
         Ok(())
     })
 }
@@ -60,7 +51,7 @@ fn with_load<T>(shift: i64, remap: EthoRemap, user: *mut c_void, load: impl FnOn
     }
 }
 
-impl Hosted {
+impl CrowdState {
     /// A polled crowd queues a start, with a new ticket and no arguments, for each action of a loaded agent.
     fn adopt(&mut self, agents: Vec<etho_runtime::Agent>) -> Outcome {
         Ok(agents
@@ -96,13 +87,13 @@ pub unsafe extern "C" fn etho_crowd_load_shifted(
     user: *mut c_void,
     report: *mut EthoBytes,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (bytes, report) = unsafe { (slice(bytes, size, "bytes")?, out(report, "report")?) };
-        let (crowd, game) = hosted.with_game();
+        let (crowd, game) = state.with_game();
         let text = with_load(shift, remap, user, |load| crowd.load(bytes, load, game))?.report().to_string();
-        hosted.game.forget_tickets();
-        hosted.adopt(hosted.crowd.agents().collect())?;
-        report.write(hosted.lend(text.as_bytes()));
+        state.game.forget_tickets();
+        state.adopt(state.crowd.agents().collect())?;
+        report.write(state.lend(text.as_bytes()));
         Ok(())
     })
 }
@@ -131,11 +122,11 @@ pub unsafe extern "C" fn etho_crowd_load_agent_shifted(
     user: *mut c_void,
     agent: *mut EthoAgent,
 ) -> EthoResult {
-    crowd.with(|hosted| {
+    crowd.with(|state| {
         let (bytes, agent) = unsafe { (slice(bytes, size, "bytes")?, out(agent, "agent")?) };
-        let (crowd, game) = hosted.with_game();
+        let (crowd, game) = state.with_game();
         let (loaded, _) = with_load(shift, remap, user, |load| crowd.load_agent(bytes, load, game))?;
-        hosted.adopt(vec![loaded])?;
+        state.adopt(vec![loaded])?;
         agent.write(loaded.into());
         Ok(())
     })
@@ -148,7 +139,7 @@ pub unsafe extern "C" fn etho_crowd_running(
     actions: *mut *const EthoRunning,
     count: *mut usize,
 ) -> EthoResult {
-    crowd.with(|Hosted { crowd, running, .. }| {
+    crowd.with(|CrowdState { crowd, running, .. }| {
         let (actions, count) = unsafe { (out(actions, "actions")?, out(count, "count")?) };
         running.clear();
         for agent in crowd.agents() {

@@ -44,7 +44,7 @@ pub union EthoData {
     pub number: f32,
     pub vector: [f32; 3],
     pub entity: u64,
-    /// For an enum too.
+    /// A text, or the name of an enum's variant.
     pub text: u32,
     pub moment: u64,
 }
@@ -160,4 +160,11 @@ pub(crate) unsafe fn read_values(values: *const EthoValue, count: usize, into: &
         into.push(unsafe { value.get() }?);
     }
     Ok(into)
+}
+
+/// Bytes that a crowd lends until it next lends some, or is freed. A zero follows them, so text can be printed as it is.
+#[repr(C)]
+pub struct EthoBytes {
+    pub data: *const u8,
+    pub size: usize,
 }

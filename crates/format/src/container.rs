@@ -25,6 +25,8 @@ pub struct Kind {
     pub version: u32,
 }
 
+pub const SAVE: Kind = Kind { name: "save", magic: *b"ETHOSAVE", version: 1 };
+
 pub type Tag = [u8; 4];
 
 /// Builds a file section by section.
@@ -36,6 +38,12 @@ impl Writer {
         bytes.extend_from_slice(&kind.version.to_le_bytes());
         bytes.resize(HEADER, 0);
         Self(bytes)
+    }
+
+    /// Takes what [`Writer::finish`] has given, to add further sections.
+    pub fn reopen(mut file: Vec<u8>) -> Self {
+        file.truncate(file.len() - TRAILER);
+        Self(file)
     }
 
     pub fn section(&mut self, tag: Tag, required: bool, write: impl FnOnce(&mut Vec<u8>)) {
@@ -87,6 +95,11 @@ pub struct Sections<'a> {
 impl<'a> Sections<'a> {
     /// Opens a file. A section that is not `known` is an error if it is required, and is dropped otherwise.
     pub fn open(kind: Kind, bytes: &'a [u8], known: &[Tag]) -> Result<Self, Error> {
+        Self::open_where(kind, bytes, &|tag| known.contains(tag))
+    }
+
+    /// As [`Sections::open`], with a test in place of the list.
+    pub fn open_where(kind: Kind, bytes: &'a [u8], is_known: &dyn Fn(&Tag) -> bool) -> Result<Self, Error> {
         let begun = bytes.len().min(kind.magic.len());
         if bytes[..begun] != kind.magic[..begun] {
             return Err(Error::WrongKind { expected: kind.name });
@@ -115,7 +128,7 @@ impl<'a> Sections<'a> {
             let required: bool = reader.read()?;
             let length = usize::try_from(u64::from_le_bytes(reader.array()?)).unwrap_or(usize::MAX);
             let section = reader.bytes(length)?;
-            if known.contains(&tag) {
+            if is_known(&tag) {
                 sections.push((tag, section));
             } else if required {
                 let tag = tag.escape_ascii();

@@ -17,7 +17,7 @@ const READ_AHEAD: usize = 256;
 pub enum Message {
     /// The next piece of its crowd's recording.
     Chunk(Vec<u8>),
-    /// It has taken a pack. What was not kept, a line each.
+    /// The game has taken a pack. The text has a line for each thing that the reload did not keep.
     Reloaded(String),
     /// Why it has not taken a pack.
     Refused(String),

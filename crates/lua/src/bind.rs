@@ -108,11 +108,11 @@ pub struct Names(BTreeMap<BehaviorId, Behavior>);
 
 struct Behavior {
     name: String,
-    keys: BTreeMap<String, Shape>,
+    keys: BTreeMap<String, KeyBinding>,
 }
 
 /// A key's handle and declaration.
-pub enum Shape {
+pub enum KeyBinding {
     Single(Key<Value>, Field),
     List(List, Elements),
 }
@@ -121,7 +121,7 @@ impl Names {
     pub fn resolve(crowd: &mut Crowd) -> Result<Self> {
         let (pack, mut names) = (crowd.pack().clone(), Self::default());
         for behavior in pack.behaviors() {
-            let keys = behavior.keys().map(|key| Ok((key.name().into(), Shape::resolve(crowd, key)?)));
+            let keys = behavior.keys().map(|key| Ok((key.name().into(), KeyBinding::resolve(crowd, key)?)));
             let keys = keys.collect::<Result<_>>()?;
             let id = crowd.behavior(behavior.name()).map_err(refusal)?;
             names.0.insert(id, Behavior { name: behavior.name().into(), keys });
@@ -134,7 +134,7 @@ impl Names {
         self.0.iter().map(|(id, behavior)| (id.to_bits(), behavior.name.as_str()))
     }
 
-    pub fn key(&self, behavior: BehaviorId, name: &str) -> Result<&Shape> {
+    pub fn key(&self, behavior: BehaviorId, name: &str) -> Result<&KeyBinding> {
         let behavior = self.0.get(&behavior).ok_or_else(|| refusal("this behavior is gone from the pack"))?;
         behavior.keys.get(name).ok_or_else(|| {
             let known: Vec<&str> = behavior.keys.keys().map(String::as_str).collect();
@@ -143,7 +143,7 @@ impl Names {
     }
 }
 
-impl Shape {
+impl KeyBinding {
     fn resolve(crowd: &mut Crowd, key: KeyInfo) -> Result<Self> {
         if let Some(value) = key.value() {
             return Ok(Self::Single(crowd.key(key.name()).map_err(refusal)?, Field::new(value)));

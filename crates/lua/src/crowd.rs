@@ -5,7 +5,7 @@ use std::rc::Rc;
 use etho_runtime::{Agent, Crowd, Options, Planning, Spawn, Squad, Status, Type, Value};
 use mlua::{Lua, MultiValue, Result, Table, UserData, UserDataMethods, UserDataRef, Value as LuaValue};
 
-use crate::bind::{self, Handler, LoadedPack, Names, Shape};
+use crate::bind::{self, Handler, KeyBinding, LoadedPack, Names};
 use crate::game::{LuaGame, Shared};
 use crate::values::{self, Field, Handle, optional, read_entity, read_time, read_whole, refusal};
 use crate::window::Window;
@@ -30,7 +30,8 @@ impl Core {
         let (order, handlers): (Vec<_>, Vec<_>) = numbered.into_iter().unzip();
         let mut crowd = Crowd::with(&pack.0, Options::new().seed(optional("seed", &seed, read_whole)?.unwrap_or(0)));
         bind::bind(&mut crowd, &handlers, allows_spare)?;
-        let shared = Rc::new(Shared { handlers, names: Names::resolve(&mut crowd)?.into(), loan: Default::default() });
+        let shared =
+            Rc::new(Shared { handlers, names: Names::resolve(&mut crowd)?.into(), batch_slot: Default::default() });
         Ok((Self { crowd, shared: shared.clone() }, Window(shared), order))
     }
 
@@ -60,8 +61,8 @@ impl Core {
             let (name, value) = pair?;
             let texts = &mut |string: &str| Some(crowd.text(string));
             match names.key(behavior, &name)? {
-                Shape::Single(key, field) => params.push(key.with(field.read(&name, &value, texts)?)),
-                Shape::List(list, shape) => lists.push((*list, shape.read(&name, &value, texts)?)),
+                KeyBinding::Single(key, field) => params.push(key.with(field.read(&name, &value, texts)?)),
+                KeyBinding::List(list, shape) => lists.push((*list, shape.read(&name, &value, texts)?)),
             }
         }
         params.extend(lists.iter().map(|(list, values)| list.with(values)));
@@ -79,19 +80,21 @@ impl Core {
     fn get(&self, lua: &Lua, agent: Agent, name: &str) -> Result<LuaValue> {
         let string = |text| self.crowd.text_of(text);
         match self.shared.names.borrow().key(agent.behavior(), name)? {
-            Shape::Single(key, _) => values::write(lua, self.crowd.get(agent, *key).map_err(refusal)?, string),
-            Shape::List(list, shape) => shape.write(lua, &self.crowd.get_list(agent, *list).map_err(refusal)?, string),
+            KeyBinding::Single(key, _) => values::write(lua, self.crowd.get(agent, *key).map_err(refusal)?, string),
+            KeyBinding::List(list, shape) => {
+                shape.write(lua, &self.crowd.get_list(agent, *list).map_err(refusal)?, string)
+            }
         }
     }
 
     fn set(&mut self, agent: Agent, name: &str, value: &LuaValue) -> Result<()> {
         let texts = &mut |string: &str| Some(self.crowd.text(string));
         match self.shared.names.borrow().key(agent.behavior(), name)? {
-            Shape::Single(key, field) => {
+            KeyBinding::Single(key, field) => {
                 let value = field.read(name, value, texts)?;
                 self.crowd.set(agent, *key, value)
             }
-            Shape::List(list, shape) => {
+            KeyBinding::List(list, shape) => {
                 let values = shape.read(name, value, texts)?;
                 self.crowd.set_list(agent, *list, &values)
             }
@@ -135,8 +138,8 @@ fn add_crowd_methods(methods: &mut impl UserDataMethods<Core>) {
     methods.add_method_mut("set_column", |lua, this, (behavior, name, values): (String, String, Table)| {
         let behavior = this.crowd.behavior(&behavior).map_err(refusal)?;
         match this.shared.names.borrow().key(behavior, &name)? {
-            Shape::Single(key, field) => columns::set(lua, &mut this.crowd, behavior, *key, field, &values),
-            Shape::List(..) => Err(refusal(format!("`{name}` is a list: set it for one agent at a time"))),
+            KeyBinding::Single(key, field) => columns::set(lua, &mut this.crowd, behavior, *key, field, &values),
+            KeyBinding::List(..) => Err(refusal(format!("`{name}` is a list: set it for one agent at a time"))),
         }
     });
     methods.add_method_mut("set_budget", |_, this, thinks: LuaValue| {

@@ -8,13 +8,13 @@ use mlua::{Error, Function, Lua, Result, Table};
 
 use crate::arrays;
 use crate::bind::{Handler, Kind, Names};
-use crate::window::Loan;
+use crate::window::BatchSlot;
 
 /// What a crowd shares with its window.
 pub struct Shared {
     pub handlers: Vec<Handler>,
     pub names: RefCell<Names>,
-    pub loan: Loan,
+    pub batch_slot: BatchSlot,
 }
 
 pub struct LuaGame<'a> {
@@ -44,7 +44,7 @@ impl<'a> LuaGame<'a> {
         let Ok(position) = found else { return };
         let Some(phase) = handlers[position].phases.iter().position(|wanted| wanted == phase) else { return };
         let behavior = batch.behavior().to_bits();
-        let outcome = self.shared.loan.lend(batch, |rows| {
+        let outcome = self.shared.batch_slot.lend(batch, |rows| {
             arrays::write_indices(self.lua, &self.indices, rows)?;
             self.dispatch.call((position + 1, phase + 1, behavior, rows.len()))
         });

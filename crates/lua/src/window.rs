@@ -7,13 +7,13 @@ use std::rc::Rc;
 use etho_runtime::{Batch, Row, Status, Value};
 use mlua::{Lua, Result, Table, UserData, UserDataMethods, Value as LuaValue};
 
-use crate::bind::Shape;
+use crate::bind::KeyBinding;
 use crate::game::Shared;
 use crate::values::{self, Field, Handle, refusal};
 
 /// Holds a batch for the length of one call. mlua's scopes would do the same, at a microsecond or more a batch.
 #[derive(Default)]
-pub struct Loan {
+pub struct BatchSlot {
     batch: Cell<Option<NonNull<()>>>,
     rows: RefCell<Vec<Row>>,
     count: Cell<usize>,
@@ -21,7 +21,7 @@ pub struct Loan {
 }
 
 /// Sets the loan's batch when it is dropped, even by a panic.
-struct Restore<'a>(&'a Loan, Option<NonNull<()>>);
+struct Restore<'a>(&'a BatchSlot, Option<NonNull<()>>);
 
 impl Drop for Restore<'_> {
     fn drop(&mut self) {
@@ -29,7 +29,7 @@ impl Drop for Restore<'_> {
     }
 }
 
-impl Loan {
+impl BatchSlot {
     pub fn lend<T>(&self, batch: &mut Batch, during: impl FnOnce(&[Row]) -> T) -> T {
         self.count.set(batch.list_rows(&mut self.rows.borrow_mut()).len());
         let _end = Restore(self, None);
@@ -59,19 +59,19 @@ pub struct Window(pub Rc<Shared>);
 
 impl UserData for Window {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("arity", |_, this, ()| this.0.loan.with(|batch, rows| Ok(batch.args(rows[0]).len())));
+        methods.add_method("arity", |_, this, ()| this.0.batch_slot.with(|batch, rows| Ok(batch.args(rows[0]).len())));
         methods.add_method("arguments", |lua, this, position: usize| {
-            this.0.loan.with(|batch, rows| arguments(lua, batch, rows, position))
+            this.0.batch_slot.with(|batch, rows| arguments(lua, batch, rows, position))
         });
         methods.add_method("answer", |_, this, answers: LuaValue| {
-            this.0.loan.with(|batch, rows| answer(batch, rows, &answers))
+            this.0.batch_slot.with(|batch, rows| answer(batch, rows, &answers))
         });
         methods.add_method("reply", |_, this, replies: LuaValue| {
-            this.0.loan.with(|batch, rows| reply(batch, rows, &replies))
+            this.0.batch_slot.with(|batch, rows| reply(batch, rows, &replies))
         });
         // Gives each row's run of the action a number of its own, if it is starting or has none yet.
         methods.add_method("tags", |lua, this, is_start: bool| {
-            let loan = &this.0.loan;
+            let loan = &this.0.batch_slot;
             loan.with(|batch, rows| {
                 lua.create_sequence_from(rows.iter().map(|&row| {
                     if is_start || batch.tag(row) == 0 {
@@ -83,28 +83,32 @@ impl UserData for Window {
             })
         });
         methods.add_method("identify", |_, this, row: usize| {
-            this.0.loan.with_row(row, |batch, row| Ok((Handle(batch.agent(row).to_bits()), batch.entity(row).get())))
+            this.0
+                .batch_slot
+                .with_row(row, |batch, row| Ok((Handle(batch.agent(row).to_bits()), batch.entity(row).get())))
         });
         methods.add_method("get", |lua, this, (row, name): (usize, String)| {
-            this.0.loan.with_row(row, |batch, row| {
+            this.0.batch_slot.with_row(row, |batch, row| {
                 let string = |text| batch.text_of(text);
                 match this.0.names.borrow().key(batch.behavior(), &name)? {
-                    Shape::Single(key, _) => values::write(lua, batch.get(row, *key).map_err(refusal)?, string),
-                    Shape::List(list, shape) => shape.write(lua, &batch.get_list(row, *list).map_err(refusal)?, string),
+                    KeyBinding::Single(key, _) => values::write(lua, batch.get(row, *key).map_err(refusal)?, string),
+                    KeyBinding::List(list, shape) => {
+                        shape.write(lua, &batch.get_list(row, *list).map_err(refusal)?, string)
+                    }
                 }
             })
         });
         methods.add_method("set", |_, this, (row, name, value): (usize, String, LuaValue)| {
-            this.0.loan.with_row(row, |batch, row| match this.0.names.borrow().key(batch.behavior(), &name)? {
-                Shape::Single(key, field) => {
+            this.0.batch_slot.with_row(row, |batch, row| match this.0.names.borrow().key(batch.behavior(), &name)? {
+                KeyBinding::Single(key, field) => {
                     let value = field.read(&name, &value, &mut |string| batch.find_text(string))?;
                     batch.set(row, *key, value).map_err(refusal)
                 }
-                Shape::List(..) => Err(refusal(format!("`{name}` is a list, so it cannot be set during a think"))),
+                KeyBinding::List(..) => Err(refusal(format!("`{name}` is a list, so it cannot be set during a think"))),
             })
         });
         methods.add_method("output", |_, this, (row, name, value): (usize, String, LuaValue)| {
-            this.0.loan.with_row(row, |batch, row| output(batch, row, &name, &value))
+            this.0.batch_slot.with_row(row, |batch, row| output(batch, row, &name, &value))
         });
     }
 }

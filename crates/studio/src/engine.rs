@@ -1,4 +1,4 @@
-//! The thread that owns what is being played: it takes the page's orders, and keeps time between them.
+//! The thread that owns what is being played: it takes the page's requests, and keeps time between them.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,19 +8,20 @@ use std::{io, thread};
 
 use etho_compiler::stack::STACK_BYTES;
 use serde::Deserialize;
-use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
 use crate::Answer;
 use crate::folder::Folder;
 use crate::play::{Control, Notice, Play, Unbuilt};
-use crate::view::{self, Question};
+use crate::protocol::{self, BrokenFile, Reply, StudioState};
+use crate::view::{self, ViewRequest};
 
 const MOST_NOTICES: usize = 20;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "ask", rename_all = "camelCase")]
-pub enum Order {
+pub enum EngineRequest {
     /// Plays a behavior in the sandbox, or a scene in the arena.
     Open {
         path: String,
@@ -41,20 +42,20 @@ pub enum Order {
     #[serde(untagged)]
     Control(Control),
     #[serde(untagged)]
-    Question(Question),
+    ViewRequest(ViewRequest),
 }
 
 #[derive(Clone)]
 pub struct Handle {
-    orders: mpsc::Sender<(Order, oneshot::Sender<Answer>)>,
+    requests: mpsc::Sender<(EngineRequest, oneshot::Sender<Answer>)>,
     revisions: watch::Receiver<u64>,
 }
 
 impl Handle {
-    pub fn send(&self, order: Order) -> oneshot::Receiver<Answer> {
+    pub fn send(&self, request: EngineRequest) -> oneshot::Receiver<Answer> {
         let (sender, answer) = oneshot::channel();
         // Without an engine the sender is dropped here, which the receiver reports.
-        let _ = self.orders.send((order, sender));
+        let _ = self.requests.send((request, sender));
         answer
     }
 
@@ -65,12 +66,12 @@ impl Handle {
 }
 
 pub fn start(folder: Folder) -> io::Result<Handle> {
-    let ((orders, inbox), (revision, revisions)) = (mpsc::channel(), watch::channel(1));
+    let ((requests, inbox), (revision, revisions)) = (mpsc::channel(), watch::channel(1));
     thread::Builder::new().name("studio".into()).stack_size(STACK_BYTES).spawn(move || {
         let (play, unbuilt, notices) = Default::default();
-        Engine { folder, revision, play, unbuilt, notices, told: 0, opened: 0, refreshed: 0 }.run(&inbox)
+        Engine { folder, revision, play, unbuilt, notices, opened: 0, refreshed: 0 }.run(&inbox)
     })?;
-    Ok(Handle { orders, revisions })
+    Ok(Handle { requests, revisions })
 }
 
 struct Engine {
@@ -79,19 +80,18 @@ struct Engine {
     play: Option<Play>,
     /// The file that was opened last, if it has yet to compile.
     unbuilt: Option<(String, Unbuilt)>,
-    /// The latest, each with its number.
-    notices: VecDeque<(u64, Notice)>,
-    /// How many notices, plays and changes of files there have been.
-    told: u64,
+    /// The latest notices.
+    notices: VecDeque<protocol::Notice>,
+    /// How many plays and changes of files there have been.
     opened: u64,
     refreshed: u64,
 }
 
 impl Engine {
-    fn run(mut self, inbox: &mpsc::Receiver<(Order, oneshot::Sender<Answer>)>) {
+    fn run(mut self, inbox: &mpsc::Receiver<(EngineRequest, oneshot::Sender<Answer>)>) {
         loop {
             match inbox.recv_timeout(self.play.as_ref().and_then(Play::rest).unwrap_or(Duration::MAX)) {
-                Ok((order, sender)) => drop(sender.send(self.guarded(|engine| engine.obey(order)))),
+                Ok((request, sender)) => drop(sender.send(self.guarded(|engine| engine.handle(request)))),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
@@ -99,7 +99,7 @@ impl Engine {
                 if engine.play.as_mut().is_some_and(Play::work) {
                     engine.announce();
                 }
-                Ok(Value::Null)
+                Ok(Reply::Done)
             });
         }
     }
@@ -115,25 +115,25 @@ impl Engine {
         })
     }
 
-    fn obey(&mut self, order: Order) -> Answer {
+    fn handle(&mut self, request: EngineRequest) -> Answer {
         let nothing = || "nothing is playing".to_owned();
-        let answer = match order {
-            Order::Look { at } => return Ok(self.look(&at)),
-            Order::Question(question) => return question.answer(self.play.as_mut().ok_or_else(nothing)?),
-            Order::Control(control) => self.play.as_mut().ok_or_else(nothing)?.control(control),
-            Order::Open { path } => {
+        let answer = match request {
+            EngineRequest::Look { at } => return Ok(Reply::Look(self.state(&at).into())),
+            EngineRequest::ViewRequest(request) => return request.answer(self.play.as_mut().ok_or_else(nothing)?),
+            EngineRequest::Control(control) => self.play.as_mut().ok_or_else(nothing)?.control(control),
+            EngineRequest::Open { path } => {
                 self.open(path);
-                Ok(Value::Null)
+                Ok(Reply::Done)
             }
-            Order::Attach { url } => Play::of_game(&self.folder, &url).map(|play| self.begin(play)),
-            Order::Replay { name, bytes } => {
+            EngineRequest::Attach { url } => Play::of_game(&self.folder, &url).map(|play| self.begin(play)),
+            EngineRequest::Replay { name, bytes } => {
                 Play::of_recording(&self.folder, name, &bytes).map(|play| self.begin(play))
             }
-            Order::Refresh => {
+            EngineRequest::Refresh => {
                 self.refreshed += 1;
                 self.play.iter_mut().for_each(Play::refresh);
                 self.unbuilt.take().into_iter().for_each(|(path, _)| self.open(path));
-                Ok(Value::Null)
+                Ok(Reply::Done)
             }
         };
         self.play.iter_mut().for_each(|play| _ = play.work());
@@ -148,15 +148,15 @@ impl Engine {
         }
     }
 
-    fn begin(&mut self, play: Play) -> Value {
+    fn begin(&mut self, play: Play) -> Reply {
         (self.play, self.unbuilt) = (Some(play), None);
         self.opened += 1;
-        Value::Null
+        Reply::Done
     }
 
     fn tell(&mut self, notice: Notice) {
-        self.told += 1;
-        self.notices.push_back((self.told, notice));
+        let number = self.notices.back().map_or(1, |last| last.number + 1);
+        self.notices.push_back(protocol::Notice { number, text: notice.text, is_bad: notice.is_bad });
         self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 
@@ -167,16 +167,17 @@ impl Engine {
         self.revision.send_modify(|revision| *revision += 1);
     }
 
-    fn look(&mut self, at: &view::Cursor) -> Value {
-        let notices =
-            self.notices.iter().map(|(number, it)| json!({"number": number, "text": it.text, "isBad": it.is_bad}));
-        json!({
-            "revision": *self.revision.borrow(),
-            "opened": self.opened,
-            "refreshed": self.refreshed,
-            "notices": notices.collect::<Value>(),
-            "unbuilt": self.unbuilt.as_ref().map(|(path, unbuilt)| json!({"path": path, "why": view::unbuilt(unbuilt)})),
-            "play": self.play.as_mut().map(|play| view::play(play, at)),
-        })
+    fn state(&mut self, at: &view::Cursor) -> StudioState {
+        StudioState {
+            revision: *self.revision.borrow(),
+            opened: self.opened,
+            refreshed: self.refreshed,
+            notices: self.notices.iter().cloned().collect(),
+            unbuilt: self
+                .unbuilt
+                .as_ref()
+                .map(|(path, why)| BrokenFile { path: path.clone(), why: view::failure(why) }),
+            play: self.play.as_mut().map(|play| view::play(play, at)),
+        }
     }
 }

@@ -1,16 +1,18 @@
 //! The studio: a local web page in which a behavior runs, is edited and explains itself.
 //!
 //! This crate serves `etho studio` and is not a stable interface. `server` takes the page's requests. Those about files
-//! go to the `desk`; the others go to the `engine`, whose thread owns what is being played. Whatever plays is recorded,
-//! and all that the page shows of an agent comes from a traced replay of that recording, which `view` puts into JSON.
+//! go to `file_requests`; the others go to the `engine`, whose thread owns what is being played. Whatever plays is recorded,
+//! and all that the page shows of an agent comes from a traced replay of that recording, which `view` puts into
+//! the types of `protocol`.
 
 #![doc(hidden)]
 
-mod desk;
 mod encoding;
 mod engine;
+mod file_requests;
 mod folder;
 mod play;
+mod protocol;
 mod server;
 mod view;
 
@@ -25,14 +27,16 @@ use etho_compiler::stack::STACK_BYTES;
 use etho_compiler::{Session, Sources};
 use etho_link::Token;
 
-use engine::{Handle, Order};
+use engine::{EngineRequest, Handle};
 use folder::Folder;
+#[cfg(feature = "typescript")]
+pub use protocol::typescript;
 
-/// JSON for the page, or a sentence for the designer.
-type Answer = Result<serde_json::Value, String>;
+/// A reply for the page, or a sentence for the designer.
+type Answer = Result<protocol::Reply, String>;
 
 /// A scene without errors.
-pub struct Scenery {
+pub struct CompiledScene {
     /// Its map and agents.
     pub stage: Stage,
     /// Its compiled behaviors.
@@ -42,7 +46,7 @@ pub struct Scenery {
 }
 
 /// Reads the scene at a path, or reports its errors to the session.
-pub type SceneReader = fn(&mut Session, &dyn Sources, &str) -> Option<Scenery>;
+pub type SceneReader = fn(&mut Session, &dyn Sources, &str) -> Option<CompiledScene>;
 
 /// What to show first.
 pub enum Opening {
@@ -79,18 +83,18 @@ impl Studio {
 
     /// Starts something playing. A file's errors are for the page to show, and are no error here.
     pub fn open(&self, opening: Opening) -> Result<(), String> {
-        let order = match opening {
-            Opening::File(path) => Order::Open { path },
-            Opening::Recording(name, bytes) => Order::Replay { name, bytes },
-            Opening::Game(url) => Order::Attach { url },
+        let request = match opening {
+            Opening::File(path) => EngineRequest::Open { path },
+            Opening::Recording(name, bytes) => EngineRequest::Replay { name, bytes },
+            Opening::Game(url) => EngineRequest::Attach { url },
         };
-        self.engine.send(order).blocking_recv().map_err(|error| error.to_string())?.map(drop)
+        self.engine.send(request).blocking_recv().map_err(|error| error.to_string())?.map(drop)
     }
 
     /// A function to call whenever files under the folder have changed.
     pub fn notifier(&self) -> impl Fn() + Send + use<> {
         let engine = self.engine.clone();
-        move || drop(engine.send(Order::Refresh))
+        move || drop(engine.send(EngineRequest::Refresh))
     }
 
     /// Serves until the process ends.

@@ -13,12 +13,12 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use etho_compiler::limits::FILE_BYTES;
 use etho_link::Token;
-use serde_json::json;
 
-use crate::desk::Errand;
-use crate::engine::{Handle, Order};
+use crate::engine::{EngineRequest, Handle};
+use crate::file_requests::FileRequest;
 use crate::folder::Folder;
 use crate::play::MOST_RECORDED;
+use crate::protocol::Reply;
 use crate::{Answer, Studio};
 
 const PAGE: &str = include_str!("../web/index.html");
@@ -57,7 +57,7 @@ pub async fn serve(Studio { listener, token, folder, engine, .. }: Studio) -> io
         .route("/{token}/studio.css", file("text/css; charset=utf-8", STYLE))
         .route("/{token}/news/{seen}", get(news))
         // JSON's escapes can make a text six times as long.
-        .route("/{token}/desk", post(desk).layer(DefaultBodyLimit::max(6 * FILE_BYTES + 4096)))
+        .route("/{token}/desk", post(file_request).layer(DefaultBodyLimit::max(6 * FILE_BYTES + 4096)))
         .route("/{token}/engine", post(order))
         .route("/{token}/recording/{name}", post(recording).layer(DefaultBodyLimit::max(MOST_RECORDED)))
         .layer(middleware::from_fn_with_state(shared.clone(), guard))
@@ -95,24 +95,24 @@ async fn news(State(shared): State<Arc<Shared>>, Path((_, seen)): Path<(String, 
     let mut revisions = shared.engine.revisions();
     let _ =
         tokio::time::timeout(LONG_POLL, async { revisions.wait_for(|revision| *revision != seen).await.is_ok() }).await;
-    respond(Ok(json!(*revisions.borrow())))
+    respond(Ok(Reply::News(*revisions.borrow())))
 }
 
-async fn desk(State(shared): State<Arc<Shared>>, Json(errand): Json<Errand>) -> Response {
-    let (folder, is_save) = (shared.folder.clone(), matches!(errand, Errand::Save { .. }));
-    let answer = tokio::task::spawn_blocking(move || errand.run(&folder)).await;
+async fn file_request(State(shared): State<Arc<Shared>>, Json(request): Json<FileRequest>) -> Response {
+    let (folder, is_save) = (shared.folder.clone(), matches!(request, FileRequest::Save { .. }));
+    let answer = tokio::task::spawn_blocking(move || request.run(&folder)).await;
     if is_save {
-        let _ = shared.engine.send(Order::Refresh).await;
+        let _ = shared.engine.send(EngineRequest::Refresh).await;
     }
     respond(answer.unwrap_or_else(|error| Err(error.to_string())))
 }
 
-async fn order(State(shared): State<Arc<Shared>>, Json(order): Json<Order>) -> Response {
+async fn order(State(shared): State<Arc<Shared>>, Json(order): Json<EngineRequest>) -> Response {
     respond(shared.engine.send(order).await.unwrap_or_else(|_| Err("the studio has stopped".into())))
 }
 
 async fn recording(shared: State<Arc<Shared>>, Path((_, name)): Path<(String, String)>, bytes: Bytes) -> Response {
-    order(shared, Json(Order::Replay { name, bytes: bytes.into() })).await
+    order(shared, Json(EngineRequest::Replay { name, bytes: bytes.into() })).await
 }
 
 fn respond(answer: Answer) -> Response {

@@ -60,8 +60,8 @@ interface Exports extends BaseExports {
   check(): void;
 }
 
-type Place = [string, number, number, number, number];
-type Entry = [Diagnostic["severity"], string, string, string | null, string, Place, [string, Place][]];
+type RawLocation = [string, number, number, number, number];
+type Entry = [Diagnostic["severity"], string, string, string | null, string, RawLocation, [string, RawLocation][]];
 
 /** Each run has an instance of its own, so that nothing is left of the one before. */
 async function run(
@@ -95,6 +95,6 @@ function diagnosticOf([severity, code, message, help, text, place, others]: Entr
   return { severity, code, message, help, text, location: locationOf(place), related };
 }
 
-function locationOf([file, line, column, endLine, endColumn]: Place): Location {
+function locationOf([file, line, column, endLine, endColumn]: RawLocation): Location {
   return { file, line, column, endLine, endColumn };
 }

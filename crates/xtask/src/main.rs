@@ -1,5 +1,6 @@
 //! Chores of the repository: `cargo xtask codegen [--check]` and `cargo xtask json FILE..`.
 
+mod capi;
 mod diagnostics;
 
 use std::error::Error;
@@ -34,19 +35,23 @@ fn main() -> ExitCode {
 }
 
 /// Every generated file: its path in the repository, and its text.
-fn generated() -> Vec<(&'static str, String)> {
-    vec![
+fn generated(repository: &Path) -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
+    let interface = capi::Interface::read(&repository.join("crates/capi"))?;
+    Ok(vec![
         ("schemas/source.schema.json", Schema::Source.to_json()),
         ("schemas/scene.schema.json", etho_arena::Scene::json_schema_text()),
         ("schemas/test.schema.json", Schema::Test.to_json()),
         ("docs/diagnostics.md", diagnostics::page()),
-    ]
+        ("crates/capi/include/etho.h", interface.header()),
+        ("crates/capi/csharp/Etho/Native.cs", interface.csharp()),
+        ("crates/studio/web/src/protocol.ts", etho_studio::typescript()),
+    ])
 }
 
 fn codegen(check: bool) -> Result<(), Box<dyn Error>> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut stale = Vec::new();
-    for (name, text) in generated() {
+    for (name, text) in generated(&repository)? {
         let path = repository.join(name);
         if fs::read_to_string(&path).is_ok_and(|held| held.replace("\r\n", "\n") == text) {
             continue;

@@ -1,19 +1,20 @@
 //! The game itself: bodies, doors, items and their rules. It does what agents' tasks say and decides nothing.
 
 mod movement;
+mod outcome;
 mod senses;
 mod task;
 mod work;
 
+pub use outcome::{Effect, EffectKind, Tally};
 pub(crate) use senses::MOST_FOES;
-pub(crate) use task::{Action, Aim, Task};
+pub(crate) use task::{Aim, Task};
 
 use std::sync::Arc;
 
 use etho_world::{Cell, Follower, Formation, Grid, Memory, Nearby, Shape, SpatialIndex, Vec2, Wander};
 
-use crate::scene::{Group, Happening, Layout};
-use crate::view::{Effect, Tally};
+use crate::scene::{Group, Layout, ScriptAction};
 
 pub(crate) struct World {
     pub layout: Arc<Layout>,
@@ -33,7 +34,7 @@ pub(crate) struct World {
     /// A bit for each team that has called `win`. If several do so in one tick, the seed decides.
     claims: u32,
     /// What agents are to be told before their next think.
-    pub news: Vec<(usize, News)>,
+    pub notifications: Vec<(usize, Notification)>,
     /// What happened in the last tick, for drawing.
     pub effects: Vec<Effect>,
     pub tallies: Vec<Tally>,
@@ -43,7 +44,7 @@ pub(crate) struct World {
     everyone: SpatialIndex,
     /// For each team, the living of all the others.
     foes: Vec<SpatialIndex>,
-    traffic: movement::Traffic,
+    traffic: movement::MovementState,
     random: Random,
 }
 
@@ -78,14 +79,14 @@ impl Actor {
 
 pub(crate) struct Squad {
     pub formation: Formation<usize>,
-    /// Follows the leader's course slowly, so that a sidestep does not swing the wings.
+    /// Follows the leader's target slowly, so that a sidestep does not swing the wings.
     heading: Vec2,
     /// The shape that was asked for in this tick, by the member in the foremost slot.
     order: Option<(usize, Shape)>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum News {
+pub(crate) enum Notification {
     Hit {
         from: usize,
         damage: f32,
@@ -117,13 +118,13 @@ impl World {
             next_cue: 0,
             winner: None,
             claims: 0,
-            news: Vec::new(),
+            notifications: Vec::new(),
             effects: Vec::new(),
             tallies: layout.groups.iter().map(Tally::new).collect(),
             noises: Vec::new(),
             everyone: SpatialIndex::new(1.5),
             foes: vec![SpatialIndex::new(3.0); layout.teams.len()],
-            traffic: movement::Traffic::new(layout.searches),
+            traffic: movement::MovementState::new(layout.searches),
             layout: layout.clone(),
             random,
         };
@@ -249,13 +250,13 @@ impl World {
     }
 
     fn follow_script(&mut self) {
-        while let Some(&(_, happening)) =
-            self.layout.things.script.get(self.next_cue).filter(|cue| cue.0 <= self.seconds())
+        while let Some(&(_, action)) =
+            self.layout.things.script.get(self.next_cue).filter(|entry| entry.0 <= self.seconds())
         {
-            match happening {
-                Happening::Door { door, open } => self.doors[door] = open,
-                Happening::Noise { position, loudness } => self.noises.push((None, position, loudness)),
-                Happening::Price { item, price } => self.markets[item].0 = price,
+            match action {
+                ScriptAction::Door { door, open } => self.doors[door] = open,
+                ScriptAction::Noise { position, loudness } => self.noises.push((None, position, loudness)),
+                ScriptAction::Price { item, price } => self.markets[item].0 = price,
             }
             self.next_cue += 1;
         }

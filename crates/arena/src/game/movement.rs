@@ -5,7 +5,8 @@ use etho_world::{
     Vec2,
 };
 
-use super::{Action, Actor, Aim, Task, World};
+use super::{Actor, Aim, Task, World};
+use crate::action::Action;
 use crate::scene::{Group, MUD};
 
 /// A point is reached within this many cells.
@@ -20,7 +21,7 @@ const AVOIDED: (usize, f32) = (6, 0.5);
 const MOST_FIELDS: usize = 16;
 
 /// What all agents' movement shares.
-pub(super) struct Traffic {
+pub(super) struct MovementState {
     pathfinder: Pathfinder,
     budget: SearchBudget,
     /// Each with the radius that it is for, all for one revision of the grid.
@@ -30,7 +31,7 @@ pub(super) struct Traffic {
     bodies: Vec<Body>,
 }
 
-impl Traffic {
+impl MovementState {
     pub fn new(searches: usize) -> Self {
         Self {
             pathfinder: Pathfinder::new(),
@@ -43,7 +44,7 @@ impl Traffic {
 }
 
 /// Where a task wants to go.
-enum Course {
+enum MoveTarget {
     Velocity(Vec2),
     /// Round the walls, at this share of the top speed. The flags tell whether getting there ends the task with
     /// success, and whether finding no way ends it with failure.
@@ -59,8 +60,8 @@ enum Course {
 impl World {
     pub(super) fn walk(&mut self) {
         let (layout, seconds) = (self.layout.clone(), self.tick_seconds());
-        let mut traffic = std::mem::replace(&mut self.traffic, Traffic::new(0));
-        let Traffic { pathfinder, budget, fields, revision, bodies } = &mut traffic;
+        let mut traffic = std::mem::replace(&mut self.traffic, MovementState::new(0));
+        let MovementState { pathfinder, budget, fields, revision, bodies } = &mut traffic;
         budget.begin_tick();
         if std::mem::replace(revision, self.grid.revision()) != self.grid.revision() {
             fields.clear();
@@ -91,10 +92,10 @@ impl World {
             self.everyone.nearest(actor.position.with_z(0.0), range, AVOIDED.0, |other| other != id, &mut near);
             let neighbours = near.iter().map(|other| bodies[other.id]);
 
-            let desired = match self.course(id, &task, top_speed, bodies, fields) {
-                Course::Velocity(velocity) => Ok(velocity),
-                Course::End(success) => Err(success),
-                Course::Path { goal, pace, arrives, gives_up } => {
+            let desired = match self.target(id, &task, top_speed, bodies, fields) {
+                MoveTarget::Velocity(velocity) => Ok(velocity),
+                MoveTarget::End(success) => Err(success),
+                MoveTarget::Path { goal, pace, arrives, gives_up } => {
                     let position = bodies[id].position;
                     // Someone who stands on the goal makes next to it as good as there.
                     let is_taken = neighbours.clone().any(|other| {
@@ -125,32 +126,32 @@ impl World {
         self.traffic = traffic;
     }
 
-    fn course(
+    fn target(
         &mut self,
         id: usize,
         task: &Task,
         top_speed: f32,
         bodies: &[Body],
         fields: &mut Vec<(f32, FlowField)>,
-    ) -> Course {
+    ) -> MoveTarget {
         let (actor, group, things) = (&self.actors[id], self.group(id), &self.layout.things);
         let (position, pace, seconds) = (actor.position, actor.pace, self.tick_seconds());
         let mover = Mover::new(bodies[id], top_speed * pace);
-        let to_end = |goal| Course::Path { goal, pace, arrives: true, gives_up: true };
-        let towards = |goal| Course::Path { goal, pace, arrives: false, gives_up: true };
+        let to_end = |goal| MoveTarget::Path { goal, pace, arrives: true, gives_up: true };
+        let towards = |goal| MoveTarget::Path { goal, pace, arrives: false, gives_up: true };
         match (task.action, task.aim) {
-            (_, Aim::Actor(other)) if self.living(other).is_none() => Course::End(false),
+            (_, Aim::Actor(other)) if self.living(other).is_none() => MoveTarget::End(false),
             (Action::March, Aim::Point(goal))
                 if position.distance(goal) <= 3.0 && self.grid.is_clear(position, goal, 0.0) =>
             {
-                Course::End(true)
+                MoveTarget::End(true)
             }
             (Action::March, Aim::Point(goal)) => downhill(fields, (&self.grid, group), position, goal)
-                .map_or(to_end(goal), |next| Course::Velocity(mover.seek(next))),
+                .map_or(to_end(goal), |next| MoveTarget::Velocity(mover.seek(next))),
             (Action::MoveTo, Aim::Point(goal)) => to_end(goal),
             (Action::GoTo, Aim::Place(place)) => to_end(things.places[place].center),
             (Action::Take, Aim::Item(item)) => {
-                things.items[item].cell.map_or(Course::End(false), |cell| towards(cell.center()))
+                things.items[item].cell.map_or(MoveTarget::End(false), |cell| towards(cell.center()))
             }
             (Action::Open, Aim::Door(door)) => {
                 // A shut door is a wall, so the way to it ends beside it, unless something else is in the way too.
@@ -162,30 +163,30 @@ impl World {
                     .is_some_and(|end| end.position.distance(goal) > group.radius + 0.9);
                 let is_stuck = actor.follower.remaining().next().is_none() && task.ticks as f32 * seconds > 2.0;
                 if is_far || is_stuck {
-                    Course::End(false)
+                    MoveTarget::End(false)
                 } else {
-                    Course::Path { goal, pace, arrives: false, gives_up: false }
+                    MoveTarget::Path { goal, pace, arrives: false, gives_up: false }
                 }
             }
             (Action::Chase, Aim::Actor(other)) => {
                 // By where both stood before anyone moved, or whoever moves later would always strike first.
                 let gap = position.distance(bodies[other].position) - group.radius - bodies[other].radius;
                 let is_there = gap <= group.reach && self.grid.is_clear(position, bodies[other].position, 0.0);
-                if is_there { Course::End(true) } else { towards(bodies[other].position) }
+                if is_there { MoveTarget::End(true) } else { towards(bodies[other].position) }
             }
             (Action::Circle, Aim::Actor(other)) => {
                 let (center, outward) = (bodies[other].position, (position - bodies[other].position).normalized());
                 let error = task.amount - position.distance(center);
                 match error < -2.0 {
                     true => towards(center),
-                    false => {
-                        Course::Velocity(mover.seek(position + outward * error * 2.0 + outward.perpendicular()) * 0.6)
-                    }
+                    false => MoveTarget::Velocity(
+                        mover.seek(position + outward * error * 2.0 + outward.perpendicular()) * 0.6,
+                    ),
                 }
             }
             (Action::Flee, Aim::Point(threat)) => {
                 let away = if threat == position { actor.facing } else { (position - threat).normalized() };
-                Course::Velocity(mover.seek(position + open_direction(&self.grid, position, away, group.radius)))
+                MoveTarget::Velocity(mover.seek(position + open_direction(&self.grid, position, away, group.radius)))
             }
             (Action::Wander, _) => {
                 let radius = group.radius;
@@ -193,16 +194,16 @@ impl World {
                 let heading = wander.velocity(&mover, 1.5, seconds).normalized();
                 let heading = open_direction(&self.grid, position, heading, radius);
                 wander.turn_to(heading);
-                Course::Velocity(mover.seek(position + heading))
+                MoveTarget::Velocity(mover.seek(position + heading))
             }
             (Action::KeepFormation, _) => match self.slot(id, bodies) {
                 Some((slot, drift)) if self.grid.is_clear(position, slot, group.radius) => {
-                    Course::Velocity((drift + (slot - position) * 3.0).limited(top_speed))
+                    MoveTarget::Velocity((drift + (slot - position) * 3.0).limited(top_speed))
                 }
-                Some((goal, _)) => Course::Path { goal, pace: 1.0, arrives: false, gives_up: false },
-                None => Course::Velocity(Vec2::ZERO),
+                Some((goal, _)) => MoveTarget::Path { goal, pace: 1.0, arrives: false, gives_up: false },
+                None => MoveTarget::Velocity(Vec2::ZERO),
             },
-            _ => Course::End(false),
+            _ => MoveTarget::End(false),
         }
     }
 

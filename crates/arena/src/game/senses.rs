@@ -2,8 +2,8 @@
 
 use etho_world::{Falloff, Hearing, Memory};
 
-use super::{News, World};
-use crate::view::{Effect, EffectKind};
+use super::outcome::{Effect, EffectKind};
+use super::{Notification, World};
 
 /// The most foes that an agent keeps in sight.
 pub(crate) const MOST_FOES: usize = 8;
@@ -62,7 +62,7 @@ impl World {
                 maker.map_or(&self.everyone, |maker| &self.foes[self.layout.groups[self.actors[maker].group].team]);
             ear.listeners(point.with_z(0.0), loudness, listeners, &self.grid, |id, loudness| {
                 self.actors[id].memory.notice(maker, point.with_z(0.0), HEARSAY);
-                self.news.push((id, News::Heard { point, loudness }));
+                self.notifications.push((id, Notification::Heard { point, loudness }));
             });
             self.effects.push(Effect::new(EffectKind::Noise, point, point, loudness));
         }

@@ -3,29 +3,8 @@
 use etho_world::Vec2;
 
 use super::World;
+use crate::action::Action;
 use crate::scene::Things;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    MoveTo,
-    March,
-    GoTo,
-    Chase,
-    Circle,
-    Flee,
-    Wander,
-    LookAround,
-    KeepFormation,
-    Attack,
-    Shoot,
-    Slam,
-    Rest,
-    Take,
-    Open,
-    Buy,
-    Sell,
-    Make,
-}
 
 /// What a task is aimed at.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,9 @@
 
 use etho_world::Vec2;
 
-use super::{Action, Aim, News, Task, World};
-use crate::view::{Effect, EffectKind};
+use super::outcome::{Effect, EffectKind};
+use super::{Aim, Notification, Task, World};
+use crate::action::Action;
 
 /// Seconds that buying or selling one item takes.
 const TRADE: f32 = 0.4;
@@ -38,7 +39,7 @@ impl World {
 
     pub(super) fn end_task(&mut self, id: usize, number: usize, success: bool) {
         self.actors[id].tasks[number].outcome = Some(success);
-        self.news.push((id, News::Done));
+        self.notifications.push((id, Notification::Done));
     }
 
     /// Whether the task has succeeded, if it ends in this tick.
@@ -131,14 +132,14 @@ impl World {
         victim.hp = (victim.hp - damage).max(0.0);
         if victim.is_alive() {
             victim.memory.notice(Some(from), origin.with_z(0.0), 1.0);
-            return self.news.push((to, News::Hit { from, damage }));
+            return self.notifications.push((to, Notification::Hit { from, damage }));
         }
         victim.tasks.clear();
         victim.follower.stop();
         victim.velocity = Vec2::ZERO;
         self.tallies[victim.group].alive -= 1;
         self.tallies[striker].kills += 1;
-        self.news.push((to, News::Died));
+        self.notifications.push((to, Notification::Died));
         self.actors[from].memory.forget(&Some(to));
         if let Some(squad) = self.group(to).squad {
             self.squads[squad].formation.leave(&to);

@@ -6,6 +6,7 @@ use etho_runtime::{
 
 use super::offer::{self, Input};
 use super::point;
+use crate::action::ACTIONS;
 use crate::game::{MOST_FOES, World};
 use crate::scene::model::Setting;
 use crate::scene::{At, Errors, Group, Layout, Things};
@@ -14,11 +15,11 @@ use crate::{Cast, SceneError};
 #[derive(Default)]
 pub(crate) struct Bindings {
     /// By group.
-    pub parts: Vec<Part>,
+    pub parts: Vec<GroupBinding>,
 }
 
 /// How one group's behavior is fed.
-pub(crate) struct Part {
+pub(crate) struct GroupBinding {
     behavior: BehaviorId,
     pub(super) inputs: Vec<(Key<Value>, Input)>,
     /// The list `foes`, and how many it holds.
@@ -36,7 +37,7 @@ pub(crate) struct Part {
     route: Option<List>,
 }
 
-impl Part {
+impl GroupBinding {
     /// For how many foes an agent looks in this tick, if it does. Agents take turns, in step with their thinks.
     pub fn looks_at(&self, id: usize, tick: u64) -> Option<usize> {
         (self.sightings > 0 && (tick == 0 || tick % self.period == id as u64 % self.period)).then_some(self.sightings)
@@ -91,7 +92,7 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn calls(&mut self, info: BehaviorInfo) -> Result<(), Error> {
         for call in info.actions() {
-            if let Some((name, types, _)) = self.offered("action", call.name(), offer::ACTIONS) {
+            if let Some((name, types, _)) = self.offered("action", call.name(), ACTIONS) {
                 self.crowd.action(name, types)?;
             }
         }
@@ -128,8 +129,8 @@ impl Binder<'_> {
         self.errors.push(self.at.then("behavior").error(message));
     }
 
-    fn part(&mut self, behavior: BehaviorId, info: BehaviorInfo) -> Result<Part, Error> {
-        let mut part = Part {
+    fn part(&mut self, behavior: BehaviorId, info: BehaviorInfo) -> Result<GroupBinding, Error> {
+        let mut part = GroupBinding {
             behavior,
             inputs: Vec::new(),
             foes: None,
@@ -180,7 +181,7 @@ impl Binder<'_> {
         Ok(None)
     }
 
-    fn input(&mut self, key: KeyInfo, part: &mut Part) -> Result<(), Error> {
+    fn input(&mut self, key: KeyInfo, part: &mut GroupBinding) -> Result<(), Error> {
         let (name, ty, things) = (key.name(), key.value().map(|value| value.ty()), &self.layout.things);
         if name == "foes" {
             match key.capacity().filter(|_| key.fields().map(|field| field.ty()).eq(offer::SIGHTING.iter().copied())) {

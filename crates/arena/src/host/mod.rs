@@ -1,7 +1,7 @@
 //! The arena as the runtime's [`Game`]. No call's result depends on the order in which agents think.
 
 mod bind;
-pub(crate) mod offer;
+mod offer;
 
 pub(crate) use bind::Bindings;
 
@@ -11,8 +11,9 @@ use etho_runtime::{Agent, Batch, Entity, Fault, Game, Row, Senses, Status, Trace
 use etho_world::{Shape, Vec2};
 
 use crate::Observer;
-use crate::game::{Action, Aim, Task, World};
-use bind::Part;
+use crate::action::{ACTIONS, Action};
+use crate::game::{Aim, Task, World};
+use bind::GroupBinding;
 use offer::{Command, Input, Query};
 
 /// `foe_distance` without a foe: as far as anyone can see.
@@ -80,7 +81,7 @@ impl Game for Host<'_> {
     }
 
     fn start(&mut self, batch: &mut Batch<'_>) {
-        let Some((name, action)) = bound(offer::ACTIONS, batch) else { return };
+        let Some((name, action)) = bound(ACTIONS, batch) else { return };
         for row in batch.rows() {
             let Some((aim, amount)) = self.aim(action, batch, row) else {
                 batch.answer(row, Status::Failure);
@@ -94,7 +95,7 @@ impl Game for Host<'_> {
     }
 
     fn update(&mut self, batch: &mut Batch<'_>) {
-        let Some((_, action)) = bound(offer::ACTIONS, batch) else { return };
+        let Some((_, action)) = bound(ACTIONS, batch) else { return };
         for row in batch.rows() {
             let (id, run, aim) = (id_of(batch.entity(row)), batch.tag(row), self.aim(action, batch, row));
             let task = self.world.actors[id].tasks.iter_mut().find(|task| task.run == run);
@@ -229,7 +230,7 @@ fn answer(world: &World, id: usize, query: Query, about: Entity) -> Value {
 }
 
 /// An input's present value, unless it is to keep its last one.
-fn read(world: &World, id: usize, input: Input, part: &Part) -> Option<Value> {
+fn read(world: &World, id: usize, input: Input, part: &GroupBinding) -> Option<Value> {
     let actor = &world.actors[id];
     let squad = || world.group(id).squad.map(|squad| world.squads[squad].formation.members());
     Some(match input {

@@ -1,8 +1,6 @@
-//! Everything that the arena offers a behavior, by name and type. `behaviors/arena/library` declares the same.
+//! What the arena offers a behavior besides actions, by name and type. `behaviors/arena/library` declares the same.
 
 use etho_runtime::Type::{self, Bool, Entity, Float, Int, Text, Vec3};
-
-use crate::game::Action;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Command {
@@ -42,27 +40,6 @@ pub(super) enum Input {
     IsOpen(usize),
 }
 
-pub(super) const ACTIONS: &[(&str, &[Type], Action)] = &[
-    ("move_to", &[Vec3], Action::MoveTo),
-    ("march", &[Vec3], Action::March),
-    ("flee", &[Vec3], Action::Flee),
-    ("wander", &[], Action::Wander),
-    ("look_around", &[], Action::LookAround),
-    ("chase", &[Entity], Action::Chase),
-    ("circle", &[Entity, Float], Action::Circle),
-    ("attack", &[Entity], Action::Attack),
-    ("shoot", &[Entity], Action::Shoot),
-    ("slam", &[Float], Action::Slam),
-    ("rest", &[], Action::Rest),
-    ("keep_formation", &[], Action::KeepFormation),
-    ("go_to", &[Text], Action::GoTo),
-    ("take", &[Text], Action::Take),
-    ("open", &[Text], Action::Open),
-    ("buy", &[Text], Action::Buy),
-    ("sell", &[Text], Action::Sell),
-    ("make", &[Text], Action::Make),
-];
-
 pub(super) const COMMANDS: &[(&str, &[Type], Command)] = &[
     ("set_pace", &[Float], Command::SetPace),
     ("set_formation", &[Text], Command::SetFormation),
@@ -98,7 +75,3 @@ pub(super) const INPUTS: &[(&str, Type, Input)] = &[
 pub(super) const SIGHTING: &[Type] = &[Entity, Float, Float];
 pub(super) const HIT: &[Type] = &[Entity, Float];
 pub(super) const HEARD: &[Type] = &[Vec3, Float];
-
-pub(crate) fn action_names() -> impl Iterator<Item = &'static str> {
-    ACTIONS.iter().map(|action| action.0)
-}

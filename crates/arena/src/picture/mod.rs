@@ -20,10 +20,10 @@ const UNCHANGED: u8 = 255;
 /// An animated GIF of a match, made as the match is played.
 pub struct Animation {
     painter: Painter,
-    film: Film,
+    writer: GifWriter,
     ticks_a_frame: u64,
     hundredths: u16,
-    /// Those since the last frame.
+    /// The effects since the last frame.
     effects: Vec<Effect>,
 }
 
@@ -34,7 +34,7 @@ impl Animation {
         let (painter, rate) = (Painter::new(stage.backdrop()), stage.tick_rate());
         let in_real_time = rate.div_ceil(FRAMES_A_SECOND);
         Self {
-            film: Film::new(&painter.ground),
+            writer: GifWriter::new(&painter.ground),
             painter,
             ticks_a_frame: ((seconds * f64::from(rate)) as u64).div_ceil(MOST_FRAMES).max(in_real_time.into()),
             hundredths: (100 * in_real_time / rate) as u16,
@@ -47,34 +47,34 @@ impl Animation {
         self.effects.extend(&arena.world.effects);
         if arena.world.ticks % self.ticks_a_frame == 1 % self.ticks_a_frame || arena.is_over() {
             let picture = self.painter.frame(arena, &self.effects);
-            self.film.add(picture, if arena.is_over() { 200 } else { self.hundredths });
+            self.writer.add(picture, if arena.is_over() { 200 } else { self.hundredths });
             self.effects.clear();
         }
     }
 
     /// The file's bytes.
     pub fn finish(self) -> Vec<u8> {
-        self.film.finish()
+        self.writer.finish()
     }
 }
 
 /// A still GIF of a path on its map.
 pub fn draw_path(grid: &Grid, path: &Path) -> Vec<u8> {
     let painter = Painter::new(Backdrop::of(grid));
-    let mut film = Film::new(&painter.ground);
-    film.add(painter.path(path), 0);
-    film.finish()
+    let mut writer = GifWriter::new(&painter.ground);
+    writer.add(painter.path(path), 0);
+    writer.finish()
 }
 
 /// Stores of each frame only what has changed, in a palette of its own.
-struct Film {
+struct GifWriter {
     encoder: gif::Encoder<Vec<u8>>,
     last: Vec<Colour>,
 }
 
 const SOUND: &str = "a picture of at most a thousand pixels a side can be written to memory";
 
-impl Film {
+impl GifWriter {
     fn new(size: &Canvas) -> Self {
         let mut encoder = gif::Encoder::new(Vec::new(), size.width as u16, size.height as u16, &[]).expect(SOUND);
         encoder.set_repeat(gif::Repeat::Infinite).expect(SOUND);

@@ -4,20 +4,21 @@ mod error;
 mod ground;
 pub(crate) mod model;
 mod spawns;
+pub(crate) mod tests;
 mod things;
 
 pub use error::SceneError;
 pub(crate) use error::{At, Errors};
 pub use model::Scene;
 pub(crate) use spawns::Group;
-pub(crate) use things::{Happening, Things};
+pub(crate) use things::{ScriptAction, Things};
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use etho_world::Grid;
 
-use crate::trial::{self, Test};
+use tests::Test;
 
 /// The area of a muddy cell, and how many times longer it takes to cross.
 pub(crate) const MUD: (u8, f32) = (1, 3.0);
@@ -58,7 +59,7 @@ pub(crate) struct Layout {
     pub seconds: f64,
     pub tick_rate: u32,
     pub searches: usize,
-    /// With every door open.
+    /// The map, with every door open.
     pub grid: Grid,
     pub teams: Vec<String>,
     pub groups: Vec<Group>,
@@ -80,7 +81,7 @@ impl Stage {
         let Some(grid) = grid else { return Err(errors.finish(()).err().unwrap_or_default()) };
         let things = Things::new(scene, &grid, &mut errors);
         let (groups, squads) = spawns::groups(scene, &grid, &things, &mut errors);
-        let tests = trial::resolve(scene, seconds, &mut errors);
+        let tests = tests::resolve(scene, seconds, &mut errors);
         let (about, seed, teams) =
             (scene.about.clone().unwrap_or_default(), scene.seed.unwrap_or(0), scene.teams.clone());
         errors.finish(Self(Arc::new(Layout {

@@ -41,7 +41,7 @@ pub struct Scene {
     pub(crate) spawns: Vec<Spawn>,
     /// Named rectangles: rooms, shops, goals.
     #[serde(default)]
-    pub(crate) places: Vec<Place>,
+    pub(crate) places: Vec<NamedArea>,
     /// Cells that are walls while shut.
     #[serde(default)]
     pub(crate) doors: Vec<Door>,
@@ -53,7 +53,7 @@ pub struct Scene {
     pub(crate) recipes: Vec<Recipe>,
     /// What happens by itself, and when.
     #[serde(default)]
-    pub(crate) script: Vec<Cue>,
+    pub(crate) script: Vec<ScriptEntry>,
     /// What must hold, for `etho test`.
     #[serde(default)]
     pub(crate) tests: Vec<Test>,
@@ -128,7 +128,7 @@ pub(crate) struct Spawn {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Place {
+pub(crate) struct NamedArea {
     /// Its name.
     pub name: String,
     /// The top left cell.
@@ -192,17 +192,17 @@ pub(crate) struct Recipe {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Cue {
+pub(crate) struct ScriptEntry {
     /// When, in seconds.
     pub at: f64,
     /// What happens.
     #[serde(rename = "do")]
-    pub happening: Happening,
+    pub action: ScriptAction,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) enum Happening {
+pub(crate) enum ScriptAction {
     /// The door of this name opens.
     Open(String),
     /// The door of this name shuts, once nobody stands in it.

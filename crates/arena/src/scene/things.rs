@@ -12,18 +12,18 @@ const MAX_PRICE: f32 = 1e6;
 
 #[derive(Debug, Default)]
 pub(crate) struct Things {
-    pub places: Vec<Place>,
+    pub places: Vec<NamedArea>,
     pub doors: Vec<Door>,
     pub items: Vec<Item>,
     pub recipes: Vec<Recipe>,
     /// By the second at which each happens.
-    pub script: Vec<(f64, Happening)>,
+    pub script: Vec<(f64, ScriptAction)>,
     /// The item in which trade is paid.
     pub money: usize,
 }
 
 #[derive(Debug)]
-pub(crate) struct Place {
+pub(crate) struct NamedArea {
     pub name: String,
     pub area: Rectangle,
     /// The free cell nearest to its middle.
@@ -64,7 +64,7 @@ pub(crate) struct Recipe {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Happening {
+pub(crate) enum ScriptAction {
     Door { door: usize, open: bool },
     Noise { position: Vec2, loudness: f32 },
     Price { item: usize, price: f32 },
@@ -117,11 +117,11 @@ impl Things {
                 seconds: errors.within(&at, "seconds", recipe.seconds.unwrap_or(1.0), 0.0..=3600.0),
             });
         }
-        for (index, cue) in scene.script.iter().enumerate() {
+        for (index, entry) in scene.script.iter().enumerate() {
             let at = At::root("script").then(index);
-            let when = errors.within(&at, "at", cue.at, 0.0..=MAX_SECONDS);
-            let happening = things.happening(&cue.happening, &at.then("do"), grid, errors);
-            things.script.extend(happening.map(|happening| (when, happening)));
+            let when = errors.within(&at, "at", entry.at, 0.0..=MAX_SECONDS);
+            let action = things.action(&entry.action, &at.then("do"), grid, errors);
+            things.script.extend(action.map(|action| (when, action)));
         }
         things.script.sort_by(|a, b| a.0.total_cmp(&b.0));
         things
@@ -140,30 +140,30 @@ impl Things {
         stock
     }
 
-    fn happening(&self, written: &model::Happening, at: &At, grid: &Grid, errors: &mut Errors) -> Option<Happening> {
+    fn action(&self, written: &model::ScriptAction, at: &At, grid: &Grid, errors: &mut Errors) -> Option<ScriptAction> {
         Some(match written {
-            model::Happening::Open(name) | model::Happening::Shut(name) => Happening::Door {
+            model::ScriptAction::Open(name) | model::ScriptAction::Shut(name) => ScriptAction::Door {
                 door: errors.find(at, "door", name, self.doors.iter().map(|door| door.name.as_str()))?,
-                open: matches!(written, model::Happening::Open(_)),
+                open: matches!(written, model::ScriptAction::Open(_)),
             },
-            model::Happening::Noise { at: cell, loudness } => Happening::Noise {
+            model::ScriptAction::Noise { at: cell, loudness } => ScriptAction::Noise {
                 position: free_cell(grid, &at.then("Noise").then("at"), *cell, errors).center(),
                 loudness: errors.within(&at.then("Noise"), "loudness", *loudness, 0.0..=10_000.0),
             },
-            model::Happening::Price { item: name, price } => {
+            model::ScriptAction::Price { item: name, price } => {
                 let at = at.then("Price");
                 let item =
                     errors.find(&at.then("item"), "item", name, self.items.iter().map(|item| item.name.as_str()))?;
                 if self.items[item].market.is_none() {
                     errors.push(at.then("item").error(format!("`{name}` has no market")));
                 }
-                Happening::Price { item, price: errors.within(&at, "price", *price, 0.0..=MAX_PRICE) }
+                ScriptAction::Price { item, price: errors.within(&at, "price", *price, 0.0..=MAX_PRICE) }
             }
         })
     }
 }
 
-fn place(written: &model::Place, at: &At, grid: &Grid, errors: &mut Errors) -> Option<Place> {
+fn place(written: &model::NamedArea, at: &At, grid: &Grid, errors: &mut Errors) -> Option<NamedArea> {
     let area = rectangle(grid, at, written.at, written.size.unwrap_or((1, 1)), errors)?;
     let middle = (area.low.center() + area.high.center()) * 0.5;
     let free = area.cells().filter(|&cell| grid.area(cell).is_some()).map(Cell::center);
@@ -171,5 +171,5 @@ fn place(written: &model::Place, at: &At, grid: &Grid, errors: &mut Errors) -> O
     if center.is_none() {
         errors.push(at.then("at").error(format!("the place `{}` is all wall", written.name)));
     }
-    Some(Place { name: written.name.clone(), area, center: center? })
+    Some(NamedArea { name: written.name.clone(), area, center: center? })
 }

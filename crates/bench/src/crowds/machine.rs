@@ -211,13 +211,13 @@ struct Bound<'a> {
     attack: Call,
 }
 
-struct Camp<'a> {
+struct RecordingGame<'a> {
     bound: &'a Bound<'a>,
     tick: usize,
     records: &'a mut [u32],
 }
 
-impl Camp<'_> {
+impl RecordingGame<'_> {
     fn act(&mut self, batch: &Batch<'_>, phase: u32) {
         let records = &mut *self.records;
         if batch.call() == self.bound.attack {
@@ -230,7 +230,7 @@ impl Camp<'_> {
     }
 }
 
-impl Game for Camp<'_> {
+impl Game for RecordingGame<'_> {
     fn sense(&mut self, senses: &mut etho_runtime::Senses<'_>) {
         let Bound { position, enemy, enemy_distance, .. } = self.bound;
         senses.set_column(position.0, position.1.at(self.tick)).unwrap();
@@ -271,7 +271,7 @@ fn in_etho(world: &World) -> impl Side {
         for hit in world.hits(tick) {
             crowd.send(agents[hit.agent], event, &[Entity::new(hit.from).into()]).unwrap();
         }
-        crowd.tick(clock(tick), &mut Camp { bound: &bound, tick, records });
+        crowd.tick(clock(tick), &mut RecordingGame { bound: &bound, tick, records });
     })
 }
 

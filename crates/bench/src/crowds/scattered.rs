@@ -78,7 +78,7 @@ struct InEtho {
     behavior: BehaviorId,
     tick: usize,
     turnover: Turnover,
-    /// These two are by number.
+    /// This and the next field are indexed by an agent's number.
     agents: Vec<Agent>,
     drawn: Columns,
     inputs: Bound,

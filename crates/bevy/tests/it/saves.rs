@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bevy_time::TimeUpdateStrategy;
 use etho_bevy::*;
+use etho_format::container::Writer;
 
 use crate::actions::fight;
 use crate::game::*;
@@ -177,13 +178,9 @@ fn the_plugins_section_may_be_absent_but_not_damaged() {
     let plain = game.etho().crowd().unwrap().save();
     // No clock; too many nanoseconds; a result that ends early; one that is neither success nor failure.
     for content in [&[][..], &[0xe8, 3], &[0; 10], &[2; 11]] {
-        let length = (content.len() as u64).to_le_bytes();
-        let mut save = [&plain[..plain.len() - 4], b"BEVY\0", &length, content].concat();
-        let whole = save.len() as u64 + 4;
-        save[12..20].copy_from_slice(&whole.to_le_bytes());
-        let shift = |sum: u32, _| (sum >> 1) ^ ((sum & 1) * 0xedb8_8320);
-        let sum = !save.iter().fold(!0, |sum, &byte| (0..8).fold(sum ^ u32::from(byte), shift));
-        save.extend(sum.to_le_bytes());
+        let mut writer = Writer::reopen(plain.clone());
+        writer.section(*b"BEVY", false, |section| section.extend(content));
+        let save = writer.finish();
         let error = Etho::load(game.world(), &save).unwrap_err();
         assert_eq!(error.kind(), EthoErrorKind::Save);
         assert_has(error, "the section `BEVY`");

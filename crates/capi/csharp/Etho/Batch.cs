@@ -13,30 +13,30 @@ namespace Etho
     {
         public const int MaxCount = 1024;
 
-        private readonly Native.RawBatch* raw;
+        private readonly Native.EthoBatch* raw;
 
-        internal Batch(Native.RawBatch* raw) => this.raw = raw;
+        internal Batch(Native.EthoBatch* raw) => this.raw = raw;
 
-        public Call Call => new Call(raw->Call);
+        public Call Call => new Call(raw->call);
 
-        public Behavior Behavior => new Behavior(raw->Behavior);
+        public Behavior Behavior => new Behavior(raw->behavior);
 
-        public int Count => (int)raw->Count;
+        public int Count => (int)raw->count;
 
         /// <summary>Each agent's <see cref="Agent.Index"/>, ascending.</summary>
-        public ReadOnlySpan<int> Indices => new ReadOnlySpan<int>(raw->Indices, Count);
+        public ReadOnlySpan<int> Indices => new ReadOnlySpan<int>(raw->indices, Count);
 
         /// <summary>Fills <paramref name="room"/> with the agents, and returns the filled part.</summary>
         public Span<Agent> Agents(Span<Agent> room)
         {
-            fixed (Agent* values = room[..Count]) Native.Check(Native.etho_batch_agents(raw, values));
+            fixed (Agent* values = room[..Count]) Native.Check(Native.etho_batch_agents(raw, (ulong*)values));
             return room[..Count];
         }
 
         /// <summary>The same for the entities that they were spawned with.</summary>
         public Span<Entity> Entities(Span<Entity> room)
         {
-            fixed (Entity* values = room[..Count]) Native.Check(Native.etho_batch_entities(raw, values));
+            fixed (Entity* values = room[..Count]) Native.Check(Native.etho_batch_entities(raw, (ulong*)values));
             return room[..Count];
         }
 
@@ -74,8 +74,7 @@ namespace Etho
 
         public T Get<T>(int row, Key<T> key) where T : unmanaged
         {
-            Value value;
-            Native.Check(Native.etho_batch_get(raw, (nuint)row, key.Id, &value));
+            Native.Check(Native.etho_batch_get(raw, (nuint)row, key.Id, out Value value));
             return value.As<T>();
         }
 
@@ -102,7 +101,7 @@ namespace Etho
         /// <summary>A new string. To make no garbage, compare with a <see cref="Crowd.Text"/> instead.</summary>
         public string TextOf(Text text)
         {
-            Native.Check(Native.etho_batch_text_of(raw, text.Id, out Native.Bytes content));
+            Native.Check(Native.etho_batch_text_of(raw, text.Id, out Native.EthoBytes content));
             return Native.String(content);
         }
     }

@@ -8,7 +8,7 @@ namespace Etho
     public sealed unsafe partial class Crowd
     {
         private Value[] spawnValues = Array.Empty<Value>();
-        private RawParam[] spawnParams = Array.Empty<RawParam>();
+        private EthoParam[] spawnParams = Array.Empty<EthoParam>();
 
         /// <summary>Adds an agent, which thinks on the next tick.</summary>
         /// <param name="entity">What the behavior reads as <c>self</c>.</param>
@@ -19,19 +19,19 @@ namespace Etho
             int count = 0;
             foreach (Param param in parameters) count += param.Count;
             if (spawnValues.Length < count) spawnValues = new Value[count];
-            if (spawnParams.Length < parameters.Length) spawnParams = new RawParam[parameters.Length];
+            if (spawnParams.Length < parameters.Length) spawnParams = new EthoParam[parameters.Length];
             fixed (Value* values = spawnValues)
-            fixed (RawParam* raw = spawnParams)
+            fixed (EthoParam* raw = spawnParams)
             {
                 for (int index = 0, first = 0; index < parameters.Length; first += parameters[index++].Count)
                 {
                     Param param = parameters[index];
                     if (param.One.Kind != 0) spawnValues[first] = param.One;
                     else param.Many.Span.CopyTo(spawnValues.AsSpan(first));
-                    raw[index] = new RawParam { Key = param.Key, Values = values + first, Count = (nuint)param.Count };
+                    raw[index] = new EthoParam { key = param.Key, values = values + first, count = (nuint)param.Count };
                 }
-                var spawn = new Spawn { Entity = entity.Id, Phase = phase, Params = raw, Count = (nuint)parameters.Length };
-                if (seed.HasValue) (spawn.Seed, spawn.HasSeed) = (seed.Value, 1);
+                var spawn = new EthoSpawn { entity = entity.Id, phase = phase, @params = raw, param_count = (nuint)parameters.Length };
+                if (seed.HasValue) (spawn.seed, spawn.has_seed) = (seed.Value, 1);
                 return new Agent(Done(etho_crowd_spawn(Id, behavior.Id, &spawn, out ulong agent), agent));
             }
         }
@@ -47,12 +47,8 @@ namespace Etho
         /// <summary>A length for arrays that hold something for each agent of a behavior, at its index.</summary>
         public int Slots(Behavior behavior) => (int)Done(etho_crowd_slots(Id, behavior.Id, out nuint slots), slots);
 
-        public T Get<T>(Agent agent, Key<T> key) where T : unmanaged
-        {
-            Value value;
-            Done(etho_crowd_get(Id, agent.Id, key.Id, &value));
-            return value.As<T>();
-        }
+        public T Get<T>(Agent agent, Key<T> key) where T : unmanaged =>
+            Done(etho_crowd_get(Id, agent.Id, key.Id, out Value value), value).As<T>();
 
         /// <summary>Writes an agent's input or var, or a shared key of its squad.</summary>
         public void Set<T>(Agent agent, Key<T> key, T content) where T : unmanaged
@@ -102,7 +98,7 @@ namespace Etho
 
         public Agent[] Members(Squad squad)
         {
-            Check(etho_crowd_members(Id, squad.Id, out Agent* agents, out nuint count));
+            Check(etho_crowd_members(Id, squad.Id, out ulong* agents, out nuint count));
             return Done(0, new ReadOnlySpan<Agent>(agents, (int)count).ToArray());
         }
 

@@ -11,17 +11,17 @@ namespace Etho
         public string Reload(Pack pack)
         {
             (ulong id, ulong next) = (Id, pack.Id);
-            Callbacks.Leave(Callbacks.Enter(Game), etho_crowd_reload(id, next, out Bytes report));
+            Callbacks.Leave(Callbacks.Enter(Game), etho_crowd_reload(id, next, out EthoBytes report));
             GC.KeepAlive(pack);
             return Lent(0, report);
         }
 
-        public byte[] Save() => Copy(etho_crowd_save(Id, out Bytes save), save);
+        public byte[] Save() => Copy(etho_crowd_save(Id, out EthoBytes save), save);
 
-        public byte[] Save(Agent agent) => Copy(etho_crowd_save_agent(Id, agent.Id, out Bytes save), save);
+        public byte[] Save(Agent agent) => Copy(etho_crowd_save_agent(Id, agent.Id, out EthoBytes save), save);
 
-        private byte[] Copy(int result, Bytes bytes) =>
-            Done(result, result == 0 ? new ReadOnlySpan<byte>(bytes.Data, (int)bytes.Size).ToArray() : Array.Empty<byte>());
+        private byte[] Copy(int result, EthoBytes bytes) =>
+            Done(result, result == 0 ? new ReadOnlySpan<byte>(bytes.data, (int)bytes.size).ToArray() : Array.Empty<byte>());
 
         /// <summary>Replaces all agents with a saved crowd's, whose handles are valid again. Returns a report.</summary>
         /// <param name="remap">Gives the present entity for each saved one.</param>
@@ -34,7 +34,7 @@ namespace Etho
             fixed (byte* bytes = save)
             {
                 (ulong id, IntPtr callback) = (Id, remap is null ? IntPtr.Zero : Callbacks.Remap);
-                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_shifted(id, bytes, (nuint)save.Length, shiftTime, callback, default, out Bytes report));
+                Callbacks.Leave(Callbacks.Enter(Game, remap), etho_crowd_load_shifted(id, bytes, (nuint)save.Length, shiftTime, callback, default, out EthoBytes report));
                 return Lent(0, report);
             }
         }

@@ -26,7 +26,7 @@ namespace Etho
             Check(etho_crowd_new(pack.Id, seed, (uint)delivery, out ulong id));
             GC.KeepAlive(pack);
             owner = new Owner(id, etho_crowd_free);
-            Native.Game table = Callbacks.Table();
+            Native.EthoGame table = Callbacks.Table();
             Done(etho_crowd_set_game(Id, &table));
         }
 
@@ -86,16 +86,16 @@ namespace Etho
         public void CheckBindings() => Done(etho_crowd_check_bindings(Id));
 
         /// <summary>What has been bound, as the JSON that <c>etho check --manifest</c> reads.</summary>
-        public string Manifest() => Lent(etho_crowd_manifest(Id, out Bytes json), json);
+        public string Manifest() => Lent(etho_crowd_manifest(Id, out EthoBytes json), json);
 
         /// <summary>Interns a string for as long as the crowd lives.</summary>
         public Text Text(string content) => new Text(Done(etho_crowd_text(Id, Utf8(content), out uint id), id));
 
         public Variant Variant(string name) => new Variant(Text(name));
 
-        public string TextOf(Text text) => Lent(etho_crowd_text_of(Id, text.Id, out Bytes content), content);
+        public string TextOf(Text text) => Lent(etho_crowd_text_of(Id, text.Id, out EthoBytes content), content);
 
-        private string Lent(int result, Bytes text) => Done(result, result == 0 ? Native.String(text) : "");
+        private string Lent(int result, EthoBytes text) => Done(result, result == 0 ? Native.String(text) : "");
 
         /// <summary>Sets the clock and lets the agents that are due think.</summary>
         public void Tick(ulong microseconds)

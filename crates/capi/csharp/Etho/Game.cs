@@ -106,17 +106,17 @@ namespace Etho
         [ThreadStatic] private static Frame current;
 
         // The library keeps pointers to these, so they must never be collected.
-        private static readonly Native.BatchCallback[] Batches = { OnStart, OnUpdate, OnAbort, OnCommand, OnQuery };
-        private static readonly Native.FaultCallback Faults = OnFault;
-        private static readonly Native.RemapCallback Remaps = OnRemap;
+        private static readonly Native.EthoBatchCallback[] Batches = { OnStart, OnUpdate, OnAbort, OnCommand, OnQuery };
+        private static readonly Native.EthoFaultCallback Faults = OnFault;
+        private static readonly Native.EthoRemap Remaps = OnRemap;
 
         internal static readonly IntPtr Remap = Marshal.GetFunctionPointerForDelegate(Remaps);
 
-        internal static Native.Game Table()
+        internal static Native.EthoGame Table()
         {
             IntPtr[] calls = Array.ConvertAll(Batches, Marshal.GetFunctionPointerForDelegate);
             IntPtr fault = Marshal.GetFunctionPointerForDelegate(Faults);
-            return new Native.Game { Start = calls[0], Update = calls[1], Abort = calls[2], Command = calls[3], Query = calls[4], Fault = fault };
+            return new Native.EthoGame { start = calls[0], update = calls[1], abort = calls[2], command = calls[3], query = calls[4], fault = fault };
         }
 
         /// <summary>Begins a call that may call back. A callback may itself use another crowd.</summary>
@@ -137,7 +137,7 @@ namespace Etho
 
         private enum Phase { Start, Update, Abort, Command, Query }
 
-        private static void Dispatch(Phase phase, Native.RawBatch* raw)
+        private static void Dispatch(Phase phase, Native.EthoBatch* raw)
         {
             try
             {
@@ -157,23 +157,23 @@ namespace Etho
 
         private static void Keep(Exception exception) => current.Thrown ??= ExceptionDispatchInfo.Capture(exception);
 
-        [MonoPInvokeCallback(typeof(Native.BatchCallback))]
-        private static void OnStart(IntPtr user, Native.RawBatch* batch) => Dispatch(Phase.Start, batch);
+        [MonoPInvokeCallback(typeof(Native.EthoBatchCallback))]
+        private static void OnStart(void* user, Native.EthoBatch* batch) => Dispatch(Phase.Start, batch);
 
-        [MonoPInvokeCallback(typeof(Native.BatchCallback))]
-        private static void OnUpdate(IntPtr user, Native.RawBatch* batch) => Dispatch(Phase.Update, batch);
+        [MonoPInvokeCallback(typeof(Native.EthoBatchCallback))]
+        private static void OnUpdate(void* user, Native.EthoBatch* batch) => Dispatch(Phase.Update, batch);
 
-        [MonoPInvokeCallback(typeof(Native.BatchCallback))]
-        private static void OnAbort(IntPtr user, Native.RawBatch* batch) => Dispatch(Phase.Abort, batch);
+        [MonoPInvokeCallback(typeof(Native.EthoBatchCallback))]
+        private static void OnAbort(void* user, Native.EthoBatch* batch) => Dispatch(Phase.Abort, batch);
 
-        [MonoPInvokeCallback(typeof(Native.BatchCallback))]
-        private static void OnCommand(IntPtr user, Native.RawBatch* batch) => Dispatch(Phase.Command, batch);
+        [MonoPInvokeCallback(typeof(Native.EthoBatchCallback))]
+        private static void OnCommand(void* user, Native.EthoBatch* batch) => Dispatch(Phase.Command, batch);
 
-        [MonoPInvokeCallback(typeof(Native.BatchCallback))]
-        private static void OnQuery(IntPtr user, Native.RawBatch* batch) => Dispatch(Phase.Query, batch);
+        [MonoPInvokeCallback(typeof(Native.EthoBatchCallback))]
+        private static void OnQuery(void* user, Native.EthoBatch* batch) => Dispatch(Phase.Query, batch);
 
-        [MonoPInvokeCallback(typeof(Native.FaultCallback))]
-        private static void OnFault(IntPtr user, ulong agent, byte* message)
+        [MonoPInvokeCallback(typeof(Native.EthoFaultCallback))]
+        private static void OnFault(void* user, ulong agent, byte* message)
         {
             try
             {
@@ -183,8 +183,8 @@ namespace Etho
             catch (Exception exception) { Keep(exception); }
         }
 
-        [MonoPInvokeCallback(typeof(Native.RemapCallback))]
-        private static ulong OnRemap(IntPtr user, ulong entity)
+        [MonoPInvokeCallback(typeof(Native.EthoRemap))]
+        private static ulong OnRemap(void* user, ulong entity)
         {
             try { return current.Remap?.Invoke(new Entity(entity)).Id ?? entity; }
             catch (Exception exception) { Keep(exception); }

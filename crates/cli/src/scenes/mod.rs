@@ -65,8 +65,8 @@ fn add_new(messages: &mut Vec<Message>, more: Vec<Message>) {
 }
 
 /// Reads a scene for the studio.
-pub fn scenery(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<etho_studio::Scenery> {
-    read(session, sources, path).map(|Loaded { stage, cast, behaviors, .. }| etho_studio::Scenery {
+pub fn scenery(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<etho_studio::CompiledScene> {
+    read(session, sources, path).map(|Loaded { stage, cast, behaviors, .. }| etho_studio::CompiledScene {
         stage,
         cast,
         behaviors,

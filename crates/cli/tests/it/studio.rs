@@ -323,3 +323,16 @@ fn the_list_leaves_out_ignored_and_foreign_files() {
     let listed = Studio::start(&folder, ".").post("desk", json!({"ask": "list"})).unwrap();
     assert_eq!(listed, json!([{"path": "cat.ron", "kind": "behavior"}]));
 }
+
+#[test]
+fn it_plots_a_curve_that_is_being_dragged() {
+    let folder = Folder::with(&[]);
+    folder.write("cat.ron", CAT);
+    let studio = Studio::start(&folder, "cat.ron");
+    let curve = |shape: &str, numbers: Value| {
+        studio.post("engine", json!({"ask": "curve", "shape": shape, "numbers": numbers}))
+    };
+    assert!(curve("Power", json!([2])).unwrap().as_array().unwrap().contains(&json!([0.5, 0.25])));
+    assert!(curve("Points", json!([0, 1, 0.333, 0.25])).unwrap().as_array().unwrap().contains(&json!([0.333, 0.25])));
+    assert!(curve("Bell", json!([1])).unwrap_err().contains("count of numbers"));
+}

@@ -20,7 +20,10 @@ impl<'a> Builder<'a> {
             for (position, consideration) in (0..).zip(&option.consider) {
                 let (subject, of) = (Subject::Consideration(id, index, position), speller.expr(&consideration.of));
                 let plain = Item::new(subject, consideration.span, Kind::Consideration, of, vec![name(consideration)]);
-                self.add(Some(item), Item { plot: Some(plot(consideration)), ..plain });
+                self.add(
+                    Some(item),
+                    Item { plot: Some(Plot::of(&consideration.curve, consideration.range, SAMPLES)), ..plain },
+                );
             }
             self.node(&option.run, Some(item), speller);
         }
@@ -67,27 +70,29 @@ fn name(consideration: &Consideration) -> String {
     }
 }
 
-fn plot(consideration: &Consideration) -> Plot {
-    let mut xs: Vec<f32> = (0..=SAMPLES).map(|step| f32::from(step) / f32::from(SAMPLES)).collect();
-    // Corners and jumps are drawn where they are, not at the nearest sample.
-    match &consideration.curve {
-        Curve::Step(at) => xs.extend([at.next_down(), *at]),
-        Curve::Bell { center, .. } => xs.push(*center),
-        Curve::Points(points) => xs.extend(points.iter().flat_map(|point| [point.0, point.0.next_up()])),
-        _ => {}
+impl Plot {
+    /// A curve over a range of inputs, in about so many straight pieces.
+    pub fn of(curve: &Curve, (from, to): (f32, f32), samples: u8) -> Self {
+        let mut xs: Vec<f32> = (0..=samples).map(|step| f32::from(step) / f32::from(samples)).collect();
+        // Corners and jumps are drawn where they are, not at the nearest sample.
+        match curve {
+            Curve::Step(at) => xs.extend([at.next_down(), *at]),
+            Curve::Bell { center, .. } => xs.push(*center),
+            Curve::Points(points) => xs.extend(points.iter().flat_map(|point| [point.0, point.0.next_up()])),
+            _ => {}
+        }
+        xs.retain(|x| (0.0..=1.0).contains(x));
+        xs.sort_by(f32::total_cmp);
+        let point = |x: f32| {
+            let y = height(curve, if from == to { 0.0 } else { x });
+            (if from > to { 1.0 - x } else { x }, if y.is_nan() { 0.0 } else { y.clamp(0.0, 1.0) })
+        };
+        let mut points: Vec<(f32, f32)> = xs.into_iter().map(point).collect();
+        if from > to {
+            points.reverse();
+        }
+        Self { ends: (from.min(to), from.max(to)), points }
     }
-    xs.retain(|x| (0.0..=1.0).contains(x));
-    xs.sort_by(f32::total_cmp);
-    let (from, to) = consideration.range;
-    let point = |x: f32| {
-        let y = height(&consideration.curve, if from == to { 0.0 } else { x });
-        (if from > to { 1.0 - x } else { x }, if y.is_nan() { 0.0 } else { y.clamp(0.0, 1.0) })
-    };
-    let mut points: Vec<(f32, f32)> = xs.into_iter().map(point).collect();
-    if from > to {
-        points.reverse();
-    }
-    Plot { ends: (from.min(to), from.max(to)), points }
 }
 
 fn height(curve: &Curve, x: f32) -> f32 {

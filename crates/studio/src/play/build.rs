@@ -9,13 +9,13 @@ use etho_debugger::Version;
 use etho_runtime::Pack;
 
 use super::Notice;
-use crate::Scenery;
+use crate::CompiledScene;
 use crate::folder::{Folder, Stamps};
 
 /// A compilation without errors.
 pub struct Built {
     pub version: Arc<Version>,
-    pub scenery: Option<Scenery>,
+    pub scene: Option<CompiledScene>,
     pub stamps: Stamps,
 }
 
@@ -35,17 +35,17 @@ impl From<String> for Unbuilt {
 pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, Unbuilt> {
     let sources = folder.reading();
     let mut session = Session::new(&sources);
-    let (scenery, behaviors) = match paths {
+    let (scene, behaviors) = match paths {
         [path] if file_kind(path, b"{}") == FileKind::Scene => {
-            let scenery = (folder.read_scene)(&mut session, &sources, path);
-            let behaviors = scenery.as_ref().map(|scenery| scenery.behaviors.clone());
-            (scenery, behaviors.unwrap_or_default())
+            let scene = (folder.read_scene)(&mut session, &sources, path);
+            let behaviors = scene.as_ref().map(|scene| scene.behaviors.clone());
+            (scene, behaviors.unwrap_or_default())
         }
         _ => (None, paths.iter().filter_map(|path| session.behavior(path)).collect()),
     };
     let is_sound = !session.has_errors() && behaviors.iter().any(|behavior| behavior.root.is_some());
     match is_sound.then(|| Version::build(&mut session, &behaviors)).flatten() {
-        Some(version) => Ok(Built { version, scenery, stamps: sources.stamps.take() }),
+        Some(version) => Ok(Built { version, scene, stamps: sources.stamps.take() }),
         None => {
             let mut errors = session.finish().diagnostics().to_vec();
             errors.retain(|diagnostic| diagnostic.severity() == Severity::Error);

@@ -5,15 +5,16 @@ use std::time::Instant;
 use etho_debugger::sandbox::{GameInput, Sandbox};
 use etho_runtime::{Agent, Status};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{Match, Play, Source};
 use crate::Answer;
+use crate::protocol::Reply;
 
 /// The most ticks that one step plays while it waits for a think.
 const LONGEST_STEP: usize = 600;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "ask", rename_all = "camelCase")]
 pub enum Control {
     Run {
@@ -23,6 +24,7 @@ pub enum Control {
     /// Plays up to the watched agent's next think.
     Step,
     Restart {
+        #[cfg_attr(feature = "typescript", ts(optional))]
         seed: Option<u64>,
     },
     /// Forgets all of a sandbox after a think.
@@ -80,6 +82,7 @@ pub enum Control {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     Running,
@@ -128,7 +131,7 @@ impl Play {
             Control::Bend { version, key, range, curve } => self.bend(version, &key, &range, &curve)?,
             Control::Keep { path, name, think } => return self.keep(&path, &name, think),
         }
-        Ok(Value::Null)
+        Ok(Reply::Done)
     }
 
     /// How many ticks there are up to and including a think's.
@@ -181,11 +184,11 @@ impl Play {
     }
 
     pub(super) fn restart(&mut self, seed: Option<u64>) -> Result<(), String> {
-        let source = match (&self.source, &self.built.scenery) {
+        let source = match (&self.source, &self.built.scene) {
             (Source::Sandbox(old), _) => {
                 Source::Sandbox(old.reseeded(&self.built.version, seed.unwrap_or(old.seed()))?.into())
             }
-            (Source::Scene(old), Some(scenery)) => Source::Scene(Match::new(scenery, seed.unwrap_or(old.seed))?.into()),
+            (Source::Scene(old), Some(scene)) => Source::Scene(Match::new(scene, seed.unwrap_or(old.seed))?.into()),
             _ => return Err("only a sandbox or a scene can be restarted".into()),
         };
         self.change_source(source)

@@ -20,17 +20,17 @@ impl Play {
             return;
         }
         let is_new_stage = self.stage_of(&built.stamps) != self.stage_of(&self.built.stamps);
-        let seed_of = |built: &build::Built| built.scenery.as_ref().map(|scenery| scenery.stage.seed());
+        let seed_of = |built: &build::Built| built.scene.as_ref().map(|scene| scene.stage.seed());
         let new_seed = seed_of(&built).filter(|_| seed_of(&built) != seed_of(&self.built));
         self.charts.add(&built.version);
         self.replay.add_version(built.version.clone());
-        (self.built, self.lanes) = (built, Default::default());
+        (self.built, self.timeline) = (built, Default::default());
         if let Err(cause) = self.reload(is_new_stage, new_seed) {
             self.notices.push(Notice::bad(format!("The edit has not been taken: {cause}")));
         }
     }
 
-    /// Of a scene's own file and its map.
+    /// The stamps of a scene's own file and its map.
     fn stage_of<'a>(&self, stamps: &'a Stamps) -> Vec<(&'a String, &'a Option<String>)> {
         stamps
             .iter()
@@ -39,10 +39,10 @@ impl Play {
     }
 
     fn reload(&mut self, is_new_stage: bool, new_seed: Option<u64>) -> Result<(), String> {
-        let report = match (&mut self.source, &self.built.scenery) {
+        let report = match (&mut self.source, &self.built.scene) {
             (Source::Sandbox(sandbox), _) => sandbox.reload(&self.built.version),
             (Source::Scene(_), _) if is_new_stage => Err("the scene itself has changed".into()),
-            (Source::Scene(game), Some(scenery)) => game.arena.reload(&scenery.cast).map_err(scene::first),
+            (Source::Scene(game), Some(scene)) => game.arena.reload(&scene.cast).map_err(scene::first),
             (Source::Game(_, Some(_)), _) => return self.push(),
             _ => return Ok(()),
         };
@@ -54,7 +54,7 @@ impl Play {
                 }
             }
             Err(cause) => {
-                if self.built.scenery.is_some() {
+                if self.built.scene.is_some() {
                     self.restart(new_seed)?
                 } else {
                     self.play_again()?

@@ -6,10 +6,10 @@ use etho_compiler::join_paths;
 use etho_debugger::transcribe::transcribe;
 use etho_ide::format_file;
 use etho_runtime::{Replay, ReplayOptions};
-use serde_json::json;
 
 use super::{Play, Source};
-use crate::{Answer, desk};
+use crate::protocol::{Reply, SavedTest};
+use crate::{Answer, file_requests};
 
 impl Play {
     /// A test must pass with the files as they stand, so what was done before an edit is done again to the new version.
@@ -36,12 +36,10 @@ impl Play {
         let text = transcript.to_ron(&relative(&path, version.files().path(behavior.span.file)), name);
         let text = format_file(&path, text.as_bytes()).map_or(text, |bytes| String::from_utf8_lossy(&bytes).into());
 
-        let results = desk::test(&self.folder.reading().with(&path, &text), &path);
-        if results[0]["passed"] != true {
-            return Err(format!(
-                "the test would not pass: {}",
-                results[0]["failure"]["message"].as_str().unwrap_or_default()
-            ));
+        let results = file_requests::test(&self.folder.reading().with(&path, &text), &path);
+        if !results.first().is_some_and(|result| result.passed) {
+            let failure = results.first().and_then(|result| result.failure.as_ref());
+            return Err(format!("the test would not pass: {}", failure.map_or("", |failure| &failure.message)));
         } else if !self
             .folder
             .write(&path, text.as_bytes(), None)
@@ -57,7 +55,7 @@ impl Play {
             was_edited
                 .then(|| "The behavior was edited meanwhile, so it expects what the present version does.".into()),
         ];
-        Ok(json!({"path": path, "steps": transcript.steps(), "notes": notes.into_iter().flatten().collect::<Vec<_>>()}))
+        Ok(Reply::Keep(SavedTest { path, steps: transcript.steps(), notes: notes.into_iter().flatten().collect() }))
     }
 }
 

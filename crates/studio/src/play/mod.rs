@@ -17,26 +17,26 @@ use etho_link::client::{Client, Message};
 use etho_runtime::Agent;
 
 use crate::folder::Folder;
-use crate::view::{Charts, Lanes};
+use crate::view::{Charts, Timeline};
 pub use build::Unbuilt;
 use build::{Built, build, sources_of};
 pub use control::Control;
-pub use scene::{Match, Still};
+pub use scene::{Match, MatchFrame};
 
 /// The most bytes of recording that are held. A scene or game then begins a new one.
 pub const MOST_RECORDED: usize = 256 << 20;
 /// The most ticks of a sandbox, which must be quick to play again.
 const MOST_TICKS: usize = 100_000;
-/// The longest stretch of work between two orders.
+/// The longest stretch of work between two requests.
 const SLICE: Duration = Duration::from_millis(25);
 /// How long a game may take to send its state.
-const PATIENCE: Duration = Duration::from_secs(10);
+const ATTACH_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Source {
     Sandbox(Box<Sandbox>),
     Scene(Box<Match>),
     Recording,
-    /// Its URL, and the connection while that lasts.
+    /// A running game's URL, and the connection while that lasts.
     Game(String, Option<Client>),
 }
 
@@ -44,18 +44,18 @@ pub struct Play {
     pub title: String,
     pub source: Source,
     pub replay: TracedReplay,
-    /// The newest that has no errors, which is the last of `charts`.
+    /// The newest build without errors, which is the last of `charts`.
     pub built: Built,
     /// Why the files as they stand are not the ones that run.
     pub unbuilt: Option<Unbuilt>,
     pub charts: Charts,
-    pub lanes: Lanes,
+    pub timeline: Timeline,
     /// The clock of the tick by which the watched agent was despawned.
     pub gone: Option<u64>,
     /// While it plays, when the next tick is due.
     pub due: Option<Instant>,
     pub speed: f64,
-    /// Those that the page has yet to be given.
+    /// The notices that the page has yet to be given.
     pub notices: Vec<Notice>,
     folder: Folder,
     /// The files to compile.
@@ -85,8 +85,8 @@ impl Play {
     pub fn of_file(folder: &Folder, path: &str) -> Result<Self, Unbuilt> {
         let paths = vec![path.to_owned()];
         let built = build(folder, &paths)?;
-        let mut source = match &built.scenery {
-            Some(scenery) => Source::Scene(Match::new(scenery, scenery.stage.seed())?.into()),
+        let mut source = match &built.scene {
+            Some(scene) => Source::Scene(Match::new(scene, scene.stage.seed())?.into()),
             None => Source::Sandbox(Sandbox::new(&built.version, 0, &BTreeMap::new())?.into()),
         };
         let replay = source.begin()?;
@@ -118,7 +118,7 @@ impl Play {
         built: Built,
     ) -> Self {
         replay.add_version(built.version.clone());
-        let (folder, charts, (unbuilt, lanes, gone, due, notices)) =
+        let (folder, charts, (unbuilt, timeline, gone, due, notices)) =
             (folder.clone(), Charts::new(&built.version), Default::default());
         Self {
             title,
@@ -127,7 +127,7 @@ impl Play {
             built,
             unbuilt,
             charts,
-            lanes,
+            timeline,
             gone,
             due,
             speed: 1.0,
@@ -191,7 +191,7 @@ impl Play {
     }
 
     fn watch(&mut self, agent: Agent) -> Result<(), String> {
-        (self.lanes, self.gone, self.is_stuck) = Default::default();
+        (self.timeline, self.gone, self.is_stuck) = Default::default();
         self.replay.watch(agent).map_err(|error| error.to_string())
     }
 
@@ -293,7 +293,7 @@ impl Play {
     fn change_replay(&mut self, mut replay: TracedReplay) -> Result<(), String> {
         self.charts.versions().for_each(|version| replay.add_version(Arc::<Version>::clone(version)));
         let watched = std::mem::replace(&mut self.replay, replay).watched();
-        (self.lanes, self.gone, self.is_stuck) = Default::default();
+        (self.timeline, self.gone, self.is_stuck) = Default::default();
         watched.filter(|&agent| self.replay.crowd().contains(agent)).map_or(Ok(()), |agent| self.watch(agent))
     }
 }
@@ -329,7 +329,7 @@ impl Source {
 
 fn attach(url: &str) -> Result<(Client, TracedReplay), String> {
     let client = Client::connect(url)?;
-    match client.messages.recv_timeout(PATIENCE) {
+    match client.messages.recv_timeout(ATTACH_TIMEOUT) {
         Ok(Message::Chunk(first)) => {
             TracedReplay::open(&first).map(|replay| (client, replay)).map_err(|error| error.to_string())
         }

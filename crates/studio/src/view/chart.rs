@@ -49,7 +49,7 @@ pub struct Chart {
     pub number: usize,
     pub version: Arc<Version>,
     pub behavior: Arc<Behavior>,
-    /// Each after its parent.
+    /// The behavior's parts, each after its parent.
     pub entries: Vec<Entry>,
     by_subject: HashMap<Subject, usize>,
     by_key: HashMap<String, usize>,

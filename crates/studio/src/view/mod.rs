@@ -1,27 +1,27 @@
-//! A play as JSON. `web/src/protocol.ts` declares these shapes for the page.
+//! Describes a play to the page.
 
 mod chart;
 mod diagram;
-mod lanes;
 mod think;
+mod timeline;
 
 use etho_compiler::ir::Subject;
-use etho_compiler::{Diagnostic, Location};
 use etho_debugger::{Axis, TracedReplay, winners};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
 
 use crate::Answer;
-use crate::play::{Play, Source, Still, Unbuilt};
+use crate::play::{MatchFrame, Play, Source, Unbuilt};
+use crate::protocol::{self, Agent, Body, CurveKind, Problem, Reply, SceneFrame, Winners};
 pub use chart::Charts;
 pub use diagram::consideration;
-pub use lanes::Lanes;
+pub use timeline::Timeline;
 
 /// The most agents that a search lists.
 const MOST_LISTED: usize = 200;
 
 /// Where on the timeline the page looks: at a think, or else at a time, or else at the present.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Cursor {
     think: Option<usize>,
     seconds: Option<f64>,
@@ -31,8 +31,9 @@ pub struct Cursor {
 
 /// A request that changes nothing.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "ask", rename_all = "camelCase")]
-pub enum Question {
+pub enum ViewRequest {
     Chart {
         version: usize,
         behavior: String,
@@ -41,6 +42,11 @@ pub enum Question {
         version: usize,
         behavior: String,
         folded: Vec<String>,
+    },
+    /// Points of a curve, from 0 to 1 on both axes. It need not be in a file: the page asks while it is dragged.
+    Curve {
+        shape: CurveKind,
+        numbers: Vec<f32>,
     },
     Why {
         think: usize,
@@ -60,24 +66,27 @@ pub enum Question {
     Backdrop,
 }
 
-impl Question {
+impl ViewRequest {
     pub fn answer(self, play: &mut Play) -> Answer {
         let gone = || "that version is no longer known".to_owned();
         match self {
             Self::Chart { version, behavior } => {
-                play.charts.numbered(version, &behavior).map(|it| diagram::describe(&it)).ok_or_else(gone)
+                play.charts.numbered(version, &behavior).map(|it| Reply::Chart(diagram::describe(&it))).ok_or_else(gone)
             }
-            Self::Layout { version, behavior, folded } => {
-                play.charts.numbered(version, &behavior).map(|chart| diagram::lay_out(&chart, &folded)).ok_or_else(gone)
-            }
+            Self::Layout { version, behavior, folded } => play
+                .charts
+                .numbered(version, &behavior)
+                .map(|chart| Reply::Layout(diagram::lay_out(&chart, &folded)))
+                .ok_or_else(gone),
+            Self::Curve { shape, numbers } => diagram::curve_points(shape, &numbers).map(Reply::Curve),
             Self::Why { think, key } => {
                 let (index, subject) = find(play, think, &key)?;
-                Ok(think::why(play.replay.thinks(), index, subject, &mut play.charts))
+                Ok(Reply::Why(think::why(play.replay.thinks(), index, subject, &mut play.charts)))
             }
             Self::Winners { think, key, x, y, resolution } => map_of_winners(play, think, &key, [x, y], resolution),
-            Self::Agents { search } => Ok(agents(&play.replay, &search.to_lowercase())),
+            Self::Agents { search } => Ok(Reply::Agents(agents(&play.replay, &search.to_lowercase()))),
             Self::Backdrop => match &play.source {
-                Source::Scene(game) => Ok(json!(game.stage.backdrop())),
+                Source::Scene(game) => Ok(Reply::Backdrop(game.stage.backdrop())),
                 _ => Err("no scene is playing".into()),
             },
         }
@@ -114,28 +123,24 @@ fn map_of_winners(
         Ok::<_, String>(Axis { key: key as u32, from, to })
     });
     let map = winners(think, node, x?, y?, resolution)?;
-    Ok(json!({"resolution": map.resolution, "cells": map.cells, "notes": map.notes}))
+    Ok(Reply::Winners(Winners { resolution: map.resolution, cells: map.cells, notes: map.notes }))
 }
 
-fn agents(replay: &TracedReplay, search: &str) -> Value {
-    let found = replay
-        .agents()
-        .iter()
-        .map(agent)
-        .filter(|it| it["name"].as_str().is_some_and(|name| name.to_lowercase().contains(search)));
+fn agents(replay: &TracedReplay, search: &str) -> Vec<Agent> {
+    let found = replay.agents().iter().map(agent).filter(|it| it.name.to_lowercase().contains(search));
     found.take(MOST_LISTED).collect()
 }
 
-fn agent(recorded: &etho_debugger::RecordedAgent) -> Value {
+fn agent(recorded: &etho_debugger::RecordedAgent) -> Agent {
     let name = match recorded.entity {
         Some(entity) => format!("{} #{entity}", recorded.behavior),
         None => format!("{} {}", recorded.behavior, recorded.agent.index()),
     };
-    json!({"handle": recorded.agent.to_bits().to_string(), "name": name, "entity": recorded.entity, "isAlive": recorded.alive})
+    Agent { handle: recorded.agent.to_bits().to_string(), name, entity: recorded.entity, is_alive: recorded.alive }
 }
 
-pub fn play(play: &mut Play, at: &Cursor) -> Value {
-    play.lanes.follow(play.replay.thinks(), &mut play.charts);
+pub fn play(play: &mut Play, at: &Cursor) -> protocol::Play {
+    play.timeline.follow(play.replay.thinks(), &mut play.charts);
     let (thinks, end) = (play.replay.thinks(), play.replay.crowd().now());
     let start = thinks.first().map_or(end, |think| think.now).min(end);
     let named = at
@@ -152,100 +157,74 @@ pub fn play(play: &mut Play, at: &Cursor) -> Value {
         let page = start + (now - start).saturating_sub(1) / window * window;
         (page, page + window)
     });
-    let shown = index
-        .map(|index| &thinks[index])
-        .and_then(|think| Some((think, play.charts.of(&think.version, &think.behavior.name)?)));
-    let watched = play.replay.watched_agent();
-    let mut view = json!({
-        "title": play.title,
-        "isRunning": play.due.is_some(),
-        "progress": play.is_behind().then(|| play.replay.position() as f64 / play.replay.ticks() as f64),
-        "unbuilt": play.unbuilt.as_ref().map(unbuilt),
-        "mismatch": play.replay.mismatch().map(ToString::to_string),
-        "newest": play.charts.versions().count() - 1,
-        "agents": play.replay.agents().len(),
-        "watched": watched.map(agent),
-        "gone": play.gone.map(seconds),
-        "seconds": seconds(now),
-        "span": [seconds(start), seconds(end)],
-        "window": [seconds(from), seconds(to)],
-        "thinks": thinks.first().zip(thinks.last()).map(|(first, last)| [first.number, last.number]),
-        "changes": index.map(|index| play.lanes.changes_around(thinks[index].number)),
-        "lanes": play.lanes.between(from, to),
-        "think": shown.as_ref().map(|(it, chart)| think::think(it, index.and_then(|index| thinks.get(index.checked_sub(1)?)), chart)),
+    let think = index.and_then(|index| {
+        let (think, before) = (&thinks[index], index.checked_sub(1).map(|before| &thinks[before]));
+        let chart = play.charts.of(&think.version, &think.behavior.name)?;
+        let mut view = think::think(think, before, &chart);
+        if play.gone.is_some_and(|gone| gone <= now) {
+            // Once an agent is despawned, only the keys of its last think still hold.
+            (view.marks, view.scores, view.log, view.running, view.plans) = Default::default();
+        }
+        Some(view)
     });
-    if play.gone.is_some_and(|gone| gone <= now) && shown.is_some() {
-        // Of its last think, only the keys still say anything.
-        ["marks", "scores"].into_iter().for_each(|table| view["think"][table] = json!({}));
-        ["log", "running", "plans"].into_iter().for_each(|list| view["think"][list] = json!([]));
+    protocol::Play {
+        title: play.title.clone(),
+        source: source(play, now),
+        is_running: play.due.is_some(),
+        progress: play.is_behind().then(|| play.replay.position() as f64 / play.replay.ticks() as f64),
+        unbuilt: play.unbuilt.as_ref().map(failure),
+        mismatch: play.replay.mismatch().map(ToString::to_string),
+        newest: play.charts.versions().count() - 1,
+        agents: play.replay.agents().len(),
+        watched: play.replay.watched_agent().map(agent),
+        gone: play.gone.map(seconds),
+        seconds: seconds(now),
+        span: [start, end].map(seconds),
+        window: [from, to].map(seconds),
+        thinks: thinks.first().zip(thinks.last()).map(|(first, last)| [first.number, last.number]),
+        changes: index.map(|index| play.timeline.changes_around(thinks[index].number)),
+        lanes: play.timeline.between(seconds(from), seconds(to)),
+        think,
     }
-    view["source"] = source(play, now);
-    view
 }
 
-fn source(play: &Play, now: u64) -> Value {
+fn source(play: &Play, now: u64) -> protocol::Source {
     match &play.source {
         Source::Sandbox(sandbox) => {
-            let (mut answers, mut replies) = (Map::new(), Map::new());
-            for behavior in play.built.version.behaviors() {
-                answers.extend(
-                    behavior.actions.iter().map(|it| (it.name.clone(), sandbox.answer_of(&it.name).name().into())),
-                );
-                replies.extend(
-                    behavior
-                        .queries
-                        .iter()
-                        .filter_map(|it| Some((it.name.clone(), sandbox.reply_of(&it.name)?.into()))),
-                );
+            let behaviors = || play.built.version.behaviors().iter();
+            let (actions, queries) = (behaviors().flat_map(|it| &it.actions), behaviors().flat_map(|it| &it.queries));
+            protocol::Source::Sandbox {
+                seed: sandbox.seed().to_string(),
+                answers: actions.map(|it| (it.name.clone(), sandbox.answer_of(&it.name).name())).collect(),
+                replies: queries.filter_map(|it| Some((it.name.clone(), sandbox.reply_of(&it.name)?.into()))).collect(),
             }
-            json!({"kind": "sandbox", "seed": sandbox.seed().to_string(), "answers": answers, "replies": replies})
         }
         Source::Scene(game) => {
-            json!({"kind": "scene", "seed": game.seed.to_string(), "still": game.still(now).map(still)})
+            protocol::Source::Scene { seed: game.seed.to_string(), still: game.frame_at(now).map(frame) }
         }
-        Source::Recording => json!({"kind": "recording"}),
-        Source::Game(_, link) => json!({"kind": "game", "isLinked": link.is_some()}),
+        Source::Recording => protocol::Source::Recording,
+        Source::Game(_, link) => protocol::Source::Game { is_linked: link.is_some() },
     }
 }
 
-/// An agent is a row of numbers, since there may be thousands.
-fn still(Still { frame, minds, .. }: &Still) -> Value {
+fn frame(MatchFrame { frame, minds, .. }: &MatchFrame) -> SceneFrame {
     let agents = frame.agents.iter().map(|it| {
         let ([x, y], [dx, dy]) = (it.position, it.facing);
         let row = [x, y, dy.atan2(dx), it.hp / it.max_hp, it.radius, it.sight, it.view, it.team as f32];
-        Value::from(row.map(|number| (f64::from(number) * 1000.0).round() / 1000.0))
+        Body(row.map(|number| (f64::from(number) * 1000.0).round() / 1000.0))
     });
-    json!({
-        "agents": agents.collect::<Value>(),
-        "doors": frame.doors,
-        "open": frame.open,
-        "items": frame.items,
-        "effects": frame.effects,
-        "minds": minds.iter().map(|(id, mind)| (id.to_string(), json!(mind))).collect::<Map<_, _>>(),
-    })
+    SceneFrame {
+        agents: agents.collect(),
+        doors: frame.doors.clone(),
+        open: frame.open.clone(),
+        items: frame.items.clone(),
+        effects: frame.effects.clone(),
+        minds: minds.iter().cloned().collect(),
+    }
 }
 
-pub fn unbuilt(Unbuilt { cause, errors }: &Unbuilt) -> Value {
-    json!({"cause": cause, "errors": errors.iter().map(problem).collect::<Value>()})
-}
-
-pub fn problem(diagnostic: &Diagnostic) -> Value {
-    json!({
-        "severity": diagnostic.severity().to_string(),
-        "code": diagnostic.code().name(),
-        "message": diagnostic.message(),
-        "help": diagnostic.help(),
-        "place": place(diagnostic.location()),
-    })
-}
-
-fn place(at: &Location) -> Value {
-    json!({"file": at.file(), "from": [at.line(), at.column()], "to": [at.end_line(), at.end_column()]})
-}
-
-/// With the digits that a designer would write: 0.7, not 0.699999988. What is not finite is `null`.
-fn number(value: f32) -> Value {
-    value.to_string().parse::<f64>().unwrap_or_default().into()
+pub fn failure(Unbuilt { cause, errors }: &Unbuilt) -> protocol::BuildFailure {
+    protocol::BuildFailure { cause: cause.clone(), errors: errors.iter().map(Problem::from).collect() }
 }
 
 fn seconds(microseconds: u64) -> f64 {

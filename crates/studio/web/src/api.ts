@@ -1,7 +1,12 @@
 // Requests to the server. Their addresses are relative to the page's, which has the token.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Errands, Orders } from "./protocol";
+import type { EngineRequest, FileRequest, Replies } from "./protocol";
+
+export type Order = EngineRequest["ask"];
+/** What goes with the request of this name. */
+export type Fields<K> = Omit<Extract<EngineRequest | FileRequest, { ask: K }>, "ask">;
+type Reply<K> = K extends keyof Replies ? Replies[K] : null;
 
 /** A refusal is thrown as an error whose message is for the designer. */
 async function request<T>(address: string, options?: RequestInit): Promise<T> {
@@ -20,11 +25,11 @@ function post<T>(address: string, body: object): Promise<T> {
   });
 }
 
-export function desk<K extends keyof Errands>(ask: K, fields: Errands[K][0]): Promise<Errands[K][1]> {
+export function askFiles<K extends FileRequest["ask"]>(ask: K, fields: Fields<K>): Promise<Reply<K>> {
   return post("desk", { ask, ...fields });
 }
 
-export function engine<K extends keyof Orders>(ask: K, fields: Orders[K][0]): Promise<Orders[K][1]> {
+export function engine<K extends Order>(ask: K, fields: Fields<K>): Promise<Reply<K>> {
   return post("engine", { ask, ...fields });
 }
 
@@ -65,13 +70,8 @@ export function latestOnly(): (job: () => Promise<unknown>) => Promise<void> {
 export type Answered<T> = { value?: T; error?: string };
 
 /** Asks again whenever the question or `epoch` changes, at most once in `pause` milliseconds. Meanwhile the last answer stands. */
-export function useAnswer<K extends keyof Orders>(
-  ask: K,
-  fields: Orders[K][0],
-  epoch: unknown,
-  pause = 0,
-): Answered<Orders[K][1]> {
-  const [answer, setAnswer] = useState<Answered<Orders[K][1]>>({});
+export function useAnswer<K extends Order>(ask: K, fields: Fields<K>, epoch: unknown, pause = 0): Answered<Reply<K>> {
+  const [answer, setAnswer] = useState<Answered<Reply<K>>>({});
   const queue = useMemo(latestOnly, []);
   useEffect(() => {
     void queue(async () => {

@@ -1,12 +1,12 @@
 // One version of a behavior, with its parts as a tree.
 
-import type { Described, Part } from "./protocol";
+import type { BehaviorInfo, Part } from "./protocol";
 
 export class Chart {
   private readonly byKey = new Map<string, Part>();
   private readonly byParent = new Map<string | null, Part[]>();
 
-  constructor(readonly of: Described) {
+  constructor(readonly of: BehaviorInfo) {
     for (const part of of.parts) {
       this.byKey.set(part.key, part);
       const siblings = this.byParent.get(part.parent);

@@ -1,12 +1,12 @@
 // What the page shows, kept in step with the server.
 
 import { batch, computed, signal } from "@preact/signals";
-import { desk, engine, latestOnly, news, sleep } from "./api";
+import { askFiles, engine, type Fields, type Order, latestOnly, news, sleep } from "./api";
 import { Chart } from "./chart";
 import { complain, notify } from "./notices";
-import type { Cursor, FileEntry, Look, Orders } from "./protocol";
+import type { Cursor, FileEntry, StudioState } from "./protocol";
 
-export const look = signal<Look | null>(null);
+export const look = signal<StudioState | null>(null);
 export const play = computed(() => look.value?.play ?? null);
 export const think = computed(() => play.value?.think ?? null);
 export const opened = computed(() => look.value?.opened);
@@ -65,14 +65,14 @@ const looking = latestOnly();
 export function lookAgain(): Promise<void> {
   return looking(async () => {
     const before = look.value;
-    const next = await engine("look", { at: { ...cursor.value, window: timeWindow.value } });
+    const next = await engine("look", { at: { ...cursor.value, window: timeWindow.value ?? undefined } });
     const isAnother = next.opened !== before?.opened;
     if (isAnother) charts.clear();
     const seen = next.play?.think;
     const shown = seen ? await chartOf(seen.version, seen.behavior) : null;
     // The behavior may have another name in the newest version.
     const latest = next.play && seen ? await chartOf(next.play.newest, seen.behavior).catch(() => shown) : null;
-    if (next.refreshed !== before?.refreshed) files.value = await desk("list", {});
+    if (next.refreshed !== before?.refreshed) files.value = await askFiles("list", {});
     batch(() => {
       if (isAnother) [cursor.value, selection.value, folded.value] = [{}, null, new Set()];
       if (isAnother || seen || !next.play) [chart.value, newest.value] = [shown, latest];
@@ -90,7 +90,7 @@ export function moveTo(next: Cursor): void {
 }
 
 /** Gives an order, and shows the present that comes of it. */
-export async function order<K extends keyof Orders>(ask: K, fields: Orders[K][0]): Promise<void> {
+export async function order<K extends Order>(ask: K, fields: Fields<K>): Promise<void> {
   await engine(ask, fields);
   cursor.value = {};
   await lookAgain();
@@ -98,7 +98,7 @@ export async function order<K extends keyof Orders>(ask: K, fields: Orders[K][0]
 }
 
 /** The same, with a refusal shown as a notice. */
-export function command<K extends keyof Orders>(ask: K, fields: Orders[K][0]): void {
+export function command<K extends Order>(ask: K, fields: Fields<K>): void {
   order(ask, fields).catch(complain);
 }
 

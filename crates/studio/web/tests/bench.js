@@ -2,9 +2,9 @@
 
 import { Bench, large } from "./support.js";
 
-const desk = new Bench();
+const studio = new Bench();
 const text = large(2000);
-desk.write("large.ron", text);
+studio.write("large.ron", text);
 
 function summary(name, times) {
   const sorted = times.toSorted((a, b) => a - b);
@@ -42,7 +42,7 @@ async function check(text) {
 }
 
 try {
-  const page = await desk.open(["large.ron"]);
+  const page = await studio.open(["large.ron"]);
   await page.locator(".box").first().waitFor();
   await page.getByRole("button", { name: "Diagram" }).click();
   await page.waitForTimeout(1500);
@@ -51,5 +51,5 @@ try {
   summary("frames in a pan with all in view", await page.evaluate(pan));
   summary("diagnostics", await page.evaluate(check, text));
 } finally {
-  await desk.close();
+  await studio.close();
 }

@@ -5,15 +5,15 @@ import { test } from "node:test";
 import { ETHO, active, bench, button, eventually, region } from "./support.js";
 
 test("a scene plays, and a click picks an agent with all its past", async (context) => {
-  const desk = bench(context);
-  desk.write("rover.ron", '(actions: ["wander"], root: Do("wander"))');
-  desk.write("still.ron", "(root: Idle)");
-  desk.write(
+  const studio = bench(context);
+  studio.write("rover.ron", '(actions: ["wander"], root: Do("wander"))');
+  studio.write("still.ron", "(root: Idle)");
+  studio.write(
     "two.scene.ron",
     `(map: Rows(["#########", "#.......#", "#.......#", "#.......#", "#########"]), teams: ["all"], spawns: [
       (name: "a", behavior: "rover.ron", team: "all", at: (1, 1)), (name: "b", behavior: "still.ron", team: "all", at: (4, 2))])`,
   );
-  const page = await desk.open(["two.scene.ron"]);
+  const page = await studio.open(["two.scene.ron"]);
   const [canvas, watched] = [
     region(page, "Arena").locator("canvas"),
     page.getByLabel("Watched agent").locator(":checked"),
@@ -38,14 +38,14 @@ test("a scene plays, and a click picks an agent with all its past", async (conte
 });
 
 test("a recording opens, and any of its agents can be asked why", async (context) => {
-  const desk = bench(context);
-  desk.etho("run", "boss.ron", "--agents", "5", "--ticks", "120", "--record", "fight.rec");
-  const page = await desk.open(["."]);
+  const studio = bench(context);
+  studio.etho("run", "boss.ron", "--agents", "5", "--ticks", "120", "--record", "fight.rec");
+  const page = await studio.open(["."]);
   await page
     .locator("input[type=file]")
     .setInputFiles({ name: "bad.rec", mimeType: "text/plain", buffer: Buffer.from("no") });
   await page.getByText("cannot open bad.rec").waitFor();
-  await page.locator("input[type=file]").setInputFiles(join(desk.folder, "fight.rec"));
+  await page.locator("input[type=file]").setInputFiles(join(studio.folder, "fight.rec"));
   await page.getByText("1 of 5").waitFor();
   await eventually(async () => (await page.getByLabel("Watched agent").locator("option").count()) === 5);
   await page.getByLabel("Watched agent").selectOption({ index: 3 });
@@ -58,22 +58,22 @@ test("a recording opens, and any of its agents can be asked why", async (context
 });
 
 test("an attached game is watched, and takes an edit", async (context) => {
-  const desk = bench(context);
-  desk.etho("build", "boss.ron", "--strip", "-o", "game.etho");
-  const game = desk.start(join(dirname(ETHO), "examples/linked"), "game.etho");
+  const studio = bench(context);
+  studio.etho("build", "boss.ron", "--strip", "-o", "game.etho");
+  const game = studio.start(join(dirname(ETHO), "examples/linked"), "game.etho");
   const [line] = await once(game, "line");
-  const page = await desk.open(["."]);
+  const page = await studio.open(["."]);
   await button(page, "Attach to a game").click();
   await page.getByLabel("URL").fill(line.split(" ").at(-1));
   await button(page, "Attach").click();
   await page.locator(".bar", { hasText: "slam" }).first().waitFor();
 
   const reloaded = once(game, "line");
-  desk.write("boss.ron", desk.read("boss.ron").replace("hp < 50", "hp > 50"));
+  studio.write("boss.ron", studio.read("boss.ron").replace("hp < 50", "hp > 50"));
   assert.deepEqual(await reloaded, ["reloaded"]);
   await active(page, "phase2").waitFor();
 
-  desk.children[0].kill();
+  studio.children[0].kill();
   await page.getByText("detached").waitFor();
   await page.getByRole("slider", { name: "Time" }).press("Home");
   await active(page, "phase1").waitFor();

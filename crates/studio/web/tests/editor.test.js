@@ -11,9 +11,9 @@ async function retype(page, old, text) {
 }
 
 test("edits land in the running agent, and a broken one leaves it running", async (context) => {
-  const desk = bench(context);
-  const original = desk.read("boss.ron");
-  const page = await desk.open(["boss.ron"]);
+  const studio = bench(context);
+  const original = studio.read("boss.ron");
+  const page = await studio.open(["boss.ron"]);
   await set(page, "hp", "70");
 
   await retype(page, "hp < 50", "hq < 80");
@@ -24,7 +24,7 @@ test("edits land in the running agent, and a broken one leaves it running", asyn
   await set(page, "hp", "60");
   await active(page, "phase1").waitFor();
 
-  desk.write("boss.ron", original.replace("hp < 50", "hp < 80"));
+  studio.write("boss.ron", original.replace("hp < 50", "hp < 80"));
   await active(page, "phase2").waitFor();
   await page.locator(".cm-content", { hasText: "hp < 80" }).waitFor();
   assert.equal(await page.getByRole("textbox", { name: "hp", exact: true }).inputValue(), "60");
@@ -35,26 +35,26 @@ test("edits land in the running agent, and a broken one leaves it running", asyn
 });
 
 test("a save never overwrites a newer edit on disk", async (context) => {
-  const desk = bench(context);
-  const theirs = desk.read("boss.ron").replace("hp < 50", "hp < 20");
-  const page = await desk.open(["boss.ron"]);
+  const studio = bench(context);
+  const theirs = studio.read("boss.ron").replace("hp < 50", "hp < 20");
+  const page = await studio.open(["boss.ron"]);
   await retype(page, "hp < 50", "hp < 30");
-  desk.write("boss.ron", theirs);
+  studio.write("boss.ron", theirs);
   await page.keyboard.press("Control+s");
   await page.getByText("This file has changed on disk").waitFor();
-  assert.equal(desk.read("boss.ron"), theirs);
+  assert.equal(studio.read("boss.ron"), theirs);
   await page.locator(".cm-content", { hasText: "hp < 30" }).waitFor();
   await button(page, "Replace it with mine").click();
-  await eventually(() => desk.read("boss.ron").includes("hp < 30"));
+  await eventually(() => studio.read("boss.ron").includes("hp < 30"));
 });
 
 test("nodes and source lines select each other, whatever the text before them", async (context) => {
-  const desk = bench(context);
-  desk.write(
+  const studio = bench(context);
+  studio.write(
     "odd.ron",
     '\ufeff(about: "🐺🐺 é", actions: ["howl", "hunt"],\r\n/* 🐺🐺🐺 */ root: Sequence([Do("howl"), Do("hunt")]))\r\n',
   );
-  const page = await desk.open(["odd.ron"]);
+  const page = await studio.open(["odd.ron"]);
   await find(page, "hunt");
   await eventually(async () => (await page.locator(".code-picked").allTextContents()).join("") === 'Do("hunt")');
   await page.locator(".cm-line").nth(1).getByText('"howl"').click();
@@ -62,9 +62,9 @@ test("nodes and source lines select each other, whatever the text before them", 
 });
 
 test("names complete inside an expression", async (context) => {
-  const desk = bench(context);
-  desk.write("boss.ron", `// 🐺 é\n${desk.read("boss.ron")}`);
-  const page = await desk.open(["boss.ron"]);
+  const studio = bench(context);
+  studio.write("boss.ron", `// 🐺 é\n${studio.read("boss.ron")}`);
+  const page = await studio.open(["boss.ron"]);
   await retype(page, "hp < 50", "2 < ");
   await page.keyboard.type("player_d");
   await page
@@ -72,5 +72,5 @@ test("names complete inside an expression", async (context) => {
     .getByRole("option", { name: /player_distance/ })
     .click();
   await page.keyboard.press("Control+s");
-  await eventually(() => desk.read("boss.ron").includes('when: "2 < player_distance"'));
+  await eventually(() => studio.read("boss.ron").includes('when: "2 < player_distance"'));
 });

@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { active, bench, button, dragBy, eventually, find, large, region, set } from "./support.js";
 
 test("a designer asks why not, drags a curve and saves a test", async (context) => {
-  const desk = bench(context);
-  const page = await desk.open(["."]);
+  const studio = bench(context);
+  const page = await studio.open(["."]);
   await button(page, "boss.ron").click();
   await active(page, "phase1").waitFor();
 
@@ -24,13 +24,13 @@ test("a designer asks why not, drags a curve and saves a test", async (context) 
   await find(page, "recover");
   await page.getByRole("img", { name: "The winner over hp and player_distance" }).waitFor();
   await page.getByRole("list", { name: "Share of the map" }).getByText("melee").waitFor();
-  const [boss, library] = [desk.read("boss.ron"), desk.read("fighter.ron")];
+  const [boss, library] = [studio.read("boss.ron"), studio.read("fighter.ron")];
   await dragBy(page, page.getByRole("slider", { name: "midpoint" }), 80, 0);
-  const edited = await eventually(() => desk.read("fighter.ron") !== library && desk.read("fighter.ron"));
+  const edited = await eventually(() => studio.read("fighter.ron") !== library && studio.read("fighter.ron"));
   const midpoint = edited.match(/midpoint: ([\d.]+)/)[1];
   assert.ok(midpoint > 0.3 && midpoint < 0.5, midpoint);
   assert.equal(edited, library.replace("0.7", midpoint));
-  assert.equal(desk.read("boss.ron"), boss);
+  assert.equal(studio.read("boss.ron"), boss);
   await active(page, "recover").waitFor();
 
   await button(page, "drink succeeds").click();
@@ -41,13 +41,13 @@ test("a designer asks why not, drags a curve and saves a test", async (context) 
   await page.getByLabel("What it shows").fill("drinks when hurt");
   await button(page, "Save and run").click();
   await page.getByText("passed drinks when hurt").waitFor();
-  assert.match(desk.read("boss-2.test.ron"), /"hp = 40.0"[^]*"start drink"[^]*"drink": "success"/);
-  assert.match(desk.etho("test", "boss-2.test.ron"), /1 passed/);
+  assert.match(studio.read("boss-2.test.ron"), /"hp = 40.0"[^]*"start drink"[^]*"drink": "success"/);
+  assert.match(studio.etho("test", "boss-2.test.ron"), /1 passed/);
 });
 
 test("all of that can be done with the keyboard alone", async (context) => {
-  const desk = bench(context);
-  const page = await desk.open(["boss.ron"]);
+  const studio = bench(context);
+  const page = await studio.open(["boss.ron"]);
   const { keyboard } = page;
   const tabTo = async (target) => {
     await target.waitFor();
@@ -77,7 +77,7 @@ test("all of that can be done with the keyboard alone", async (context) => {
 
   await tabTo(page.getByRole("slider", { name: "start of the range" }));
   await keyboard.press("Shift+ArrowLeft");
-  await eventually(() => desk.read("boss.ron").includes("range: (5.4, 0)"));
+  await eventually(() => studio.read("boss.ron").includes("range: (5.4, 0)"));
 
   await tabTo(button(page, "Save as test"));
   await keyboard.press("Enter");
@@ -87,8 +87,8 @@ test("all of that can be done with the keyboard alone", async (context) => {
 });
 
 test("the sandbox plays, takes events, queries and lists, and goes on from the past", async (context) => {
-  const desk = bench(context);
-  desk.write(
+  const studio = bench(context);
+  studio.write(
     "cat.ron",
     `(params: {"greed": "int = 1"}, inputs: {"bowls": "list(int, 4)"}, events: ["call(who: entity)"], queries: ["likes(who: entity) -> bool"],
       actions: ["nap", "come", "eat"], root: Machine(states: [
@@ -96,7 +96,7 @@ test("the sandbox plays, takes events, queries and lists, and goes on from the p
         (name: "awake", run: ReactiveSelector([Guard(when: "len(bowls) > greed", run: Do("eat")), Do("come")])),
     ]))`,
   );
-  const page = await desk.open(["cat.ron"]);
+  const page = await studio.open(["cat.ron"]);
   await set(page, "likes", "who == #7");
   await page.getByLabel("who of call").fill("#7");
   await button(page, "Send call").click();
@@ -127,14 +127,14 @@ test("the sandbox plays, takes events, queries and lists, and goes on from the p
 });
 
 test("names are text, never markup", async (context) => {
-  const desk = bench(context);
+  const studio = bench(context);
   const name = "<img src=x onerror=alert(1)><b>&amp;";
-  desk.write(
+  studio.write(
     "<i>.ron",
     `(about: "${name}", inputs: {"a": "float = 1", "b": "float", "say": "text = '${name}'"}, actions: ["go(words: text)"],
       root: Named("${name}", Utility(options: [(name: "${name}", consider: [(of: "a")], run: Do("go(say)"))])))`,
   );
-  const page = await desk.open(["<i>.ron"]);
+  const page = await studio.open(["<i>.ron"]);
   await page.locator(".bar", { hasText: name }).waitFor();
   await page.locator(".box.option .title").first().click();
   await page.locator(".subject h2", { hasText: name }).waitFor();
@@ -143,9 +143,9 @@ test("names are text, never markup", async (context) => {
 });
 
 test("of a large behavior only what is near the view is drawn", async (context) => {
-  const desk = bench(context);
-  desk.write("large.ron", large(2000));
-  const page = await desk.open(["large.ron"]);
+  const studio = bench(context);
+  studio.write("large.ron", large(2000));
+  const page = await studio.open(["large.ron"]);
   await find(page, "act(399)");
   await page.locator(".box", { hasText: "act(399)" }).click();
   assert.ok((await page.locator(".box").count()) < 400);
@@ -154,13 +154,13 @@ test("of a large behavior only what is near the view is drawn", async (context) 
 });
 
 test("only a curve that is still the file's can be moved, and it moves the way of the key", async (context) => {
-  const desk = bench(context);
-  desk.write("fighter.ron", desk.read("fighter.ron").replace("steepness: 12", "steepness: 80"));
-  const page = await desk.open(["boss.ron"]);
+  const studio = bench(context);
+  studio.write("fighter.ron", studio.read("fighter.ron").replace("steepness: 12", "steepness: 80"));
+  const page = await studio.open(["boss.ron"]);
   await set(page, "hp", "40");
   await find(page, "recover");
   await page.getByRole("slider", { name: "steepness" }).press("ArrowUp");
-  const steepness = () => Number(desk.read("fighter.ron").match(/steepness: ([\d.]+)/)[1]);
+  const steepness = () => Number(studio.read("fighter.ron").match(/steepness: ([\d.]+)/)[1]);
   await eventually(() => steepness() !== 80);
   assert.ok(steepness() > 80 && steepness() < 90, String(steepness()));
 

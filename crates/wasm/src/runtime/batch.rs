@@ -18,7 +18,7 @@ use crate::output::{put_array, put_each, put_nothing, put_number, put_string};
 unsafe extern "C" {
     /// `phase` is a `Phase` of `lib/exports.ts`.
     safe fn on_batch(phase: u32, call: u32, rows: *const Row, count: usize);
-    /// These two take the result that was just put.
+    /// `on_fault` and `on_spawned` read their details from the last result that was put.
     safe fn on_fault(is_first: u32);
     safe fn on_spawned();
 }
@@ -26,12 +26,12 @@ unsafe extern "C" {
 /// The game in JavaScript, which never lets an exception through.
 pub(super) struct Callbacks;
 
-struct Lent<'l, 'a> {
+struct ActiveBatch<'l, 'a> {
     batch: &'l mut Batch<'a>,
     rows: &'l [Row],
 }
 
-/// The `Lent` of the callback in progress.
+/// The `ActiveBatch` of the callback in progress.
 static CURRENT: Global<Cell<*mut c_void>> = Global(Cell::new(ptr::null_mut()));
 static ROWS: Global<Cell<Vec<Row>>> = Global(Cell::new(Vec::new()));
 
@@ -44,7 +44,7 @@ fn lend(phase: u32, batch: &mut Batch) {
         count += 1;
     });
     let (call, rows) = (batch.call().to_bits(), &room[..count]);
-    let mut lent = Lent { batch, rows };
+    let mut lent = ActiveBatch { batch, rows };
     CURRENT.set(ptr::from_mut(&mut lent).cast());
     on_batch(phase, call, rows.as_ptr(), rows.len());
     CURRENT.set(ptr::null_mut());
@@ -95,8 +95,8 @@ impl Game for Callbacks {
 
 fn with_batch(body: impl FnOnce(&mut Batch, &[Row]) -> Outcome) {
     // SAFETY: `CURRENT` is null, or points into the frame of `lend`, which is waiting for its callback.
-    finish(match unsafe { CURRENT.get().cast::<Lent>().as_mut() } {
-        Some(Lent { batch, rows }) => body(batch, rows),
+    finish(match unsafe { CURRENT.get().cast::<ActiveBatch>().as_mut() } {
+        Some(ActiveBatch { batch, rows }) => body(batch, rows),
         None => Err(Refusal("stale-handle", "a batch can be used only in its callback".into())),
     });
 }

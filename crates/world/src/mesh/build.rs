@@ -48,9 +48,9 @@ impl MeshBuilder {
         let radius = f64::from(radius);
         self.check(radius)?;
         let (points, triangles) = ground::triangulate(&self.polygons, &self.areas, radius).map_err(MeshError)?;
-        let mut homes = vec![Vec::new(); points.len()];
+        let mut triangles_of = vec![Vec::new(); points.len()];
         for (index, triangle) in triangles.iter().enumerate() {
-            triangle.corners.iter().for_each(|&corner| homes[corner].push(index));
+            triangle.corners.iter().for_each(|&corner| triangles_of[corner].push(index));
         }
         let (low, high) = ground::bounds(&self.polygons[0]);
         let mut mesh = NavMesh {
@@ -60,7 +60,7 @@ impl MeshBuilder {
             links: Vec::new(),
             polygons: self.polygons.clone(),
             points,
-            homes,
+            triangles_of,
             triangles,
             low,
             high,
@@ -124,9 +124,9 @@ impl NavMesh {
 
     fn add_link_end(&mut self, point: Point) -> Option<usize> {
         let (spot, index) = (self.step_on(point).ok()?, self.points.len());
-        spot.homes.iter().for_each(|&home| self.triangles[home].link_ends.push(index));
+        spot.triangles_of.iter().for_each(|&home| self.triangles[home].link_ends.push(index));
         self.points.push(spot.point);
-        self.homes.push(spot.homes);
+        self.triangles_of.push(spot.triangles_of);
         Some(index)
     }
 }

@@ -18,7 +18,7 @@ pub struct NavMesh {
     /// The triangles' corners, then the ends of links.
     points: Vec<Point>,
     /// For each point, the triangles that it lies in or on.
-    homes: Vec<Vec<usize>>,
+    triangles_of: Vec<Vec<usize>>,
     triangles: Vec<Triangle>,
     links: Vec<Link>,
     /// For each square of a coarse grid over the outline's box, the triangles whose boxes touch it.
@@ -95,27 +95,27 @@ impl NavMesh {
         [0, 1].map(|axis| ((share(axis) * self.squares_across as f64) as usize).min(self.squares_across - 1))
     }
 
-    fn locate(&self, point: Point) -> Option<Spot> {
+    fn locate(&self, point: Point) -> Option<MeshPoint> {
         let ([x, y], tolerance) = (self.square(point), self.tolerance());
         let near = self.squares[y * self.squares_across + x].iter();
         let near = near.map(|&triangle| (triangle, nearest_in(self.corners(triangle), point)));
         let touching: Vec<_> = near.filter(|&(_, on)| distance(on, point) <= tolerance).collect();
         let &(_, on) = touching.iter().min_by(|a, b| distance(a.1, point).total_cmp(&distance(b.1, point)))?;
-        Some(Spot { point: on, homes: touching.into_iter().map(|(triangle, _)| triangle).collect() })
+        Some(MeshPoint { point: on, triangles_of: touching.into_iter().map(|(triangle, _)| triangle).collect() })
     }
 
     /// The nearest spot in the triangles that `wanted` accepts, which must be at least one.
-    fn nearest_where(&self, point: Point, wanted: impl Fn(&Triangle) -> bool) -> Spot {
+    fn nearest_where(&self, point: Point, wanted: impl Fn(&Triangle) -> bool) -> MeshPoint {
         let candidates = (0..self.triangles.len()).filter(|&triangle| wanted(&self.triangles[triangle]));
         let (triangle, on) = candidates
             .map(|triangle| (triangle, nearest_in(self.corners(triangle), point)))
             .min_by(|a, b| distance(a.1, point).total_cmp(&distance(b.1, point)))
             .unwrap_or((0, self.corners(0)[0]));
-        self.locate(on).unwrap_or(Spot { point: on, homes: vec![triangle] })
+        self.locate(on).unwrap_or(MeshPoint { point: on, triangles_of: vec![triangle] })
     }
 
     /// Where an agent at this point joins the mesh.
-    fn step_on(&self, point: Point) -> Result<Spot, PathError> {
+    fn step_on(&self, point: Point) -> Result<MeshPoint, PathError> {
         if let Some(spot) = self.locate(point) {
             return Ok(spot);
         }
@@ -141,9 +141,9 @@ impl NavMesh {
 
 /// A point on the mesh, with the triangles that it lies in or on.
 #[derive(Clone, Debug)]
-struct Spot {
+struct MeshPoint {
     point: Point,
-    homes: Vec<usize>,
+    triangles_of: Vec<usize>,
 }
 
 impl Navigator for &NavMesh {

@@ -6,12 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::{NavMesh, Point, Spot, between, distance, narrow, onto_segment, sight};
+use super::{MeshPoint, NavMesh, Point, between, distance, narrow, onto_segment, sight};
 use crate::{LinkAction, Path, Route, Vec2, Waypoint};
 
 /// A point of a path, with the leg that leads to it.
 #[derive(Clone, Copy)]
-struct Stop {
+struct PathPoint {
     point: Point,
     /// Its number among the mesh's points, if it is one.
     number: Option<usize>,
@@ -35,9 +35,10 @@ impl Leg {
     }
 }
 
-pub(super) fn route(mesh: &NavMesh, from: Vec2, start: &Spot, to: Point) -> Route {
+pub(super) fn route(mesh: &NavMesh, from: Vec2, start: &MeshPoint, to: Point) -> Route {
     let islands = reachable_islands(mesh, start);
-    let is_reachable = |spot: &Spot| spot.homes.iter().any(|&home| islands.contains(&mesh.triangles[home].island));
+    let is_reachable =
+        |spot: &MeshPoint| spot.triangles_of.iter().any(|&home| islands.contains(&mesh.triangles[home].island));
     let goal = mesh.locate(to).filter(is_reachable);
     let on_mesh = goal.is_some();
     let goal = goal.unwrap_or_else(|| mesh.nearest_where(to, |triangle| islands.contains(&triangle.island)));
@@ -49,7 +50,7 @@ pub(super) fn route(mesh: &NavMesh, from: Vec2, start: &Spot, to: Point) -> Rout
     let step_on = distance(super::widen(from), start.point);
     let steps_on = step_on > mesh.tolerance();
     if steps_on {
-        cost += step_on * mesh.triangles[start.homes[0]].cost;
+        cost += step_on * mesh.triangles[start.triangles_of[0]].cost;
     }
     let waypoints = stops[usize::from(!steps_on)..].iter().map(|stop| match stop.leg {
         Leg::Walk(_) => Waypoint::walk(narrow(stop.point)),
@@ -59,14 +60,14 @@ pub(super) fn route(mesh: &NavMesh, from: Vec2, start: &Spot, to: Point) -> Rout
     if on_mesh { Route::Found(path) } else { Route::Unreachable(path) }
 }
 
-fn reachable_islands(mesh: &NavMesh, start: &Spot) -> BTreeSet<usize> {
+fn reachable_islands(mesh: &NavMesh, start: &MeshPoint) -> BTreeSet<usize> {
     let island = |&home: &usize| mesh.triangles[home].island;
-    let mut islands: BTreeSet<usize> = start.homes.iter().map(island).collect();
+    let mut islands: BTreeSet<usize> = start.triangles_of.iter().map(island).collect();
     loop {
         let known = islands.len();
         for link in &mesh.links {
-            if mesh.homes[link.from].iter().any(|home| islands.contains(&island(home))) {
-                islands.extend(mesh.homes[link.to].iter().map(island));
+            if mesh.triangles_of[link.from].iter().any(|home| islands.contains(&island(home))) {
+                islands.extend(mesh.triangles_of[link.to].iter().map(island));
             }
         }
         if islands.len() == known {
@@ -75,12 +76,12 @@ fn reachable_islands(mesh: &NavMesh, start: &Spot) -> BTreeSet<usize> {
     }
 }
 
-fn search(mesh: &NavMesh, start: &Spot, goal: &Spot) -> Option<Vec<Stop>> {
+fn search(mesh: &NavMesh, start: &MeshPoint, goal: &MeshPoint) -> Option<Vec<PathPoint>> {
     let (first, last) = (mesh.points.len(), mesh.points.len() + 1);
     let place = |node: usize| match mesh.points.get(node) {
-        Some(&point) => (point, &mesh.homes[node][..]),
-        None if node == first => (start.point, &start.homes[..]),
-        None => (goal.point, &goal.homes[..]),
+        Some(&point) => (point, &mesh.triangles_of[node][..]),
+        None if node == first => (start.point, &start.triangles_of[..]),
+        None => (goal.point, &goal.triangles_of[..]),
     };
     let mut best = vec![(f64::INFINITY, first, Leg::Walk(0.0)); last + 1];
     let mut done = vec![false; last + 1];
@@ -106,14 +107,15 @@ fn search(mesh: &NavMesh, start: &Spot, goal: &Spot) -> Option<Vec<Stop>> {
         }
     }
     let nodes = std::iter::successors(Some(last), |&node| (node != first).then_some(best[node].1));
-    let stop = |node: usize| Stop { point: place(node).0, number: (node < first).then_some(node), leg: best[node].2 };
-    let mut stops: Vec<Stop> = nodes.map(stop).collect();
+    let stop =
+        |node: usize| PathPoint { point: place(node).0, number: (node < first).then_some(node), leg: best[node].2 };
+    let mut stops: Vec<PathPoint> = nodes.map(stop).collect();
     stops.reverse();
     Some(stops)
 }
 
 /// Drops the stops at which nothing changes.
-fn straighten(mesh: &NavMesh, stops: &mut Vec<Stop>) {
+fn straighten(mesh: &NavMesh, stops: &mut Vec<PathPoint>) {
     let tolerance = mesh.tolerance();
     stops.dedup_by(|next, stop| matches!(next.leg, Leg::Walk(_)) && distance(next.point, stop.point) <= tolerance);
     for index in (1..stops.len().saturating_sub(1)).rev() {
@@ -126,7 +128,7 @@ fn straighten(mesh: &NavMesh, stops: &mut Vec<Stop>) {
 }
 
 /// Moves each stop between two costs along the border edges that meet there, to where its two legs cost least.
-fn slide_crossings(mesh: &NavMesh, stops: &mut [Stop]) {
+fn slide_crossings(mesh: &NavMesh, stops: &mut [PathPoint]) {
     for index in (0..4).flat_map(|_| 1..stops.len().saturating_sub(1)).collect::<Vec<_>>() {
         let [before, stop, after] = [stops[index - 1], stops[index], stops[index + 1]];
         let (Leg::Walk(into), Leg::Walk(onward), Some(corner)) = (stop.leg, after.leg, stop.number) else { continue };
@@ -145,7 +147,7 @@ fn slide_crossings(mesh: &NavMesh, stops: &mut [Stop]) {
             let is_even = |from: Point, to: Point, rate: f64| {
                 let (Some(from), Some(to)) = (mesh.locate(from), mesh.locate(to)) else { return false };
                 let mut seen = false;
-                sight::for_each_visible(mesh, (from.point, &from.homes), &to, |what, cost| {
+                sight::for_each_visible(mesh, (from.point, &from.triangles_of), &to, |what, cost| {
                     seen |= what.is_none() && cost == rate;
                 });
                 seen
@@ -162,7 +164,7 @@ fn slide_crossings(mesh: &NavMesh, stops: &mut [Stop]) {
 
 /// The far ends of the edges from a corner that have different costs on their two sides.
 fn border_neighbours(mesh: &NavMesh, corner: usize) -> impl Iterator<Item = Point> + '_ {
-    mesh.homes[corner].iter().filter_map(move |&home| {
+    mesh.triangles_of[corner].iter().filter_map(move |&home| {
         let triangle = &mesh.triangles[home];
         let edge = triangle.corners.iter().position(|&other| other == corner)?;
         (mesh.triangles[triangle.beyond[edge]?].cost != triangle.cost).then(|| mesh.corners(home)[(edge + 1) % 3])

@@ -1,6 +1,6 @@
 //! What a point of the mesh can reach in a straight line, found by narrowing a window from triangle to triangle.
 
-use super::{NavMesh, Point, Spot, distance, onto_segment, turn};
+use super::{MeshPoint, NavMesh, Point, distance, onto_segment, turn};
 
 /// The part of a triangle's edge that the eye looks through, between the rays to `right` and `left`.
 struct Window {
@@ -14,15 +14,15 @@ struct Window {
 /// the goal. A point that is exactly behind a corner may be left out: the corner sees it.
 pub(super) fn for_each_visible(
     mesh: &NavMesh,
-    (eye, homes): (Point, &[usize]),
-    goal: &Spot,
+    (eye, triangles_of): (Point, &[usize]),
+    goal: &MeshPoint,
     mut visit: impl FnMut(Option<usize>, f64),
 ) {
     let mut windows = Vec::new();
-    for &home in homes {
+    for &home in triangles_of {
         let triangle = &mesh.triangles[home];
         triangle.corners.iter().chain(&triangle.link_ends).for_each(|&point| visit(Some(point), triangle.cost));
-        if goal.homes.contains(&home) {
+        if goal.triangles_of.contains(&home) {
             visit(None, triangle.cost);
         }
         let corners = mesh.corners(home);
@@ -33,7 +33,7 @@ pub(super) fn for_each_visible(
         let cost = mesh.triangles[from].cost;
         let Some(index) = mesh.triangles[from].beyond[edge] else { continue };
         let triangle = &mesh.triangles[index];
-        if triangle.cost != cost || turn(eye, right, left) <= 0.0 || homes.contains(&index) {
+        if triangle.cost != cost || turn(eye, right, left) <= 0.0 || triangles_of.contains(&index) {
             continue;
         }
         let shows = |point: Point| turn(eye, right, point) >= 0.0 && turn(eye, left, point) <= 0.0;
@@ -42,7 +42,7 @@ pub(super) fn for_each_visible(
         for &point in std::iter::once(&far).chain(&triangle.link_ends).filter(|&&point| shows(mesh.points[point])) {
             visit(Some(point), cost);
         }
-        if goal.homes.contains(&index) && shows(goal.point) {
+        if goal.triangles_of.contains(&index) && shows(goal.point) {
             visit(None, cost);
         }
         let far = mesh.points[far];
@@ -59,7 +59,7 @@ pub(super) fn for_each_visible(
 }
 
 /// Whether the line between two spots stays on the mesh, whatever it costs.
-pub(super) fn is_clear(mesh: &NavMesh, from: &Spot, to: &Spot) -> bool {
+pub(super) fn is_clear(mesh: &NavMesh, from: &MeshPoint, to: &MeshPoint) -> bool {
     let (start, end, tolerance) = (from.point, to.point, mesh.tolerance());
     let is_near = |point: Point, a: Point, b: Point| distance(point, onto_segment(point, a, b)) <= tolerance;
     let meets = |a: Point, b: Point| {
@@ -67,10 +67,10 @@ pub(super) fn is_clear(mesh: &NavMesh, from: &Spot, to: &Spot) -> bool {
             || is_near(a, start, end)
             || is_near(b, start, end)
     };
-    let mut seen: std::collections::BTreeSet<usize> = from.homes.iter().copied().collect();
-    let mut pending = from.homes.clone();
+    let mut seen: std::collections::BTreeSet<usize> = from.triangles_of.iter().copied().collect();
+    let mut pending = from.triangles_of.clone();
     while let Some(index) = pending.pop() {
-        if to.homes.contains(&index) {
+        if to.triangles_of.contains(&index) {
             return true;
         }
         let corners = mesh.corners(index);

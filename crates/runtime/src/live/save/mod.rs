@@ -10,7 +10,7 @@ mod shift;
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::fmt;
 
-use etho_format::container::{Kind, Sections, Tag, Writer};
+use etho_format::container::{SAVE, Sections, Tag, Writer};
 use etho_format::wire::{Reader, Wire};
 use etho_format::{self as format, Behavior};
 
@@ -23,8 +23,6 @@ use crate::store::{Block, GROUPS, LANES, Linked};
 use crate::{Agent, BehaviorId, Crowd, Entity, Error, Game, RunningAction};
 use agent::{Decoder, Encoder};
 pub(crate) use shift::RecentLoads;
-
-const SAVE: Kind = Kind { name: "save", magic: *b"ETHOSAVE", version: 1 };
 
 const BEHAVIORS: Tag = *b"BHVR";
 const TEXTS: Tag = *b"TEXT";

@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { engine, useAnswer } from "../api";
 import { Camera, pixelOf, useViewport } from "../camera";
 import { keys } from "../input";
-import type { Play, Point, Still } from "../protocol";
+import type { Play, Point, SceneFrame } from "../protocol";
 import { watchFrom } from "../sandbox/Agents";
 import { usePalette } from "../shell/theme";
 import { ZoomButtons } from "../widgets";
@@ -14,7 +14,7 @@ import { Painter, ground, teamColour } from "./draw";
 /** How many pixels a click may miss a body by. */
 const SLACK = 12;
 
-export function Arena({ play, still }: { play: Play; still: Still | null }): JSX.Element {
+export function Arena({ play, still }: { play: Play; still: SceneFrame | null }): JSX.Element {
   const camera = useMemo(() => new Camera([0.1, 120]), []);
   const [viewport, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   useViewport(camera, viewport);

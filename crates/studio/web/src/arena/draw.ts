@@ -1,6 +1,6 @@
 // Paints a match. The unit is a cell, and cell (3, 4) is centred on the point (3, 4).
 
-import type { Backdrop, Body, Point, Still } from "../protocol";
+import type { Backdrop, Body, Point, SceneFrame } from "../protocol";
 
 /** Reads a custom property of the style sheet. */
 export type Palette = (name: string) => string;
@@ -49,7 +49,7 @@ export class Painter {
     }
   }
 
-  still(backdrop: Backdrop, still: Still, watched: number): void {
+  still(backdrop: Backdrop, still: SceneFrame, watched: number): void {
     const colours = Array.from({ length: TEAMS }, (_, team) => teamColour(this.palette, team));
     const colour = (body: Body): string => colours[body[7] % TEAMS] ?? "";
     const isOpen = new Set(still.open);
@@ -109,7 +109,7 @@ export class Painter {
       );
   }
 
-  private watched({ agents, minds }: Still, id: number): void {
+  private watched({ agents, minds }: SceneFrame, id: number): void {
     const [body, mind] = [agents[id], minds[id]];
     if (!body) return;
     const [at, ring]: [Point, number] = [[body[0], body[1]], body[4] + 5 / this.zoom];

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { clamp } from "../input";
-import type { Area, Box, Line, Mark, Score } from "../protocol";
+import type { Area, DiagramBox, Line, Score } from "../protocol";
 import { short } from "../widgets";
 
 /** The metrics that the server lays text out with. */
@@ -12,7 +12,7 @@ function rect([x, y, width, height]: Area): { x: number; y: number; width: numbe
   return { x, y, width, height };
 }
 
-function radius(box: Box): number {
+function radius(box: DiagramBox): number {
   if (["start", "anystate", "history", "goal"].includes(box.kind)) return Math.min(12, box.area[3] / 2);
   return box.isFrame || ["state", "parallel", "final", "option", "step"].includes(box.kind) ? 8 : 4;
 }
@@ -31,7 +31,7 @@ function text(lines: string[], x: number, y: number, style: string): JSX.Element
   ));
 }
 
-function plot({ area, ends, points }: NonNullable<Box["plot"]>): JSX.Element {
+function plot({ area, ends, points }: NonNullable<DiagramBox["plot"]>): JSX.Element {
   const [x, y, width, height] = area;
   const line = points.map(([across, up]) => `${x + across * width},${y + (1 - up) * height}`).join(" ");
   return (
@@ -50,7 +50,7 @@ function plot({ area, ends, points }: NonNullable<Box["plot"]>): JSX.Element {
 }
 
 /** From afar, a box is only its colour. */
-export function box(shown: Box, index: number, isNear: boolean, isFolded: boolean): JSX.Element {
+export function box(shown: DiagramBox, index: number, isNear: boolean, isFolded: boolean): JSX.Element {
   const [x, y, width, height] = shown.area;
   const [style, rx] = [`box ${shown.kind}`, radius(shown)];
   if (!isNear)
@@ -101,7 +101,12 @@ export function line(shown: Line, index: number, isNear: boolean): JSX.Element {
   );
 }
 
-export function markedBox(shown: Box, mark: Mark | undefined, score: Score | undefined, isNear: boolean): JSX.Element {
+export function markedBox(
+  shown: DiagramBox,
+  mark: string | undefined,
+  score: Score | undefined,
+  isNear: boolean,
+): JSX.Element {
   const [x, y, width] = shown.area;
   const badge = score && isNear && (score.barred ?? short(score.score, 2));
   const across = badge ? badge.length * 6.7 + 10 : 0;
@@ -127,7 +132,7 @@ export function markedBox(shown: Box, mark: Mark | undefined, score: Score | und
 }
 
 function input(
-  { area: [x, y, width, height], ends: [low, high] }: NonNullable<Box["plot"]>,
+  { area: [x, y, width, height], ends: [low, high] }: NonNullable<DiagramBox["plot"]>,
   value: number,
   score: number,
 ): JSX.Element {

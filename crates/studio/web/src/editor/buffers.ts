@@ -11,9 +11,9 @@ import {
 } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import { signal } from "@preact/signals";
-import { desk } from "../api";
+import { askFiles } from "../api";
 import { complain } from "../notices";
-import type { OnDisk, Place, Position, Problem, TestResult } from "../protocol";
+import type { OnDisk, SourceRange, Position, Problem, TestResult } from "../protocol";
 import { offsetOf, positionOf } from "./positions";
 
 export class Buffer {
@@ -59,7 +59,7 @@ export class Buffer {
     this.dispatch({ changes: difference(this.state.doc.toString(), text) });
   }
 
-  range(place: Place): { from: number; to: number } {
+  range(place: SourceRange): { from: number; to: number } {
     const from = this.edits.mapPos(offsetOf(this.saved, place.from), 1);
     return { from, to: Math.max(from, this.edits.mapPos(offsetOf(this.saved, place.to), -1)) };
   }
@@ -72,8 +72,8 @@ export class Buffer {
     return this.inTurn(async () => {
       if (this.conflict.value || !(this.isDirty.value || this.stamp === null)) return;
       const text = this.state.doc;
-      const stamp = await desk("save", { path: this.path, text: text.toString(), stamp: this.stamp });
-      if (stamp === null) this.conflict.value = { disk: await desk("read", { path: this.path }) };
+      const stamp = await askFiles("save", { path: this.path, text: text.toString(), stamp: this.stamp });
+      if (stamp === null) this.conflict.value = { disk: await askFiles("read", { path: this.path }) };
       else this.rebase(text, stamp);
     });
   }
@@ -81,7 +81,7 @@ export class Buffer {
   /** Takes what another editor has saved, unless that would lose edits. */
   reread(): Promise<void> {
     return this.inTurn(async () => {
-      const disk = await desk("read", { path: this.path });
+      const disk = await askFiles("read", { path: this.path });
       if ((disk?.stamp ?? null) === this.stamp) this.conflict.value = null;
       else if (disk && (!this.isDirty.value || disk.text === this.state.doc.toString())) this.take(disk);
       else this.conflict.value = { disk };
@@ -104,7 +104,7 @@ export class Buffer {
     await this.save();
     // The tests are run from the disk.
     if (this.isDirty.value || this.conflict.value) throw new Error("The tests cannot run until this file is saved.");
-    this.results.value = await desk("test", { path: this.path });
+    this.results.value = await askFiles("test", { path: this.path });
   }
 
   private rebase(saved: Text, stamp: string | null): void {

@@ -8,7 +8,7 @@ import {
 } from "@codemirror/autocomplete";
 import type { EditorState, Extension } from "@codemirror/state";
 import { type Tooltip, hoverTooltip } from "@codemirror/view";
-import { desk } from "../api";
+import { askFiles } from "../api";
 import type { Hint } from "../protocol";
 
 export function hints(path: string): Extension {
@@ -17,7 +17,7 @@ export function hints(path: string): Extension {
   };
   const complete = async (context: CompletionContext): Promise<CompletionResult | null> => {
     if (!context.explicit && !context.matchBefore(/[A-Za-z_]\w*\.?/)) return null;
-    const { typed, items } = await desk("complete", at(context.state, context.pos));
+    const { typed, items } = await askFiles("complete", at(context.state, context.pos));
     const options = items.map(({ label, before, after, hint }): Completion => ({
       label,
       detail: hint.kind,
@@ -34,7 +34,7 @@ export function hints(path: string): Extension {
   return [
     autocompletion({ override: [complete], icons: false }),
     hoverTooltip(async ({ state }, pos): Promise<Tooltip | null> => {
-      const hint = await desk("hover", at(state, pos));
+      const hint = await askFiles("hover", at(state, pos));
       return hint && { pos, above: true, create: () => ({ dom: shown(hint) }) };
     }),
   ];

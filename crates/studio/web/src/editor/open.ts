@@ -2,9 +2,9 @@
 
 import { EditorView } from "@codemirror/view";
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { desk } from "../api";
+import { askFiles } from "../api";
 import { complain } from "../notices";
-import type { Place } from "../protocol";
+import type { SourceRange } from "../protocol";
 import { look, newest, refreshed, selection, view } from "../state";
 import { Buffer } from "./buffers";
 import { offsetOf } from "./positions";
@@ -18,7 +18,7 @@ let requests = 0;
 export async function show(path: string): Promise<Buffer> {
   const request = ++requests;
   if (!buffers.value.has(path)) {
-    const disk = await desk("read", { path });
+    const disk = await askFiles("read", { path });
     if (!disk) throw new Error(`there is no \`${path}\``);
     if (!buffers.value.has(path)) buffers.value = new Map(buffers.value).set(path, new Buffer(path, disk, setup));
   }
@@ -32,7 +32,7 @@ export function showEditor(): void {
 }
 
 /** `isUnsaved`: the place is in the text as it stands, not as it was saved. */
-export function goTo(place: Place, { focus = false, isUnsaved = false } = {}): void {
+export function goTo(place: SourceRange, { focus = false, isUnsaved = false } = {}): void {
   if (focus) showEditor();
   show(place.file).then((buffer) => {
     // The pane takes a moment to put another buffer up.

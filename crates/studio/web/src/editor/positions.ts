@@ -1,7 +1,7 @@
 // Between the server's lines and characters and the editor's offsets, which count UTF-16 units.
 
 import type { Text } from "@codemirror/state";
-import type { Place, Position } from "../protocol";
+import type { SourceRange, Position } from "../protocol";
 
 export function offsetOf(text: Text, [line, column]: Position): number {
   if (line > text.lines) return text.length;
@@ -22,6 +22,6 @@ export function compare(a: Position, b: Position): number {
   return a[0] - b[0] || a[1] - b[1];
 }
 
-export function holds(place: Place, position: Position): boolean {
+export function holds(place: SourceRange, position: Position): boolean {
   return compare(place.from, position) <= 0 && compare(position, place.to) <= 0;
 }

@@ -14,7 +14,7 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
-import { desk } from "../api";
+import { askFiles } from "../api";
 import { complain } from "../notices";
 import type { Part } from "../protocol";
 import { newest, play, select, selection, think } from "../state";
@@ -64,14 +64,14 @@ export function setup(buffer: Buffer): Extension {
 
 export function format(buffer: Buffer): void {
   const text = buffer.state.doc;
-  desk("format", { path: buffer.path, text: text.toString() }).then(
+  askFiles("format", { path: buffer.path, text: text.toString() }).then(
     (laidOut) => buffer.state.doc === text && buffer.replace(laidOut),
     complain,
   );
 }
 
 async function diagnose(buffer: Buffer, { state: { doc } }: EditorView): Promise<Diagnostic[]> {
-  buffer.problems.value = await desk("check", { path: buffer.path, text: doc.toString() }).catch(
+  buffer.problems.value = await askFiles("check", { path: buffer.path, text: doc.toString() }).catch(
     () => buffer.problems.value,
   );
   const own = buffer.problems.value.filter((problem) => problem.place.file === buffer.path);

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { latestOnly } from "../api";
+import { latestOnly, useAnswer } from "../api";
 import { goTo, isUnsaved } from "../editor/open";
 import { arrow, clamp, drag } from "../input";
 import { complain } from "../notices";
@@ -33,7 +33,7 @@ async function bend(key: string, next: Curve): Promise<void> {
   }
 }
 
-function spelt(curve: Curve | undefined): string {
+function spelt(curve: Curve | null | undefined): string {
   return `${curve?.shape} ${curve?.range.join()} ${curve?.numbers.join()}`;
 }
 
@@ -41,12 +41,13 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
   const [draft, setDraft] = useState<Curve | null>(null);
   const [picture, timer] = [useRef<SVGSVGElement>(null), useRef(0)];
   const shown = draft ?? curve;
+  const plot = useAnswer("curve", { shape: shown.shape, numbers: shown.numbers }, null).value ?? [];
   // The axis is that of the saved range, so that it stands still during a drag.
   const [low, span] = [Math.min(...curve.range), Math.abs(curve.range[1] - curve.range[0]) || 1];
   const across = (value: number): number => LEFT + ((value - low) / span) * ACROSS;
   const valueAt = ({ range: [from, to] }: Curve, x: number): number => from + x * (to - from);
   const scoreAt = (value: number): number =>
-    height(shown, (value - shown.range[0]) / (shown.range[1] - shown.range[0] || Infinity));
+    height(plot, (value - shown.range[0]) / (shown.range[1] - shown.range[0] || Infinity));
   const down = (y: number): number => TOP + (1 - y) * DOWN;
   const line = Array.from({ length: SAMPLES + 1 }, (_, step) => {
     const x = (step / SAMPLES) * WIDTH;

@@ -5,10 +5,12 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api";
 import type { Chart } from "../chart";
 import { clamp } from "../input";
-import type { Axis, Field, Part, Think } from "../protocol";
+import type { Field, Part, Think } from "../protocol";
 import { usePalette } from "../shell/theme";
 import { epoch } from "../state";
 import { NumberField, Sentence } from "../widgets";
+
+type Axis = [key: string, from: number, to: number];
 
 const RESOLUTION = 72;
 

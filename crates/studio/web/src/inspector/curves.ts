@@ -1,25 +1,14 @@
-// The shapes of curves, and the handles by which their numbers are dragged. `x` runs from 0 to 1 over the range.
+// The handles by which a curve's numbers are dragged. `x` runs from 0 to 1 over the range.
 
 import { clamp } from "../input";
 import type { Curve, Point } from "../protocol";
 
-export function height({ shape, numbers }: Curve, unclamped: number): number {
-  const [x, [a = 0, b = 0]] = [clamp(unclamped, 0, 1), numbers];
-  const heights: Record<Curve["shape"], () => number> = {
-    Linear: () => x,
-    Smooth: () => x * x * (3 - 2 * x),
-    Power: () => x ** a,
-    Step: () => Number(x >= a),
-    Logistic: () => 1 / (1 + Math.exp(a * (b - x))),
-    Bell: () => Math.exp(-(((x - a) / b) ** 2)),
-    Points: () => {
-      const all = points(numbers);
-      const [before, after] = [all.findLast(([at]) => at < x), all.find(([at]) => at >= x)];
-      if (!before || !after) return (before ?? after)?.[1] ?? 0;
-      return before[1] + ((after[1] - before[1]) * (x - before[0])) / (after[0] - before[0]);
-    },
-  };
-  return clamp(heights[shape]() || 0, 0, 1);
+/** Reads a curve's height off the points that the server has given for it. */
+export function height(plot: Point[], unclamped: number): number {
+  const x = clamp(unclamped, 0, 1);
+  const [before, after] = [plot.findLast(([at]) => at < x), plot.find(([at]) => at >= x)];
+  if (!before || !after) return (before ?? after)?.[1] ?? 0;
+  return before[1] + ((after[1] - before[1]) * (x - before[0])) / (after[0] - before[0]);
 }
 
 function points(numbers: number[]): Point[] {
@@ -74,8 +63,8 @@ function shapeHandles(curve: Curve): Handle[] {
   switch (curve.shape) {
     case "Power":
       return [
-        handle("power", 0, [0.5, height(curve, 0.5)], ([, y]) =>
-          y === height(curve, 0.5) ? a : round(Math.log(clamp(y, Math.min(0.002, 0.5 ** a), 0.99)) / Math.log(0.5)),
+        handle("power", 0, [0.5, 0.5 ** a], ([, y]) =>
+          y === 0.5 ** a ? a : round(Math.log(clamp(y, Math.min(0.002, 0.5 ** a), 0.99)) / Math.log(0.5)),
         ),
       ];
     case "Step":

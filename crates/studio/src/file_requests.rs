@@ -5,15 +5,16 @@ use etho_compiler::{FileKind, Session, file_kind, limits};
 use etho_ide::format_file;
 use etho_scenario::{TestOptions, Verdict, run_tests};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::folder::{Folder, Reading, stamp};
-use crate::{Answer, encoding, view};
+use crate::protocol::{Completion, Completions, EntryKind, FileEntry, Hint, OnDisk, Problem, Reply, TestResult};
+use crate::{Answer, encoding};
 
 /// A `text` is what the editor holds, saved or not.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "ask", rename_all = "camelCase")]
-pub enum Errand {
+pub enum FileRequest {
     List,
     Read {
         path: String,
@@ -48,67 +49,68 @@ pub enum Errand {
     },
 }
 
-impl Errand {
+impl FileRequest {
     pub fn run(self, folder: &Folder) -> Answer {
         match self {
-            Self::List => Ok(folder.list().into_iter().map(|(path, kind)| listed(folder, &path, kind)).collect()),
-            Self::Read { path } => read(folder, &path),
-            Self::Save { path, text, stamp } => save(folder, &path, &text, stamp.as_deref()),
-            Self::Check { path, text } => Ok(check(folder, &path, &text)),
+            Self::List => {
+                Ok(Reply::List(folder.list().into_iter().map(|(path, kind)| listed(folder, &path, kind)).collect()))
+            }
+            Self::Read { path } => read(folder, &path).map(Reply::Read),
+            Self::Save { path, text, stamp } => save(folder, &path, &text, stamp.as_deref()).map(Reply::Save),
+            Self::Check { path, text } => Ok(Reply::Check(check(folder, &path, &text))),
             Self::Format { path, text } => match format_file(&path, text.as_bytes()) {
-                Ok(bytes) => Ok(json!(String::from_utf8_lossy(&bytes))),
+                Ok(bytes) => Ok(Reply::Format(String::from_utf8_lossy(&bytes).into())),
                 Err(refused) => Err(refused.diagnostics.first().map(ToString::to_string).unwrap_or_default()),
             },
-            Self::Complete { path, text, offset } => Ok(complete(folder, &path, &text, offset)),
+            Self::Complete { path, text, offset } => Ok(Reply::Complete(complete(folder, &path, &text, offset))),
             Self::Hover { path, text, offset } => {
                 let hover = etho_ide::hover(&folder.reading().with(&path, &text), &path, offset);
-                Ok(json!(hover.map(|hover| described(&hover.description))))
+                Ok(Reply::Hover(hover.map(|hover| hint(&hover.description))))
             }
-            Self::Test { path } => Ok(test(&folder.reading(), &path)),
+            Self::Test { path } => Ok(Reply::Test(test(&folder.reading(), &path))),
         }
     }
 }
 
-fn listed(folder: &Folder, path: &str, kind: FileKind) -> Value {
+fn listed(folder: &Folder, path: &str, kind: FileKind) -> FileEntry {
     let is_library = || {
         let source = Session::new(&folder.reading()).read::<Source>(path);
         source.is_some_and(|source| source.value.root.is_none() && source.value.extends.is_none())
     };
     let kind = match kind {
-        FileKind::Test => "test",
-        FileKind::Scene => "scene",
-        _ if is_library() => "library",
-        _ => "behavior",
+        FileKind::Test => EntryKind::Test,
+        FileKind::Scene => EntryKind::Scene,
+        _ if is_library() => EntryKind::Library,
+        _ => EntryKind::Behavior,
     };
-    json!({"path": path, "kind": kind})
+    FileEntry { path: path.into(), kind }
 }
 
-/// `null` for a file that is gone.
-fn read(folder: &Folder, path: &str) -> Answer {
+/// `None` for a file that is gone.
+fn read(folder: &Folder, path: &str) -> Result<Option<OnDisk>, String> {
     let cannot = |cause: String| format!("cannot open `{path}`: {cause}");
     let bytes = match folder.read(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Value::Null),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
         Ok(bytes) if bytes.len() > limits::FILE_BYTES => {
             Err(format!("it is larger than {} MiB", limits::FILE_BYTES >> 20))
         }
         bytes => bytes.map_err(|error| error.to_string()),
     };
     let bytes = bytes.map_err(cannot)?;
-    Ok(
-        json!({"stamp": stamp(&bytes), "text": encoding::plain(&etho_syntax::decode(&bytes).map_err(|error| error.message + "; save it as UTF-8").map_err(cannot)?)}),
-    )
+    let text = etho_syntax::decode(&bytes).map_err(|error| cannot(error.message + "; save it as UTF-8"))?;
+    Ok(Some(OnDisk { stamp: stamp(&bytes), text: encoding::plain(&text) }))
 }
 
-/// Gives the new stamp, or `null` if the file has changed since it was read.
-fn save(folder: &Folder, path: &str, text: &str, expected: Option<&str>) -> Answer {
+/// Gives the new stamp, or `None` if the file has changed since it was read.
+fn save(folder: &Folder, path: &str, text: &str, expected: Option<&str>) -> Result<Option<String>, String> {
     let old = folder.read(path).unwrap_or_default();
     let text = encoding::ends_like(&etho_syntax::decode(&old).unwrap_or_default(), text);
     let bytes = etho_syntax::encode_like(&old, &text);
     let is_written = folder.write(path, &bytes, expected).map_err(|error| format!("cannot save `{path}`: {error}"))?;
-    Ok(json!(is_written.then(|| stamp(&bytes))))
+    Ok(is_written.then(|| stamp(&bytes)))
 }
 
-fn check(folder: &Folder, path: &str, text: &str) -> Value {
+fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
     let sources = folder.reading().with(path, text);
     let mut session = Session::new(&sources);
     match file_kind(path, b"{}") {
@@ -116,26 +118,30 @@ fn check(folder: &Folder, path: &str, text: &str) -> Value {
         FileKind::Scene => drop((folder.read_scene)(&mut session, &sources, path)),
         _ => drop(session.behavior(path)),
     }
-    session.finish().diagnostics().iter().map(view::problem).collect()
+    session.finish().diagnostics().iter().map(Problem::from).collect()
 }
 
-/// Each item replaces `typed`, and the cursor then goes between its `before` and `after`.
-fn complete(folder: &Folder, path: &str, text: &str, offset: usize) -> Value {
+fn complete(folder: &Folder, path: &str, text: &str, offset: usize) -> Completions {
     let found = etho_ide::complete(&folder.reading().with(path, text), path, offset);
     let items = found.items.iter().map(|item| {
         let (before, after) =
             item.stops.first().and_then(|&stop| item.text.split_at_checked(stop)).unwrap_or((&item.text, ""));
-        json!({"label": item.label, "before": before, "after": after, "hint": described(&item.description)})
+        Completion {
+            label: item.label.clone(),
+            before: before.into(),
+            after: after.into(),
+            hint: hint(&item.description),
+        }
     });
-    json!({"typed": text.get(found.bytes.clone()).unwrap_or_default(), "items": items.collect::<Value>()})
+    Completions { typed: text.get(found.bytes.clone()).unwrap_or_default().into(), items: items.collect() }
 }
 
-fn described(description: &etho_ide::Description) -> Value {
-    json!({"kind": description.kind.word(), "code": description.code, "about": description.about})
+fn hint(description: &etho_ide::Description) -> Hint {
+    Hint { kind: description.kind.word(), code: description.code.clone(), about: description.about.clone() }
 }
 
-/// Runs a test file. Each result has the problem that failed it, or `null`.
-pub fn test(sources: &Reading, path: &str) -> Value {
+/// Runs a test file.
+pub fn test(sources: &Reading, path: &str) -> Vec<TestResult> {
     let report = run_tests(sources, &[path], &TestOptions::new());
     let mut errors = report.compilation().diagnostics().iter();
     let error = errors.find(|diagnostic| diagnostic.severity() == etho_compiler::Severity::Error);
@@ -145,7 +151,7 @@ pub fn test(sources: &Reading, path: &str) -> Value {
             Verdict::Failed(diagnostic) => Some(&**diagnostic),
             _ => error,
         };
-        json!({"name": test.name(), "passed": test.passed(), "failure": failure.map(view::problem)})
+        TestResult { name: test.name().into(), passed: test.passed(), failure: failure.map(Problem::from) }
     });
     results.collect()
 }

@@ -4,36 +4,25 @@ use std::sync::Arc;
 
 use etho_debugger::{CallKind, Mark, Think};
 use etho_graph::{Kind, Subject};
-use serde_json::{Value, json};
 
 use super::chart::{Chart, Charts};
 use super::seconds;
+use crate::protocol::{Bar, Lane};
 
 const ROWS: [&str; 5] = ["state", "option", "plan", "action", "moment"];
 const MOMENTS: usize = 4;
 /// About the most bars in a row that the page could tell apart.
 const COLUMNS: f64 = 400.0;
 
-/// It grows with the watched agent's thinks.
+/// The rows of the timeline, which grow with the watched agent's thinks.
 #[derive(Default)]
-pub struct Lanes {
+pub struct Timeline {
     /// The number of the next think to be added.
     next: usize,
     rows: [Vec<Bar>; 5],
 }
 
-struct Bar {
-    /// Empty while nothing is active.
-    label: String,
-    /// Of the part that a click selects.
-    key: Option<String>,
-    think: usize,
-    now: u64,
-    /// For a dot, what happened.
-    kind: &'static str,
-}
-
-impl Lanes {
+impl Timeline {
     pub fn follow(&mut self, thinks: &[Think], charts: &mut Charts) {
         let (first, end) = thinks.first().map_or((0, 0), |it| (it.number, it.number + thinks.len()));
         if end < self.next {
@@ -74,7 +63,7 @@ impl Lanes {
             label,
             key: key.map(Into::into),
             think: think.number,
-            now: think.now,
+            seconds: seconds(think.now),
             kind,
         };
         for (row, names) in self.rows.iter_mut().zip(rows) {
@@ -103,15 +92,16 @@ impl Lanes {
         [before.map(|bar| bar.think).max(), after.map(|bar| bar.think).min()]
     }
 
-    /// The rows that have anything, between two clocks. A bar lasts until the next; of those too close together to be
+    /// The rows that have anything, between two times in seconds. A bar lasts until the next; of those too close together to be
     /// told apart, only the last is given.
-    pub fn between(&self, from: u64, to: u64) -> Value {
-        let column = |bar: &Bar| (bar.now as f64 * COLUMNS / (to - from).max(1) as f64) as u64;
-        let rows = ROWS.iter().zip(&self.rows).filter(|(_, row)| !row.is_empty()).map(|(name, row)| {
-            let shown = &row[row.partition_point(|bar| bar.now < from).saturating_sub(1)..row.partition_point(|bar| bar.now <= to)];
-            let kept = shown.chunk_by(|a, b| column(a) == column(b)).filter_map(|close| close.iter().max_by_key(|bar| bar.kind == "fault"));
-            let bars = kept.map(|it| json!({"label": it.label, "key": it.key, "think": it.think, "seconds": seconds(it.now), "kind": it.kind}));
-            json!({"name": name, "bars": bars.collect::<Value>()})
+    pub fn between(&self, from: f64, to: f64) -> Vec<Lane> {
+        let column = |bar: &Bar| (bar.seconds * COLUMNS / (to - from).max(1e-6)) as u64;
+        let rows = ROWS.into_iter().zip(&self.rows).filter(|(_, row)| !row.is_empty()).map(|(name, row)| {
+            let first = row.partition_point(|bar| bar.seconds < from).saturating_sub(1);
+            let columns =
+                row[first..row.partition_point(|bar| bar.seconds <= to)].chunk_by(|a, b| column(a) == column(b));
+            let bars = columns.filter_map(|close| close.iter().max_by_key(|bar| bar.kind == "fault"));
+            Lane { name, bars: bars.cloned().collect() }
         });
         rows.collect()
     }
