@@ -139,7 +139,7 @@ const CLAIMS: &[Rule] = &[
     ("a running node", &["^the _ on line # is running"], |it| it.answered(Status::Running)),
     ("a timer", &["has * s left", "with * s left", "has * s of its", "out for * s more"], |it| {
         let left = it.holes[0].rsplit(' ').next().unwrap().parse::<f64>().unwrap() * 1e6;
-        let is_it = |fact: &Fact| matches!(*fact, Fact::Deadline(at) if close(at as f64 - it.now as f64, left, 501.0));
+        let is_it = |fact: &Fact| matches!(*fact, Fact::Deadline(at) if close(at as f64 - it.now as f64, left, 501.0 + left * 1e-12));
         it.until.iter().flatten().any(is_it)
     }),
     ("an assignment", &["_ was set to * at ", "_ was set to * in this think"], |it| {
