@@ -2,23 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::json::Json;
+use etho_syntax::{Form, Notation, SyntaxNode, Tree};
+use serde::de::DeserializeOwned;
+
+use crate::Value;
 use crate::names::Names;
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use crate::script::{Code, Type};
-use crate::source::Value;
 
 /// The name of the action set.
 const SET: &str = "actions";
-/// For problems whose plans may be longer than the default allows. Each step takes 4 bytes of each agent.
+/// The `max_steps` of problems whose plans may be longer than the default allows. Each step takes 4 bytes of each agent.
 const MAX_STEPS: u32 = 256;
 /// Sums of one fact's effects that are tried for a difference in rounding, shortest first.
 const MOST_SUMS: usize = 4096;
 
 pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
-    let text = report.text(file);
-    let root = Json::read(file, &text, report)?;
-    let problem = Problem::read(root, report)?;
+    let tree = Tree::parse(file as u32, report.text(file), Notation::Json).map_err(|error| {
+        report.malformed(FileOffset { file, offset: error.bytes.start }, format!("malformed JSON: {error}"));
+    });
+    let problem = Problem::read(tree.ok()?.root(), report)?;
     let facts = Facts::infer(&problem, report);
     let mut taken = HashSet::new();
     let actions: Vec<_> = problem.actions.iter().map(|action| facts.action(action, &mut taken, report)).collect();
@@ -47,14 +50,14 @@ struct Problem {
     /// Without a state, the game gives every fact its value.
     has_state: bool,
     state: Vec<Term>,
-    goals: Vec<(Place, Vec<Term>)>,
+    goals: Vec<(FileOffset, Vec<Term>)>,
     actions: Vec<Action>,
 }
 
 #[derive(Default)]
 struct Action {
     name: String,
-    place: Place,
+    place: FileOffset,
     preconditions: Vec<Term>,
     effects: Vec<Term>,
     reward: Option<f64>,
@@ -65,7 +68,7 @@ struct Action {
 struct Term {
     fact: String,
     amount: Amount,
-    place: Place,
+    place: FileOffset,
 }
 
 #[derive(Clone, Copy)]
@@ -75,73 +78,111 @@ enum Amount {
 }
 
 impl Problem {
-    fn read(root: Json, report: &mut Report) -> Option<Self> {
+    fn read(root: SyntaxNode, report: &mut Report) -> Option<Self> {
         let mut problem = Self::default();
-        let mut actions = root.is_list().then_some(root);
-        for (name, value) in if root.is_list() { Vec::new() } else { root.entries(report) } {
+        let mut actions = is_list(root).then_some(root);
+        for (name, value) in if is_list(root) { Vec::new() } else { entries(root, report) } {
             match name.as_str() {
                 "actions" => actions = Some(value),
                 "state" => (problem.state, problem.has_state) = (terms(value, report), true),
                 "goal" | "goals" => {
-                    let goals = if value.is_list() { value.items(report) } else { vec![value] };
-                    problem.goals.extend(goals.into_iter().map(|goal| (goal.place, terms(goal, report))));
+                    let goals = if is_list(value) { value.children().collect() } else { vec![value] };
+                    problem.goals.extend(goals.into_iter().map(|goal| (goal.span().into(), terms(goal, report))));
                 }
                 "$schema" => {}
-                _ => report.ignored(value.place, format!("`{name}` means nothing to goap-solver, and is left out")),
+                _ => report
+                    .ignored(value.span().into(), format!("`{name}` means nothing to goap-solver, and is left out")),
             }
         }
         let Some(actions) = actions else {
-            report.malformed(root.place, "a goap-solver file is a list of actions, or an object with `actions`");
+            report
+                .malformed(root.span().into(), "a goap-solver file is a list of actions, or an object with `actions`");
             return None;
         };
-        problem.actions = actions.items(report).into_iter().map(|action| Action::read(action, report)).collect();
+        if !is_list(actions) {
+            report.malformed(actions.span().into(), "expected a list");
+            return None;
+        }
+        problem.actions = actions.children().map(|action| Action::read(action, report)).collect();
         Some(problem)
     }
 }
 
 impl Action {
-    fn read(json: Json, report: &mut Report) -> Self {
-        let mut action = Self { place: json.place, ..Self::default() };
+    fn read(json: SyntaxNode, report: &mut Report) -> Self {
+        let mut action = Self { place: json.span().into(), ..Self::default() };
         let mut fields = HashSet::new();
-        for (name, value) in json.entries(report) {
+        for (name, value) in entries(json, report) {
             match name.as_str() {
-                "name" => action.name = value.expect("a text", report).unwrap_or_default(),
+                "name" => action.name = expect(value, "a text", report).unwrap_or_default(),
                 "preconditions" => action.preconditions = terms(value, report),
                 "effects" => action.effects = terms(value, report),
                 "reward" => action.reward = utility(value, report),
                 "priority" => action.priority = utility(value, report),
-                _ => report.ignored(value.place, format!("`{name}` means nothing to goap-solver, and is left out")),
+                _ => report
+                    .ignored(value.span().into(), format!("`{name}` means nothing to goap-solver, and is left out")),
             }
             fields.insert(name);
         }
         if let Some(missing) = ["name", "effects"].into_iter().find(|field| !fields.contains(*field)) {
-            report.malformed(json.place, format!("an action needs `{missing}`"));
+            report.malformed(json.span().into(), format!("an action needs `{missing}`"));
         }
         action
     }
 }
 
-fn utility(json: Json, report: &mut Report) -> Option<f64> {
-    let value: f64 = json.expect::<Option<f64>>("a number", report)??;
+fn utility(json: SyntaxNode, report: &mut Report) -> Option<f64> {
+    let value: f64 = expect::<Option<f64>>(json, "a number", report)??;
     if ((value * 1000.0).round() - value * 1000.0).abs() > 1e-6 || value.abs() > 1e7 {
         report.untranslatable(
-            json.place,
+            json.span().into(),
             "rewards and priorities count in thousandths, up to 10,000,000; scale them all",
         );
     }
     Some(value)
 }
 
-fn terms(json: Json, report: &mut Report) -> Vec<Term> {
-    let entries = json.entries(report).into_iter();
-    let term = |(fact, value): (String, Json)| {
-        let amount = match value.get() {
+fn terms(json: SyntaxNode, report: &mut Report) -> Vec<Term> {
+    let entries = entries(json, report).into_iter();
+    let term = |(fact, value): (String, SyntaxNode)| {
+        let amount = match value.deserialize().ok() {
             Some(truth) => Amount::Bool(truth),
-            None => Amount::Number(value.expect("`true`, `false` or a number", report)?),
+            None => Amount::Number(expect(value, "`true`, `false` or a number", report)?),
         };
-        Some(Term { fact, amount, place: value.place })
+        Some(Term { fact, amount, place: value.span().into() })
     };
     entries.filter_map(term).collect()
+}
+
+fn is_list(json: SyntaxNode) -> bool {
+    json.form() == Form::List
+}
+
+/// `what` describes a `T`, for the error.
+fn expect<T: DeserializeOwned>(json: SyntaxNode, what: &str, report: &mut Report) -> Option<T> {
+    json.deserialize().map_err(|_| report.malformed(json.span().into(), format!("expected {what}"))).ok()
+}
+
+/// An object's entries. Of two with one name the last value counts, in the first one's place, as in JavaScript.
+fn entries<'a>(object: SyntaxNode<'a>, report: &mut Report) -> Vec<(String, SyntaxNode<'a>)> {
+    if object.form() != Form::Map {
+        report.malformed(object.span().into(), "expected an object");
+    }
+    let (mut entries, mut positions) = (Vec::<(String, SyntaxNode)>::new(), HashMap::new());
+    for (name, value) in object.entries().map(|(key, value)| (key.content().into_owned(), value)) {
+        let position = *positions.entry(name.clone()).or_insert(entries.len());
+        match entries.get_mut(position) {
+            Some((_, earlier)) => {
+                let earlier = std::mem::replace(earlier, value);
+                report.ignored(
+                    earlier.span().into(),
+                    format!("`{name}` is given again below, so this value is left out"),
+                );
+            }
+            None => entries.push((name, value)),
+        }
+    }
+    entries
 }
 
 impl Amount {
@@ -157,13 +198,13 @@ struct Fact {
     name: String,
     ty: Type,
     start: Option<Amount>,
-    place: Place,
+    place: FileOffset,
     /// The var that says whether an effect has set it yet. No condition on a fact holds before that, which matters if
     /// one would hold for zero.
     is_set: Option<String>,
 }
 
-/// In order of first mention.
+/// The facts of a problem, in order of first mention.
 struct Facts {
     facts: Vec<Fact>,
     by_original: HashMap<String, usize>,

@@ -18,13 +18,11 @@ mod decode;
 mod detect;
 mod export;
 mod goap;
-mod json;
 mod names;
 mod pipeline;
 mod report;
 mod script;
 mod scxml;
-mod source;
 mod xml;
 
 use std::sync::Arc;
@@ -33,6 +31,9 @@ use etho_compiler::Diagnostic;
 
 pub use export::export_scxml;
 pub use pipeline::import;
+
+/// A part of the source that an import writes, with where in the original it comes from.
+type Value = etho_syntax::Value<report::FileOffset>;
 
 /// A format that can be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

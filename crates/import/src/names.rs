@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use etho_compiler::syntax::is_name;
 
-use crate::report::{Place, Report};
+use crate::Value;
+use crate::report::{FileOffset, Report};
 
 /// The names that are taken in one source.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +34,7 @@ impl Names {
     }
 
     /// The name for something that the original names. A change gets a warning, since the game binds by name.
-    pub fn keep(&mut self, original: &str, place: Place, report: &mut Report) -> String {
+    pub fn keep(&mut self, original: &str, place: FileOffset, report: &mut Report) -> String {
         if is_name(original) && self.taken.insert(original.to_owned()) {
             return original.to_owned();
         }
@@ -69,6 +70,17 @@ fn spellable(wish: &str) -> String {
 /// A text literal of etho's expressions.
 pub(crate) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
+}
+
+/// The value of a field that takes a number or an expression.
+pub(crate) fn amount(expression: &str) -> Value {
+    let plain = expression.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    if plain { Value::bare(expression) } else { Value::text(expression) }
+}
+
+/// Whether a list of words, with blanks between them, has this one.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
 }
 
 /// `name(a, b)`, or the bare name if there is nothing to put in the parentheses.

@@ -4,8 +4,10 @@ use etho_compiler::diagnostic::codes;
 use etho_compiler::{MemorySources, Severity, Sources};
 use etho_syntax::{Breaks, Notation};
 
-use crate::report::{Place, Report};
-use crate::source::Value;
+use etho_syntax::ValueKind;
+
+use crate::Value;
+use crate::report::{FileOffset, Report};
 use crate::{Format, Options, Translation, btcpp, decode, detect, goap, scxml, xml};
 
 /// Translates the file at `path` to an etho source that passes the compiler's checks, but for its `todo`s.
@@ -24,12 +26,12 @@ fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut 
         Ok(bytes) => decode::add_file(path, &bytes, report)?,
         Err(cause) => {
             let file = report.add_file(path, "");
-            report.malformed(Place { file, offset: 0 }, format!("cannot read `{path}`: {cause}"));
+            report.malformed(FileOffset { file, offset: 0 }, format!("cannot read `{path}`: {cause}"));
             return None;
         }
     };
     let format = options.format.map_or_else(|| detect::format(&report.text(file)), Ok);
-    match format.map_err(|message| report.malformed(Place { file, offset: 0 }, message)).ok()? {
+    match format.map_err(|message| report.malformed(FileOffset { file, offset: 0 }, message)).ok()? {
         Format::GoapSolver => goap::translate(file, report),
         Format::Scxml => scxml::translate(xml::read(file, report)?, report),
         Format::Btcpp => btcpp::translate(xml::read(file, report)?, options, sources, report),
@@ -37,8 +39,13 @@ fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut 
 }
 
 /// What the compiler refuses, such as a transition to a state that does not exist, is reported in the original.
-fn write(source: Value, notation: Notation, report: &mut Report) -> Option<String> {
-    let printed = source.print(notation);
+fn write(mut source: Value, notation: Notation, report: &mut Report) -> Option<String> {
+    // JSON has no comments, so there the ones at the top become `about`.
+    if let (Notation::Json, ValueKind::Record(fields), [_, ..]) = (notation, &mut source.kind, &source.comments[..]) {
+        fields.insert(0, ("about", Value::text(std::mem::take(&mut source.comments).join("\n"))));
+    }
+    let printed = source.write(notation);
+    let origin = |offset| printed.origin(offset).unwrap_or_default();
     if let Some(place) = printed.lost_comment {
         report
             .ignored(place, "JSON has no comments, so all but those at the top are left out; a `.ron` file keeps them");
@@ -48,8 +55,8 @@ fn write(source: Value, notation: Notation, report: &mut Report) -> Option<Strin
     let errors = checked.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
     for error in errors.filter(|error| error.code().name() != codes::UNFINISHED.name()) {
         let help = error.help().map_or(String::new(), |help| format!("; {help}"));
-        report.add(error.code(), printed.origin(error.location().bytes().start), format!("{}{help}", error.message()));
+        report.add(error.code(), origin(error.location().bytes().start), format!("{}{help}", error.message()));
     }
     let laid_out = etho_syntax::format(&printed.text, notation, Breaks::Fresh);
-    laid_out.map_err(|cause| report.malformed(printed.origin(cause.bytes.start), cause.to_string())).ok()
+    laid_out.map_err(|cause| report.malformed(origin(cause.bytes.start), cause.to_string())).ok()
 }

@@ -12,17 +12,23 @@ use crate::Translation;
 
 /// A byte offset in the decoded text of one of a report's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Place {
+pub(crate) struct FileOffset {
     pub file: usize,
     pub offset: usize,
+}
+
+impl From<Span> for FileOffset {
+    fn from(span: Span) -> Self {
+        Self { file: span.file as usize, offset: span.start as usize }
+    }
 }
 
 /// The files that were read, and the notes so far. A note that is made twice is kept once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
     files: Vec<(String, Arc<str>)>,
-    notes: Vec<(Place, &'static Code, String)>,
-    seen: HashSet<(Place, String)>,
+    notes: Vec<(FileOffset, &'static Code, String)>,
+    seen: HashSet<(FileOffset, String)>,
     /// How many errors have been reported, counting repeats.
     errors: usize,
 }
@@ -45,7 +51,7 @@ impl Report {
         self.files[file].1.clone()
     }
 
-    pub fn add(&mut self, code: &'static Code, place: Place, message: impl Into<String>) {
+    pub fn add(&mut self, code: &'static Code, place: FileOffset, message: impl Into<String>) {
         let message = message.into();
         self.errors += usize::from(code.severity() == Severity::Error);
         if self.seen.insert((place, message.clone())) {
@@ -53,33 +59,33 @@ impl Report {
         }
     }
 
-    pub fn malformed(&mut self, place: Place, message: impl Into<String>) {
+    pub fn malformed(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::MALFORMED_INPUT, place, message);
     }
 
-    pub fn untranslatable(&mut self, place: Place, message: impl Into<String>) {
+    pub fn untranslatable(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::UNTRANSLATABLE, place, message);
     }
 
-    pub fn changed(&mut self, place: Place, message: impl Into<String>) {
+    pub fn changed(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::CHANGED_MEANING, place, message);
     }
 
     /// The file does not tell something that the translation depends on.
-    pub fn guessed(&mut self, place: Place, message: impl Into<String>) {
+    pub fn guessed(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::GUESSED, place, message);
     }
 
     /// The translation runs as the original does once the game supplies something.
-    pub fn for_game(&mut self, place: Place, message: impl Into<String>) {
+    pub fn for_game(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::FOR_THE_GAME, place, message);
     }
 
-    pub fn renamed(&mut self, place: Place, message: impl Into<String>) {
+    pub fn renamed(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::RENAMED, place, message);
     }
 
-    pub fn ignored(&mut self, place: Place, message: impl Into<String>) {
+    pub fn ignored(&mut self, place: FileOffset, message: impl Into<String>) {
         self.add(&codes::LEFT_OUT, place, message);
     }
 
@@ -104,7 +110,7 @@ impl Report {
         for (path, text) in &self.files {
             files.add(path, text.clone());
         }
-        let diagnostics = self.notes.into_iter().map(|(Place { file, offset }, code, message)| {
+        let diagnostics = self.notes.into_iter().map(|(FileOffset { file, offset }, code, message)| {
             let rest = self.files[file].1.get(offset..).unwrap_or_default();
             let word = rest.find(|letter: char| letter.is_whitespace() || "=>/,".contains(letter));
             let span = Span { file: file as u32, start: offset as u32, end: (offset + word.unwrap_or(0)) as u32 };

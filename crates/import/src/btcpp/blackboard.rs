@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Translator, model, scripts};
-use crate::report::Place;
+use crate::Value;
+use crate::report::FileOffset;
 use crate::script::{Code, Fact, Result, Strength, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 /// Until the game sets them, enums have this value and those below it, which no real one is likely to have.
@@ -17,11 +17,11 @@ pub(super) struct Key {
     /// An attribute's text.
     start: Option<String>,
     comment: Option<String>,
-    place: Place,
+    place: FileOffset,
 }
 
 enum KeyType {
-    /// From this slot.
+    /// The type that is inferred for this slot.
     Inferred(String),
     Var(&'static str),
     Input(&'static str),
@@ -45,7 +45,7 @@ pub(super) struct Frame {
 pub(super) struct Parameter {
     pub name: String,
     pub slot: String,
-    /// As it is spelt in the tree around it.
+    /// What the calling tree passes for it.
     pub argument: String,
 }
 
@@ -109,7 +109,7 @@ impl Translator<'_> {
     }
 
     /// A var of the translation's own, named after the element that needs it.
-    pub(super) fn helper(&mut self, element: &Element, role: &str, ty: &'static str) -> String {
+    pub(super) fn helper_var(&mut self, element: &Element, role: &str, ty: &'static str) -> String {
         let name = self.names.invent(&format!("{}_{role}", model::label(element)));
         self.keys.push(Key {
             name: name.clone(),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::load::Project;
 use super::model;
+use crate::names::listed;
 use crate::report::Report;
 use crate::xml::Element;
 
@@ -17,7 +18,7 @@ pub(super) enum Family {
 
 const ANY: RangeInclusive<usize> = 1..=usize::MAX;
 /// In place of a list of ports: the node becomes a call to the game, with whatever ports it has.
-const THE_GAMES: &str = "*";
+const ANY_PORTS: &str = "*";
 
 /// Names, their family, how many children they take, and their ports.
 const NODES: &[(&str, Family, RangeInclusive<usize>, &str)] = &[
@@ -58,7 +59,7 @@ const NODES: &[(&str, Family, RangeInclusive<usize>, &str)] = &[
     ("SpeedController", Family::Nav2, 1..=1, "min_rate max_rate min_speed max_speed goal goals"),
     ("GoalUpdatedController", Family::Nav2, 1..=1, "goal goals"),
     ("SingleTrigger", Family::Nav2, 1..=1, ""),
-    ("GoalUpdater PathLongerOnApproach", Family::Nav2, 1..=1, THE_GAMES),
+    ("GoalUpdater PathLongerOnApproach", Family::Nav2, 1..=1, ANY_PORTS),
 ];
 
 const CONDITIONS: &str = "_failureIf _successIf _skipIf _while _onSuccess _onFailure _onHalted _post";
@@ -79,9 +80,9 @@ pub(super) fn family(element: &Element, project: &Project) -> Option<Family> {
 }
 
 /// Whether the element becomes a call to the game.
-pub(super) fn is_the_games(element: &Element, project: &Project) -> bool {
+pub(super) fn is_game_call(element: &Element, project: &Project) -> bool {
     match family(element, project) {
-        Some(_) => entry(element).is_some_and(|entry| entry.3 == THE_GAMES),
+        Some(_) => entry(element).is_some_and(|entry| entry.3 == ANY_PORTS),
         None => element.children.is_empty(),
     }
 }
@@ -90,7 +91,7 @@ pub(super) fn is_the_games(element: &Element, project: &Project) -> bool {
 pub(super) fn check(element: &Element, report: &mut Report) -> bool {
     let Some((_, _, children, ports)) = entry(element) else { return false };
     let id = model::id(element);
-    for port in model::ports(element).filter(|port| *ports != THE_GAMES && !listed(ports, &port.name)) {
+    for port in model::ports(element).filter(|port| *ports != ANY_PORTS && !listed(ports, &port.name)) {
         report.ignored(port.place, format!("`{id}` has no port `{}`, so this is left out", port.name));
     }
     let wanted = match (*children.start(), *children.end()) {
@@ -117,8 +118,4 @@ pub(super) fn check_conditions(element: &Element, report: &mut Report) {
 
 fn entry(element: &Element) -> Option<&'static (&'static str, Family, RangeInclusive<usize>, &'static str)> {
     NODES.iter().find(|(names, ..)| listed(names, model::id(element)))
-}
-
-fn listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
 }

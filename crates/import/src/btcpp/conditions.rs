@@ -1,13 +1,13 @@
 //! Pre- and post-conditions, and the SKIPPED answer that they bring with them.
 
-use super::{DEEPEST, Node, Seat, Translator, builtin, model};
+use super::{DEEPEST, Node, Parent, Translator, builtin, model};
+use crate::Value;
 use crate::script::{Code, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 impl<'a> Translator<'a> {
     /// The element inside its conditions. Post-conditions also run when a pre-condition decides, but not on a skip.
-    pub(super) fn conditioned(&mut self, element: &'a Element, seat: Seat) -> Node {
+    pub(super) fn conditioned(&mut self, element: &'a Element, parent: Parent) -> Node {
         builtin::check_conditions(element, &mut self.report);
         let mut scripts = |own| {
             let statements = [self.statements(element, own, None), self.statements(element, "_post", None)].concat();
@@ -15,13 +15,13 @@ impl<'a> Translator<'a> {
         };
         let (on_success, on_failure) = (scripts("_onSuccess"), scripts("_onFailure"));
         if on_success.constant().is_some() && on_failure.constant().is_some() {
-            return self.preconditioned(element, seat);
+            return self.preconditioned(element, parent);
         }
-        let skipped = self.may_skip(element, 0).then(|| self.helper(element, "skipped", "bool"));
+        let skipped = self.may_skip(element, 0).then(|| self.helper_var(element, "skipped", "bool"));
         let mark = skipped.as_ref().map_or(Node::answer(true), |flag| Node::statement(format!("{flag} = true")));
-        let node = self.preconditioned(element, Seat { skipped: &mark, ..seat });
+        let node = self.preconditioned(element, Parent { skipped: &mark, ..parent });
         let on_success = match &skipped {
-            Some(flag) => Node::choose(flag, seat.skipped.clone(), on_success),
+            Some(flag) => Node::choose(flag, parent.skipped.clone(), on_success),
             None => on_success,
         };
         let on_failure =
@@ -30,29 +30,29 @@ impl<'a> Translator<'a> {
         Node::steps(reset.into_iter().chain([node.or(on_failure), on_success]))
     }
 
-    fn preconditioned(&mut self, element: &'a Element, seat: Seat) -> Node {
+    fn preconditioned(&mut self, element: &'a Element, parent: Parent) -> Node {
         let holds = self.test(element, "_while");
-        let recheck = both(seat.recheck, holds.as_ref().map_or("true", |test| &test.text));
-        let mut node = self.bare(element, Seat { recheck: &recheck, ..seat });
+        let recheck = both(parent.recheck, holds.as_ref().map_or("true", |test| &test.text));
+        let mut node = self.bare(element, Parent { recheck: &recheck, ..parent });
         node = self.noticing_halts(element, node);
         if let Some(test) = holds {
-            node = match seat.skipped.constant() {
+            node = match parent.skipped.constant() {
                 Some(false) => node.guard(test.text),
                 Some(true) => Node::group("ReactiveSelector", vec![Node::check(test.negated().text), node]),
                 None => {
-                    let stopped = self.helper(element, "stopped", "bool");
+                    let stopped = self.helper_var(element, "stopped", "bool");
                     let stop = Node::check(test.negated().text).then(format!("{stopped} = true"));
                     Node::steps([
                         Node::statement(format!("{stopped} = false")),
                         Node::group("ReactiveSelector", vec![stop, node]),
-                        Node::choose(stopped, seat.skipped.clone(), Node::answer(true)),
+                        Node::choose(stopped, parent.skipped.clone(), Node::answer(true)),
                     ])
                 }
             };
         }
         // From the last to be looked at to the first.
         let answers = [
-            ("_skipIf", seat.skipped.clone()),
+            ("_skipIf", parent.skipped.clone()),
             ("_successIf", Node::answer(true)),
             ("_failureIf", Node::answer(false)),
         ];
@@ -69,7 +69,7 @@ impl<'a> Translator<'a> {
         if element.get("_onHalted").is_none_or(|script| script.trim().is_empty()) {
             return node;
         }
-        let running = self.helper(element, "running", "bool");
+        let running = self.helper_var(element, "running", "bool");
         let exit = self.statements(element, "_onHalted", Some(&Code::atom(&running, Type::Bool)));
         let ended = format!("{running} = false");
         let run = node.then(&ended).or(Node::statement(&ended).wrapped("ForceFailure"));
@@ -113,55 +113,58 @@ impl<'a> Translator<'a> {
     pub(super) fn passing_on_skips(
         &mut self,
         element: &'a Element,
-        seat: Seat,
+        parent: Parent,
         (answer, result): (bool, bool),
         wrap: impl FnOnce(&mut Self, Node) -> Node,
     ) -> Node {
         let child = &element.children[0];
-        if !self.may_skip(child, 0) || seat.skipped.constant() == Some(result) {
-            let child = self.node(child, seat.below(&Node::answer(answer)));
+        if !self.may_skip(child, 0) || parent.skipped.constant() == Some(result) {
+            let child = self.node(child, parent.for_child(&Node::answer(answer)));
             return wrap(self, child);
         }
-        let flag = self.helper(element, "skipped", "bool");
+        let flag = self.helper_var(element, "skipped", "bool");
         let mark = Node::statement(format!("{flag} = true"));
         let mark = if answer { mark } else { mark.wrapped("ForceFailure") };
-        let child = self.node(child, seat.below(&mark));
+        let child = self.node(child, parent.for_child(&mark));
         let body = wrap(self, child);
-        let after = Node::choose(&flag, seat.skipped.clone(), Node::answer(result));
+        let after = Node::choose(&flag, parent.skipped.clone(), Node::answer(result));
         let body = if result { Node::steps([body, after]) } else { body.or(after) };
         Node::steps([Node::statement(format!("{flag} = false")), body])
     }
 
     /// The children of a sequence (`moves_on` is true) or a fallback, which moves on from a child that is skipped and
     /// is itself skipped if all are. If that takes counting, a first and a last child are added.
-    /// `translate` is given each child with its seat.
+    /// `translate` is given each child, and what it must know of this parent.
     pub(super) fn counting_skips(
         &mut self,
         element: &'a Element,
-        seat: Seat,
+        parent: Parent,
         moves_on: bool,
-        mut translate: impl FnMut(&mut Self, &'a Element, Seat) -> Node,
+        mut translate: impl FnMut(&mut Self, &'a Element, Parent) -> Node,
     ) -> Vec<Node> {
         let children = &element.children;
         let neutral = |node: Node| if moves_on { node } else { node.wrapped("ForceFailure") };
-        if !children.iter().all(|child| self.may_skip(child, 0)) || seat.skipped.constant() == Some(moves_on) {
-            return children.iter().map(|child| translate(self, child, seat.below(&Node::answer(moves_on)))).collect();
+        if !children.iter().all(|child| self.may_skip(child, 0)) || parent.skipped.constant() == Some(moves_on) {
+            return children
+                .iter()
+                .map(|child| translate(self, child, parent.for_child(&Node::answer(moves_on))))
+                .collect();
         }
-        let skips = self.helper(element, "skips", "int");
+        let skips = self.helper_var(element, "skips", "int");
         let count = neutral(Node::statement(format!("{skips} += 1")));
         let mut nodes = vec![neutral(Node::statement(format!("{skips} = 0")))];
-        nodes.extend(children.iter().map(|child| translate(self, child, seat.below(&count))));
+        nodes.extend(children.iter().map(|child| translate(self, child, parent.for_child(&count))));
         nodes.push(Node::choose(
             format!("{skips} == {}", children.len()),
-            seat.skipped.clone(),
+            parent.skipped.clone(),
             Node::answer(moves_on),
         ));
         nodes
     }
 
     /// For a control that gives `answer` when all its children are skipped, where the original is skipped itself.
-    pub(super) fn refuse_if_skip_matters(&mut self, element: &Element, seat: Seat, answer: bool) {
-        if element.children.iter().all(|child| self.may_skip(child, 0)) && seat.skipped.constant() != Some(answer) {
+    pub(super) fn refuse_if_skip_matters(&mut self, element: &Element, parent: Parent, answer: bool) {
+        if element.children.iter().all(|child| self.may_skip(child, 0)) && parent.skipped.constant() != Some(answer) {
             let message = "all the children of this can be skipped at once, which etho cannot pass on from here; give it \
                            a child that is never skipped";
             self.report.untranslatable(element.place, message);
@@ -169,11 +172,11 @@ impl<'a> Translator<'a> {
     }
 
     /// A child of a parent that throws an exception if it is skipped.
-    pub(super) fn never_skipped(&mut self, child: &'a Element, seat: Seat) -> Node {
+    pub(super) fn never_skipped(&mut self, child: &'a Element, parent: Parent) -> Node {
         if self.may_skip(child, 0) {
             self.report.untranslatable(child.place, "this can be skipped, and then its parent throws an exception");
         }
-        self.node(child, seat)
+        self.node(child, parent)
     }
 }
 

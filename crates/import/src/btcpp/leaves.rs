@@ -1,10 +1,10 @@
 //! Leaves: the game's actions and conditions, with their signatures, and the built-in ones.
 
-use super::model::{self, Description, Holds, Port};
+use super::model::{self, NodeModel, Port, PortType};
 use super::{Node, Translator};
+use crate::Value;
 use crate::names::{Names, call};
 use crate::script::{Code, Fact, Strength, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 /// A declaration in `actions`, `commands` or `queries`.
@@ -84,7 +84,7 @@ impl<'a> Translator<'a> {
         let key = self.entry(model::pointer("entry", name).unwrap_or(name));
         key.note(Fact::Watched, self.types);
         let updates = self.update_counter(&key);
-        let counted = self.helper(element, "counted", "int");
+        let counted = self.helper_var(element, "counted", "int");
         let (mut updated, mut remember) = (format!("{updates} != {counted}"), vec![format!("{counted} = {updates}")]);
         if key.has(Fact::SetByGame, self.types) || !key.has(Fact::Written, self.types) {
             let what = format!(
@@ -92,7 +92,7 @@ impl<'a> Translator<'a> {
                 key.text
             );
             self.report.for_game(element.place, what);
-            let seen = self.helper(element, "seen", key.ty().name());
+            let seen = self.helper_var(element, "seen", key.ty().name());
             updated += &format!(" || {} != {seen}", key.text);
             remember.push(format!("{seen} = {}", key.text));
         }
@@ -140,7 +140,7 @@ impl<'a> Translator<'a> {
         section: &'static str,
         id: &str,
         variant: &str,
-        node: &Description,
+        node: &NodeModel,
         parameters: &[(&Port, Type)],
     ) -> String {
         let types: Vec<_> = parameters.iter().map(|(_, ty)| ty).collect();
@@ -169,7 +169,7 @@ impl<'a> Translator<'a> {
     }
 
     fn port_type(&self, id: &str, port: &Port) -> Type {
-        if let Holds::Plain(ty) = port.holds { ty } else { self.types.get(&port_slot(id, port)).ty }
+        if let PortType::Plain(ty) = port.ty { ty } else { self.types.get(&port_slot(id, port)).ty }
     }
 
     /// What a use gives a port, or else the model's default.
@@ -178,7 +178,7 @@ impl<'a> Translator<'a> {
         let given = element.get(&port.name).filter(|given| !given.is_empty() || ty == Type::Text && !port.output);
         given.or(port.default.as_deref().map(cpp_default).filter(|default| {
             model::pointer(&port.name, default).is_some()
-                || port.holds != Holds::Plain(ty)
+                || port.ty != PortType::Plain(ty)
                 || Code::attribute(default).to(ty).is_ok()
         }))
     }
@@ -197,7 +197,7 @@ impl<'a> Translator<'a> {
             Some(entry) => self.entry(entry),
             None if output && !port.input && given.is_some() => self.written_entry(text),
             None if output => self.private_var(element, port, text),
-            None if port.holds == Holds::Opaque => Code::text(text),
+            None if port.ty == PortType::Opaque => Code::text(text),
             None => Code::attribute(text),
         };
         if port.input {
@@ -206,20 +206,20 @@ impl<'a> Translator<'a> {
         if output {
             [Fact::SetByGame, Fact::Open].into_iter().for_each(|fact| value.note(fact, self.types));
         }
-        match (port.holds, &value.slot) {
-            (Holds::Plain(ty), _) => {
+        match (port.ty, &value.slot) {
+            (PortType::Plain(ty), _) => {
                 value.used_as(if output { Strength::Declared } else { Strength::Passed }, ty, self.types)
             }
-            (Holds::Opaque, Some(key)) if output => self.types.link(&slot, key),
+            (PortType::Opaque, Some(key)) if output => self.types.link(&slot, key),
             // Such a port may take any type, so it tells a key's only if nothing else does.
-            (Holds::Unstated, key) => {
+            (PortType::Unstated, key) => {
                 self.types.suggest(&slot, value.evidence.strength.min(Strength::Guessed), value.ty());
                 let known = self.types.get(&slot);
                 if let Some(key) = key.as_ref().filter(|_| known.strength > Strength::Fallback) {
                     self.types.suggest_last(key, known.ty);
                 }
             }
-            (Holds::Opaque, _) => {
+            (PortType::Opaque, _) => {
                 self.types.suggest(&slot, value.evidence.strength.min(Strength::Guessed), value.ty());
                 let known = self.types.get(&slot);
                 value.used_as(known.strength, known.ty, self.types);
@@ -228,7 +228,7 @@ impl<'a> Translator<'a> {
         value
     }
 
-    /// For a port that goes both ways and is given a constant.
+    /// Declares a var for a port that goes both ways but is given a constant, since `out` needs a var.
     fn private_var(&mut self, element: &Element, port: &Port, start: &str) -> Code {
         let name = self.names.invent(&format!("{}_{}", model::id(element), port.name));
         let slot = format!("{:?} {}", element.place, port.name);
@@ -252,7 +252,7 @@ impl<'a> Translator<'a> {
     }
 }
 
-fn section(node: &Description) -> &'static str {
+fn section(node: &NodeModel) -> &'static str {
     if node.kind == "Condition" && node.ports.iter().all(|port| !port.output) { "queries" } else { "actions" }
 }
 

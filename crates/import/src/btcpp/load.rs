@@ -9,7 +9,7 @@ use etho_compiler::Sources;
 use super::builtin;
 use super::model::{self, Model};
 use crate::Options;
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use crate::script::{self, Dialect, Statement};
 use crate::xml::{self, Attribute, Element};
 
@@ -141,7 +141,7 @@ impl Project {
     }
 
     /// The tree that no other one uses, preferring the first file's.
-    fn likely_main(&self, root: Place, report: &mut Report) -> Option<String> {
+    fn likely_main(&self, root: FileOffset, report: &mut Report) -> Option<String> {
         let used: HashSet<_> = self.nodes().filter(|node| self.is_subtree(node)).map(model::id).collect();
         let mut free: Vec<_> = self.trees.iter().filter(|tree| !used.contains(tree.id.as_str())).collect();
         if free.iter().any(|tree| tree.element.place.file == root.file) {
@@ -176,7 +176,7 @@ impl Loader<'_> {
                 "BehaviorTree" => self.tree(child),
                 "TreeNodesModel" => {
                     self.project.model.read(&child, true, self.report);
-                    self.project.comments.extend(child.comments.into_iter().filter(|comment| !is_ruler(comment)));
+                    self.project.comments.extend(child.comments.into_iter().filter(|comment| !is_separator(comment)));
                 }
                 "include" => self.include(&child),
                 other => self.report.ignored(child.place, format!("`<{other}>` means nothing here, and is left out")),
@@ -186,7 +186,7 @@ impl Loader<'_> {
     }
 
     fn tree(&mut self, mut element: Element) {
-        element.comments.retain(|comment| !is_ruler(comment));
+        element.comments.retain(|comment| !is_separator(comment));
         let id = element.get("ID").map_or(format!("BehaviorTree_{}", self.project.trees.len()), str::to_owned);
         if element.children.len() != 1 {
             self.report.malformed(element.place, format!("the tree `{id}` must have exactly one node at its top"));
@@ -245,7 +245,7 @@ impl Loader<'_> {
         self.sources.identify(&path.to_string_lossy())
     }
 
-    fn model_file(&mut self, path: &str, wanted_at: Place) {
+    fn model_file(&mut self, path: &str, wanted_at: FileOffset) {
         let Some(root) = self.read(path, wanted_at) else { return };
         let models: Vec<_> = root.descendants().filter(|element| element.name == "TreeNodesModel").collect();
         if models.is_empty() {
@@ -254,7 +254,7 @@ impl Loader<'_> {
         models.into_iter().for_each(|model| self.project.model.read(model, false, self.report));
     }
 
-    fn read(&mut self, path: &str, wanted_at: Place) -> Option<Element> {
+    fn read(&mut self, path: &str, wanted_at: FileOffset) -> Option<Element> {
         let bytes = self.sources.read(path);
         let bytes =
             bytes.map_err(|cause| self.report.malformed(wanted_at, format!("cannot read `{path}`: {cause}"))).ok()?;
@@ -269,7 +269,7 @@ fn is_of_version_4(element: &Element) -> bool {
 }
 
 /// Groot writes these between the parts of a file.
-fn is_ruler(comment: &str) -> bool {
+fn is_separator(comment: &str) -> bool {
     comment.chars().all(|letter| letter == '/') || comment.starts_with("Description of Node Models")
 }
 

@@ -1,7 +1,7 @@
 //! Translates BehaviorTree.CPP's XML, versions 3 and 4.
 //!
 //! A control that etho lacks is built from nodes that it has, and vars. etho has no SKIPPED either, so every element
-//! is told, in its [`Seat`], what to do instead of being skipped.
+//! is told, in its [`Parent`], what to do instead of being skipped.
 
 mod blackboard;
 mod builtin;
@@ -26,10 +26,10 @@ use etho_compiler::Sources;
 use etho_compiler::diagnostic::codes;
 
 use crate::Options;
+use crate::Value;
 use crate::names::{Names, quoted};
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use crate::script::{Type, Types};
-use crate::source::Value;
 use crate::xml::Element;
 use blackboard::{Frame, Key};
 use builtin::Family;
@@ -45,7 +45,7 @@ const DEEPEST: usize = 100;
 pub(crate) fn translate(root: Element, options: &Options, sources: &dyn Sources, report: &mut Report) -> Option<Value> {
     let project = Project::load(root, options, sources, report)?;
     let attempt = |unusable: &HashSet<String>| {
-        Types::settle(Type::Entity, |types| {
+        Types::infer(Type::Entity, |types| {
             let mut translator = Translator::new(&project, types, report.clone(), unusable.clone());
             (translator.source(), translator.report, translator.unusable)
         })
@@ -83,7 +83,7 @@ struct Translator<'a> {
     prefixes: Names,
     /// Whether each tree that has been asked about can be skipped.
     skipping_trees: RefCell<HashMap<&'a str, bool>>,
-    /// Statements that make the nodes of [`Seat::kept`] forget, for their parent to run when it starts.
+    /// Statements that make the nodes of [`Parent::kept`] forget, for their parent to run when it starts.
     resets: Vec<String>,
     /// The IDs of the trees that nothing calls and that are left out.
     unusable: HashSet<String>,
@@ -91,13 +91,13 @@ struct Translator<'a> {
     holes: usize,
     nodes: usize,
     depth: usize,
-    /// Of the attribute that is being translated.
-    place: Place,
+    /// Where the attribute that is being translated stands, for messages.
+    place: FileOffset,
 }
 
 /// What an element needs to know of its parent.
 #[derive(Clone, Copy)]
-struct Seat<'a> {
+struct Parent<'a> {
     /// What to do instead of answering SKIPPED. It ends at once.
     skipped: &'a Node,
     /// The parent ticks it again after it has succeeded, without resetting it. Nav2's throttles rely on that.
@@ -106,10 +106,10 @@ struct Seat<'a> {
     recheck: &'a str,
 }
 
-impl<'a> Seat<'a> {
-    /// The seat of a child that is reset whenever it ends.
-    fn below(self, skipped: &'a Node) -> Self {
-        Seat { skipped, kept: false, ..self }
+impl<'a> Parent<'a> {
+    /// What a child is told that is reset whenever it ends.
+    fn for_child(self, skipped: &'a Node) -> Self {
+        Parent { skipped, kept: false, ..self }
     }
 }
 
@@ -134,19 +134,19 @@ impl<'a> Translator<'a> {
             holes: 0,
             nodes: 0,
             depth: 0,
-            place: Place::default(),
+            place: FileOffset::default(),
         }
     }
 
     fn source(&mut self) -> Value {
         let project = self.project;
         let succeed = Node::answer(true);
-        let seat = Seat { skipped: &succeed, kept: false, recheck: "true" };
+        let parent = Parent { skipped: &succeed, kept: false, recheck: "true" };
         let root = project.main.as_deref().and_then(|id| project.tree(id)).map(|tree| {
             self.frames[0].tree = tree.id.clone();
-            self.body(tree, seat).value
+            self.body(tree, parent).value
         });
-        self.unreached_trees(seat);
+        self.unreached_trees(parent);
         if project.trees.is_empty() {
             self.declare_whole_model();
         }
@@ -165,13 +165,13 @@ impl<'a> Translator<'a> {
     }
 
     /// An element with its conditions, name and comments.
-    fn node(&mut self, element: &'a Element, seat: Seat) -> Node {
+    fn node(&mut self, element: &'a Element, parent: Parent) -> Node {
         self.nodes += 1;
         if self.nodes > MOST_NODES || self.depth > DEEPEST {
             return self.too_large();
         }
         self.depth += 1;
-        let mut node = self.conditioned(element, seat);
+        let mut node = self.conditioned(element, parent);
         self.depth -= 1;
         if node.size > 5 * MOST_NODES {
             return self.too_large();
@@ -192,27 +192,27 @@ impl<'a> Translator<'a> {
     }
 
     /// An element without its conditions.
-    fn bare(&mut self, element: &'a Element, seat: Seat) -> Node {
+    fn bare(&mut self, element: &'a Element, parent: Parent) -> Node {
         self.place = element.place;
         let node = if self.project.is_subtree(element) {
-            self.subtree(element, seat)
+            self.subtree(element, parent)
         } else if let Some(family) = builtin::family(element, self.project) {
             builtin::check(element, &mut self.report).then_some(()).and_then(|()| match family {
-                Family::Control => self.control(element, seat),
-                Family::Decorator => self.decorator(element, seat),
+                Family::Control => self.control(element, parent),
+                Family::Decorator => self.decorator(element, parent),
                 Family::Leaf => self.built_in_leaf(element),
-                Family::Nav2 => self.nav2(element, seat),
+                Family::Nav2 => self.nav2(element, parent),
             })
         } else if element.children.is_empty() && !self.project.model.is_parent(element) {
             self.leaf(element)
         } else {
-            Some(self.hole(element, seat))
+            Some(self.hole(element, parent))
         };
         node.unwrap_or(Node::answer(false))
     }
 
     /// In place of a decorator or control of the project's own: a `todo`, which the checker rejects, and the children.
-    fn hole(&mut self, element: &'a Element, seat: Seat) -> Node {
+    fn hole(&mut self, element: &'a Element, parent: Parent) -> Node {
         self.holes += 1;
         let (id, kind) = (model::id(element), if element.children.len() == 1 { "decorator" } else { "control" });
         let message = format!(
@@ -223,7 +223,7 @@ impl<'a> Translator<'a> {
         let ports: String = model::ports(element).map(|port| format!(" {}={}", port.name, port.value)).collect();
         let what = format!("what the {kind} <{id}{ports}> does in C++ with the rest of this Sequence");
         let mut steps = vec![Node::statement(format!("todo({})", quoted(&what)))];
-        steps.extend(self.children(element, seat.below(&Node::answer(true))));
+        steps.extend(self.children(element, parent.for_child(&Node::answer(true))));
         Node::group("Sequence", steps)
     }
 
@@ -242,7 +242,7 @@ impl<'a> Translator<'a> {
         is_4
     }
 
-    fn children(&mut self, element: &'a Element, seat: Seat) -> Vec<Node> {
-        element.children.iter().map(|child| self.node(child, seat)).collect()
+    fn children(&mut self, element: &'a Element, parent: Parent) -> Vec<Node> {
+        element.children.iter().map(|child| self.node(child, parent)).collect()
     }
 }

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::builtin;
 use super::load::Project;
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use crate::script::Type;
 use crate::xml::{Attribute, Element};
 
 #[derive(Default)]
 pub(super) struct Model {
-    pub nodes: BTreeMap<String, Description>,
-    pub subtrees: BTreeMap<String, Description>,
+    pub nodes: BTreeMap<String, NodeModel>,
+    pub subtrees: BTreeMap<String, NodeModel>,
 }
 
 #[derive(Default)]
-pub(super) struct Description {
+pub(super) struct NodeModel {
     /// `Action`, `Condition`, `Control` or `Decorator`.
     pub kind: String,
     pub ports: Vec<Port>,
@@ -24,19 +24,19 @@ pub(super) struct Description {
     /// The use that gives the most ports. Its call has the node's own name.
     pub fullest_use: Option<Element>,
     pub comments: Vec<String>,
-    pub place: Place,
+    pub place: FileOffset,
 }
 
 pub(super) struct Port {
     pub name: String,
     pub input: bool,
     pub output: bool,
-    pub holds: Holds,
+    pub ty: PortType,
     pub default: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Holds {
+pub(super) enum PortType {
     Plain(Type),
     /// A type of the game's own, which etho passes on as a handle or as the text that spells it.
     Opaque,
@@ -95,13 +95,13 @@ impl Model {
                         name: name.to_owned(),
                         input,
                         output,
-                        holds: holds(element.get("type")),
+                        ty: port_type(element.get("type")),
                         default,
                     });
                 }
             }
             let comments = if keep_comments { node.all_comments() } else { Vec::new() };
-            let description = Description {
+            let description = NodeModel {
                 kind: node.name.clone(),
                 ports,
                 declared: true,
@@ -131,7 +131,7 @@ impl Model {
         let set: HashSet<_> = nodes.iter().filter_map(|node| node.get("output_key")).collect();
         let never_set: HashSet<_> = pointers.filter(|key| !set.contains(key)).collect();
         let mut inferred = HashSet::new();
-        for node in nodes.into_iter().filter(|node| builtin::is_the_games(node, project)) {
+        for node in nodes.into_iter().filter(|node| builtin::is_game_call(node, project)) {
             let description = self.nodes.entry(id(node).to_owned()).or_default();
             if !description.declared && description.kind != "Condition" {
                 let is_test = node.name == "Condition" || tests.contains(id(node));
@@ -154,7 +154,7 @@ impl Model {
                         name: name.clone(),
                         input: true,
                         output: true,
-                        holds: Holds::Unstated,
+                        ty: PortType::Unstated,
                         default: None,
                     });
                 }
@@ -193,7 +193,7 @@ impl Model {
     }
 }
 
-fn holds(cpp_type: Option<&str>) -> Holds {
+fn port_type(cpp_type: Option<&str>) -> PortType {
     let lower = cpp_type.unwrap_or_default().trim().to_ascii_lowercase();
     let name = lower.trim_start_matches("std::").trim_start_matches("__cxx11::").trim_start_matches("bt::");
     let whole = |word: &str| {
@@ -201,13 +201,13 @@ fn holds(cpp_type: Option<&str>) -> Holds {
         ["int", "uint", "unsigned", "signed", "long", "short", "size", "char"].contains(&word)
     };
     match name {
-        "" | "any" | "anytypeallowed" | "void" => Holds::Unstated,
-        "bool" => Holds::Plain(Type::Bool),
-        "float" | "double" | "long double" => Holds::Plain(Type::Float),
-        "string" | "string_view" | "text" => Holds::Plain(Type::Text),
-        _ if name.starts_with("basic_string<") => Holds::Plain(Type::Text),
-        _ if name.starts_with("chrono::duration<double") => Holds::Plain(Type::Float),
-        _ if name.split(' ').all(whole) || name.starts_with("chrono::") => Holds::Plain(Type::Int),
-        _ => Holds::Opaque,
+        "" | "any" | "anytypeallowed" | "void" => PortType::Unstated,
+        "bool" => PortType::Plain(Type::Bool),
+        "float" | "double" | "long double" => PortType::Plain(Type::Float),
+        "string" | "string_view" | "text" => PortType::Plain(Type::Text),
+        _ if name.starts_with("basic_string<") => PortType::Plain(Type::Text),
+        _ if name.starts_with("chrono::duration<double") => PortType::Plain(Type::Float),
+        _ if name.split(' ').all(whole) || name.starts_with("chrono::") => PortType::Plain(Type::Int),
+        _ => PortType::Opaque,
     }
 }

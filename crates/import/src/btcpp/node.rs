@@ -1,6 +1,9 @@
 //! An etho node in the making, with the few facts about it that the translation of its parent depends on.
 
-use crate::source::{Shape, Value};
+use etho_syntax::ValueKind;
+
+use crate::Value;
+use crate::names::amount;
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -21,7 +24,7 @@ impl Node {
     }
 
     pub fn idle() -> Self {
-        Self::around(Value::word("Idle"), []).lasting()
+        Self::around(Value::word("Idle"), []).committing()
     }
 
     pub fn check(condition: impl Into<String>) -> Self {
@@ -33,7 +36,7 @@ impl Node {
     }
 
     pub fn action(call: String) -> Self {
-        Self::statement(call).lasting()
+        Self::statement(call).committing()
     }
 
     /// The call of a tree with this body.
@@ -42,7 +45,7 @@ impl Node {
     }
 
     pub fn wait(seconds: &str) -> Self {
-        Self::around(Value::variant("Wait", Value::amount(seconds)), []).lasting()
+        Self::around(Value::variant("Wait", amount(seconds)), []).committing()
     }
 
     /// Running until the condition holds. Unlike `Wait`, it commits nothing.
@@ -64,9 +67,9 @@ impl Node {
         }
         let infallible = steps.iter().all(|step| step.infallible);
         let facts = Self { infallible, ..Self::around(Value::word("Sequence"), &steps) };
-        let flat = steps.into_iter().flat_map(|step| match step.value.shape {
-            Shape::Variant("Sequence", mut list) if step.value.comments.is_empty() => match list.remove(0).shape {
-                Shape::List(inner) => inner,
+        let flat = steps.into_iter().flat_map(|step| match step.value.kind {
+            ValueKind::Variant("Sequence", list) if step.value.comments.is_empty() => match list.kind {
+                ValueKind::List(inner) => inner,
                 other => vec![other.into()],
             },
             _ => vec![step.value],
@@ -74,12 +77,12 @@ impl Node {
         Self { value: Value::variant("Sequence", Value::list(flat)), ..facts }
     }
 
-    /// It, and if it succeeds the statement.
+    /// A sequence of `self` and the statement.
     pub fn then(self, statement: impl Into<String>) -> Self {
         Self::steps([self, Self::statement(statement)])
     }
 
-    /// It, and if it fails the other.
+    /// A selector of `self` and `other`.
     pub fn or(self, other: Self) -> Self {
         if self.infallible || other.constant() == Some(false) {
             self
@@ -94,7 +97,7 @@ impl Node {
         Self { value: Value::variant(kind, self.value), ..facts }
     }
 
-    /// It as the `run` of a node with these other fields.
+    /// A node of this kind with these fields, whose `run` is `self`.
     pub fn inside(self, kind: &'static str, fields: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
         let facts = Self::around(Value::word(kind), [&self]);
         let fields = fields.into_iter().chain([("run", self.value)]).map(|(name, value)| (name, Some(value)));
@@ -110,7 +113,7 @@ impl Node {
         self.inside("Guard", [("when", Value::text(when))])
     }
 
-    /// It is ticked on every think, and the result fails when it does.
+    /// A `Repeat` without an end around `self`.
     pub fn endlessly(self) -> Self {
         self.inside("Repeat", [])
     }
@@ -131,33 +134,33 @@ impl Node {
 
     pub fn named(mut self, name: &str) -> Self {
         let comments = std::mem::take(&mut self.value.comments);
-        let value = Value::from(Shape::Variant("Named", vec![Value::text(name), self.value])).commented(&comments);
+        let value = Value::variant("Named", Value::tuple([Value::text(name), self.value])).commented(&comments);
         Self { value, ..self }
     }
 
     /// Says in a comment what it was built to stand for.
-    pub fn standing_for(mut self, original: impl Into<String>) -> Self {
+    pub fn annotated(mut self, original: impl Into<String>) -> Self {
         self.value = self.value.commented(&[original.into()]);
         self
     }
 
     /// Its answer, if it is a bare `Succeed` or `Fail`.
     pub fn constant(&self) -> Option<bool> {
-        match self.value.shape {
-            Shape::Word(word @ ("Succeed" | "Fail")) if self.value.comments.is_empty() => Some(word == "Succeed"),
+        match self.value.kind {
+            ValueKind::Word(word @ ("Succeed" | "Fail")) if self.value.comments.is_empty() => Some(word == "Succeed"),
             _ => None,
         }
     }
 
     pub fn is_call(&self) -> bool {
-        matches!(self.value.shape, Shape::Variant("Do", _))
+        matches!(self.value.kind, ValueKind::Variant("Do", _))
     }
 
     /// Its condition, if it is a bare `Check`.
     pub fn condition(&self) -> Option<&str> {
-        match &self.value.shape {
-            Shape::Variant("Check", inner) if self.value.comments.is_empty() => match &inner[0].shape {
-                Shape::Text(condition) => Some(condition),
+        match &self.value.kind {
+            ValueKind::Variant("Check", inner) if self.value.comments.is_empty() => match &inner.kind {
+                ValueKind::Text(condition) => Some(condition),
                 _ => None,
             },
             _ => None,
@@ -174,7 +177,7 @@ impl Node {
         node
     }
 
-    fn lasting(self) -> Self {
+    fn committing(self) -> Self {
         Self { commits: true, runs: true, infallible: false, ..self }
     }
 }

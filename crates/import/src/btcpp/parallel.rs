@@ -1,6 +1,6 @@
 //! `Parallel` and `ParallelAll`.
 
-use super::{Node, Seat, Translator, model};
+use super::{Node, Parent, Translator, model};
 use crate::script::Type;
 use crate::xml::Element;
 
@@ -12,7 +12,7 @@ struct Counts {
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn parallel(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+    pub(super) fn parallel(&mut self, element: &'a Element, parent: Parent) -> Option<Node> {
         let (need, counts_back) =
             self.threshold(element, &["success_count", "success_threshold", "threshold"], "-1")?;
         let early_version_3 = element.get("threshold").is_some();
@@ -26,38 +26,38 @@ impl<'a> Translator<'a> {
         let fatal = fatal.min(all - need + 1);
         let skips = element.children.iter().any(|child| self.may_skip(child, 0));
         if !skips && (fatal > all - need || need == 1 && fatal == 1) {
-            let children = self.children(element, seat.below(seat.skipped));
+            let children = self.children(element, parent.for_child(parent.skipped));
             return Some(match () {
                 () if need == all => Node::group("Parallel", children),
                 () if fatal > all - need => Node::quorum(need, children),
                 () => Node::group("Race", children),
             });
         }
-        let node = self.counting(element, seat, |Counts { successes, failures, skips }| {
+        let node = self.counting(element, parent, |Counts { successes, failures, skips }| {
             // A skip is as good as a success only if the threshold counts back from the number of children.
             let succeeded =
                 format!("{successes}{} >= {need}", if counts_back { format!(" + {skips}") } else { String::new() });
             let skipped = if counts_back { "false".to_owned() } else { format!("{skips} == {all}") };
             (format!("{succeeded} || {failures} >= {fatal}"), skipped, succeeded)
         });
-        Some(node.standing_for(format!("Parallel, until {need} have succeeded or {fatal} have failed")))
+        Some(node.annotated(format!("Parallel, until {need} have succeeded or {fatal} have failed")))
     }
 
-    pub(super) fn parallel_all(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+    pub(super) fn parallel_all(&mut self, element: &'a Element, parent: Parent) -> Option<Node> {
         let ((fatal, _), all) = (self.threshold(element, &["max_failures"], "1")?, element.children.len());
         if element.children.iter().any(|child| self.may_skip(child, 0)) {
-            let node = self.counting(element, seat, |Counts { successes, failures, skips }| {
+            let node = self.counting(element, parent, |Counts { successes, failures, skips }| {
                 let ended = format!("{successes} + {failures} + {skips} == {all}");
                 (ended, format!("{skips} == {all}"), format!("{failures} < {fatal}"))
             });
-            return Some(node.standing_for(model::id(element)));
+            return Some(node.annotated(model::id(element)));
         }
-        let failures = self.helper(element, "failures", "int");
-        let children = self.children(element, seat.below(seat.skipped));
+        let failures = self.helper_var(element, "failures", "int");
+        let children = self.children(element, parent.for_child(parent.skipped));
         let children = children.into_iter().map(|child| child.or(Node::statement(format!("{failures} += 1"))));
         let all = Node::group("Parallel", children.collect());
         let steps = [Node::statement(format!("{failures} = 0")), all, Node::check(format!("{failures} < {fatal}"))];
-        Some(Node::steps(steps).standing_for(model::id(element)))
+        Some(Node::steps(steps).annotated(model::id(element)))
     }
 
     /// A threshold, and whether it is written as negative, which counts back from the number of children.
@@ -77,38 +77,38 @@ impl<'a> Translator<'a> {
     fn counting(
         &mut self,
         element: &'a Element,
-        seat: Seat,
+        parent: Parent,
         rules: impl FnOnce(&Counts) -> (String, String, String),
     ) -> Node {
         let may_skip = element.children.iter().any(|child| self.may_skip(child, 0));
-        let [successes, failures] = ["successes", "failures"].map(|role| self.helper(element, role, "int"));
-        let skips = if may_skip { self.helper(element, "skips", "int") } else { "0".to_owned() };
+        let [successes, failures] = ["successes", "failures"].map(|role| self.helper_var(element, role, "int"));
+        let skips = if may_skip { self.helper_var(element, "skips", "int") } else { "0".to_owned() };
         let counts = Counts { successes, failures, skips };
         let ((ended, skipped, succeeded), Counts { successes, failures, skips }) = (rules(&counts), counts);
-        let mut racers = Vec::from_iter(may_skip.then(|| Node::statement(format!("{skips} = 0")).endlessly()));
+        let mut branches = Vec::from_iter(may_skip.then(|| Node::statement(format!("{skips} = 0")).endlessly()));
         for child in &element.children {
             let (success, failure) =
                 (Node::statement(format!("{successes} += 1")), Node::statement(format!("{failures} += 1")));
             if !self.may_skip(child, 0) {
-                let counted = Node::steps([self.node(child, seat.below(seat.skipped)), success]).or(failure);
-                racers.push(Node::steps([counted, Node::choose(&ended, Node::answer(true), Node::idle())]));
+                let counted = Node::steps([self.node(child, parent.for_child(parent.skipped)), success]).or(failure);
+                branches.push(Node::steps([counted, Node::choose(&ended, Node::answer(true), Node::idle())]));
                 continue;
             }
-            let flag = self.helper(element, "skipped", "bool");
-            let child = self.node(child, seat.below(&Node::statement(format!("{flag} = true"))));
+            let flag = self.helper_var(element, "skipped", "bool");
+            let child = self.node(child, parent.for_child(&Node::statement(format!("{flag} = true"))));
             let counted = Node::steps([child, Node::choose(&flag, Node::statement(format!("{skips} += 1")), success)]);
             let undecided = Node::choose(&flag, Node::answer(false), Node::idle());
             let decided = Node::choose(format!("{ended} || {skipped}"), Node::answer(true), undecided);
-            racers.push(
+            branches.push(
                 Node::steps([Node::statement(format!("{flag} = false")), counted.or(failure), decided])
                     .inside("Retry", []),
             );
         }
         let mut result = Node::check(succeeded);
         if may_skip && skipped != "false" {
-            result = Node::choose(skipped, seat.skipped.clone(), result);
+            result = Node::choose(skipped, parent.skipped.clone(), result);
         }
         let start = Node::statement(format!("{successes} = 0")).then(format!("{failures} = 0"));
-        Node::steps([start, Node::group("Race", racers), result])
+        Node::steps([start, Node::group("Race", branches), result])
     }
 }

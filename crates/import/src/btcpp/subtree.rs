@@ -6,10 +6,10 @@ use etho_syntax::Notation;
 
 use super::blackboard::Frame;
 use super::load::Tree;
-use super::model::{self, Holds, Port};
-use super::{Node, Seat, Translator};
+use super::model::{self, Port, PortType};
+use super::{Node, Parent, Translator};
 use crate::names::call;
-use crate::report::Place;
+use crate::report::FileOffset;
 use crate::script::{Code, Fact, Strength};
 use crate::xml::Element;
 
@@ -17,7 +17,7 @@ use crate::xml::Element;
 const MOST_COPIED: usize = 4;
 
 impl<'a> Translator<'a> {
-    pub(super) fn subtree(&mut self, element: &'a Element, seat: Seat) -> Option<Node> {
+    pub(super) fn subtree(&mut self, element: &'a Element, parent: Parent) -> Option<Node> {
         let id = model::id(element);
         let Some(tree) = self.project.tree(id) else {
             self.report.malformed(element.place, format!("no tree has the ID `{id}`; is an `<include>` missing?"));
@@ -28,12 +28,12 @@ impl<'a> Translator<'a> {
             return None;
         }
         let frame = self.frame(element, id);
-        Some(self.instance(tree, frame, seat))
+        Some(self.instance(tree, frame, parent))
     }
 
-    pub(super) fn body(&mut self, tree: &'a Tree, seat: Seat) -> Node {
+    pub(super) fn body(&mut self, tree: &'a Tree, parent: Parent) -> Node {
         self.reached.insert(&tree.id);
-        let mut body = self.node(&tree.element.children[0], seat.below(seat.skipped));
+        let mut body = self.node(&tree.element.children[0], parent.for_child(parent.skipped));
         let description = tree.element.get("_description").filter(|text| !text.is_empty()).map(str::to_owned);
         body.value = body.value.commented(description.as_slice()).commented(&tree.element.comments);
         body
@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
 
     /// A tree that the main one does not use is kept all the same, on the main blackboard. Those that cannot be
     /// translated, or not without a hole, are added to `unusable`.
-    pub(super) fn unreached_trees(&mut self, seat: Seat) {
+    pub(super) fn unreached_trees(&mut self, parent: Parent) {
         let project = self.project;
         self.frames[0].tree.clear();
         for tree in &project.trees {
@@ -55,7 +55,7 @@ impl<'a> Translator<'a> {
                     let slot = self.port_slot(&tree.id, &port.name);
                     frame.add_parameter(&port.name, &slot, String::new());
                 }
-                self.instance(tree, frame, seat);
+                self.instance(tree, frame, parent);
                 if self.report.error_count() + self.holes > problems {
                     self.unusable.insert(tree.id.clone());
                 }
@@ -63,12 +63,12 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn instance(&mut self, tree: &'a Tree, frame: Frame, seat: Seat) -> Node {
+    fn instance(&mut self, tree: &'a Tree, frame: Frame, parent: Parent) -> Node {
         // A condition from outside can be repeated inside only if its names mean the same there.
         let same_names = self.frames.iter().chain([&frame]).all(|frame| frame.parameters.is_empty());
-        let recheck = if same_names || seat.recheck == "true" { seat.recheck } else { "false" };
+        let recheck = if same_names || parent.recheck == "true" { parent.recheck } else { "false" };
         self.frames.push(frame);
-        let body = self.body(tree, Seat { recheck, ..seat });
+        let body = self.body(tree, Parent { recheck, ..parent });
         let name = self.define_tree(&tree.id, Some(tree.element.place), &body);
         let parameters = self.frames.pop().map(|frame| frame.parameters).unwrap_or_default();
         let arguments: Vec<_> = parameters.into_iter().map(|parameter| parameter.argument).collect();
@@ -86,11 +86,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Gives the name of a tree with this body and the present frame's parameters. `original` is its `<BehaviorTree>`.
-    fn define_tree(&mut self, id: &str, original: Option<Place>, body: &Node) -> String {
+    fn define_tree(&mut self, id: &str, original: Option<FileOffset>, body: &Node) -> String {
         let parameters = self.frames.last().map_or(&[][..], |frame| &frame.parameters);
         let typed = parameters.iter().map(|it| format!("{}: {}", it.name, self.types.get(&it.slot).ty.name()));
         let typed: Vec<_> = typed.collect();
-        let content = call(&body.value.clone().print(Notation::Ron).text, &typed);
+        let content = call(&body.value.write(Notation::Ron).text, &typed);
         let name = self.tree_names.entry((id.to_owned(), content)).or_insert_with(|| {
             let name = match original.filter(|_| self.trees.iter().all(|(_, body)| body.origin != original)) {
                 Some(place) => self.call_names.keep(id, place, &mut self.report),
@@ -145,7 +145,7 @@ impl<'a> Translator<'a> {
             match model::pointer(port, value).or(bare_names.then_some(value)) {
                 Some(entry) => {
                     let key = self.entry(entry);
-                    if let Some(Holds::Plain(ty)) = self.declared_port(id, port).map(|port| port.holds) {
+                    if let Some(PortType::Plain(ty)) = self.declared_port(id, port).map(|port| port.ty) {
                         key.used_as(Strength::Passed, ty, self.types);
                     }
                     frame.add_parameter(port, &key.slot.unwrap_or_default(), key.text);
@@ -173,7 +173,7 @@ impl<'a> Translator<'a> {
 
     fn port_slot(&mut self, tree: &str, port: &str) -> String {
         let slot = format!("{tree}:{port}");
-        if let Some(Holds::Plain(ty)) = self.declared_port(tree, port).map(|port| port.holds) {
+        if let Some(PortType::Plain(ty)) = self.declared_port(tree, port).map(|port| port.ty) {
             self.types.suggest(&slot, Strength::Passed, ty);
         }
         slot

@@ -3,6 +3,7 @@
 use etho_compiler::ir::{Binary, Expr, ExprKind, Key, Signature, Span, Statement, StatementKind, Update};
 
 use super::{Exporter, bound, place};
+use crate::names::listed;
 use crate::scxml::GAME;
 use etho_xml::Element;
 
@@ -103,7 +104,7 @@ impl Exporter<'_> {
 
     /// etho's names have no `$`, so one with it is free.
     pub(super) fn key_name(&mut self, key: &Key) -> String {
-        let reserved = RESERVED.split_whitespace().any(|word| word == key.name);
+        let reserved = listed(RESERVED, &key.name);
         self.renamed(key.span, &key.name, format!("{}{}", key.name, if reserved { "$" } else { "" }))
     }
 

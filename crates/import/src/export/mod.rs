@@ -13,7 +13,7 @@ use etho_compiler::ir::{Behavior, Key, Machine, Node, NodeKind, Role, Span, Stat
 use etho_compiler::{Session, Severity, Sources};
 
 use crate::Translation;
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use crate::scxml::{ETHO_NAMESPACE, NAMESPACE};
 use etho_xml::Element;
 
@@ -64,7 +64,7 @@ struct Exporter<'a> {
     behavior: &'a Behavior,
     machine: &'a Machine,
     report: &'a mut Report,
-    /// Of each state.
+    /// The SCXML `id` of each state.
     ids: Vec<String>,
     /// Warnings that are given once for the whole file.
     said: HashSet<String>,
@@ -144,8 +144,8 @@ impl Exporter<'_> {
     }
 }
 
-fn place(span: Span) -> Place {
-    Place { file: span.file as usize, offset: span.start as usize }
+fn place(span: Span) -> FileOffset {
+    FileOffset { file: span.file as usize, offset: span.start as usize }
 }
 
 fn plain_type(ty: Type) -> Option<&'static str> {

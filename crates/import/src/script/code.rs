@@ -99,7 +99,7 @@ impl Code {
         Err(format!("{value:?} does not fit the 32 bits of etho's numbers").replace(".0 ", " "))
     }
 
-    /// For a number that is about to be used as a float.
+    /// The number as a float. It is an error if it can be an int that a float cannot hold.
     pub fn widened(&self) -> Result<Self> {
         match self.numbers().find(|number| self.ty() == Type::Int && !fits_float(*number)) {
             Some(number) => Err(format!("{number} is used as a float here, and does not fit a float's 32 bits")),
@@ -112,7 +112,7 @@ impl Code {
         self.constants.iter().filter_map(|constant| constant.parse().ok())
     }
 
-    /// For an operand that the translation writes more than once.
+    /// `self`, or an error if the translation may not write it twice, because it is random or long.
     pub fn repeatable(&self) -> Result<&Self> {
         if self.text.contains("random(") || self.text.len() > LONGEST_REPEATED {
             return Err("part of this would have to be worked out twice; assign that part to a variable first".into());
@@ -189,7 +189,7 @@ impl Code {
         self
     }
 
-    /// Of a bool.
+    /// `!self`, for a bool.
     pub fn negated(&self) -> Self {
         match self.text.strip_prefix('!') {
             Some(operand) if self.level == UNARY => Self::atom(operand, Type::Bool),
@@ -199,12 +199,12 @@ impl Code {
         }
     }
 
-    /// Of two bools.
+    /// `self && other`, with constants folded.
     pub fn and(&self, other: &Self) -> Self {
         self.logical("&&", "false", other)
     }
 
-    /// Of two bools.
+    /// `self || other`, with constants folded.
     pub fn or(&self, other: &Self) -> Self {
         self.logical("||", "true", other)
     }

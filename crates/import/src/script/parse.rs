@@ -1,6 +1,7 @@
 //! Parses expressions and assignments. The two dialects differ in a few operators.
 
 use super::Result;
+use crate::names::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -11,16 +12,16 @@ pub(crate) enum Dialect {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Bool(bool),
-    /// With whether it is written without a fraction or exponent.
+    /// The value, and whether it is written without a fraction or exponent.
     Number(f64, bool),
     Text(String),
-    /// With any dots, as in `_event.data.damage`.
+    /// A name, which may have dots, as in `_event.data.damage`.
     Name(String),
     Call(String, Vec<Expr>),
     Unary(&'static str, Box<Expr>),
     Binary(&'static str, Box<Expr>, Box<Expr>),
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// In parentheses.
+    /// An expression in parentheses.
     Group(Box<Expr>),
 }
 
@@ -175,7 +176,7 @@ impl<'a> Parser<'a> {
     /// A name that is no keyword.
     fn word(&mut self) -> Result<&'a str> {
         let name = self.name().ok_or_else(|| self.unexpected())?;
-        if self.dialect == Dialect::EcmaScript && KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        if self.dialect == Dialect::EcmaScript && listed(KEYWORDS, name) {
             return Err(format!("etho's expressions and statements have no `{name}`"));
         }
         Ok(name)

@@ -108,7 +108,7 @@ impl Type {
 
 impl Types {
     /// Runs `pass` until it learns nothing new, and gives its last result.
-    pub fn settle<T>(fallback: Type, mut pass: impl FnMut(&mut Types) -> T) -> T {
+    pub fn infer<T>(fallback: Type, mut pass: impl FnMut(&mut Types) -> T) -> T {
         let mut types = Self {
             known: HashMap::new(),
             facts: HashSet::new(),

@@ -6,19 +6,19 @@ use std::ops::RangeInclusive;
 
 use super::events::Events;
 use super::{Chart, immediate, is_state};
+use crate::Value;
 use crate::names::call;
-use crate::report::Place;
+use crate::report::FileOffset;
 use crate::script::{self, Code, Dialect, Statement, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 /// The executable elements that can come at or after a command in an `<if>`, within one step of the chart.
 #[derive(Default)]
 pub(super) struct Deferred {
     /// Commands that must wait for their turn, or they would overtake it.
-    pub commands: HashSet<Place>,
+    pub commands: HashSet<FileOffset>,
     /// Elements in which a query would be asked before the game has had a command that may change the answer.
-    pub too_early_to_ask: HashSet<Place>,
+    pub too_early_to_ask: HashSet<FileOffset>,
 }
 
 /// The parts of a step, in order.
@@ -36,9 +36,9 @@ struct Block<'a> {
     element: &'a Element,
     phase: Phase,
     /// The part of the file that its state takes.
-    state: RangeInclusive<Place>,
-    /// For a transition: the same of each target.
-    targets: Vec<RangeInclusive<Place>>,
+    state: RangeInclusive<FileOffset>,
+    /// The part of the file that each of a transition's targets takes.
+    targets: Vec<RangeInclusive<FileOffset>>,
 }
 
 impl Deferred {
@@ -81,8 +81,9 @@ impl Deferred {
 impl Block<'_> {
     /// Whether one step can run this and then another block. `regions` says that the chart has parallel states.
     fn may_precede(&self, other: &Self, regions: bool) -> bool {
-        let nested =
-            |a: &RangeInclusive<Place>, b: &RangeInclusive<Place>| a.contains(b.start()) || b.contains(a.start());
+        let nested = |a: &RangeInclusive<FileOffset>, b: &RangeInclusive<FileOffset>| {
+            a.contains(b.start()) || b.contains(a.start())
+        };
         match (self.phase, other.phase) {
             // A final state at the top is left in the step that enters it.
             (_, Phase::Ending) => self.phase < Phase::Ending || self.element.place < other.element.place,
@@ -142,7 +143,7 @@ impl Chart<'_> {
         }
         self.too_early_to_ask |= element.name != "log";
         let (taken, given) = self.turn_counters();
-        let turn = self.helper(&format!("{name}_turn"), Some(Type::Int), "").text;
+        let turn = self.helper_var(&format!("{name}_turn"), Some(Type::Int), "").text;
         let (mut statements, arguments) = self.capture(name, values, None);
         let or_zero = |value: &str| {
             let choice = |test| Code::select(test, &Code::atom(value, Type::Int), &Code::number(0.0, true)).text;
@@ -181,7 +182,7 @@ impl Chart<'_> {
             if value.literal.is_some() {
                 return value.text;
             }
-            let kept = self.helper(&format!("{stem}_value"), Some(value.ty()), "");
+            let kept = self.helper_var(&format!("{stem}_value"), Some(value.ty()), "");
             let statement = script::assign(&kept, &value, only_if, self);
             statements.extend(self.or_report(statement).map(Value::text));
             kept.text

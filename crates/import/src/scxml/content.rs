@@ -1,8 +1,8 @@
 //! Executable content as statements. Each takes `only_if`, the conditions of the `<if>`s around it.
 
 use super::Chart;
+use crate::Value;
 use crate::script::{self, Code, Dialect, Expr, Statement, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 impl<'a> Chart<'a> {
@@ -78,7 +78,7 @@ impl<'a> Chart<'a> {
                 test = if steady {
                     written
                 } else {
-                    let kept = self.helper("held", Some(Type::Bool), &format!("Whether `{}` held.", written.text));
+                    let kept = self.helper_var("held", Some(Type::Bool), &format!("Whether `{}` held.", written.text));
                     statements.push(Value::text(format!("{} = {}", kept.text, none_before.and(&written).text)));
                     kept
                 };

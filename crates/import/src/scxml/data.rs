@@ -3,23 +3,23 @@
 use std::collections::HashSet;
 
 use super::{Cause, Chart, etho_attribute, events};
-use crate::names::quoted;
-use crate::report::Place;
+use crate::Value;
+use crate::names::{listed, quoted};
+use crate::report::FileOffset;
 use crate::script::{self, Absence, Code, Context, Dialect, Expr, Fact, Result, Statement, Strength, Type, Types};
-use crate::source::Value;
 use crate::xml::Element;
 
 pub(super) struct Key {
-    /// It is also the key's slot.
+    /// Its name in the source, which is also its slot in [`Types`].
     name: String,
     section: &'static str,
     /// Its type, unless that is inferred.
     fixed: Option<&'static str>,
-    /// As in `0..100`.
+    /// The range that an export gave it, such as `0..100`.
     range: Option<String>,
     start: Option<Code>,
     comments: Vec<String>,
-    place: Place,
+    place: FileOffset,
 }
 
 /// The names that a document assigns to.
@@ -86,7 +86,7 @@ impl Chart<'_> {
     }
 
     /// `late` is the state whose first entry gives the key its value, if the chart's start does not.
-    fn initialise(&mut self, index: usize, data: &Element, late: Option<Place>) -> Option<Vec<Value>> {
+    fn initialise(&mut self, index: usize, data: &Element, late: Option<FileOffset>) -> Option<Vec<Value>> {
         let (id, undefined) = (data.get("id")?, Code::null(Absence::Undefined));
         let has_value = data.get("expr").is_some() || !data.text.trim().is_empty();
         let mut value = if has_value { self.value_of(data)? } else { undefined.clone() };
@@ -101,7 +101,7 @@ impl Chart<'_> {
         }
         let target = self.key(index);
         if let Some(state) = late.filter(|_| has_value) {
-            let bound = self.helper(&format!("{}_bound", target.text), Some(Type::Bool), "");
+            let bound = self.helper_var(&format!("{}_bound", target.text), Some(Type::Bool), "");
             let statements = self.set(&target, &value, Some(&bound.negated()));
             let mut statements = self.or_report(statements)?;
             statements.push(Value::text(format!("{} = true", bound.text)));
@@ -149,7 +149,9 @@ impl Chart<'_> {
             return self.expression(&expr.value, expr.place, script::translate);
         }
         let content = element.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let json = content.starts_with(['[', '{', '"']) || serde_json::from_str::<serde_json::Value>(&content).is_ok();
+        let is_number = content.parse::<f64>().is_ok() && content.ends_with(|last: char| last.is_ascii_digit());
+        let is_scalar = is_number || listed("true false null", &content);
+        let json = content.starts_with(['[', '{', '"']) || is_scalar;
         self.place = element.place;
         if json { self.expression(&content, element.place, script::translate) } else { Some(Code::text(&content)) }
     }
@@ -158,7 +160,7 @@ impl Chart<'_> {
     pub(super) fn expression(
         &mut self,
         source: &str,
-        place: Place,
+        place: FileOffset,
         how: fn(&Expr, &mut Self) -> Result<Code>,
     ) -> Option<Code> {
         self.place = place;
@@ -181,7 +183,7 @@ impl Chart<'_> {
     }
 
     /// A var of the translation's own. Without a type it is a moment.
-    pub(super) fn helper(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> Code {
+    pub(super) fn helper_var(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> Code {
         let (name, fixed) = (self.names.invent(wish), Some(ty.map_or("moment", Type::name)));
         let code = Code::atom(&name, ty.unwrap_or(Type::Float));
         let comments = Vec::from_iter((!comment.is_empty()).then(|| comment.to_owned()));
@@ -200,7 +202,7 @@ impl Chart<'_> {
     /// A var of the translation's own that the whole chart shares.
     pub(super) fn common(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> String {
         if !self.common_vars.contains_key(wish) {
-            let name = self.helper(wish, ty, comment).text;
+            let name = self.helper_var(wish, ty, comment).text;
             self.common_vars.insert(wish.to_owned(), name);
         }
         self.common_vars[wish].clone()
@@ -218,7 +220,7 @@ impl Chart<'_> {
         }))
     }
 
-    fn declare(&mut self, id: &str, section: &'static str, place: Place) -> usize {
+    fn declare(&mut self, id: &str, section: &'static str, place: FileOffset) -> usize {
         let name = self.names.keep(id, place, &mut self.report);
         self.keys.push(Key { name, section, fixed: None, range: None, start: None, comments: Vec::new(), place });
         self.key_by_id.insert(id.to_owned(), self.keys.len() - 1);

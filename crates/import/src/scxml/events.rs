@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::timers::is_delayed;
 use super::{ACTION, GAME, etho_attribute, is_state};
+use crate::Value;
 use crate::names::{Names, call, quoted};
 use crate::report::Report;
 use crate::script::{Dialect, Expr, Type, Types, expression};
-use crate::source::Value;
 use crate::xml::Element;
 
 #[derive(Default)]

@@ -14,10 +14,10 @@ mod timers;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::names::Names;
-use crate::report::{Place, Report};
+use crate::Value;
+use crate::names::{Names, amount};
+use crate::report::{FileOffset, Report};
 use crate::script::{Strength, Type, Types};
-use crate::source::Value;
 use crate::xml::Element;
 use commands::Deferred;
 use data::{Assigned, Key};
@@ -26,7 +26,7 @@ use send::Callee;
 use timers::Timers;
 
 pub(crate) const NAMESPACE: &str = "http://www.w3.org/2005/07/scxml";
-/// Of the attributes by which an export says what SCXML cannot.
+/// The namespace of the attributes by which an export says what SCXML cannot.
 pub(crate) const ETHO_NAMESPACE: &str = "urn:etho:scxml";
 /// The `type` of an `<invoke>` that stands for an action.
 pub(crate) const ACTION: &str = "urn:etho:action";
@@ -46,7 +46,7 @@ pub(crate) fn translate(mut root: Element, report: &mut Report) -> Option<Value>
     }
     let events = Events::collect(&root, report);
     let (deferred, assigned) = (Deferred::find(&root, &events), Assigned::find(&root));
-    let (source, notes) = Types::settle(Type::Int, |types| {
+    let (source, notes) = Types::infer(Type::Int, |types| {
         let mut chart = Chart::new(&root, &events, &deferred, &assigned, types, report.clone());
         (chart.source(), chart.report)
     });
@@ -71,7 +71,7 @@ struct Chart<'a> {
     /// The names of the vars that the whole translation shares, by the name that was wished for.
     common_vars: HashMap<String, String>,
     /// With `binding="late"`: the statements that give each state's `<data>` their values.
-    late_data: HashMap<Place, Vec<Value>>,
+    late_data: HashMap<FileOffset, Vec<Value>>,
     /// By section, name in the document and parameters.
     calls: BTreeMap<(&'static str, String, BTreeSet<String>), Callee>,
     timers: Timers<'a>,
@@ -81,8 +81,8 @@ struct Chart<'a> {
     too_early_to_ask: bool,
     /// What `_event` is in the part that is being translated.
     cause: Cause,
-    /// Of the attribute that is being translated.
-    place: Place,
+    /// Where the attribute that is being translated stands, for messages.
+    place: FileOffset,
 }
 
 #[derive(Clone)]
@@ -164,7 +164,7 @@ impl<'a> Chart<'a> {
         comments.extend(root.children.iter().filter(holds_no_key).flat_map(|part| part.comments.clone()));
         comments.extend(root.get("name").map(|name| format!("The chart \"{name}\".")));
         let fields = [
-            ("think_every", etho_attribute(root, "think-every").map(Value::amount)),
+            ("think_every", etho_attribute(root, "think-every").map(amount)),
             ("params", Some(self.declarations("params"))),
             ("inputs", Some(self.declarations("inputs"))),
             ("vars", Some(self.declarations("vars"))),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{ACTION, is_state};
+use crate::names::listed;
 use crate::report::Report;
 use crate::xml::Element;
 
@@ -56,7 +57,6 @@ pub(super) fn clean(root: &mut Element, report: &mut Report) -> bool {
 
 fn clean_element(element: &mut Element, ids: &mut HashSet<String>, report: &mut Report) {
     let Some(&(_, attributes, children)) = ELEMENTS.iter().find(|(name, ..)| *name == element.name) else { return };
-    let listed = |list: &str, name: &str| list.split(' ').any(|listed| listed == name);
     element.comments.retain(|comment| !LAYOUT_COMMENTS.iter().any(|layout| comment.starts_with(layout)));
     element.attributes.retain(|attribute| !attribute.value.trim().is_empty());
     for attribute in &element.attributes {

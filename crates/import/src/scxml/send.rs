@@ -2,9 +2,9 @@
 
 use super::timers::is_delayed;
 use super::{Chart, GAME, events};
-use crate::names::{Names, call};
+use crate::Value;
+use crate::names::{Names, call, listed};
 use crate::script::{self, Absence, Code, Expr, Fact, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 const OWN_PROCESSOR: [&str; 2] = ["http://www.w3.org/TR/scxml/#SCXMLEventProcessor", "scxml"];
@@ -80,7 +80,7 @@ impl Chart<'_> {
         function: &str,
         arguments: &[Expr],
     ) -> script::Result<Option<(String, Vec<Code>)>> {
-        if function.contains('.') || BUILT_IN.split_whitespace().any(|name| name == function) {
+        if function.contains('.') || listed(BUILT_IN, function) {
             return Err(format!("etho has no function `{function}`"));
         }
         let mut given = Vec::new();

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Cause, Chart, etho_attribute, events, is_state};
+use crate::Value;
 use crate::script;
-use crate::source::Value;
 use crate::xml::Element;
 
 impl<'a> Chart<'a> {

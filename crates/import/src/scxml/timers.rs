@@ -5,10 +5,10 @@
 //! before the marker arrives.
 
 use super::{Chart, events, immediate, is_state};
+use crate::Value;
 use crate::names::{call, quoted};
-use crate::report::Place;
+use crate::report::FileOffset;
 use crate::script::{self, Code, Dialect, Expr, Type};
-use crate::source::Value;
 use crate::xml::Element;
 
 /// Events of one `<send>` that can wait at once, if nothing in the chart keeps it to one.
@@ -51,8 +51,8 @@ impl<'a> Chart<'a> {
             let ty = if self.timers.alone { Type::Bool } else { Type::Int };
             let slots = (0..if single { 1 } else { SLOTS }).map(|index| {
                 let comment = if index == 0 { format!("The timer of a delayed `{event}`.") } else { String::new() };
-                let pending = self.helper(&format!("{event}_pending"), Some(ty), &comment).text;
-                Slot { pending, sent_at: self.helper(&format!("{event}_sent_at"), None, "").text, delivery: None }
+                let pending = self.helper_var(&format!("{event}_pending"), Some(ty), &comment).text;
+                Slot { pending, sent_at: self.helper_var(&format!("{event}_sent_at"), None, "").text, delivery: None }
             });
             let slots = slots.collect();
             self.timers.sends.push((send, slots));
@@ -77,7 +77,7 @@ impl<'a> Chart<'a> {
             statements.push(Value::text(format!("{number} += 1")));
         }
         // With several slots, the first that is free takes the event.
-        let unplaced = (slots.len() > 1).then(|| self.helper(&format!("{event}_needs_slot"), Some(Type::Bool), ""));
+        let unplaced = (slots.len() > 1).then(|| self.helper_var(&format!("{event}_needs_slot"), Some(Type::Bool), ""));
         if let Some(unplaced) = &unplaced {
             let wanted = only_if.cloned().unwrap_or(Code::bool(true));
             statements.push(Value::text(format!("{} = {}", unplaced.text, unplaced.or(&wanted).text)));
@@ -111,7 +111,7 @@ impl<'a> Chart<'a> {
         Some(statements)
     }
 
-    /// In seconds.
+    /// The delay of a `<send>`, in seconds.
     fn delay(&mut self, send: &Element) -> Option<Code> {
         let attribute = send.attribute("delay").or(send.attribute("delayexpr"))?;
         self.place = attribute.place;
@@ -203,7 +203,7 @@ impl<'a> Chart<'a> {
     /// The machine's transitions that deliver the events whose time has come.
     pub(super) fn timer_transitions(&mut self) -> Vec<Value> {
         let slots = self.timers.sends.iter().flat_map(|(send, slots)| slots.iter().map(|slot| (send.place, slot)));
-        let slots: Vec<(Place, Slot, String, String)> = slots
+        let slots: Vec<(FileOffset, Slot, String, String)> = slots
             .filter_map(|(place, slot)| slot.delivery.clone().map(|(delay, verb)| (place, slot.clone(), delay, verb)))
             .collect();
         if !self.has_markers() {
@@ -301,7 +301,7 @@ pub(super) fn is_delayed(send: &Element) -> bool {
     send.get("delay").or(send.get("delayexpr")).is_some() && constant_delay(send) != Some(0.0)
 }
 
-/// In seconds.
+/// The delay of a `<send>` in seconds, if it is a constant.
 fn constant_delay(send: &Element) -> Option<f64> {
     let time = send.get("delay").map(str::to_owned).or_else(|| events::constant(send.get("delayexpr")?))?;
     let (amount, unit) = time.trim().split_at(time.trim().find(char::is_alphabetic).unwrap_or(time.trim().len()));

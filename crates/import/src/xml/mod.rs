@@ -4,7 +4,7 @@ mod repair;
 
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-use crate::report::{Place, Report};
+use crate::report::{FileOffset, Report};
 use repair::Repaired;
 
 /// Elements inside one another.
@@ -21,9 +21,9 @@ pub(crate) struct Element {
     pub children: Vec<Element>,
     /// The text directly inside it.
     pub text: String,
-    /// Those above it, those after it on its last line, and those inside it that no child follows.
+    /// The comments above it, those after it on its last line, and those inside it that no child follows.
     pub comments: Vec<String>,
-    pub place: Place,
+    pub place: FileOffset,
 }
 
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub(crate) struct Attribute {
     pub name: String,
     pub namespace: Option<String>,
     pub value: String,
-    pub place: Place,
+    pub place: FileOffset,
 }
 
 /// The root element of one of the report's files. No entity is ever fetched from outside the file.
@@ -83,7 +83,7 @@ struct Reader<'a> {
     repaired: &'a Repaired,
 }
 
-type Failure = (Place, String);
+type Failure = (FileOffset, String);
 
 impl Reader<'_> {
     fn root(&self) -> Result<Element, Failure> {
@@ -138,8 +138,8 @@ impl Reader<'_> {
         (self.place(line + column), format!("malformed XML: {cause}"))
     }
 
-    fn place(&self, offset: usize) -> Place {
-        Place { file: self.file, offset: self.repaired.original(offset) }
+    fn place(&self, offset: usize) -> FileOffset {
+        FileOffset { file: self.file, offset: self.repaired.original(offset) }
     }
 
     /// `waiting` is left with the comments that no element follows.

@@ -20,7 +20,6 @@ fn every_encoding_gives_the_same_source() {
         format!("\n{}", declared("UTF-8")).into_bytes(),
         utf_16(&format!("\u{feff}{}", declared("UTF-16")), u16::to_le_bytes),
         utf_16(&format!("\u{feff}{CHART}"), u16::to_be_bytes),
-        utf_16(CHART, u16::to_le_bytes),
         latin_1(&declared("ISO-8859-1")),
         CHART
             .replace("<scxml", "<s:scxml xmlns:s='http://www.w3.org/2005/07/scxml'")
@@ -32,7 +31,8 @@ fn every_encoding_gives_the_same_source() {
         let translation = imported(variant);
         assert_eq!((output(&translation), translation.diagnostics()), (output(&plain), &[][..]));
     }
-    says(&imported(latin_1(CHART)), "main:1:9: warning", "read as Latin-1");
+    says(&imported(latin_1(CHART)), "main:1:9: error", "save it as UTF-8");
+    says(&imported(utf_16(CHART, u16::to_le_bytes)), "main:1:1: error", "save it as UTF-8");
 }
 
 #[test]
