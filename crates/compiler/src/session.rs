@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::analyse::Review;
+use crate::analyse::Checker;
 use crate::diagnostic::codes::{OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
 use crate::diagnostic::{Problem, Severity};
 use crate::files::Files;
@@ -28,7 +28,7 @@ pub struct Session<'a> {
     behaviors: HashMap<u32, Option<Arc<Behavior>>>,
     problems: Vec<Problem>,
     /// Its warnings wait for the end, since a later behavior may show that one does not hold everywhere.
-    review: Review,
+    review: Checker,
     reported: HashSet<(&'static str, Span, String)>,
     /// How many errors each file has.
     errors: HashMap<u32, usize>,

@@ -5,8 +5,8 @@
 use std::fmt::Write;
 
 use crate::ir::{
-    Behavior, Binary, Effect, Expr, ExprKind, Function, Literal, Machine, Planner, Signature, Statement, StatementKind,
-    Type, Unary, Update,
+    Behavior, Binary, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner, Signature,
+    Statement, StatementKind, Type, Unary, Update,
 };
 
 /// Longer text is cut short with `…`.
@@ -46,6 +46,24 @@ impl<'a> Speller<'a> {
     /// As in `attack(target)`, or `flee` without arguments.
     pub fn call(self, callee: &Signature, args: &[Expr]) -> String {
         self.text(|out| if args.is_empty() { out.push_str(&callee.name) } else { self.apply(out, &callee.name, args) })
+    }
+
+    /// A node in one line, without its children: `Timeout 2 s`.
+    pub fn caption(&self, node: &Node) -> String {
+        let facts = node.kind.facts();
+        if let NodeKind::Action(action, args) = &node.kind {
+            self.call(&self.behavior.actions[*action as usize], args)
+        } else if let NodeKind::Statement(statement) = &node.kind {
+            self.statement(statement)
+        } else if let NodeKind::Claim { token, .. } = node.kind {
+            format!("Claim {}", self.behavior.tokens[token as usize].name)
+        } else if let Some((operand, caption)) = facts.operand {
+            format!("{} {}", facts.keyword, caption.replace("{}", &self.expr(operand)))
+        } else if let NodeKind::Tree { name, .. } = &node.kind {
+            format!("tree {name}")
+        } else {
+            facts.name.unwrap_or(facts.keyword).to_owned()
+        }
     }
 
     /// As in `hp += 1` or `send alarm`.

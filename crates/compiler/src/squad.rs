@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{DUPLICATE_BEHAVIOR, SQUAD_CLASH};
-use crate::ir::{Behavior, NodeKind, Role, Span, Statement, StatementKind, Type};
+use crate::ir::{Behavior, Role, Span, Statement, StatementKind, Type};
 use crate::suggest::excerpt;
 
 pub(crate) fn clashes(behaviors: &[Arc<Behavior>]) -> Vec<Problem> {
@@ -50,24 +50,10 @@ fn spell(behavior: &Behavior, ty: Type) -> String {
 }
 
 fn broadcasts(behavior: &Behavior) -> Vec<&str> {
-    let (mut names, mut pending) = (Vec::new(), Vec::from_iter(&behavior.root));
-    while let Some(node) = pending.pop() {
-        let statements: Vec<&Statement> = match &node.kind {
-            NodeKind::Statement(statement) => vec![statement],
-            NodeKind::Scope { enter, exit, .. } => enter.iter().chain(exit).collect(),
-            NodeKind::Every { statements, .. } => statements.iter().collect(),
-            NodeKind::Machine(machine) => {
-                let hooks = machine.states.iter().flat_map(|state| state.enter.iter().chain(&state.exit));
-                let transitions = machine.states.iter().flat_map(|state| &state.transitions);
-                hooks.chain(transitions.flat_map(|transition| &transition.statements)).collect()
-            }
-            _ => Vec::new(),
-        };
-        names.extend(statements.into_iter().filter_map(|statement| match statement.kind {
-            StatementKind::Broadcast(event, _) => Some(behavior.events[event as usize].name.as_str()),
-            _ => None,
-        }));
-        pending.extend(node.children());
-    }
-    names
+    let statements = behavior.nodes().into_iter().flat_map(|node| node.statements());
+    let name = |statement: &Statement| match statement.kind {
+        StatementKind::Broadcast(event, _) => Some(behavior.events[event as usize].name.as_str()),
+        _ => None,
+    };
+    statements.filter_map(name).collect()
 }

@@ -188,7 +188,7 @@ pub struct Part {
     pub label: String,
     /// A hash of its own expressions and settings, without its children's, to tell like siblings apart. Zero if
     /// it has none.
-    pub shape: u32,
+    pub fingerprint: u32,
     /// The root is its own parent.
     pub parent: u32,
     /// The id of the node that it is or belongs to, as probes give it.
@@ -204,10 +204,12 @@ pub struct Part {
     /// False if an earlier sibling never lets a tick get to it. The code around it counts on its never running.
     pub is_reachable: bool,
 }
-wire_struct!(Part { kind, label, shape, parent, node, index, running, action, cells, is_reachable });
+wire_struct!(Part { kind, label, fingerprint, parent, node, index, running, action, cells, is_reachable });
 
 macro_rules! part_kinds {
     ($($number:literal $name:ident)+) => {
+        /// How saves and reloads treat a part. The list is closed: a new kind of node is stored as the one of these that
+        /// it behaves like, with its keyword as the label.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum PartKind { $($name),+ }
         wire_enum!(PartKind { $($number => $name),+ });

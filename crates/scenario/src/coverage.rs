@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use etho_compiler::Location;
-use etho_compiler::ir::{Behavior, Node, NodeKind, Span, State};
+use etho_compiler::ir::{Behavior, Category, Facts, Node, NodeKind, Span, State};
 
 /// What the tests reached, by place in the source. A tree that is called from two places counts once.
 #[derive(Clone, Debug, Default)]
@@ -125,28 +125,28 @@ impl CoverageBuilder {
             if written {
                 item(node.span, CoverageKind::Node, node_label(node, behavior), Reach::Ticked(node.id));
             }
-            match &node.kind {
-                NodeKind::Machine(machine) => {
-                    for (state, source) in (0..).zip(&machine.states) {
-                        for (transition, taken) in (0..).zip(&source.transitions) {
-                            let label = transition_label(&machine.states, source, &taken.targets);
-                            let reach = Reach::Taken { machine: node.id, state, transition };
-                            item(taken.span, CoverageKind::Transition, label, reach);
-                        }
-                    }
+            let states = node.machine().map_or(&[][..], |machine| &machine.states);
+            for (state, source) in (0..).zip(states) {
+                for (transition, taken) in (0..).zip(&source.transitions) {
+                    let label = transition_label(states, source, &taken.targets);
+                    item(
+                        taken.span,
+                        CoverageKind::Transition,
+                        label,
+                        Reach::Taken { machine: node.id, state, transition },
+                    );
                 }
-                NodeKind::Utility(utility) => utility.options.iter().for_each(|option| {
-                    item(option.span, CoverageKind::Option, format!("`{}`", option.name), Reach::Ticked(option.run.id));
-                }),
-                NodeKind::Planner(planner) => {
-                    for action in &planner.actions {
-                        let reach = Reach::Ticked(action.run.id);
-                        item(action.span, CoverageKind::PlannerAction, format!("`{}`", action.name), reach);
-                        waiting.push((&action.run, !matches!(action.run.kind, NodeKind::Succeed)));
-                    }
-                    continue;
+            }
+            for option in node.utility().iter().flat_map(|utility| &utility.options) {
+                item(option.span, CoverageKind::Option, format!("`{}`", option.name), Reach::Ticked(option.run.id));
+            }
+            if let Some(planner) = node.planner() {
+                for action in &planner.actions {
+                    let reach = Reach::Ticked(action.run.id);
+                    item(action.span, CoverageKind::PlannerAction, format!("`{}`", action.name), reach);
+                    waiting.push((&action.run, !matches!(action.run.kind, NodeKind::Succeed)));
                 }
-                _ => {}
+                continue;
             }
             waiting.extend(node.children().into_iter().map(|child| (child, true)));
         }
@@ -167,10 +167,11 @@ fn transition_label(states: &[State], source: &State, targets: &[u32]) -> String
 }
 
 fn node_label(node: &Node, behavior: &Behavior) -> String {
-    match &node.kind {
-        NodeKind::Action(action, _) => format!("`Do` of `{}`", behavior.actions[*action as usize].name),
-        NodeKind::Tree { name, .. } => format!("`Do` of `{name}`"),
-        NodeKind::Named(name, _) => format!("named `{name}`"),
-        kind => format!("`{}`", kind.keyword()),
+    let Facts { keyword, category, name, .. } = node.kind.facts();
+    let action = if let NodeKind::Action(action, _) = node.kind { behavior.actions.get(action as usize) } else { None };
+    match action.map(|action| &*action.name).or(name.filter(|_| category == Category::Name)) {
+        Some(name) if keyword == "Do" => format!("`Do` of `{name}`"),
+        Some(name) => format!("named `{name}`"),
+        None => format!("`{keyword}`"),
     }
 }

@@ -20,6 +20,7 @@ use proptest::test_runner::TestRunner;
 
 pub use dice::Dice;
 pub use document::{Document, Shape, Spelling};
+pub use node::BRANCHES;
 pub use project::Project;
 pub use shrink::Shrinker;
 pub use vocabulary::{Sort, TEXTS, value};

@@ -5,7 +5,7 @@ use super::{Author, Context, Document, Shape};
 
 /// The nodes that hold other nodes. Those that abort the most stand here more than once.
 #[rustfmt::skip]
-pub(super) const BRANCHES: &[&str] = &[
+pub const BRANCHES: &[&str] = &[
     "Sequence", "Sequence", "Sequence", "Selector", "ReactiveSequence", "ReactiveSequence", "ReactiveSelector",
     "ReactiveSelector", "ReactiveSelector", "Parallel", "Parallel", "Race", "Quorum", "Random", "Random", "If", "Guard", "Guard",
     "Invert", "ForceSuccess", "ForceFailure", "Repeat", "Retry", "Timeout", "Cooldown", "Cooldown", "Once", "Scope",

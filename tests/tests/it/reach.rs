@@ -3,21 +3,16 @@
 use std::collections::BTreeMap;
 
 use etho_tests::Script;
-use etho_tests::generate::{Dice, Project, Spelling};
+use etho_tests::generate::{BRANCHES, Dice, Project, Spelling};
 use etho_tests::reference::{Behavior, World};
 
 const PROJECTS: u64 = 500;
 /// Each construct must come into play in at least this many of them.
 const ENOUGH: usize = 3;
 
-/// Nodes that can answer in all three ways, and be aborted.
-const NODES: &str = "Do Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If Guard Invert \
-    Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine Utility Planner";
-
 /// A prefix, and what may follow it.
 const CONSTRUCTS: &[(&str, &str)] = &[
     ("", "Check Success|Check Failure|Wait Success|Wait aborted|Idle aborted|Succeed Success|Fail Failure"),
-    ("Force", "Success Success|Success aborted|Failure Failure|Failure aborted"),
     ("operator ", "Not|Negate|Select|Or|And|Equal|NotEqual|Less|LessEqual|Greater|GreaterEqual"),
     ("operator ", "Add|Subtract|Multiply|Divide|Remainder"),
     ("function ", "min|max|abs|sqrt|clamp|lerp|floor|ceil|round|vec3|distance|length|dot|normalize|since"),
@@ -78,11 +73,13 @@ fn every_construct_is_reached() {
     }
 
     let outcomes = ["Success", "Failure", "Running", "aborted"];
-    let nodes = NODES.split_whitespace().flat_map(|node| outcomes.map(|outcome| format!("{node} {outcome}")));
+    let nodes = BRANCHES.iter().chain(&["Do"]).flat_map(|node| outcomes.map(|outcome| format!("{node} {outcome}")));
+    let nodes = nodes.filter(|what| !["ForceSuccess Failure", "ForceFailure Success"].contains(&what.as_str()));
     let others =
         CONSTRUCTS.iter().flat_map(|(prefix, rest)| rest.split('|').map(move |rest| format!("{prefix}{rest}")));
     let mut wanted: Vec<_> = nodes.chain(others).map(|what| (counts.get(&what).copied().unwrap_or(0), what)).collect();
     wanted.sort();
+    wanted.dedup();
     println!("{} constructs, and in how many of {PROJECTS} projects each came into play: {wanted:?}", wanted.len());
     wanted.retain(|(count, _)| *count < ENOUGH);
     assert!(wanted.is_empty(), "too seldom reached: {wanted:?}");

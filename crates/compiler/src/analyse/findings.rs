@@ -44,7 +44,7 @@ impl Findings {
     }
 
     /// Those that held at every use.
-    pub fn unanimous(self) -> impl Iterator<Item = Problem> {
+    pub fn confirmed(self) -> impl Iterator<Item = Problem> {
         self.verdicts.into_values().flatten().map(|problem| *problem)
     }
 }

@@ -40,13 +40,13 @@ const SHALLOW: u32 = 16;
 
 /// The analyses of all the behaviors of one run of the compiler.
 #[derive(Default)]
-pub(crate) struct Review {
+pub(crate) struct Checker {
     findings: Findings,
     /// The behaviors' own files, each with the codes that it allows.
     allowed: HashMap<u32, Vec<String>>,
 }
 
-impl Review {
+impl Checker {
     /// Runs every analysis on a behavior. The shape of a library's trees is judged where the other behaviors use them.
     pub fn add(&mut self, behavior: &Behavior) -> Dead {
         let allowed = self.allowed.entry(behavior.span.file).insert_entry(behavior.allow.clone()).into_mut();
@@ -63,23 +63,22 @@ impl Review {
             return Dead::default();
         };
         stack::with_room(is_deeper(root, SHALLOW), || {
-            let mut shapes = Vec::new();
-            trees::measure(root, &mut shapes);
+            let mut subtrees = Vec::new();
+            trees::measure(root, &mut subtrees);
             let mut walk = Walk {
                 behavior,
                 terms: Terms::new(behavior),
+                writers: usage::check(behavior, &mut self.findings),
                 findings: &mut self.findings,
                 dead: Dead::default(),
-                ticked: vec![false; shapes.len()],
-                shapes,
+                ticked: vec![false; subtrees.len()],
+                subtrees,
                 tested: VecDeque::new(),
                 fallbacks: 0,
                 explained: None,
                 fleeting: None,
-                writers: stuck::writers(behavior),
             };
             walk.node(root, &Knowledge::blank(), &Knowledge::blank());
-            usage::check(behavior, root, walk.findings);
             let nodes = (0..).zip(walk.ticked).filter(|(_, ticked)| !ticked).map(|(id, _)| id).collect();
             Dead { nodes, ..walk.dead }
         })
@@ -91,7 +90,7 @@ impl Review {
             let allowed = self.allowed.get(&problem.span.file);
             allowed.is_some_and(|allowed| allowed.iter().all(|code| code != problem.code.name()))
         };
-        let mut problems: Vec<Problem> = self.findings.unanimous().filter(is_wanted).collect();
+        let mut problems: Vec<Problem> = self.findings.confirmed().filter(is_wanted).collect();
         problems.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
         problems
     }
@@ -99,7 +98,7 @@ impl Review {
 
 /// What no run of a behavior can reach, whether or not a warning names it.
 pub fn dead(behavior: &Behavior) -> Dead {
-    Review::default().add(behavior)
+    Checker::default().add(behavior)
 }
 
 fn is_deeper(node: &Node, levels: u32) -> bool {
@@ -135,7 +134,7 @@ struct Walk<'a> {
     /// By node id.
     ticked: Vec<bool>,
     /// By node id.
-    shapes: Vec<trees::Shape>,
+    subtrees: Vec<trees::Subtree>,
     /// The latest conditions and their places, among which the cause of a later one's result is looked for.
     tested: VecDeque<(TermId, Span)>,
     /// How many selectors around this point have tried an earlier child.
@@ -145,7 +144,7 @@ struct Walk<'a> {
     /// The latest condition that was reported for holding only in the think of an event.
     fleeting: Option<Span>,
     /// By key.
-    writers: Vec<stuck::Writer>,
+    writers: Vec<usage::Writer>,
 }
 
 /// The answers that a node can give, each ending with what is then known.

@@ -4,67 +4,9 @@ use super::Walk;
 use super::effects::{Domain, MAX_WRITERS};
 use super::knowledge::Knowledge;
 use super::terms::Op;
+use super::usage::Writer;
 use super::values::Values;
-use crate::ir::{Behavior, Expr, ExprKind, Goal, Literal, Node, NodeKind, Role, Statement, StatementKind};
-
-/// What in a behavior assigns a key.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Writer {
-    Nothing,
-    /// Only the effects of the planner with this id.
-    Planner(u32),
-    Anything,
-}
-
-/// By key.
-pub fn writers(behavior: &Behavior) -> Vec<Writer> {
-    let is_var = behavior.keys.iter().map(|key| key.role == Role::Var);
-    let mut writers: Vec<_> = is_var.map(|is_var| if is_var { Writer::Nothing } else { Writer::Anything }).collect();
-    let mut pending: Vec<&Node> = behavior.root.iter().collect();
-    while let Some(node) = pending.pop() {
-        let mut note = |key: u32, writer: Writer| {
-            let known = &mut writers[key as usize];
-            *known = if [Writer::Nothing, writer].contains(known) { writer } else { Writer::Anything };
-        };
-        let mut calls = Vec::new();
-        for statement in statements(node) {
-            match &statement.kind {
-                StatementKind::Assign { key, .. } => note(*key, Writer::Anything),
-                StatementKind::Command(command, args) => calls.push((&behavior.commands[*command as usize], args)),
-                _ => {}
-            }
-        }
-        match &node.kind {
-            NodeKind::Action(action, args) => calls.push((&behavior.actions[*action as usize], args)),
-            NodeKind::Planner(planner) => {
-                let effects = planner.actions.iter().flat_map(|action| &action.effects);
-                effects.for_each(|effect| note(effect.key, Writer::Planner(node.id)));
-            }
-            _ => {}
-        }
-        for (param, arg) in calls.into_iter().flat_map(|(call, args)| call.params.iter().zip(args)) {
-            if let (true, ExprKind::Key(key)) = (param.output, &*arg.kind) {
-                note(*key, Writer::Anything);
-            }
-        }
-        pending.extend(node.children());
-    }
-    writers
-}
-
-fn statements(node: &Node) -> Vec<&Statement> {
-    match &node.kind {
-        NodeKind::Statement(statement) => vec![statement],
-        NodeKind::Scope { enter, exit, .. } => enter.iter().chain(exit).collect(),
-        NodeKind::Every { statements, .. } => statements.iter().collect(),
-        NodeKind::Machine(machine) => (machine.states.iter())
-            .flat_map(|state| {
-                state.transitions.iter().flat_map(|it| &it.statements).chain(&state.enter).chain(&state.exit)
-            })
-            .collect(),
-        _ => Vec::new(),
-    }
-}
+use crate::ir::{Expr, ExprKind, Goal, Literal};
 
 impl<'a> Walk<'a> {
     /// Which of a planner's actions can ever become ready, going by the conditions that only it can change.

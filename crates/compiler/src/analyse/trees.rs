@@ -12,27 +12,24 @@ use crate::ir::{Choice, Expr, Node, NodeKind};
 
 /// What can be told of a node from its kind and those below it.
 #[derive(Clone, Copy, Default)]
-pub struct Shape {
+pub struct Subtree {
     may_run: bool,
     /// Aborting it may run statements or call the game.
     abort_disturbs: bool,
 }
 
-/// Lists the shapes of `node` and those below it, by id.
-pub fn measure(node: &Node, shapes: &mut Vec<Shape>) -> Shape {
-    use NodeKind::*;
-    let abort_disturbs = matches!(node.kind, Action(..) | Scope { .. } | Machine(_));
-    let waits = matches!(node.kind, Wait(_) | Idle | Repeat { .. } | Retry { .. } | Claim { .. });
-    let decides = matches!(node.kind, Action(..) | Machine(_) | Utility(_) | Planner(_));
-    let mut shape = Shape { may_run: waits || decides, abort_disturbs };
+/// Lists the subtrees of `node` and those below it, by id.
+pub fn measure(node: &Node, subtrees: &mut Vec<Subtree>) -> Subtree {
+    let facts = node.kind.facts();
+    let mut subtree = Subtree { may_run: facts.runs_alone, abort_disturbs: facts.has_abort_effects };
     for child in node.children() {
-        let below = measure(child, shapes);
-        shape.may_run |= below.may_run;
-        shape.abort_disturbs |= below.abort_disturbs;
+        let below = measure(child, subtrees);
+        subtree.may_run |= below.may_run;
+        subtree.abort_disturbs |= below.abort_disturbs;
     }
-    shapes.resize(shapes.len().max(node.id as usize + 1), Shape::default());
-    shapes[node.id as usize] = shape;
-    shape
+    subtrees.resize(subtrees.len().max(node.id as usize + 1), Subtree::default());
+    subtrees[node.id as usize] = subtree;
+    subtree
 }
 
 impl Answers {
@@ -43,6 +40,16 @@ impl Answers {
     fn or(self, other: Self) -> Self {
         let (success, failure) = (self.success.or(&other.success), self.failure.or(&other.failure));
         Self { success, failure, running: self.running || other.running }
+    }
+
+    fn ending_in_success(self) -> Self {
+        Self { running: self.running, ..Self::success(self.success.or(&self.failure)) }
+    }
+
+    /// Adds that the same ends can be given again without a tick, where only `start` is known.
+    fn or_repeated(self, start: &Knowledge) -> Self {
+        let [success, failure] = [&self.success, &self.failure].map(|end| start.only_if(end.is_possible()));
+        self.or(Self { success, failure, running: false })
     }
 
     fn success(success: Knowledge) -> Self {
@@ -66,12 +73,11 @@ impl<'a> Walk<'a> {
         }
         self.ticked[node.id as usize] = true;
         self.findings.record(node.span, Question::Reached, None);
-        let answers = self.tick(node, start, &resume.only_if(self.shapes[node.id as usize].may_run));
-        let takes_time = match &node.kind {
-            NodeKind::Wait(seconds) => self.amount(seconds, start).1 > 0.0,
-            kind => matches!(kind, NodeKind::Action(..) | NodeKind::Idle | NodeKind::Machine(_) | NodeKind::Planner(_)),
-        };
-        if takes_time {
+        let answers = self.tick(node, start, &resume.only_if(self.subtrees[node.id as usize].may_run));
+        let facts = node.kind.facts();
+        let takes_time = facts.runs_alone && (facts.commits || node.planner().is_some());
+        let is_instant = matches!(&node.kind, NodeKind::Wait(seconds) if self.amount(seconds, start).1 <= 0.0);
+        if takes_time && !is_instant {
             self.check_that_it_lasts(node.span, resume);
         }
         let never = [(true, &answers.success), (false, &answers.failure)].into_iter().filter(|it| !it.1.is_possible());
@@ -91,19 +97,40 @@ impl<'a> Walk<'a> {
             Race(of) => self.together(of, true, start, resume),
             Quorum { need, of } => self.quorum(need, of, start, resume),
             Random(choices) => self.random(choices, start, resume),
-            Check(_) | If { .. } | Guard { .. } => self.conditional(node, start, resume),
+            Check(when) => {
+                let (success, failure) = self.condition(when, node.span, start);
+                Answers { success, failure, running: false }
+            }
+            If { when, then, otherwise } => {
+                let (holds, fails) = self.condition(when, node.span, start);
+                let then = self.node(then, &holds, resume);
+                let otherwise = otherwise.as_ref().map(|otherwise| self.node(otherwise, &fails, resume));
+                then.or(otherwise.unwrap_or(Answers::success(fails)))
+            }
+            Guard { when, run } => self.guard(node, when, run, start, resume),
             Repeat { times, run } => self.rounds(times.as_ref(), run, false, start, resume),
             Retry { times, run } => self.rounds(times.as_ref(), run, true, start, resume),
             Timeout { seconds, run } => self.timeout(seconds, run, start, resume),
-            Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Cooldown { run, .. } => {
-                let answers = self.node(run, start, resume);
-                Self::decorated(&node.kind, answers, start)
+            Invert(run) => self.node(run, start, resume).swapped_if(true),
+            ForceSuccess(run) => self.node(run, start, resume).ending_in_success(),
+            ForceFailure(run) => self.node(run, start, resume).ending_in_success().swapped_if(true),
+            Cooldown { run, .. } => self.node(run, start, resume).or(Answers::failure(start.clone())),
+            Once(run) => self.node(run, start, resume).or_repeated(start),
+            Scope { run, .. } | Every { run, .. } | Claim { run, .. } => {
+                self.with_effects(&node.kind, run, start, resume)
             }
-            Scope { run, .. } | Every { run, .. } | Claim { run, .. } => self.busy(&node.kind, run, start, resume),
             Machine(machine) => self.machine(node, machine, &self.afterwards(start, resume)),
             Utility(utility) => self.utility(node.id, utility, &self.afterwards(start, resume)),
             Planner(planner) => self.planner(node.id, planner, &self.afterwards(start, resume)),
-            Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle => self.leaf(&node.kind, start, resume),
+            Succeed => Answers::success(start.clone()),
+            Fail => Answers::failure(start.clone()),
+            Idle => Answers::running(true),
+            Statement(_) => Answers::success(self.afterwards(start, resume)),
+            Wait(_) => Answers { running: true, ..Answers::success(self.afterwards(start, resume)) },
+            Action(..) => {
+                let after = self.afterwards(start, resume);
+                Answers { success: after.clone(), failure: after, running: true }
+            }
         }
     }
 
@@ -112,35 +139,8 @@ impl<'a> Walk<'a> {
         start.or(resume).disturbed(&self.terms)
     }
 
-    fn leaf(&self, kind: &NodeKind, start: &Knowledge, resume: &Knowledge) -> Answers {
-        let after = self.afterwards(start, resume);
-        match kind {
-            NodeKind::Succeed => Answers::success(start.clone()),
-            NodeKind::Fail => Answers::failure(start.clone()),
-            NodeKind::Idle => Answers::running(true),
-            NodeKind::Statement(_) => Answers::success(after),
-            NodeKind::Wait(_) => Answers { running: true, ..Answers::success(after) },
-            _ => Answers { success: after.clone(), failure: after, running: true },
-        }
-    }
-
-    fn decorated(kind: &NodeKind, child: Answers, start: &Knowledge) -> Answers {
-        let ended = Answers { running: child.running, ..Answers::success(child.success.or(&child.failure)) };
-        match kind {
-            NodeKind::Invert(_) => child.swapped_if(true),
-            NodeKind::ForceSuccess(_) => ended,
-            NodeKind::ForceFailure(_) => ended.swapped_if(true),
-            NodeKind::Cooldown { .. } => child.or(Answers::failure(start.clone())),
-            _ => {
-                let success = start.only_if(child.success.is_possible());
-                let failure = start.only_if(child.failure.is_possible());
-                child.or(Answers { success, failure, running: false })
-            }
-        }
-    }
-
     /// A node that runs statements, or aborts its child, around the child's ticks.
-    fn busy(&mut self, kind: &NodeKind, run: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
+    fn with_effects(&mut self, kind: &NodeKind, run: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
         let after = self.afterwards(start, resume);
         let is_claim = matches!(kind, NodeKind::Claim { .. });
         let start = if is_claim { after.clone() } else { start.disturbed(&self.terms) };
@@ -152,30 +152,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn conditional(&mut self, node: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
-        let (NodeKind::Check(when) | NodeKind::If { when, .. } | NodeKind::Guard { when, .. }) = &node.kind else {
-            return Answers::default();
-        };
+    fn guard(&mut self, node: &Node, when: &'a Expr, run: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
         let (holds, fails) = self.condition(when, node.span, start);
-        match &node.kind {
-            NodeKind::If { then, otherwise: None, .. } => self.node(then, &holds, resume).or(Answers::success(fails)),
-            NodeKind::If { then, otherwise: Some(otherwise), .. } => {
-                let then = self.node(then, &holds, resume);
-                then.or(self.node(otherwise, &fails, resume))
-            }
-            NodeKind::Guard { run, .. } => {
-                let term = self.terms.of(when);
-                let (still, no_longer) = resume.split(&self.terms, term);
-                let child = self.node(run, &holds, &still);
-                let aborted = self.after_abort(node, no_longer.only_if(child.running));
-                child.or(Answers::failure(fails.or(&aborted)))
-            }
-            _ => Answers { success: holds, failure: fails, running: false },
-        }
+        let term = self.terms.of(when);
+        let (still, no_longer) = resume.split(&self.terms, term);
+        let child = self.node(run, &holds, &still);
+        let aborted = self.after_abort(node, no_longer.only_if(child.running));
+        child.or(Answers::failure(fails.or(&aborted)))
     }
 
     fn after_abort(&self, node: &Node, known: Knowledge) -> Knowledge {
-        if self.shapes[node.id as usize].abort_disturbs { known.disturbed(&self.terms) } else { known }
+        if self.subtrees[node.id as usize].abort_disturbs { known.disturbed(&self.terms) } else { known }
     }
 
     /// A sequence, or a selector, which is one with success and failure swapped.
@@ -190,12 +177,13 @@ impl<'a> Walk<'a> {
         let mut answers = Answers::success(if reactive { start.or(resume) } else { start.clone() });
         let fallbacks = self.fallbacks;
         // A reactive node that stops early aborts a later child.
-        let last_noisy = of.iter().rposition(|child| reactive && self.shapes[child.id as usize].abort_disturbs);
+        let last_with_effects =
+            of.iter().rposition(|child| reactive && self.subtrees[child.id as usize].abort_disturbs);
         for (index, child) in of.iter().enumerate() {
             let passed = std::mem::take(&mut answers.success);
             let resume = if reactive && index > 0 { &passed } else { resume };
             let mut result = self.node(child, &passed, resume).swapped_if(selects);
-            if last_noisy.is_some_and(|last| index < last) {
+            if last_with_effects.is_some_and(|last| index < last) {
                 result.failure = result.failure.disturbed(&self.terms);
             }
             let ends = result.failure.is_possible();
@@ -319,11 +307,9 @@ impl<'a> Walk<'a> {
 
     /// Warns of the siblings that `blocker` keeps from being ticked, unless its own condition has a warning.
     fn cut_off(&mut self, blocker: &Node, why: &str, rest: &[Node]) {
-        let mut inner = blocker;
-        while let NodeKind::Tree { body: run, .. } | NodeKind::Named(_, run) = &inner.kind {
-            inner = run;
-        }
-        let Some(first) = rest.first().filter(|_| self.explained != Some(inner.span)) else { return };
+        let Some(first) = rest.first().filter(|_| self.explained != Some(blocker.looked_through().span)) else {
+            return;
+        };
         let message = match rest.len() - 1 {
             0 => "this node is never ticked".to_owned(),
             more => format!("this node and the {more} after it are never ticked"),

@@ -9,37 +9,50 @@ use super::codes::{UNHANDLED_EVENT, UNUSED_ACTION, UNUSED_EVENT, UNUSED_KEY, UNU
 use super::findings::{Findings, Question};
 use crate::diagnostic::Problem;
 use crate::ir::{
-    Behavior, Declaration, DeclarationKind, Expr, ExprKind, Machine, Node, NodeKind, Planner, Role, Signature, Span,
-    Statement, StatementKind, Trigger, Utility,
+    Behavior, Declaration, DeclarationKind, Expr, ExprKind, Node, NodeKind, Role, Signature, Span, StatementKind,
+    Trigger,
 };
 
-/// Judges the behavior's declarations, and the statements that send and raise events.
-pub fn check(behavior: &Behavior, root: &Node, findings: &mut Findings) {
+/// What assigns a key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    Nothing,
+    /// Only the effects of the planner with this id.
+    Planner(u32),
+    /// Some statement or `out` parameter, several planners, or the game, as it does all but vars.
+    Anything,
+}
+
+/// Judges the behavior's declarations, and the statements that send and raise events. Returns each key's writer.
+pub fn check(behavior: &Behavior, findings: &mut Findings) -> Vec<Writer> {
     for declaration in &behavior.declarations {
         findings.record(declaration.span, Question::Used, unused(declaration));
     }
+    let by_role =
+        behavior.keys.iter().map(|key| if key.role == Role::Var { Writer::Nothing } else { Writer::Anything });
     let mut usage = Usage {
         behavior,
         findings,
         seen: HashSet::new(),
         first_read: vec![None; behavior.keys.len()],
-        written: vec![false; behavior.keys.len()],
+        writers: by_role.collect(),
         handled: vec![false; behavior.events.len()],
         sent: Vec::new(),
     };
-    usage.node(root);
+    behavior.nodes().into_iter().for_each(|node| usage.node(node));
     for (event, span) in std::mem::take(&mut usage.sent) {
         let problem = (!usage.handled[event as usize]).then(|| usage.unhandled(event, span, "nothing", "send"));
         usage.findings.record(span, Question::Handled, problem);
     }
-    for ((key, read), written) in behavior.keys.iter().zip(usage.first_read).zip(usage.written) {
-        let problem = read.filter(|_| key.role == Role::Var && !written).map(|read| {
+    for ((key, read), writer) in behavior.keys.iter().zip(usage.first_read).zip(&usage.writers) {
+        let problem = read.filter(|_| *writer == Writer::Nothing).map(|read| {
             Problem::new(&UNWRITTEN_VAR, key.span, format!("var `{}` is read but never written", key.name))
                 .related(read, "it is read here")
                 .help("assign it in a statement or an effect; if only the game sets it, make it an input or a param")
         });
-        findings.record(key.span, Question::Written, problem);
+        usage.findings.record(key.span, Question::Written, problem);
     }
+    usage.writers
 }
 
 fn unused(declaration: &Declaration) -> Option<Problem> {
@@ -66,8 +79,11 @@ struct Usage<'a> {
     findings: &'a mut Findings,
     /// Expressions that stand at several places, as a tree's arguments do, and have been walked.
     seen: HashSet<*const ExprKind>,
+    /// By key.
     first_read: Vec<Option<Span>>,
-    written: Vec<bool>,
+    /// By key.
+    writers: Vec<Writer>,
+    /// By event.
     handled: Vec<bool>,
     /// Each `send`. A broadcast is not among them: another behavior may handle it.
     sent: Vec<(u32, Span)>,
@@ -75,105 +91,54 @@ struct Usage<'a> {
 
 impl Usage<'_> {
     fn node(&mut self, node: &Node) {
-        use NodeKind::*;
-        match &node.kind {
-            Check(expr) | Wait(expr) | Quorum { need: expr, .. } | If { when: expr, .. } | Guard { when: expr, .. } => {
-                self.exprs([expr]);
-            }
-            Timeout { seconds, .. } | Cooldown { seconds, .. } => self.exprs([seconds]),
-            Repeat { times, .. } | Retry { times, .. } => self.exprs(times),
-            Action(action, args) => self.call(&self.behavior.actions[*action as usize], args),
-            Statement(statement) => self.statements([statement]),
-            Random(choices) => self.exprs(choices.iter().flat_map(|choice| choice.rest.iter().chain([&choice.weight]))),
-            Scope { enter, exit, .. } => self.statements(enter.iter().chain(exit)),
-            Every { seconds, statements, .. } => {
-                self.exprs([seconds]);
-                self.statements(statements);
-            }
-            Machine(machine) => self.machine(machine),
-            Utility(utility) => self.utility(utility),
-            Planner(planner) => self.planner(planner),
-            _ => {}
-        }
-        node.children().into_iter().for_each(|child| self.node(child));
-    }
-
-    fn machine(&mut self, machine: &Machine) {
-        let transitions = || machine.states.iter().flat_map(|state| &state.transitions);
-        let mut handled = HashSet::new();
-        for transition in transitions() {
-            self.exprs(&transition.when);
-            match &transition.trigger {
-                Trigger::Event { events, .. } => handled.extend(events.iter().copied()),
-                Trigger::Polled { after } => self.exprs(after),
-                Trigger::Immediate => {}
-            }
-        }
-        let hooks = machine.states.iter().flat_map(|state| state.enter.iter().chain(&state.exit));
-        for statement in hooks.chain(transitions().flat_map(|transition| &transition.statements)) {
-            self.statements([statement]);
-            if let StatementKind::Raise(event, _) = statement.kind {
-                let problem = (!handled.contains(&event))
-                    .then(|| self.unhandled(event, statement.span, "no transition of this machine", "raise"));
-                self.findings.record(statement.span, Question::Handled, problem);
-            }
-        }
-        handled.into_iter().for_each(|event| self.handled[event as usize] = true);
-    }
-
-    fn utility(&mut self, utility: &Utility) {
-        self.exprs([&utility.margin, &utility.min_time, &utility.retry_after]);
-        for option in &utility.options {
-            self.exprs(option.when.iter().chain(&option.needs).chain([&option.weight, &option.cooldown]));
-            self.exprs(option.consider.iter().map(|consideration| &consideration.of));
-            if let Some(each) = &option.each {
-                let local = &self.behavior.locals[each.local as usize];
-                self.read(local.list, local.span);
-            }
-        }
-    }
-
-    fn planner(&mut self, planner: &Planner) {
-        self.exprs(planner.goals.iter().flat_map(|goal| goal.when.iter().chain([&goal.want])));
-        self.exprs(planner.starts.iter().chain([&planner.retry_after]));
-        for action in &planner.actions {
-            self.exprs(action.needs.iter().chain([&action.cost, &action.reward, &action.priority]));
-            action.effects.iter().for_each(|effect| self.assign(effect.key, &effect.value));
-        }
-    }
-
-    fn statements<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>) {
         let behavior = self.behavior;
-        for statement in statements {
-            match &statement.kind {
-                StatementKind::Assign { key, value, .. } => self.assign(*key, value),
-                StatementKind::Command(command, args) => self.call(&behavior.commands[*command as usize], args),
-                StatementKind::Send(event, args)
-                | StatementKind::Broadcast(event, args)
-                | StatementKind::Raise(event, args) => self.call(&behavior.events[*event as usize], args),
-            }
-            if let StatementKind::Send(event, _) = statement.kind {
-                self.sent.push((event, statement.span));
+        self.exprs(node.expressions());
+        if let NodeKind::Action(action, args) = &node.kind {
+            self.call(&behavior.actions[*action as usize], args);
+        }
+        for each in node.utility().iter().flat_map(|utility| &utility.options).flat_map(|option| &option.each) {
+            let local = &behavior.locals[each.local as usize];
+            self.read(local.list, local.span);
+        }
+        for effect in node.planner().iter().flat_map(|planner| &planner.actions).flat_map(|action| &action.effects) {
+            self.write(effect.key, Writer::Planner(node.id));
+        }
+        let mut in_transitions = HashSet::new();
+        for transition in node.machine().iter().flat_map(|machine| &machine.states).flat_map(|it| &it.transitions) {
+            if let Trigger::Event { events, .. } = &transition.trigger {
+                in_transitions.extend(events.iter().copied());
             }
         }
+        for statement in node.statements() {
+            match &statement.kind {
+                StatementKind::Assign { key, .. } => self.write(*key, Writer::Anything),
+                StatementKind::Command(command, args) => self.call(&behavior.commands[*command as usize], args),
+                StatementKind::Send(event, _) => self.sent.push((*event, statement.span)),
+                StatementKind::Broadcast(..) => {}
+                StatementKind::Raise(event, _) => {
+                    let problem = (!in_transitions.contains(event))
+                        .then(|| self.unhandled(*event, statement.span, "no transition of this machine", "raise"));
+                    self.findings.record(statement.span, Question::Handled, problem);
+                }
+            }
+        }
+        in_transitions.into_iter().for_each(|event| self.handled[event as usize] = true);
     }
 
-    fn assign(&mut self, key: u32, value: &Expr) {
-        self.written[key as usize] = true;
-        self.exprs([value]);
+    fn write(&mut self, key: u32, writer: Writer) {
+        let known = &mut self.writers[key as usize];
+        *known = if [Writer::Nothing, writer].contains(known) { writer } else { Writer::Anything };
     }
 
     fn call(&mut self, callee: &Signature, args: &[Expr]) {
         for (param, arg) in callee.params.iter().zip(args) {
             if let (true, ExprKind::Key(key)) = (param.output, &*arg.kind) {
-                self.written[*key as usize] = true;
+                self.write(*key, Writer::Anything);
             }
         }
-        self.exprs(args);
     }
 
-    fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) {
-        let mut pending: Vec<&Expr> = exprs.into_iter().collect();
+    fn exprs(&mut self, mut pending: Vec<&Expr>) {
         pending.reverse();
         while let Some(expr) = pending.pop() {
             if Arc::strong_count(&expr.kind) > 1 && !self.seen.insert(Arc::as_ptr(&expr.kind)) {

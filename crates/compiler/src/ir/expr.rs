@@ -181,6 +181,17 @@ pub enum StatementKind {
     Raise(u32, Vec<Expr>),
 }
 
+impl Statement {
+    /// The expressions that it evaluates, in order.
+    pub fn operands(&self) -> Vec<&Expr> {
+        use StatementKind::*;
+        match &self.kind {
+            Assign { value, .. } => vec![value],
+            Command(_, args) | Send(_, args) | Broadcast(_, args) | Raise(_, args) => args.iter().collect(),
+        }
+    }
+}
+
 impl Expr {
     /// Wraps a kind.
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {

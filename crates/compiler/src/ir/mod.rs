@@ -3,17 +3,21 @@
 //! It serves the other etho crates and is not a stable interface. A value of these types is always well formed:
 //! every index is in range, every expression is typed, and trees are expanded in place.
 
+mod answers;
 mod expr;
+mod kind;
 mod node;
 mod subject;
 
 pub use etho_syntax::Span;
+pub use answers::{Answers, Outcomes};
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary, Update};
+pub use kind::{Category, Contents, Facts, NodeKind};
 pub use node::{
-    Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, NodeKind, Pick, PlanAction, Planner,
-    State, StateKind, Transition, Trigger, Utility, UtilityOption,
+    Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, Pick, PlanAction, Planner, State,
+    StateKind, Transition, Trigger, Utility, UtilityOption,
 };
-pub use subject::Subject;
+pub use subject::{Member, Subject};
 
 /// One source with all that it uses or extends. Each list of declarations is sorted by name, so that neither the
 /// order of a map nor the file's format shows in the pack.

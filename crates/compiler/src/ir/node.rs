@@ -1,6 +1,6 @@
 //! Typed nodes. Seconds, weights and costs are float expressions; counts are int expressions. Defaults are filled in.
 
-use super::{Expr, Span, Statement, Update};
+use super::{Contents, Expr, NodeKind, Span, Statement, Update};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -8,83 +8,6 @@ pub struct Node {
     pub id: u32,
     pub kind: NodeKind,
     pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub enum NodeKind {
-    Check(Expr),
-    /// `Do` of an action.
-    Action(u32, Vec<Expr>),
-    /// `Do` of a statement.
-    Statement(Statement),
-    /// `Do` of a tree: a copy of its body, with the arguments in place of the parameters.
-    Tree {
-        name: String,
-        body: Box<Node>,
-    },
-    Wait(Expr),
-    Succeed,
-    Fail,
-    Idle,
-    Sequence(Vec<Node>),
-    Selector(Vec<Node>),
-    ReactiveSequence(Vec<Node>),
-    ReactiveSelector(Vec<Node>),
-    Parallel(Vec<Node>),
-    Race(Vec<Node>),
-    Quorum {
-        need: Expr,
-        of: Vec<Node>,
-    },
-    Random(Vec<Choice>),
-    If {
-        when: Expr,
-        then: Box<Node>,
-        otherwise: Option<Box<Node>>,
-    },
-    Guard {
-        when: Expr,
-        run: Box<Node>,
-    },
-    Invert(Box<Node>),
-    ForceSuccess(Box<Node>),
-    ForceFailure(Box<Node>),
-    Repeat {
-        times: Option<Expr>,
-        run: Box<Node>,
-    },
-    Retry {
-        times: Option<Expr>,
-        run: Box<Node>,
-    },
-    Timeout {
-        seconds: Expr,
-        run: Box<Node>,
-    },
-    Cooldown {
-        seconds: Expr,
-        key: Option<String>,
-        run: Box<Node>,
-    },
-    Once(Box<Node>),
-    Scope {
-        enter: Vec<Statement>,
-        exit: Vec<Statement>,
-        run: Box<Node>,
-    },
-    Named(String, Box<Node>),
-    Every {
-        seconds: Expr,
-        statements: Vec<Statement>,
-        run: Box<Node>,
-    },
-    Claim {
-        token: u32,
-        run: Box<Node>,
-    },
-    Machine(Box<Machine>),
-    Utility(Box<Utility>),
-    Planner(Box<Planner>),
 }
 
 /// A child of `Random`.
@@ -276,47 +199,88 @@ pub struct Effect {
 impl Node {
     /// The nodes directly below this one, in order.
     pub fn children(&self) -> Vec<&Node> {
-        use NodeKind::*;
-        match &self.kind {
-            Check(_) | Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle => Vec::new(),
-            Sequence(of) | Selector(of) | ReactiveSequence(of) | ReactiveSelector(of) | Parallel(of) | Race(of) => {
-                of.iter().collect()
-            }
-            Quorum { of, .. } => of.iter().collect(),
-            Random(choices) => choices.iter().map(|choice| &choice.run).collect(),
-            If { then, otherwise, .. } => std::iter::once(&**then).chain(otherwise.as_deref()).collect(),
-            Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => vec![run],
-            Tree { body: run, .. }
-            | Guard { run, .. }
-            | Repeat { run, .. }
-            | Retry { run, .. }
-            | Timeout { run, .. }
-            | Cooldown { run, .. }
-            | Scope { run, .. }
-            | Every { run, .. }
-            | Claim { run, .. } => vec![run],
-            Machine(machine) => machine.states.iter().filter_map(|state| state.run.as_ref()).collect(),
-            Utility(utility) => utility.options.iter().map(|option| &option.run).collect(),
-            Planner(planner) => planner.actions.iter().map(|action| &action.run).collect(),
+        match self.kind.facts().contents {
+            Contents::Arguments(_) => Vec::new(),
+            Contents::Nodes(nodes) => nodes.iter().collect(),
+            Contents::Branches(then, otherwise) => std::iter::once(then).chain(otherwise).collect(),
+            Contents::Choices(choices) => choices.iter().map(|choice| &choice.run).collect(),
+            Contents::Machine(machine) => machine.states.iter().filter_map(|state| state.run.as_ref()).collect(),
+            Contents::Utility(utility) => utility.options.iter().map(|option| &option.run).collect(),
+            Contents::Planner(planner) => planner.actions.iter().map(|action| &action.run).collect(),
         }
+    }
+
+    /// Every expression that the node holds itself, those of its statements, states, options and goals included.
+    /// Their order counts in the fingerprints by which saves and reloads recognise a node.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let facts = self.kind.facts();
+        let own = facts.statements.iter().flat_map(|(_, statements)| operands(statements));
+        let mut all: Vec<&Expr> = own.chain(facts.operand.map(|(expr, _)| expr)).collect();
+        match facts.contents {
+            Contents::Nodes(_) | Contents::Branches(..) => {}
+            Contents::Arguments(args) => all.extend(args),
+            Contents::Choices(choices) => {
+                all.extend(choices.iter().flat_map(|it| [&it.weight].into_iter().chain(&it.rest)))
+            }
+            Contents::Machine(machine) => {
+                for state in &machine.states {
+                    all.extend(operands(&state.enter).chain(operands(&state.exit)));
+                    all.extend(state.transitions.iter().flat_map(Transition::expressions));
+                }
+            }
+            Contents::Utility(utility) => {
+                for option in &utility.options {
+                    all.extend(option.consider.iter().map(|consideration| &consideration.of));
+                    all.extend(option.when.iter().chain(&option.needs).chain([&option.weight, &option.cooldown]));
+                }
+                all.extend([&utility.margin, &utility.min_time, &utility.retry_after]);
+            }
+            Contents::Planner(planner) => {
+                all.extend(planner.goals.iter().flat_map(|goal| goal.when.iter().chain([&goal.want])));
+                for action in &planner.actions {
+                    all.extend(action.effects.iter().map(|effect| &effect.value));
+                    all.extend(action.needs.iter().chain([&action.cost, &action.reward, &action.priority]));
+                }
+                all.extend(planner.starts.iter().chain([&planner.retry_after]));
+            }
+        }
+        all
+    }
+
+    /// Every statement that the node holds itself, those of its states and transitions included.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let states = self.machine().into_iter().flat_map(|machine| &machine.states);
+        let hooks = states.clone().flat_map(|state| state.enter.iter().chain(&state.exit));
+        let transitions = states.flat_map(|state| &state.transitions).flat_map(|transition| &transition.statements);
+        self.kind.facts().statements.into_iter().flat_map(|(_, statements)| statements).chain(hooks).chain(transitions)
+    }
+
+    /// The node under any labels and calls of trees.
+    pub fn looked_through(&self) -> &Node {
+        let (NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. }) = &self.kind else { return self };
+        inner.looked_through()
+    }
+
+    pub fn machine(&self) -> Option<&Machine> {
+        if let NodeKind::Machine(machine) = &self.kind { Some(machine) } else { None }
+    }
+
+    pub fn utility(&self) -> Option<&Utility> {
+        if let NodeKind::Utility(utility) = &self.kind { Some(utility) } else { None }
+    }
+
+    pub fn planner(&self) -> Option<&Planner> {
+        if let NodeKind::Planner(planner) = &self.kind { Some(planner) } else { None }
     }
 }
 
-impl NodeKind {
-    /// The word that it is written with.
-    pub fn keyword(&self) -> &'static str {
-        macro_rules! spelt {
-        ($($name:ident)+) => {
-            match self {
-                $(NodeKind::$name { .. } => stringify!($name),)+
-                NodeKind::Action(..) | NodeKind::Statement(_) | NodeKind::Tree { .. } => "Do",
-            }
-        };
+impl Transition {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let after = if let Trigger::Polled { after } = &self.trigger { after.as_ref() } else { None };
+        operands(&self.statements).chain(&self.when).chain(after)
     }
-        spelt! {
-            Check Wait Succeed Fail Idle Sequence Selector ReactiveSequence ReactiveSelector Parallel Race Quorum Random If
-            Guard Invert ForceSuccess ForceFailure Repeat Retry Timeout Cooldown Once Scope Named Every Claim Machine
-            Utility Planner
-        }
-    }
+}
+
+fn operands(statements: &[Statement]) -> impl Iterator<Item = &Expr> {
+    statements.iter().flat_map(Statement::operands)
 }

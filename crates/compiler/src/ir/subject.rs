@@ -1,6 +1,6 @@
 //! Names for the parts of a behavior that a diagram shows and a trace speaks of.
 
-use super::{Behavior, Node, NodeKind, Span};
+use super::{Behavior, Consideration, Goal, Machine, Node, PlanAction, Span, State, Transition, UtilityOption};
 
 /// A part of a behavior: the id of a node, then positions within that node, as in traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,6 +19,19 @@ pub enum Subject {
     Goal(u32, u32),
     /// A planner and an action.
     Action(u32, u32),
+}
+
+/// What a [`Subject`] stands for.
+#[derive(Clone, Copy, Debug)]
+pub enum Member<'a> {
+    Node(&'a Node),
+    State(&'a State),
+    /// With its machine and its source.
+    Transition(&'a Machine, &'a State, &'a Transition),
+    Option(&'a UtilityOption),
+    Consideration(&'a UtilityOption, &'a Consideration),
+    Goal(&'a Goal),
+    Action(&'a PlanAction),
 }
 
 impl Subject {
@@ -63,27 +76,20 @@ impl Behavior {
     /// Every subject, outer nodes first. A machine's state 0 is left out, since that is the node itself.
     pub fn subjects(&self) -> Vec<Subject> {
         let mut all = Vec::new();
-        for Node { id, kind, .. } in self.nodes() {
-            let count = |length: usize| 0..length as u32;
-            all.push(Subject::Node(*id));
-            match kind {
-                NodeKind::Machine(machine) => {
-                    for (number, state) in (0..).zip(&machine.states) {
-                        all.extend((number > 0).then_some(Subject::State(*id, number)));
-                        all.extend(count(state.transitions.len()).map(|it| Subject::Transition(*id, number, it)));
-                    }
-                }
-                NodeKind::Utility(utility) => {
-                    for (number, option) in (0..).zip(&utility.options) {
-                        all.push(Subject::Option(*id, number));
-                        all.extend(count(option.consider.len()).map(|it| Subject::Consideration(*id, number, it)));
-                    }
-                }
-                NodeKind::Planner(planner) => {
-                    all.extend(count(planner.goals.len()).map(|goal| Subject::Goal(*id, goal)));
-                    all.extend(count(planner.actions.len()).map(|action| Subject::Action(*id, action)));
-                }
-                _ => {}
+        for node in self.nodes() {
+            let (id, count) = (node.id, |length: usize| 0..length as u32);
+            all.push(Subject::Node(id));
+            for (number, state) in (0..).zip(node.machine().iter().flat_map(|machine| &machine.states)) {
+                all.extend((number > 0).then_some(Subject::State(id, number)));
+                all.extend(count(state.transitions.len()).map(|it| Subject::Transition(id, number, it)));
+            }
+            for (number, option) in (0..).zip(node.utility().iter().flat_map(|utility| &utility.options)) {
+                all.push(Subject::Option(id, number));
+                all.extend(count(option.consider.len()).map(|it| Subject::Consideration(id, number, it)));
+            }
+            if let Some(planner) = node.planner() {
+                all.extend(count(planner.goals.len()).map(|goal| Subject::Goal(id, goal)));
+                all.extend(count(planner.actions.len()).map(|action| Subject::Action(id, action)));
             }
         }
         all
@@ -93,19 +99,34 @@ impl Behavior {
 impl Node {
     /// As [`Behavior::span_of`], for a subject of this node.
     pub fn span_of(&self, subject: Subject) -> Option<Span> {
-        Some(match (subject, &self.kind) {
-            (Subject::Node(_), _) | (Subject::State(_, 0), NodeKind::Machine(_)) => self.span,
-            (Subject::State(_, state), NodeKind::Machine(machine)) => machine.states.get(state as usize)?.span,
-            (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
-                machine.states.get(state as usize)?.transitions.get(position as usize)?.span
+        Some(match self.member(subject)? {
+            Member::Node(node) => node.span,
+            Member::State(state) => state.span,
+            Member::Transition(_, _, transition) => transition.span,
+            Member::Option(option) => option.span,
+            Member::Consideration(_, consideration) => consideration.span,
+            Member::Goal(goal) => goal.span,
+            Member::Action(action) => action.span,
+        })
+    }
+
+    /// What a subject of this node stands for. State 0 of a machine is the node itself.
+    pub fn member(&self, subject: Subject) -> Option<Member<'_>> {
+        let state = |state: u32| self.machine()?.states.get(state as usize);
+        let option = |option: u32| self.utility()?.options.get(option as usize);
+        Some(match subject {
+            Subject::Node(_) => Member::Node(self),
+            Subject::State(_, 0) => self.machine().map(|_| Member::Node(self))?,
+            Subject::State(_, number) => Member::State(state(number)?),
+            Subject::Transition(_, source, position) => {
+                Member::Transition(self.machine()?, state(source)?, state(source)?.transitions.get(position as usize)?)
             }
-            (Subject::Option(_, option), NodeKind::Utility(utility)) => utility.options.get(option as usize)?.span,
-            (Subject::Consideration(_, option, position), NodeKind::Utility(utility)) => {
-                utility.options.get(option as usize)?.consider.get(position as usize)?.span
+            Subject::Option(_, number) => Member::Option(option(number)?),
+            Subject::Consideration(_, number, position) => {
+                Member::Consideration(option(number)?, option(number)?.consider.get(position as usize)?)
             }
-            (Subject::Goal(_, goal), NodeKind::Planner(planner)) => planner.goals.get(goal as usize)?.span,
-            (Subject::Action(_, action), NodeKind::Planner(planner)) => planner.actions.get(action as usize)?.span,
-            _ => return None,
+            Subject::Goal(_, goal) => Member::Goal(self.planner()?.goals.get(goal as usize)?),
+            Subject::Action(_, action) => Member::Action(self.planner()?.actions.get(action as usize)?),
         })
     }
 }

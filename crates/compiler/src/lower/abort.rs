@@ -4,7 +4,7 @@
 use etho_format::{Bit, Op, ProbeKind};
 
 use super::emit::Emitter;
-use crate::ir::{Node, NodeKind};
+use crate::ir::{Category, Node, NodeKind};
 
 impl Emitter<'_> {
     pub(super) fn abort(&mut self, node: &Node) {
@@ -14,7 +14,7 @@ impl Emitter<'_> {
         let range = self.range(|this| {
             let end = this.draft.label();
             // A node that never runs has nothing to abort, but its children's code may be needed by its own tick.
-            let is_leaf = matches!(node.kind, NodeKind::Action(..) | NodeKind::Wait(_) | NodeKind::Idle);
+            let is_leaf = matches!(node.kind.facts().category, Category::Action | Category::Leaf);
             if layout.has_own_bit && !is_leaf {
                 this.op(Op::Skip { lanes: Bit::GIVEN, when: layout.running, target: end });
             }
@@ -32,31 +32,5 @@ impl Emitter<'_> {
         });
         self.draft.program.aborts[layout.part as usize] = range;
         (self.span, self.probing.node) = outer;
-    }
-
-    fn abort_kind(&mut self, node: &Node, aborted: Bit) {
-        let layout = self.layout.node(node);
-        match &node.kind {
-            NodeKind::Machine(machine) => return self.abort_machine(node, machine),
-            NodeKind::Utility(utility) => return self.abort_utility(utility),
-            NodeKind::Planner(planner) => return self.abort_planner(node, planner),
-            _ => node.children().into_iter().rev().for_each(|child| self.abort(child)),
-        }
-        match &node.kind {
-            _ if layout.running == Bit::NONE => {}
-            NodeKind::Action(action, args) => {
-                let site = self.action_site(layout, *action, args);
-                self.op(Op::Abort { site, state: layout.running });
-            }
-            NodeKind::Scope { exit, .. } => self.if_any(aborted, |this| this.statements(exit, aborted)),
-            NodeKind::Cooldown { seconds, key, .. } => {
-                self.arm(self.cooldown_timer(layout.part, key.as_ref()), aborted, seconds);
-            }
-            NodeKind::Claim { token, .. } => {
-                let using = Bit(self.cell(layout.part, "using"));
-                self.with(aborted, using, |this, lanes| this.release(using, *token, lanes));
-            }
-            _ => {}
-        }
     }
 }

@@ -5,10 +5,9 @@ use etho_format::{Bit, Op, Range};
 
 use super::emit::Emitter;
 use super::layout::NodeLayout;
-use super::node::{Exits, looked_through};
-use super::outcomes::Answers;
+use super::node::Exits;
 use super::truth::Truth;
-use crate::ir::{Expr, Node, NodeKind};
+use crate::ir::{Answers, Expr, Node, NodeKind};
 
 impl Emitter<'_> {
     /// `Sequence` or `Selector`.
@@ -100,10 +99,8 @@ impl Emitter<'_> {
 
     /// The expression of a child that is a check, where it can be tested in its parent's code.
     fn check_in<'n>(&self, child: &'n Node) -> Option<&'n Expr> {
-        match &looked_through(child).kind {
-            NodeKind::Check(expr) if self.is_optimised() => Some(expr),
-            _ => None,
-        }
+        let NodeKind::Check(expr) = &child.looked_through().kind else { return None };
+        self.is_optimised().then_some(expr)
     }
 
     fn truth_of_check(&mut self, child: &Node, expr: &Expr, lanes: Bit) -> Truth {
@@ -142,17 +139,14 @@ impl Emitter<'_> {
 
 /// For each child of a `Sequence`: whether it is the first of some statements that lead up to a node that commits.
 fn committing_statements(children: &[Node]) -> Vec<bool> {
-    use NodeKind::*;
     let mut commits = vec![false; children.len()];
     let mut first_statement = None;
     for (index, child) in children.iter().enumerate() {
-        match (&looked_through(child).kind, first_statement) {
-            (Statement(_), _) => first_statement = first_statement.or(Some(index)),
-            (Action(..) | Wait(_) | Idle | Scope { .. } | Machine(_), Some(first)) => {
-                commits[first] = true;
-                first_statement = None;
-            }
-            _ => first_statement = None,
+        let kind = &child.looked_through().kind;
+        if matches!(kind, NodeKind::Statement(_)) {
+            first_statement = first_statement.or(Some(index));
+        } else if let Some(first) = first_statement.take() {
+            commits[first] = kind.facts().commits;
         }
     }
     commits

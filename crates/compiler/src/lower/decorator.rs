@@ -2,7 +2,7 @@
 
 use etho_format::{Binary, Bit, Builtin, Logic, Op, Word};
 
-use super::{emit::Emitter, layout::NodeLayout, node::Exits, timer::Lasting, truth::Truth};
+use super::{emit::Emitter, layout::NodeLayout, node::Exits, timer::CooldownTimer, truth::Truth};
 use crate::ir::{Expr, Node, Statement, Type};
 
 impl Emitter<'_> {
@@ -79,7 +79,7 @@ impl Emitter<'_> {
     pub(super) fn tick_and_cool(
         &mut self,
         run: &Node,
-        timer: Option<Lasting>,
+        timer: Option<CooldownTimer>,
         seconds: &Expr,
         lanes: Bit,
         running: Bit,

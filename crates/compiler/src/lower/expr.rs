@@ -15,7 +15,7 @@ impl Emitter<'_> {
         }
         match self.shared(expr) {
             Some(SharedValue::Words(words)) => words,
-            _ => self.witnessed(expr, lanes, Self::compute_words, |words| (false.into(), words)),
+            _ => self.probed(expr, lanes, Self::compute_words, |words| (false.into(), words)),
         }
     }
 

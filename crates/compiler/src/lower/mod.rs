@@ -12,18 +12,18 @@ mod element;
 mod emit;
 mod expr;
 mod failures;
+mod fingerprint;
 mod function;
+mod kind;
 mod layout;
 mod list;
 mod machine;
 mod node;
-mod outcomes;
 mod parallel;
 mod planner;
 mod probe;
 mod random;
 mod select;
-mod shape;
 mod statement;
 mod timer;
 mod truth;
@@ -39,7 +39,6 @@ use emit::Emitter;
 pub use expr::arithmetic;
 use layout::Layout;
 pub use probe::Terms;
-pub(crate) use shape::expressions;
 pub use utility::considerations;
 
 /// What goes into a pack.

@@ -2,8 +2,8 @@
 
 use etho_format::{Bit, Op, ProbeKind};
 
-use super::{emit::Emitter, layout::NodeLayout, outcomes::Answers, truth::Truth};
-use crate::ir::{Expr, Node, NodeKind};
+use super::{emit::Emitter, layout::NodeLayout, truth::Truth};
+use crate::ir::{Answers, Expr, Node, NodeKind};
 
 /// The sets to which a node adds its lanes, by their answer. [`Bit::TRASH`] stands for an answer that nobody needs.
 ///
@@ -23,14 +23,6 @@ impl Exits {
 
     fn include(self, lanes: Bit) -> bool {
         self.success == lanes || self.failure == lanes
-    }
-}
-
-/// The node under any labels and calls of trees.
-pub(super) fn looked_through(node: &Node) -> &Node {
-    match &node.kind {
-        NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. } => looked_through(inner),
-        _ => node,
     }
 }
 
@@ -78,72 +70,13 @@ impl Emitter<'_> {
         self.add(exits.running, running);
     }
 
-    fn tick_kind(&mut self, node: &Node, layout: NodeLayout, lanes: Bit, exits: Exits) {
-        use NodeKind::*;
-        match &node.kind {
-            Check(expr) => {
-                let holds = self.truth(expr, lanes);
-                self.sort(lanes, holds, exits);
-            }
-            Action(action, args) => self.action(layout, *action, args, lanes, exits),
-            Statement(statement) => {
-                self.statements(std::slice::from_ref(statement), lanes);
-                self.sort(lanes, true.into(), exits);
-            }
-            Succeed | Fail => self.sort(lanes, matches!(node.kind, Succeed).into(), exits),
-            Idle => {
-                let lanes = self.detach(lanes, exits);
-                self.commit(lanes, layout.running);
-                self.add(exits.running, lanes);
-            }
-            Wait(seconds) => self.wait(layout, seconds, lanes, exits),
-            Tree { body: run, .. } | Named(_, run) => self.tick(run, lanes, exits),
-            Invert(run) => self.tick(run, lanes, exits.inverted_if(true)),
-            Sequence(of) | Selector(of) => self.resuming(of, matches!(node.kind, Selector(_)), lanes, exits),
-            ReactiveSequence(of) | ReactiveSelector(of) => {
-                self.reactive(layout, of, matches!(node.kind, ReactiveSelector(_)), lanes, exits);
-            }
-            Guard { when, run } => self.guard(when, run, lanes, exits),
-            _ => {
-                let lanes = self.detach(lanes, exits);
-                self.tick_detached(node, layout, lanes, exits);
-            }
-        }
-    }
-
-    /// The nodes whose code only ever adds to their exits.
-    fn tick_detached(&mut self, node: &Node, layout: NodeLayout, lanes: Bit, exits: Exits) {
-        use NodeKind::*;
-        match &node.kind {
-            ForceSuccess(run) => self.tick(run, lanes, Exits { failure: exits.success, ..exits }),
-            ForceFailure(run) => self.tick(run, lanes, Exits { success: exits.failure, ..exits }),
-            Parallel(of) => self.parallel(layout, of, lanes, exits),
-            Race(of) => self.race(layout, of, lanes, exits),
-            Quorum { need, of } => self.quorum(layout, need, of, lanes, exits),
-            Random(choices) => self.random(choices, lanes, exits),
-            If { when, then, otherwise } => self.branch(when, then, otherwise.as_deref(), lanes, exits),
-            Repeat { times, run } => self.repeat(layout, times.as_ref(), run, false, lanes, exits),
-            Retry { times, run } => self.repeat(layout, times.as_ref(), run, true, lanes, exits),
-            Timeout { seconds, run } => self.timeout(layout, seconds, run, lanes, exits),
-            Cooldown { seconds, key, run } => self.cooldown(layout, seconds, key.as_ref(), run, lanes, exits),
-            Once(run) => self.once(layout, run, lanes, exits),
-            Scope { enter, exit, run } => self.scope(layout, [enter, exit], run, lanes, exits),
-            Every { seconds, statements, run } => self.every(layout, seconds, statements, run, lanes, exits),
-            Claim { token, run } => self.claim(layout, *token, run, lanes, exits),
-            Machine(machine) => self.machine(node, machine, lanes, exits),
-            Utility(utility) => self.utility(node, utility, lanes, exits),
-            Planner(planner) => self.planner(node, planner, lanes, exits),
-            _ => unreachable!("`tick_kind` handles the other nodes"),
-        }
-    }
-
     /// The lanes, in a set that is none of the exits.
     pub(super) fn detach(&mut self, lanes: Bit, exits: Exits) -> Bit {
         if exits.include(lanes) { self.split(lanes, Bit::ALL) } else { lanes }
     }
 
     /// Ends a node with Success where `holds`, and Failure elsewhere.
-    fn sort(&mut self, lanes: Bit, holds: Truth, exits: Exits) {
+    pub(super) fn sort(&mut self, lanes: Bit, holds: Truth, exits: Exits) {
         match (exits.success == lanes, exits.failure == lanes) {
             (true, true) => {}
             (true, false) => self.keep(lanes, holds, exits.failure),
@@ -173,7 +106,7 @@ impl Emitter<'_> {
         (success.unwrap_or(Bit::NONE), failure.unwrap_or(Bit::NONE))
     }
 
-    fn action(&mut self, layout: NodeLayout, action: u32, args: &[Expr], lanes: Bit, exits: Exits) {
+    pub(super) fn action(&mut self, layout: NodeLayout, action: u32, args: &[Expr], lanes: Bit, exits: Exits) {
         self.commit(lanes, layout.running);
         let (site, args) = (self.action_site(layout, action, args), self.arguments(args, lanes));
         let Exits { success, failure, running } = exits;
@@ -185,8 +118,8 @@ impl Emitter<'_> {
         self.call_site(action, track, args)
     }
 
-    fn wait(&mut self, layout: NodeLayout, seconds: &Expr, lanes: Bit, exits: Exits) {
-        let (lanes, deadline) = (self.detach(lanes, exits), self.cell(layout.part, "deadline"));
+    pub(super) fn wait(&mut self, layout: NodeLayout, seconds: &Expr, lanes: Bit, exits: Exits) {
+        let deadline = self.cell(layout.part, "deadline");
         self.with(lanes, Truth::not(layout.running), |this, starting| {
             this.commit(starting, Bit::NONE);
             this.set_deadline(deadline, starting, seconds);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use etho_format::{Bit, Op, ProbeKind, Type, Word};
 
-use super::{declare::stored, emit::Emitter, expressions, truth::Truth};
+use super::{declare::stored, emit::Emitter, truth::Truth};
 use crate::ir::{self, Behavior, Expr, ExprKind, Unary};
 
 /// The numbers by which probes know a behavior's expressions and their parts. All uses of a tree's argument share one.
@@ -20,7 +20,7 @@ impl Terms {
     /// Numbers them in the order of their nodes.
     pub fn of(behavior: &Behavior) -> Self {
         let mut terms = Self::default();
-        let mut rest: Vec<&Expr> = behavior.nodes().into_iter().rev().flat_map(expressions).collect();
+        let mut rest: Vec<&Expr> = behavior.nodes().into_iter().rev().flat_map(ir::Node::expressions).collect();
         while let Some(expr) = rest.pop() {
             let next = terms.all.len() as u32;
             if *terms.numbers.entry(address(expr)).or_insert(next) == next {
@@ -95,7 +95,7 @@ impl Emitter<'_> {
 
     /// Emits `compute`, and then reports the value, which `parts` splits into a truth and words. A literal tells
     /// nothing, and a widening or a record nothing that its operands or fields do not.
-    pub(super) fn witnessed<T>(
+    pub(super) fn probed<T>(
         &mut self,
         expr: &Expr,
         lanes: Bit,

@@ -7,7 +7,7 @@ use crate::ir::Expr;
 
 /// A deadline that is looked at only while `armed` is set, so that it costs nothing once it has passed.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lasting {
+pub(super) struct CooldownTimer {
     armed: Bit,
     until: u32,
 }
@@ -25,21 +25,21 @@ impl Emitter<'_> {
         self.test(|to| Op::Reached { to, lanes, low, high })
     }
 
-    /// The part's lasting timer of this name, if it needs one.
-    pub(super) fn lasting(&self, part: u32, name: &str) -> Option<Lasting> {
+    /// The part's cooldown timer of this name, if it needs one.
+    pub(super) fn named_timer(&self, part: u32, name: &str) -> Option<CooldownTimer> {
         let armed = Bit(self.layout.cell(part, name)?);
-        Some(Lasting { armed, until: self.cell(part, &format!("{name} until")) })
+        Some(CooldownTimer { armed, until: self.cell(part, &format!("{name} until")) })
     }
 
     /// The timer of a `Cooldown` node.
-    pub(super) fn cooldown_timer(&self, part: u32, key: Option<&String>) -> Option<Lasting> {
-        let Some(key) = key else { return self.lasting(part, "cooldown") };
+    pub(super) fn cooldown_timer(&self, part: u32, key: Option<&String>) -> Option<CooldownTimer> {
+        let Some(key) = key else { return self.named_timer(part, "cooldown") };
         let cells = &self.layout.schema.cells[self.layout.shared_cells[key] as usize..];
-        Some(Lasting { armed: Bit(cells[0].at), until: cells[1].at })
+        Some(CooldownTimer { armed: Bit(cells[0].at), until: cells[1].at })
     }
 
-    pub(super) fn arm(&mut self, timer: Option<Lasting>, lanes: Bit, seconds: &Expr) {
-        if let Some(Lasting { armed, until }) = timer {
+    pub(super) fn arm(&mut self, timer: Option<CooldownTimer>, lanes: Bit, seconds: &Expr) {
+        if let Some(CooldownTimer { armed, until }) = timer {
             self.if_any(lanes, |this| {
                 this.set_deadline(until, lanes, seconds);
                 this.add(armed, lanes);
@@ -48,8 +48,8 @@ impl Emitter<'_> {
     }
 
     /// Whether the deadline is still ahead.
-    pub(super) fn is_cooling(&mut self, timer: Option<Lasting>, lanes: Bit) -> Truth {
-        let Some(Lasting { armed, until }) = timer else { return false.into() };
+    pub(super) fn is_cooling(&mut self, timer: Option<CooldownTimer>, lanes: Bit) -> Truth {
+        let Some(CooldownTimer { armed, until }) = timer else { return false.into() };
         self.if_any_in(lanes, armed, |this| {
             let waiting = this.those(lanes, armed);
             let reached = this.reached(until, waiting);

@@ -44,8 +44,7 @@ impl From<bool> for Truth {
 
 impl Emitter<'_> {
     pub(super) fn truth(&mut self, expr: &Expr, lanes: Bit) -> Truth {
-        self.shared_truth(expr)
-            .unwrap_or_else(|| self.witnessed(expr, lanes, Self::compute_truth, |&truth| (truth, &[])))
+        self.shared_truth(expr).unwrap_or_else(|| self.probed(expr, lanes, Self::compute_truth, |&truth| (truth, &[])))
     }
 
     /// Like `truth`, but no handler that runs afterwards can change it.

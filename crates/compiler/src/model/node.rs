@@ -152,3 +152,21 @@ pub struct Choice {
     /// The child.
     pub run: Node,
 }
+
+impl Node {
+    /// The nodes written directly inside it, but for those in states and in a planner's actions.
+    pub(crate) fn children(&self) -> Vec<&Node> {
+        use Node::*;
+        match self {
+            Check(_) | Do(_) | Wait(_) | Succeed | Fail | Idle | Machine(_) | Planner(_) => Vec::new(),
+            Sequence(of) | Selector(of) | ReactiveSequence(of) | ReactiveSelector(of) => of.iter().collect(),
+            Parallel(of) | Race(of) | Quorum { of, .. } => of.iter().collect(),
+            Random(choices) => choices.iter().map(|choice| &choice.run).collect(),
+            If { then, otherwise, .. } => std::iter::once(&**then).chain(otherwise.as_deref()).collect(),
+            Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => vec![run],
+            Guard { run, .. } | Repeat { run, .. } | Retry { run, .. } | Timeout { run, .. } => vec![run],
+            Cooldown { run, .. } | Scope { run, .. } | Every { run, .. } | Claim { run, .. } => vec![run],
+            Utility(utility) => utility.options.iter().map(|option| &option.run).collect(),
+        }
+    }
+}

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use etho_format::{Bit, Word};
 
 use crate::ir::{Behavior, Binary, Expr, ExprKind, Function, Node, Role, Unary};
-use crate::lower::expressions;
 
 /// Each shared value holds its columns for a whole think, so there is a limit.
 const MOST: usize = 256;
@@ -42,7 +41,7 @@ struct Value {
 
 #[derive(Default)]
 pub(crate) struct Shared {
-    /// Equal steady expressions have the same number.
+    /// Expressions that are spelt alike, and cannot change during a think, have the same number.
     numbers: HashMap<(Head, Vec<usize>), usize>,
     by_address: HashMap<*const ExprKind, Option<usize>>,
     values: Vec<Value>,
@@ -57,7 +56,7 @@ impl Shared {
         let mut shared = Self::default();
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            expressions(node).into_iter().for_each(|expr| shared.count(source, expr));
+            node.expressions().into_iter().for_each(|expr| shared.count(source, expr));
             pending.extend(node.children());
         }
         shared

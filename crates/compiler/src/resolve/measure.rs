@@ -127,22 +127,16 @@ impl<'a> Measurer<'a, '_> {
     }
 
     fn node(&mut self, node: &'a Node) -> Size {
-        use Node::*;
-        self.around(|this| match node {
-            Check(_) | Wait(_) | Succeed | Fail | Idle => Size::default(),
-            Do(text) => this.reused(Reused::Tree(text.split('(').next().unwrap_or(text).trim()), text),
-            Sequence(of) | Selector(of) | ReactiveSequence(of) | ReactiveSelector(of) => this.nodes(of),
-            Parallel(of) | Race(of) | Quorum { of, .. } => this.nodes(of),
-            Random(choices) => this.nodes(choices.iter().map(|choice| &choice.run)),
-            If { then, otherwise, .. } => this.node(then).beside(this.nodes(otherwise.as_deref())),
-            Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => this.node(run),
-            Guard { run, .. } | Repeat { run, .. } | Retry { run, .. } | Timeout { run, .. } => this.node(run),
-            Cooldown { run, .. } | Scope { run, .. } | Every { run, .. } | Claim { run, .. } => this.node(run),
-            Machine(machine) => this.states(&machine.states).beside(Size::of_leaves(machine.transitions.len())),
-            Utility(utility) => this.nodes(utility.options.iter().map(|option| &option.run)),
-            Planner(planner) => {
+        self.around(|this| {
+            if let Node::Do(text) = node {
+                this.reused(Reused::Tree(text.split('(').next().unwrap_or(text).trim()), text)
+            } else if let Node::Machine(machine) = node {
+                this.states(&machine.states).beside(Size::of_leaves(machine.transitions.len()))
+            } else if let Node::Planner(planner) = node {
                 let own = this.actions(&planner.actions).beside(Size::of_leaves(planner.goals.len()));
                 planner.sets.iter().fold(own, |size, set| size.beside(this.reused(Reused::Set(set), set)))
+            } else {
+                this.nodes(node.children())
             }
         })
     }

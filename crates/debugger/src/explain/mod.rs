@@ -6,6 +6,7 @@
 mod condition;
 mod context;
 mod key;
+mod kinds;
 mod machine;
 mod outcome;
 mod planner;

@@ -1,10 +1,10 @@
 //! Why a tick got to a node, or what kept it away.
 
-use etho_compiler::ir::{Choice, Node, NodeKind, Subject};
+use etho_compiler::ir::{Category, Choice, Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 use etho_scenario::Datum;
 
-use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
+use super::{Context, Reason, few, words};
 use crate::Mark;
 
 impl<'a> Context<'a> {
@@ -51,53 +51,6 @@ impl<'a> Context<'a> {
         self.path(node.id).windows(2).rev().flat_map(|pair| self.why_ticked(pair[0], pair[1])).collect()
     }
 
-    /// Why `parent` ticked `child`, where it had a choice.
-    pub fn why_ticked(self, parent: &'a Node, child: &Node) -> Vec<Reason> {
-        use NodeKind::*;
-        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
-        let earlier = || parent.children().into_iter().take(position).rev().filter_map(|it| self.last_outcome(it));
-        let name = self.name(parent);
-        Vec::from_iter(match &parent.kind {
-            Sequence(_) | ReactiveSequence(_) if position > 0 => {
-                let text = format!("the steps before it in {name} succeeded");
-                return if position == 1 {
-                    earlier().collect()
-                } else {
-                    vec![self.say_of(parent, text).because_of(earlier())]
-                };
-            }
-            Selector(_) | ReactiveSelector(_) if position == 1 => {
-                earlier().next().map(|it| Reason { text: format!("earlier in {name}, {}", it.text), ..it })
-            }
-            Selector(_) | ReactiveSelector(_) if position > 0 => {
-                let reason =
-                    self.say_of(parent, format!("every branch before it in {name} failed")).because_of(earlier());
-                let summaries =
-                    reason.reasons.iter().rev().map(|it| it.summary.clone()).filter(|summary| !summary.is_empty());
-                let summary = if (1..=2).contains(&reason.reasons.len()) {
-                    words::all_of(summaries)
-                } else {
-                    reason.text.clone()
-                };
-                Some(reason.summary(summary))
-            }
-            Guard { when, .. } => self.condition_of(parent, when),
-            If { .. } => Some(self.branching(parent)),
-            Random(_) => Some(self.draw(parent, None)),
-            Claim { token, .. } => {
-                let token = &self.behavior.tokens[*token as usize].name;
-                Some(self.say_of(parent, format!("the agent {} the token `{token}`", self.tense("holds", "held"))))
-            }
-            Machine(machine) => {
-                let machine = MachineContext { cx: self, node: parent, machine };
-                machine.state_of_run(child).map(|state| machine.entry(state))
-            }
-            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
-            Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
-            _ => None,
-        })
-    }
-
     /// What kept the tick from a node: the innermost ancestor that it did reach.
     pub fn why_not_reached(self, node: &Node) -> Reason {
         let path = self.path(node.id);
@@ -115,45 +68,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Why `parent`, which was ticked, did not tick `child`.
-    pub fn why_not_ticked(self, parent: &'a Node, child: &'a Node) -> Reason {
-        use NodeKind::*;
-        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
-        let (name, say) = (self.name(parent), |text: String| self.say_of(parent, text));
-        let count = |expr| self.condition_of(parent, expr).filter(|it| !it.values.is_empty());
-        match &parent.kind {
-            Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) => self.passed_over(parent, child),
-            Parallel(_) | Race(_) | Quorum { .. } => self.skipped_in_parallel(parent, child),
-            Random(_) => self.draw(parent, Some(position)),
-            If { .. } => self.branching(parent),
-            Guard { when, .. } => say(format!("the `when` of {name} {} not hold", self.tense("does", "did")))
-                .because_of(self.condition_of(parent, when)),
-            Repeat { times: Some(times), .. } | Retry { times: Some(times), .. } => {
-                say(format!("{name} {} no rounds to make", self.has())).with(count(times))
-            }
-            Timeout { .. } => match self.deadline(parent) {
-                Some(deadline) => say(format!("{name} ran out at {}", words::seconds(deadline))),
-                None => say(format!("{name} ran out")),
-            },
-            Cooldown { key, .. } => self.cooling(parent, child, key.as_deref()),
-            Once(_) => {
-                say(format!("{name} has had its one turn, and repeats the answer")).with(self.last_outcome(child))
-            }
-            Claim { token, .. } => self.token(parent, *token),
-            Machine(machine) => {
-                let machine = MachineContext { cx: self, node: parent, machine };
-                machine
-                    .state_of_run(child)
-                    .map_or_else(|| machine.active_states(), |state| machine.why_run_not_ticked(state))
-            }
-            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32),
-            Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
-            _ => say(format!("{name} did not get to it")),
-        }
-    }
-
     /// In a sequence or a selector.
-    fn passed_over(self, parent: &'a Node, child: &Node) -> Reason {
+    pub fn passed_over(self, parent: &'a Node, child: &Node) -> Reason {
         let (name, is) = (self.name(parent), self.is());
         let is_selector = matches!(parent.kind, NodeKind::Selector(_) | NodeKind::ReactiveSelector(_));
         let Some(&stop) = self.ticked(parent).last() else {
@@ -189,11 +105,11 @@ impl<'a> Context<'a> {
     }
 
     /// Among children that run side by side.
-    fn skipped_in_parallel(self, parent: &'a Node, child: &Node) -> Reason {
+    pub fn skipped_in_parallel(self, parent: &'a Node, child: &Node) -> Reason {
         let name = self.name(parent);
         let is_fresh = self.visit(parent).is_some_and(|visit| visit.is_fresh);
         let has_ended = !is_fresh && !self.trace.was_active(Subject::Node(child.id));
-        match (self.ticked(parent).last(), &parent.kind) {
+        match (self.ticked(parent).last(), parent.kind.facts().operand) {
             _ if has_ended => {
                 let text = format!("{} has ended, and {name} ticks only its unfinished children", self.name(child));
                 self.say_of(parent, text).with(self.last_outcome(child))
@@ -201,14 +117,14 @@ impl<'a> Context<'a> {
             (Some(stop), _) => {
                 self.say_of(parent, format!("{name} was decided before its turn")).because_of(self.last_outcome(stop))
             }
-            (None, NodeKind::Quorum { need, .. }) => self
+            (None, Some((need, _))) => self
                 .say_of(parent, format!("the `need` of {name} decided it at once"))
                 .with(self.condition_of(parent, need)),
-            (None, _) => self.say_of(parent, format!("{name} did not get to it")),
+            (None, None) => self.say_of(parent, format!("{name} did not get to it")),
         }
     }
 
-    fn branching(self, node: &Node) -> Reason {
+    pub fn branching(self, node: &Node) -> Reason {
         let Some(start) = self.start_of(node) else {
             return self
                 .say_of(node, format!("{} chose its branch when it started, {}", self.name(node), self.long_ago()));
@@ -223,7 +139,7 @@ impl<'a> Context<'a> {
     }
 
     /// The draw of a `Random`: why it went as it did, or not to the child at `loser`.
-    fn draw(self, node: &Node, loser: Option<usize>) -> Reason {
+    pub fn draw(self, node: &Node, loser: Option<usize>) -> Reason {
         let Some(start) = self.start_of(node) else {
             return self.say_of(node, format!("{} made its draw {}", self.name(node), self.long_ago()));
         };
@@ -259,15 +175,14 @@ impl<'a> Context<'a> {
         start.say_of(node, format!("{when}, {name} drew {winner}, {whose} {odds}")).with(weighing)
     }
 
-    fn cooling(self, node: &Node, child: &Node, key: Option<&str>) -> Reason {
+    pub fn cooling(self, node: &Node, child: &Node, key: Option<&str>) -> Reason {
         let left = self.deadline(node).map_or("time".into(), |deadline| self.left(deadline));
         let reason = self.say_of(
             node,
-            match child.kind {
-                NodeKind::Action(..) | NodeKind::Named(..) | NodeKind::Tree { .. } => {
-                    format!("{} {} cooling down, with {left} left", self.name(child), self.is())
-                }
-                _ => format!("{} {} {left} left", self.name(node), self.has()),
+            if matches!(child.kind.facts().category, Category::Action | Category::Name) {
+                format!("{} {} cooling down, with {left} left", self.name(child), self.is())
+            } else {
+                format!("{} {} {left} left", self.name(node), self.has())
             },
         );
         if let Some(key) = key {
@@ -277,7 +192,7 @@ impl<'a> Context<'a> {
         reason.with(used.map(|used| used.say_of(child, format!("{} was last used {}", used.name(child), used.when()))))
     }
 
-    fn token(self, node: &Node, token: u32) -> Reason {
+    pub fn token(self, node: &Node, token: u32) -> Reason {
         let token = &self.behavior.tokens[token as usize];
         if self.status(node) == Some(Status::Running) {
             let text =

@@ -1,6 +1,6 @@
 //! How subjects, values and times are put in sentences.
 
-use etho_compiler::ir::{Expr, ExprKind, Literal, Node, NodeKind, Planner, Subject, Trigger};
+use etho_compiler::ir::{Category, Expr, ExprKind, Facts, Literal, Member, Node, Planner, Subject, Trigger};
 use etho_compiler::suggest::listing;
 use etho_runtime::SearchLimit;
 use etho_scenario::{Datum, joined};
@@ -106,15 +106,11 @@ impl Context<'_> {
 
     pub fn title(self, subject: Subject) -> String {
         let (node, speller) = (self.node(subject.node()), self.speller(subject.node()));
-        match (subject, &node.kind) {
-            (Subject::State(_, state @ 1..), NodeKind::Machine(machine)) => {
-                format!("state `{}`", machine.states[state as usize].name)
-            }
-            (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
-                let (source, name) =
-                    (&machine.states[state as usize], |state: &u32| &*machine.states[*state as usize].name);
-                let transition = &source.transitions[position as usize];
-                let from = if state == 0 { "any state".into() } else { format!("`{}`", source.name) };
+        match node.member(subject).unwrap_or(Member::Node(node)) {
+            Member::State(state) => format!("state `{}`", state.name),
+            Member::Transition(machine, source, transition) => {
+                let name = |state: &u32| &*machine.states[*state as usize].name;
+                let from = if source.parent.is_none() { "any state".into() } else { format!("`{}`", source.name) };
                 match (&transition.trigger, listing(transition.targets.iter().map(name), "and")) {
                     (Trigger::Event { patterns, .. }, targets) if targets.is_empty() => {
                         format!("the transition on {} in {from}", listing(patterns.iter().map(String::as_str), "or"))
@@ -123,30 +119,28 @@ impl Context<'_> {
                     (_, targets) => format!("the transition from {from} to {targets}"),
                 }
             }
-            (Subject::Option(_, option), NodeKind::Utility(utility)) => {
-                format!("option `{}`", utility.options[option as usize].name)
+            Member::Option(option) => format!("option `{}`", option.name),
+            Member::Consideration(option, consideration) => {
+                format!(
+                    "the consideration `{}` of option `{}`",
+                    speller.expr(as_written(&consideration.of)),
+                    option.name
+                )
             }
-            (Subject::Consideration(_, option, position), NodeKind::Utility(utility)) => {
-                let option = &utility.options[option as usize];
-                let of = speller.expr(as_written(&option.consider[position as usize].of));
-                format!("the consideration `{of}` of option `{}`", option.name)
-            }
-            (Subject::Goal(_, goal), NodeKind::Planner(planner)) => {
-                format!("goal `{}`", planner.goals[goal as usize].name)
-            }
-            (Subject::Action(_, action), NodeKind::Planner(planner)) => {
-                format!("planner action `{}`", planner.actions[action as usize].name)
-            }
-            (_, NodeKind::Check(expr)) => format!("the check `{}`", speller.expr(expr)),
-            (_, NodeKind::Action(action, args)) => {
-                format!("`{}`", speller.call(&self.behavior.actions[*action as usize], args))
-            }
-            (_, NodeKind::Statement(statement)) => format!("`{}`", speller.statement(statement)),
-            (_, NodeKind::Wait(seconds)) => format!("`Wait({})`", speller.expr(seconds)),
-            (_, NodeKind::Tree { name, .. }) => format!("tree `{name}`"),
-            (_, NodeKind::Named(name, _)) => format!("branch `{name}`"),
-            (_, kind) => {
-                format!("the `{}` on line {}", kind.keyword(), self.think.version.files().locate(node.span).line())
+            Member::Goal(goal) => format!("goal `{}`", goal.name),
+            Member::Action(action) => format!("planner action `{}`", action.name),
+            Member::Node(node) => {
+                let Facts { keyword, category, name, operand, .. } = node.kind.facts();
+                let is_leaf = node.children().is_empty();
+                match (category, operand.map(|(operand, _)| speller.expr(operand)), name) {
+                    (Category::Name, _, Some(name)) => {
+                        format!("{} `{name}`", if keyword == "Do" { "tree" } else { "branch" })
+                    }
+                    (Category::Condition, Some(when), _) if is_leaf => format!("the check `{when}`"),
+                    (Category::Leaf, Some(operand), _) => format!("`{keyword}({operand})`"),
+                    _ if keyword == "Do" => format!("`{}`", speller.caption(node)),
+                    _ => format!("the `{keyword}` on line {}", self.think.version.files().locate(node.span).line()),
+                }
             }
         }
     }

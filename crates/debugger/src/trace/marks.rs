@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_compiler::ir::{Behavior, NodeKind, Planner, Subject};
+use etho_compiler::ir::{Behavior, Planner, Subject};
 use etho_runtime::{Status, TraceKind};
 
 use super::{Step, Trace};
@@ -18,19 +18,15 @@ impl Trace {
         let touched: Vec<u32> =
             marks.keys().filter_map(|it| matches!(it, Subject::Node(_)).then_some(it.node())).collect();
         for node in touched.into_iter().filter(|id| self.symbols.utilities_and_planners.binary_search(id).is_ok()) {
-            match behavior.node(node).map(|node| &node.kind) {
-                Some(NodeKind::Utility(utility)) => {
-                    for (number, option) in (0..).zip(&utility.options) {
-                        let own = scores.iter().filter(|score| (score.node, score.option) == (node, number));
-                        let is_scored = own.map(|score| score.barred.is_none()).max();
-                        let lost = is_scored.map(|is_scored| if is_scored { Mark::Refused } else { Mark::Barred });
-                        let mark = marks.get(&Subject::Node(option.run.id)).copied().or(lost);
-                        marks.extend(mark.map(|mark| (Subject::Option(node, number), mark)));
-                    }
-                }
-                Some(NodeKind::Planner(planner)) => self.mark_planner(behavior, node, planner, &mut marks),
-                _ => {}
+            let Some(source) = behavior.node(node) else { continue };
+            for (number, option) in (0..).zip(source.utility().iter().flat_map(|utility| &utility.options)) {
+                let own = scores.iter().filter(|score| (score.node, score.option) == (node, number));
+                let is_scored = own.map(|score| score.barred.is_none()).max();
+                let lost = is_scored.map(|is_scored| if is_scored { Mark::Refused } else { Mark::Barred });
+                let mark = marks.get(&Subject::Node(option.run.id)).copied().or(lost);
+                marks.extend(mark.map(|mark| (Subject::Option(node, number), mark)));
             }
+            source.planner().into_iter().for_each(|planner| self.mark_planner(behavior, node, planner, &mut marks));
         }
         let lasting = is_active.iter().filter(|subject| matches!(subject, Subject::State(..) | Subject::Goal(..)));
         marks.extend(lasting.map(|&subject| (subject, Mark::Active)));

@@ -1,6 +1,6 @@
 //! Reads the candidates of utility nodes out of a trace.
 
-use etho_compiler::ir::{Behavior, NodeKind, Utility};
+use etho_compiler::ir::{Behavior, Utility};
 use etho_runtime::TraceKind;
 use etho_scenario::Datum;
 
@@ -11,10 +11,8 @@ impl Trace {
     pub fn scores(&self, behavior: &Behavior, keys: &[Datum]) -> Vec<Score> {
         let utilities =
             self.visits.iter().filter(|visit| self.symbols.utilities_and_planners.binary_search(&visit.node).is_ok());
-        let scores = utilities.flat_map(|visit| match behavior.node(visit.node).map(|node| &node.kind) {
-            Some(NodeKind::Utility(utility)) => self.candidates(behavior, keys, visit.node, utility),
-            _ => Vec::new(),
-        });
+        let utilities = utilities.filter_map(|visit| Some((visit.node, behavior.node(visit.node)?.utility()?)));
+        let scores = utilities.flat_map(|(node, utility)| self.candidates(behavior, keys, node, utility));
         scores.collect()
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::layers::{Arc, Layers, layers};
-use super::strands::{LABEL_MARGIN, Strands, Stretch};
+use super::pieces::{LABEL_MARGIN, LinkPieces, Stretch};
 use super::{Placed, Point, Rect, point};
 use crate::outline::{Kind, Outline};
 
@@ -20,21 +20,21 @@ const TIP: f32 = 7.0;
 const SPREAD: f32 = 14.0;
 
 /// Places the children of `frame`, whose own extents are known, and sets its size.
-pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &mut [Point], strands: &mut Strands) {
+pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &mut [Point], pieces: &mut LinkPieces) {
     let item = &outline.items[frame];
     let own = boxes[frame].rect.size;
     let mut size = own;
     for &child in &item.children {
-        let room = strands.loop_room(child);
+        let room = pieces.loop_room(child);
         if room.y > 0.0 {
             boxes[child].rect.size.y = boxes[child].rect.size.y.max(room.y + 6.0);
             extents[child] = boxes[child].rect.size + point(room.x, 0.0);
         }
     }
-    if let Some(mut through) = strands.by_frame.remove(&frame) {
+    if let Some(mut through) = pieces.by_frame.remove(&frame) {
         // Lines between the same two boxes cross least if they are in the order in which they go on inside.
-        through.sort_by(|&a, &b| strands.leaning(a, boxes).total_cmp(&strands.leaning(b, boxes)));
-        size = Routed::new(&item.children, &through, extents, strands).place(own, boxes, strands);
+        through.sort_by(|&a, &b| pieces.offset_inside(a, boxes).total_cmp(&pieces.offset_inside(b, boxes)));
+        size = Routed::new(&item.children, &through, extents, pieces).place(own, boxes, pieces);
     } else if item.kind == Kind::Utility {
         size = in_columns(&item.children, own, boxes, extents);
     } else {
@@ -88,20 +88,20 @@ struct Routed<'a> {
 }
 
 impl<'a> Routed<'a> {
-    fn new(children: &[usize], through: &'a [usize], extents: &[Point], strands: &Strands) -> Self {
+    fn new(children: &[usize], through: &'a [usize], extents: &[Point], pieces: &LinkPieces) -> Self {
         let mut sorted = children.to_vec();
-        sorted.sort_by_key(|&child| strands.order[child]);
+        sorted.sort_by_key(|&child| pieces.order[child]);
         let edge = (None, Point::default());
         let nodes: Vec<_> =
             [edge].into_iter().chain(sorted.iter().map(|&it| (Some(it), extents[it]))).chain([edge]).collect();
         let number: HashMap<usize, usize> = sorted.iter().copied().zip(1..).collect();
         let bottom = nodes.len() - 1;
         let arc = |&index: &usize| {
-            let strand = &strands.all[index];
-            let width = if strand.label.lines.is_empty() { 0.0 } else { strand.label.size.x + LABEL_MARGIN.x };
+            let piece = &pieces.all[index];
+            let width = if piece.label.lines.is_empty() { 0.0 } else { piece.label.size.x + LABEL_MARGIN.x };
             Arc {
-                upper: strand.upper.map_or(0, |it| number[&it]),
-                lower: strand.lower.map_or(bottom, |it| number[&it]),
+                upper: piece.upper.map_or(0, |it| number[&it]),
+                lower: piece.lower.map_or(bottom, |it| number[&it]),
                 width,
             }
         };
@@ -122,51 +122,51 @@ impl<'a> Routed<'a> {
         Self { layers: layers(&widths, &ranks, &arcs), nodes, arcs, through }
     }
 
-    /// Places the children and strands below a header of size `header`, and gives the frame's size.
-    fn place(mut self, header: Point, boxes: &mut [Placed], strands: &mut Strands) -> Point {
-        let (shift, width) = self.across(header.x, strands);
+    /// Places the children and pieces below a header of size `header`, and gives the frame's size.
+    fn place(mut self, header: Point, boxes: &mut [Placed], pieces: &mut LinkPieces) -> Point {
+        let (shift, width) = self.across(header.x, pieces);
         for (&(item, extent), &(_, centre)) in self.nodes.iter().zip(&self.layers.nodes) {
             item.into_iter().for_each(|item| boxes[item].rect.at.x = (centre - extent.x / 2.0 + shift).round());
         }
-        let mut ends = [false, true].map(|is_lower| self.ends(is_lower, shift, boxes, strands));
+        let mut ends = [false, true].map(|is_lower| self.ends(is_lower, shift, boxes, pieces));
         self.straighten(header.x, shift, &mut ends);
-        let bands = self.bands(header.y, shift, &ends, strands);
+        let bands = self.bands(header.y, shift, &ends, pieces);
         let height = bands.iter().map(|band| band.1).fold(header.y, f32::max) + INSET;
         for (&(item, _), &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes) {
             item.into_iter().for_each(|item| boxes[item].rect.at.y = bands[layer].0);
         }
-        for (index, &strand) in self.through.iter().enumerate() {
-            let (strand, route, arc) = (&mut strands.all[strand], &self.layers.routes[index], &self.arcs[index]);
+        for (index, &piece) in self.through.iter().enumerate() {
+            let (piece, route, arc) = (&mut pieces.all[piece], &self.layers.routes[index], &self.arcs[index]);
             let between = route.stretches.iter().map(|&(first, last, x)| Stretch {
                 x: (x + shift).round(),
                 top: bands[first].0,
                 bottom: bands[last].1,
             });
             let (above, below) = (bands[self.layers.nodes[arc.upper].0], bands[self.layers.nodes[arc.lower].0]);
-            let first = match strand.upper {
+            let first = match piece.upper {
                 Some(item) => Stretch { x: ends[0][index], top: boxes[item].rect.end().y, bottom: above.1 + TIP },
                 None => Stretch { x: ends[0][index], top: header.y, bottom: header.y },
             };
-            let last = match strand.lower {
+            let last = match piece.lower {
                 Some(_) => Stretch { x: ends[1][index], top: below.0 - TIP, bottom: below.0 },
                 None => Stretch { x: ends[1][index], top: height - TIP, bottom: height },
             };
-            strand.stretches = [first].into_iter().chain(between).chain([last]).collect();
-            let label = strand.stretches[route.label + 1];
-            strand.label_at = point(label.x, (label.top + label.bottom) / 2.0);
+            piece.stretches = [first].into_iter().chain(between).chain([last]).collect();
+            let label = piece.stretches[route.label + 1];
+            piece.label_at = point(label.x, (label.top + label.bottom) / 2.0);
         }
         point(width, height)
     }
 
     /// What to add to a place across a layer, and the frame's width. Lines from outside pass right of the header's text.
-    fn across(&self, header: f32, strands: &Strands) -> (f32, f32) {
+    fn across(&self, header: f32, pieces: &LinkPieces) -> (f32, f32) {
         let nodes = self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some());
         let mut spans: Vec<(f32, f32)> = nodes.map(|(node, place)| (place.1, node.1.x)).collect();
         let mut shift = f32::MIN;
-        for ((&strand, route), arc) in self.through.iter().zip(&self.layers.routes).zip(&self.arcs) {
+        for ((&piece, route), arc) in self.through.iter().zip(&self.layers.routes).zip(&self.arcs) {
             let width = |index| if index == route.label { arc.width } else { 0.0 };
             spans.extend(route.stretches.iter().enumerate().map(|(index, it)| (it.2, width(index).max(SPREAD))));
-            if strands.all[strand].upper.is_none() && strands.all[strand].label.lines.is_empty() {
+            if pieces.all[piece].upper.is_none() && pieces.all[piece].label.lines.is_empty() {
                 shift = shift.max(header - route.stretches[0].2);
             }
         }
@@ -176,23 +176,23 @@ impl<'a> Routed<'a> {
         (shift, header.max(right + shift + INSET).ceil())
     }
 
-    /// Where each strand meets the box at one of its ends: at the line inside it, or as near as can be to its way.
-    fn ends(&self, is_lower: bool, shift: f32, boxes: &[Placed], strands: &Strands) -> Vec<f32> {
+    /// Where each piece meets the box at one of its ends: at the line inside it, or as near as can be to its way.
+    fn ends(&self, is_lower: bool, shift: f32, boxes: &[Placed], pieces: &LinkPieces) -> Vec<f32> {
         let mut ends = Vec::new();
         let mut by_item: HashMap<usize, Vec<usize>> = HashMap::new();
         for (index, (&at, route)) in self.through.iter().zip(&self.layers.routes).enumerate() {
-            let strand = &strands.all[at];
-            let (item, pierces, near) = match is_lower {
-                false => (strand.upper, strand.pierces.0, route.stretches.first()),
-                true => (strand.lower, strand.pierces.1, route.stretches.last()),
+            let piece = &pieces.all[at];
+            let (item, continues_inside, near) = match is_lower {
+                false => (piece.upper, piece.continues_inside.0, route.stretches.first()),
+                true => (piece.lower, piece.continues_inside.1, route.stretches.last()),
             };
             ends.push((near.map_or(0.0, |near| near.2) + shift).round());
             match item {
-                Some(item) if pierces => {
+                Some(item) if continues_inside => {
                     let inside = if is_lower {
-                        strands.all[at + 1].stretches.first()
+                        pieces.all[at + 1].stretches.first()
                     } else {
-                        strands.all[at - 1].stretches.last()
+                        pieces.all[at - 1].stretches.last()
                     };
                     ends[index] = boxes[item].rect.at.x + inside.map_or(0.0, |inside| inside.x);
                 }
@@ -230,22 +230,22 @@ impl<'a> Routed<'a> {
     }
 
     /// The top and bottom of each layer. The further a line must swing between two, the wider the gap.
-    fn bands(&self, top: f32, shift: f32, ends: &[Vec<f32>; 2], strands: &Strands) -> Vec<(f32, f32)> {
+    fn bands(&self, top: f32, shift: f32, ends: &[Vec<f32>; 2], pieces: &LinkPieces) -> Vec<(f32, f32)> {
         let count = self.layers.nodes.iter().map(|node| node.0).max().unwrap_or(0) + 1;
         let (mut heights, mut gaps) = (vec![0f32; count], vec![0f32; count]);
         for (node, &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some()) {
             heights[layer] = heights[layer].max(node.1.y);
             gaps[layer] = INSET;
         }
-        for (index, &strand) in self.through.iter().enumerate() {
-            let (strand, route) = (&strands.all[strand], &self.layers.routes[index]);
+        for (index, &piece) in self.through.iter().enumerate() {
+            let (piece, route) = (&pieces.all[piece], &self.layers.routes[index]);
             let layer = route.stretches[route.label].0;
-            heights[layer] = heights[layer].max(strand.label.size.y);
+            heights[layer] = heights[layer].max(piece.label.size.y);
             let last = (self.layers.nodes[self.arcs[index].lower].0, ends[1][index]);
             let mut x = ends[0][index];
             for (layer, next) in route.stretches.iter().map(|it| (it.0, it.2 + shift)).chain([last]) {
-                let is_at_a_box = layer == last.0 && strand.lower.is_some()
-                    || layer == route.stretches[0].0 && strand.upper.is_some();
+                let is_at_a_box =
+                    layer == last.0 && piece.lower.is_some() || layer == route.stretches[0].0 && piece.upper.is_some();
                 let swing = (next - x).abs();
                 let curve = if swing < 1.0 { 5.0 } else { (10.0 + swing * 0.15).min(44.0) };
                 gaps[layer] = gaps[layer].max(curve + if is_at_a_box { TIP } else { 0.0 });

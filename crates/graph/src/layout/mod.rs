@@ -2,16 +2,16 @@
 //!
 //! Sizes are worked out from the inside outwards, each item in coordinates of its own. A tree grows to the right, with
 //! decorators stacked on their child (`tree`). What an item holds is put in layers from top to bottom (`frame`), and
-//! an arrow that crosses frames is routed in each of them (`strands`).
+//! an arrow that crosses frames is routed in each of them (`pieces`).
 
 mod frame;
 mod layers;
-mod strands;
+mod pieces;
 mod text;
 mod tree;
 
 use crate::outline::{Kind, Outline};
-use strands::Strands;
+use pieces::LinkPieces;
 use text::Block;
 pub use text::{CHARACTER, LINE};
 
@@ -138,10 +138,10 @@ impl<'a> Layout<'a> {
     pub fn of(outline: &'a Outline) -> Self {
         let mut boxes: Vec<Placed> = outline.items.iter().map(measure).collect();
         let mut extents: Vec<Point> = boxes.iter().map(|placed| placed.rect.size).collect();
-        let mut strands = Strands::new(outline);
+        let mut pieces = LinkPieces::new(outline);
         for (index, item) in outline.items.iter().enumerate().rev() {
             if item.kind.holds_children() {
-                frame::arrange(outline, index, &mut boxes, &mut extents, &mut strands);
+                frame::arrange(outline, index, &mut boxes, &mut extents, &mut pieces);
             } else {
                 tree::arrange(outline, index, &mut boxes, &mut extents);
             }
@@ -155,7 +155,7 @@ impl<'a> Layout<'a> {
             placed.plot = item.plot.as_ref().map(|_| Rect { at: corner, size });
         }
         let size = extents.first().copied().unwrap_or_default() + point(2.0 * MARGIN, 2.0 * MARGIN);
-        Self { outline, size, edges: strands.edges(&boxes), branches: tree::branches(outline, &boxes), boxes }
+        Self { outline, size, edges: pieces.edges(&boxes), branches: tree::branches(outline, &boxes), boxes }
     }
 }
 

@@ -4,7 +4,7 @@ use etho_format::{self as format, Bit, Lifetime, PartKind, Type};
 
 use super::{Layout, Within};
 use crate::ir::{ExprKind, Machine, Node, StateKind, Trigger};
-use crate::lower::shape;
+use crate::lower::fingerprint;
 
 impl Layout {
     pub(super) fn place_machine(&mut self, node: &Node, machine: &Machine, within: Within) -> u32 {
@@ -60,7 +60,7 @@ impl Layout {
         states.push(format::State { part, kind, parent, end: 0, active, initial, memory: vec![] });
 
         let asks_how_run_ended = |kind: &ExprKind| matches!(kind, ExprKind::RunAnswer { .. });
-        if state.transitions.iter().flat_map(shape::of_transition).any(|expr| expr.contains(&asks_how_run_ended)) {
+        if state.transitions.iter().flat_map(|it| it.expressions()).any(|expr| expr.contains(&asks_how_run_ended)) {
             self.add_cell(part, "succeeded", Type::Bool, Lifetime::WhileRunning);
             self.add_cell(part, "failed", Type::Bool, Lifetime::WhileRunning);
         }
@@ -70,7 +70,8 @@ impl Layout {
                 let after =
                     self.add_part(PartKind::After, &targets.join(" "), part, (node.id, position), transition.span);
                 self.schema.parts[after as usize].running = active;
-                self.schema.parts[after as usize].shape = shape::hash(within.source, shape::of_transition(transition));
+                self.schema.parts[after as usize].fingerprint =
+                    fingerprint::hash(within.source, transition.expressions());
                 self.add_cell(after, "armed", Type::Bool, Lifetime::WhileRunning);
                 self.add_alarm(after, active);
             }

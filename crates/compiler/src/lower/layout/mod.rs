@@ -7,14 +7,13 @@ use std::collections::HashMap;
 
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
-use super::outcomes::{Answers, Outcomes, outcomes};
-use super::{planner::PlannerLayout, shape};
-use crate::ir::{self, Expr, ExprKind, Literal, Node, NodeKind, Span};
+use super::{fingerprint, planner::PlannerLayout};
+use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes, Span};
 
 #[derive(Default)]
 pub(super) struct Layout {
     pub schema: Schema,
-    /// The place of each part.
+    /// Where each part is written.
     pub spans: Vec<Span>,
     /// By node id.
     nodes: HashMap<u32, NodeLayout>,
@@ -91,7 +90,7 @@ impl Layout {
         let part = Part {
             kind,
             label,
-            shape: 0,
+            fingerprint: 0,
             parent,
             node,
             index,
@@ -116,13 +115,13 @@ impl Layout {
     }
 
     /// A deadline that outlives its part: the cells `NAME` and `NAME until`.
-    pub fn add_lasting_timer(&mut self, part: u32, name: &str) {
+    pub fn add_cooldown_timer(&mut self, part: u32, name: &str) {
         let armed = Bit(self.add_cell(part, name, Type::Bool, Lifetime::Always));
         self.add_cell(part, &format!("{name} until"), Type::Moment, Lifetime::While(armed));
     }
 
     /// A deadline that wakes the agent while `running` is set.
-    fn add_alarm(&mut self, part: u32, running: Bit) {
+    pub fn add_alarm(&mut self, part: u32, running: Bit) {
         let deadline = self.add_cell(part, "deadline", Type::Moment, Lifetime::WhileRunning);
         if running != Bit::NONE {
             self.schema.timers.push(format::Timer { running, deadline });
@@ -131,38 +130,35 @@ impl Layout {
 
     /// Lays out a node and all below it. Returns the first track that it leaves free.
     pub fn place(&mut self, node: &Node, within: Within) -> u32 {
-        use NodeKind::*;
-        let (kind, label) = shape::kind_and_label(within.source, node);
-        let part = self.add_part(kind, label, within.parent, (node.id, 0), node.span);
-        let expressions = shape::expressions(node);
+        let facts = node.kind.facts();
+        let label = fingerprint::label(within.source, node);
+        let part = self.add_part(facts.part, label, within.parent, (node.id, 0), node.span);
+        let expressions = node.expressions();
         expressions.iter().for_each(|expr| self.note_texts(expr));
-        self.schema.parts[part as usize].shape = shape::hash(within.source, expressions);
+        self.schema.parts[part as usize].fingerprint = fingerprint::hash(within.source, expressions);
 
         let inside = Within { parent: part, ..within };
         let children = node.children();
-        let tracks = match &node.kind {
-            Action(..) => within.track + 1,
-            Machine(machine) => self.place_machine(node, machine, inside),
-            Utility(utility) => self.place_utility(node, utility, inside),
-            Planner(planner) => self.place_planner(node, planner, inside),
-            Parallel(_) | Race(_) | Quorum { .. } => {
+        let tracks = match facts.contents {
+            Contents::Arguments(_) => within.track + 1,
+            Contents::Machine(machine) => self.place_machine(node, machine, inside),
+            Contents::Utility(utility) => self.place_utility(node, utility, inside),
+            Contents::Planner(planner) => self.place_planner(node, planner, inside),
+            Contents::Nodes(_) if facts.is_parallel => {
                 children.iter().fold(within.track, |track, child| self.place(child, Within { track, ..inside }))
             }
-            _ => children.iter().map(|child| self.place(child, inside)).fold(within.track, u32::max),
+            Contents::Nodes(_) | Contents::Branches(..) | Contents::Choices(_) => {
+                children.iter().map(|child| self.place(child, inside)).fold(within.track, u32::max)
+            }
         };
 
         let children: Vec<_> = children.iter().map(|child| self.node(child)).collect();
-        let outcomes = outcomes(node, &children.iter().map(|child| child.outcomes).collect::<Vec<_>>());
-        self.note_unreachable(node, &children);
+        let outcomes = Outcomes::of(&node.kind, &children.iter().map(|child| child.outcomes).collect::<Vec<_>>());
         let mut runners = children.iter().map(|child| child.running).filter(|&bit| bit != Bit::NONE);
-        let runs_alone = matches!(
-            node.kind,
-            Action(..) | Wait(_) | Idle | Repeat { .. } | Retry { .. } | Claim { .. } | Utility(_) | Planner(_)
-        );
         let (running, has_own_bit) = match (runners.next(), runners.next()) {
-            _ if matches!(node.kind, Machine(_)) => (self.part(part).running, true),
+            _ if node.machine().is_some() => (self.part(part).running, true),
             _ if !outcomes.possible.has(Answers::RUNNING) => (Bit::NONE, false),
-            (only, None) if !runs_alone => (only.unwrap_or(Bit::NONE), false),
+            (only, None) if !facts.runs_alone => (only.unwrap_or(Bit::NONE), false),
             _ => (self.bit(), true),
         };
         self.schema.parts[part as usize].running = running;
@@ -172,69 +168,14 @@ impl Layout {
         tracks
     }
 
-    /// A reload must not leave an agent running in a child that no tick gets to.
-    fn note_unreachable(&mut self, node: &Node, children: &[NodeLayout]) {
-        let goes_on = match node.kind {
-            NodeKind::Sequence(_) | NodeKind::ReactiveSequence(_) => Answers::SUCCESS,
-            NodeKind::Selector(_) | NodeKind::ReactiveSelector(_) => Answers::FAILURE,
-            _ => return,
-        };
+    /// Marks the children after one that never answers `goes_on`, so that no reload leaves an agent running in them.
+    pub fn note_unreachable(&mut self, children: &[NodeLayout], goes_on: Answers) {
         for child in children.iter().skip_while(|child| child.outcomes.possible.has(goes_on)).skip(1) {
             self.schema.parts[child.part as usize].is_reachable = false;
         }
     }
 
-    fn add_node_cells(&mut self, node: &Node, layout: NodeLayout, children: &[NodeLayout], track: u32) {
-        use {Lifetime::*, NodeKind::*};
-        let part = layout.part;
-        match &node.kind {
-            Action(action, _) => self.schema.parts[part as usize].action = Some((*action, track)),
-            Wait(_) | Timeout { .. } => self.add_alarm(part, layout.running),
-            Parallel(_) | Quorum { .. } => {
-                for child in children {
-                    self.add_cell(child.part, "finished", Type::Bool, WhileParentRuns);
-                }
-                if matches!(node.kind, Quorum { .. }) {
-                    self.add_cell(part, "successes needed", Type::Int, WhileRunning);
-                    self.add_cell(part, "failures to fail", Type::Int, WhileRunning);
-                }
-            }
-            Random(choices) => {
-                let has_rests = choices.iter().any(|choice| choice.rest.is_some());
-                for (choice, child) in choices.iter().zip(children) {
-                    if choice.rest.is_some() {
-                        self.add_cell(child.part, "rest", Type::Int, Always);
-                    }
-                    if has_rests && child.outcomes.possible.has(Answers::FAILURE) {
-                        self.add_cell(child.part, "failed at once", Type::Bool, Always);
-                    }
-                }
-            }
-            Repeat { times: Some(_), .. } | Retry { times: Some(_), .. } => {
-                self.add_cell(part, "rounds left", Type::Int, WhileRunning);
-            }
-            Cooldown { key: None, .. } => self.add_lasting_timer(part, "cooldown"),
-            Cooldown { key: Some(key), .. } => self.add_keyed_cooldown(key),
-            Once(_) => {
-                self.add_cell(part, "succeeded", Type::Bool, Always);
-                self.add_cell(part, "failed", Type::Bool, Always);
-            }
-            Every { statements, .. } => {
-                self.add_cell(part, "seconds", Type::Float, WhileRunning);
-                self.add_cell(part, "deadline", Type::Moment, WhileRunning);
-                if shape::of_statements(statements).any(|expr| expr.contains(&|kind| matches!(kind, ExprKind::Dt))) {
-                    self.add_cell(part, "last ran", Type::Moment, zero_will_do(layout.running));
-                }
-            }
-            Claim { token, .. } => {
-                let using = Bit(self.add_cell(part, "using", Type::Bool, Always));
-                self.schema.tokens[*token as usize].users.push(using);
-            }
-            _ => {}
-        }
-    }
-
-    fn add_keyed_cooldown(&mut self, key: &str) {
+    pub fn add_keyed_cooldown(&mut self, key: &str) {
         if !self.shared_cells.contains_key(key) {
             self.shared_cells.insert(key.to_owned(), self.schema.cells.len() as u32);
             let (armed, until) = (self.bit(), self.columns(Type::Moment, 1));

@@ -3,8 +3,7 @@
 use etho_format::{Lifetime, PartKind, Type};
 
 use super::{Layout, Within, is_no_time};
-use crate::ir::{Node, Utility};
-use crate::lower::outcomes::Answers;
+use crate::ir::{Answers, Node, Utility};
 
 impl Layout {
     pub(super) fn place_utility(&mut self, node: &Node, utility: &Utility, within: Within) -> u32 {
@@ -18,13 +17,13 @@ impl Layout {
             let run = self.node(&option.run);
             self.schema.parts[part as usize].running = run.running;
             if !is_no_time(&option.cooldown) {
-                self.add_lasting_timer(part, "cooldown");
+                self.add_cooldown_timer(part, "cooldown");
             }
             let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&utility.retry_after);
             let list = option.each.as_ref().map(|each| within.source.locals[each.local as usize].list);
             let Some(list) = list.and_then(|key| self.schema.keys[key as usize].list.clone()) else {
                 if retries {
-                    self.add_lasting_timer(part, "retry");
+                    self.add_cooldown_timer(part, "retry");
                 }
                 continue;
             };

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use etho_format::{Bit, Lifetime, PartKind, Type};
 
-use crate::ir::{self, Expr, Node, Planner};
+use crate::ir::{self, Answers, Expr, Node, Planner};
 use crate::lower::layout::{Layout, Within, is_no_time};
-use crate::lower::{declare::stored, outcomes::Answers, shape};
+use crate::lower::{declare::stored, fingerprint};
 
 pub(in crate::lower) struct PlannerLayout {
     /// Its position among the schema's planners.
@@ -59,7 +59,7 @@ impl Layout {
             let run = self.node(&action.run);
             self.schema.parts[part as usize].running = run.running;
             if run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&planner.retry_after) {
-                self.add_lasting_timer(part, "retry");
+                self.add_cooldown_timer(part, "retry");
             }
             self.planners.entry(node.id).and_modify(|layout| layout.actions.push(part));
         }
@@ -70,7 +70,7 @@ impl Layout {
     fn place_starts(&mut self, part: u32, starts: &[Expr], source: &ir::Behavior) -> Vec<(Expr, u32)> {
         let mut uses = HashMap::new();
         let place = |expr: &Expr| {
-            let (hash, at) = (shape::hash(source, [expr]), self.schema.words);
+            let (hash, at) = (fingerprint::hash(source, [expr]), self.schema.words);
             let nth = uses.entry(hash).and_modify(|count| *count += 1).or_insert(0);
             let fields = match expr.ty {
                 ir::Type::Record(record) => {

@@ -216,7 +216,7 @@ impl<'a> Emitter<'a> {
                     this.add(ends.success, succeeded);
                 });
                 this.add(ends.failure, failed);
-                this.arm(this.lasting(owner.stored.actions[index], "retry"), failed, &owner.planner.retry_after);
+                this.arm(this.named_timer(owner.stored.actions[index], "retry"), failed, &owner.planner.retry_after);
             });
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use etho_format::{self as format, Bit, Clause, Compare, Op, Term};
 
-use crate::ir::{self, Binary, Expr, ExprKind, Node, NodeKind, PlanAction, Planner, Type, Unary};
+use crate::ir::{self, Binary, Expr, ExprKind, Node, PlanAction, Planner, Type, Unary};
 use crate::lower::{emit::Emitter, layout::Layout, list::Binding, statement::stored_update};
 use crate::optimise::Shared;
 
@@ -12,20 +12,19 @@ use crate::optimise::Shared;
 pub(in crate::lower) fn tables(source: &ir::Behavior, root: &Node, layout: &Layout) -> Vec<format::Planner> {
     let (mut tables, mut locals, mut nodes) = (Vec::new(), HashMap::new(), vec![root]);
     while let Some(node) = nodes.pop() {
-        match &node.kind {
-            NodeKind::Utility(utility) => locals.extend(utility.options.iter().filter_map(|option| {
-                let part = layout.part(layout.node(&option.run).part).parent;
-                Some((option.each.as_ref()?.local, Binding::Kept(layout.cell(part, "element")?)))
-            })),
-            NodeKind::Planner(planner) => {
-                let mut emitter = Emitter::for_expressions(source, layout, Some(Shared::default()));
-                std::mem::swap(&mut emitter.locals, &mut locals);
-                let facts = planner.actions.iter().flat_map(|action| &action.effects).map(|effect| effect.key);
-                let mut writer = Writer { emitter, facts: Vec::from_iter(BTreeSet::from_iter(facts)) };
-                tables.push(writer.planner(node, planner));
-                locals = writer.emitter.locals;
-            }
-            _ => {}
+        for option in node.utility().iter().flat_map(|utility| &utility.options) {
+            let part = layout.part(layout.node(&option.run).part).parent;
+            locals.extend(
+                option.each.as_ref().map(|each| each.local).zip(layout.cell(part, "element").map(Binding::Kept)),
+            );
+        }
+        if let Some(planner) = node.planner() {
+            let mut emitter = Emitter::for_expressions(source, layout, Some(Shared::default()));
+            std::mem::swap(&mut emitter.locals, &mut locals);
+            let facts = planner.actions.iter().flat_map(|action| &action.effects).map(|effect| effect.key);
+            let mut writer = Writer { emitter, facts: Vec::from_iter(BTreeSet::from_iter(facts)) };
+            tables.push(writer.planner(node, planner));
+            locals = writer.emitter.locals;
         }
         nodes.extend(node.children().into_iter().rev());
     }

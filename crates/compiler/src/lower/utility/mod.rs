@@ -132,12 +132,12 @@ impl Emitter<'_> {
     }
 
     fn tick_option(&mut self, utility: &Utility, entry: &Entry, lanes: Bit, exits: Exits) {
-        let (option, cooldown) = (entry.option, self.lasting(entry.part, "cooldown"));
+        let (option, cooldown) = (entry.option, self.named_timer(entry.part, "cooldown"));
         let (succeeded, failed) = self.tick_and_cool(&option.run, cooldown, &option.cooldown, lanes, exits.running);
         self.add(exits.success, succeeded);
         self.if_any(failed, |this| {
             this.add(exits.running, failed);
-            this.arm(this.lasting(entry.part, "retry"), failed, &utility.retry_after);
+            this.arm(this.named_timer(entry.part, "retry"), failed, &utility.retry_after);
             if let Some(table) = option.each.as_ref().and_then(|each| this.failures(entry.part, each.local)) {
                 this.note_failure(&table, &this.kept_element(entry.part), &utility.retry_after, failed);
             }
@@ -150,7 +150,7 @@ impl Emitter<'_> {
             self.draft.program.aborts[entry.part as usize] = self.range(|this| {
                 let used = this.those(Bit::GIVEN, entry.running);
                 this.abort(&entry.option.run);
-                this.arm(this.lasting(entry.part, "cooldown"), used, &entry.option.cooldown);
+                this.arm(this.named_timer(entry.part, "cooldown"), used, &entry.option.cooldown);
             });
         }
     }

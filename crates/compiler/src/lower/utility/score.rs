@@ -50,11 +50,11 @@ impl Emitter<'_> {
     fn score_option(&mut self, utility: &Utility, entry: &Entry, scores: &Scores, lanes: Bit) -> Bit {
         self.span = entry.option.span;
         let leads = self.none();
-        let is_cooling = self.is_cooling(self.lasting(entry.part, "cooldown"), lanes);
+        let is_cooling = self.is_cooling(self.named_timer(entry.part, "cooldown"), lanes);
         self.probe_where(ProbeKind::Barred, lanes, is_cooling, [entry.at[0], entry.at[1], 0]);
         let Some(each) = &entry.option.each else {
             self.probe_where(ProbeKind::OptionRunning, lanes, entry.running, [entry.at[0], entry.at[1], 0]);
-            let is_left_out = self.is_cooling(self.lasting(entry.part, "retry"), lanes);
+            let is_left_out = self.is_cooling(self.named_timer(entry.part, "retry"), lanes);
             let (element, is_running) = (self.int(0), entry.running.into());
             let candidate = Candidate { element, is_running, is_current: is_running, is_left_out };
             let lanes = self.those(lanes, is_cooling.negated());

@@ -62,7 +62,7 @@ impl<'a> Side<'a> {
         let names: Vec<u64> = parts.iter().map(name).collect();
         let mut wholes = vec![0; parts.len()];
         for part in (0..parts.len()).rev() {
-            let own = mix(names[part], parts[part].shape.into());
+            let own = mix(names[part], parts[part].fingerprint.into());
             wholes[part] = children[part].iter().map(|&child| wholes[child]).fold(own, mix);
         }
         Self { parts, tree: Tree { children, partners: vec![None; parts.len()] }, names, wholes }
@@ -109,7 +109,7 @@ impl<'a> Side<'a> {
                 next += 1;
                 let (part, name) = (&self.parts[descendant], mix(self.names[candidate], self.names[descendant]));
                 features.extend((!part.label.is_empty()).then_some((name, candidate)));
-                features.extend((part.shape != 0).then(|| (mix(name, part.shape.into()), candidate)));
+                features.extend((part.fingerprint != 0).then(|| (mix(name, part.fingerprint.into()), candidate)));
                 below.extend(self.tree.children[descendant].iter().take(SAMPLED_DESCENDANTS - below.len()));
             }
         }

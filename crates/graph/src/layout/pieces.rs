@@ -1,6 +1,6 @@
-//! Cuts each link into one strand for every frame that it runs through, and joins the routed strands up again.
+//! Cuts each link into one piece for every frame that it runs through, and joins the routed pieces up again.
 //!
-//! Every strand runs downwards; a link that leads upwards is drawn backwards.
+//! Every piece runs downwards; a link that leads upwards is drawn backwards.
 
 use std::collections::HashMap;
 
@@ -16,11 +16,11 @@ const LOOP: Point = Point { x: 24.0, y: 22.0 };
 /// Around the text of a label.
 pub const LABEL_MARGIN: Point = Point { x: 8.0, y: 2.0 };
 
-pub struct Strands<'a> {
+pub struct LinkPieces<'a> {
     outline: &'a Outline,
-    pub all: Vec<Strand>,
+    pub all: Vec<LinkPiece>,
     pub by_frame: HashMap<usize, Vec<usize>>,
-    /// Each link's strands from top to bottom, and whether it leads upwards.
+    /// Each link's pieces from top to bottom, and whether it leads upwards.
     by_link: Vec<(std::ops::Range<usize>, bool)>,
     /// The links from an item to itself.
     loops: HashMap<usize, Vec<usize>>,
@@ -28,14 +28,14 @@ pub struct Strands<'a> {
     pub order: Vec<usize>,
 }
 
-pub struct Strand {
+pub struct LinkPiece {
     pub frame: usize,
     /// The child of the frame that it leaves, or `None` for the frame's top.
     pub upper: Option<usize>,
     /// The child that it reaches, or `None` for the frame's bottom.
     pub lower: Option<usize>,
-    /// Whether the strand before it, or the one after it, carries on inside that child.
-    pub pierces: (bool, bool),
+    /// Whether the piece before it, or the one after it, carries on inside that child.
+    pub continues_inside: (bool, bool),
     pub label: Block,
     /// In the frame's coordinates, once routed: the centre of the label, and the upright stretches of the line.
     pub label_at: Point,
@@ -49,55 +49,67 @@ pub struct Stretch {
     pub bottom: f32,
 }
 
-impl<'a> Strands<'a> {
+impl<'a> LinkPieces<'a> {
     pub fn new(outline: &'a Outline) -> Self {
         let paths: Vec<_> = outline.links.iter().map(|link| part(outline, link.from, link.to)).collect();
         let order = order(outline, paths.iter().filter_map(|(_, from, to)| Some((*from.last()?, *to.last()?))));
         let (all, by_frame, by_link, loops) = Default::default();
-        let mut strands = Self { outline, all, by_frame, by_link, loops, order };
+        let mut pieces = Self { outline, all, by_frame, by_link, loops, order };
         for (index, (link, (frame, from, to))) in outline.links.iter().zip(paths).enumerate() {
-            let first = strands.all.len();
-            let upwards =
-                matches!((from.last(), to.last()), (Some(&a), Some(&b)) if strands.order[a] > strands.order[b]);
+            let first = pieces.all.len();
+            let upwards = matches!((from.last(), to.last()), (Some(&a), Some(&b)) if pieces.order[a] > pieces.order[b]);
             if link.from == link.to {
-                strands.loops.entry(link.from).or_default().push(index);
+                pieces.loops.entry(link.from).or_default().push(index);
             } else {
                 let (upper, lower) = if upwards { (to, from) } else { (from, to) };
                 for (depth, pair) in upper.windows(2).enumerate() {
-                    strands.add(pair[1], Some(pair[0]), None, (depth > 0, false), Block::default());
+                    pieces.add(pair[1], Some(pair[0]), None, (depth > 0, false), Block::default());
                 }
-                let pierces = (upper.len() > 1, lower.len() > 1);
-                strands.add(frame, upper.last().copied(), lower.last().copied(), pierces, Block::of(&link.label));
+                let continues_inside = (upper.len() > 1, lower.len() > 1);
+                pieces.add(
+                    frame,
+                    upper.last().copied(),
+                    lower.last().copied(),
+                    continues_inside,
+                    Block::of(&link.label),
+                );
                 for (depth, pair) in lower.windows(2).enumerate().rev() {
-                    strands.add(pair[1], None, Some(pair[0]), (false, depth > 0), Block::default());
+                    pieces.add(pair[1], None, Some(pair[0]), (false, depth > 0), Block::default());
                 }
             }
-            strands.by_link.push((first..strands.all.len(), upwards));
+            pieces.by_link.push((first..pieces.all.len(), upwards));
         }
-        strands
+        pieces
     }
 
-    fn add(&mut self, frame: usize, upper: Option<usize>, lower: Option<usize>, pierces: (bool, bool), label: Block) {
+    fn add(
+        &mut self,
+        frame: usize,
+        upper: Option<usize>,
+        lower: Option<usize>,
+        continues_inside: (bool, bool),
+        label: Block,
+    ) {
         self.by_frame.entry(frame).or_default().push(self.all.len());
-        self.all.push(Strand {
+        self.all.push(LinkPiece {
             frame,
             upper,
             lower,
-            pierces,
+            continues_inside,
             label,
             label_at: Point::default(),
             stretches: Vec::new(),
         });
     }
 
-    /// How far right of the middle of their boxes a strand's continuations lie, in widths of those boxes.
-    pub fn leaning(&self, index: usize, boxes: &[Placed]) -> f32 {
-        let strand = &self.all[index];
-        let offset = |inside: &Strand, end: Option<&Stretch>| {
+    /// How far right of the middle of their boxes a piece's continuations lie, in widths of those boxes.
+    pub fn offset_inside(&self, index: usize, boxes: &[Placed]) -> f32 {
+        let piece = &self.all[index];
+        let offset = |inside: &LinkPiece, end: Option<&Stretch>| {
             end.map_or(0.0, |end| end.x / boxes[inside.frame].rect.size.x - 0.5)
         };
-        let above = strand.pierces.0.then(|| &self.all[index - 1]).map(|it| offset(it, it.stretches.last()));
-        let below = strand.pierces.1.then(|| &self.all[index + 1]).map(|it| offset(it, it.stretches.first()));
+        let above = piece.continues_inside.0.then(|| &self.all[index - 1]).map(|it| offset(it, it.stretches.last()));
+        let below = piece.continues_inside.1.then(|| &self.all[index + 1]).map(|it| offset(it, it.stretches.first()));
         above.unwrap_or(0.0) + below.unwrap_or(0.0)
     }
 
@@ -165,13 +177,13 @@ fn order(outline: &Outline, links: impl DoubleEndedIterator<Item = (usize, usize
     order
 }
 
-fn join(strands: &[Strand], upwards: bool, boxes: &[Placed]) -> Edge {
+fn join(pieces: &[LinkPiece], upwards: bool, boxes: &[Placed]) -> Edge {
     let mut points = Vec::new();
     let mut label = None;
-    for strand in strands {
-        let origin = boxes[strand.frame].rect.at;
-        points.extend(strand.stretches.iter().flat_map(|it| [it.top, it.bottom].map(|y| origin + point(it.x, y))));
-        label = label.or(placed(&strand.label, origin + strand.label_at));
+    for piece in pieces {
+        let origin = boxes[piece.frame].rect.at;
+        points.extend(piece.stretches.iter().flat_map(|it| [it.top, it.bottom].map(|y| origin + point(it.x, y))));
+        label = label.or(placed(&piece.label, origin + piece.label_at));
     }
     if upwards {
         points.reverse();

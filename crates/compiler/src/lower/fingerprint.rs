@@ -1,0 +1,60 @@
+//! What tells one node from another across edits: its label, and a hash of its own expressions.
+
+use std::fmt::{self, Write};
+
+use crate::ir::{Behavior, Expr, ExprKind, Literal, Node, NodeKind, Type};
+
+/// The name that the source gives a node. A kind that is stored as another kind's part is told apart by its keyword.
+pub(super) fn label<'a>(source: &'a Behavior, node: &'a Node) -> &'a str {
+    if let NodeKind::Action(action, _) = node.kind {
+        return &source.actions[action as usize].name;
+    }
+    if let NodeKind::Claim { token, .. } = node.kind {
+        return &source.tokens[token as usize].name;
+    }
+    let facts = node.kind.facts();
+    let has_own_part = facts.keyword == "Do" || format!("{:?}", facts.part) == facts.keyword;
+    facts.name.unwrap_or(if has_own_part { "" } else { facts.keyword })
+}
+
+/// Hashes expressions by the names in them, so that declaring something else changes nothing. None give zero.
+pub(super) fn hash<'a>(source: &Behavior, expressions: impl IntoIterator<Item = &'a Expr>) -> u32 {
+    const BASIS: u32 = 0x811c_9dc5;
+    let mut hasher = Fnv(BASIS);
+    // Writing to the hasher cannot fail.
+    let _ = expressions.into_iter().try_for_each(|expr| spell(source, expr, &mut hasher));
+    hasher.0 ^ BASIS
+}
+
+fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {
+    use ExprKind::*;
+    match (&*expr.kind, expr.ty) {
+        (Literal(self::Literal::Variant(variant)), Type::Enum(index)) => {
+            out.write_str(&source.enums[index as usize][*variant as usize])
+        }
+        (Literal(literal), _) => write!(out, "{literal:?}"),
+        (Key(key) | Len(key) | Index(key, _), _) => out.write_str(&source.keys[*key as usize].name),
+        (Local(local), _) => out.write_str(&source.locals[*local as usize].name),
+        (Query(query, _), _) => out.write_str(&source.queries[*query as usize].name),
+        (Got(event), _) => out.write_str(&source.events[*event as usize].name),
+        (Unary(op, _), _) => write!(out, "{op:?}"),
+        (Binary(op, ..), _) => write!(out, "{op:?}"),
+        (Function(function, _), _) => write!(out, "{function:?}"),
+        (Fold { fold, .. }, _) => write!(out, "{fold:?}"),
+        (Field(_, field), _) => write!(out, ".{field}"),
+        (Now | Dt | SelfEntity, _) => write!(out, "{:?}", expr.kind),
+        (Select(..) | Payload(_) | InState { .. } | RunAnswer { .. } | Start { .. }, _) => out.write_str("?"),
+    }?;
+    expr.operands().into_iter().try_for_each(|operand| spell(source, operand, out))?;
+    out.write_str(";")
+}
+
+/// FNV-1a. Unlike the standard hasher it is the same in every build.
+struct Fnv(u32);
+
+impl Write for Fnv {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 = text.bytes().fold(self.0, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! For each kind of node: why it ticked a child or did not, and why it gave its answer.
+
+use etho_compiler::ir::Node;
+use etho_compiler::ir::NodeKind::*;
+use etho_runtime::Status;
+
+use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
+
+macro_rules! leaves {
+    () => {
+        Check(_) | Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle
+    };
+}
+
+/// The nodes that always tick their one child, and answer as it does.
+macro_rules! transparent {
+    () => {
+        Tree { .. } | Named(..) | Scope { .. } | Every { .. }
+    };
+}
+
+macro_rules! decorators {
+    () => {
+        Guard { .. }
+            | Invert(_)
+            | ForceSuccess(_)
+            | ForceFailure(_)
+            | Repeat { .. }
+            | Retry { .. }
+            | Timeout { .. }
+            | Cooldown { .. }
+            | Once(_)
+            | Claim { .. }
+            | transparent!()
+    };
+}
+
+impl<'a> Context<'a> {
+    /// Why `parent` ticked `child`, where it had a choice.
+    pub fn why_ticked(self, parent: &'a Node, child: &Node) -> Vec<Reason> {
+        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
+        let earlier = || parent.children().into_iter().take(position).rev().filter_map(|it| self.last_outcome(it));
+        let name = self.name(parent);
+        Vec::from_iter(match &parent.kind {
+            Sequence(_) | ReactiveSequence(_) if position > 0 => {
+                let text = format!("the steps before it in {name} succeeded");
+                return if position == 1 {
+                    earlier().collect()
+                } else {
+                    vec![self.say_of(parent, text).because_of(earlier())]
+                };
+            }
+            Selector(_) | ReactiveSelector(_) if position == 1 => {
+                earlier().next().map(|it| Reason { text: format!("earlier in {name}, {}", it.text), ..it })
+            }
+            Selector(_) | ReactiveSelector(_) if position > 0 => {
+                let reason =
+                    self.say_of(parent, format!("every branch before it in {name} failed")).because_of(earlier());
+                let summaries =
+                    reason.reasons.iter().rev().map(|it| it.summary.clone()).filter(|summary| !summary.is_empty());
+                let summary = if (1..=2).contains(&reason.reasons.len()) {
+                    words::all_of(summaries)
+                } else {
+                    reason.text.clone()
+                };
+                Some(reason.summary(summary))
+            }
+            Guard { when, .. } => self.condition_of(parent, when),
+            If { .. } => Some(self.branching(parent)),
+            Random(_) => Some(self.draw(parent, None)),
+            Claim { token, .. } => {
+                let token = &self.behavior.tokens[*token as usize].name;
+                Some(self.say_of(parent, format!("the agent {} the token `{token}`", self.tense("holds", "held"))))
+            }
+            Machine(machine) => {
+                let machine = MachineContext { cx: self, node: parent, machine };
+                machine.state_of_run(child).map(|state| machine.entry(state))
+            }
+            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
+            Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
+            Sequence(_) | ReactiveSequence(_) | Selector(_) | ReactiveSelector(_) | Parallel(_) | Race(_) => None,
+            Quorum { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } | Retry { .. } => None,
+            Timeout { .. } | Cooldown { .. } | Once(_) | transparent!() | leaves!() => None,
+        })
+    }
+
+    /// Why `parent`, which was ticked, did not tick `child`.
+    pub fn why_not_ticked(self, parent: &'a Node, child: &'a Node) -> Reason {
+        let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
+        let (name, say) = (self.name(parent), |text: String| self.say_of(parent, text));
+        let count = |expr| self.condition_of(parent, expr).filter(|it| !it.values.is_empty());
+        match &parent.kind {
+            Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) => self.passed_over(parent, child),
+            Parallel(_) | Race(_) | Quorum { .. } => self.skipped_in_parallel(parent, child),
+            Random(_) => self.draw(parent, Some(position)),
+            If { .. } => self.branching(parent),
+            Guard { when, .. } => say(format!("the `when` of {name} {} not hold", self.tense("does", "did")))
+                .because_of(self.condition_of(parent, when)),
+            Repeat { times: Some(times), .. } | Retry { times: Some(times), .. } => {
+                say(format!("{name} {} no rounds to make", self.has())).with(count(times))
+            }
+            Timeout { .. } => match self.deadline(parent) {
+                Some(deadline) => say(format!("{name} ran out at {}", words::seconds(deadline))),
+                None => say(format!("{name} ran out")),
+            },
+            Cooldown { key, .. } => self.cooling(parent, child, key.as_deref()),
+            Once(_) => {
+                say(format!("{name} has had its one turn, and repeats the answer")).with(self.last_outcome(child))
+            }
+            Claim { token, .. } => self.token(parent, *token),
+            Machine(machine) => {
+                let machine = MachineContext { cx: self, node: parent, machine };
+                machine
+                    .state_of_run(child)
+                    .map_or_else(|| machine.active_states(), |state| machine.why_run_not_ticked(state))
+            }
+            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32),
+            Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
+            Invert(_)
+            | ForceSuccess(_)
+            | ForceFailure(_)
+            | Repeat { .. }
+            | Retry { .. }
+            | transparent!()
+            | leaves!() => say(format!("{name} did not get to it")),
+        }
+    }
+
+    /// Follows a failure down to where it arose.
+    pub fn failure(self, node: &'a Node) -> Reason {
+        let (name, ticked) = (self.name(node), self.ticked(node));
+        let failed = || ticked.iter().filter(|child| self.status(child) == Some(Status::Failure));
+        let say = |text: String| self.say_of(node, text);
+        match (&node.kind, ticked.last()) {
+            (Check(expr), _) => self.condition_of(node, expr).unwrap_or_else(|| say(format!("{name} failed"))),
+            (Action(..), _) => say(format!("the game answered that {name} failed")),
+            (Machine(machine), _) => MachineContext { cx: self, node, machine }.ending(),
+            (Utility(utility), _) => UtilityContext { cx: self, node, utility }.nothing_scores(),
+            (Planner(planner), _) => PlannerContext { cx: self, node, planner }.no_goal(),
+            (Selector(_) | ReactiveSelector(_), Some(_)) if node.children().len() > 1 => {
+                let branches = node.children().into_iter().filter_map(|child| self.last_outcome(child));
+                let reason = say(format!("every branch of {name} failed")).with(few(branches));
+                let summaries =
+                    reason.reasons.iter().map(|it| it.summary.clone()).filter(|summary| !summary.is_empty());
+                let summary = if reason.reasons.len() <= 2 { words::all_of(summaries) } else { reason.text.clone() };
+                reason.summary(summary)
+            }
+            (Quorum { .. }, Some(_)) => {
+                say(format!("too many children of {name} failed")).because_of(failed().map(|child| self.failure(child)))
+            }
+            (Invert(_) | ForceFailure(_), Some(child)) if self.status(child) == Some(Status::Success) => {
+                say(format!("{name} turned the success of {} into failure", self.lead(child)))
+                    .because_of(self.why_not_failed(child))
+            }
+            (Retry { .. }, Some(child)) => {
+                say(format!("the last attempt of {name} failed")).because(self.failure(child))
+            }
+            (
+                Statement(_)
+                | Wait(_)
+                | Succeed
+                | Fail
+                | Idle
+                | Sequence(_)
+                | Selector(_)
+                | ReactiveSequence(_)
+                | ReactiveSelector(_)
+                | Parallel(_)
+                | Race(_)
+                | Quorum { .. }
+                | Random(_)
+                | If { .. }
+                | decorators!(),
+                _,
+            ) => match (failed().next_back(), node.children().first()) {
+                (Some(child), _) => self.failure(child),
+                (None, Some(child)) => self.why_not_ticked(node, child),
+                (None, None) => say(format!("{name} always fails")),
+            },
+        }
+    }
+
+    /// Why a node succeeded or is running: the conditions that held, and what it waits for.
+    pub fn why_not_failed(self, node: &'a Node) -> Vec<Reason> {
+        let (name, ticked, status) = (self.name(node), self.ticked(node), self.status(node));
+        let (say, is_running) = (|text: String| vec![self.say_of(node, text)], status == Some(Status::Running));
+        let below = |child: &&'a Node| self.outcome(child);
+        match (&node.kind, ticked.last()) {
+            (Check(expr), _) => Vec::from_iter(self.condition_of(node, expr)),
+            (Action(..), _) if !is_running => say(format!("the game answered that {name} succeeded")),
+            (Wait(_), _) => match self.deadline(node) {
+                Some(deadline) if is_running => say(format!("{name} {} {} left", self.has(), self.left(deadline))),
+                _ => say(format!("the time of {name} {} up", self.is())),
+            },
+            (Machine(machine), _) if !is_running => vec![MachineContext { cx: self, node, machine }.ending()],
+            (Machine(machine), _) => vec![MachineContext { cx: self, node, machine }.active_states()],
+            (Utility(utility), _) => Vec::from_iter(UtilityContext { cx: self, node, utility }.choice()),
+            (Planner(planner), _) => PlannerContext { cx: self, node, planner }.why_not_failed(),
+            (Guard { .. } | If { .. }, Some(child)) => [self.why_ticked(node, child), below(child)].concat(),
+            (Repeat { .. } | Retry { .. }, Some(child)) if is_running && self.status(child) != status => {
+                vec![self.say_of(node, format!("{name} begins another round at the next think")).with(below(child))]
+            }
+            (Sequence(_) | ReactiveSequence(_), Some(_)) => few(ticked.iter().flat_map(below)),
+            (Parallel(_) | Race(_) | Quorum { .. }, Some(_)) => {
+                few(ticked.iter().filter(|child| self.status(child) == status).flat_map(below))
+            }
+            (
+                Action(..)
+                | Statement(_)
+                | Succeed
+                | Fail
+                | Idle
+                | Sequence(_)
+                | Selector(_)
+                | ReactiveSequence(_)
+                | ReactiveSelector(_)
+                | Parallel(_)
+                | Race(_)
+                | Quorum { .. }
+                | Random(_)
+                | If { .. }
+                | decorators!(),
+                last,
+            ) => match last {
+                Some(child) => below(child),
+                None => Vec::from_iter(node.children().first().map(|child| self.why_not_ticked(node, child))),
+            },
+        }
+    }
+}
