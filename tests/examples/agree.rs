@@ -18,7 +18,7 @@ const ROUND: u64 = 250;
 fn main() -> ExitCode {
     let mut args = std::env::args().skip(1).peekable();
     let script = match args.next_if_eq("--crowds") {
-        Some(_) => |dice: &mut _| Script::for_crowd(100, 12, dice),
+        Some(_) => |rng: &mut _| Script::for_crowd(100, 12, rng),
         None => Script::generate,
     };
     let numbers: Result<Vec<u64>, _> = args.map(|arg| arg.parse()).collect();

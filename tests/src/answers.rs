@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::generate::{Dice, Sort, value};
+use crate::generate::{Rng, Sort, value};
 use crate::{Answers, Call, Status, Value, Verb};
 
 /// What the game does when it is told of a start, an update, an abort or a command.
@@ -24,31 +24,31 @@ impl Answers {
     }
 
     pub(crate) fn reply(&self, agent: usize, call: &Call) -> Reply {
-        let mut dice = self.dice(agent, call);
-        let status = match dice.below(100) as u8 {
+        let mut rng = self.rng(agent, call);
+        let status = match rng.below(100) as u8 {
             roll if roll < self.success => Status::Success,
             roll if roll < self.success + self.failure => Status::Failure,
             _ => Status::Running,
         };
         let write = (&*call.name == "meddle").then(|| {
-            let (key, sort) = dice.pick(&[("p", Sort::Bool), ("i", Sort::Int), ("u", Sort::Float)]);
-            (key, value(sort, &mut dice))
+            let (key, sort) = rng.pick(&[("p", Sort::Bool), ("i", Sort::Int), ("u", Sort::Float)]);
+            (key, value(sort, &mut rng))
         });
         Reply {
             status,
             write,
-            output: (call.verb != Verb::Abort && dice.percent(70)).then(|| value(Sort::Int, &mut dice)),
-            alarm: &*call.name == "shout" && dice.percent(40),
+            output: (call.verb != Verb::Abort && rng.percent(70)).then(|| value(Sort::Int, &mut rng)),
+            alarm: &*call.name == "shout" && rng.percent(40),
         }
     }
 
     pub(crate) fn answer(&self, agent: usize, query: &Call, sort: Sort) -> Value {
-        value(sort, &mut self.dice(agent, query))
+        value(sort, &mut self.rng(agent, query))
     }
 
-    fn dice(&self, agent: usize, call: &Call) -> Dice {
-        let mut dice = Dice::new(self.salt);
-        (agent, call).hash(&mut dice);
-        dice
+    fn rng(&self, agent: usize, call: &Call) -> Rng {
+        let mut rng = Rng::new(self.salt);
+        (agent, call).hash(&mut rng);
+        rng
     }
 }

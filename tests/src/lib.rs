@@ -12,7 +12,7 @@ mod script;
 mod value;
 
 pub use record::{Call, Fault, Record, Status, Verb};
-pub use script::{Answers, Deed, Order, Script, Step};
+pub use script::{Answers, Operation, Order, Script, Step};
 pub use value::Value;
 
 /// The Rust in the manual compiles.

@@ -39,12 +39,12 @@ pub struct Order {
     /// The agent's number.
     pub agent: usize,
     /// What is done to it.
-    pub deed: Deed,
+    pub operation: Operation,
 }
 
 /// The part of an [`Order`] that says what is done.
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum Operation {
     /// Spawns the agent. A script does so at most once for each number.
     Spawn {
         /// Which of the project's behaviors it runs, wrapping round.
@@ -89,7 +89,7 @@ impl fmt::Display for Script {
         for (number, Step { orders, now, answers }) in self.steps.iter().enumerate() {
             writeln!(f, "step {number} at {now}us ({}% succeed, {}% fail)", answers.success, answers.failure)?;
             for order in orders {
-                writeln!(f, "    #{} {:?}", order.agent, order.deed)?;
+                writeln!(f, "    #{} {:?}", order.agent, order.operation)?;
             }
         }
         Ok(())

@@ -79,7 +79,7 @@ impl<'a> Session<'a> {
             let members: Vec<Behavior> = members.iter().map(|member| Behavior::clone(member)).collect();
             lower::pack(&members, &lower::Settings { strip: options.strip }, &|span| {
                 let Location { file, start: (line, column), .. } = files.locate(span);
-                lower::Place { file, line, column }
+                lower::Position { file, line, column }
             })
         });
         for error in pack.as_ref().err().into_iter().flatten() {

@@ -8,7 +8,7 @@ use super::Built;
 use super::game::{Recorder, from_runtime, to_runtime};
 use crate::generate::TEXTS;
 use crate::reference::{Behavior, Map};
-use crate::{Answers, Call, Deed, Order, Record, Step, Value};
+use crate::{Answers, Call, Operation, Order, Record, Step, Value};
 
 /// A crowd that is being run by a script. Between two steps a test may do with [`Executor::crowd`] as it likes, even
 /// replace it, so long as handles keep their meaning or [`Executor::rebind`] is called.
@@ -67,28 +67,28 @@ impl<'a> Executor<'a> {
     }
 
     /// Does what the game orders between two ticks.
-    pub fn obey(&mut self, Order { agent: number, deed }: &Order, answers: Answers) {
-        if let Deed::Spawn { behavior, seed, phase, params } = deed {
+    pub fn obey(&mut self, Order { agent: number, operation }: &Order, answers: Answers) {
+        if let Operation::Spawn { behavior, seed, phase, params } = operation {
             let behavior = &self.built.behaviors[behavior % self.built.behaviors.len()];
             let spawn = Spawn::new().entity(Entity::new(*number as u64)).seed(*seed).phase(*phase);
             return self.spawn(*number, behavior, spawn, params);
         }
         let Some((agent, behavior)) = self.agents.get(number).copied() else { return };
-        match deed {
-            Deed::Despawn => {
+        match operation {
+            Operation::Despawn => {
                 self.agents.remove(number);
                 self.crowd.despawn(agent, &mut self.game.answering(answers))
             }
-            Deed::Join(squad) => {
+            Operation::Join(squad) => {
                 let squad = *self.squads.entry(*squad).or_insert_with(|| self.crowd.new_squad());
                 self.crowd.join(agent, squad)
             }
-            Deed::Leave => self.crowd.leave(agent),
-            Deed::Set(name, value) if behavior.key(name).is_some() => match self.convert(behavior, name, value) {
+            Operation::Leave => self.crowd.leave(agent),
+            Operation::Set(name, value) if behavior.key(name).is_some() => match self.convert(behavior, name, value) {
                 (Some(list), values) => self.crowd.set_list(agent, list, &values),
                 (None, values) => self.crowd.set(agent, self.keys[name], values[0]),
             },
-            Deed::Send(name, payload) if behavior.events.contains_key(*name) => {
+            Operation::Send(name, payload) if behavior.events.contains_key(*name) => {
                 let info = self.built.pack.behavior(&behavior.name).unwrap();
                 let types = info.events().find(|event| event.name() == *name).unwrap().types();
                 let payload = self.values(payload.iter(), &types);

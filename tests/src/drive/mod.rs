@@ -13,7 +13,7 @@ pub use property::{check, try_check};
 
 use crate::generate::{Case, Project, Spelling};
 use crate::reference::{Behavior, World};
-use crate::{Deed, Order, Record, Script};
+use crate::{Operation, Order, Record, Script};
 
 /// A project, made ready for both interpreters.
 pub struct Built {
@@ -137,7 +137,7 @@ pub fn compare<'a>(
             break;
         }
     }
-    for order in (0..agents).map(|agent| Order { agent, deed: Deed::Despawn }) {
+    for order in (0..agents).map(|agent| Order { agent, operation: Operation::Despawn }) {
         world.obey(&order, answers);
         executor.obey(&order, answers);
     }
@@ -154,7 +154,7 @@ pub fn run(script: &Script, mut executor: Executor<'_>) -> Vec<Vec<Record>> {
         records.push((0..agents).map(|agent| executor.record(agent)).collect());
     }
     if let Some(last) = script.steps.last() {
-        (0..agents).for_each(|agent| executor.obey(&Order { agent, deed: Deed::Despawn }, last.answers));
+        (0..agents).for_each(|agent| executor.obey(&Order { agent, operation: Operation::Despawn }, last.answers));
         records.push((0..agents).map(|agent| executor.record(agent)).collect());
     }
     records

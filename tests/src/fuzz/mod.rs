@@ -5,7 +5,7 @@
 
 mod bytes;
 mod meter;
-mod stranger;
+mod random_game;
 mod structure;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,10 +14,10 @@ use etho_compiler::{MemorySources, Options};
 use etho_format::container::seal;
 use etho_runtime::{Crowd, Load, Pack, Replay, ReplayOptions};
 
-use crate::generate::{Dice, Project, Spelling};
+use crate::generate::{Project, Rng, Spelling};
 use meter::Meter;
 pub use meter::{SEARCH_BYTES, Use};
-pub use stranger::Stranger;
+pub use random_game::RandomGame;
 
 /// The most that the agents of one input may take. The readers are told so, and refuse more.
 const MEMORY: u64 = 16 << 20;
@@ -77,7 +77,7 @@ impl Corpus {
         ];
         let examples = (0..).zip(examples).map(|(seed, files)| Seed::new(files.split(' ').map(read).collect(), seed));
         let generated =
-            (0..generated).map(|seed| Seed::new(Project::generate(&mut Dice::new(seed)).sources(Spelling::Ron), seed));
+            (0..generated).map(|seed| Seed::new(Project::generate(&mut Rng::new(seed)).sources(Spelling::Ron), seed));
         Corpus { examples: examples.collect(), generated: generated.collect() }
     }
 
@@ -94,10 +94,10 @@ impl Corpus {
 
     fn run(&self, number: u64, meter: &mut Meter) -> (Target, bool) {
         use Target::*;
-        let dice = &mut Dice::new(number);
-        let seeds = if dice.percent(5) { &self.generated } else { &self.examples };
-        let (seed, other) = (&seeds[dice.below(seeds.len())], &seeds[dice.below(seeds.len())]);
-        let target = match dice.below(100) {
+        let rng = &mut Rng::new(number);
+        let seeds = if rng.percent(5) { &self.generated } else { &self.examples };
+        let (seed, other) = (&seeds[rng.below(seeds.len())], &seeds[rng.below(seeds.len())]);
+        let target = match rng.below(100) {
             ..30 => PackBytes,
             30..50 => PackStructure,
             50..66 => CrowdSave,
@@ -106,31 +106,31 @@ impl Corpus {
             _ => Source,
         };
         let load = Load::new().memory_limit(MEMORY);
-        let stranger = &mut Stranger::new(dice.roll());
+        let game = &mut RandomGame::new(rng.roll());
         let is_accepted = match target {
-            PackBytes => run_pack(&sealed(&seed.bytes, &other.bytes, dice), seed, stranger, meter),
-            PackStructure => run_pack(&structure::mutated(&seed.decoded, dice).write(), seed, stranger, meter),
+            PackBytes => run_pack(&sealed(&seed.bytes, &other.bytes, rng), seed, game, meter),
+            PackStructure => run_pack(&structure::mutated(&seed.decoded, rng).write(), seed, game, meter),
             CrowdSave | AgentSave => {
                 let mut crowd = Crowd::new(&seed.pack);
                 let bytes = match target {
-                    CrowdSave => sealed(&seed.crowd, &other.crowd, dice),
-                    _ => sealed(&seed.agent, &other.agent, dice),
+                    CrowdSave => sealed(&seed.crowd, &other.crowd, rng),
+                    _ => sealed(&seed.agent, &other.agent, rng),
                 };
                 let loaded = meter.load(bytes.len(), || match target {
-                    CrowdSave => crowd.load(&bytes, &load, stranger).map(drop),
-                    _ => crowd.load_agent(&bytes, &load, stranger).map(drop),
+                    CrowdSave => crowd.load(&bytes, &load, game).map(drop),
+                    _ => crowd.load_agent(&bytes, &load, game).map(drop),
                 });
-                loaded.is_ok().then(|| meter.run(|| exercise(crowd, &seed.pack, stranger))).is_some()
+                loaded.is_ok().then(|| meter.run(|| exercise(crowd, &seed.pack, game))).is_some()
             }
-            Recording => run_recording(&sealed(&seed.recording, &other.recording, dice), meter),
+            Recording => run_recording(&sealed(&seed.recording, &other.recording, rng), meter),
             Source => {
                 let mut sources: Vec<_> =
                     seed.sources.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
-                let file = dice.below(sources.len());
-                bytes::mutate_text(&mut sources[file].1, other.sources.last().unwrap().1.as_bytes(), dice);
+                let file = rng.below(sources.len());
+                bytes::mutate_text(&mut sources[file].1, other.sources.last().unwrap().1.as_bytes(), rng);
                 let length = sources.iter().map(|source| source.1.len()).sum();
                 meter.compile(length, || compile(sources, true)).is_some_and(|bytes| {
-                    assert!(run_pack(&bytes, seed, stranger, meter), "the compiler's own pack is refused");
+                    assert!(run_pack(&bytes, seed, game, meter), "the compiler's own pack is refused");
                     true
                 })
             }
@@ -144,13 +144,13 @@ impl Seed {
         let files = sources.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())).collect();
         let bytes = compile(files, seed % 4 != 1).expect("the corpus compiles");
         let (decoded, pack) = (etho_format::Pack::read(&bytes).unwrap(), Pack::load(&bytes).unwrap());
-        let (mut crowd, stranger) = (Crowd::new(&pack), &mut Stranger::new(seed));
-        stranger.populate(&mut crowd, 2);
-        stranger.play(&mut crowd, 3);
+        let (mut crowd, game) = (Crowd::new(&pack), &mut RandomGame::new(seed));
+        game.populate(&mut crowd, 2);
+        game.play(&mut crowd, 3);
         crowd.start_recording();
-        stranger.play(&mut crowd, 3);
-        stranger.populate(&mut crowd, 1);
-        stranger.play(&mut crowd, 2);
+        game.play(&mut crowd, 3);
+        game.populate(&mut crowd, 1);
+        game.play(&mut crowd, 2);
         let agent = crowd.save_agent(crowd.agents().next().unwrap()).unwrap();
         Seed { sources, bytes, decoded, pack, agent, crowd: crowd.save(), recording: crowd.stop_recording().unwrap() }
     }
@@ -163,43 +163,43 @@ fn compile(files: Vec<(String, Vec<u8>)>, strip: bool) -> Option<Vec<u8>> {
     etho_compiler::compile(&sources, &paths, &Options::new().strip(strip)).pack().map(Into::into)
 }
 
-fn sealed(original: &[u8], other: &[u8], dice: &mut Dice) -> Vec<u8> {
+fn sealed(original: &[u8], other: &[u8], rng: &mut Rng) -> Vec<u8> {
     let mut bytes = original.to_vec();
-    bytes::mutate(&mut bytes, other, dice);
-    if dice.percent(99) {
+    bytes::mutate(&mut bytes, other, rng);
+    if rng.percent(99) {
         seal(&mut bytes);
     }
     bytes
 }
 
-fn run_pack(bytes: &[u8], seed: &Seed, stranger: &mut Stranger, meter: &mut Meter) -> bool {
+fn run_pack(bytes: &[u8], seed: &Seed, game: &mut RandomGame, meter: &mut Meter) -> bool {
     let Ok(pack) = meter.read(bytes.len(), || Pack::load(bytes)) else { return false };
     meter.run(|| {
         let mut crowd = Crowd::new(&pack);
         // Half of the agents come from a sound save, which takes them across from the sound pack.
-        if stranger.dice.percent(50) || crowd.load(&seed.crowd, &Load::new().memory_limit(MEMORY), stranger).is_err() {
-            stranger.populate(&mut crowd, 2);
+        if game.rng.percent(50) || crowd.load(&seed.crowd, &Load::new().memory_limit(MEMORY), game).is_err() {
+            game.populate(&mut crowd, 2);
         }
-        exercise(crowd, &seed.pack, stranger)
+        exercise(crowd, &seed.pack, game)
     });
     true
 }
 
 /// Ticks, hashes, saves, reloads and despawns. Gives the memory of the searches.
-fn exercise(mut crowd: Crowd, sound: &Pack, stranger: &mut Stranger) -> Vec<usize> {
+fn exercise(mut crowd: Crowd, sound: &Pack, game: &mut RandomGame) -> Vec<usize> {
     let crowd = &mut crowd;
-    stranger.play(crowd, 3);
-    match stranger.dice.below(8) {
-        0 => _ = crowd.load(&crowd.save(), &Load::new().memory_limit(MEMORY), stranger),
-        1 => _ = crowd.reload(sound, stranger),
+    game.play(crowd, 3);
+    match game.rng.below(8) {
+        0 => _ = crowd.load(&crowd.save(), &Load::new().memory_limit(MEMORY), game),
+        1 => _ = crowd.reload(sound, game),
         2 => crowd.restore(&crowd.snapshot()).unwrap(),
-        3 => stranger.populate(crowd, 1),
+        3 => game.populate(crowd, 1),
         _ => _ = crowd.state_hash(),
     }
-    stranger.play(crowd, 1);
+    game.play(crowd, 1);
     for agent in crowd.agents().collect::<Vec<_>>() {
         _ = (crowd.active_states(agent), crowd.running_actions(agent), crowd.plan_of(agent));
-        _ = crowd.despawn(agent, stranger);
+        _ = crowd.despawn(agent, game);
     }
     crowd.search_bytes().collect()
 }

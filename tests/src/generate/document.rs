@@ -22,14 +22,14 @@ impl Spelling {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     /// What kind of piece this is.
-    pub shape: Shape,
+    pub form: Form,
     /// The pieces inside it.
     pub parts: Vec<Document>,
 }
 
 /// The kinds of [`Document`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum Form {
     /// A number, `true` or `false`.
     Plain(String),
     /// A string that needs no escapes.
@@ -56,41 +56,41 @@ pub enum Shape {
 
 impl Document {
     /// A piece of any shape.
-    pub fn new(shape: Shape, parts: impl IntoIterator<Item = Document>) -> Document {
-        Document { shape, parts: parts.into_iter().collect() }
+    pub fn new(form: Form, parts: impl IntoIterator<Item = Document>) -> Document {
+        Document { form, parts: parts.into_iter().collect() }
     }
 
     pub(super) fn plain(value: impl ToString) -> Document {
-        Document::new(Shape::Plain(value.to_string()), [])
+        Document::new(Form::Plain(value.to_string()), [])
     }
 
     pub(super) fn text(text: impl Into<String>) -> Document {
-        Document::new(Shape::Text(text.into()), [])
+        Document::new(Form::Text(text.into()), [])
     }
 
     pub(super) fn list(parts: impl IntoIterator<Item = Document>) -> Document {
-        Document::new(Shape::List, parts)
+        Document::new(Form::List, parts)
     }
 
     pub(super) fn pair(first: impl ToString, second: impl ToString) -> Document {
-        Document::new(Shape::Tuple, [Document::plain(first), Document::plain(second)])
+        Document::new(Form::Tuple, [Document::plain(first), Document::plain(second)])
     }
 
     pub(super) fn fields() -> Document {
-        Document::new(Shape::Fields, [])
+        Document::new(Form::Fields, [])
     }
 
     pub(super) fn map() -> Document {
-        Document::new(Shape::Map, [])
+        Document::new(Form::Map, [])
     }
 
     pub(super) fn node(name: &'static str, inside: Document) -> Document {
-        Document::new(Shape::Node(name), [inside])
+        Document::new(Form::Node(name), [inside])
     }
 
     /// These fields, or this map, with one more entry unless `value` is `None`.
     pub(super) fn with(mut self, name: &str, value: impl Into<Option<Document>>) -> Document {
-        self.parts.extend(value.into().map(|value| Document::new(Shape::Entry(name.into()), [value])));
+        self.parts.extend(value.into().map(|value| Document::new(Form::Entry(name.into()), [value])));
         self
     }
 
@@ -109,19 +109,19 @@ impl Document {
 
     fn spell(&self, spelling: Spelling, out: &mut String) {
         let ron = spelling == Spelling::Ron;
-        match &self.shape {
-            Shape::Plain(text) => out.push_str(text),
-            Shape::Text(text) => out.extend(["\"", text, "\""]),
-            Shape::Path(stem) => out.extend(["\"", &spelling.path(stem), "\""]),
-            Shape::Code(..) => out.extend(["\"", &self.code(), "\""]),
-            Shape::Tuple | Shape::Fields if ron => self.spell_parts("(", ")", spelling, out),
-            Shape::List | Shape::Tuple => self.spell_parts("[", "]", spelling, out),
-            Shape::Fields | Shape::Map => self.spell_parts("{", "}", spelling, out),
-            Shape::Entry(_) => self.parts[0].spell(spelling, out),
-            Shape::Variant(name) | Shape::Node(name) => match self.parts.first() {
+        match &self.form {
+            Form::Plain(text) => out.push_str(text),
+            Form::Text(text) => out.extend(["\"", text, "\""]),
+            Form::Path(stem) => out.extend(["\"", &spelling.path(stem), "\""]),
+            Form::Code(..) => out.extend(["\"", &self.code(), "\""]),
+            Form::Tuple | Form::Fields if ron => self.spell_parts("(", ")", spelling, out),
+            Form::List | Form::Tuple => self.spell_parts("[", "]", spelling, out),
+            Form::Fields | Form::Map => self.spell_parts("{", "}", spelling, out),
+            Form::Entry(_) => self.parts[0].spell(spelling, out),
+            Form::Variant(name) | Form::Node(name) => match self.parts.first() {
                 None if ron => out.push_str(name),
                 None => out.extend(["\"", name, "\""]),
-                Some(inside) if ron && matches!(inside.shape, Shape::Fields | Shape::Tuple) => {
+                Some(inside) if ron && matches!(inside.form, Form::Fields | Form::Tuple) => {
                     out.push_str(name);
                     inside.spell(spelling, out);
                 }
@@ -132,13 +132,13 @@ impl Document {
     }
 
     fn spell_parts(&self, open: &str, close: &str, spelling: Spelling, out: &mut String) {
-        let quote = if spelling == Spelling::Ron && self.shape == Shape::Fields { "" } else { "\"" };
+        let quote = if spelling == Spelling::Ron && self.form == Form::Fields { "" } else { "\"" };
         out.push_str(open);
         for (index, part) in self.parts.iter().enumerate() {
             if index > 0 {
                 out.push_str(", ");
             }
-            if let Shape::Entry(name) = &part.shape {
+            if let Form::Entry(name) = &part.form {
                 out.extend([quote, name, quote, ": "]);
             }
             part.spell(spelling, out);
@@ -147,7 +147,7 @@ impl Document {
     }
 
     fn code(&self) -> String {
-        let Shape::Code(_, form) = &self.shape else { panic!("{self:?} stands inside an expression") };
+        let Form::Code(_, form) = &self.form else { panic!("{self:?} stands inside an expression") };
         let mut operands = self.parts.iter().map(Document::code);
         form.split('@').map(|piece| piece.to_owned() + &operands.next().unwrap_or_default()).collect()
     }

@@ -1,7 +1,7 @@
 //! Generates expressions and statements by filling the holes in forms.
 
 use super::vocabulary::{COMMANDS, EVENTS, INPUTS, LISTS, PARAMS, SHARED, SORTS, Sort, VARS};
-use super::{Author, Context, Document, Shape};
+use super::{Context, Document, Form, Generator};
 
 /// Forms without operands. Keys, and the names of the context, are added to them.
 fn leaves(sort: Sort) -> &'static [&'static str] {
@@ -59,29 +59,29 @@ fn forms(sort: Sort) -> &'static [&'static str] {
     }
 }
 
-impl Author {
+impl Generator {
     pub(super) fn expression(&mut self, sort: Sort, context: &Context) -> Document {
         let local = context.names.iter().any(|(_, of)| *of == sort);
-        if sort == Sort::Bool && !local && self.dice.percent(40) {
+        if sort == Sort::Bool && !local && self.rng.percent(40) {
             // Scripts change these the most.
-            let form = self.dice.pick(&["a", "b", "c", "!a", "!b", "lucky()"]);
+            let form = self.rng.pick(&["a", "b", "c", "!a", "!b", "lucky()"]);
             return self.fill(Some(sort), form, 0, context);
         }
-        let depth = self.dice.between(0, self.expression_depth);
+        let depth = self.rng.between(0, self.expression_depth);
         self.operand(sort, depth, context)
     }
 
     fn operand(&mut self, sort: Sort, depth: usize, context: &Context) -> Document {
         if depth == 0 {
-            return Document::new(Shape::Code(Some(sort), self.leaf(sort, context)), []);
+            return Document::new(Form::Code(Some(sort), self.leaf(sort, context)), []);
         }
-        if context.planning && matches!(sort, Sort::Bool | Sort::Int | Sort::Float) && self.dice.percent(10) {
+        if context.planning && matches!(sort, Sort::Bool | Sort::Int | Sort::Float) && self.rng.percent(10) {
             // What `start` captures is there before any element of a list is bound.
             let inner = self.operand(sort, depth - 1, &Context { steady: true, ..Context::default() });
-            return Document::new(Shape::Code(Some(sort), "start(@)".into()), [inner]);
+            return Document::new(Form::Code(Some(sort), "start(@)".into()), [inner]);
         }
         loop {
-            let form = self.dice.pick(forms(sort));
+            let form = self.rng.pick(forms(sort));
             if !(context.steady && (form.starts_with("random") || form.starts_with("chance"))) {
                 return self.fill(Some(sort), form, depth - 1, context);
             }
@@ -90,15 +90,15 @@ impl Author {
 
     fn leaf(&mut self, sort: Sort, context: &Context) -> String {
         let local: Vec<_> = context.names.iter().filter(|(_, of)| *of == sort).collect();
-        if !local.is_empty() && self.dice.percent(55) {
-            self.dice.pick(&local).0.clone()
-        } else if sort == Sort::Bool && !context.states.is_empty() && self.dice.percent(15) {
-            format!("in('{}')", self.dice.pick(&context.states))
-        } else if self.dice.percent(30) {
-            self.dice.pick(leaves(sort)).into()
+        if !local.is_empty() && self.rng.percent(55) {
+            self.rng.pick(&local).0.clone()
+        } else if sort == Sort::Bool && !context.states.is_empty() && self.rng.percent(15) {
+            format!("in('{}')", self.rng.pick(&context.states))
+        } else if self.rng.percent(30) {
+            self.rng.pick(leaves(sort)).into()
         } else {
             let keys = [PARAMS, INPUTS, INPUTS, VARS, SHARED].into_iter().flatten();
-            self.dice.pick(&keys.filter(|key| key.1 == sort).collect::<Vec<_>>()).0.into()
+            self.rng.pick(&keys.filter(|key| key.1 == sort).collect::<Vec<_>>()).0.into()
         }
     }
 
@@ -111,8 +111,8 @@ impl Author {
         for piece in pieces {
             let (hole, rest) = piece.split_once('}').expect("a hole is closed");
             match hole {
-                "compare" => text += self.dice.pick(&["==", "!=", "<", "<=", ">", ">="]),
-                "equal" => text += self.dice.pick(&["==", "!="]),
+                "compare" => text += self.rng.pick(&["==", "!=", "<", "<=", ">", ">="]),
+                "equal" => text += self.rng.pick(&["==", "!="]),
                 _ if hole.starts_with("each") => {
                     let (binding, inner) = self.bind(hole.strip_prefix("each "), context);
                     text += &binding;
@@ -120,20 +120,20 @@ impl Author {
                 }
                 _ => {
                     let named = SORTS.into_iter().find(|sort| sort.name() == hole);
-                    let sort = named.unwrap_or_else(|| self.dice.pick(&[Sort::Int, Sort::Float, Sort::Float]));
-                    let depth = self.dice.between(0, depth);
+                    let sort = named.unwrap_or_else(|| self.rng.pick(&[Sort::Int, Sort::Float, Sort::Float]));
+                    let depth = self.rng.between(0, depth);
                     operands.push(self.operand(sort, depth, bound.as_ref().unwrap_or(context)));
                     text.push('@');
                 }
             }
             text += rest;
         }
-        Document::new(Shape::Code(sort, text), operands)
+        Document::new(Form::Code(sort, text), operands)
     }
 
     /// `NAME in LIST`, and the context in which the name stands for an element.
     pub(super) fn bind(&mut self, list: Option<&str>, context: &Context) -> (String, Context) {
-        let list = list.unwrap_or_else(|| self.dice.pick(&["foes", "foes", "marks", "odds", "route"]));
+        let list = list.unwrap_or_else(|| self.rng.pick(&["foes", "foes", "marks", "odds", "route"]));
         let (_, _, fields) = LISTS.iter().find(|(name, ..)| *name == list).expect("the list is in the vocabulary");
         let name = format!("e{}", context.elements);
         let mut inner = Context { elements: context.elements + 1, ..context.clone() };
@@ -143,10 +143,10 @@ impl Author {
 
     /// One of `usual`, or now and then any expression of the sort.
     pub(super) fn amount(&mut self, sort: Sort, usual: &[&str], context: &Context) -> Document {
-        if self.dice.percent(12) {
+        if self.rng.percent(12) {
             return self.expression(sort, context);
         }
-        match self.dice.pick(usual) {
+        match self.rng.pick(usual) {
             number if number.parse::<f32>().is_ok() => Document::plain(number),
             form => self.fill(Some(sort), form, 0, context),
         }
@@ -163,21 +163,21 @@ impl Author {
     }
 
     pub(super) fn statement(&mut self, context: &Context) -> Document {
-        let form = match self.dice.below(20) {
+        let form = match self.rng.below(20) {
             0..=5 => return self.note(),
-            6..=8 => self.dice.pick(COMMANDS).1.to_owned(),
-            9 => format!("send {}", self.dice.pick(EVENTS).2),
-            10 => format!("broadcast {}", self.dice.pick(EVENTS).2),
-            11..=12 if context.raising => format!("raise {}", self.dice.pick(EVENTS).2),
+            6..=8 => self.rng.pick(COMMANDS).1.to_owned(),
+            9 => format!("send {}", self.rng.pick(EVENTS).2),
+            10 => format!("broadcast {}", self.rng.pick(EVENTS).2),
+            11..=12 if context.raising => format!("raise {}", self.rng.pick(EVENTS).2),
             13..=14 if context.names.iter().any(|(name, _)| name == "slot") => "slot += {int}".into(),
-            15 => self.dice.pick(&["p = !p", "q = !q", "i += 1", "i -= 1", "tally += 1", "last = now"]).into(),
-            16 => self.dice.pick(&["mood = 'angry'", "mood = 'calm'", "heat *= 0.5", "spot *= {number}"]).into(),
+            15 => self.rng.pick(&["p = !p", "q = !q", "i += 1", "i -= 1", "tally += 1", "last = now"]).into(),
+            16 => self.rng.pick(&["mood = 'angry'", "mood = 'calm'", "heat *= 0.5", "spot *= {number}"]).into(),
             _ => {
-                let keys = self.dice.pick(&[VARS, VARS, SHARED]);
-                match self.dice.pick(keys) {
-                    (name, Sort::Int, _) => format!("{name} {} {{int}}", self.dice.pick(&["=", "+=", "-=", "*="])),
-                    (name, Sort::Float, _) => format!("{name} {} {{number}}", self.dice.pick(&["=", "+=", "-=", "*="])),
-                    (name, Sort::Vec3, _) => format!("{name} {} {{vec3}}", self.dice.pick(&["=", "+=", "-="])),
+                let keys = self.rng.pick(&[VARS, VARS, SHARED]);
+                match self.rng.pick(keys) {
+                    (name, Sort::Int, _) => format!("{name} {} {{int}}", self.rng.pick(&["=", "+=", "-=", "*="])),
+                    (name, Sort::Float, _) => format!("{name} {} {{number}}", self.rng.pick(&["=", "+=", "-=", "*="])),
+                    (name, Sort::Vec3, _) => format!("{name} {} {{vec3}}", self.rng.pick(&["=", "+=", "-="])),
                     (name, sort, _) => format!("{name} = {{{}}}", sort.name()),
                 }
             }
@@ -188,13 +188,13 @@ impl Author {
     /// A command that tells which place ran it.
     pub(super) fn note(&mut self) -> Document {
         self.places += 1;
-        Document::new(Shape::Code(None, format!("note({})", self.places)), [])
+        Document::new(Form::Code(None, format!("note({})", self.places)), [])
     }
 
     /// Statements for an `enter`, `exit` or `do`. Most lists hold a note, so that their order shows.
     pub(super) fn statements(&mut self, context: &Context) -> Document {
-        let note = self.dice.percent(70).then(|| self.note());
-        let others = self.dice.pick(&[0, 0, 1, 1, 2]);
+        let note = self.rng.percent(70).then(|| self.note());
+        let others = self.rng.pick(&[0, 0, 1, 1, 2]);
         Document::list(note.into_iter().chain((0..others).map(|_| self.statement(context))))
     }
 }

@@ -1,12 +1,12 @@
 //! Seeded generation of behaviors that nest all four paradigms, and of scripts to run them by.
 
-mod dice;
 mod document;
 mod expression;
 mod machine;
 mod node;
 mod planner;
 mod project;
+mod rng;
 mod script;
 mod shrink;
 mod utility;
@@ -18,10 +18,10 @@ use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
 
-pub use dice::Dice;
-pub use document::{Document, Shape, Spelling};
+pub use document::{Document, Form, Spelling};
 pub use node::BRANCHES;
 pub use project::Project;
+pub use rng::Rng;
 pub use shrink::Shrinker;
 pub use vocabulary::{Sort, TEXTS, value};
 
@@ -51,9 +51,9 @@ impl fmt::Debug for Case {
 #[derive(Clone, Copy, Debug)]
 pub struct Cases {
     /// Makes the project.
-    pub project: fn(&mut Dice) -> Project,
+    pub project: fn(&mut Rng) -> Project,
     /// Makes a script.
-    pub script: fn(&mut Dice) -> Script,
+    pub script: fn(&mut Rng) -> Script,
     /// How many scripts a case has.
     pub scripts: usize,
 }
@@ -70,16 +70,16 @@ impl Strategy for Cases {
     type Value = Case;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let mut dice = Dice::new(runner.rng().next_u64());
-        let project = (self.project)(&mut dice);
-        let scripts = (0..self.scripts).map(|_| (self.script)(&mut dice)).collect();
-        Ok(Shrinker::new(Case { project, scripts, seed: dice.roll() }))
+        let mut rng = Rng::new(runner.rng().next_u64());
+        let project = (self.project)(&mut rng);
+        let scripts = (0..self.scripts).map(|_| (self.script)(&mut rng)).collect();
+        Ok(Shrinker::new(Case { project, scripts, seed: rng.roll() }))
     }
 }
 
 /// Writes one project. Each has a style of its own, since an even mix seldom piles one construct on itself.
-struct Author {
-    dice: Dice,
+struct Generator {
+    rng: Rng,
     /// The kinds of node that make up half of this project's.
     favourites: [&'static str; 3],
     expression_depth: usize,
@@ -89,20 +89,20 @@ struct Author {
     actions: usize,
 }
 
-impl Author {
-    fn new(dice: &mut Dice) -> Author {
-        Author {
-            favourites: [(); 3].map(|()| dice.pick(node::BRANCHES)),
-            expression_depth: dice.pick(&[1, 1, 1, 2, 2, 4]),
+impl Generator {
+    fn new(rng: &mut Rng) -> Generator {
+        Generator {
+            favourites: [(); 3].map(|()| rng.pick(node::BRANCHES)),
+            expression_depth: rng.pick(&[1, 1, 1, 2, 2, 4]),
             places: 0,
-            actions: dice.below(100),
-            dice: Dice::new(dice.roll()),
+            actions: rng.below(100),
+            rng: Rng::new(rng.roll()),
         }
     }
 
     /// Writes an optional field this many times in a hundred.
-    fn maybe(&mut self, odds: usize, write: impl FnOnce(&mut Author) -> Document) -> Option<Document> {
-        self.dice.percent(odds).then(|| write(self))
+    fn maybe(&mut self, odds: usize, write: impl FnOnce(&mut Generator) -> Document) -> Option<Document> {
+        self.rng.percent(odds).then(|| write(self))
     }
 }
 

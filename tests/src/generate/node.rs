@@ -1,7 +1,7 @@
 //! Generates nodes, and the kinds of tree node in particular.
 
 use super::vocabulary::{ACTIONS, Names, Sort};
-use super::{Author, Context, Document, Shape};
+use super::{Context, Document, Form, Generator};
 
 /// The nodes that hold other nodes. Those that abort the most stand here more than once.
 #[rustfmt::skip]
@@ -22,13 +22,13 @@ pub(super) const TREES: &[(&str, &str, Names)] = &[
     ("inside", "inside", &[]),
 ];
 
-impl Author {
+impl Generator {
     /// A node that holds about `size` nodes, itself included.
     pub(super) fn node(&mut self, size: usize, context: &Context) -> Document {
         if size <= 1 {
             return self.leaf_node(context);
         }
-        let kind = if self.dice.percent(50) { self.dice.pick(&self.favourites) } else { self.dice.pick(BRANCHES) };
+        let kind = if self.rng.percent(50) { self.rng.pick(&self.favourites) } else { self.rng.pick(BRANCHES) };
         Document::node(kind, self.inside(kind, size - 1, context))
     }
 
@@ -42,18 +42,18 @@ impl Author {
             "Named" => {
                 self.places += 1;
                 let label = Document::text(format!("label{}", self.places));
-                return Document::new(Shape::Tuple, [label, self.node(size, context)]);
+                return Document::new(Form::Tuple, [label, self.node(size, context)]);
             }
             "Sequence" => {
                 // Statements just before a node are the ones that may commit.
-                let lead: Vec<_> = (0..self.dice.pick(&[0, 0, 1, 2])).map(|_| self.lead(context)).collect();
+                let lead: Vec<_> = (0..self.rng.pick(&[0, 0, 1, 2])).map(|_| self.lead(context)).collect();
                 return Document::list(lead.into_iter().chain(self.children(size, context)));
             }
             "ReactiveSelector" => {
                 // Branches that come and go are the ones that interrupt.
                 let children = self.children(size, context);
                 let mut children: Vec<_> = children.into_iter().map(|child| self.gated(child, context)).collect();
-                children.extend(self.maybe(60, |author| author.slow_node(context)));
+                children.extend(self.maybe(60, |generator| generator.slow_node(context)));
                 return Document::list(children);
             }
             "Selector" | "ReactiveSequence" | "Parallel" | "Race" => {
@@ -67,30 +67,31 @@ impl Author {
             "Random" => {
                 // A child that fails straight away must not use up the rests of the others.
                 let mut children = self.children(size, context);
-                children
-                    .extend(self.maybe(50, |author| Document::node("Check", author.expression(Sort::Bool, context))));
+                children.extend(
+                    self.maybe(50, |generator| Document::node("Check", generator.expression(Sort::Bool, context))),
+                );
                 return Document::list(children.into_iter().map(|child| self.choice(child, context)));
             }
             "If" => {
                 return fields
                     .with("when", self.expression(Sort::Bool, context))
                     .with("then", self.node(size.div_ceil(2), context))
-                    .with("else", self.maybe(70, |author| author.node(size / 2, context)));
+                    .with("else", self.maybe(70, |generator| generator.node(size / 2, context)));
             }
             "Guard" => fields.with("when", self.expression(Sort::Bool, context)),
-            "Repeat" | "Retry" => fields.with("times", self.maybe(75, |author| author.count(context))),
+            "Repeat" | "Retry" => fields.with("times", self.maybe(75, |generator| generator.count(context))),
             "Timeout" => fields.with("seconds", self.seconds(context)),
             "Cooldown" => fields
                 .with("seconds", self.seconds(context))
-                .with("key", self.maybe(40, |author| Document::text(author.dice.pick(&["big", "big", "small"])))),
+                .with("key", self.maybe(40, |generator| Document::text(generator.rng.pick(&["big", "big", "small"])))),
             "Scope" => fields
-                .with("enter", self.maybe(85, |author| author.statements(context)))
-                .with("exit", self.maybe(90, |author| author.statements(context))),
-            "Every" if self.dice.percent(25) => fields
+                .with("enter", self.maybe(85, |generator| generator.statements(context)))
+                .with("exit", self.maybe(90, |generator| generator.statements(context))),
+            "Every" if self.rng.percent(25) => fields
                 .with("seconds", self.seconds(context))
                 .with("do", Document::list([Document::text("show_float(dt)")])),
             "Every" => fields.with("seconds", self.seconds(context)).with("do", self.statements(context)),
-            "Claim" => fields.with("token", Document::text(self.dice.pick(&["melee", "melee", "ranged"]))),
+            "Claim" => fields.with("token", Document::text(self.rng.pick(&["melee", "melee", "ranged"]))),
             _ => panic!("`{kind}` is not a node that holds others"),
         };
         settings.with("run", self.node(size, context))
@@ -98,16 +99,16 @@ impl Author {
 
     fn leaf_node(&mut self, context: &Context) -> Document {
         let trees = context.trees.min(TREES.len() - usize::from(context.states.is_empty()));
-        match self.dice.below(20) {
+        match self.rng.below(20) {
             0..=1 => Document::node("Check", self.expression(Sort::Bool, context)),
             2..=3 => Document::node("Do", self.statement(context)),
-            4 => Document::new(Shape::Node(self.dice.pick(&["Succeed", "Fail"])), []),
+            4 => Document::new(Form::Node(self.rng.pick(&["Succeed", "Fail"])), []),
             5..=7 if context.in_root && context.names.iter().any(|(name, _)| name == "e0.who") => {
                 Document::node("Do", self.fill(None, "engage", 0, context))
             }
             5..=8 if trees > 0 => {
-                let form = match self.dice.pick(&TREES[..trees]).1 {
-                    "bump(i)" => self.dice.pick(&["bump(i)", "bump(j)", "bump(tally)"]),
+                let form = match self.rng.pick(&TREES[..trees]).1 {
+                    "bump(i)" => self.rng.pick(&["bump(i)", "bump(j)", "bump(tally)"]),
                     form => form,
                 };
                 Document::node("Do", self.fill(None, form, 1, &Context { steady: true, ..context.clone() }))
@@ -118,9 +119,9 @@ impl Author {
 
     /// A leaf that takes time, and commits when it starts.
     pub(super) fn slow_node(&mut self, context: &Context) -> Document {
-        match self.dice.below(12) {
+        match self.rng.below(12) {
             0..=1 => Document::node("Wait", self.seconds(context)),
-            2 => Document::new(Shape::Node("Idle"), []),
+            2 => Document::new(Form::Node("Idle"), []),
             _ => {
                 self.actions += 1;
                 let form = ACTIONS[self.actions % ACTIONS.len()].1;
@@ -132,38 +133,35 @@ impl Author {
     /// `node` behind a branch that interrupts it, or in front of one that it interrupts.
     pub(super) fn contested(&mut self, node: Document, context: &Context) -> Document {
         let mut branches = [node, self.slow_node(context)];
-        self.dice.shuffle(&mut branches);
+        self.rng.shuffle(&mut branches);
         let [first, second] = branches;
         Document::node("ReactiveSelector", Document::list([self.gated(first, context), second]))
     }
 
     fn children(&mut self, size: usize, context: &Context) -> Vec<Document> {
-        let count = if self.dice.percent(3) { 0 } else { self.dice.pick(&[1, 2, 2, 2, 3, 3, 4]) };
+        let count = if self.rng.percent(3) { 0 } else { self.rng.pick(&[1, 2, 2, 2, 3, 3, 4]) };
         self.split(size, count).into_iter().map(|size| self.node(size, context)).collect()
     }
 
     /// Shares `size` out unevenly among `count` parts.
     pub(super) fn split(&mut self, size: usize, count: usize) -> Vec<usize> {
-        let weights: Vec<usize> = (0..count).map(|_| self.dice.pick(&[1, 1, 3, 8])).collect();
+        let weights: Vec<usize> = (0..count).map(|_| self.rng.pick(&[1, 1, 3, 8])).collect();
         let total: usize = weights.iter().sum();
         weights.iter().map(|weight| (size * weight).div_ceil(total)).collect()
     }
 
     fn lead(&mut self, context: &Context) -> Document {
         let statement = Document::node("Do", self.statement(context));
-        if self.dice.percent(85) {
+        if self.rng.percent(85) {
             return statement;
         }
         self.places += 1;
-        Document::node(
-            "Named",
-            Document::new(Shape::Tuple, [Document::text(format!("lead{}", self.places)), statement]),
-        )
+        Document::node("Named", Document::new(Form::Tuple, [Document::text(format!("lead{}", self.places)), statement]))
     }
 
     fn gated(&mut self, child: Document, context: &Context) -> Document {
         let when = self.expression(Sort::Bool, context);
-        match self.dice.below(5) {
+        match self.rng.below(5) {
             0 => Document::node("Guard", Document::fields().with("when", when).with("run", child)),
             1 => Document::node("Sequence", Document::list([Document::node("Check", when), child])),
             2 | 3 => {
@@ -175,8 +173,11 @@ impl Author {
 
     fn choice(&mut self, child: Document, context: &Context) -> Document {
         Document::fields()
-            .with("weight", self.maybe(60, |author| author.amount(Sort::Float, &["0", "1", "3", "0.5", "x"], context)))
-            .with("rest", self.maybe(50, |author| author.count(context)))
+            .with(
+                "weight",
+                self.maybe(60, |generator| generator.amount(Sort::Float, &["0", "1", "3", "0.5", "x"], context)),
+            )
+            .with("rest", self.maybe(50, |generator| generator.count(context)))
             .with("run", child)
     }
 }

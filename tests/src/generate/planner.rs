@@ -1,7 +1,7 @@
 //! Generates planners whose facts have few values, so that every state that they reach can be listed.
 
 use super::vocabulary::Sort;
-use super::{Author, Context, Document};
+use super::{Context, Document, Generator};
 
 /// A fact that a planner may use: effects on it, and conditions that those effects bring about or undo.
 type Fact = (&'static [&'static str], &'static [&'static str]);
@@ -26,37 +26,39 @@ const LAP: Fact = (
     &["((lap - start(lap)) % 5 == 3)", "((lap - start(lap)) % 5 == 4)", "((lap - start(lap)) % 5 > 1)"],
 );
 
-impl Author {
+impl Generator {
     pub(super) fn planner(&mut self, size: usize, context: &Context) -> Document {
         let predicting = Context { steady: true, planning: true, ..context.clone() };
         let facts = self.facts();
-        let goals: Vec<_> = (0..self.dice.pick(&[1, 2, 2, 3]))
+        let goals: Vec<_> = (0..self.rng.pick(&[1, 2, 2, 3]))
             .map(|number| {
                 Document::fields()
                     .with("name", Document::text(format!("goal{number}")))
                     .with(
                         "when",
-                        self.maybe(if number == 0 { 70 } else { 25 }, |author| author.expression(Sort::Bool, context)),
+                        self.maybe(if number == 0 { 70 } else { 25 }, |generator| {
+                            generator.expression(Sort::Bool, context)
+                        }),
                     )
                     .with("want", self.condition(&facts, true, &predicting))
             })
             .collect();
         // Byte order is not the order of the alphabet, nor of length.
         let mut names = ["buy", "Sell", "buy2", "ask", "zap", "b"];
-        self.dice.shuffle(&mut names);
-        let count = self.dice.between(3, names.len());
+        self.rng.shuffle(&mut names);
+        let count = self.rng.between(3, names.len());
         let sizes = self.split(size, count);
         let actions: Vec<_> = (0..count).map(|at| self.step(names[at], &facts, sizes[at], context)).collect();
         Document::fields()
             .with("goals", Document::list(goals))
             .with(
                 "sets",
-                (context.in_root && self.dice.percent(25)).then(|| Document::list([Document::text("errands")])),
+                (context.in_root && self.rng.percent(25)).then(|| Document::list([Document::text("errands")])),
             )
             .with("actions", Document::list(actions))
-            .with("max_nodes", self.maybe(12, |author| Document::plain(author.dice.between(1, 6))))
-            .with("max_steps", self.maybe(12, |author| Document::plain(author.dice.between(1, 3))))
-            .with("retry_after", self.maybe(85, |author| author.seconds(context)))
+            .with("max_nodes", self.maybe(12, |generator| Document::plain(generator.rng.between(1, 6))))
+            .with("max_steps", self.maybe(12, |generator| Document::plain(generator.rng.between(1, 3))))
+            .with("retry_after", self.maybe(85, |generator| generator.seconds(context)))
     }
 
     pub(super) fn action_set(&mut self, context: &Context) -> Document {
@@ -66,9 +68,9 @@ impl Author {
 
     fn facts(&mut self) -> Vec<Fact> {
         let mut facts = FACTS.to_vec();
-        self.dice.shuffle(&mut facts);
-        facts.truncate(self.dice.pick(&[1, 1, 2, 2, 3]));
-        if self.dice.percent(60) {
+        self.rng.shuffle(&mut facts);
+        facts.truncate(self.rng.pick(&[1, 1, 2, 2, 3]));
+        if self.rng.percent(60) {
             facts.truncate(2);
             facts.extend([LAP, LAP]);
         }
@@ -77,10 +79,10 @@ impl Author {
 
     fn step(&mut self, name: &str, facts: &[Fact], size: usize, context: &Context) -> Document {
         let predicting = Context { steady: true, planning: true, ..context.clone() };
-        let effects: Vec<_> = (0..self.dice.pick(&[1, 1, 2]))
+        let effects: Vec<_> = (0..self.rng.pick(&[1, 1, 2]))
             .map(|_| {
-                let (effects, _) = self.dice.pick(facts);
-                let form = self.dice.pick(effects);
+                let (effects, _) = self.rng.pick(facts);
+                let form = self.rng.pick(effects);
                 self.fill(None, form, 1, &predicting)
             })
             .collect();
@@ -89,30 +91,33 @@ impl Author {
         let steady = Context { steady: true, ..context.clone() };
         Document::fields()
             .with("name", Document::text(name))
-            .with("needs", self.maybe(30, |author| author.condition(facts, false, &predicting)))
+            .with("needs", self.maybe(30, |generator| generator.condition(facts, false, &predicting)))
             .with("effects", Document::list(effects))
-            .with("cost", self.maybe(40, |author| author.amount(Sort::Float, &costs, &predicting)))
-            .with("reward", self.maybe(20, |author| author.amount(Sort::Float, &["1", "-1", "0.0004", "x"], &steady)))
-            .with("priority", self.maybe(15, |author| author.amount(Sort::Float, &["1", "0.0004", "i"], &steady)))
-            .with("rank", self.maybe(20, |author| Document::plain(author.dice.pick(&[-1, 1]))))
+            .with("cost", self.maybe(40, |generator| generator.amount(Sort::Float, &costs, &predicting)))
+            .with(
+                "reward",
+                self.maybe(20, |generator| generator.amount(Sort::Float, &["1", "-1", "0.0004", "x"], &steady)),
+            )
+            .with("priority", self.maybe(15, |generator| generator.amount(Sort::Float, &["1", "0.0004", "i"], &steady)))
+            .with("rank", self.maybe(20, |generator| Document::plain(generator.rng.pick(&[-1, 1]))))
             .with(
                 "run",
-                self.maybe(90, |author| match author.dice.percent(35) {
-                    true => author.slow_node(context),
-                    false => author.node(size, context),
+                self.maybe(90, |generator| match generator.rng.percent(35) {
+                    true => generator.slow_node(context),
+                    false => generator.node(size, context),
                 }),
             )
     }
 
     fn condition(&mut self, facts: &[Fact], wanted: bool, context: &Context) -> Document {
         let [first, second] = [(); 2].map(|()| {
-            let (_, conditions) = self.dice.pick(facts);
-            self.dice.pick(conditions)
+            let (_, conditions) = self.rng.pick(facts);
+            self.rng.pick(conditions)
         });
-        let form = match self.dice.below(10) {
+        let form = match self.rng.below(10) {
             0..=2 => format!("({first} && {second})"),
             3 => format!("({first} || {second})"),
-            4 => format!("({first} {} {{bool}})", self.dice.pick(&["&&", "||", "=="])),
+            4 => format!("({first} {} {{bool}})", self.rng.pick(&["&&", "||", "=="])),
             // A goal that asks for a change is never met at the start.
             5..=8 if wanted && !first.contains("start") => format!("({first} != start({first}))"),
             _ => first.to_owned(),

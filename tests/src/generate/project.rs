@@ -2,7 +2,7 @@
 
 use super::node::TREES;
 use super::vocabulary::{self, ACTIONS, COMMANDS, EVENTS, INPUTS, Key, LISTS, MARKERS, PARAMS, SHARED, VARS};
-use super::{Author, Context, Dice, Document, Shape, Spelling};
+use super::{Context, Document, Form, Generator, Rng, Spelling};
 
 /// Sources that are compiled into one pack.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,15 +13,14 @@ pub struct Project {
 
 impl Project {
     /// A project that nests any kinds of node.
-    pub fn generate(dice: &mut Dice) -> Project {
-        let root =
-            dice.percent(40).then(|| dice.pick(&["Machine", "Machine", "Utility", "Utility", "Planner", "Claim"]));
-        Author::new(dice).project(root)
+    pub fn generate(rng: &mut Rng) -> Project {
+        let root = rng.percent(40).then(|| rng.pick(&["Machine", "Machine", "Utility", "Utility", "Planner", "Claim"]));
+        Generator::new(rng).project(root)
     }
 
     /// A project whose roots are nodes of this kind, such as `"Planner"`.
-    pub fn rooted_in(kind: &'static str, dice: &mut Dice) -> Project {
-        Author::new(dice).project(Some(kind))
+    pub fn rooted_in(kind: &'static str, rng: &mut Rng) -> Project {
+        Generator::new(rng).project(Some(kind))
     }
 
     /// The names of the behaviors, in the order by which scripts number them.
@@ -35,20 +34,19 @@ impl Project {
     }
 
     /// The project after one edit that a designer might make. The result need not compile.
-    pub fn edited(&self, dice: &mut Dice) -> Project {
+    pub fn edited(&self, rng: &mut Rng) -> Project {
         let mut project = self.clone();
-        let file = dice.below(project.files.len());
-        let is_node = |piece: &Document| matches!(piece.shape, Shape::Node(_));
-        let editable =
-            |piece: &Document| is_node(piece) || piece.shape == Shape::List && piece.parts.iter().any(is_node);
+        let file = rng.below(project.files.len());
+        let is_node = |piece: &Document| matches!(piece.form, Form::Node(_));
+        let editable = |piece: &Document| is_node(piece) || piece.form == Form::List && piece.parts.iter().any(is_node);
         let mut places = 0;
         project.files[file].1.visit(&mut |piece| places += usize::from(editable(piece)));
-        let mut left = Some(dice.below(places.max(1)));
-        let mut author = Author { places: 1000 + dice.below(1000) * 100, ..Author::new(dice) };
+        let mut left = Some(rng.below(places.max(1)));
+        let mut generator = Generator { places: 1000 + rng.below(1000) * 100, ..Generator::new(rng) };
         project.files[file].1.visit(&mut |piece| {
             if editable(piece) {
                 if left == Some(0) {
-                    author.edit(piece);
+                    generator.edit(piece);
                 }
                 left = left.and_then(|left| left.checked_sub(1));
             }
@@ -58,21 +56,21 @@ impl Project {
 }
 
 fn engages(piece: &Document) -> bool {
-    matches!(&piece.shape, Shape::Code(None, text) if text == "engage") || piece.parts.iter().any(engages)
+    matches!(&piece.form, Form::Code(None, text) if text == "engage") || piece.parts.iter().any(engages)
 }
 
-impl Author {
+impl Generator {
     fn project(&mut self, root: Option<&'static str>) -> Project {
-        let trees = self.dice.pick(&[0, 0, 1, 2, 3, 4, 5, 5]);
+        let trees = self.rng.pick(&[0, 0, 1, 2, 3, 4, 5, 5]);
         let context = Context { trees, in_root: true, ..Context::default() };
         let mut files = vec![("library", self.library(trees))];
         for (stem, odds, largest) in [("first", 100, 28), ("mate", 15, 8)] {
-            if self.dice.percent(odds) {
-                let size = self.dice.between(2, largest);
+            if self.rng.percent(odds) {
+                let size = self.rng.between(2, largest);
                 let file = Document::fields()
-                    .with("use", Document::list([Document::new(Shape::Path("library"), [])]))
-                    .with("think_every", self.maybe(45, Author::think_every))
-                    .with("max_events", self.maybe(30, |author| Document::plain(author.dice.between(1, 3))))
+                    .with("use", Document::list([Document::new(Form::Path("library"), [])]))
+                    .with("think_every", self.maybe(45, Generator::think_every))
+                    .with("max_events", self.maybe(30, |generator| Document::plain(generator.rng.between(1, 3))))
                     .with("root", self.root(root, size, &context));
                 // This tree reads the element of the option that calls it, and so has no meaning unless one does.
                 let engage = Document::map().with("engage", Document::node("Do", Document::text("chase(e0.who)")));
@@ -80,17 +78,20 @@ impl Author {
                 files.push((stem, file.with("trees", trees)));
             }
         }
-        if self.dice.percent(12) {
-            let tree = (trees > 0).then(|| self.dice.below(trees));
+        if self.rng.percent(12) {
+            let tree = (trees > 0).then(|| self.rng.below(trees));
             let odds = if engages(&files[1].1) { 0 } else { 20 };
             let heir = Document::fields()
-                .with("extends", Document::new(Shape::Path("first"), []))
-                .with("think_every", self.maybe(40, Author::think_every))
-                .with("vars", self.maybe(60, |author| author.keys(&VARS[..6])))
+                .with("extends", Document::new(Form::Path("first"), []))
+                .with("think_every", self.maybe(40, Generator::think_every))
+                .with("vars", self.maybe(60, |generator| generator.keys(&VARS[..6])))
                 .with("trees", tree.map(|number| Document::map().with(TREES[number].0, self.tree(number))))
-                .with("curves", self.maybe(50, |author| Document::map().with("panic", author.curve())))
-                .with("action_sets", self.maybe(50, Author::action_sets))
-                .with("root", self.maybe(odds, |author| author.root(root, 5, &Context { in_root: false, ..context })));
+                .with("curves", self.maybe(50, |generator| Document::map().with("panic", generator.curve())))
+                .with("action_sets", self.maybe(50, Generator::action_sets))
+                .with(
+                    "root",
+                    self.maybe(odds, |generator| generator.root(root, 5, &Context { in_root: false, ..context })),
+                );
             files.push(("heir", heir));
         }
         Project { files }
@@ -106,7 +107,7 @@ impl Author {
             }
         }
         let commands = COMMANDS.iter().map(|command| command.0).chain(MARKERS.iter().copied());
-        let melee = self.dice.pick(&[1, 1, 2]);
+        let melee = self.rng.pick(&[1, 1, 2]);
         Document::fields()
             .with("records", texts(vocabulary::RECORDS))
             .with("params", params)
@@ -124,11 +125,11 @@ impl Author {
     }
 
     fn keys(&mut self, keys: &[Key]) -> Document {
-        keys.iter().fold(Document::map(), |map, (name, _, ways)| map.with(name, Document::text(self.dice.pick(ways))))
+        keys.iter().fold(Document::map(), |map, (name, _, ways)| map.with(name, Document::text(self.rng.pick(ways))))
     }
 
     fn think_every(&mut self) -> Document {
-        Document::plain(self.dice.pick(&["0.1", "0.2", "0.25", "0.35", "1", "100"]))
+        Document::plain(self.rng.pick(&["0.1", "0.2", "0.25", "0.35", "1", "100"]))
     }
 
     fn action_sets(&mut self) -> Document {
@@ -143,9 +144,9 @@ impl Author {
             trees: number,
             ..Context::default()
         };
-        let size = self.dice.pick(&[1, 1, 2, 3, 4]);
+        let size = self.rng.pick(&[1, 1, 2, 3, 4]);
         let body = self.node(size, &context);
-        if parameters.is_empty() || self.dice.percent(50) {
+        if parameters.is_empty() || self.rng.percent(50) {
             return body;
         }
         let form = ["slot += 1", "show_two(y * 2147483647, who == none ? 0 : 1)", "show_int(go ? k : -1)"][number];
@@ -158,12 +159,12 @@ impl Author {
             Some(kind) => Document::node(kind, self.inside(kind, size, context)),
             None => self.node(size, context),
         };
-        let node = if self.dice.percent(35) { self.contested(node, context) } else { node };
-        if self.dice.percent(20) {
+        let node = if self.rng.percent(35) { self.contested(node, context) } else { node };
+        if self.rng.percent(20) {
             return node;
         }
         // This reports every think, and changes nothing else.
-        let report = Document::list([Document::new(Shape::Code(None, "thought(dt)".into()), [])]);
+        let report = Document::list([Document::new(Form::Code(None, "thought(dt)".into()), [])]);
         Document::node(
             "Every",
             Document::fields().with("seconds", Document::plain(0)).with("do", report).with("run", node),
@@ -172,13 +173,13 @@ impl Author {
 
     /// Replaces or wraps a node, or adds to, takes from or reorders a list of nodes.
     fn edit(&mut self, piece: &mut Document) {
-        let size = self.dice.between(1, 4);
+        let size = self.rng.between(1, 4);
         let fresh = self.node(size, &Context::default());
-        let at = self.dice.below(piece.parts.len().max(1));
-        match (&piece.shape, self.dice.below(3)) {
-            (Shape::List, 0) => piece.parts.insert(at, fresh),
-            (Shape::List, 1) => drop(piece.parts.remove(at)),
-            (Shape::List, _) => self.dice.shuffle(&mut piece.parts),
+        let at = self.rng.below(piece.parts.len().max(1));
+        match (&piece.form, self.rng.below(3)) {
+            (Form::List, 0) => piece.parts.insert(at, fresh),
+            (Form::List, 1) => drop(piece.parts.remove(at)),
+            (Form::List, _) => self.rng.shuffle(&mut piece.parts),
             (_, 0) => *piece = Document::node("Parallel", Document::list([piece.clone(), fresh])),
             (_, _) => *piece = fresh,
         }

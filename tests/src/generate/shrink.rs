@@ -3,7 +3,7 @@
 use proptest::strategy::ValueTree;
 
 use super::vocabulary::Sort;
-use super::{Case, Document, Shape};
+use super::{Case, Document, Form};
 
 /// Tries each simplification of the smallest failing case in turn, until a whole round brings nothing.
 /// A simplification need not compile; the test then lets it pass.
@@ -52,7 +52,7 @@ impl ValueTree for Shrinker {
 
 /// Applies the simplification with this number, if there are so many. The boldest come first.
 fn simplify(case: &mut Case, turn: usize) -> bool {
-    let mut turn = Turn(Some(turn));
+    let mut turn = Countdown(Some(turn));
     if case.scripts.len() > 1
         && let Some(index) = turn.among(case.scripts.len())
     {
@@ -91,23 +91,23 @@ fn simplify(case: &mut Case, turn: usize) -> bool {
     turn.0.is_none()
 }
 
-fn simplify_piece(piece: &mut Document, turn: &mut Turn) {
-    let simplest: &[Shape] = match &piece.shape {
-        Shape::List | Shape::Fields | Shape::Map => {
+fn simplify_piece(piece: &mut Document, turn: &mut Countdown) {
+    let simplest: &[Form] = match &piece.form {
+        Form::List | Form::Fields | Form::Map => {
             if let Some(index) = turn.among(piece.parts.len()) {
                 piece.parts.remove(index);
             }
             return;
         }
-        Shape::Node(_) => &[Shape::Node("Succeed"), Shape::Node("Fail"), Shape::Node("Idle")],
-        Shape::Code(Some(sort), _) => &constants(*sort),
+        Form::Node(_) => &[Form::Node("Succeed"), Form::Node("Fail"), Form::Node("Idle")],
+        Form::Code(Some(sort), _) => &constants(*sort),
         _ => return,
     };
-    if piece.parts.is_empty() && simplest.contains(&piece.shape) {
+    if piece.parts.is_empty() && simplest.contains(&piece.form) {
         return;
     }
     let mut inner = Vec::new();
-    nearest_alike(piece, &piece.shape, &mut inner);
+    nearest_alike(piece, &piece.form, &mut inner);
     if let Some(index) = turn.among(simplest.len()) {
         *piece = Document::new(simplest[index].clone(), []);
     } else if let Some(index) = turn.among(inner.len()) {
@@ -115,7 +115,7 @@ fn simplify_piece(piece: &mut Document, turn: &mut Turn) {
     }
 }
 
-fn constants(sort: Sort) -> Vec<Shape> {
+fn constants(sort: Sort) -> Vec<Form> {
     let texts: &[&str] = match sort {
         Sort::Bool => &["true", "false"],
         Sort::Int => &["0", "1"],
@@ -126,24 +126,24 @@ fn constants(sort: Sort) -> Vec<Shape> {
         Sort::Moment => &["now"],
         Sort::Mood => &["mood"],
     };
-    texts.iter().map(|text| Shape::Code(Some(sort), text.to_string())).collect()
+    texts.iter().map(|text| Form::Code(Some(sort), text.to_string())).collect()
 }
 
 /// Finds the outermost pieces inside `piece` that could stand where one of this shape does.
-fn nearest_alike<'a>(piece: &'a Document, shape: &Shape, found: &mut Vec<&'a Document>) {
+fn nearest_alike<'a>(piece: &'a Document, form: &Form, found: &mut Vec<&'a Document>) {
     for part in &piece.parts {
-        match (&part.shape, shape) {
-            (Shape::Node(_), Shape::Node(_)) => found.push(part),
-            (Shape::Code(inner, _), Shape::Code(outer, _)) if inner == outer => found.push(part),
-            _ => nearest_alike(part, shape, found),
+        match (&part.form, form) {
+            (Form::Node(_), Form::Node(_)) => found.push(part),
+            (Form::Code(inner, _), Form::Code(outer, _)) if inner == outer => found.push(part),
+            _ => nearest_alike(part, form, found),
         }
     }
 }
 
 /// How many simplifications are still to be passed over, or `None` once one has been applied.
-struct Turn(Option<usize>);
+struct Countdown(Option<usize>);
 
-impl Turn {
+impl Countdown {
     /// Offers `count` simplifications, and tells which of them to apply, if any.
     fn among(&mut self, count: usize) -> Option<usize> {
         let left = self.0?;

@@ -1,62 +1,65 @@
 //! Generates utility nodes and curves.
 
 use super::vocabulary::Sort;
-use super::{Author, Context, Document, Shape};
+use super::{Context, Document, Form, Generator};
 
-impl Author {
+impl Generator {
     pub(super) fn utility(&mut self, size: usize, context: &Context) -> Document {
-        let count = self.dice.pick(&[1, 2, 2, 3, 3, 4]);
+        let count = self.rng.pick(&[1, 2, 2, 3, 3, 4]);
         let sizes = self.split(size, count);
         let options: Vec<_> = (0..count).map(|number| self.option(number, sizes[number], context)).collect();
-        let combine = Shape::Variant(self.dice.pick(&["Product", "Compensated", "Geometric", "Min"]));
-        let pick = match self.dice.pick(&["", "0", "0.5", "0.8", "1"]) {
-            "" => Document::new(Shape::Variant("Best"), []),
-            share => Document::new(Shape::Variant("Weighted"), [Document::plain(share)]),
+        let combine = Form::Variant(self.rng.pick(&["Product", "Compensated", "Geometric", "Min"]));
+        let pick = match self.rng.pick(&["", "0", "0.5", "0.8", "1"]) {
+            "" => Document::new(Form::Variant("Best"), []),
+            share => Document::new(Form::Variant("Weighted"), [Document::plain(share)]),
         };
         Document::fields()
             .with("combine", self.maybe(75, |_| Document::new(combine, [])))
             .with("pick", self.maybe(35, |_| pick))
-            .with("margin", self.maybe(50, |author| author.amount(Sort::Float, &["0", "0.1", "0.25", "x"], context)))
-            .with("min_time", self.maybe(55, |author| author.seconds(context)))
-            .with("retry_after", self.maybe(85, |author| author.seconds(context)))
+            .with(
+                "margin",
+                self.maybe(50, |generator| generator.amount(Sort::Float, &["0", "0.1", "0.25", "x"], context)),
+            )
+            .with("min_time", self.maybe(55, |generator| generator.seconds(context)))
+            .with("retry_after", self.maybe(85, |generator| generator.seconds(context)))
             .with("options", Document::list(options))
     }
 
     fn option(&mut self, number: usize, size: usize, outer: &Context) -> Document {
-        let list = self.dice.percent(40).then_some("foes");
-        let (each, inner) = self.dice.percent(50).then(|| self.bind(list, outer)).unzip();
+        let list = self.rng.percent(40).then_some("foes");
+        let (each, inner) = self.rng.percent(50).then(|| self.bind(list, outer)).unzip();
         let context = inner.unwrap_or_else(|| outer.clone());
-        let count = self.dice.pick(&[0, 1, 1, 1, 2, 2, 3]);
+        let count = self.rng.pick(&[0, 1, 1, 1, 2, 2, 3]);
         let considerations: Vec<_> = (0..count).map(|_| self.consideration(&context)).collect();
         let weights = ["0.5", "1", "2", "0.25", "x", "n"];
         Document::fields()
             .with("name", Document::text(format!("option{number}")))
             .with("each", each.map(Document::text))
-            .with("when", self.maybe(25, |author| author.expression(Sort::Bool, &context)))
-            .with("needs", self.maybe(25, |author| author.expression(Sort::Bool, &context)))
-            .with("weight", self.maybe(50, |author| author.amount(Sort::Float, &weights, &context)))
-            .with("rank", self.maybe(20, |author| Document::plain(author.dice.pick(&[-1, 0, 1]))))
-            .with("cooldown", self.maybe(35, |author| author.seconds(outer)))
+            .with("when", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))
+            .with("needs", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))
+            .with("weight", self.maybe(50, |generator| generator.amount(Sort::Float, &weights, &context)))
+            .with("rank", self.maybe(20, |generator| Document::plain(generator.rng.pick(&[-1, 0, 1]))))
+            .with("cooldown", self.maybe(35, |generator| generator.seconds(outer)))
             .with("consider", (count > 0).then(|| Document::list(considerations)))
-            .with("run", if self.dice.percent(35) { self.slow_node(&context) } else { self.node(size, &context) })
+            .with("run", if self.rng.percent(35) { self.slow_node(&context) } else { self.node(size, &context) })
     }
 
     fn consideration(&mut self, context: &Context) -> Document {
-        let sort = self.dice.pick(&[Sort::Float, Sort::Float, Sort::Int]);
-        let (low, high) = self.dice.pick(&[(0.0, 2.0), (3.0, 0.0), (-1.0, 3.0), (2.5, -0.5), (-0.5, 1.0)]);
-        let named = Document::new(Shape::Variant("Curve"), [Document::text("panic")]);
-        let of = match self.dice.pick(&["x", "n", "level(0)", "height(here)", "", "", ""]) {
+        let sort = self.rng.pick(&[Sort::Float, Sort::Float, Sort::Int]);
+        let (low, high) = self.rng.pick(&[(0.0, 2.0), (3.0, 0.0), (-1.0, 3.0), (2.5, -0.5), (-0.5, 1.0)]);
+        let named = Document::new(Form::Variant("Curve"), [Document::text("panic")]);
+        let of = match self.rng.pick(&["x", "n", "level(0)", "height(here)", "", "", ""]) {
             "" => self.expression(sort, context),
             changeable => self.fill(Some(Sort::Float), changeable, 0, context),
         };
-        Document::fields()
-            .with("of", of)
-            .with("range", self.maybe(70, |_| Document::pair(low, high)))
-            .with("curve", self.maybe(75, |author| if author.dice.percent(15) { named } else { author.curve() }))
+        Document::fields().with("of", of).with("range", self.maybe(70, |_| Document::pair(low, high))).with(
+            "curve",
+            self.maybe(75, |generator| if generator.rng.percent(15) { named } else { generator.curve() }),
+        )
     }
 
     pub(super) fn curve(&mut self) -> Document {
-        let mut number = |choices: &[f32]| Document::plain(self.dice.pick(choices));
+        let mut number = |choices: &[f32]| Document::plain(self.rng.pick(choices));
         let logistic = Document::fields().with("steepness", number(&[10.0, -4.0, 200.0]));
         let bell = Document::fields().with("center", number(&[0.5, 0.0, 1.0]));
         let curves = [
@@ -69,7 +72,7 @@ impl Author {
             ("Points", Some(Document::list([(0.0, 0.0), (0.5, 1.0), (1.0, 0.0)].map(|(x, y)| Document::pair(x, y))))),
             ("Points", Some(Document::list([(0.25, 1.0), (0.3, 0.1), (0.75, 0.7)].map(|(x, y)| Document::pair(x, y))))),
         ];
-        let (name, inside) = self.dice.pick(&curves);
-        Document::new(Shape::Variant(name), inside)
+        let (name, inside) = self.rng.pick(&curves);
+        Document::new(Form::Variant(name), inside)
     }
 }

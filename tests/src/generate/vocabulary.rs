@@ -2,7 +2,7 @@
 //!
 //! Values come from small sets: conditions then flip often, and ties and bounds are hit exactly.
 
-use super::Dice;
+use super::Rng;
 use crate::Value;
 
 /// The type of a generated expression.
@@ -143,34 +143,34 @@ pub(super) const EVENTS: &[(&str, &str, &str, &[Sort])] = &[
 pub const TEXTS: [&str; 7] = ["", "hi", "bye", "new to the pack", "calm", "wary", "angry"];
 
 /// A value that a game might write. Now and then it is outside the key's range, or extreme.
-pub fn value(sort: Sort, dice: &mut Dice) -> Value {
-    let odd = dice.percent(8);
+pub fn value(sort: Sort, rng: &mut Rng) -> Value {
+    let odd = rng.percent(8);
     match sort {
-        Bool => Value::Bool(dice.percent(50)),
-        Int if odd => Value::Int(dice.pick(&[-1, -7, 9, 16_777_217, i32::MAX, i32::MIN])),
-        Int => Value::Int(dice.pick(&[0, 1, 2, 3])),
+        Bool => Value::Bool(rng.percent(50)),
+        Int if odd => Value::Int(rng.pick(&[-1, -7, 9, 16_777_217, i32::MAX, i32::MIN])),
+        Int => Value::Int(rng.pick(&[0, 1, 2, 3])),
         Float if odd => {
-            Value::Float(dice.pick(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -0.0, -1.5, 2.5, 3e38, 1e-40, 3e9]))
+            Value::Float(rng.pick(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -0.0, -1.5, 2.5, 3e38, 1e-40, 3e9]))
         }
-        Float if dice.percent(25) => Value::Float(dice.below(1000) as f32 / 999.0),
-        Float => Value::Float(dice.pick(&[0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 2.0])),
-        Vec3 => Value::Vec3([(); 3].map(|()| value(Float, dice).number())),
-        Entity if odd => Value::Entity(Some(dice.pick(&[0, 1 << 32 | 1, 1 << 63]))),
-        Entity => Value::Entity(dice.pick(&[None, Some(1), Some(2), Some(3)])),
-        Text => Value::Text(dice.pick(&TEXTS[..4]).into()),
-        Moment => Value::Moment(dice.pick(&[None, Some(0), Some(200_000), Some(1_000_000)])),
-        Mood => Value::Text(dice.pick(&TEXTS[4..]).into()),
+        Float if rng.percent(25) => Value::Float(rng.below(1000) as f32 / 999.0),
+        Float => Value::Float(rng.pick(&[0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 2.0])),
+        Vec3 => Value::Vec3([(); 3].map(|()| value(Float, rng).number())),
+        Entity if odd => Value::Entity(Some(rng.pick(&[0, 1 << 32 | 1, 1 << 63]))),
+        Entity => Value::Entity(rng.pick(&[None, Some(1), Some(2), Some(3)])),
+        Text => Value::Text(rng.pick(&TEXTS[..4]).into()),
+        Moment => Value::Moment(rng.pick(&[None, Some(0), Some(200_000), Some(1_000_000)])),
+        Mood => Value::Text(rng.pick(&TEXTS[4..]).into()),
     }
 }
 
 /// Elements for a list, which may repeat, and now and then are too many.
-pub(super) fn elements(fields: &[(&str, Sort)], dice: &mut Dice) -> Value {
+pub(super) fn elements(fields: &[(&str, Sort)], rng: &mut Rng) -> Value {
     let most = if matches!(fields, [(_, Float | Vec3)]) { 2 } else { 3 };
-    let length = if dice.percent(4) { most + 1 } else { dice.pick(&[0, 1, 2, 2, most, most]) };
-    let has_twins = dice.percent(60);
+    let length = if rng.percent(4) { most + 1 } else { rng.pick(&[0, 1, 2, 2, most, most]) };
+    let has_twins = rng.percent(60);
     let mut field = |position: usize, sort: Sort| match sort {
         Entity if position == 0 && has_twins => Value::Entity(Some(1)),
-        _ => value(sort, dice),
+        _ => value(sort, rng),
     };
     let mut element = || match fields {
         [("", sort)] => field(0, *sort),

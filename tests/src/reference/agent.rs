@@ -10,7 +10,7 @@ use super::arithmetic::seconds_between;
 use super::behavior::{Behavior, Key, Map};
 use super::element::Element;
 use super::machine::Configuration;
-use super::planner::Pursuit;
+use super::planner::CurrentGoal;
 use super::scope::Scope;
 use super::stream::Stream;
 use super::utility::Chosen;
@@ -26,20 +26,20 @@ pub(super) struct Event {
 }
 
 /// An index into an agent's memory. Each use of a node has its own, so each call of a tree has its own state.
-pub(super) type Place = usize;
+pub(super) type MemoryIndex = usize;
 
 /// One use of a node.
 #[derive(Clone)]
 pub(super) struct Site<'a> {
     pub node: &'a Node,
-    pub place: Place,
+    pub place: MemoryIndex,
     pub scope: Scope<'a>,
 }
 
 #[derive(Default)]
 pub(super) struct Memory<'a> {
     /// The places of the children that have been visited, by position.
-    children: BTreeMap<usize, Place>,
+    children: BTreeMap<usize, MemoryIndex>,
     pub progress: Progress<'a>,
     pub lasting: Lasting,
 }
@@ -62,7 +62,7 @@ pub(super) struct Progress<'a> {
     pub using: bool,
     pub machine: Option<Configuration<'a>>,
     pub option: Option<Chosen>,
-    pub goal: Option<Pursuit>,
+    pub goal: Option<CurrentGoal>,
 }
 
 /// What outlives a node's ends and aborts.
@@ -138,7 +138,7 @@ pub(super) struct Think<'a, 'w> {
     /// The squad's tokens of which none was left over at the last hand-out.
     pub exhausted: &'w BTreeSet<&'a str>,
     /// The running children of the reactive nodes above, outermost first, which a commit aborts.
-    pub threatened: Vec<Site<'a>>,
+    pub displaceable: Vec<Site<'a>>,
     /// What each `start(e)` stands for, while a planner evaluates.
     pub starts: Vec<(*const Expr, Value)>,
     pub reached: Option<&'w mut BTreeSet<String>>,

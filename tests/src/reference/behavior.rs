@@ -12,9 +12,9 @@ use etho_compiler::syntax::{self, Expr, KeyDeclaration, Param, Signature, Statem
 
 use super::arithmetic::{clamp, constant, microseconds, widen};
 use crate::Value;
-use crate::generate::Dice;
+use crate::generate::Rng;
 
-pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<Dice>>;
+pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<Rng>>;
 
 /// Who writes a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ impl<'a> Think<'a, '_> {
     pub(super) fn tick_in_turn(&mut self, site: &Site<'a>, children: &'a [Node], onward: Status) -> Status {
         for position in self.progress(site).child..children.len() {
             if onward == Success && self.leads_to_commit(&children[position..]) {
-                if !self.threatened.is_empty() {
+                if !self.displaceable.is_empty() {
                     self.reach(format_args!("a statement commits"));
                 }
                 self.commit();
@@ -31,10 +31,10 @@ impl<'a> Think<'a, '_> {
         let running = self.progress(site).running.then_some(self.progress(site).child);
         for (position, child) in children.iter().enumerate() {
             let later = running.filter(|running| *running > position).map(|at| self.child(site, at, &children[at]));
-            let above = self.threatened.len();
-            self.threatened.extend(later.clone());
+            let above = self.displaceable.len();
+            self.displaceable.extend(later.clone());
             let status = self.tick_child(site, position, child);
-            self.threatened.truncate(above);
+            self.displaceable.truncate(above);
             if status != onward {
                 later.iter().for_each(|later| self.abort(later));
                 self.progress(site).child = position;
@@ -46,7 +46,7 @@ impl<'a> Think<'a, '_> {
 
     /// Something is about to start, so whatever it displaces is aborted first.
     pub(super) fn commit(&mut self) {
-        while let Some(displaced) = self.threatened.pop() {
+        while let Some(displaced) = self.displaceable.pop() {
             self.reach(format_args!("a commit aborts"));
             self.abort(&displaced);
         }
@@ -54,9 +54,9 @@ impl<'a> Think<'a, '_> {
 
     /// Whether `nodes` begin with statements and go on with a node that commits as it starts.
     fn leads_to_commit(&self, nodes: &'a [Node]) -> bool {
-        let callee = |node: &Node| match node {
-            Node::Do(text) => Some(self.callee(&self.behavior.statement(text))),
-            _ => None,
+        let callee = |node: &Node| {
+            let Node::Do(text) = node else { return None };
+            Some(self.callee(&self.behavior.statement(text)))
         };
         let is_statement = |node: &Node| matches!(callee(node), Some(None | Some(Callee::Command)));
         let commits = |node: &Node| {
@@ -69,13 +69,13 @@ impl<'a> Think<'a, '_> {
 
     /// What is behind any labels and calls of trees.
     fn looked_through(&self, node: &'a Node) -> &'a Node {
-        match node {
-            Node::Named(_, inner) => self.looked_through(inner),
-            Node::Do(text) if self.callee(&self.behavior.statement(text)) == Some(Callee::Tree) => {
-                self.looked_through(&self.behavior.trees[&as_call(&self.behavior.statement(text)).name.text])
-            }
-            _ => node,
+        if let Node::Named(_, inner) = node {
+            return self.looked_through(inner);
         }
+        let Node::Do(text) = node else { return node };
+        let call = self.behavior.statement(text);
+        let is_tree = self.callee(&call) == Some(Callee::Tree);
+        if is_tree { self.looked_through(&self.behavior.trees[&as_call(&call).name.text]) } else { node }
     }
 
     /// `Quorum`, and `Parallel`, which needs all its children.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use etho_compiler::model::{Ending, Machine, Transition};
 
 use super::Fact;
-use super::agent::{Event, Place, Site, Think};
+use super::agent::{Event, MemoryIndex, Site, Think};
 use super::chart::{Chart, Histories, Id, ROOT, States};
 use super::scope::{Kind, Meaning, Scope};
 use crate::{Fault, Status, Value};
@@ -91,14 +91,14 @@ impl<'a> Think<'a, '_> {
         }
     }
 
-    pub(super) fn raise(&mut self, event: Event, machine: Place) {
+    pub(super) fn raise(&mut self, event: Event, machine: MemoryIndex) {
         self.note(|| Fact::Raised(event.name.clone()));
         let machine = self.agent.memory[machine].progress.machine.as_mut().expect("it is running");
         machine.overflowed |= machine.raised.len() == MOST_RAISED;
         machine.raised.push_back(event);
     }
 
-    pub(super) fn is_in(&self, state: &str, machine: Place) -> bool {
+    pub(super) fn is_in(&self, state: &str, machine: MemoryIndex) -> bool {
         let machine = self.agent.memory[machine].progress.machine.as_ref().expect("it is running");
         machine.active.contains(&machine.chart.named(state))
     }

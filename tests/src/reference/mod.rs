@@ -29,7 +29,7 @@ pub use behavior::Behavior;
 pub(crate) use behavior::{Map, Section};
 pub use facts::{Fact, Reachable};
 
-use crate::{Answers, Call, Deed, Fault, Order, Record, Step, Value};
+use crate::{Answers, Call, Fault, Operation, Order, Record, Step, Value};
 
 /// A crowd, as the reference interpreter runs it.
 pub struct World<'a> {
@@ -80,10 +80,10 @@ impl<'a> World<'a> {
     }
 
     /// Does what the game orders between two ticks.
-    pub fn obey(&mut self, Order { agent: number, deed }: &Order, answers: Answers) {
+    pub fn obey(&mut self, Order { agent: number, operation }: &Order, answers: Answers) {
         let number = *number;
-        match deed {
-            Deed::Spawn { behavior, seed, phase, params } => {
+        match operation {
+            Operation::Spawn { behavior, seed, phase, params } => {
                 let behavior = &self.behaviors[behavior % self.behaviors.len()];
                 self.agents.insert(number, Agent::new(behavior, number, *seed, *phase, self.squads.len()));
                 self.living.push(number);
@@ -92,28 +92,28 @@ impl<'a> World<'a> {
                 params.iter().for_each(|(key, value)| self.set(number, key, value));
             }
             _ if !self.living.contains(&number) => {}
-            Deed::Despawn => {
+            Operation::Despawn => {
                 let mut think = self.begin(number, answers);
                 think.abort(&think.root());
                 self.publish(number);
                 self.living.retain(|living| *living != number);
             }
-            Deed::Join(squad) => {
+            Operation::Join(squad) => {
                 let squad = *self.numbered_squads.entry(*squad).or_insert(self.squads.len());
                 self.squads.resize_with(self.squads.len().max(squad + 1), Squad::default);
                 if squad != self.agents[&number].squad {
                     self.join(number, squad);
                 }
             }
-            Deed::Leave => {
+            Operation::Leave => {
                 let squad = self.agents[&number].squad;
                 if self.numbered_squads.values().any(|numbered| *numbered == squad) {
                     self.squads.push(Squad { shared: self.squads[squad].shared.clone(), exhausted: BTreeSet::new() });
                     self.join(number, self.squads.len() - 1);
                 }
             }
-            Deed::Set(key, value) => self.set(number, key, value),
-            Deed::Send(name, payload) => {
+            Operation::Set(key, value) => self.set(number, key, value),
+            Operation::Send(name, payload) => {
                 self.agent(number).receive(Event { name: name.to_string(), payload: payload.clone() })
             }
         }
@@ -202,7 +202,7 @@ impl<'a> World<'a> {
             delivered: Vec::new(),
             answers,
             exhausted: &squad.exhausted,
-            threatened: Vec::new(),
+            displaceable: Vec::new(),
             starts: Vec::new(),
             reached: self.reached.as_mut(),
             facts: self.logged.get_mut(&number),

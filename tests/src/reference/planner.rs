@@ -12,7 +12,7 @@ use crate::Value;
 
 /// The current goal.
 #[derive(Clone)]
-pub(super) struct Pursuit {
+pub(super) struct CurrentGoal {
     goal: usize,
     /// The values of `start(e)` when it became the current one.
     starts: Vec<(*const Expr, Value)>,
@@ -74,10 +74,10 @@ impl<'a> Think<'a, '_> {
                 if self.step_is_running(site, planner) {
                     self.reach(format_args!("another goal takes over"));
                 }
-                let pursuit = Pursuit { goal: position, starts: self.starts.clone(), plan };
+                let current_goal = CurrentGoal { goal: position, starts: self.starts.clone(), plan };
                 self.abort_step(site, planner);
                 self.commit();
-                self.progress(site).goal = Some(pursuit);
+                self.progress(site).goal = Some(current_goal);
                 return None;
             }
             any_unmet = true;
@@ -87,9 +87,9 @@ impl<'a> Think<'a, '_> {
 
     /// Whether the current goal's `want` holds. It also makes that goal's `start`s the ones in force.
     fn is_met(&mut self, site: &Site<'a>, planner: &'a Planner) -> bool {
-        let pursuit = self.pursuit(site).clone();
-        self.starts = pursuit.starts;
-        self.holds(&planner.goals[pursuit.goal].want, &site.scope)
+        let current_goal = self.current_goal(site).clone();
+        self.starts = current_goal.starts;
+        self.holds(&planner.goals[current_goal.goal].want, &site.scope)
     }
 
     fn still_leads(&mut self, plan: &[usize], want: &str, planner: &'a Planner, scope: &Scope<'a>) -> bool {
@@ -106,14 +106,14 @@ impl<'a> Think<'a, '_> {
     fn tick_step(&mut self, site: &Site<'a>, planner: &'a Planner) {
         let step = self.step(site, planner).expect("a goal that is not met has a plan");
         let status = self.tick(&step);
-        let position = self.pursuit(site).plan[0];
+        let position = self.current_goal(site).plan[0];
         let name = &self.actions(planner)[position].name;
         self.note(|| Fact::Step(name.clone(), status));
         match status {
             Running => {}
             Success => {
-                self.pursuit(site).plan.remove(0);
-                self.starts = self.pursuit(site).starts.clone();
+                self.current_goal(site).plan.remove(0);
+                self.starts = self.current_goal(site).starts.clone();
                 for effect in &self.actions(planner)[position].effects {
                     if self.behavior.keys[self.fact(effect, &site.scope)].section == Section::Var {
                         self.run(&self.behavior.statement(effect), &site.scope);
@@ -122,14 +122,14 @@ impl<'a> Think<'a, '_> {
             }
             Failure => {
                 self.reach(format_args!("a step fails"));
-                self.pursuit(site).plan.clear();
+                self.current_goal(site).plan.clear();
                 let until = self.deadline(planner.retry_after.as_ref(), 1.0, &site.scope);
                 self.lasting(site).failed.insert(position, until);
             }
         }
     }
 
-    fn pursuit(&mut self, site: &Site<'a>) -> &mut Pursuit {
+    fn current_goal(&mut self, site: &Site<'a>) -> &mut CurrentGoal {
         self.progress(site).goal.as_mut().expect("there is a current goal")
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use etho_compiler::syntax::{Call, Param, Signature, Statement};
 
-use super::agent::Place;
+use super::agent::MemoryIndex;
 use crate::{Status, Value};
 
 /// As much of a type as a value cannot tell for itself.
@@ -21,7 +21,7 @@ pub(super) struct Scope<'a> {
     /// The innermost name that hides keys. It leads on to the others.
     names: Option<Rc<Name<'a>>>,
     /// The nearest enclosing machine.
-    pub machine: Option<Place>,
+    pub machine: Option<MemoryIndex>,
     /// In a transition, how the source state's `run` last answered.
     pub outcome: Option<Status>,
 }

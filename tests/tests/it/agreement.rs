@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use etho_runtime::{Options, TraceKind};
 use etho_tests::drive::{Executor, check, compare, compare_all};
-use etho_tests::generate::{Cases, Dice, Project};
+use etho_tests::generate::{Cases, Project, Rng};
 use etho_tests::reference::World;
 use etho_tests::{Script, Value};
 
-fn quick(project: fn(&mut Dice) -> Project, count: u32, seed: u64) {
+fn quick(project: fn(&mut Rng) -> Project, count: u32, seed: u64) {
     let calls = Cell::new(0);
     check(Cases { project, ..Cases::with_scripts(3) }, count, seed, |case, built| {
         compare_all(case, built, |_| Options::new()).map(|tally| calls.set(calls.get() + tally.calls))
@@ -23,17 +23,17 @@ fn on_any_behavior() {
 
 #[test]
 fn on_machines() {
-    quick(|dice| Project::rooted_in("Machine", dice), 20, 11);
+    quick(|rng| Project::rooted_in("Machine", rng), 20, 11);
 }
 
 #[test]
 fn on_utility() {
-    quick(|dice| Project::rooted_in("Utility", dice), 20, 12);
+    quick(|rng| Project::rooted_in("Utility", rng), 20, 12);
 }
 
 #[test]
 fn on_planners() {
-    quick(|dice| Project::rooted_in("Planner", dice), 10, 13);
+    quick(|rng| Project::rooted_in("Planner", rng), 10, 13);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn while_agents_are_traced() {
 fn on_every_bit_of_every_score() {
     let compared = Cell::new(0);
     let (project, script) =
-        (|dice: &mut _| Project::rooted_in("Utility", dice), |dice: &mut _| Script::for_crowd(1, 20, dice));
+        (|rng: &mut _| Project::rooted_in("Utility", rng), |rng: &mut _| Script::for_crowd(1, 20, rng));
     check(Cases { project, script, scripts: 1 }, 25, 14, |case, built| {
         let found = RefCell::new(Vec::new());
         let (mut world, mut executor) = (World::new(&built.behaviors), Executor::new(built, Options::new()));

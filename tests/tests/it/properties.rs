@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use etho_runtime::{Options, Vectors};
 use etho_tests::drive::{Built, Executor, check, compare, compile, run};
-use etho_tests::generate::{Cases, Dice, Document, Project, Shape, Spelling};
+use etho_tests::generate::{Cases, Document, Form, Project, Rng, Spelling};
 use etho_tests::reference::World;
-use etho_tests::{Deed, Record, Script, Status, Value, Verb};
+use etho_tests::{Operation, Record, Script, Status, Value, Verb};
 
 /// Multiplies the number of cases: `ETHO_EFFORT=100 cargo test --release -p etho-tests properties`.
 pub(crate) fn effort(count: u32) -> u32 {
@@ -42,22 +42,22 @@ fn runs_away(built: &Built, script: &Script) -> bool {
 /// Makes each `enter` begin with `note(N)` and its `exit` with `note(-N)`, from this N upwards.
 const FIRST_MARK: i32 = 1_000_000;
 
-fn marked(dice: &mut Dice) -> Project {
-    let mut project = Project::generate(dice);
+fn marked(rng: &mut Rng) -> Project {
+    let mut project = Project::generate(rng);
     let mut mark = FIRST_MARK;
     for (_, file) in &mut project.files {
         file.visit(&mut |piece| {
-            let named = |part: &Document, name: &str| part.shape == Shape::Entry(name.into());
+            let named = |part: &Document, name: &str| part.form == Form::Entry(name.into());
             if !piece.parts.iter().any(|part| named(part, "enter") || named(part, "exit")) {
                 return;
             }
             mark += 1;
             for (name, mark) in [("enter", mark), ("exit", -mark)] {
                 let old = piece.parts.iter().position(|part| named(part, name)).map(|at| piece.parts.remove(at));
-                let note = Document::new(Shape::Text(format!("note({mark})")), []);
+                let note = Document::new(Form::Text(format!("note({mark})")), []);
                 let rest = old.into_iter().flat_map(|entry| entry.parts).flat_map(|list| list.parts);
-                let list = Document::new(Shape::List, [note].into_iter().chain(rest));
-                piece.parts.push(Document::new(Shape::Entry(name.into()), [list]));
+                let list = Document::new(Form::List, [note].into_iter().chain(rest));
+                piece.parts.push(Document::new(Form::Entry(name.into()), [list]));
             }
         });
     }
@@ -105,17 +105,18 @@ fn every_start_has_one_end_and_every_enter_one_exit() {
 
 #[test]
 fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
-    let cases = Cases { script: |dice| Script::for_crowd(1000, 7, dice), ..Cases::with_scripts(1) };
+    let cases = Cases { script: |rng| Script::for_crowd(1000, 7, rng), ..Cases::with_scripts(1) };
     check(cases, effort(3), 4, |case, built| {
         // Half of the groups of four form squads. The others' agents keep to themselves.
         let is_loner = |agent: usize| (agent / 4).is_multiple_of(2);
-        let script = case.scripts[0].filtered(|order| !(is_loner(order.agent) && matches!(order.deed, Deed::Join(_))));
+        let script =
+            case.scripts[0].filtered(|order| !(is_loner(order.agent) && matches!(order.operation, Operation::Join(_))));
         if runs_away(built, &script) {
             return Ok(());
         }
         let in_crowd = records(built, &script, Options::new());
-        let mut dice = Dice::new(case.seed);
-        let places = [0, 63, 64, 255, 256, 511, 512, 999].into_iter().chain([(); 8].map(|()| dice.below(1000)));
+        let mut rng = Rng::new(case.seed);
+        let places = [0, 63, 64, 255, 256, 511, 512, 999].into_iter().chain([(); 8].map(|()| rng.below(1000)));
         places.into_iter().try_for_each(|agent| {
             let company = if is_loner(agent) { agent..agent + 1 } else { agent / 4 * 4..agent / 4 * 4 + 4 };
             let alone = script.filtered(|order| company.contains(&order.agent));
@@ -138,7 +139,7 @@ fn cpu_has(vectors: Vectors) -> bool {
 
 #[test]
 fn every_vector_width_gives_the_bits_of_the_scalar_path() {
-    let cases = Cases { script: |dice| Script::for_crowd(80, 6, dice), ..Cases::with_scripts(1) };
+    let cases = Cases { script: |rng| Script::for_crowd(80, 6, rng), ..Cases::with_scripts(1) };
     check(cases, effort(8), 5, |case, built| {
         let script = &case.scripts[0];
         if runs_away(built, script) {
@@ -167,7 +168,7 @@ fn every_vector_width_gives_the_bits_of_the_scalar_path() {
 
 #[test]
 fn optimised_and_plain_code_agree() {
-    let cases = Cases { script: |dice| Script::for_crowd(8, 12, dice), ..Cases::with_scripts(1) };
+    let cases = Cases { script: |rng| Script::for_crowd(8, 12, rng), ..Cases::with_scripts(1) };
     check(cases, effort(25), 6, |case, built| {
         let script = &case.scripts[0];
         if runs_away(built, script) {
@@ -188,14 +189,14 @@ fn ron_and_json_give_the_same_pack() {
 
 #[test]
 fn the_plan_is_that_of_exhaustive_search_in_any_order_of_the_actions() {
-    let cases = Cases { project: |dice| Project::rooted_in("Planner", dice), ..Cases::with_scripts(2) };
+    let cases = Cases { project: |rng| Project::rooted_in("Planner", rng), ..Cases::with_scripts(2) };
     check(cases, effort(15), 8, |case, built| {
         let mut shuffled = case.project.clone();
-        let mut dice = Dice::new(case.seed);
+        let mut rng = Rng::new(case.seed);
         for (_, file) in &mut shuffled.files {
             file.visit(&mut |piece| {
-                if matches!(&piece.shape, Shape::Entry(name) if name == "actions" || name == "errands") {
-                    dice.shuffle(&mut piece.parts[0].parts);
+                if matches!(&piece.form, Form::Entry(name) if name == "actions" || name == "errands") {
+                    rng.shuffle(&mut piece.parts[0].parts);
                 }
             });
         }

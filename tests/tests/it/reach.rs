@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use etho_tests::Script;
-use etho_tests::generate::{BRANCHES, Dice, Project, Spelling};
+use etho_tests::generate::{BRANCHES, Project, Rng, Spelling};
 use etho_tests::reference::{Behavior, World};
 
 const PROJECTS: u64 = 500;
@@ -51,16 +51,16 @@ const CONSTRUCTS: &[(&str, &str)] = &[
 fn every_construct_is_reached() {
     let mut counts = BTreeMap::<String, usize>::new();
     for seed in 0..PROJECTS {
-        let dice = &mut Dice::new(seed);
+        let rng = &mut Rng::new(seed);
         // The rarest rules are those of these two nodes.
         let project = match seed % 8 {
-            0 => Project::rooted_in("Utility", dice),
-            1 => Project::rooted_in("Machine", dice),
-            _ => Project::generate(dice),
+            0 => Project::rooted_in("Utility", rng),
+            1 => Project::rooted_in("Machine", rng),
+            _ => Project::generate(rng),
         };
         let sources = project.sources(Spelling::Ron);
         let behaviors: Vec<_> = project.behaviors().iter().map(|name| Behavior::load(name, &sources)).collect();
-        let script = Script::for_crowd(3, 16, dice);
+        let script = Script::for_crowd(3, 16, rng);
         let mut world = World::new(&behaviors);
         world.reached = Some(Default::default());
         for step in &script.steps {

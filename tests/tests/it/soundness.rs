@@ -9,8 +9,8 @@ use etho_compiler::ir::{Behavior, Node, NodeKind, Role, Type};
 use etho_compiler::{MemorySources, Session};
 use etho_runtime::{Options, Status, TraceEvent, TraceKind};
 use etho_tests::drive::{self, Built, Executor};
-use etho_tests::generate::{Case, Cases, Dice, Document, Project, Shape, Sort, Spelling};
-use etho_tests::{Deed, Script, Value};
+use etho_tests::generate::{Case, Cases, Document, Form, Project, Rng, Sort, Spelling};
+use etho_tests::{Operation, Script, Value};
 
 /// Set `ETHO_SOUNDNESS_CASES` for a longer search.
 const CASES: u32 = 80;
@@ -19,7 +19,7 @@ const CASES: u32 = 80;
 fn what_is_called_dead_is_never_reached() {
     let count = std::env::var("ETHO_SOUNDNESS_CASES").map_or(CASES, |count| count.parse().unwrap());
     let claims = RefCell::new(BTreeMap::<&str, usize>::new());
-    let projects: [fn(&mut Dice) -> Project; 2] = [Project::generate, |dice| narrowed(Project::generate(dice), dice)];
+    let projects: [fn(&mut Rng) -> Project; 2] = [Project::generate, |rng| narrowed(Project::generate(rng), rng)];
     for (seed, project) in (0..).zip(projects) {
         drive::check(Cases { project, ..Cases::with_scripts(4) }, count, seed, |case, built| {
             let checked = check(&case.project);
@@ -114,11 +114,11 @@ fn within_ranges(script: &Script, checked: &[Checked]) -> Script {
     let mut script = script.clone();
     let mut behaviors = BTreeMap::new();
     for order in script.steps.iter_mut().flat_map(|step| &mut step.orders) {
-        match &mut order.deed {
-            Deed::Spawn { behavior, .. } => {
+        match &mut order.operation {
+            Operation::Spawn { behavior, .. } => {
                 _ = behaviors.insert(order.agent, &checked[*behavior % checked.len()].behavior)
             }
-            Deed::Set(name, value) => {
+            Operation::Set(name, value) => {
                 let Some(behavior) = behaviors.get(&order.agent) else { continue };
                 if let Some(key) = behavior.keys.iter().find(|key| key.name == *name && key.role == Role::Input) {
                     let ranges = match key.ty {
@@ -149,27 +149,27 @@ fn clamped(value: &Value, ranges: &[Option<(f64, f64)>], position: usize) -> Val
 }
 
 /// The project with most conditions replaced by a few that imply and contradict one another.
-fn narrowed(mut project: Project, dice: &mut Dice) -> Project {
+fn narrowed(mut project: Project, rng: &mut Rng) -> Project {
     let numbers = ["n", "x", "y", "i", "u", "x * 2 - 1", "abs(y)", "i % 2", "min(y, x)", "len(foes)", "foes[n].hp"];
-    let numbers = [(); 2].map(|()| dice.pick(&numbers));
-    let condition = |dice: &mut Dice| {
-        let mut simple = || match dice.percent(25) {
-            true => dice.pick(&["a", "!a", "p", "!p"]).to_owned(),
+    let numbers = [(); 2].map(|()| rng.pick(&numbers));
+    let condition = |rng: &mut Rng| {
+        let mut simple = || match rng.percent(25) {
+            true => rng.pick(&["a", "!a", "p", "!p"]).to_owned(),
             false => {
-                let (left, sign) = (dice.pick(&numbers), dice.pick(&["<", "<=", ">", ">=", "==", "!="]));
-                format!("{left} {sign} {}", dice.pick(&["0", "0.5", "1", "1", "2", numbers[0]]))
+                let (left, sign) = (rng.pick(&numbers), rng.pick(&["<", "<=", ">", ">=", "==", "!="]));
+                format!("{left} {sign} {}", rng.pick(&["0", "0.5", "1", "1", "2", numbers[0]]))
             }
         };
         let (first, second) = (simple(), simple());
         let forms =
             [first.clone(), format!("!({first})"), format!("{first} && {second}"), format!("{first} || {second}")];
-        Document::new(Shape::Code(Some(Sort::Bool), forms[dice.pick(&[0, 0, 1, 2, 3])].clone()), [])
+        Document::new(Form::Code(Some(Sort::Bool), forms[rng.pick(&[0, 0, 1, 2, 3])].clone()), [])
     };
     for (_, file) in &mut project.files {
         file.visit(&mut |piece| {
-            let is_gate = matches!(&piece.shape, Shape::Entry(name) if name == "when" || name == "needs");
-            if (is_gate || piece.shape == Shape::Node("Check")) && dice.percent(85) {
-                piece.parts[0] = condition(dice);
+            let is_gate = matches!(&piece.form, Form::Entry(name) if name == "when" || name == "needs");
+            if (is_gate || piece.form == Form::Node("Check")) && rng.percent(85) {
+                piece.parts[0] = condition(rng);
             }
         });
     }

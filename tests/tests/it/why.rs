@@ -10,7 +10,7 @@ use etho_debugger::{Axis, Mark, Reason, Think, TracedReplay, Version, explain, w
 use etho_runtime::{Batch, Crowd, Game, Options, Pack, Planning, Spawn, TraceEvent, TraceKind, Value};
 use etho_scenario::Datum;
 use etho_tests::drive::{Executor, check};
-use etho_tests::generate::{Cases, Dice, Spelling};
+use etho_tests::generate::{Cases, Rng, Spelling};
 
 use crate::properties::effort;
 use crate::runtime::pack_bytes;
@@ -23,14 +23,14 @@ const SHRUGS: [&str; 5] =
 fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
     let (explained, mapped) = (Cell::new(0), Cell::new(0));
     check(Cases::with_scripts(1), effort(25), 91, |case, built| {
-        let (mut dice, files) = (Dice::new(case.seed), case.project.sources(Spelling::Ron));
+        let (mut rng, files) = (Rng::new(case.seed), case.project.sources(Spelling::Ron));
         let sources = files.into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
         let paths: Vec<String> = case.project.behaviors().iter().map(|stem| Spelling::Ron.path(stem)).collect();
         let version = Version::compile(&sources, &paths).0.unwrap();
 
         let mut executor = Executor::new(built, Options::new().seed(3));
-        executor.crowd.set_planning(dice.pick(&[Planning::immediate(), Planning::immediate(), Planning::spread(3)]));
-        let (first, mut replay, mut truth) = (dice.pick(&[0, 0, 3]), None::<TracedReplay>, Vec::new());
+        executor.crowd.set_planning(rng.pick(&[Planning::immediate(), Planning::immediate(), Planning::spread(3)]));
+        let (first, mut replay, mut truth) = (rng.pick(&[0, 0, 3]), None::<TracedReplay>, Vec::new());
         for (number, step) in case.scripts[0].steps.iter().enumerate() {
             if number == first {
                 executor.crowd.start_recording();
@@ -53,7 +53,7 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
         let Some(mut replay) = replay else { return Ok(()) };
         replay.add_version(version);
         replay.advance(usize::MAX).unwrap();
-        let Some(agent) = replay.agents().get(dice.below(replay.agents().len().max(1))).map(|recorded| recorded.agent)
+        let Some(agent) = replay.agents().get(rng.below(replay.agents().len().max(1))).map(|recorded| recorded.agent)
         else {
             return Ok(());
         };

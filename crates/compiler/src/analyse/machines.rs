@@ -32,21 +32,21 @@ struct Earlier {
     span: Span,
 }
 
-/// What selects an event transition.
+/// What an event transition waits for: a declared event, or a state's `done.state`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Signal {
     Event(u32),
     Done(u32),
 }
 
-/// One machine's part of the walk.
+/// What the walk has found out about one machine.
 struct Chart<'a> {
     id: u32,
     states: &'a [State],
     entering: Entering<'a>,
     /// Whether a final state lies below the state.
     can_finish: Vec<bool>,
-    /// What is left of a state's poll for its children.
+    /// What is known, by state, once none of the state's polled transitions was taken and its children are polled.
     polled: Vec<Queue>,
     /// What is known when a state is polled because a transition of its parent holds.
     held: Vec<Knowledge>,

@@ -50,7 +50,7 @@ pub struct Settings {
 
 /// Where a span begins. Lines and columns count from 1.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Position {
     pub file: String,
     pub line: u32,
     pub column: u32,
@@ -67,7 +67,7 @@ pub struct TooLarge {
 pub fn pack(
     behaviors: &[ir::Behavior],
     settings: &Settings,
-    locate: &dyn Fn(Span) -> Place,
+    locate: &dyn Fn(Span) -> Position,
 ) -> Result<Vec<u8>, Vec<TooLarge>> {
     let mut pack = format::Pack::default();
     let mut errors = Vec::new();
@@ -86,22 +86,22 @@ fn behavior(
     source: &ir::Behavior,
     root: &ir::Node,
     settings: &Settings,
-    locate: &dyn Fn(Span) -> Place,
+    locate: &dyn Fn(Span) -> Position,
 ) -> Result<format::Behavior, format::Error> {
     let mut layout = Layout::new(source, root)?;
     layout.schema.planners = planner::tables(source, root, &layout);
     let (program, lines) = program(source, root, &layout, true);
     let debug = (!settings.strip).then(|| {
         let (plain, plain_lines) = self::program(source, root, &layout, false);
-        let mut places = Places { locate, files: Vec::new(), known: HashMap::new() };
+        let mut positions = PositionTable { locate, files: Vec::new(), known: HashMap::new() };
         format::DebugInfo {
-            parts: layout.spans.iter().map(|&span| places.of(span)).collect(),
-            keys: source.keys.iter().map(|key| places.of(key.span)).collect(),
-            events: source.events.iter().map(|event| places.of(event.span)).collect(),
-            lines: places.of_code(&lines),
+            parts: layout.spans.iter().map(|&span| positions.of(span)).collect(),
+            keys: source.keys.iter().map(|key| positions.of(key.span)).collect(),
+            events: source.events.iter().map(|event| positions.of(event.span)).collect(),
+            lines: positions.of_code(&lines),
             plain,
-            plain_lines: places.of_code(&plain_lines),
-            files: places.files,
+            plain_lines: positions.of_code(&plain_lines),
+            files: positions.files,
         }
     });
     let behavior = format::Behavior { schema: layout.schema, program, debug };
@@ -124,16 +124,16 @@ fn program(source: &ir::Behavior, root: &ir::Node, layout: &Layout, optimised: b
     draft.finish(layout.schema.bits)
 }
 
-struct Places<'a> {
-    locate: &'a dyn Fn(Span) -> Place,
+struct PositionTable<'a> {
+    locate: &'a dyn Fn(Span) -> Position,
     files: Vec<String>,
     known: HashMap<Span, format::SourcePosition>,
 }
 
-impl Places<'_> {
+impl PositionTable<'_> {
     fn of(&mut self, span: Span) -> format::SourcePosition {
         *self.known.entry(span).or_insert_with(|| {
-            let Place { file, line, column } = (self.locate)(span);
+            let Position { file, line, column } = (self.locate)(span);
             let index = self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
                 self.files.push(file);
                 self.files.len() - 1

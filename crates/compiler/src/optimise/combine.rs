@@ -1,4 +1,4 @@
-//! The last pass: makes one instruction of the few that every branch of a tree is made of.
+//! The last pass: fuses the runs of instructions that are commonest in trees: compare, abort and branch; commit and act.
 
 use etho_format::{Bit, Constant, Op, Word};
 
@@ -8,7 +8,7 @@ pub(super) fn combine(draft: &mut Draft) {
     let mentions = draft.mentions();
     let constants = &mut draft.program.constants;
     if constants.is_empty() {
-        // A gate that compares nothing still names two words.
+        // A `Gate` without a comparison still needs two valid operands.
         constants.push(Constant::Bits(0));
     }
     let mut combined: Vec<Item> = Vec::with_capacity(draft.main.len());

@@ -25,7 +25,7 @@ pub(super) fn fuse(draft: &mut Draft) {
             match &item {
                 Item::Label(label) if arrivals[*label as usize] == 0 => continue,
                 Item::Label(label) => {
-                    // A jump over nothing.
+                    // A jump to the very next instruction is dropped.
                     while let Some(Item::Op(Op::Skip { target, .. }, _)) = fused.last()
                         && target == label
                     {
@@ -46,7 +46,7 @@ pub(super) fn fuse(draft: &mut Draft) {
 fn absorb(code: &mut Vec<Item>, next: &Op, mentions: &[u32], arrivals: &[u32]) -> bool {
     let is_passing = |temporary: Option<Temporary>| temporary.is_some_and(|temporary| mentions[temporary.number] == 2);
     match (code.as_mut_slice(), next) {
-        // Sorting lanes, then skipping if none is left.
+        // An instruction that narrows a set of lanes can also make the jump that follows when that set is empty.
         (
             [
                 ..,
@@ -59,7 +59,7 @@ fn absorb(code: &mut Vec<Item>, next: &Op, mentions: &[u32], arrivals: &[u32]) -
             code.pop();
             true
         }
-        // Skipping again for the same lanes.
+        // Two jumps in a row that test the same set become one.
         (
             [
                 ..,
@@ -70,7 +70,7 @@ fn absorb(code: &mut Vec<Item>, next: &Op, mentions: &[u32], arrivals: &[u32]) -
             ],
             &Op::Skip { lanes, when: Bit::ALL, .. },
         ) => *left == lanes,
-        // Computing a value only to copy it.
+        // A value that is computed only to be copied is written straight to its destination.
         ([.., Item::Op(last, _)], &Op::Logic { op: Logic::And, to, a, b: Bit::ALL })
             if is_passing(Temporary::of_bit(a)) && dead::result(last) == Temporary::of_bit(a) =>
         {

@@ -73,7 +73,7 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// What the root does not reach must have a meaning too. Each is checked alone, without expanding what it uses.
+    /// Checks the trees and action sets that the root does not use. Each is checked alone, without expanding what it uses.
     fn check_unused(&mut self) {
         self.typer.detached = true;
         for tree in self.typer.trees {

@@ -47,8 +47,8 @@ pub(super) enum Setting {
 }
 
 impl Typer<'_> {
-    /// `cast` has the behaviors of all agents that the fields go to. What only others of them declare is left out.
-    pub(super) fn part(&mut self, written: Written, at: SyntaxNode, cast: &[&Behavior]) -> Part {
+    /// `participants` has the behaviors of all agents that the fields go to. What only others of them declare is left out.
+    pub(super) fn part(&mut self, written: Written, at: SyntaxNode, participants: &[&Behavior]) -> Part {
         fn spanned<T>(value: Option<T>, at: SyntaxNode) -> Option<Spanned<T>> {
             value.map(|value| Spanned { value, span: at.span() })
         }
@@ -59,11 +59,11 @@ impl Typer<'_> {
         let check = written.check.as_ref().and_then(|text| self.string(text, at.field("check"), Type::Bool));
         let mut part = Part {
             check: check.map(|check| self.formula(check)),
-            set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, cast),
+            set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, participants),
             send: events
                 .filter_map(|(text, at)| {
                     self.inside = StringSpans::of(at);
-                    self.sent(text, cast)
+                    self.sent(text, participants)
                 })
                 .collect(),
             expect: spanned(expect, at.field("expect")),
@@ -82,7 +82,9 @@ impl Typer<'_> {
                     self.inside = StringSpans::of(body);
                     part.query_answers.extend(self.reply(query, text).map(|reply| (index, reply)))
                 }
-                _ if cast.iter().any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
+                _ if participants
+                    .iter()
+                    .any(|other| find(&other.actions, name).or(find(&other.queries, name)).is_some()) => {}
                 _ => {
                     let known = self.behavior.actions.iter().chain(&self.behavior.queries).map(Named::name);
                     let message = format!("no action or query named `{}`", excerpt(name));
@@ -117,11 +119,13 @@ impl Typer<'_> {
         texts: &[String],
         at: SyntaxNode,
         setting: Setting,
-        cast: &[&Behavior],
+        participants: &[&Behavior],
     ) -> Vec<Assignment> {
         let typed = texts.iter().zip(at.items()).filter_map(|(text, at)| {
             let name = text.split(['=', '+', '-', '*']).next().unwrap_or(text).trim();
-            if find(&self.behavior.keys, name).is_none() && cast.iter().any(|other| find(&other.keys, name).is_some()) {
+            if find(&self.behavior.keys, name).is_none()
+                && participants.iter().any(|other| find(&other.keys, name).is_some())
+            {
                 return None;
             }
             self.inside = StringSpans::of(at);
@@ -176,10 +180,10 @@ impl Typer<'_> {
         }
     }
 
-    pub(super) fn sent(&mut self, text: &str, cast: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
+    pub(super) fn sent(&mut self, text: &str, participants: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
         let call = self.parse_inside(text, syntax::event_call)?;
         let declares = |behavior: &Behavior| find(&behavior.events, &call.name.text).is_some();
-        if !declares(self.behavior) && cast.iter().any(|other| declares(other)) {
+        if !declares(self.behavior) && participants.iter().any(|other| declares(other)) {
             return None;
         }
         let (index, event) = self.event(&call.name.text, self.at(call.name.span))?;

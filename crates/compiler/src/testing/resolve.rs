@@ -126,12 +126,12 @@ fn steps(agents: &[Agent], written: &[model::Step], at: SyntaxNode, problems: &m
     let mut behaviors: Vec<&Behavior> = agents.iter().map(|agent| &*agent.behavior).collect();
     behaviors.sort_by_key(|behavior| behavior.span);
     behaviors.dedup_by_key(|behavior| behavior.span);
-    let mut cast = Cast { agents, behaviors, present: vec![true; agents.len()], clock: 0.0, problems };
-    written.iter().zip(at.items()).map(|(step, at)| cast.step(step, at)).collect()
+    let mut participants = Participants { agents, behaviors, present: vec![true; agents.len()], clock: 0.0, problems };
+    written.iter().zip(at.items()).map(|(step, at)| participants.step(step, at)).collect()
 }
 
 /// The agents of a test, as they stand between two steps.
-struct Cast<'a> {
+struct Participants<'a> {
     agents: &'a [Agent],
     behaviors: Vec<&'a Behavior>,
     present: Vec<bool>,
@@ -139,7 +139,7 @@ struct Cast<'a> {
     problems: &'a mut Vec<Problem>,
 }
 
-impl Cast<'_> {
+impl Participants<'_> {
     fn step(&mut self, step: &model::Step, at: SyntaxNode) -> Step {
         let time = step.at.map(|value| Spanned { value, span: at.field("at").span() });
         if let Some(Spanned { value, span }) = time {
@@ -153,10 +153,10 @@ impl Cast<'_> {
         let names = step.despawn.iter().zip(at.field("despawn").items());
         let despawn = names.filter_map(|(name, at)| self.despawn(name, at)).collect();
         let mut parts = Vec::new();
-        let mut add = |cast: &mut Self, agent: usize, written: Written, at: SyntaxNode, own: bool| {
-            let mut typer = Typer::new(&cast.agents[agent].behavior);
-            let part = typer.part(written, at, if own { &[] } else { &cast.behaviors });
-            cast.problems.append(&mut typer.problems);
+        let mut add = |participants: &mut Self, agent: usize, written: Written, at: SyntaxNode, own: bool| {
+            let mut typer = Typer::new(&participants.agents[agent].behavior);
+            let part = typer.part(written, at, if own { &[] } else { &participants.behaviors });
+            participants.problems.append(&mut typer.problems);
             parts.push(super::Part { agent, own, ..part });
         };
         for agent in 0..self.agents.len() {

@@ -225,7 +225,7 @@ impl<'a> Typer<'a> {
         None
     }
 
-    /// Whether there is no point in looking further.
+    /// Whether the behavior has passed a limit on its size or its errors, so that nothing more need be resolved.
     pub fn given_up(&self) -> bool {
         self.problems.len() > limits::ERRORS || self.terms > limits::ARGUMENT_TERMS
     }
@@ -235,7 +235,7 @@ impl<'a> Typer<'a> {
     }
 
     pub fn report(&mut self, problem: Problem) {
-        // A tree that is used twice has its mistakes once.
+        // A tree is typed at each use, but each of its mistakes is reported once.
         if !self.given_up() && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }

@@ -77,9 +77,9 @@ fn own_names_hide_built_ins_and_a_tree_does_not_see_its_callers_parameters() {
         trees: {"outer(x: bool)": Sequence([Check("x"), Do("inner")]), "inner": Check("x")},
         root: Sequence([Do("send = 1"), Check("dt"), Check("min(1)"), Do("outer(true)")]))"#,
     );
-    let checks = in_order(behavior.root.as_ref().unwrap()).into_iter().filter_map(|node| match &node.kind {
-        NodeKind::Check(check) => Some(&*check.kind),
-        _ => None,
+    let checks = in_order(behavior.root.as_ref().unwrap()).into_iter().filter_map(|node| {
+        let NodeKind::Check(check) = &node.kind else { return None };
+        Some(&*check.kind)
     });
     use ExprKind::*;
     assert!(matches!(checks.collect::<Vec<_>>()[..], [Key(0), Query(0, _), Literal(_), Key(2)]));

@@ -38,23 +38,22 @@ pub fn export_scxml(sources: &dyn Sources, path: &str) -> Translation {
 fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
     let (mut node, mut once, mut setup): (Option<&Node>, _, &[Statement]) = (behavior.root.as_ref(), false, &[]);
     let machine = loop {
-        node = Some(match node.map(|node| &node.kind) {
-            Some(NodeKind::Machine(machine)) => break machine,
-            Some(NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. }) => inner,
-            Some(NodeKind::Once(inner)) => {
-                once = true;
-                inner
-            }
-            Some(NodeKind::Scope { enter, exit, run }) if exit.is_empty() && setup.is_empty() => {
-                setup = enter;
-                run
-            }
-            _ => {
-                let span = node.map_or(behavior.span, |node| node.span);
-                report.untranslatable(place(span), "only a behavior whose root is a `Machine` can be written as SCXML");
-                return None;
-            }
-        });
+        node = node.map(Node::looked_through);
+        let kind = node.map(|node| &node.kind);
+        if let Some(machine) = node.and_then(Node::machine) {
+            break machine;
+        } else if let Some(NodeKind::Once(inner)) = kind {
+            (node, once) = (Some(inner), true);
+        } else if let Some(NodeKind::Scope { enter, exit, run }) = kind
+            && exit.is_empty()
+            && setup.is_empty()
+        {
+            (node, setup) = (Some(run), enter);
+        } else {
+            let span = node.map_or(behavior.span, |node| node.span);
+            report.untranslatable(place(span), "only a behavior whose root is a `Machine` can be written as SCXML");
+            return None;
+        }
     };
     let mut exporter = Exporter { behavior, machine, report, ids: Vec::new(), said: HashSet::new() };
     Some(exporter.scxml(once, setup))

@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 
 use etho_runtime::{Crowd, Fate, Load, Options, Planning, Replay, Subject};
 use etho_tests::drive::{Built, Executor, check, compare};
-use etho_tests::generate::{Cases, Dice, Project};
-use etho_tests::{Answers, Deed, Order, Record, Script, Status, Value, Verb};
+use etho_tests::generate::{Cases, Project, Rng};
+use etho_tests::{Answers, Operation, Order, Record, Script, Status, Value, Verb};
 
 use super::edits::{FIRST_MARK, edited, marked};
 use crate::properties::effort;
 
 /// Takes a crowd through one of the round trips that must change nothing, after a step of a script.
-fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, script: &Script, step: usize, dice: &mut Dice) {
+fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, script: &Script, step: usize, rng: &mut Rng) {
     // After a load, a clock that goes back shifts the saved times.
     let goes_back = script.steps.get(step + 1).is_some_and(|next| next.now < executor.crowd.now());
     let answers = script.steps[step].answers;
     let (hash, save) = (executor.crowd.state_hash(), executor.crowd.save());
-    let report = match dice.below(4) % if goes_back { 2 } else { 4 } {
+    let report = match rng.below(4) % if goes_back { 2 } else { 4 } {
         0 => executor.crowd.reload(&built.pack, &mut executor.game.answering(answers)).unwrap(),
         1 => {
             let snapshot = executor.crowd.snapshot();
@@ -28,7 +28,7 @@ fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, script: &Script
         2 => executor.crowd.load(&save, &Load::new(), &mut executor.game.answering(answers)).unwrap().report().clone(),
         _ => {
             // Another process would number its texts differently, and may run the plain code.
-            let mut crowd = Crowd::with(&built.pack, Options::new().seed(99).optimised(dice.percent(50)));
+            let mut crowd = Crowd::with(&built.pack, Options::new().seed(99).optimised(rng.percent(50)));
             crowd.text("one that the first crowd never had");
             let loaded = crowd.load(&save, &Load::new(), &mut executor.game.answering(answers)).unwrap();
             executor.crowd = crowd;
@@ -43,11 +43,11 @@ fn round_trip<'a>(executor: &mut Executor<'a>, built: &'a Built, script: &Script
 #[test]
 fn a_reload_a_save_or_a_rollback_at_random_ticks_changes_no_call() {
     check(Cases::with_scripts(2), effort(80), 51, |case, built| {
-        let mut dice = Dice::new(case.seed);
+        let mut rng = Rng::new(case.seed);
         for script in &case.scripts {
             let tally = compare(built, script, Executor::new(built, Options::new()), |step, executor| {
-                if dice.percent(40) {
-                    round_trip(executor, built, script, step, &mut dice);
+                if rng.percent(40) {
+                    round_trip(executor, built, script, step, &mut rng);
                 }
             })?;
             if tally.runaways > 0 {
@@ -68,9 +68,9 @@ fn play(executor: &mut Executor<'_>, script: &Script, step: usize) -> Option<Vec
 #[test]
 fn round_trips_keep_searches_that_are_spread_over_ticks() {
     let waited = Cell::new(0);
-    let cases = Cases { project: |dice| Project::rooted_in("Planner", dice), ..Cases::with_scripts(1) };
+    let cases = Cases { project: |rng| Project::rooted_in("Planner", rng), ..Cases::with_scripts(1) };
     check(cases, effort(40), 52, |case, built| {
-        let (mut dice, script) = (Dice::new(case.seed), &case.scripts[0]);
+        let (mut rng, script) = (Rng::new(case.seed), &case.scripts[0]);
         let [mut plain, mut disturbed] = [(); 2].map(|()| Executor::new(built, Options::new()));
         [&mut plain, &mut disturbed].into_iter().for_each(|executor| executor.crowd.set_planning(Planning::spread(2)));
         for step in 0..script.steps.len() {
@@ -78,7 +78,7 @@ fn round_trips_keep_searches_that_are_spread_over_ticks() {
             assert_eq!(play(&mut disturbed, script, step), Some(expected), "step {step}");
             assert_eq!(disturbed.crowd.state_hash(), plain.crowd.state_hash(), "step {step}");
             waited.set(waited.get() + disturbed.crowd.waiting_searches());
-            round_trip(&mut disturbed, built, script, step, &mut dice);
+            round_trip(&mut disturbed, built, script, step, &mut rng);
         }
         Ok(())
     });
@@ -88,10 +88,10 @@ fn round_trips_keep_searches_that_are_spread_over_ticks() {
 #[test]
 fn a_lone_agent_goes_on_alike_after_being_saved_alone() {
     check(Cases::with_scripts(1), effort(50), 53, |case, built| {
-        let script = &case.scripts[0].filtered(|order| !matches!(order.deed, Deed::Join(_)));
-        let mut dice = Dice::new(case.seed);
+        let script = &case.scripts[0].filtered(|order| !matches!(order.operation, Operation::Join(_)));
+        let mut rng = Rng::new(case.seed);
         let result = compare(built, script, Executor::new(built, Options::new()), |step, executor| {
-            for (agent, _) in executor.agents.values_mut().filter(|_| dice.percent(30)) {
+            for (agent, _) in executor.agents.values_mut().filter(|_| rng.percent(30)) {
                 let save = executor.crowd.save_agent(*agent).unwrap();
                 executor.crowd.despawn(*agent, &mut ()).unwrap();
                 let game = &mut executor.game.answering(script.steps[step].answers);
@@ -105,16 +105,16 @@ fn a_lone_agent_goes_on_alike_after_being_saved_alone() {
 #[test]
 fn a_recording_replays_to_the_same_hashes_whoever_is_traced() {
     check(Cases::with_scripts(1), effort(60), 54, |case, built| {
-        let (mut dice, script) = (Dice::new(case.seed), &case.scripts[0]);
+        let (mut rng, script) = (Rng::new(case.seed), &case.scripts[0]);
         let mut executor = Executor::new(built, Options::new().seed(5));
-        executor.crowd.set_planning(dice.pick(&[Planning::immediate(), Planning::spread(3)]));
-        let (first, mut hashes, mut agents) = (dice.below(script.steps.len().clamp(1, 6)), Vec::new(), Vec::new());
+        executor.crowd.set_planning(rng.pick(&[Planning::immediate(), Planning::spread(3)]));
+        let (first, mut hashes, mut agents) = (rng.below(script.steps.len().clamp(1, 6)), Vec::new(), Vec::new());
         for step in 0..script.steps.len() {
             if step == first {
                 executor.crowd.start_recording();
             }
-            if dice.percent(10) {
-                executor.crowd.set_budget(dice.pick(&[None, Some(1), Some(2)]));
+            if rng.percent(10) {
+                executor.crowd.set_budget(rng.pick(&[None, Some(1), Some(2)]));
             }
             let is_calm = play(&mut executor, script, step).is_some();
             hashes.extend((step >= first).then(|| executor.crowd.state_hash()));
@@ -133,7 +133,7 @@ fn a_recording_replays_to_the_same_hashes_whoever_is_traced() {
             }
             assert_eq!(replay.step(&mut ()), Ok(None));
             replay.rewind().unwrap();
-            agents.iter().for_each(|&agent| replay.trace(agent, dice.percent(70)));
+            agents.iter().for_each(|&agent| replay.trace(agent, rng.percent(70)));
         }
         Ok(())
     });
@@ -190,10 +190,10 @@ impl Ledger {
 fn with_random_edits_every_start_has_one_end_and_every_enter_one_exit() {
     let seen = std::cell::RefCell::new(BTreeMap::<String, usize>::new());
     check(Cases::with_scripts(2), effort(50), 55, |case, _| {
-        let (mut dice, mut project) = (Dice::new(case.seed), case.project.clone());
+        let (mut rng, mut project) = (Rng::new(case.seed), case.project.clone());
         let mut versions = vec![(marked(&project), Built::new(&marked(&project))?)];
         for _ in 0..5 {
-            let next = edited(&project, &mut dice);
+            let next = edited(&project, &mut rng);
             if let (true, Ok(built)) = (next != project, Built::new(&marked(&next))) {
                 versions.push((marked(&next), built));
                 project = next;
@@ -214,12 +214,12 @@ fn with_random_edits_every_start_has_one_end_and_every_enter_one_exit() {
                 if ledger.settle(&mut executor, script.agents(), answers).map_err(|error| tell(error, [version; 2]))? {
                     break;
                 }
-                if dice.percent(60) {
+                if rng.percent(60) {
                     continue;
                 }
-                let before = std::mem::replace(&mut version, dice.below(versions.len()));
+                let before = std::mem::replace(&mut version, rng.below(versions.len()));
                 let built = &versions[version].1;
-                let report = if dice.percent(70) {
+                let report = if rng.percent(70) {
                     executor.crowd.reload(&built.pack, &mut executor.game.answering(answers)).unwrap()
                 } else {
                     let save = std::mem::replace(&mut executor.crowd, Crowd::new(&built.pack)).save();
@@ -241,9 +241,10 @@ fn with_random_edits_every_start_has_one_end_and_every_enter_one_exit() {
                     *seen.borrow_mut().entry(format!("{:?} {:?}", change.subject(), change.fate())).or_default() += 1;
                 }
                 // What a reload leaves is legal, so another finds nothing to mend.
-                round_trip(&mut executor, built, script, number, &mut dice);
+                round_trip(&mut executor, built, script, number, &mut rng);
             }
-            (0..script.agents()).for_each(|agent| executor.obey(&Order { agent, deed: Deed::Despawn }, answers));
+            (0..script.agents())
+                .for_each(|agent| executor.obey(&Order { agent, operation: Operation::Despawn }, answers));
             ledger.settle(&mut executor, script.agents(), answers)?;
         }
         Ok(())

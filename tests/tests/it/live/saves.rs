@@ -90,16 +90,16 @@ fn a_bad_save_is_refused_with_its_cause_and_changes_nothing() {
     newer[8] = 2;
     seal(&mut newer);
     flipped[100] ^= 1;
-    let mut stranger = Crowd::new(&Pack::load(&pack_bytes(&[("other.ron", "(root: Idle)")])).unwrap());
-    let other = stranger.behavior("other").unwrap();
-    stranger.spawn(other, &Spawn::new()).unwrap();
+    let mut foreign = Crowd::new(&Pack::load(&pack_bytes(&[("other.ron", "(root: Idle)")])).unwrap());
+    let other = foreign.behavior("other").unwrap();
+    foreign.spawn(other, &Spawn::new()).unwrap();
     for (bytes, memory, kind, cause) in [
         (&newer[..], 1 << 20, ErrorKind::NewerVersion, "this save has format version 2"),
         (&flipped, 1 << 20, ErrorKind::Damaged, "checksum"),
         (&save[..200], 1 << 20, ErrorKind::Damaged, "truncated"),
         (&pack_bytes(&[("test.ron", HUNTER)]), 1 << 20, ErrorKind::Damaged, "not an etho save"),
         (&crowd.save_agent(agents[0]).unwrap(), 1 << 20, ErrorKind::Damaged, "one agent, not a crowd"),
-        (&stranger.save(), 1 << 20, ErrorKind::UnknownName, "`other`"),
+        (&foreign.save(), 1 << 20, ErrorKind::UnknownName, "`other`"),
         (&save, 1000, ErrorKind::Limit, "1000 are allowed"),
     ] {
         let error = crowd.load(bytes, &Load::new().memory_limit(memory), &mut ()).unwrap_err();

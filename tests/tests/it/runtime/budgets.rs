@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use etho_runtime::{Agent, Batch, Crowd, Game, Options, Pack, Spawn, Vectors};
-use etho_tests::generate::Dice;
+use etho_tests::generate::Rng;
 
 use super::{Log, crowd_of, pack_bytes};
 
@@ -36,27 +36,27 @@ impl Game for Thinkers {
 fn turns_are_those_of_a_sorted_list_while_agents_of_two_behaviors_come_go_and_sleep() {
     let pack = Pack::load(&pack_bytes(&[("a.ron", EACH_TICK), ("b.ron", EACH_TICK)])).unwrap();
     for (seed, vectors) in (0..).zip([Vectors::Scalar, Vectors::Bits128, Vectors::Bits256, Vectors::Bits512]) {
-        let (mut crowd, dice) = (Crowd::with(&pack, Options::new().vectors(vectors)), &mut Dice::new(seed));
+        let (mut crowd, rng) = (Crowd::with(&pack, Options::new().vectors(vectors)), &mut Rng::new(seed));
         let behaviors = ["a", "b"].map(|name| crowd.behavior(name).unwrap());
         // Ticks waited, priority and the agent, in order of spawning.
         let mut model: Vec<(u32, i8, Agent)> = Vec::new();
         for now in 0..30 {
             while model.len() < 2500 {
-                let behavior = behaviors[model.len() / dice.pick(&[3, 1200, 1200, 1200]) % 2];
+                let behavior = behaviors[model.len() / rng.pick(&[3, 1200, 1200, 1200]) % 2];
                 model.push((0, 0, crowd.spawn(behavior, &Spawn::new()).unwrap()));
             }
             for _ in 0..40 {
-                let (_, priority, agent) = &mut model[dice.below(2500)];
-                *priority = dice.pick(&[i8::MIN, -1, 0, 1, i8::MAX]);
+                let (_, priority, agent) = &mut model[rng.below(2500)];
+                *priority = rng.pick(&[i8::MIN, -1, 0, 1, i8::MAX]);
                 crowd.set_priority(*agent, *priority).unwrap();
-                if dice.percent(20) { crowd.sleep(*agent) } else { crowd.wake(*agent) }.unwrap();
+                if rng.percent(20) { crowd.sleep(*agent) } else { crowd.wake(*agent) }.unwrap();
             }
             let mut due: Vec<_> = model.iter_mut().filter(|entry| !crowd.is_asleep(entry.2).unwrap()).collect();
             due.sort_by_key(|entry| Reverse((entry.0, entry.1)));
 
-            let (budget, thinkers) = (dice.pick(&[0, 1, 70, 300, 700, 2000, 3000]), &mut Thinkers::default());
+            let (budget, thinkers) = (rng.pick(&[0, 1, 70, 300, 700, 2000, 3000]), &mut Thinkers::default());
             crowd.set_budget(Some(budget));
-            let (tick, slice) = match dice.percent(50) {
+            let (tick, slice) = match rng.percent(50) {
                 true => (crowd.tick(now, thinkers), usize::MAX),
                 false => (crowd.tick_until(now, thinkers, &mut || false), 256),
             };
@@ -69,7 +69,7 @@ fn turns_are_those_of_a_sorted_list_while_agents_of_two_behaviors_come_go_and_sl
             assert_eq!(BTreeSet::from_iter(crowd.put_off()), rest.iter().map(|entry| entry.2).collect());
             first.iter_mut().for_each(|entry| entry.0 = 0);
             rest.iter_mut().for_each(|entry| entry.0 += 1);
-            model.retain(|entry| dice.percent(95) || crowd.despawn(entry.2, &mut ()).is_err());
+            model.retain(|entry| rng.percent(95) || crowd.despawn(entry.2, &mut ()).is_err());
         }
     }
 }

@@ -4,17 +4,17 @@ use etho_runtime::{
     Batch, Crowd, Entity, FieldInfo, Game, Moment, Role, Spawn, Status, Text, TraceEvent, Type, Value, Variant,
 };
 
-use crate::generate::Dice;
+use crate::generate::Rng;
 
 /// Writes, sends and answers at random, and from inside its callbacks too.
-pub struct Stranger {
-    pub(super) dice: Dice,
+pub struct RandomGame {
+    pub(super) rng: Rng,
 }
 
-impl Stranger {
+impl RandomGame {
     /// The same seed and the same calls give the same answers.
-    pub fn new(seed: u64) -> Stranger {
-        Stranger { dice: Dice::new(seed) }
+    pub fn new(seed: u64) -> RandomGame {
+        RandomGame { rng: Rng::new(seed) }
     }
 
     /// Spawns this many agents of each behavior, most of them into one new squad.
@@ -24,8 +24,8 @@ impl Stranger {
             let id = crowd.behavior(behavior.name()).unwrap();
             for entity in 0..count {
                 let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity))).unwrap();
-                crowd.trace(agent, self.dice.percent(30)).unwrap();
-                if self.dice.percent(80) {
+                crowd.trace(agent, self.rng.percent(30)).unwrap();
+                if self.rng.percent(80) {
                     crowd.join(agent, squad).unwrap();
                 }
             }
@@ -39,7 +39,7 @@ impl Stranger {
             for agent in crowd.agents().collect::<Vec<_>>() {
                 let behavior = pack.behavior(crowd.info(agent.behavior()).unwrap().name()).unwrap();
                 for key in behavior.keys().filter(|key| key.role() == Role::Input) {
-                    if self.dice.percent(60) {
+                    if self.rng.percent(60) {
                         continue;
                     }
                     // Behaviors of a mutated pack may disagree on a name's type, so binding can fail.
@@ -49,49 +49,49 @@ impl Stranger {
                         continue;
                     }
                     let types: Vec<Type> = key.fields().map(FieldInfo::ty).collect();
-                    let fields = (0..self.dice.below(5)).flat_map(|_| key.fields());
+                    let fields = (0..self.rng.below(5)).flat_map(|_| key.fields());
                     let values: Vec<_> = fields.map(|field| self.value(field, &mut |text| crowd.text(text))).collect();
                     _ = crowd.list(key.name(), &types).and_then(|list| crowd.set_list(agent, list, &values));
                 }
-                if let Some(event) = behavior.events().nth(self.dice.below(4)) {
+                if let Some(event) = behavior.events().nth(self.rng.below(4)) {
                     let payload: Vec<_> =
                         event.params().map(|it| self.value(it, &mut |text| crowd.text(text))).collect();
                     _ = crowd.event(event.name(), &event.types()).and_then(|event| crowd.send(agent, event, &payload));
                 }
             }
-            crowd.tick(crowd.now() + self.dice.pick(&[0, 100_000, 300_000, 2_000_000]), self);
+            crowd.tick(crowd.now() + self.rng.pick(&[0, 100_000, 300_000, 2_000_000]), self);
         }
     }
 
     fn value(&mut self, field: FieldInfo<'_>, text: &mut dyn FnMut(&str) -> Text) -> Value {
-        let (dice, (low, high)) = (&mut self.dice, field.range().unwrap_or((0.0, 10.0)));
-        let number = low + (high - low) * dice.below(101) as f64 / 100.0;
-        let float = if dice.percent(3) { dice.pick(&[f32::NAN, f32::INFINITY, -0.0]) } else { number as f32 };
+        let (rng, (low, high)) = (&mut self.rng, field.range().unwrap_or((0.0, 10.0)));
+        let number = low + (high - low) * rng.below(101) as f64 / 100.0;
+        let float = if rng.percent(3) { rng.pick(&[f32::NAN, f32::INFINITY, -0.0]) } else { number as f32 };
         match field.ty() {
-            Type::Bool => dice.percent(50).into(),
+            Type::Bool => rng.percent(50).into(),
             Type::Int => (number as i32).into(),
             Type::Float => float.into(),
-            Type::Vec3 => [float, dice.below(9) as f32, 0.0].into(),
-            Type::Entity => dice.pick(&[Entity::NONE, Entity::new(0), Entity::new(7)]).into(),
-            Type::Text => text(dice.pick(&["", "roar"])).into(),
-            Type::Moment => dice.pick(&[Moment::NEVER, Moment::at(50_000)]).into(),
-            _ => Variant::named(text(&field.variants()[dice.below(field.variants().len())])).into(),
+            Type::Vec3 => [float, rng.below(9) as f32, 0.0].into(),
+            Type::Entity => rng.pick(&[Entity::NONE, Entity::new(0), Entity::new(7)]).into(),
+            Type::Text => text(rng.pick(&["", "roar"])).into(),
+            Type::Moment => rng.pick(&[Moment::NEVER, Moment::at(50_000)]).into(),
+            _ => Variant::named(text(&field.variants()[rng.below(field.variants().len())])).into(),
         }
     }
 
     fn answer(&mut self, batch: &mut Batch<'_>) {
         for row in batch.rows() {
             batch.args(row).for_each(drop);
-            batch.set_tag(row, self.dice.roll());
-            batch.answer(row, self.dice.pick(&[Status::Running, Status::Running, Status::Success, Status::Failure]));
+            batch.set_tag(row, self.rng.roll());
+            batch.answer(row, self.rng.pick(&[Status::Running, Status::Running, Status::Success, Status::Failure]));
             if let Some(key) = batch.output(0) {
-                _ = batch.set(row, key, Value::Int(self.dice.below(9) as i32));
+                _ = batch.set(row, key, Value::Int(self.rng.below(9) as i32));
             }
         }
     }
 }
 
-impl Game for Stranger {
+impl Game for RandomGame {
     fn start(&mut self, batch: &mut Batch<'_>) {
         self.answer(batch);
     }

@@ -4,12 +4,12 @@ use std::hash::Hasher;
 
 /// A seeded stream of choices. As a [`Hasher`] it makes choices that follow from what was hashed.
 #[derive(Clone, Debug, Default)]
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
+impl Rng {
     /// The stream that follows from `seed`.
-    pub fn new(seed: u64) -> Dice {
-        Dice(seed)
+    pub fn new(seed: u64) -> Rng {
+        Rng(seed)
     }
 
     /// 64 random bits.
@@ -47,7 +47,7 @@ impl Dice {
     }
 }
 
-impl Hasher for Dice {
+impl Hasher for Rng {
     fn write(&mut self, bytes: &[u8]) {
         for chunk in bytes.chunks(8) {
             self.0 ^= chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
