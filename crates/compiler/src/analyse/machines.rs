@@ -46,7 +46,7 @@ struct Chart<'a> {
     entering: Entering<'a>,
     /// Whether a final state lies below the state.
     can_finish: Vec<bool>,
-    /// What is known, by state, once none of the state's polled transitions was taken and its children are polled.
+    /// By state: the polled transitions that are tried before those of its children.
     polled: Vec<Queue>,
     /// What is known when a state is polled because a transition of its parent holds.
     held: Vec<Knowledge>,

@@ -59,7 +59,7 @@ fn absorb(code: &mut Vec<Item>, next: &Op, mentions: &[u32], arrivals: &[u32]) -
             code.pop();
             true
         }
-        // Two jumps in a row that test the same set become one.
+        // A test of a set that the instruction before has just found not to be empty is dropped.
         (
             [
                 ..,

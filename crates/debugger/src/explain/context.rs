@@ -1,6 +1,6 @@
 //! The think that is being explained, with access to the thinks before it.
 
-use etho_compiler::ir::{Behavior, Expr, Node, NodeKind, Subject};
+use etho_compiler::ir::{Behavior, Expr, Node, Subject};
 use etho_compiler::spell::Speller;
 use etho_runtime::Status;
 
@@ -127,10 +127,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn speller(self, node: u32) -> Speller<'a> {
-        self.path(node).into_iter().fold(Speller::new(self.behavior), |speller, node| match &node.kind {
-            NodeKind::Machine(machine) => speller.machine(machine),
-            NodeKind::Planner(planner) => speller.planner(planner),
-            _ => speller,
+        self.path(node).into_iter().fold(Speller::new(self.behavior), |speller, node| {
+            let speller = node.machine().map_or(speller, |machine| speller.machine(machine));
+            node.planner().map_or(speller, |planner| speller.planner(planner))
         })
     }
 }

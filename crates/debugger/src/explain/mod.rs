@@ -17,7 +17,7 @@ mod transition;
 mod utility;
 mod words;
 
-use etho_compiler::ir::{NodeKind, Span, Subject};
+use etho_compiler::ir::{Span, Subject};
 use etho_compiler::stack;
 use etho_scenario::Datum;
 
@@ -106,31 +106,24 @@ impl Context<'_> {
         let (node, mark) = (self.node(subject.node()), self.think.mark(subject));
         let is_ticked = self.visit(node).is_some();
         let mut happened = matches!(mark, Some(Mark::Active | Mark::Succeeded | Mark::Taken));
-        let mut reasons = match (subject, &node.kind) {
-            (Subject::Node(_), _) => self.about_node(node, mark),
-            _ if !is_ticked => vec![self.why_not_reached(node)],
-            (Subject::State(_, state), NodeKind::Machine(machine)) => {
-                MachineContext { cx: self, node, machine }.about_state(state, mark)
-            }
-            (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
-                vec![MachineContext { cx: self, node, machine }.about_transition(state, position)]
-            }
-            (Subject::Option(_, option), NodeKind::Utility(utility)) => {
-                UtilityContext { cx: self, node, utility }.about_option(option, mark)
-            }
-            (Subject::Consideration(_, option, position), NodeKind::Utility(utility)) => {
+        let machine = node.machine().map(|machine| MachineContext { cx: self, node, machine });
+        let utility = node.utility().map(|utility| UtilityContext { cx: self, node, utility });
+        let planner = node.planner().map(|planner| PlannerContext { cx: self, node, planner });
+        let reasons = match subject {
+            Subject::Node(_) => Some(self.about_node(node, mark)),
+            _ if !is_ticked => Some(vec![self.why_not_reached(node)]),
+            Subject::State(_, state) => machine.map(|it| it.about_state(state, mark)),
+            Subject::Transition(_, state, position) => machine.map(|it| vec![it.about_transition(state, position)]),
+            Subject::Option(_, option) => utility.map(|it| it.about_option(option, mark)),
+            Subject::Consideration(_, option, position) => utility.map(|it| {
                 let reasons;
-                (happened, reasons) = UtilityContext { cx: self, node, utility }.about_consideration(option, position);
+                (happened, reasons) = it.about_consideration(option, position);
                 reasons
-            }
-            (Subject::Goal(_, goal), NodeKind::Planner(planner)) => {
-                PlannerContext { cx: self, node, planner }.about_goal(goal, mark)
-            }
-            (Subject::Action(_, action), NodeKind::Planner(planner)) => {
-                PlannerContext { cx: self, node, planner }.about_action(action, mark)
-            }
-            _ => Vec::new(),
+            }),
+            Subject::Goal(_, goal) => planner.map(|it| it.about_goal(goal, mark)),
+            Subject::Action(_, action) => planner.map(|it| it.about_action(action, mark)),
         };
+        let mut reasons = reasons.unwrap_or_default();
         if !matches!(subject, Subject::Node(_)) && is_ticked {
             if mark == Some(Mark::Aborted) && self.think.mark(Subject::Node(node.id)) == Some(Mark::Aborted) {
                 reasons.insert(0, self.why_aborted(node));

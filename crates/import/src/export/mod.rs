@@ -43,12 +43,12 @@ fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
         if let Some(machine) = node.and_then(Node::machine) {
             break machine;
         } else if let Some(NodeKind::Once(inner)) = kind {
-            (node, once) = (Some(inner), true);
+            (node, once) = (Some(&**inner), true);
         } else if let Some(NodeKind::Scope { enter, exit, run }) = kind
             && exit.is_empty()
             && setup.is_empty()
         {
-            (node, setup) = (Some(run), enter);
+            (node, setup) = (Some(&**run), enter);
         } else {
             let span = node.map_or(behavior.span, |node| node.span);
             report.untranslatable(place(span), "only a behavior whose root is a `Machine` can be written as SCXML");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use etho_compiler::ir::{Behavior, Node, NodeKind, Statement, StatementKind, Subject};
+use etho_compiler::ir::{Behavior, Category, Member, Node, NodeKind, Statement, StatementKind, Subject};
 use etho_debugger::{CallKind, Mark, Think};
 
 use super::open::choices;
@@ -76,16 +76,11 @@ pub fn commanded(think: &Think, name: &str) -> Option<String> {
 
 /// Whether a command is in the `enter`, `exit` or `do` of a subject.
 fn gives(behavior: &Behavior, node: &Node, subject: Subject, name: &str) -> bool {
-    let lists: [&[Statement]; 2] = match (subject, &node.kind) {
-        (Subject::State(_, state), NodeKind::Machine(machine)) => {
-            [&machine.states[state as usize].enter, &machine.states[state as usize].exit]
-        }
-        (Subject::Transition(_, state, position), NodeKind::Machine(machine)) => {
-            [&machine.states[state as usize].transitions[position as usize].statements, &[]]
-        }
-        (_, NodeKind::Scope { enter, exit, .. }) => [enter, exit],
-        (_, NodeKind::Every { statements, .. }) => [statements, &[]],
-        _ => return false,
+    let lists: [&[Statement]; 2] = match node.member(subject) {
+        Some(Member::State(state)) => [&state.enter, &state.exit],
+        Some(Member::Transition(.., transition)) => [&transition.statements, &[]],
+        _ if matches!(node.kind, NodeKind::Statement(_)) => return false,
+        _ => node.kind.facts().statements.map(|(_, statements)| statements),
     };
     let is_it = |it: &Statement| matches!(it.kind, StatementKind::Command(command, _) if behavior.commands[command as usize].name == name);
     lists.into_iter().flatten().any(is_it)
@@ -97,18 +92,14 @@ pub fn busy(think: &Think) -> Vec<Subject> {
         return think.running.iter().map(|running| Subject::Node(running.node)).collect();
     }
     let (nodes, is_active) = (think.behavior.nodes(), |subject| think.mark(subject) == Some(Mark::Active));
-    let innermost = |subject: Subject| match (subject, &nodes[subject.node() as usize].kind) {
-        (Subject::Node(_), NodeKind::Machine(_)) => None,
-        (Subject::Node(id), _) => {
-            (!nodes[id as usize].children().iter().any(|child| is_active(Subject::Node(child.id)))).then_some(subject)
+    let innermost = |subject: Subject| match nodes[subject.node() as usize].member(subject)? {
+        Member::Node(node) if node.machine().is_none() => {
+            (!node.children().iter().any(|child| is_active(Subject::Node(child.id)))).then_some(subject)
         }
-        (Subject::State(_, state), NodeKind::Machine(machine)) => {
-            let state = &machine.states[state as usize];
-            match state.run.as_ref().map(|run| Subject::Node(run.id)) {
-                Some(run) => (!is_active(run)).then_some(run),
-                None => state.children.is_empty().then_some(subject),
-            }
-        }
+        Member::State(state) => match state.run.as_ref().map(|run| Subject::Node(run.id)) {
+            Some(run) => (!is_active(run)).then_some(run),
+            None => state.children.is_empty().then_some(subject),
+        },
         _ => None,
     };
     let innermost: Vec<_> = think.marks.keys().copied().filter(|&it| is_active(it)).filter_map(innermost).collect();
@@ -116,27 +107,28 @@ pub fn busy(think: &Think) -> Vec<Subject> {
 }
 
 fn name_of<'a>(behavior: &'a Behavior, node: &'a Node, subject: Subject) -> Option<&'a str> {
-    Some(match (subject, &node.kind) {
-        (Subject::State(_, state), NodeKind::Machine(machine)) => &machine.states[state as usize].name,
-        (Subject::Option(_, option), NodeKind::Utility(utility)) => &utility.options[option as usize].name,
-        (Subject::Goal(_, goal), NodeKind::Planner(planner)) => &planner.goals[goal as usize].name,
-        (Subject::Action(_, action), NodeKind::Planner(planner)) => &planner.actions[action as usize].name,
-        (_, NodeKind::Action(action, _)) => &behavior.actions[*action as usize].name,
-        (_, NodeKind::Named(name, _) | NodeKind::Tree { name, .. }) => name,
-        (_, NodeKind::Statement(statement)) => match statement.kind {
-            StatementKind::Command(command, _) => &behavior.commands[command as usize].name,
-            _ => return None,
-        },
-        _ => return None,
-    })
+    match node.member(subject)? {
+        Member::State(state) => return Some(&state.name),
+        Member::Option(option) => return Some(&option.name),
+        Member::Goal(goal) => return Some(&goal.name),
+        Member::Action(action) => return Some(&action.name),
+        Member::Node(_) | Member::Transition(..) | Member::Consideration(..) => {}
+    }
+    if let NodeKind::Action(action, _) = node.kind {
+        Some(&behavior.actions[action as usize].name)
+    } else if let NodeKind::Statement(Statement { kind: StatementKind::Command(command, _), .. }) = node.kind {
+        Some(&behavior.commands[command as usize].name)
+    } else {
+        node.kind.facts().name.filter(|_| node.kind.facts().category == Category::Name)
+    }
 }
 
 /// An option `heal` that runs `Do("heal")` is one thing to a designer, and so is a state or planner action.
 fn without_own_runs(mut found: Vec<Subject>, nodes: &[&Node]) -> Vec<Subject> {
-    let run = |&subject: &Subject| match (subject, &nodes[subject.node() as usize].kind) {
-        (Subject::State(_, state), NodeKind::Machine(machine)) => machine.states[state as usize].run.as_ref(),
-        (Subject::Option(_, option), NodeKind::Utility(utility)) => Some(&utility.options[option as usize].run),
-        (Subject::Action(_, action), NodeKind::Planner(planner)) => Some(&planner.actions[action as usize].run),
+    let run = |&subject: &Subject| match nodes[subject.node() as usize].member(subject)? {
+        Member::State(state) => state.run.as_ref(),
+        Member::Option(option) => Some(&option.run),
+        Member::Action(action) => Some(&action.run),
         _ => None,
     };
     let runs: BTreeSet<Subject> = found.iter().filter_map(run).map(|run| Subject::Node(run.id)).collect();
