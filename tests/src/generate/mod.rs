@@ -14,7 +14,7 @@ mod vocabulary;
 
 use std::fmt;
 
-use proptest::prelude::Rng;
+use proptest::prelude::Rng as _;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
 
