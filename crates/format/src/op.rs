@@ -237,7 +237,8 @@ pub enum Delivery {
 }
 wire_enum!(Delivery { 0 => Send, 1 => Broadcast, 2 => Raise(machine) });
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// `=`, `+=`, `-=` or `*=`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Update {
     Set,
     Add,

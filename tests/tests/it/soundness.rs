@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use etho_compiler::analyse::{self, Dead};
-use etho_compiler::ir::{Behavior, Node, NodeKind, Role, Type};
+use etho_compiler::ir::{Behavior, Role, Type};
 use etho_compiler::{MemorySources, Session};
 use etho_runtime::{Options, Status, TraceEvent, TraceKind};
 use etho_tests::drive::{self, Built, Executor};
@@ -54,16 +54,10 @@ fn check(project: &Project) -> Vec<Checked> {
     let check = |stem| {
         let behavior = session.behavior(&Spelling::Ron.path(stem)).unwrap();
         let dead = analyse::dead(&behavior);
-        let mut unplanned = BTreeSet::new();
-        let mut pending: Vec<&Node> = behavior.root.iter().collect();
-        while let Some(node) = pending.pop() {
-            if let NodeKind::Planner(planner) = &node.kind {
-                let actions =
-                    (0..).zip(&planner.actions).filter(|(index, _)| dead.actions.contains(&(node.id, *index)));
-                unplanned.extend(actions.map(|(_, action)| (node.id, action.name.clone())));
-            }
-            pending.extend(node.children());
-        }
+        let name = |&(node, action): &(u32, u32)| {
+            Some((node, behavior.node(node)?.planner()?.actions[action as usize].name.clone()))
+        };
+        let unplanned = dead.actions.iter().filter_map(name).collect();
         Checked { behavior, dead, unplanned }
     };
     project.behaviors().into_iter().map(check).collect()

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 
 use etho_compiler::MemorySources;
-use etho_compiler::ir::{Behavior, NodeKind};
+use etho_compiler::ir::Behavior;
 use etho_compiler::syntax::{self, ExprKind};
 use etho_debugger::{Reason, Think, TracedReplay, Version, explain, explain_key};
 use etho_runtime::Options;
@@ -248,10 +248,7 @@ impl Claim<'_> {
     fn may_be_inactive(&self, hole: usize) -> bool {
         let count = |wanted: Fact| self.until.iter().flatten().filter(|fact| **fact == wanted).count();
         let active = count(Fact::Entered(self.holes[hole].into())) - count(Fact::Exited(self.holes[hole].into()));
-        let states = self.behavior.nodes().into_iter().flat_map(|node| match &node.kind {
-            NodeKind::Machine(machine) => &machine.states[..],
-            _ => &[],
-        });
+        let states = self.behavior.nodes().into_iter().filter_map(|node| node.machine()).flat_map(|it| &it.states);
         active < states.filter(|state| state.name == self.holes[hole]).count()
     }
 

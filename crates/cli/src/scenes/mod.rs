@@ -11,7 +11,7 @@ use std::sync::Arc;
 use etho_arena::{Arena, Cast, Check, Scene, SceneError, Stage};
 use etho_compiler::diagnostic::Problem;
 use etho_compiler::diagnostic::codes::BAD_SCENE;
-use etho_compiler::ir::{Behavior, ExprKind, NodeKind, Span, StateKind, Type};
+use etho_compiler::ir::{Behavior, ExprKind, Span, StateKind, Type};
 use etho_compiler::suggest::{did_you_mean, excerpt};
 use etho_compiler::testing::Formula;
 use etho_compiler::{Code, Options, Parsed, Session, Sources, join_paths};
@@ -146,16 +146,9 @@ fn check_states(session: &mut Session, parsed: &Parsed<Scene>, stage: &Stage, be
 }
 
 fn atomic_states(behavior: &Behavior) -> Vec<&str> {
-    let (mut names, mut pending) = (Vec::new(), Vec::from_iter(&behavior.root));
-    while let Some(node) = pending.pop() {
-        if let NodeKind::Machine(machine) = &node.kind {
-            let atomic =
-                machine.states.iter().filter(|state| matches!(state.kind, StateKind::Atomic | StateKind::Final { .. }));
-            names.extend(atomic.map(|state| state.name.as_str()));
-        }
-        pending.extend(node.children());
-    }
-    names
+    let states = behavior.nodes().into_iter().filter_map(|node| node.machine()).flat_map(|machine| &machine.states);
+    let atomic = states.filter(|state| matches!(state.kind, StateKind::Atomic | StateKind::Final { .. }));
+    atomic.map(|state| state.name.as_str()).collect()
 }
 
 fn type_checks(

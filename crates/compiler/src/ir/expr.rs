@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Span, Type};
+use super::{Span, Type, Update};
 
 /// An expression. Cloning is cheap, which is how a tree's argument stands at each of its uses.
 #[derive(Clone, Debug)]
@@ -149,15 +149,6 @@ pub enum RunAnswer {
     Succeeded,
     Failed,
     Ended,
-}
-
-/// `=`, `+=`, `-=` or `*=`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Update {
-    Set,
-    Add,
-    Subtract,
-    Multiply,
 }
 
 #[derive(Clone, Debug)]

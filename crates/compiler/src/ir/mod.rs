@@ -9,13 +9,15 @@ mod kind;
 mod node;
 mod subject;
 
-pub use etho_syntax::Span;
+pub use crate::model::Combine;
 pub use answers::{Answers, Outcomes};
-pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary, Update};
+pub use etho_format::{Role, Update};
+pub use etho_syntax::Span;
+pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary};
 pub use kind::{Category, Contents, Facts, NodeKind};
 pub use node::{
-    Choice, Combine, Consideration, Curve, Each, Effect, Goal, Machine, Node, Pick, PlanAction, Planner, State,
-    StateKind, Transition, Trigger, Utility, UtilityOption,
+    Choice, Consideration, Curve, Each, Effect, Goal, Machine, Node, Pick, PlanAction, Planner, State, StateKind,
+    Transition, Trigger, Utility, UtilityOption,
 };
 pub use subject::{Member, Subject};
 
@@ -88,15 +90,6 @@ pub enum Type {
     Enum(u32),
     /// An index into [`Behavior::records`]. Only list elements and what is made from them have it.
     Record(u32),
-}
-
-/// Who writes a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    Param,
-    Input,
-    Var,
-    Shared,
 }
 
 /// A blackboard key.

@@ -1,6 +1,6 @@
 //! Typed nodes. Seconds, weights and costs are float expressions; counts are int expressions. Defaults are filled in.
 
-use super::{Contents, Expr, NodeKind, Span, Statement, Update};
+use super::{Combine, Contents, Expr, NodeKind, Span, Statement, Update};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -87,14 +87,6 @@ pub struct Utility {
     pub min_time: Expr,
     pub retry_after: Expr,
     pub options: Vec<UtilityOption>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Combine {
-    Product,
-    Compensated,
-    Geometric,
-    Min,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -74,14 +74,8 @@ impl Layout {
             self.note_text(text);
         }
         let default = key.default.as_ref().map_or(vec![0], |literal| self.literal(literal));
-        let role = match key.role {
-            ir::Role::Param => format::Role::Param,
-            ir::Role::Input => format::Role::Input,
-            ir::Role::Var => format::Role::Var,
-            ir::Role::Shared => format::Role::Shared,
-        };
         let at = self.columns(ty, count);
-        self.schema.keys.push(format::Key { name: key.name.clone(), role, ty, range, default, at, list });
+        self.schema.keys.push(format::Key { name: key.name.clone(), role: key.role, ty, range, default, at, list });
     }
 
     pub(super) fn note_text(&mut self, text: &str) {

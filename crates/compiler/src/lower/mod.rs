@@ -89,7 +89,7 @@ fn behavior(
     locate: &dyn Fn(Span) -> Position,
 ) -> Result<format::Behavior, format::Error> {
     let mut layout = Layout::new(source, root)?;
-    layout.schema.planners = planner::tables(source, root, &layout);
+    layout.schema.planners = planner::tables(source, &layout);
     let (program, lines) = program(source, root, &layout, true);
     let debug = (!settings.strip).then(|| {
         let (plain, plain_lines) = self::program(source, root, &layout, false);

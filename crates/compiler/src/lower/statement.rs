@@ -1,6 +1,6 @@
 //! Lowers statements.
 
-use etho_format::{self as format, Binary, Bit, Delivery, Op, Role, Site, Type, Word, WordKind};
+use etho_format::{Binary, Bit, Delivery, Op, Role, Site, Type, Word, WordKind};
 
 use super::emit::Emitter;
 use crate::ir::{Expr, ExprKind, Statement, StatementKind, Update};
@@ -43,7 +43,6 @@ impl Emitter<'_> {
     pub(super) fn assignment(&mut self, key: u32, update: Update, value: &Expr, lanes: Bit) {
         let declared = &self.layout.schema.keys[key as usize];
         let is_shared = declared.role == Role::Shared;
-        let update = stored_update(update);
         if declared.ty == Type::Bool {
             let truth = self.truth(value, lanes);
             if is_shared {
@@ -88,14 +87,5 @@ impl Emitter<'_> {
         for (&to, from) in home.iter().zip(words) {
             self.set(to, lanes, from);
         }
-    }
-}
-
-pub(super) fn stored_update(update: Update) -> format::Update {
-    match update {
-        Update::Set => format::Update::Set,
-        Update::Add => format::Update::Add,
-        Update::Subtract => format::Update::Subtract,
-        Update::Multiply => format::Update::Multiply,
     }
 }

@@ -6,7 +6,7 @@ use super::Resolver;
 use super::node::float_literal;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_CURVE, BAD_NUMBER};
-use crate::ir::{Combine, Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Utility, UtilityOption};
+use crate::ir::{Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Utility, UtilityOption};
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{Binding, Meaning};
@@ -16,12 +16,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn utility(&mut self, written: &'a model::Utility, at: SyntaxNode<'a>) -> Utility {
         let options = written.options.iter().zip(at.field("options").items());
         Utility {
-            combine: match written.combine {
-                model::Combine::Product => Combine::Product,
-                model::Combine::Compensated => Combine::Compensated,
-                model::Combine::Geometric => Combine::Geometric,
-                model::Combine::Min => Combine::Min,
-            },
+            combine: written.combine,
             pick: self.pick(written.pick, at.field("pick")),
             margin: self.float_or(0.0, &written.margin, at.field("margin")),
             min_time: self.float_or(0.0, &written.min_time, at.field("min_time")),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, ExprKind, Literal, Node, NodeKind, Trigger};
+use etho_compiler::ir::{Behavior, ExprKind, Literal, NodeKind, Trigger};
 use etho_compiler::testing::{Assigned, Bound};
 use etho_compiler::{Session, model};
 
@@ -40,10 +40,6 @@ fn resolve(text: &str) -> Arc<Behavior> {
     session.behavior(&paths[0]).unwrap_or_else(|| panic!("{}", render(&session.finish())))
 }
 
-fn in_order(node: &Node) -> Vec<&Node> {
-    [node].into_iter().chain(node.children().into_iter().flat_map(in_order)).collect()
-}
-
 fn defaults(behavior: &Behavior) -> Vec<Literal> {
     behavior.keys.iter().filter_map(|key| key.default.clone()).collect()
 }
@@ -52,7 +48,7 @@ fn defaults(behavior: &Behavior) -> Vec<Literal> {
 fn every_construct_compiles_with_ids_in_walking_order() {
     assert_eq!(errors(&report(EVERYTHING)), [""; 0], "{}", render(&report(EVERYTHING)));
     let behavior = resolve(EVERYTHING);
-    let nodes = in_order(behavior.root.as_ref().unwrap());
+    let nodes = behavior.nodes();
     assert!(nodes.iter().map(|node| node.id).eq(0..13));
     use Literal::*;
     assert_eq!(defaults(&behavior), [Float(0.0), Vec3([1.0, -2.0, 0.5]), Variant(1), Int(-1), Entity(None), Never]);
@@ -77,7 +73,7 @@ fn own_names_hide_built_ins_and_a_tree_does_not_see_its_callers_parameters() {
         trees: {"outer(x: bool)": Sequence([Check("x"), Do("inner")]), "inner": Check("x")},
         root: Sequence([Do("send = 1"), Check("dt"), Check("min(1)"), Do("outer(true)")]))"#,
     );
-    let checks = in_order(behavior.root.as_ref().unwrap()).into_iter().filter_map(|node| {
+    let checks = behavior.nodes().into_iter().filter_map(|node| {
         let NodeKind::Check(check) = &node.kind else { return None };
         Some(&*check.kind)
     });

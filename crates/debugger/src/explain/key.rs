@@ -79,12 +79,12 @@ impl<'a> Context<'a> {
     }
 
     fn has_output(self, node: &Node, key: u32) -> bool {
-        let (callee, args) = match &node.kind {
-            NodeKind::Action(action, args) => (&self.behavior.actions[*action as usize], args),
-            NodeKind::Statement(Statement { kind: StatementKind::Command(command, args), .. }) => {
-                (&self.behavior.commands[*command as usize], args)
-            }
-            _ => return false,
+        let (callee, args) = if let NodeKind::Action(action, args) = &node.kind {
+            (&self.behavior.actions[*action as usize], args)
+        } else if let NodeKind::Statement(Statement { kind: StatementKind::Command(command, args), .. }) = &node.kind {
+            (&self.behavior.commands[*command as usize], args)
+        } else {
+            return false;
         };
         callee
             .params
@@ -143,35 +143,28 @@ impl<'a> Context<'a> {
         let own = Subject::Node(node.id);
         let reached =
             || if self.visit(node).is_some() { self.why_reached(node) } else { vec![self.why_not_reached(node)] };
-        match &node.kind {
-            NodeKind::Statement(statement) => look(std::slice::from_ref(statement), "", own, &reached),
-            NodeKind::Every { statements, .. } => look(statements, "do", own, &reached),
-            NodeKind::Scope { enter, exit, .. } => {
-                look(enter, "enter", own, &reached);
-                look(exit, "exit", own, &Vec::new);
-            }
-            NodeKind::Machine(machine) => {
-                let cx = MachineContext { cx: self, node, machine };
-                for (number, state) in (0..).zip(&machine.states) {
-                    look(&state.enter, "enter", cx.subject(number), &|| vec![cx.entry(number)]);
-                    look(&state.exit, "exit", cx.subject(number), &|| Vec::from_iter(cx.exit(number)));
-                    for (position, transition) in (0..).zip(&state.transitions) {
-                        let subject = Subject::Transition(node.id, number, position);
-                        look(&transition.statements, "do", subject, &|| vec![cx.about_transition(number, position)]);
-                    }
+        for (field, statements) in node.kind.facts().statements {
+            look(statements, field, own, if field == "exit" { &Vec::new } else { &reached });
+        }
+        if let Some(machine) = node.machine() {
+            let cx = MachineContext { cx: self, node, machine };
+            for (number, state) in (0..).zip(&machine.states) {
+                look(&state.enter, "enter", cx.subject(number), &|| vec![cx.entry(number)]);
+                look(&state.exit, "exit", cx.subject(number), &|| Vec::from_iter(cx.exit(number)));
+                for (position, transition) in (0..).zip(&state.transitions) {
+                    let subject = Subject::Transition(node.id, number, position);
+                    look(&transition.statements, "do", subject, &|| vec![cx.about_transition(number, position)]);
                 }
             }
-            NodeKind::Planner(planner) => {
-                let cx = PlannerContext { cx: self, node, planner };
-                for (number, action) in (0..).zip(&planner.actions).filter(|(_, it)| self.visit(&it.run).is_some()) {
-                    for effect in action.effects.iter().filter(|it| is_it(it.key, &it.value)) {
-                        let text =
-                            format!("the effect `{}` of {}", speller.effect(effect), self.title(cx.action(number)));
-                        found.push(self.say(cx.action(number), text).at(effect.span).with([cx.step(number)]));
-                    }
+        }
+        if let Some(planner) = node.planner() {
+            let cx = PlannerContext { cx: self, node, planner };
+            for (number, action) in (0..).zip(&planner.actions).filter(|(_, it)| self.visit(&it.run).is_some()) {
+                for effect in action.effects.iter().filter(|it| is_it(it.key, &it.value)) {
+                    let text = format!("the effect `{}` of {}", speller.effect(effect), self.title(cx.action(number)));
+                    found.push(self.say(cx.action(number), text).at(effect.span).with([cx.step(number)]));
                 }
             }
-            _ => {}
         }
         found
     }

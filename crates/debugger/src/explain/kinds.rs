@@ -6,34 +6,15 @@ use etho_runtime::Status;
 
 use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
 
-macro_rules! leaves {
-    () => {
-        Check(_) | Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle
-    };
-}
-
-/// The nodes that always tick their one child, and answer as it does.
-macro_rules! transparent {
-    () => {
-        Tree { .. } | Named(..) | Scope { .. } | Every { .. }
-    };
-}
-
-macro_rules! decorators {
-    () => {
-        Guard { .. }
-            | Invert(_)
-            | ForceSuccess(_)
-            | ForceFailure(_)
-            | Repeat { .. }
-            | Retry { .. }
-            | Timeout { .. }
-            | Cooldown { .. }
-            | Once(_)
-            | Claim { .. }
-            | transparent!()
-    };
-}
+// Patterns for groups of kinds.
+macro_rules! leaves(() => (Check(_) | Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle));
+macro_rules! in_turn(() => (Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_)));
+macro_rules! side_by_side(() => (Parallel(_) | Race(_) | Quorum { .. }));
+macro_rules! composites(() => (in_turn!() | side_by_side!() | Random(_) | If { .. }));
+// The decorators that can keep a tick from their child, and those that never do.
+macro_rules! gates(() => (Guard { .. } | Timeout { .. } | Cooldown { .. } | Once(_) | Claim { .. }));
+macro_rules! wrappers(() => (Tree { .. } | Named(..) | Scope { .. } | Every { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_)));
+macro_rules! decorators(() => (gates!() | wrappers!() | Repeat { .. } | Retry { .. }));
 
 impl<'a> Context<'a> {
     /// Why `parent` ticked `child`, where it had a choice.
@@ -78,9 +59,8 @@ impl<'a> Context<'a> {
             }
             Utility(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
             Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
-            Sequence(_) | ReactiveSequence(_) | Selector(_) | ReactiveSelector(_) | Parallel(_) | Race(_) => None,
-            Quorum { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } | Retry { .. } => None,
-            Timeout { .. } | Cooldown { .. } | Once(_) | transparent!() | leaves!() => None,
+            leaves!() | in_turn!() | side_by_side!() | wrappers!() | Repeat { .. } | Retry { .. } => None,
+            Timeout { .. } | Cooldown { .. } | Once(_) => None,
         })
     }
 
@@ -90,8 +70,8 @@ impl<'a> Context<'a> {
         let (name, say) = (self.name(parent), |text: String| self.say_of(parent, text));
         let count = |expr| self.condition_of(parent, expr).filter(|it| !it.values.is_empty());
         match &parent.kind {
-            Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) => self.passed_over(parent, child),
-            Parallel(_) | Race(_) | Quorum { .. } => self.skipped_in_parallel(parent, child),
+            in_turn!() => self.passed_over(parent, child),
+            side_by_side!() => self.skipped_in_parallel(parent, child),
             Random(_) => self.draw(parent, Some(position)),
             If { .. } => self.branching(parent),
             Guard { when, .. } => say(format!("the `when` of {name} {} not hold", self.tense("does", "did")))
@@ -116,13 +96,7 @@ impl<'a> Context<'a> {
             }
             Utility(utility) => UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32),
             Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
-            Invert(_)
-            | ForceSuccess(_)
-            | ForceFailure(_)
-            | Repeat { .. }
-            | Retry { .. }
-            | transparent!()
-            | leaves!() => say(format!("{name} did not get to it")),
+            leaves!() | wrappers!() | Repeat { .. } | Retry { .. } => say(format!("{name} did not get to it")),
         }
     }
 
@@ -155,28 +129,13 @@ impl<'a> Context<'a> {
             (Retry { .. }, Some(child)) => {
                 say(format!("the last attempt of {name} failed")).because(self.failure(child))
             }
-            (
-                Statement(_)
-                | Wait(_)
-                | Succeed
-                | Fail
-                | Idle
-                | Sequence(_)
-                | Selector(_)
-                | ReactiveSequence(_)
-                | ReactiveSelector(_)
-                | Parallel(_)
-                | Race(_)
-                | Quorum { .. }
-                | Random(_)
-                | If { .. }
-                | decorators!(),
-                _,
-            ) => match (failed().next_back(), node.children().first()) {
-                (Some(child), _) => self.failure(child),
-                (None, Some(child)) => self.why_not_ticked(node, child),
-                (None, None) => say(format!("{name} always fails")),
-            },
+            (Statement(_) | Wait(_) | Succeed | Fail | Idle | composites!() | decorators!(), _) => {
+                match (failed().next_back(), node.children().first()) {
+                    (Some(child), _) => self.failure(child),
+                    (None, Some(child)) => self.why_not_ticked(node, child),
+                    (None, None) => say(format!("{name} always fails")),
+                }
+            }
         }
     }
 
@@ -201,27 +160,10 @@ impl<'a> Context<'a> {
                 vec![self.say_of(node, format!("{name} begins another round at the next think")).with(below(child))]
             }
             (Sequence(_) | ReactiveSequence(_), Some(_)) => few(ticked.iter().flat_map(below)),
-            (Parallel(_) | Race(_) | Quorum { .. }, Some(_)) => {
+            (side_by_side!(), Some(_)) => {
                 few(ticked.iter().filter(|child| self.status(child) == status).flat_map(below))
             }
-            (
-                Action(..)
-                | Statement(_)
-                | Succeed
-                | Fail
-                | Idle
-                | Sequence(_)
-                | Selector(_)
-                | ReactiveSequence(_)
-                | ReactiveSelector(_)
-                | Parallel(_)
-                | Race(_)
-                | Quorum { .. }
-                | Random(_)
-                | If { .. }
-                | decorators!(),
-                last,
-            ) => match last {
+            (Action(..) | Statement(_) | Succeed | Fail | Idle | composites!() | decorators!(), last) => match last {
                 Some(child) => below(child),
                 None => Vec::from_iter(node.children().first().map(|child| self.why_not_ticked(node, child))),
             },

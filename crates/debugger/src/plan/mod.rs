@@ -5,7 +5,7 @@ mod surroundings;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, NodeKind, Planner};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, Planner};
 use etho_compiler::testing::Formula;
 use etho_compiler::{Location, Options, Session, suggest};
 use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
@@ -74,10 +74,7 @@ pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<
 
 /// The first planner that has the goal, with its number among the planners and its node's id.
 fn find_goal<'a>(behavior: &'a Behavior, name: Option<&str>) -> Result<(usize, u32, &'a Planner, &'a Goal), Refusal> {
-    let planners = behavior.nodes().into_iter().filter_map(|node| match &node.kind {
-        NodeKind::Planner(planner) => Some((node.id, &**planner)),
-        _ => None,
-    });
+    let planners = behavior.nodes().into_iter().filter_map(|node| Some((node.id, node.planner()?)));
     let goals = planners.enumerate().flat_map(|(at, (id, it))| it.goals.iter().map(move |goal| (at, id, it, goal)));
     let goals: Vec<_> = goals.collect();
     match (goals.iter().find(|(.., goal)| name.is_none_or(|name| name == goal.name)), name) {

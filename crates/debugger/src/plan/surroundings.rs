@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, NodeKind, Planner, Span, StateKind, Utility};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, Planner, Span, StateKind, Utility};
 use etho_compiler::lower;
 use etho_compiler::suggest::listing;
 use etho_format::PartKind;
@@ -31,45 +31,38 @@ pub(super) fn assume(
     };
     let mut active = BTreeSet::new();
     for (node, child) in path.iter().zip(&path[1..]) {
-        match &node.kind {
-            NodeKind::Machine(machine) => {
-                let own = machine.states.iter().position(|it| it.run.as_ref().is_some_and(|run| run.id == child.id));
-                let states = configuration(machine, own.unwrap_or(0) as u32);
-                for &state in &states {
-                    assume(crowd, (PartKind::State, node.id, state), &Datum::List(Vec::new()))?;
-                    active.insert((node.id, state));
-                }
-                if reads(planner, &|kind| matches!(*kind, ExprKind::InState { machine, .. } if machine == node.id)) {
-                    let leaves =
-                        states.iter().map(|&it| &machine.states[it as usize]).filter(|it| it.children.is_empty());
-                    notes.push((
-                        format!("with the machine in {}", listing(leaves.map(|it| &*it.name), "and")),
-                        node.span,
-                    ));
-                }
+        if let Some(machine) = node.machine() {
+            let own = machine.states.iter().position(|it| it.run.as_ref().is_some_and(|run| run.id == child.id));
+            let states = configuration(machine, own.unwrap_or(0) as u32);
+            for &state in &states {
+                assume(crowd, (PartKind::State, node.id, state), &Datum::List(Vec::new()))?;
+                active.insert((node.id, state));
             }
-            NodeKind::Utility(utility) => {
-                let number = utility.options.iter().position(|it| it.run.id == child.id).unwrap_or(0);
-                let Some(local) = utility.options[number].each.as_ref().map(|each| each.local) else { continue };
-                let (name, list) = (&behavior.locals[local as usize].name, behavior.locals[local as usize].list);
-                let best = host.with_env(0, crowd, |env| best_element(env, utility, number, local, &elements, &active));
-                let is_read = reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local));
-                let list = &behavior.keys[list as usize].name;
-                match best {
-                    Some(element) => {
-                        assume(crowd, (PartKind::Option, node.id, number as u32), &element)?;
-                        let note = format!("with `{name}` = {element}, the element of `{list}` that scores best");
-                        notes.extend(is_read.then_some((note, utility.options[number].span)));
-                        elements.push((local, element));
-                    }
-                    None if is_read => {
-                        let text = format!("the planner runs for an element of `{list}`, which is empty");
-                        return Err(Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`")));
-                    }
-                    None => {}
-                }
+            if reads(planner, &|kind| matches!(*kind, ExprKind::InState { machine, .. } if machine == node.id)) {
+                let leaves = states.iter().map(|&it| &machine.states[it as usize]).filter(|it| it.children.is_empty());
+                notes.push((format!("with the machine in {}", listing(leaves.map(|it| &*it.name), "and")), node.span));
             }
-            _ => {}
+        }
+        if let Some(utility) = node.utility() {
+            let number = utility.options.iter().position(|it| it.run.id == child.id).unwrap_or(0);
+            let Some(local) = utility.options[number].each.as_ref().map(|each| each.local) else { continue };
+            let (name, list) = (&behavior.locals[local as usize].name, behavior.locals[local as usize].list);
+            let best = host.with_env(0, crowd, |env| best_element(env, utility, number, local, &elements, &active));
+            let is_read = reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local));
+            let list = &behavior.keys[list as usize].name;
+            match best {
+                Some(element) => {
+                    assume(crowd, (PartKind::Option, node.id, number as u32), &element)?;
+                    let note = format!("with `{name}` = {element}, the element of `{list}` that scores best");
+                    notes.extend(is_read.then_some((note, utility.options[number].span)));
+                    elements.push((local, element));
+                }
+                None if is_read => {
+                    let text = format!("the planner runs for an element of `{list}`, which is empty");
+                    return Err(Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`")));
+                }
+                None => {}
+            }
         }
     }
     Ok(notes)

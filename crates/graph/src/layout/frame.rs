@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::layers::{Arc, Layers, layers};
-use super::pieces::{LABEL_MARGIN, LinkPieces, Stretch};
+use super::pieces::{LABEL_MARGIN, Pieces, Stretch};
 use super::{Placed, Point, Rect, point};
 use crate::outline::{Kind, Outline};
 
@@ -20,7 +20,7 @@ const TIP: f32 = 7.0;
 const SPREAD: f32 = 14.0;
 
 /// Places the children of `frame`, whose own extents are known, and sets its size.
-pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &mut [Point], pieces: &mut LinkPieces) {
+pub fn arrange(outline: &Outline, frame: usize, boxes: &mut [Placed], extents: &mut [Point], pieces: &mut Pieces) {
     let item = &outline.items[frame];
     let own = boxes[frame].rect.size;
     let mut size = own;
@@ -88,7 +88,7 @@ struct Routed<'a> {
 }
 
 impl<'a> Routed<'a> {
-    fn new(children: &[usize], through: &'a [usize], extents: &[Point], pieces: &LinkPieces) -> Self {
+    fn new(children: &[usize], through: &'a [usize], extents: &[Point], pieces: &Pieces) -> Self {
         let mut sorted = children.to_vec();
         sorted.sort_by_key(|&child| pieces.order[child]);
         let edge = (None, Point::default());
@@ -123,7 +123,7 @@ impl<'a> Routed<'a> {
     }
 
     /// Places the children and pieces below a header of size `header`, and gives the frame's size.
-    fn place(mut self, header: Point, boxes: &mut [Placed], pieces: &mut LinkPieces) -> Point {
+    fn place(mut self, header: Point, boxes: &mut [Placed], pieces: &mut Pieces) -> Point {
         let (shift, width) = self.across(header.x, pieces);
         for (&(item, extent), &(_, centre)) in self.nodes.iter().zip(&self.layers.nodes) {
             item.into_iter().for_each(|item| boxes[item].rect.at.x = (centre - extent.x / 2.0 + shift).round());
@@ -159,7 +159,7 @@ impl<'a> Routed<'a> {
     }
 
     /// What to add to a place across a layer, and the frame's width. Lines from outside pass right of the header's text.
-    fn across(&self, header: f32, pieces: &LinkPieces) -> (f32, f32) {
+    fn across(&self, header: f32, pieces: &Pieces) -> (f32, f32) {
         let nodes = self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some());
         let mut spans: Vec<(f32, f32)> = nodes.map(|(node, place)| (place.1, node.1.x)).collect();
         let mut shift = f32::MIN;
@@ -177,18 +177,18 @@ impl<'a> Routed<'a> {
     }
 
     /// Where each piece meets the box at one of its ends: at the line inside it, or as near as can be to its way.
-    fn ends(&self, is_lower: bool, shift: f32, boxes: &[Placed], pieces: &LinkPieces) -> Vec<f32> {
+    fn ends(&self, is_lower: bool, shift: f32, boxes: &[Placed], pieces: &Pieces) -> Vec<f32> {
         let mut ends = Vec::new();
         let mut by_item: HashMap<usize, Vec<usize>> = HashMap::new();
         for (index, (&at, route)) in self.through.iter().zip(&self.layers.routes).enumerate() {
             let piece = &pieces.all[at];
-            let (item, continues_inside, near) = match is_lower {
-                false => (piece.upper, piece.continues_inside.0, route.stretches.first()),
-                true => (piece.lower, piece.continues_inside.1, route.stretches.last()),
+            let (item, goes_in, near) = match is_lower {
+                false => (piece.upper, piece.goes_in.0, route.stretches.first()),
+                true => (piece.lower, piece.goes_in.1, route.stretches.last()),
             };
             ends.push((near.map_or(0.0, |near| near.2) + shift).round());
             match item {
-                Some(item) if continues_inside => {
+                Some(item) if goes_in => {
                     let inside = if is_lower {
                         pieces.all[at + 1].stretches.first()
                     } else {
@@ -230,7 +230,7 @@ impl<'a> Routed<'a> {
     }
 
     /// The top and bottom of each layer. The further a line must swing between two, the wider the gap.
-    fn bands(&self, top: f32, shift: f32, ends: &[Vec<f32>; 2], pieces: &LinkPieces) -> Vec<(f32, f32)> {
+    fn bands(&self, top: f32, shift: f32, ends: &[Vec<f32>; 2], pieces: &Pieces) -> Vec<(f32, f32)> {
         let count = self.layers.nodes.iter().map(|node| node.0).max().unwrap_or(0) + 1;
         let (mut heights, mut gaps) = (vec![0f32; count], vec![0f32; count]);
         for (node, &(layer, _)) in self.nodes.iter().zip(&self.layers.nodes).filter(|(node, _)| node.0.is_some()) {

@@ -11,7 +11,7 @@ mod text;
 mod tree;
 
 use crate::outline::{Kind, Outline};
-use pieces::LinkPieces;
+use pieces::Pieces;
 use text::Block;
 pub use text::{CHARACTER, LINE};
 
@@ -138,7 +138,7 @@ impl<'a> Layout<'a> {
     pub fn of(outline: &'a Outline) -> Self {
         let mut boxes: Vec<Placed> = outline.items.iter().map(measure).collect();
         let mut extents: Vec<Point> = boxes.iter().map(|placed| placed.rect.size).collect();
-        let mut pieces = LinkPieces::new(outline);
+        let mut pieces = Pieces::new(outline);
         for (index, item) in outline.items.iter().enumerate().rev() {
             if item.kind.holds_children() {
                 frame::arrange(outline, index, &mut boxes, &mut extents, &mut pieces);

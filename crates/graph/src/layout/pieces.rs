@@ -16,9 +16,9 @@ const LOOP: Point = Point { x: 24.0, y: 22.0 };
 /// Around the text of a label.
 pub const LABEL_MARGIN: Point = Point { x: 8.0, y: 2.0 };
 
-pub struct LinkPieces<'a> {
+pub struct Pieces<'a> {
     outline: &'a Outline,
-    pub all: Vec<LinkPiece>,
+    pub all: Vec<Piece>,
     pub by_frame: HashMap<usize, Vec<usize>>,
     /// Each link's pieces from top to bottom, and whether it leads upwards.
     by_link: Vec<(std::ops::Range<usize>, bool)>,
@@ -28,14 +28,14 @@ pub struct LinkPieces<'a> {
     pub order: Vec<usize>,
 }
 
-pub struct LinkPiece {
+pub struct Piece {
     pub frame: usize,
     /// The child of the frame that it leaves, or `None` for the frame's top.
     pub upper: Option<usize>,
     /// The child that it reaches, or `None` for the frame's bottom.
     pub lower: Option<usize>,
     /// Whether the piece before it, or the one after it, carries on inside that child.
-    pub continues_inside: (bool, bool),
+    pub goes_in: (bool, bool),
     pub label: Block,
     /// In the frame's coordinates, once routed: the centre of the label, and the upright stretches of the line.
     pub label_at: Point,
@@ -49,7 +49,7 @@ pub struct Stretch {
     pub bottom: f32,
 }
 
-impl<'a> LinkPieces<'a> {
+impl<'a> Pieces<'a> {
     pub fn new(outline: &'a Outline) -> Self {
         let paths: Vec<_> = outline.links.iter().map(|link| part(outline, link.from, link.to)).collect();
         let order = order(outline, paths.iter().filter_map(|(_, from, to)| Some((*from.last()?, *to.last()?))));
@@ -65,14 +65,8 @@ impl<'a> LinkPieces<'a> {
                 for (depth, pair) in upper.windows(2).enumerate() {
                     pieces.add(pair[1], Some(pair[0]), None, (depth > 0, false), Block::default());
                 }
-                let continues_inside = (upper.len() > 1, lower.len() > 1);
-                pieces.add(
-                    frame,
-                    upper.last().copied(),
-                    lower.last().copied(),
-                    continues_inside,
-                    Block::of(&link.label),
-                );
+                let goes_in = (upper.len() > 1, lower.len() > 1);
+                pieces.add(frame, upper.last().copied(), lower.last().copied(), goes_in, Block::of(&link.label));
                 for (depth, pair) in lower.windows(2).enumerate().rev() {
                     pieces.add(pair[1], None, Some(pair[0]), (false, depth > 0), Block::default());
                 }
@@ -82,34 +76,19 @@ impl<'a> LinkPieces<'a> {
         pieces
     }
 
-    fn add(
-        &mut self,
-        frame: usize,
-        upper: Option<usize>,
-        lower: Option<usize>,
-        continues_inside: (bool, bool),
-        label: Block,
-    ) {
+    fn add(&mut self, frame: usize, upper: Option<usize>, lower: Option<usize>, goes_in: (bool, bool), label: Block) {
         self.by_frame.entry(frame).or_default().push(self.all.len());
-        self.all.push(LinkPiece {
-            frame,
-            upper,
-            lower,
-            continues_inside,
-            label,
-            label_at: Point::default(),
-            stretches: Vec::new(),
-        });
+        self.all.push(Piece { frame, upper, lower, goes_in, label, label_at: Point::default(), stretches: Vec::new() });
     }
 
     /// How far right of the middle of their boxes a piece's continuations lie, in widths of those boxes.
     pub fn offset_inside(&self, index: usize, boxes: &[Placed]) -> f32 {
         let piece = &self.all[index];
-        let offset = |inside: &LinkPiece, end: Option<&Stretch>| {
+        let offset = |inside: &Piece, end: Option<&Stretch>| {
             end.map_or(0.0, |end| end.x / boxes[inside.frame].rect.size.x - 0.5)
         };
-        let above = piece.continues_inside.0.then(|| &self.all[index - 1]).map(|it| offset(it, it.stretches.last()));
-        let below = piece.continues_inside.1.then(|| &self.all[index + 1]).map(|it| offset(it, it.stretches.first()));
+        let above = piece.goes_in.0.then(|| &self.all[index - 1]).map(|it| offset(it, it.stretches.last()));
+        let below = piece.goes_in.1.then(|| &self.all[index + 1]).map(|it| offset(it, it.stretches.first()));
         above.unwrap_or(0.0) + below.unwrap_or(0.0)
     }
 
@@ -177,7 +156,7 @@ fn order(outline: &Outline, links: impl DoubleEndedIterator<Item = (usize, usize
     order
 }
 
-fn join(pieces: &[LinkPiece], upwards: bool, boxes: &[Placed]) -> Edge {
+fn join(pieces: &[Piece], upwards: bool, boxes: &[Placed]) -> Edge {
     let mut points = Vec::new();
     let mut label = None;
     for piece in pieces {

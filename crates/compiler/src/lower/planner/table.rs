@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use etho_format::{self as format, Bit, Clause, Compare, Op, Term};
 
 use crate::ir::{self, Binary, Expr, ExprKind, Node, PlanAction, Planner, Type, Unary};
-use crate::lower::{emit::Emitter, layout::Layout, list::Binding, statement::stored_update};
+use crate::lower::{emit::Emitter, layout::Layout, list::Binding};
 use crate::optimise::Shared;
 
 /// The tables of all planners, in the layout's order.
-pub(in crate::lower) fn tables(source: &ir::Behavior, root: &Node, layout: &Layout) -> Vec<format::Planner> {
-    let (mut tables, mut locals, mut nodes) = (Vec::new(), HashMap::new(), vec![root]);
-    while let Some(node) = nodes.pop() {
+pub(in crate::lower) fn tables(source: &ir::Behavior, layout: &Layout) -> Vec<format::Planner> {
+    let (mut tables, mut locals) = (Vec::new(), HashMap::new());
+    for node in source.nodes() {
         for option in node.utility().iter().flat_map(|utility| &utility.options) {
             let part = layout.part(layout.node(&option.run).part).parent;
             locals.extend(
@@ -26,7 +26,6 @@ pub(in crate::lower) fn tables(source: &ir::Behavior, root: &Node, layout: &Layo
             tables.push(writer.planner(node, planner));
             locals = writer.emitter.locals;
         }
-        nodes.extend(node.children().into_iter().rev());
     }
     tables
 }
@@ -71,7 +70,7 @@ impl Writer<'_> {
         }
         let effects = action.effects.iter().map(|effect| format::Effect {
             fact: self.facts.partition_point(|&key| key < effect.key) as u32,
-            update: stored_update(effect.update),
+            update: effect.update,
             value: self.term(&effect.value, is_certain),
         });
         let (effects, layout) = (effects.collect(), self.emitter.layout);
