@@ -134,10 +134,10 @@ impl Fixes<'_> {
     /// Spells an unknown name as one that can stand there, or declares it.
     fn name(&mut self, index: &mut Index, file: u32) -> Option<()> {
         let place = self.diagnostic.location().bytes();
-        // The place may have quotes around the name, and of a path only the last part is a spot.
+        // The diagnostic may include the name's quotes, or be a path of which only the last part is a name.
         let is_quoted = self.indexed.text.get(place.clone())?.ends_with(['"', '\'']);
         let name_ref = index.name_at(file, place.end.saturating_sub(usize::from(is_quoted)) as u32);
-        // It may also be a whole call.
+        // It may also cover a whole call, which starts with the name.
         let name_ref = name_ref.or_else(|| index.name_at(file, place.start as u32))?;
         if let Some(variant) = name_ref.targets.first().filter(|target| target.kind == Kind::Variant) {
             let quoted = format!("'{}'", variant.name);
@@ -153,7 +153,7 @@ impl Fixes<'_> {
                 if choice.symbol.kind == Kind::Variant || meant.contains(['"', '\\']) { &choice.text } else { meant };
             self.add(format!("Change to `{}`", excerpt(meant)), vec![TextEdit::new(name_ref.span.bytes(), text)]);
         }
-        // What is open in one way of declaring the name is open in the others, so it is worked out once.
+        // All ways of declaring the name need the same types, so those are worked out once.
         let mut types = Vec::new();
         for (field, entry) in &name_ref.declarations {
             while types.len() < entry.matches(TAB_STOP).count().min(GUESSES) {
@@ -178,7 +178,7 @@ impl Fixes<'_> {
         edit::remove(parts.find(|part| part.bytes().contains(&self.diagnostic.location().bytes().start))?)
     }
 
-    /// The type for the next open place of a declaration: the first of those that leave the fewest errors.
+    /// The type for the next [`TAB_STOP`] in a declaration: the first of those that leave the fewest errors.
     fn next_type(&self, field: &str, entry: &str, known: &[&'static str]) -> Option<&'static str> {
         let (mut best, mut least) = (TYPES[0], (usize::MAX, Reverse(0)));
         for ty in TYPES {
@@ -219,7 +219,7 @@ fn closing_quote(line: &str) -> Option<(usize, &str)> {
     })
 }
 
-/// Puts types in the open places of a declaration.
+/// Puts types in the place of a declaration's [`TAB_STOP`]s.
 fn filled(text: &str, types: &[&str]) -> String {
     let known = types.iter().fold(text.to_owned(), |text, ty| text.replacen(TAB_STOP, ty, 1));
     known.replace(TAB_STOP, TYPES[0])

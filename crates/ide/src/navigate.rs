@@ -31,7 +31,7 @@ pub fn hover(sources: &dyn Sources, file: &str, offset: usize) -> Option<Hover> 
     let (index, name_ref) = name_at(sources, file, offset)?;
     let target = name_ref.targets.first()?;
     let mut description = Description::of(target);
-    // What replaces a declaration seldom repeats its comment.
+    // A declaration that overrides another seldom repeats its comment, so the first comment among them is shown.
     let inherited = name_ref.targets.iter().map(|target| &target.about).find(|about| !about.is_empty());
     description.about = inherited.cloned().unwrap_or_default();
     let elsewhere = target.span.filter(|span| span.file != name_ref.span.file && target.kind != Kind::File);

@@ -7,7 +7,7 @@ use etho_syntax::{Form, Notation, SyntaxNode};
 
 use crate::SCENES;
 
-/// No file of ours has as many top-level fields.
+/// How many top-level fields are looked at. No file of etho's has as many.
 const FIELDS: usize = 64;
 
 /// Whose a file is.
@@ -21,7 +21,7 @@ pub enum Ownership {
     Foreign,
 }
 
-/// Tells whose a file is. An editor opens the files of other programs too, so unlike [`file_kind`](etho_compiler::file_kind)
+/// Tells whose a file is. An editor opens the files of other programs too, so unlike [`etho_compiler::file_kind`]
 /// this asks for evidence: some if all its top-level fields are etho's, and more if only most are.
 pub fn ownership(sources: &dyn Sources, path: &str) -> Ownership {
     let Ok(bytes) = sources.read(path) else { return Ownership::Foreign };

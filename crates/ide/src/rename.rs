@@ -78,7 +78,7 @@ fn check_spelling(kind: Kind, name: &str) -> Result<(), String> {
     Err(format!("`{}` cannot be the name of this {}: {rule}", excerpt(name), kind.word()))
 }
 
-/// No kind of error may become more frequent.
+/// Refuses edits after which some kind of error is more frequent.
 fn same_errors(before: &dyn Sources, after: &dyn Sources, files: &[String]) -> Result<(), String> {
     let (before, after) = (check(before, files), check(after, files));
     let mut excess: HashMap<&str, i64> = HashMap::new();
@@ -87,7 +87,7 @@ fn same_errors(before: &dyn Sources, after: &dyn Sources, files: &[String]) -> R
         errors.for_each(|error| *excess.entry(error.code().name()).or_default() += sign);
     }
     let new = after.diagnostics().iter().filter(|it| excess.get(it.code().name()).is_some_and(|excess| *excess > 0));
-    // A clash is the cause of whatever else has come.
+    // A name that is now declared twice causes the other new errors, so it is the one to report.
     let new = new.min_by_key(|error| error.code().name() != "duplicate-name");
     let place = |error: &Diagnostic| format!("{}:{}", base_name(error.location().file()), error.location().line());
     new.map_or(Ok(()), |error| Err(format!("at {}, {}", place(error), error.message())))
@@ -124,7 +124,7 @@ fn matches(sources: &dyn Sources, files: &[String]) -> Vec<Vec<Vec<usize>>> {
     files.iter().map(|file| index.matched(file)).collect()
 }
 
-/// `guard.ron:14`.
+/// A place as a message names it: `guard.ron:14`.
 fn shown(index: &Index, span: Span) -> String {
     let indexed = index.file(span.file);
     let line = indexed.text.bytes().take(span.start as usize).filter(|&byte| byte == b'\n').count() + 1;

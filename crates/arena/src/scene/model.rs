@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::Visitor;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 /// A cell's column and row, or a rectangle's width and height.
 pub(crate) type Pair = (i32, i32);
@@ -265,39 +263,12 @@ pub(crate) struct Condition {
 }
 
 /// A param's value, which gets its type from the behavior.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
 pub(crate) enum Setting {
     Bool(bool),
     Number(f64),
     Name(String),
-}
-
-impl<'de> Deserialize<'de> for Setting {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Any;
-        impl Visitor<'_> for Any {
-            type Value = Setting;
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a number, `true`, `false` or a name in double quotes")
-            }
-            fn visit_bool<E>(self, value: bool) -> Result<Setting, E> {
-                Ok(Setting::Bool(value))
-            }
-            fn visit_i64<E>(self, value: i64) -> Result<Setting, E> {
-                Ok(Setting::Number(value as f64))
-            }
-            fn visit_u64<E>(self, value: u64) -> Result<Setting, E> {
-                Ok(Setting::Number(value as f64))
-            }
-            fn visit_f64<E>(self, value: f64) -> Result<Setting, E> {
-                Ok(Setting::Number(value))
-            }
-            fn visit_str<E>(self, value: &str) -> Result<Setting, E> {
-                Ok(Setting::Name(value.into()))
-            }
-        }
-        deserializer.deserialize_any(Any)
-    }
 }
 
 impl JsonSchema for Setting {

@@ -9,7 +9,8 @@ use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Seconds, a count, a weight or a cost.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
 pub enum Amount {
     /// Written as a number.
     Number(f64),
@@ -36,37 +37,6 @@ impl Serialize for Amount {
     }
 }
 
-impl<'de> Deserialize<'de> for Amount {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl Visitor<'_> for Either {
-            type Value = Amount;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("a number, or an expression in double quotes")
-            }
-            fn visit_i64<E>(self, number: i64) -> Result<Amount, E> {
-                Ok(Amount::Number(number as f64))
-            }
-            fn visit_u64<E>(self, number: u64) -> Result<Amount, E> {
-                Ok(Amount::Number(number as f64))
-            }
-            fn visit_i128<E>(self, number: i128) -> Result<Amount, E> {
-                Ok(Amount::Number(number as f64))
-            }
-            fn visit_u128<E>(self, number: u128) -> Result<Amount, E> {
-                Ok(Amount::Number(number as f64))
-            }
-            fn visit_f64<E>(self, number: f64) -> Result<Amount, E> {
-                Ok(Amount::Number(number))
-            }
-            fn visit_str<E>(self, text: &str) -> Result<Amount, E> {
-                Ok(Amount::Expr(text.to_owned()))
-            }
-        }
-        deserializer.deserialize_any(Either)
-    }
-}
-
 impl JsonSchema for Amount {
     fn schema_name() -> Cow<'static, str> {
         "Amount".into()
@@ -87,20 +57,16 @@ impl Serialize for Names {
 
 impl<'de> Deserialize<'de> for Names {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> Visitor<'de> for Either {
-            type Value = Names;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("a name in double quotes, or a list of names")
-            }
-            fn visit_str<E>(self, name: &str) -> Result<Names, E> {
-                Ok(Names(vec![name.to_owned()]))
-            }
-            fn visit_seq<A: de::SeqAccess<'de>>(self, names: A) -> Result<Names, A::Error> {
-                Vec::deserialize(de::value::SeqAccessDeserializer::new(names)).map(Names)
-            }
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum OneOrSeveral {
+            One(String),
+            Several(Vec<String>),
         }
-        deserializer.deserialize_any(Either)
+        Ok(Self(match OneOrSeveral::deserialize(deserializer)? {
+            OneOrSeveral::One(name) => vec![name],
+            OneOrSeveral::Several(names) => names,
+        }))
     }
 }
 

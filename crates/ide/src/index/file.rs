@@ -58,7 +58,7 @@ pub struct Item {
 /// A string that holds names.
 pub(super) struct CodeString {
     pub text: String,
-    pub inside: StringSpans,
+    pub spans: StringSpans,
     /// It is a bare word so far, where a string belongs.
     pub unquoted: bool,
     pub holds: StringKind,
@@ -98,12 +98,12 @@ impl FileIndex {
 
     /// The edits that write the `not` at `offset` with `!`, if one is there.
     pub fn negation(&self, offset: usize) -> Option<Vec<TextEdit>> {
-        let string = self.strings.iter().find(|string| string.inside.all().bytes().contains(&offset))?;
+        let string = self.strings.iter().find(|string| string.spans.all().bytes().contains(&offset))?;
         let text = string.text.to_ascii_lowercase();
         let mut words = text.match_indices("not").map(|(start, word)| syntax::Span { start, end: start + word.len() });
-        let word = words.find(|&word| string.inside.span(word).start as usize == offset)?;
+        let word = words.find(|&word| string.spans.span(word).start as usize == offset)?;
         let edits = syntax::negation(&string.text, word).into_iter();
-        Some(edits.map(|(span, text)| TextEdit::new(string.inside.span(span).bytes(), text)).collect())
+        Some(edits.map(|(span, text)| TextEdit::new(string.spans.span(span).bytes(), text)).collect())
     }
 
     /// The text of a span of this file.

@@ -1,8 +1,8 @@
 //! What is written where, for editors: the names in files, what each stands for, and what else could stand there.
 //!
-//! Unlike the passes of a build, it reads files that
-//! are half typed, and it does not expand trees. `walk` turns a file into a [`FileIndex`] without looking at any other
-//! file; `names` then reads one of its strings among the declarations that the file can see.
+//! Unlike the passes of a build, it reads files that are half typed, and it does not expand trees. `walk` turns a file
+//! into a [`FileIndex`] without looking at any other file; `names` then reads one of its strings among the
+//! declarations that the file can see.
 
 mod built_in;
 mod file;
@@ -62,7 +62,7 @@ pub fn links(sources: &dyn Sources, path: &str) -> Vec<String> {
 }
 
 impl<'a> Index<'a> {
-    /// An index that has read nothing. `scenes` are the shapes of a scene file, whose model is the arena's.
+    /// An index that has read nothing. `scenes` is the schema of a scene file, whose model is the arena's.
     pub fn new(sources: &'a dyn Sources, scenes: &'static FileSchema) -> Self {
         Self { sources, scenes, numbers: HashMap::new(), files: Vec::new() }
     }
@@ -106,7 +106,7 @@ impl<'a> Index<'a> {
         if let Some(word) = indexed.words.iter().find(|word| is_here(word.span)) {
             return Some(structure::name_at(&indexed, word));
         }
-        let string = indexed.strings.iter().find(|string| is_here(string.inside.all()))?;
+        let string = indexed.strings.iter().find(|string| is_here(string.spans.all()))?;
         if matches!(string.holds, StringKind::Path) {
             return Some(self.path(&indexed, string));
         }
@@ -120,14 +120,14 @@ impl<'a> Index<'a> {
         let string = indexed
             .strings
             .iter()
-            .find(|string| (string.inside.all().start..=string.inside.all().end).contains(&offset))?;
+            .find(|string| (string.spans.all().start..=string.spans.all().end).contains(&offset))?;
         names::past_mistake(string, &self.scope_of(file, string), offset)
     }
 
-    /// A path's spot is its last part, and the choices are what lies in that folder.
+    /// The name in a path is its last part, and the choices are what lies in that folder.
     fn path(&mut self, indexed: &FileIndex, string: &CodeString) -> NameRef {
         let (folder, name) = split_path(&string.text);
-        let all = string.inside.all();
+        let all = string.spans.all();
         let start = all.start + indexed.slice(all).rfind(['/', '\\']).map_or(0, |at| at as u32 + 1);
         let path_of = |name: &str| join_paths(&indexed.path, &format!("{folder}{name}"));
         let mut names = self.sources.siblings(&path_of("_"));

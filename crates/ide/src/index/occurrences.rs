@@ -15,7 +15,7 @@ pub struct Occurrences {
     pub places: Vec<(Span, bool)>,
     /// The files that can see it: those that name it, and those that use or test them.
     pub dependents: Vec<u32>,
-    /// Places in the audience that may name it but cannot be read, because of mistakes in their syntax or their form.
+    /// Places in the dependents that may name it but cannot be read, because of mistakes in their syntax or their form.
     pub unreadable: Vec<Span>,
 }
 
@@ -126,7 +126,7 @@ impl Links {
 
     fn uses(&mut self, string: &super::CodeString, scope: &Scope, name: &str, unreadable: &mut Vec<Span>) {
         let names = names::read(string, scope, Some(name));
-        unreadable.extend((!names.is_whole).then(|| string.inside.all()));
+        unreadable.extend((!names.is_whole).then(|| string.spans.all()));
         for name_ref in names.refs {
             for declared in name_ref.targets.iter().filter_map(|target| target.span) {
                 self.declarations.insert(declared);

@@ -4,7 +4,7 @@ use super::Kind;
 use super::symbol::Ty;
 use etho_compiler::FileKind;
 
-/// The little language of a string.
+/// The syntax of what a string holds.
 #[derive(Clone)]
 pub(super) enum StringKind {
     Expression,
@@ -25,7 +25,7 @@ pub(super) enum StringKind {
     Pattern,
     Path,
     /// An event with its payload.
-    Sending,
+    Event,
     /// An entry of a test's `expect`.
     Expected,
     /// What the action or query of this name answers in a test.
@@ -55,7 +55,7 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
         (Source, _, "sets") => StringKind::Name(&[Kind::ActionSet]),
         (Test, _, "params") => StringKind::Assignment(&[Kind::Param]),
         (Test, _, "set") => StringKind::Assignment(&[Kind::Input, Kind::Var, Kind::Shared]),
-        (Test, _, "send") => StringKind::Sending,
+        (Test, _, "send") => StringKind::Event,
         (Test, _, "answer") => StringKind::Name(&[Kind::Action, Kind::Query]),
         (Test, _, "expect") => StringKind::Expected,
         (Test, _, "plan") => StringKind::Name(&[Kind::PlanAction]),

@@ -45,7 +45,7 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
     };
     let follows_value = indexed.text[..word.span.start as usize].ends_with(['"', ')', ']', '}']);
     let choices: Vec<Choice> = match word.expected {
-        // What comes next is a comma.
+        // Right after a value only a comma can come, so nothing is offered.
         _ if follows_value && word.spelling == Spelling::Bare => Vec::new(),
         Expected::Field(fields, owner) => {
             let is_sibling = |other: &&Word| matches!(other.expected, Expected::Field(_, its) if its == owner);

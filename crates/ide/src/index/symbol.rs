@@ -104,7 +104,7 @@ pub struct NameRef {
 pub struct Choice {
     /// What it is.
     pub symbol: Arc<Symbol>,
-    /// What to write for it, with quotes, escapes and brackets as the spot needs them, and with [`TAB_STOP`]s.
+    /// What to write for it, with quotes, escapes and brackets as its place needs them, and with [`TAB_STOP`]s.
     pub text: String,
 }
 

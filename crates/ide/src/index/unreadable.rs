@@ -43,7 +43,7 @@ impl Index<'_> {
         let mut scope = self.scope(&own.links);
         scope.add(root, &own);
         scope.files.iter().find(|&&file| has_word(&self.file(file).text, name))?;
-        // With a declaration in sight, the name is that one's, whatever else is wrong with the file.
+        // If these files declare the name themselves, a `use` that a mistake hides would not change what it means.
         let is_settled = !scope.named(name).is_empty() && !kind.is_matched_in_squad();
         scope.files.iter().find_map(|&file| {
             let indexed = self.file(file).clone();

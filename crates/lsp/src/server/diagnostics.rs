@@ -12,11 +12,11 @@ use super::present::Presenter;
 use super::workspace::Identity;
 
 /// What the editor shows for each file that has diagnostics.
-pub(super) type Published = HashMap<Identity, Shown>;
+pub(super) type Published = HashMap<Identity, FileDiagnostics>;
 
-pub(super) struct Shown {
+pub(super) struct FileDiagnostics {
     uri: lsp::Uri,
-    /// Each as the compiler gave it and as it was sent.
+    /// Each diagnostic, as the compiler gave it and as it was sent.
     pub diagnostics: Vec<(Diagnostic, lsp::Diagnostic)>,
 }
 
@@ -51,7 +51,7 @@ impl Server<'_> {
             let path = diagnostics[0].location().file();
             let file = self.workspace.identify(path);
             if files.contains(&file) {
-                let new = || Shown { uri: self.workspace.uri(path), diagnostics: Vec::new() };
+                let new = || FileDiagnostics { uri: self.workspace.uri(path), diagnostics: Vec::new() };
                 let sent = diagnostics.iter().map(|diagnostic| (diagnostic.clone(), presenter.diagnostic(diagnostic)));
                 found.entry(file).or_insert_with(new).diagnostics.extend(sent);
             }
@@ -79,6 +79,6 @@ impl Server<'_> {
     }
 }
 
-fn sent(shown: Option<&Shown>) -> Vec<&lsp::Diagnostic> {
+fn sent(shown: Option<&FileDiagnostics>) -> Vec<&lsp::Diagnostic> {
     shown.into_iter().flat_map(|shown| &shown.diagnostics).map(|(_, sent)| sent).collect()
 }

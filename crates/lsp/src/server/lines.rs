@@ -15,7 +15,7 @@ pub enum Encoding {
 impl Encoding {
     const NAMES: [(&str, Self); 3] = [("utf-8", Self::Utf8), ("utf-16", Self::Utf16), ("utf-32", Self::Utf32)];
 
-    /// The first that the editor offers, with its name. Every editor knows UTF-16.
+    /// The first encoding that the editor offers, with its name. Every editor knows UTF-16.
     pub fn choose<'a>(mut offered: impl Iterator<Item = &'a str>) -> (&'static str, Self) {
         offered.find_map(|name| Self::NAMES.into_iter().find(|(known, _)| *known == name)).unwrap_or(Self::NAMES[1])
     }

@@ -62,13 +62,13 @@ pub fn serve(
 
 struct Server<'a> {
     phase: Phase,
-    editor: Editor,
+    editor: Capabilities,
     workspace: Workspace<'a>,
     /// The disk may have changed. A build reports thousands of changes, which then cost one search.
     is_stale: bool,
     /// Files to check at once, with their users.
     edited: BTreeSet<Identity>,
-    /// Files whose diagnostics may have changed through those, to check after a [`PAUSE`].
+    /// Files whose diagnostics may have changed because a file that uses them was edited, to check after a [`PAUSE`].
     affected: BTreeSet<Identity>,
     published: Published,
     outbox: Vec<Message>,
@@ -83,7 +83,7 @@ enum Phase {
 
 /// What the editor can do.
 #[derive(Clone, Copy)]
-struct Editor {
+struct Capabilities {
     encoding: Encoding,
     snippets: bool,
     markdown: bool,
@@ -97,7 +97,7 @@ type Refusal = (ErrorCode, String);
 impl<'a> Server<'a> {
     fn new(disk: &'a dyn Sources) -> Self {
         let (edited, affected, published, outbox) = Default::default();
-        let (editor, workspace) = (Editor::of(&Value::Null).0, Workspace::new(disk, Vec::new()));
+        let (editor, workspace) = (Capabilities::of(&Value::Null).0, Workspace::new(disk, Vec::new()));
         Self { phase: Phase::Starting, editor, workspace, is_stale: false, edited, affected, published, outbox }
     }
 
@@ -122,7 +122,7 @@ impl<'a> Server<'a> {
         }));
     }
 
-    /// A bug must not cost the user the server.
+    /// A panic in handling one message is caught, so that the server goes on.
     fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
         if catch_unwind(AssertUnwindSafe(|| work(self))).is_err() {
             self.log("etho has a bug; the lines above have the place");
@@ -130,7 +130,7 @@ impl<'a> Server<'a> {
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
-        let (editor, encoding) = Editor::of(&params["capabilities"]);
+        let (editor, encoding) = Capabilities::of(&params["capabilities"]);
         let listed = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let uris = listed.chain([&params["rootUri"]]).filter_map(Value::as_str);
         self.workspace.folders = uris.filter_map(uri::to_path).collect::<BTreeSet<_>>().into_iter().collect();
@@ -164,8 +164,8 @@ impl<'a> Server<'a> {
     }
 }
 
-impl Editor {
-    /// Only what is needed is read, so that a capability of another shape does no harm. Also gives the encoding's name.
+impl Capabilities {
+    /// Reads just the capabilities that are used, so that a malformed other one does no harm. Also gives the encoding's name.
     fn of(capabilities: &Value) -> (Self, &'static str) {
         let list = |path| capabilities.pointer(path).and_then(Value::as_array).into_iter().flatten();
         let has = |path| capabilities.pointer(path) == Some(&Value::Bool(true));

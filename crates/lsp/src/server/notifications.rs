@@ -60,7 +60,7 @@ impl Server<'_> {
             version,
             lines: Lines::new(text, self.editor.encoding),
         });
-        self.note(&path);
+        self.rescan(&path);
         if !self.workspace.holds(&path) {
             self.search();
         }
@@ -81,12 +81,12 @@ impl Server<'_> {
         }
         let path = document.path.clone();
         self.workspace.put(document);
-        self.note(&path);
+        self.rescan(&path);
     }
 
     fn closed(&mut self, params: &lsp::DidCloseTextDocumentParams) {
         let Some(document) = self.workspace.take(&params.text_document.uri) else { return };
-        self.note(&document.path);
+        self.rescan(&document.path);
         self.is_stale |= !self.workspace.holds(&document.path);
     }
 
@@ -100,8 +100,8 @@ impl Server<'_> {
         self.search();
     }
 
-    fn note(&mut self, path: &str) {
-        let named_before = self.workspace.note(path);
+    fn rescan(&mut self, path: &str) {
+        let named_before = self.workspace.rescan(path);
         self.affected.extend(named_before);
         self.edited.insert(self.workspace.identify(path));
     }

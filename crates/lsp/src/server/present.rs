@@ -8,7 +8,7 @@ use etho_ide::index::read_text;
 use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 
-use super::Editor;
+use super::Capabilities;
 use super::lines::Lines;
 use super::workspace::Workspace;
 use etho_ide::{Completion, Completions, Description, Edit, Hover, Item, Kind};
@@ -18,19 +18,19 @@ const OUTLINE_DEPTH: usize = 40;
 
 pub(super) struct Presenter<'a> {
     workspace: &'a Workspace<'a>,
-    editor: Editor,
-    /// By path.
+    editor: Capabilities,
+    /// The files that answers have referred to, by path.
     files: HashMap<String, File<'a>>,
 }
 
 struct File<'a> {
     uri: lsp::Uri,
-    /// Those of the open document, or else those read from the disk.
+    /// The lines of the open document, or else those read from the disk.
     lines: Result<&'a Lines, Lines>,
 }
 
 impl<'a> Presenter<'a> {
-    pub fn new(workspace: &'a Workspace<'a>, editor: Editor) -> Self {
+    pub fn new(workspace: &'a Workspace<'a>, editor: Capabilities) -> Self {
         Self { workspace, editor, files: HashMap::new() }
     }
 

@@ -14,7 +14,7 @@ use super::{Refusal, Server, uri};
 const FIXED: usize = 20;
 
 /// A request about a file of ours.
-struct Asked {
+struct FileRequest {
     path: String,
     params: Value,
 }
@@ -39,9 +39,9 @@ impl Server<'_> {
         let uri = params["textDocument"]["uri"].as_str().ok_or_else(|| invalid("it names no document"))?;
         let Some(path) = uri::to_path(uri) else { return Ok(Value::Null) };
         match self.workspace.ownership(&self.workspace.identify(&path)) {
-            Ownership::Ours => answer(self, Asked { path, params }),
-            // So that a new file can be begun.
-            Ownership::Undecided if method == "textDocument/completion" => answer(self, Asked { path, params }),
+            Ownership::Ours => answer(self, FileRequest { path, params }),
+            // A file that is still nearly empty gets completion, so that a new behavior can be begun in it.
+            Ownership::Undecided if method == "textDocument/completion" => answer(self, FileRequest { path, params }),
             _ => Ok(Value::Null),
         }
     }
@@ -51,54 +51,54 @@ impl Server<'_> {
     }
 
     /// The offset of the position that `pointer` leads to in the parameters.
-    fn offset(&self, asked: &Asked, pointer: &str) -> Result<usize, Refusal> {
-        let position = serde_json::from_value(asked.params.pointer(pointer).cloned().unwrap_or_default());
-        Ok(self.presenter().lines(&asked.path).offset(position.map_err(|error| invalid(&error.to_string()))?))
+    fn offset(&self, request: &FileRequest, pointer: &str) -> Result<usize, Refusal> {
+        let position = serde_json::from_value(request.params.pointer(pointer).cloned().unwrap_or_default());
+        Ok(self.presenter().lines(&request.path).offset(position.map_err(|error| invalid(&error.to_string()))?))
     }
 
-    fn completion(&mut self, asked: Asked) -> Answer {
-        let found = etho_ide::complete(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
-        Ok(json!(self.presenter().completions(&asked.path, &found)))
+    fn completion(&mut self, request: FileRequest) -> Answer {
+        let found = etho_ide::complete(&self.workspace, &request.path, self.offset(&request, "/position")?);
+        Ok(json!(self.presenter().completions(&request.path, &found)))
     }
 
-    fn hover(&mut self, asked: Asked) -> Answer {
-        let hover = etho_ide::hover(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
-        Ok(json!(hover.map(|hover| self.presenter().hover(&asked.path, hover))))
+    fn hover(&mut self, request: FileRequest) -> Answer {
+        let hover = etho_ide::hover(&self.workspace, &request.path, self.offset(&request, "/position")?);
+        Ok(json!(hover.map(|hover| self.presenter().hover(&request.path, hover))))
     }
 
-    fn definition(&mut self, asked: Asked) -> Answer {
-        let places = etho_ide::definition(&self.workspace, &asked.path, self.offset(&asked, "/position")?);
+    fn definition(&mut self, request: FileRequest) -> Answer {
+        let places = etho_ide::definition(&self.workspace, &request.path, self.offset(&request, "/position")?);
         let mut presenter = self.presenter();
         Ok(places.iter().map(|place| json!(presenter.location(&place.file, &place.bytes))).collect())
     }
 
-    fn references(&mut self, asked: Asked) -> Answer {
+    fn references(&mut self, request: FileRequest) -> Answer {
         self.search();
-        let offset = self.offset(&asked, "/position")?;
-        let mut found = etho_ide::references(&self.workspace, &self.workspace.project(), &asked.path, offset);
-        found.retain(|reference| !reference.declares || asked.params["context"]["includeDeclaration"] != false);
+        let offset = self.offset(&request, "/position")?;
+        let mut found = etho_ide::references(&self.workspace, &self.workspace.project(), &request.path, offset);
+        found.retain(|reference| !reference.declares || request.params["context"]["includeDeclaration"] != false);
         let mut presenter = self.presenter();
         Ok(found.iter().map(|it| json!(presenter.location(&it.place.file, &it.place.bytes))).collect())
     }
 
-    fn highlights(&mut self, asked: Asked) -> Answer {
-        let found = etho_ide::references(&self.workspace, &[], &asked.path, self.offset(&asked, "/position")?);
-        let (mut presenter, here) = (self.presenter(), found.into_iter().filter(|it| it.place.file == asked.path));
-        let lines = presenter.lines(&asked.path);
+    fn highlights(&mut self, request: FileRequest) -> Answer {
+        let found = etho_ide::references(&self.workspace, &[], &request.path, self.offset(&request, "/position")?);
+        let (mut presenter, here) = (self.presenter(), found.into_iter().filter(|it| it.place.file == request.path));
+        let lines = presenter.lines(&request.path);
         Ok(here.map(|it| json!(lsp::DocumentHighlight { range: lines.range(it.place.bytes), kind: None })).collect())
     }
 
-    fn prepare_rename(&mut self, asked: Asked) -> Answer {
-        let offset = self.offset(&asked, "/position")?;
-        let (placeholder, bytes) = etho_ide::renamable(&self.workspace, &asked.path, offset).map_err(failed)?;
+    fn prepare_rename(&mut self, request: FileRequest) -> Answer {
+        let offset = self.offset(&request, "/position")?;
+        let (placeholder, bytes) = etho_ide::renamable(&self.workspace, &request.path, offset).map_err(failed)?;
         Ok(json!(lsp::PrepareRenamePlaceholder {
-            range: self.presenter().lines(&asked.path).range(bytes),
+            range: self.presenter().lines(&request.path).range(bytes),
             placeholder
         }))
     }
 
-    fn rename(&mut self, asked: Asked) -> Answer {
-        let new = asked.params["newName"].as_str().ok_or_else(|| invalid("it has no `newName`"))?;
+    fn rename(&mut self, request: FileRequest) -> Answer {
+        let new = request.params["newName"].as_str().ok_or_else(|| invalid("it has no `newName`"))?;
         self.search();
         if self.workspace.is_too_large {
             let why = format!("this folder has more than {ENTRIES} files, so uses could be missed");
@@ -107,22 +107,22 @@ impl Server<'_> {
         if let Some(folder) = &self.workspace.unlisted {
             return Err(failed(format!("the folder `{folder}` cannot be read, so uses could be missed")));
         }
-        let (project, offset) = (self.workspace.possibly_ours(), self.offset(&asked, "/position")?);
-        let edits = etho_ide::rename(&self.workspace, &project, &asked.path, offset, new).map_err(failed)?;
+        let (project, offset) = (self.workspace.possibly_ours(), self.offset(&request, "/position")?);
+        let edits = etho_ide::rename(&self.workspace, &project, &request.path, offset, new).map_err(failed)?;
         Ok(json!(self.presenter().edits(edits)))
     }
 
-    fn outline(&mut self, asked: Asked) -> Answer {
-        Ok(self.presenter().outline(&asked.path, &etho_ide::outline(&self.workspace, &asked.path)))
+    fn outline(&mut self, request: FileRequest) -> Answer {
+        Ok(self.presenter().outline(&request.path, &etho_ide::outline(&self.workspace, &request.path)))
     }
 
-    fn formatting(&mut self, asked: Asked) -> Answer {
-        let edit = etho_ide::format(&self.workspace, &asked.path);
+    fn formatting(&mut self, request: FileRequest) -> Answer {
+        let edit = etho_ide::format(&self.workspace, &request.path);
         Ok(edit.into_iter().map(|edit| json!(self.presenter().edit(edit))).collect())
     }
 
-    fn fixes(&mut self, asked: Asked) -> Answer {
-        let kinds = asked.params["context"]["only"].as_array();
+    fn fixes(&mut self, request: FileRequest) -> Answer {
+        let kinds = request.params["context"]["only"].as_array();
         if kinds.is_some_and(|kinds| !kinds.is_empty() && kinds.iter().all(|kind| kind != "quickfix")) {
             return Ok(json!([]));
         }
@@ -130,8 +130,8 @@ impl Server<'_> {
         if !self.is_checked() {
             self.check_next();
         }
-        let (start, end) = (self.offset(&asked, "/range/start")?, self.offset(&asked, "/range/end")?);
-        let shown = self.published.get(&self.workspace.identify(&asked.path));
+        let (start, end) = (self.offset(&request, "/range/start")?, self.offset(&request, "/range/end")?);
+        let shown = self.published.get(&self.workspace.identify(&request.path));
         let touched = shown.into_iter().flat_map(|shown| &shown.diagnostics).filter(|(diagnostic, _)| {
             let bytes = diagnostic.location().bytes();
             bytes.start <= end && start <= bytes.end

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use lsp_server::Message;
 
-/// The longest header line that is taken for one.
+/// The most bytes in a header line.
 const HEADER_BYTES: u64 = 1024;
 
 /// Reads on a thread of its own, so that the server can tell whether more is waiting. An error of the kind

@@ -24,7 +24,7 @@ pub struct Workspace<'a> {
     pub folders: Vec<String>,
     pub excludes: Excludes,
     open: BTreeMap<Identity, Document>,
-    known: BTreeMap<Identity, Known>,
+    known: BTreeMap<Identity, KnownFile>,
     /// The last search ended at [`ENTRIES`].
     pub is_too_large: bool,
     /// The first folder that the last search could not list.
@@ -33,7 +33,7 @@ pub struct Workspace<'a> {
 
 /// A file that is open in the editor.
 pub struct Document {
-    /// As the editor spells it.
+    /// Its URI as the editor spells it, which answers must repeat.
     pub uri: Uri,
     pub path: String,
     pub version: i32,
@@ -41,7 +41,7 @@ pub struct Document {
 }
 
 /// A file whose name ends in `.ron` or `.json`.
-struct Known {
+struct KnownFile {
     path: String,
     /// When it was changed and how long it is. `None` while it is open.
     stamp: Option<(SystemTime, u64)>,
@@ -67,7 +67,7 @@ impl<'a> Workspace<'a> {
         self.open.get(file)
     }
 
-    /// Takes a document out, to change it or for good. [`note`](Self::note) then looks at what is there instead.
+    /// Takes a document out, to change it or for good. [`rescan`](Self::rescan) then looks at what is there instead.
     pub fn take(&mut self, uri: &Uri) -> Option<Document> {
         let file = self.open.iter().find(|(_, document)| document.uri == *uri)?.0.clone();
         self.open.remove(&file)
@@ -77,8 +77,8 @@ impl<'a> Workspace<'a> {
         self.open.insert(self.identify(&document.path), document);
     }
 
-    /// Looks at a file afresh, and gives the files that it named before.
-    pub fn note(&mut self, path: &str) -> Vec<Identity> {
+    /// Reads anew whose a file is and which files it uses. Gives those that it used before.
+    pub fn rescan(&mut self, path: &str) -> Vec<Identity> {
         let file = self.identify(path);
         let (old, is_open) = (self.known.remove(&file), self.open.contains_key(&file));
         let stamp = if is_open { None } else { stamp(path.as_ref()) };
@@ -88,7 +88,7 @@ impl<'a> Workspace<'a> {
             let ownership = if stays { Ownership::Ours } else { etho_ide::ownership(self, path) };
             let links = if ownership == Ownership::Foreign { Vec::new() } else { index::links(self, path) };
             let links = links.into_iter().map(|path| (path.clone(), self.identify(&path))).collect();
-            self.known.insert(file, Known { path: path.to_owned(), stamp, ownership, links });
+            self.known.insert(file, KnownFile { path: path.to_owned(), stamp, ownership, links });
         }
         old.into_iter().flat_map(|old| old.links).map(|(_, file)| file).collect()
     }
@@ -109,10 +109,10 @@ impl<'a> Workspace<'a> {
             let now = if self.open.contains_key(&file) { None } else { stamp(path.as_ref()) };
             if self.known.get(&file).map_or(now.is_some() || self.open.contains_key(&file), |known| known.stamp != now)
             {
-                changed.extend(self.note(&path));
+                changed.extend(self.rescan(&path));
                 changed.insert(file.clone());
             }
-            // What is used counts wherever it lies.
+            // A file that another one uses is part of the project, even if it lies outside the folders.
             for (path, file) in self.known.get_mut(&file).into_iter().flat_map(|known| &mut known.links) {
                 *file = self.disk.identify(path);
                 paths.push(path.clone());
@@ -143,7 +143,7 @@ impl<'a> Workspace<'a> {
     /// Whose a file is. One that a file of ours names is ours too.
     pub fn ownership(&self, file: &Identity) -> Ownership {
         let names_it =
-            |user: &Known| user.ownership == Ownership::Ours && user.links.iter().any(|(_, used)| used == file);
+            |user: &KnownFile| user.ownership == Ownership::Ours && user.links.iter().any(|(_, used)| used == file);
         match self.known.get(file).map(|known| known.ownership) {
             Some(Ownership::Ours) => Ownership::Ours,
             _ if self.known.values().any(names_it) => Ownership::Ours,
@@ -183,7 +183,7 @@ impl<'a> Workspace<'a> {
         self.known.iter().flat_map(|(user, known)| known.links.iter().map(move |(_, used)| (user, used)))
     }
 
-    /// The editor's own spelling if the file is open.
+    /// The URI of a file, in the editor's own spelling if the file is open.
     pub fn uri(&self, path: &str) -> Uri {
         self.open.get(&self.identify(path)).map_or_else(|| uri::from_path(path), |document| document.uri.clone())
     }

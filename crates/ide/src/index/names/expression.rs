@@ -174,7 +174,7 @@ impl Reader<'_> {
     fn fold(&mut self, name: &Name, binding: &Binding, body: &Expr) -> Ty {
         self.mention(name, Style::Plain, self.functions());
         let (Binding { element: own, list }, ty) = (binding, self.list(&binding.list));
-        let (span, detail) = (self.string.inside.span(own.span), format!("{} in {}", own.text, list.text));
+        let (span, detail) = (self.string.spans.span(own.span), format!("{} in {}", own.text, list.text));
         let symbol =
             Arc::new(Symbol { span: Some(span), detail, ty: ty.clone(), ..Symbol::new(Kind::Element, &own.text) });
         if self.only.is_none_or(|only| only == own.text) {
@@ -190,7 +190,7 @@ impl Reader<'_> {
         if name.text == "best" { ty } else { body }
     }
 
-    /// Gives the type of its elements.
+    /// Notes the name of a list, and gives the type of its elements.
     pub(super) fn list(&mut self, name: &Name) -> Ty {
         let mut lists = self.declared(&name.text, Kind::KEYS);
         lists.retain(|key| matches!(key.ty, Ty::List(_)));

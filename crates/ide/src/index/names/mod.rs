@@ -21,7 +21,7 @@ pub(super) struct Names {
     pub is_whole: bool,
 }
 
-/// Reads a string. If `only` is given, gives just the spots with that name, without their choices.
+/// Reads a string. If `only` is given, gives just the references with that name, without their choices.
 pub(super) fn read(string: &CodeString, scope: &Scope, only: Option<&str>) -> Names {
     Reader::run(string, scope, only).names
 }
@@ -31,7 +31,7 @@ pub(super) fn past_mistake(string: &CodeString, scope: &Scope, offset: u32) -> O
     let (text, mut reader) = (string.text.as_str(), Reader::run(string, scope, None));
     let is_in_path = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.');
     let ends = text.match_indices(|letter| !is_in_path(letter)).map(|(at, _)| at);
-    let end = ends.chain([text.len()]).find(|&end| string.inside.span(Span { start: end, end }).end >= offset)?;
+    let end = ends.chain([text.len()]).find(|&end| string.spans.span(Span { start: end, end }).end >= offset)?;
     let start = text[..end].trim_end_matches(is_in_path).len();
     let is_quoted = text[..start].replace("\\'", "").matches('\'').count() % 2 == 1;
     if start <= reader.kept
@@ -60,7 +60,7 @@ pub(super) fn without_quotes(text: &str, span: Span) -> Span {
     if is_quoted { Span { start: span.start + 1, end: (span.end - 1).max(span.start + 1) } } else { span }
 }
 
-/// How a choice is written at a spot.
+/// How a choice is written in the place of a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
     /// Just its name.
@@ -73,7 +73,7 @@ struct Reader<'a> {
     string: &'a CodeString,
     scope: &'a Scope,
     only: Option<&'a str>,
-    /// Innermost last.
+    /// The parameters and loop elements in scope, innermost last.
     locals: Symbols,
     /// How many bytes of the string were parsed.
     kept: usize,
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
                     self.could_be(&[Kind::Event], &[]);
                 }
             }
-            StringKind::Sending => {
+            StringKind::Event => {
                 let call = self.parse(syntax::event_call)?;
                 self.event(&call);
             }
@@ -230,7 +230,7 @@ impl<'a> Reader<'a> {
         }
         let all = if self.only.is_some() { self.scope.named(name) } else { &self.scope.symbols };
         let in_sight = |symbol: &Symbol| match (symbol.kind, self.string.context.within) {
-            // Outside a machine, in a tree or a test, a state may be that of any.
+            // In a test, or outside any machine, a state may belong to any machine.
             (Kind::State, Some(_)) if !self.string.context.behaviors.is_empty() => true,
             (Kind::State | Kind::Agent, Some(within)) => symbol.within == Some(within),
             _ => true,
@@ -269,11 +269,11 @@ impl<'a> Reader<'a> {
             Choice { text: self.string.written(&text), symbol }
         };
         let choices = if self.only.is_some() { Vec::new() } else { choices.into_iter().map(write).collect() };
-        self.names.refs.push(NameRef { targets, choices, ..NameRef::new(&name.text, self.string.inside.span(span)) });
+        self.names.refs.push(NameRef { targets, choices, ..NameRef::new(&name.text, self.string.spans.span(span)) });
         first
     }
 
-    /// Says, of the name that was just noted, as what it could be declared. Types are left open, as [`TAB_STOP`]s.
+    /// Lists the ways to declare the name that was noted last, if it is unknown. Types are left open, as [`TAB_STOP`]s.
     fn could_be(&mut self, kinds: &[Kind], arguments: &[syntax::Expr]) {
         let is_in_source = self.string.context.behaviors.is_empty() && self.only.is_none();
         let is_open = |name_ref: &&mut NameRef| name_ref.targets.is_empty() && name_ref.declarations.is_empty();

@@ -178,17 +178,17 @@ impl<'a> Walk<'a> {
     fn string(&mut self, place: SyntaxNode, holds: Option<&StringKind>, context: &Arc<Context>) {
         self.read.insert(place.span());
         let Some(holds) = holds.filter(|_| matches!(place.form(), Form::Text | Form::Word)).cloned() else { return };
-        let (inside, unquoted) = (StringSpans::of(place), place.form() == Form::Word);
-        if unquoted && inside.all().start == inside.all().end {
+        let (spans, unquoted) = (StringSpans::of(place), place.form() == Form::Word);
+        if unquoted && spans.all().bytes().is_empty() {
             return;
         }
         let is_path = matches!(holds, StringKind::Path) && !unquoted;
         let text = if is_path { place.path() } else { place.content().into_owned() };
-        self.indexed.strings.push(CodeString { text, inside, unquoted, holds, context: context.clone() });
+        self.indexed.strings.push(CodeString { text, spans, unquoted, holds, context: context.clone() });
     }
 
     fn word(&mut self, span: Span, expected: Expected, spelling: Spelling) {
-        // What a repair has put in is not in the file.
+        // An empty span is that of a word which recovery has supplied.
         if span.start < span.end {
             self.indexed.words.push(Word { span, expected, spelling });
         }
