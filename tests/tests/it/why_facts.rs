@@ -316,7 +316,7 @@ fn starts_with_value(text: &str) -> bool {
 }
 
 fn begins_with(stated: &str, value: &Value) -> bool {
-    let number = |text: &str| text.split([' ', ',', ')']).next().unwrap().trim_end_matches('.').to_owned();
+    let number = |text: &str| text.split([' ', ',', ';', ':', ')']).next().unwrap().trim_end_matches('.').to_owned();
     match value {
         Value::Int(value) => shows(&number(stated), f64::from(*value)),
         Value::Float(value) => shows(&number(stated), f64::from(*value)),
