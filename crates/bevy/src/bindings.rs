@@ -84,19 +84,10 @@ pub(crate) enum KeyHandle {
 
 impl KeyHandle {
     pub fn bind(crowd: &mut Crowd, name: &str, key_type: &KeyType) -> Result<Self, runtime::Error> {
-        let bits = match key_type {
-            KeyType::List(fields) => return crowd.list(name, fields).map(Self::List),
-            KeyType::One(Type::Bool) => crowd.key::<bool>(name)?.to_bits(),
-            KeyType::One(Type::Int) => crowd.key::<i32>(name)?.to_bits(),
-            KeyType::One(Type::Float) => crowd.key::<f32>(name)?.to_bits(),
-            KeyType::One(Type::Vec3) => crowd.key::<[f32; 3]>(name)?.to_bits(),
-            KeyType::One(Type::Entity) => crowd.key::<runtime::Entity>(name)?.to_bits(),
-            KeyType::One(Type::Text) => crowd.key::<runtime::Text>(name)?.to_bits(),
-            KeyType::One(Type::Moment) => crowd.key::<runtime::Moment>(name)?.to_bits(),
-            KeyType::One(Type::Enum) => crowd.key::<runtime::Variant>(name)?.to_bits(),
-            KeyType::One(_) => crowd.key::<Value>(name)?.to_bits(),
-        };
-        Ok(Self::One(Key::from_bits(bits)))
+        match key_type {
+            KeyType::One(ty) => crowd.key_of_type(name, *ty).map(Self::One),
+            KeyType::List(fields) => crowd.list(name, fields).map(Self::List),
+        }
     }
 
     /// `values` are those of a [`KeyValue`](crate::KeyValue) of the type that was bound.

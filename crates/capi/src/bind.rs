@@ -8,7 +8,7 @@ use crate::handles::{EthoBehavior, EthoCall, EthoEvent, EthoKey};
 use crate::pointer::{out, slice, string};
 use crate::registry::EthoCrowd;
 use crate::result::{EthoResult, Outcome};
-use crate::value::{EthoBytes, EthoType, ForType, Plain, for_type, type_of};
+use crate::value::{EthoBytes, EthoType, type_of};
 
 /// The frame that all of these share.
 unsafe fn bind<T>(
@@ -46,19 +46,7 @@ pub unsafe extern "C" fn etho_crowd_key(
     kind: EthoType,
     handle: *mut EthoKey,
 ) -> EthoResult {
-    struct Find<'a>(&'a mut Crowd, &'a str, &'a mut EthoKey);
-    impl ForType for Find<'_> {
-        unsafe fn run<T: Plain>(self, _: *mut T::Raw) -> Outcome {
-            *self.2 = self.0.key::<T>(self.1)?.into();
-            Ok(())
-        }
-    }
-    unsafe {
-        bind(crowd, name, NO_TYPES, handle, |crowd, name, _| {
-            let mut key = EthoKey { id: 0 };
-            for_type(kind, std::ptr::null(), Find(crowd, name, &mut key)).map(|()| key)
-        })
-    }
+    unsafe { bind(crowd, name, NO_TYPES, handle, |crowd, name, _| Ok(crowd.key_of_type(name, type_of(kind)?)?.into())) }
 }
 
 /// The list of this name, whose elements have fields of these types. A list of plain values has one.

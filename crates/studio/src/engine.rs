@@ -12,8 +12,8 @@ use tokio::sync::{oneshot, watch};
 
 use crate::Answer;
 use crate::folder::Folder;
-use crate::play::{Control, Notice, Play, Unbuilt};
-use crate::protocol::{self, BrokenFile, Reply, StudioState};
+use crate::play::{Control, Play};
+use crate::protocol::{BrokenFile, Notice, Reply, StudioState};
 use crate::view::{self, ViewRequest};
 
 const MOST_NOTICES: usize = 20;
@@ -79,9 +79,9 @@ struct Engine {
     revision: watch::Sender<u64>,
     play: Option<Play>,
     /// The file that was opened last, if it has yet to compile.
-    unbuilt: Option<(String, Unbuilt)>,
+    unbuilt: Option<BrokenFile>,
     /// The latest notices.
-    notices: VecDeque<protocol::Notice>,
+    notices: VecDeque<Notice>,
     /// How many plays and changes of files there have been.
     opened: u64,
     refreshed: u64,
@@ -132,7 +132,7 @@ impl Engine {
             EngineRequest::Refresh => {
                 self.refreshed += 1;
                 self.play.iter_mut().for_each(Play::refresh);
-                self.unbuilt.take().into_iter().for_each(|(path, _)| self.open(path));
+                self.unbuilt.take().into_iter().for_each(|broken| self.open(broken.path));
                 Ok(Reply::Done)
             }
         };
@@ -144,7 +144,7 @@ impl Engine {
     fn open(&mut self, path: String) {
         match Play::of_file(&self.folder, &path) {
             Ok(play) => drop(self.begin(play)),
-            Err(unbuilt) => (self.play, self.unbuilt) = (None, Some((path, unbuilt))),
+            Err(why) => (self.play, self.unbuilt) = (None, Some(BrokenFile { path, why })),
         }
     }
 
@@ -156,7 +156,7 @@ impl Engine {
 
     fn tell(&mut self, notice: Notice) {
         let number = self.notices.back().map_or(1, |last| last.number + 1);
-        self.notices.push_back(protocol::Notice { number, text: notice.text, is_bad: notice.is_bad });
+        self.notices.push_back(Notice { number, ..notice });
         self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 
@@ -173,10 +173,7 @@ impl Engine {
             opened: self.opened,
             refreshed: self.refreshed,
             notices: self.notices.iter().cloned().collect(),
-            unbuilt: self
-                .unbuilt
-                .as_ref()
-                .map(|(path, why)| BrokenFile { path: path.clone(), why: view::failure(why) }),
+            unbuilt: self.unbuilt.clone(),
             play: self.play.as_mut().map(|play| view::play(play, at)),
         }
     }

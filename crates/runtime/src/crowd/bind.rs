@@ -39,6 +39,11 @@ impl Crowd {
         self.bind_value(name, T::TYPE).map(Key::from_bits)
     }
 
+    /// As [`Crowd::key`], for a type that is known only at run time, as in bindings to other languages.
+    pub fn key_of_type(&mut self, name: &str, ty: Type) -> Result<Key<crate::Value>, Error> {
+        self.bind_value(name, Some(ty)).map(Key::from_bits)
+    }
+
     fn bind_value(&mut self, name: &str, ty: Option<Type>) -> Result<u32, Error> {
         let fits = |key: &etho_format::Key| key.list.is_none() && ty.is_none_or(|ty| ty == Type::of(key.ty));
         self.bind_key(name, &ty.map_or("a single value".into(), |ty| ty.to_string()), &fits)

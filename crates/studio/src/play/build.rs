@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use etho_compiler::{Diagnostic, FileKind, Session, Severity, file_kind, suggest};
+use etho_compiler::{FileKind, Session, Severity, file_kind, suggest};
 use etho_debugger::Version;
 use etho_runtime::Pack;
 
-use super::Notice;
 use crate::CompiledScene;
 use crate::folder::{Folder, Stamps};
+use crate::protocol::{BuildFailure, Notice, Problem};
 
 /// A compilation without errors.
 pub struct Built {
@@ -19,20 +19,8 @@ pub struct Built {
     pub stamps: Stamps,
 }
 
-/// Why something cannot be played.
-pub struct Unbuilt {
-    pub cause: String,
-    pub errors: Vec<Diagnostic>,
-}
-
-impl From<String> for Unbuilt {
-    fn from(cause: String) -> Self {
-        Self { cause, errors: Vec::new() }
-    }
-}
-
 /// `paths` are behaviors, or one scene.
-pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, Unbuilt> {
+pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, BuildFailure> {
     let sources = folder.reading();
     let mut session = Session::new(&sources);
     let (scene, behaviors) = match paths {
@@ -53,7 +41,7 @@ pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, Unbuilt> {
                 Some(first) => first.to_string(),
                 None => format!("`{}` has no `root`, so there is nothing to run", paths.join("`, `")),
             };
-            Err(Unbuilt { cause, errors })
+            Err(BuildFailure { cause, errors: errors.iter().map(Problem::from).collect() })
         }
     }
 }

@@ -128,8 +128,8 @@ impl Play {
             Control::Reply { query, value } => self.act(GameInput::Reply(query, value))?,
             Control::Answer { action, status } => self.act(GameInput::Answer(action, status.into()))?,
             Control::End { action, position, status } => self.act(GameInput::End(action, position, status.into()))?,
-            Control::Bend { version, key, range, curve } => self.bend(version, &key, &range, &curve)?,
-            Control::Keep { path, name, think } => return self.keep(&path, &name, think),
+            Control::Bend { version, key, range, curve } => self.edit_curve(version, &key, &range, &curve)?,
+            Control::Keep { path, name, think } => return self.save_test(&path, &name, think),
         }
         Ok(Reply::Done)
     }

@@ -8,7 +8,7 @@ use crate::view;
 
 impl Play {
     /// `key` is a consideration's. A drag moves its range or its curve, never both, as they may be in two files.
-    pub(super) fn bend(
+    pub(super) fn edit_curve(
         &mut self,
         seen: usize,
         key: &str,

@@ -2,8 +2,9 @@
 
 use etho_runtime::{Fate, Report};
 
-use super::{Notice, Play, Source, build, scene};
+use super::{Play, Source, build, scene};
 use crate::folder::Stamps;
+use crate::protocol::Notice;
 
 /// The most lines of a reload's report that are shown.
 const MOST_LINES: usize = 6;

@@ -4,7 +4,7 @@ mod build;
 mod control;
 mod curve;
 mod edit;
-mod keep;
+mod save_test;
 mod scene;
 
 use std::collections::BTreeMap;
@@ -17,8 +17,8 @@ use etho_link::client::{Client, Message};
 use etho_runtime::Agent;
 
 use crate::folder::Folder;
+use crate::protocol::{BuildFailure, Notice};
 use crate::view::{Charts, Timeline};
-pub use build::Unbuilt;
 use build::{Built, build, sources_of};
 pub use control::Control;
 pub use scene::{Match, MatchFrame};
@@ -47,7 +47,7 @@ pub struct Play {
     /// The newest build without errors, which is the last of `charts`.
     pub built: Built,
     /// Why the files as they stand are not the ones that run.
-    pub unbuilt: Option<Unbuilt>,
+    pub unbuilt: Option<BuildFailure>,
     pub charts: Charts,
     pub timeline: Timeline,
     /// The clock of the tick by which the watched agent was despawned.
@@ -64,25 +64,9 @@ pub struct Play {
     is_stuck: bool,
 }
 
-/// A sentence or a few for the designer.
-pub struct Notice {
-    pub text: String,
-    pub is_bad: bool,
-}
-
-impl Notice {
-    fn fine(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_bad: false }
-    }
-
-    pub fn bad(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_bad: true }
-    }
-}
-
 impl Play {
     /// A behavior in the sandbox or a scene in the arena, paused after its first tick.
-    pub fn of_file(folder: &Folder, path: &str) -> Result<Self, Unbuilt> {
+    pub fn of_file(folder: &Folder, path: &str) -> Result<Self, BuildFailure> {
         let paths = vec![path.to_owned()];
         let built = build(folder, &paths)?;
         let mut source = match &built.scene {

@@ -4,7 +4,7 @@
 /// Makes each type serializable with the page's spelling of names, and gives it a TypeScript declaration.
 macro_rules! sent {
     ($($item:item)*) => {$(
-        #[derive(serde::Serialize)]
+        #[derive(Clone, serde::Serialize)]
         #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]
         $item

@@ -19,8 +19,9 @@ sent! {
         pub play: Option<Play>,
     }
 
-    #[derive(Clone)]
+    /// A sentence or a few for the designer.
     pub struct Notice {
+        /// It counts the notices that the engine has passed on.
         pub number: u64,
         pub text: String,
         pub is_bad: bool,
@@ -31,6 +32,7 @@ sent! {
         pub why: BuildFailure,
     }
 
+    /// Why something cannot be played.
     pub struct BuildFailure {
         pub cause: String,
         pub errors: Vec<Problem>,
@@ -91,7 +93,6 @@ sent! {
         pub bars: Vec<Bar>,
     }
 
-    #[derive(Clone)]
     pub struct Bar {
         /// Empty while nothing is active.
         pub label: String,
@@ -171,5 +172,21 @@ sent! {
         pub resolution: usize,
         pub cells: Vec<Option<u32>>,
         pub notes: Vec<String>,
+    }
+}
+
+impl Notice {
+    pub fn fine(text: impl Into<String>) -> Self {
+        Self { number: 0, text: text.into(), is_bad: false }
+    }
+
+    pub fn bad(text: impl Into<String>) -> Self {
+        Self { is_bad: true, ..Self::fine(text) }
+    }
+}
+
+impl From<String> for BuildFailure {
+    fn from(cause: String) -> Self {
+        Self { cause, errors: Vec::new() }
     }
 }

@@ -10,8 +10,8 @@ use etho_debugger::{Axis, TracedReplay, winners};
 use serde::Deserialize;
 
 use crate::Answer;
-use crate::play::{MatchFrame, Play, Source, Unbuilt};
-use crate::protocol::{self, Agent, Body, CurveKind, Problem, Reply, SceneFrame, Winners};
+use crate::play::{MatchFrame, Play, Source};
+use crate::protocol::{self, Agent, Body, CurveKind, Reply, SceneFrame, Winners};
 pub use chart::Charts;
 pub use diagram::consideration;
 pub use timeline::Timeline;
@@ -172,7 +172,7 @@ pub fn play(play: &mut Play, at: &Cursor) -> protocol::Play {
         source: source(play, now),
         is_running: play.due.is_some(),
         progress: play.is_behind().then(|| play.replay.position() as f64 / play.replay.ticks() as f64),
-        unbuilt: play.unbuilt.as_ref().map(failure),
+        unbuilt: play.unbuilt.clone(),
         mismatch: play.replay.mismatch().map(ToString::to_string),
         newest: play.charts.versions().count() - 1,
         agents: play.replay.agents().len(),
@@ -221,10 +221,6 @@ fn frame(MatchFrame { frame, minds, .. }: &MatchFrame) -> SceneFrame {
         effects: frame.effects.clone(),
         minds: minds.iter().cloned().collect(),
     }
-}
-
-pub fn failure(Unbuilt { cause, errors }: &Unbuilt) -> protocol::BuildFailure {
-    protocol::BuildFailure { cause: cause.clone(), errors: errors.iter().map(Problem::from).collect() }
 }
 
 fn seconds(microseconds: u64) -> f64 {

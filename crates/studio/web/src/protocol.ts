@@ -100,7 +100,11 @@ last_known: [number, number] | null,
  * The items that it carries, with their counts.
  */
 carries: Array<[string, number]>, };
-export type Notice = { number: number, text: string, isBad: boolean, };
+export type Notice = {
+/**
+ * It counts the notices that the engine has passed on.
+ */
+number: number, text: string, isBad: boolean, };
 export type OnDisk = { text: string, stamp: string, };
 export type Outcome = "running" | "success" | "failure";
 export type Part = { key: string, parent: string | null, kind: string, title: string, details: Array<string>, place: SourceRange, curve: Curve | null,

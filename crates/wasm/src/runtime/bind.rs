@@ -2,7 +2,7 @@
 
 use alloc::{string::ToString, vec::Vec};
 
-use etho_runtime::{Crowd, Entity, Error, ErrorKind, Key, Manifest, Moment, Text, Type, Variant};
+use etho_runtime::{Crowd, Error, ErrorKind, Manifest, Type};
 
 use super::value::TYPES;
 use super::with_crowd;
@@ -18,7 +18,7 @@ extern "C" fn bind_name(kind: u32, count: usize) {
             let types: Vec<_> = digits.bytes().map(|digit| TYPES[usize::from(digit - b'0')]).collect();
             let handle = match kind {
                 0 => crowd.behavior(name)?.to_bits(),
-                1 => key(crowd, name, types[0])?,
+                1 => crowd.key_of_type(name, types[0])?.to_bits(),
                 2 => crowd.list(name, &types)?.to_bits(),
                 3 => crowd.event(name, &types)?.to_bits(),
                 4 => crowd.text(name).to_bits(),
@@ -28,19 +28,6 @@ extern "C" fn bind_name(kind: u32, count: usize) {
             Ok(())
         })
     });
-}
-
-fn key(crowd: &mut Crowd, name: &str, ty: Type) -> Result<u32, Error> {
-    match ty {
-        Type::Bool => crowd.key::<bool>(name).map(Key::to_bits),
-        Type::Int => crowd.key::<i32>(name).map(Key::to_bits),
-        Type::Float => crowd.key::<f32>(name).map(Key::to_bits),
-        Type::Vec3 => crowd.key::<[f32; 3]>(name).map(Key::to_bits),
-        Type::Entity => crowd.key::<Entity>(name).map(Key::to_bits),
-        Type::Text => crowd.key::<Text>(name).map(Key::to_bits),
-        Type::Moment => crowd.key::<Moment>(name).map(Key::to_bits),
-        _ => crowd.key::<Variant>(name).map(Key::to_bits),
-    }
 }
 
 /// A call that the pack does not declare is offered to later packs.

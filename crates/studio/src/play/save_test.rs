@@ -13,7 +13,7 @@ use crate::{Answer, file_requests};
 
 impl Play {
     /// A test must pass with the files as they stand, so what was done before an edit is done again to the new version.
-    pub(super) fn keep(&mut self, path: &str, name: &str, think: usize) -> Answer {
+    pub(super) fn save_test(&mut self, path: &str, name: &str, think: usize) -> Answer {
         let (path, version, ticks) = (join_paths("", path), &self.built.version, self.ticks_through(think)?);
         if !path.ends_with(".test.ron") {
             return Err("a test's file is named like `NAME.test.ron`".into());
