@@ -56,6 +56,14 @@ impl Queue {
     fn new(known: &Knowledge) -> Self {
         Self { passed: known.clone(), earlier: Vec::new() }
     }
+
+    /// Adds the case that an earlier transition was due, but holds, and so lets the states below be polled.
+    fn reopen(&mut self, held: &Knowledge) {
+        if held.is_possible() {
+            self.passed = self.passed.or(held);
+            self.earlier.retain(|earlier| earlier.after <= 0.0);
+        }
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -90,7 +98,7 @@ impl<'a> Walk<'a> {
     fn transitions(&mut self, chart: &mut Chart<'a>, source: u32, run: &Answers, outside: &Knowledge) {
         let state = &chart.states[source as usize];
         let mut polled = state.parent.map_or_else(|| Queue::new(outside), |it| chart.polled[it as usize].clone());
-        polled.passed = polled.passed.or(&chart.held[source as usize]);
+        polled.reopen(&chart.held[source as usize]);
         let mut known = outside.clone();
         if state.transitions.iter().any(|transition| transition.when.is_some()) {
             known = self.with_answers(outside, chart.id, source, run);
@@ -138,7 +146,7 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        polled.passed = polled.passed.or(&held_everywhere);
+        polled.reopen(&held_everywhere);
         chart.polled[source as usize] = polled;
     }
 

@@ -516,3 +516,15 @@ fn goals_that_stop_applying_before_they_are_met() {
     ];
     check("goal-dropped-early", frame, &fires, &misses);
 }
+
+#[test]
+fn an_outer_after_that_holds_shadows_no_inner_one() {
+    let frame = r#"root: Machine(states: [
+        (name: "outer", transitions: [(after: 1, to: @)], states: [
+            (name: "a", transitions: [(on: "hit", to: "b"), (after: 2, to: "b")]),
+            (name: "b", transitions: [(on: "hit", to: "away")]),
+        ]),
+        (name: "away"),
+    ])"#;
+    check("shadowed-transition", frame, &[r#""away""#], &[r#""a""#]);
+}
