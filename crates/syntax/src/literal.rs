@@ -99,6 +99,9 @@ pub fn quote(content: &str, notation: Notation) -> String {
 /// What a string says. An escape stays as it is written if it is not valid, or `counts` refuses its length and meaning.
 pub(crate) fn unescape(string: SyntaxNode<'_>, counts: fn(usize, char) -> bool) -> Cow<'_, str> {
     let body = &string.tree.text[string.inner_span().bytes()];
+    if !body.contains('\\') {
+        return body.into();
+    }
     let (mut content, mut done) = (String::new(), 0);
     for (bytes, escape) in string.escapes() {
         let letter = match escape {
@@ -110,7 +113,7 @@ pub(crate) fn unescape(string: SyntaxNode<'_>, counts: fn(usize, char) -> bool) 
         content.extend(letter);
         done = bytes.end;
     }
-    if done == 0 { Cow::Borrowed(body) } else { Cow::Owned(content + &body[done..]) }
+    (content + &body[done..]).into()
 }
 
 /// The length and meaning of the `'a'` that `text` starts with.

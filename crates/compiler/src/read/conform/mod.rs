@@ -106,6 +106,9 @@ impl Walk<'_> {
     }
 
     fn string(&mut self, place: SyntaxNode) -> bool {
+        if !place.source().contains('\\') {
+            return true;
+        }
         if self.in_path {
             self.corrections.read_as(place, place.path());
         } else if let Some((bytes, _)) = place.escapes().find(|(_, escape)| *escape == Escape::Invalid) {
