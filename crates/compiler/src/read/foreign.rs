@@ -2,7 +2,7 @@
 
 use etho_syntax::{Form, Notation, SyntaxNode, Tree};
 
-use super::{FileKind, FileSchema, Name, ValueType};
+use super::{FileKind, FileSchema, Name, ValueType, parse_with_recovery};
 use crate::suggest::nearest;
 use crate::{limits, syntax};
 
@@ -23,34 +23,16 @@ pub(super) fn foreign(name: Name, bytes: &[u8]) -> Option<&'static str> {
         return None;
     }
     let beginning = &text[..text.floor_char_boundary(BEGINNING)];
-    let parse = |text: &str| Tree::parse(0, text.into(), name.notation).ok();
-    let parsed = parse(&text).or_else(|| parse(&closed(beginning).filter(|_| bytes.len() >= BEGINNING)?));
+    let parsed = Tree::parse(0, text.as_str().into(), name.notation).ok().or_else(|| {
+        let (cut_short, _) = beginning.rsplit_once(',').filter(|_| bytes.len() >= BEGINNING)?;
+        parse_with_recovery(0, cut_short.into(), name.notation).filter(Tree::has_only_punctuation_repairs)
+    });
     match (parsed, name.kind()) {
         (Some(parsed), FileKind::Source) => by_values(parsed.root(), name.notation, is_huge),
         (Some(parsed), kind) => test_or_scene(parsed.root(), kind),
         (None, FileKind::Source) => by_words(name, beginning, is_huge),
         (None, _) => None,
     }
-}
-
-/// The beginning of a file as far as its last comma between values, with the brackets closed that are open there.
-fn closed(beginning: &str) -> Option<String> {
-    let (mut open, mut in_string, mut last_comma) = (Vec::new(), false, None);
-    let mut bytes = beginning.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => _ = bytes.next(),
-            _ if in_string => {}
-            b'(' => open.push(')'),
-            b'[' => open.push(']'),
-            b'{' => open.push('}'),
-            b')' | b']' | b'}' => _ = open.pop(),
-            b',' if open.len() < 64 => last_comma = Some((at, open.iter().rev().collect::<String>())),
-            _ => {}
-        }
-    }
-    last_comma.map(|(at, brackets)| beginning[..at].to_owned() + &brackets)
 }
 
 /// Judges a file that is named like a source and is well formed.
