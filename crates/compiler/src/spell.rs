@@ -55,8 +55,10 @@ impl<'a> Speller<'a> {
             self.call(&self.behavior.actions[*action as usize], args)
         } else if let NodeKind::Statement(statement) = &node.kind {
             self.statement(statement)
-        } else if let NodeKind::Claim { token, .. } = node.kind {
-            format!("Claim {}", self.behavior.tokens[token as usize].name)
+        } else if let NodeKind::Claim { token, key, rest, .. } = &node.kind {
+            let key = key.as_ref().map_or(String::new(), |key| format!(" of {}", self.expr(key)));
+            let rest = rest.as_ref().map_or(String::new(), |rest| format!(", rest {} s", self.expr(rest)));
+            format!("Claim {}{key}{rest}", self.behavior.tokens[*token as usize].name)
         } else if let Some((operand, caption)) = facts.operand {
             format!("{} {}", facts.keyword, caption.replace("{}", &self.expr(operand)))
         } else if let NodeKind::Tree { name, .. } = &node.kind {
@@ -68,12 +70,17 @@ impl<'a> Speller<'a> {
 
     /// As in `hp += 1` or `send alarm`.
     pub fn statement(self, statement: &Statement) -> String {
-        let event =
-            |verb, event: &u32, args| format!("{verb} {}", self.call(&self.behavior.events[*event as usize], args));
+        let event = |verb, event: &u32, args: &[Expr]| {
+            format!("{verb} {}", self.call(&self.behavior.events[*event as usize], args))
+        };
         match &statement.kind {
             StatementKind::Assign { key, update, value } => self.assignment(*key, *update, value),
             StatementKind::Command(command, args) => self.call(&self.behavior.commands[*command as usize], args),
             StatementKind::Send(index, args) => event("send", index, args),
+            StatementKind::SendTo(index, operands) => {
+                let (args, recipient) = operands.split_at(operands.len() - 1);
+                format!("{} to {}", event("send", index, args), self.expr(&recipient[0]))
+            }
             StatementKind::Broadcast(index, args) => event("broadcast", index, args),
             StatementKind::Raise(index, args) => event("raise", index, args),
         }
@@ -181,6 +188,9 @@ impl<'a> Speller<'a> {
             ExprKind::Key(key) => write!(out, "{}", self.key(*key)),
             ExprKind::Local(local) => write!(out, "{}", behavior.locals[*local as usize].name),
             ExprKind::Got(event) => write!(out, "got('{}')", behavior.events[*event as usize].name),
+            ExprKind::Claimed(token, key) => {
+                write!(out, "claimed('{}', {})", behavior.tokens[*token as usize].name, self.expr(key))
+            }
             ExprKind::Payload(fields) => {
                 let name = |&(event, field): &(u32, u32)| &*behavior.events[event as usize].params[field as usize].name;
                 write!(out, "event.{}", fields.first().map_or("…", name))

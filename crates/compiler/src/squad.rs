@@ -18,13 +18,13 @@ pub(crate) fn clashes(behaviors: &[Arc<Behavior>]) -> Vec<Problem> {
             problems.push(problem.help("give one of them another `name`"));
         }
     }
-    let broadcast: HashSet<&str> = behaviors.iter().flat_map(|behavior| broadcasts(behavior)).collect();
+    let sent: HashSet<&str> = behaviors.iter().flat_map(|behavior| sent_to_others(behavior)).collect();
     let mut seen: HashMap<(&str, &str), (String, Span)> = HashMap::new();
     for behavior in behaviors {
         let keys = behavior.keys.iter().filter(|key| key.role == Role::Shared);
         let keys = keys.map(|key| ("shared key", &key.name, spell(behavior, key.ty), key.span));
         let tokens = behavior.tokens.iter().map(|token| ("token", &token.name, token.count.to_string(), token.span));
-        let events = behavior.events.iter().filter(|event| broadcast.contains(&*event.name)).map(|event| {
+        let events = behavior.events.iter().filter(|event| sent.contains(&*event.name)).map(|event| {
             let payload: Vec<String> = event.params.iter().map(|param| spell(behavior, param.ty)).collect();
             ("event", &event.name, format!("({})", payload.join(", ")), event.span)
         });
@@ -49,10 +49,13 @@ fn spell(behavior: &Behavior, ty: Type) -> String {
     }
 }
 
-fn broadcasts(behavior: &Behavior) -> Vec<&str> {
+/// The events that it sends to other agents.
+fn sent_to_others(behavior: &Behavior) -> Vec<&str> {
     let statements = behavior.nodes().into_iter().flat_map(|node| node.statements());
     let name = |statement: &Statement| match statement.kind {
-        StatementKind::Broadcast(event, _) => Some(behavior.events[event as usize].name.as_str()),
+        StatementKind::Broadcast(event, _) | StatementKind::SendTo(event, _) => {
+            Some(behavior.events[event as usize].name.as_str())
+        }
         _ => None,
     };
     statements.filter_map(name).collect()

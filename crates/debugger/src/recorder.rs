@@ -49,7 +49,7 @@ pub(crate) struct RawThink {
     faults: Vec<(Fault, Option<(String, u32)>)>,
     steps: Vec<Step>,
     searches: Vec<(usize, runtime::TracedSearch, Vec<Vec<Datum>>)>,
-    holders: Vec<(String, Vec<Option<u64>>)>,
+    holders: Vec<runtime::TakenToken>,
     /// The arguments of the actions that the think has started or updated.
     arguments: BTreeMap<u32, Vec<Datum>>,
 }
@@ -63,9 +63,8 @@ impl ThinkRecorder {
     pub fn prepare(&mut self, crowd: &Crowd) {
         let Some(agent) = self.agent else { return };
         let stored = crowd.info(agent.behavior()).ok().and_then(|info| crowd.pack().stored(info.name()));
-        let holders = |name: &str| crowd.holders(agent, name).into_iter().map(|entity| entity.get()).collect();
-        let tokens = stored.iter().flat_map(|stored| &stored.schema.tokens);
-        self.raw.holders = tokens.map(|token| (token.name.clone(), holders(&token.name))).collect();
+        let has_tokens = stored.is_some_and(|stored| !stored.schema.tokens.is_empty());
+        self.raw.holders = if has_tokens { crowd.taken_tokens(agent) } else { Vec::new() };
     }
 
     /// What was collected in this tick, if the agent has thought. Otherwise its calls and faults wait for its next think.
@@ -235,6 +234,7 @@ impl RawThink {
             keys: changed(then),
             reachable: Default::default(),
         });
+        self.holders.retain(|taken| taken.key.is_none_or(|key| after.asked_keys.contains(&key)));
         let mut trace =
             Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
         trace.keys_before = changed(self.keys_before);

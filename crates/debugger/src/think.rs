@@ -158,7 +158,15 @@ impl Think {
     /// Evaluates an expression of the behavior on `keys`, with this think's clock and `self`.
     pub(crate) fn evaluate(&self, expr: &Expr, keys: &[Datum], elements: &[(u32, Datum)], outside: Outside) -> Datum {
         let (key, answers) = (&|key| keys[key as usize].clone(), &BTreeMap::new());
-        let env = Environment { behavior: &self.behavior, key, answers, entity: self.entity, now: self.now, seed: 0 };
+        let env = Environment {
+            behavior: &self.behavior,
+            key,
+            answers,
+            is_claimed: &|_, _| false,
+            entity: self.entity,
+            now: self.now,
+            seed: 0,
+        };
         env.evaluate_inside(expr, elements, outside)
     }
 }

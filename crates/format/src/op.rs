@@ -198,6 +198,18 @@ opcodes! {
     81 Spare { to: bit_out, lanes: bit, token: index Token }
     /// Gives a token back unless some claim still uses it.
     82 Release { lanes: bit, token: index Token }
+    /// Whether the agent holds a token of the entity in `low` and `high`.
+    83 HoldsKey { to: bit_out, lanes: bit, token: index Token, low: word, high: word }
+    /// Asks for an entity's token, and tells whether one was left over at the last hand-out. Main code only.
+    84 AskKey { to: bit_out, lanes: bit, token: index Token, low: word, high: word }
+    /// Gives an entity's token back unless some claim still uses it.
+    85 ReleaseKey { lanes: bit, token: index Token, low: word, high: word }
+    /// Whether all of an entity's tokens were held by other agents, or resting, after the last hand-out.
+    86 Claimed { to: bit_out, lanes: bit, token: index Token, low: word, high: word }
+    /// Keeps a token that the agent holds from being handed out for `seconds`. `key` is its entity, or empty.
+    87 Rest { lanes: bit, token: index Token, key: words, seconds: word }
+    /// Sends an event to the agent of the entity in `low` and `high`, when the tick is over.
+    88 PostTo { lanes: bit, event: index Event, args: words, low: word, high: word }
 
     /// Reports to a trace. Only plain code has these.
     96 Probe { what: plain ProbeKind, lanes: bit, node: plain u32, index: plain u32, detail: plain u32, value: word }

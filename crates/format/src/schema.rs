@@ -169,12 +169,16 @@ pub struct Token {
     pub asks: Bit,
     /// Two state words: the number of the tick since which it has asked.
     pub since: u32,
-    /// One for each `Claim`: it is using the token.
+    /// One for each `Claim` without a `key`: it is using the token.
     pub users: Vec<Bit>,
 }
 wire_struct!(Token { name, count, holds, held, asks, since, users });
 
 impl Token {
+    /// The cells of a `Claim` with a `key`: the bit that is set while it uses the token, and the entity. The runtime
+    /// finds such claims by these names, and their token by the part's label.
+    pub const KEYED_CELLS: [&str; 2] = ["using key", "key"];
+
     /// `holds`, `held` and `asks`, in the order of saves and hashes.
     pub fn bits(&self) -> [Bit; 3] {
         [self.holds, self.held, self.asks]

@@ -38,7 +38,7 @@ pub use game::{
 pub use handle::{Agent, BehaviorId, Call, Event, Key, List, Squad};
 pub use live::{
     AgentSnapshot, Change, Difference, Fate, Fix, Load, Loaded, Replay, ReplayOptions, Replayed, Report, Snapshot,
-    Subject,
+    Subject, TakenToken,
 };
 pub use manifest::Manifest;
 pub use pack::{BehaviorInfo, CallInfo, FieldInfo, KeyInfo, Pack, Role};

@@ -17,6 +17,8 @@ pub struct Environment<'a> {
     pub key: &'a dyn Fn(u32) -> Datum,
     /// What queries answer, by index. The others give zero.
     pub answers: &'a BTreeMap<u32, Formula>,
+    /// The value of `claimed`, for a token's name and an entity.
+    pub is_claimed: &'a dyn Fn(&str, Option<u64>) -> bool,
     pub entity: Option<u64>,
     /// Microseconds.
     pub now: u64,
@@ -117,6 +119,13 @@ impl Evaluation<'_> {
             ExprKind::Query(query, arguments) => match (self.values(arguments), self.outside) {
                 (arguments, Some(outside)) => outside(expr, &arguments),
                 (arguments, None) => env.ask_within(*query, &arguments, self.open),
+            },
+            ExprKind::Claimed(token, key) => match (self.value(key), self.outside) {
+                (key, Some(outside)) => outside(expr, &[key]),
+                (key, None) => {
+                    let name = &env.behavior.tokens[*token as usize].name;
+                    Datum::Bool(matches!(key, Datum::Entity(key) if (env.is_claimed)(name, key)))
+                }
             },
             ExprKind::Field(whole, field) => self.value(whole).into_parts().swap_remove(*field as usize),
             ExprKind::Now => Datum::Moment(Some(env.now)),

@@ -52,7 +52,15 @@ impl TestHost {
         let mut given: BTreeMap<u32, Datum> = BTreeMap::new();
         for assignment in assignments {
             let key = |key| given.get(&key).cloned().unwrap_or_else(|| keys.default(key));
-            let env = Environment { behavior, key: &key, answers: &answers, entity: Some(entity), now: 0, seed };
+            let env = Environment {
+                behavior,
+                key: &key,
+                answers: &answers,
+                is_claimed: &|_, _| false,
+                entity: Some(entity),
+                now: 0,
+                seed,
+            };
             given.insert(assignment.key, env.assigned(assignment));
         }
         let (shared, own): (Vec<_>, Vec<_>) =
@@ -104,7 +112,8 @@ impl TestAgent {
     pub(crate) fn with_env<T>(&self, reader: Reader, now: u64, work: impl FnOnce(Environment) -> T) -> T {
         let key = |key| self.keys.read(reader, key);
         let (behavior, answers) = (&*self.keys.behavior, &self.query_answers);
-        work(Environment { behavior, key: &key, answers, entity: Some(self.entity), now, seed: self.seed })
+        let is_claimed = &|token: &str, key| reader.is_claimed(token, key);
+        work(Environment { behavior, key: &key, answers, is_claimed, entity: Some(self.entity), now, seed: self.seed })
     }
 
     /// Follows a reload of the crowd. Its queries answer zero again, as their indices may have changed.

@@ -75,8 +75,9 @@ impl Keys {
         let key = |key| self.read(Reader::Crowd(crowd, agent), key);
         let entity = crowd.entity(agent).map_err(|error| error.to_string())?.get();
         let answers = &BTreeMap::new();
+        let is_claimed = &|token: &str, key| Reader::Crowd(crowd, agent).is_claimed(token, key);
         check(
-            Environment { behavior: &self.behavior, key: &key, answers, entity, now: crowd.now(), seed: 0 },
+            Environment { behavior: &self.behavior, key: &key, answers, is_claimed, entity, now: crowd.now(), seed: 0 },
             condition,
         )
     }
@@ -113,6 +114,16 @@ impl<'a> Reader<'a> {
             Self::Crowd(crowd, agent) => crowd.get_list(agent, list),
             Self::Batch(batch, row) => batch.get_list(row, list),
         }
+    }
+
+    /// False for an agent that is gone.
+    pub(crate) fn is_claimed(self, token: &str, key: Option<u64>) -> bool {
+        let key = key.map_or(etho_runtime::Entity::NONE, etho_runtime::Entity::new);
+        let answer = match self {
+            Self::Crowd(crowd, agent) => crowd.is_claimed(agent, token, key),
+            Self::Batch(batch, row) => batch.is_claimed(row, token, key),
+        };
+        answer.unwrap_or(false)
     }
 
     fn text_of(self, text: Text) -> &'a str {

@@ -62,6 +62,10 @@ fn forms(sort: Sort) -> &'static [&'static str] {
 impl Generator {
     pub(super) fn expression(&mut self, sort: Sort, context: &Context) -> Document {
         let local = context.names.iter().any(|(_, of)| *of == sort);
+        if sort == Sort::Bool && self.is_crowd_wide && self.rng.percent(15) {
+            let form = self.rng.pick(&["claimed('melee', @)", "!claimed('melee', @)", "!claimed('ranged', @)"]);
+            return Document::new(Form::Code(Some(sort), form.into()), [self.claim_key(context)]);
+        }
         if sort == Sort::Bool && !local && self.rng.percent(40) {
             // Scripts change these the most.
             let form = self.rng.pick(&["a", "b", "c", "!a", "!b", "lucky()"]);
@@ -152,6 +156,12 @@ impl Generator {
         }
     }
 
+    /// An entity for a keyed token. Most are the same one, so that agents meet.
+    pub(super) fn claim_key(&mut self, context: &Context) -> Document {
+        let free = "(claimed('melee', #1) ? #2 : #1)";
+        self.amount(Sort::Entity, &["#1", "#1", "#1", free, free, "target", "{entity}"], context)
+    }
+
     /// Seconds that are near a few ticks of a script's clock.
     pub(super) fn seconds(&mut self, context: &Context) -> Document {
         let usual = ["0", "0.1", "0.1", "0.15", "0.2", "0.2", "0.3", "0.5", "1", "x / 2", "i * 0.1", "0.2 - x"];
@@ -166,6 +176,9 @@ impl Generator {
         let form = match self.rng.below(20) {
             0..=5 => return self.note(),
             6..=8 => self.rng.pick(COMMANDS).1.to_owned(),
+            9 | 17 if self.is_crowd_wide && self.rng.percent(60) => {
+                format!("send {} to {{entity}}", self.rng.pick(EVENTS).2)
+            }
             9 => format!("send {}", self.rng.pick(EVENTS).2),
             10 => format!("broadcast {}", self.rng.pick(EVENTS).2),
             11..=12 if context.raising => format!("raise {}", self.rng.pick(EVENTS).2),

@@ -83,6 +83,8 @@ struct Generator {
     /// The kinds of node that make up half of this project's.
     favourites: [&'static str; 3],
     expression_depth: usize,
+    /// Whether agents may affect others outside their squad: by keyed claims, and by events for one agent.
+    is_crowd_wide: bool,
     /// Counts notes and labels, so that each is different.
     places: usize,
     /// Counts calls of actions, so that the names come round in turn.
@@ -94,6 +96,7 @@ impl Generator {
         Generator {
             favourites: [(); 3].map(|()| rng.pick(node::BRANCHES)),
             expression_depth: rng.pick(&[1, 1, 1, 2, 2, 4]),
+            is_crowd_wide: rng.percent(40),
             places: 0,
             actions: rng.below(100),
             rng: Rng::new(rng.roll()),

@@ -91,7 +91,10 @@ impl Generator {
                 .with("seconds", self.seconds(context))
                 .with("do", Document::list([Document::text("show_float(dt)")])),
             "Every" => fields.with("seconds", self.seconds(context)).with("do", self.statements(context)),
-            "Claim" => fields.with("token", Document::text(self.rng.pick(&["melee", "melee", "ranged"]))),
+            "Claim" => fields
+                .with("token", Document::text(self.rng.pick(&["melee", "melee", "ranged"])))
+                .with("key", self.maybe(if self.is_crowd_wide { 70 } else { 0 }, |this| this.claim_key(context)))
+                .with("rest", self.maybe(35, |this| this.seconds(context))),
             _ => panic!("`{kind}` is not a node that holds others"),
         };
         settings.with("run", self.node(size, context))

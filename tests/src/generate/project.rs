@@ -4,6 +4,9 @@ use super::node::TREES;
 use super::vocabulary::{self, ACTIONS, COMMANDS, EVENTS, INPUTS, Key, LISTS, MARKERS, PARAMS, SHARED, VARS};
 use super::{Context, Document, Form, Generator, Rng, Spelling};
 
+/// The kinds of node that are often made the root, since most of their rules show only there.
+const ROOTS: &[&str] = &["Machine", "Machine", "Utility", "Utility", "Planner", "Planner", "Claim", "Claim"];
+
 /// Sources that are compiled into one pack.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Project {
@@ -14,8 +17,14 @@ pub struct Project {
 impl Project {
     /// A project that nests any kinds of node.
     pub fn generate(rng: &mut Rng) -> Project {
-        let root = rng.percent(40).then(|| rng.pick(&["Machine", "Machine", "Utility", "Utility", "Planner", "Claim"]));
+        let root = rng.percent(50).then(|| rng.pick(ROOTS));
         Generator::new(rng).project(root)
+    }
+
+    /// The same, but its agents affect only the members of their own squads.
+    pub fn within_squads(rng: &mut Rng) -> Project {
+        let root = rng.percent(50).then(|| rng.pick(ROOTS));
+        Generator { is_crowd_wide: false, ..Generator::new(rng) }.project(root)
     }
 
     /// A project whose roots are nodes of this kind, such as `"Planner"`.
@@ -61,6 +70,7 @@ fn engages(piece: &Document) -> bool {
 
 impl Generator {
     fn project(&mut self, root: Option<&'static str>) -> Project {
+        let root = root.or((self.is_crowd_wide && self.rng.percent(25)).then_some("Claim"));
         let trees = self.rng.pick(&[0, 0, 1, 2, 3, 4, 5, 5]);
         let context = Context { trees, in_root: true, ..Context::default() };
         let mut files = vec![("library", self.library(trees))];

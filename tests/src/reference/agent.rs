@@ -13,6 +13,7 @@ use super::machine::Configuration;
 use super::planner::CurrentGoal;
 use super::scope::Scope;
 use super::stream::Stream;
+use super::token::{Token, TokenId, TokenSet};
 use super::utility::Chosen;
 use crate::{Answers, Call, Fault, Status, Value};
 
@@ -60,6 +61,8 @@ pub(super) struct Progress<'a> {
     pub period: (u64, u64),
     /// Whether a `Claim` is using its token.
     pub using: bool,
+    /// The entity that a `Claim` with a `key` started with.
+    pub key: Option<Option<u64>>,
     pub machine: Option<Configuration<'a>>,
     pub option: Option<Chosen>,
     pub goal: Option<CurrentGoal>,
@@ -82,18 +85,6 @@ pub(super) struct Lasting {
     pub failed_elements: BTreeMap<usize, Vec<(Element, u64)>>,
 }
 
-/// How an agent stands with one of its squad's tokens.
-#[derive(Default)]
-pub(super) struct Token {
-    pub held: bool,
-    /// How many of the agent's `Claim`s are using it.
-    pub users: usize,
-    /// The tick since which a request has stood.
-    pub asking_since: Option<u64>,
-    /// Whether this think has asked for it.
-    pub asked: bool,
-}
-
 pub(super) struct Agent<'a> {
     pub behavior: &'a Behavior,
     pub number: usize,
@@ -103,7 +94,7 @@ pub(super) struct Agent<'a> {
     pub memory: Vec<Memory<'a>>,
     pub stream: Stream,
     pub cooldowns: Map<&'a str, u64>,
-    pub tokens: BTreeMap<&'a str, Token>,
+    pub tokens: BTreeMap<TokenId<'a>, Token>,
     pub result: Option<Status>,
     pub inbox: Vec<Event>,
 
@@ -116,7 +107,10 @@ pub(super) struct Agent<'a> {
 
     // What waits for the end of the tick.
     pub shared_writes: Vec<(&'a Key, Update, Value)>,
-    pub broadcasts: Vec<Event>,
+    /// Each with the entity that it is for, unless it is for the squad.
+    pub broadcasts: Vec<(Event, Option<u64>)>,
+    /// The tokens that it has given up, each with the end of its rest.
+    pub resting: Vec<(TokenSet<'a>, u64)>,
     pub sent_by_game: Vec<Event>,
 
     // What it has done in this step of the script.
@@ -135,8 +129,8 @@ pub(super) struct Think<'a, 'w> {
     pub dt: f32,
     pub delivered: Vec<Event>,
     pub answers: Answers,
-    /// The squad's tokens of which none was left over at the last hand-out.
-    pub exhausted: &'w BTreeSet<&'a str>,
+    /// How many tokens of each set were held or resting after the last hand-out.
+    pub taken: &'w BTreeMap<TokenSet<'a>, usize>,
     /// The running children of the reactive nodes above, outermost first, which a commit aborts.
     pub displaceable: Vec<Site<'a>>,
     /// What each `start(e)` stands for, while a planner evaluates.
@@ -155,7 +149,7 @@ impl<'a> Agent<'a> {
             memory: vec![Memory::default()],
             stream: Stream(seed),
             cooldowns: Map::default(),
-            tokens: behavior.source.tokens.keys().map(|name| (name.as_str(), Token::default())).collect(),
+            tokens: BTreeMap::new(),
             result: None,
             inbox: Vec::new(),
             phase,
@@ -164,6 +158,7 @@ impl<'a> Agent<'a> {
             woken: false,
             shared_writes: Vec::new(),
             broadcasts: Vec::new(),
+            resting: Vec::new(),
             sent_by_game: Vec::new(),
             calls: Vec::new(),
             faults: Vec::new(),
@@ -230,10 +225,7 @@ impl<'a> Think<'a, '_> {
 
         self.agent.result = Some(self.tick(&self.root()));
 
-        for token in self.agent.tokens.values_mut() {
-            token.held &= token.users > 0;
-            token.asking_since = std::mem::take(&mut token.asked).then(|| token.asking_since.unwrap_or(tick));
-        }
+        self.agent.settle_tokens(tick);
     }
 
     pub fn root(&self) -> Site<'a> {

@@ -113,7 +113,7 @@ impl Behavior {
 
     /// `text` must be a string of this behavior's source.
     pub(super) fn statement(&self, text: &str) -> Rc<Statement> {
-        let parse = || Rc::new(syntax::statement(text).unwrap());
+        let parse = || Rc::new(syntax::statement_among(text, &|name| self.events.contains_key(name)).unwrap());
         self.statements.borrow_mut().entry(text.as_ptr()).or_insert_with(parse).clone()
     }
 

@@ -142,6 +142,7 @@ impl<'a> Think<'a, '_> {
                 Float(then.map_or(f32::INFINITY, |then| seconds_between(then, self.now)))
             }
             ("got", [Value::Text(name)]) => Bool(self.delivered.iter().any(|event| event.name == **name)),
+            ("claimed", [Value::Text(token), Value::Entity(key)]) => Bool(self.is_claimed(token, *key)),
             ("in", [Value::Text(state)]) => Bool(self.is_in(state, scope.machine.expect("a machine encloses it"))),
             _ => function(name, &args),
         }

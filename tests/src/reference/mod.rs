@@ -2,7 +2,7 @@
 //!
 //! It walks the source model, one agent at a time, and shares only the parsers and three functions of
 //! `etho_format::math` with the compiler and the runtime. It is written to be read beside the language's manual.
-//! This file is the layer around the agents: the clock, squads and tokens.
+//! This file is the layer around the agents: the clock and squads.
 
 mod agent;
 mod arithmetic;
@@ -19,6 +19,7 @@ mod scope;
 mod search;
 mod statement;
 mod stream;
+mod token;
 mod utility;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,6 +43,10 @@ pub struct World<'a> {
     squads: Vec<Squad<'a>>,
     /// Where in `squads` the game's are.
     numbered_squads: BTreeMap<usize, usize>,
+    /// How many tokens of each set were held or resting after the last hand-out.
+    taken: BTreeMap<token::TokenSet<'a>, usize>,
+    /// The tokens that rest, and until when.
+    resting: Vec<(token::TokenSet<'a>, u64)>,
     now: u64,
     ticks: u64,
     /// The constructs and rules that have come into play, if that is being noted.
@@ -53,8 +58,6 @@ pub struct World<'a> {
 #[derive(Default)]
 struct Squad<'a> {
     shared: Map<&'a str, Value>,
-    /// The tokens of which none was left over at the last hand-out.
-    exhausted: BTreeSet<&'a str>,
 }
 
 impl<'a> World<'a> {
@@ -66,6 +69,8 @@ impl<'a> World<'a> {
             living: Vec::new(),
             squads: Vec::new(),
             numbered_squads: BTreeMap::new(),
+            taken: BTreeMap::new(),
+            resting: Vec::new(),
             now: 0,
             ticks: 0,
             reached: None,
@@ -108,7 +113,7 @@ impl<'a> World<'a> {
             Operation::Leave => {
                 let squad = self.agents[&number].squad;
                 if self.numbered_squads.values().any(|numbered| *numbered == squad) {
-                    self.squads.push(Squad { shared: self.squads[squad].shared.clone(), exhausted: BTreeSet::new() });
+                    self.squads.push(Squad { shared: self.squads[squad].shared.clone() });
                     self.join(number, self.squads.len() - 1);
                 }
             }
@@ -201,8 +206,8 @@ impl<'a> World<'a> {
             dt: 0.0,
             delivered: Vec::new(),
             answers,
-            exhausted: &squad.exhausted,
             displaceable: Vec::new(),
+            taken: &self.taken,
             starts: Vec::new(),
             reached: self.reached.as_mut(),
             facts: self.logged.get_mut(&number),
@@ -227,20 +232,25 @@ impl<'a> World<'a> {
 
     fn join(&mut self, number: usize, squad: usize) {
         let agent = self.agents.get_mut(&number).expect("it has been spawned");
+        agent.leave_tokens();
         agent.squad = squad;
-        for token in agent.tokens.values_mut() {
-            (token.held, token.asking_since) = (false, None);
-        }
         for key in agent.behavior.keys.iter().filter(|key| key.section == Section::Shared) {
             self.squads[squad].shared.entry(&key.name).or_insert_with(|| agent.behavior.initial(key));
         }
     }
 
-    /// Applies an agent's writes to shared keys, as the operations that they were, and delivers its broadcasts.
+    /// Applies an agent's writes to shared keys, as the operations that they were, and delivers its broadcasts and orders.
     fn publish(&mut self, number: usize) {
         let agent = self.agent(number);
         let (squad, writes) = (agent.squad, std::mem::take(&mut agent.shared_writes));
-        for event in std::mem::take(&mut agent.broadcasts) {
+        for (event, recipient) in std::mem::take(&mut agent.broadcasts) {
+            if let Some(entity) = recipient {
+                // An agent's number is its entity.
+                let found = self.living.iter().copied().find(|&living| living as u64 == entity);
+                reach(&mut self.reached, &format!("an order finds its agent: {}", found.is_some()));
+                found.into_iter().for_each(|number| self.agent(number).receive(event.clone()));
+                continue;
+            }
             let mates = self.agents.values_mut().filter(|mate| mate.squad == squad && mate.number != number);
             for mate in mates.filter(|mate| self.living.contains(&mate.number)) {
                 reach(&mut self.reached, "a broadcast is heard");
@@ -250,34 +260,6 @@ impl<'a> World<'a> {
         for (key, update, operand) in writes {
             let value = self.squads[squad].shared.get_mut(&*key.name).expect("a member declares it");
             *value = updated(value, update, &operand, &key.declaration.ty);
-        }
-    }
-
-    fn hand_out_tokens(&mut self) {
-        // For each squad and token: how many are free, and who asks, longest first and then in order of spawning.
-        let mut pools = BTreeMap::new();
-        for (order, number) in self.living.iter().enumerate() {
-            let agent = &self.agents[number];
-            for (name, token) in &agent.tokens {
-                let count = agent.behavior.source.tokens[*name].0 as usize;
-                let (free, asking) = pools.entry((agent.squad, *name)).or_insert((count, BTreeSet::new()));
-                *free -= usize::from(token.held);
-                asking.extend(token.asking_since.map(|since| (since, order, *number)));
-            }
-        }
-        self.squads.iter_mut().for_each(|squad| squad.exhausted.clear());
-        for ((squad, name), (free, asking)) in pools {
-            if asking.len() >= free {
-                self.squads[squad].exhausted.insert(name);
-            }
-            if asking.len() > free && free > 0 {
-                reach(&mut self.reached, "a token is contested");
-            }
-            for (_, _, number) in asking.into_iter().take(free) {
-                let agent = self.agent(number);
-                let token = agent.tokens.entry(name).or_default();
-                (token.held, token.asking_since, agent.woken) = (true, None, true);
-            }
         }
     }
 }

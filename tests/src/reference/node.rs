@@ -118,7 +118,7 @@ impl<'a> Think<'a, '_> {
                 }
                 self.tick_child(site, 0, run)
             }
-            Node::Claim { token, run } => self.tick_claim(site, token, run),
+            Node::Claim { .. } => self.tick_claim(site, starting),
 
             Node::Machine(machine) => self.tick_machine(site, machine, starting),
             Node::Utility(utility) => self.tick_utility(site, utility),
@@ -171,9 +171,9 @@ impl<'a> Think<'a, '_> {
                 self.abort_child(site, 0, run);
                 self.run_all(exit, &site.scope);
             }
-            Node::Claim { token, run } => {
+            Node::Claim { token, rest, run, .. } => {
                 self.abort_child(site, 0, run);
-                self.stop_using(site, token);
+                self.stop_using(site, token, rest.as_ref());
             }
             Node::Machine(_) => self.abort_machine(site),
             Node::Utility(utility) => self.abort_option(site, utility, true),
@@ -264,38 +264,6 @@ impl<'a> Think<'a, '_> {
         match key {
             Some(key) => self.agent.cooldowns.entry(key).or_default(),
             None => self.lasting(site).cooling.entry(0).or_default(),
-        }
-    }
-
-    fn tick_claim(&mut self, site: &Site<'a>, name: &'a str, run: &'a Node) -> Status {
-        if self.agent.tokens[name].held {
-            let newly = !std::mem::replace(&mut self.progress(site).using, true);
-            self.agent.tokens.entry(name).or_default().users += usize::from(newly);
-            let status = self.tick_child(site, 0, run);
-            if status != Running {
-                self.stop_using(site, name);
-            }
-            return status;
-        }
-        if self.progress(site).using {
-            self.reach(format_args!("Claim loses its token"));
-            self.abort_child(site, 0, run);
-            self.stop_using(site, name);
-        }
-        self.agent.tokens.entry(name).or_default().asked = true;
-        if self.exhausted.contains(name) {
-            self.reach(format_args!("Claim finds no token left"));
-            return Failure;
-        }
-        self.agent.woken = true;
-        Running
-    }
-
-    fn stop_using(&mut self, site: &Site<'a>, name: &'a str) {
-        if std::mem::take(&mut self.progress(site).using) {
-            let token = self.agent.tokens.entry(name).or_default();
-            token.users -= 1;
-            token.held &= token.users > 0;
         }
     }
 }

@@ -8,7 +8,7 @@ use super::arithmetic::updated;
 use super::behavior::Section;
 use super::expression::name_of;
 use super::scope::{Meaning, Scope, as_call};
-use crate::{Call, Status, Verb};
+use crate::{Call, Status, Value, Verb};
 
 impl<'a> Think<'a, '_> {
     pub(super) fn run_all(&mut self, statements: &[String], scope: &Scope<'a>) {
@@ -32,17 +32,27 @@ impl<'a> Think<'a, '_> {
                 }
             }
             Statement::Call(command) => drop(self.call(Verb::Command, command, scope)),
+            Statement::SendTo(call, recipient) => {
+                let event = self.event(call, scope);
+                if let Value::Entity(recipient @ Some(_)) = self.evaluate(recipient, scope) {
+                    self.agent.broadcasts.push((event, recipient));
+                }
+            }
             Statement::Event(delivery, call) => {
                 self.reach(format_args!("event {delivery:?}"));
-                let payload = self.arguments(call.args(), &self.behavior.events[&call.name.text].params, scope);
-                let event = Event { name: call.name.text.clone(), payload };
+                let event = self.event(call, scope);
                 match delivery {
                     Delivery::Send => self.agent.receive(event),
-                    Delivery::Broadcast => self.agent.broadcasts.push(event),
+                    Delivery::Broadcast => self.agent.broadcasts.push((event, None)),
                     Delivery::Raise => self.raise(event, scope.machine.expect("a machine encloses it")),
                 }
             }
         }
+    }
+
+    fn event(&mut self, call: &syntax::Call, scope: &Scope<'a>) -> Event {
+        let payload = self.arguments(call.args(), &self.behavior.events[&call.name.text].params, scope);
+        Event { name: call.name.text.clone(), payload }
     }
 
     /// The key that an assignment to `name` writes. A tree's parameter stands for the key that it was given.

@@ -105,7 +105,7 @@ fn every_start_has_one_end_and_every_enter_one_exit() {
 
 #[test]
 fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
-    let cases = Cases { script: |rng| Script::for_crowd(1000, 7, rng), ..Cases::with_scripts(1) };
+    let cases = Cases { project: Project::within_squads, script: |rng| Script::for_crowd(1000, 7, rng), scripts: 1 };
     check(cases, effort(3), 4, |case, built| {
         // Half of the groups of four form squads. The others' agents keep to themselves.
         let is_loner = |agent: usize| (agent / 4).is_multiple_of(2);

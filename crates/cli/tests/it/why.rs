@@ -168,6 +168,24 @@ fn a_token_is_traced_to_its_holders() {
 }
 
 #[test]
+fn an_entitys_token_is_traced_to_its_holder_and_then_to_its_rest() {
+    let behavior = r##"(tokens: {"bed": 1}, actions: ["sleep"], commands: ["grumble"], root: ReactiveSelector([
+        Claim(token: "bed", key: "#7", rest: 30, run: Do("sleep")),
+        Guard(when: "!claimed('bed', #7)", run: Do("grumble")),
+    ]))"##;
+    let test = |last: &str| {
+        let steps = format!("[(at: 0), (at: 1), {last}]");
+        format!(r#"(behavior: "it.ron", tests: [(name: "t", agents: [(name: "a"), (name: "b")], steps: {steps})])"#)
+    };
+    let ended = test(r#"(at: 2, answer: {"sleep": "success"}), (at: 3)"#);
+    let folder = Folder::with(&[("it.ron", behavior), ("held.test.ron", &test("")), ("ended.test.ron", &ended)]);
+    let why = |file, subject| folder.etho(&["why", file, subject, "--agent", "b"]);
+    why("held.test.ron", "sleep").exits(0).says("the one `bed` token of #7 is held by #1");
+    why("held.test.ron", "grumble").exits(0).says("the `bed` tokens of #7 were all held by others");
+    why("ended.test.ron", "sleep").exits(0).says("the one `bed` token of #7 is resting until 32 s after #1 used it");
+}
+
+#[test]
 fn a_recording_finds_its_sources_and_says_when_they_have_been_edited() {
     let example = |name: &str| std::fs::read_to_string(repository().join("behaviors").join(name)).unwrap();
     let folder = Folder::with(&[("ai/boss.ron", &example("boss.ron")), ("ai/fighter.ron", &example("fighter.ron"))]);

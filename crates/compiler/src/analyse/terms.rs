@@ -64,6 +64,7 @@ pub enum Op {
     Dt,
     SelfEntity,
     Got(u32),
+    Claimed(u32),
     Payload(Vec<(u32, u32)>),
     InState(u32, u32),
     RunAnswer(u32, u32, RunAnswer),
@@ -217,6 +218,7 @@ impl<'a> Terms<'a> {
             ExprKind::Dt => Op::Dt,
             ExprKind::SelfEntity => Op::SelfEntity,
             ExprKind::Got(event) => Op::Got(*event),
+            ExprKind::Claimed(token, _) => Op::Claimed(*token),
             ExprKind::Payload(fields) => Op::Payload(fields.clone()),
             ExprKind::InState { machine, state } => Op::InState(*machine, *state),
             ExprKind::RunAnswer { machine, state, answer } => Op::RunAnswer(*machine, *state, *answer),
@@ -246,7 +248,7 @@ impl<'a> Terms<'a> {
     fn lasts(&self, op: &Op) -> Lasts {
         match op {
             Op::Key(key) if matches!(self.behavior.keys[*key as usize].role, Role::Var | Role::Shared) => Lasts::Quiet,
-            Op::Key(_) | Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) => Lasts::Think,
+            Op::Key(_) | Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) | Op::Claimed(_) => Lasts::Think,
             Op::Len(_) | Op::Index(_) | Op::Fold(..) => Lasts::Think,
             Op::Local(_) | Op::Payload(_) | Op::InState(..) | Op::RunAnswer(..) | Op::Start(..) => Lasts::Quiet,
             Op::Query(_) | Op::Function(Function::Random | Function::RandomInt | Function::Chance) => Lasts::Never,

@@ -85,7 +85,7 @@ struct Usage<'a> {
     writers: Vec<Writer>,
     /// By event.
     handled: Vec<bool>,
-    /// Each `send`. A broadcast is not among them: another behavior may handle it.
+    /// Each `send`. One to other agents is not among them: another behavior may handle it.
     sent: Vec<(u32, Span)>,
 }
 
@@ -114,7 +114,7 @@ impl Usage<'_> {
                 StatementKind::Assign { key, .. } => self.write(*key, Writer::Anything),
                 StatementKind::Command(command, args) => self.call(&behavior.commands[*command as usize], args),
                 StatementKind::Send(event, _) => self.sent.push((*event, statement.span)),
-                StatementKind::Broadcast(..) => {}
+                StatementKind::Broadcast(..) | StatementKind::SendTo(..) => {}
                 StatementKind::Raise(event, _) => {
                     let problem = (!in_transitions.contains(event))
                         .then(|| self.unhandled(*event, statement.span, "no transition of this machine", "raise"));

@@ -50,6 +50,8 @@ pub enum ExprKind {
     SelfEntity,
     /// `got('name')`, by event index.
     Got(u32),
+    /// `claimed('name', entity)`, by token index.
+    Claimed(u32, Expr),
     /// `event.name`: for each declared event that the transition matches, its index and the field's position in it.
     /// It is a float if the field is one in some of them and an int in the others.
     Payload(Vec<(u32, u32)>),
@@ -167,6 +169,8 @@ pub enum StatementKind {
     },
     Command(u32, Vec<Expr>),
     Send(u32, Vec<Expr>),
+    /// `send .. to`. The expressions are the payload, and then the recipient.
+    SendTo(u32, Vec<Expr>),
     Broadcast(u32, Vec<Expr>),
     /// To the machine in whose `enter`, `exit` or `do` it stands.
     Raise(u32, Vec<Expr>),
@@ -178,7 +182,9 @@ impl Statement {
         use StatementKind::*;
         match &self.kind {
             Assign { value, .. } => vec![value],
-            Command(_, args) | Send(_, args) | Broadcast(_, args) | Raise(_, args) => args.iter().collect(),
+            Command(_, args) | Send(_, args) | SendTo(_, args) | Broadcast(_, args) | Raise(_, args) => {
+                args.iter().collect()
+            }
         }
     }
 }
@@ -195,6 +201,7 @@ impl Expr {
             ExprKind::Unary(_, a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) | ExprKind::Fold { body: a, .. } => {
                 vec![a]
             }
+            ExprKind::Claimed(_, key) => vec![key],
             ExprKind::Binary(_, a, b) => vec![a, b],
             ExprKind::Select(a, b, c) => vec![a, b, c],
             ExprKind::Function(_, args) | ExprKind::Query(_, args) => args.iter().collect(),

@@ -76,6 +76,9 @@ pub enum NodeKind {
     },
     Claim {
         token: u32,
+        /// An entity.
+        key: Option<Expr>,
+        rest: Option<Expr>,
         run: Box<Node>,
     },
     Machine(Box<Machine>),
@@ -95,6 +98,8 @@ pub struct Facts<'a> {
     pub name: Option<&'a str>,
     /// Its condition, seconds or count, with how a caption shows that: `{}` stands for the expression.
     pub operand: Option<(&'a Expr, &'static str)>,
+    /// A further expression of its own, which its caption does not show by itself.
+    pub second_operand: Option<&'a Expr>,
     /// Its own lists of statements, each with the name of its field.
     pub statements: [(&'static str, &'a [Statement]); 2],
     pub contents: Contents<'a>,
@@ -197,7 +202,8 @@ impl NodeKind {
                 .commits().has_abort_effects(),
             Named(name, run) => Facts { category: C::Name, name: Some(name), ..decorator("Named", P::Named, run) },
             Every { seconds, statements, run } => decorator("Every", P::Every, run).of(seconds, "{} s").runs("do", statements),
-            Claim { run, .. } => decorator("Claim", P::Claim, run).runs_alone(),
+            Claim { key, rest, run, .. } => Facts { second_operand: rest.as_ref(), ..decorator("Claim", P::Claim, run) }
+                .of(key, "of {}").runs_alone(),
 
             Machine(machine) => Facts::new("Machine", P::Machine, C::Machine, Contents::Machine(machine))
                 .runs_alone().commits().has_abort_effects(),
@@ -216,6 +222,7 @@ impl<'a> Facts<'a> {
             part,
             name: None,
             operand: None,
+            second_operand: None,
             statements: [("", &[]); 2],
             contents,
             answers: Answers::union,

@@ -116,16 +116,16 @@ impl Emitter<'_> {
         });
         // It has committed, so nothing inside need do so again.
         let outer = self.commit.take();
-        self.tick_then(run, lanes, exits, |this, ended| this.statements(exit, ended));
+        self.tick_then(run, lanes, exits, |this, ended, _| this.statements(exit, ended));
         self.commit = outer;
     }
 
-    /// Answers as `run` does, with `after` for the lanes where it has ended.
-    fn tick_then(&mut self, run: &Node, lanes: Bit, exits: Exits, after: impl FnOnce(&mut Self, Bit)) {
+    /// Answers as `run` does, with `after` for the lanes where it has ended and, of those, where it has succeeded.
+    pub(super) fn tick_then(&mut self, run: &Node, lanes: Bit, exits: Exits, after: impl FnOnce(&mut Self, Bit, Bit)) {
         let (succeeded, failed) = self.tick_to_ends(run, lanes, exits.running);
         let ended = self.logic(Logic::Or, succeeded, failed);
         self.if_any(ended, |this| {
-            after(this, ended);
+            after(this, ended, succeeded);
             this.add(exits.success, succeeded);
             this.add(exits.failure, failed);
         });
@@ -183,27 +183,5 @@ impl Emitter<'_> {
         let now = self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
         self.set_all(&last_words, lanes, now);
         dt
-    }
-
-    pub(super) fn claim(&mut self, layout: NodeLayout, token: u32, run: &Node, lanes: Bit, exits: Exits) {
-        let (using, declared) = (Bit(self.cell(layout.part, "using")), &self.layout.schema.tokens[token as usize]);
-        let asking = self.split(lanes, Truth::not(declared.holds));
-        self.if_any(asking, |this| {
-            // Still running without the token means that the agent has left its squad.
-            this.abort_where(run, asking, true);
-            this.remove(using, asking);
-            this.add(declared.asks, asking);
-            let is_spare = this.test(|to| Op::Spare { to, lanes: asking, token });
-            this.keep(asking, is_spare, exits.failure);
-            this.add(exits.running, asking);
-            this.add(Bit::WAKE, asking);
-        });
-        self.add(using, lanes);
-        self.tick_then(run, lanes, exits, |this, ended| this.release(using, token, ended));
-    }
-
-    pub(super) fn release(&mut self, using: Bit, token: u32, lanes: Bit) {
-        self.remove(using, lanes);
-        self.op(Op::Release { lanes, token });
     }
 }

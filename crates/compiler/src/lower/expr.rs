@@ -81,7 +81,9 @@ impl Emitter<'_> {
             ExprKind::Dt => self.dt.map_or_else(|| self.builtins(&[Builtin::Dt], lanes), |dt| vec![dt]),
             ExprKind::Payload(fields) => self.payload(fields, expr.ty, lanes),
             ExprKind::Start { planner, index } => self.start(*planner, *index, lanes),
-            ExprKind::Got(_) | ExprKind::InState { .. } | ExprKind::RunAnswer { .. } => self.words(expr, lanes),
+            ExprKind::Got(_) | ExprKind::Claimed(..) | ExprKind::InState { .. } | ExprKind::RunAnswer { .. } => {
+                self.words(expr, lanes)
+            }
         }
     }
 

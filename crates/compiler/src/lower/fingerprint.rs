@@ -37,6 +37,7 @@ fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {
         (Local(local), _) => out.write_str(&source.locals[*local as usize].name),
         (Query(query, _), _) => out.write_str(&source.queries[*query as usize].name),
         (Got(event), _) => out.write_str(&source.events[*event as usize].name),
+        (Claimed(token, _), _) => out.write_str(&source.tokens[*token as usize].name),
         (Unary(op, _), _) => write!(out, "{op:?}"),
         (Binary(op, ..), _) => write!(out, "{op:?}"),
         (Function(function, _), _) => write!(out, "{function:?}"),

@@ -54,10 +54,7 @@ impl Layout {
                     self.add_cell(part, "last ran", Type::Moment, zero_will_do(layout.running));
                 }
             }
-            Claim { token, .. } => {
-                let using = Bit(self.add_cell(part, "using", Type::Bool, Always));
-                self.schema.tokens[*token as usize].users.push(using);
-            }
+            Claim { token, key, .. } => self.add_claim_cells(part, *token, key.is_some()),
             Sequence(_) | ReactiveSequence(_) => self.note_unreachable(children, Answers::SUCCESS),
             Selector(_) | ReactiveSelector(_) => self.note_unreachable(children, Answers::FAILURE),
             Check(_) | Statement(_) | Tree { .. } | Succeed | Fail | Idle | Race(_) | If { .. } | Guard { .. } => {}
@@ -114,7 +111,9 @@ impl Emitter<'_> {
             Once(run) => self.once(layout, run, lanes, exits),
             Scope { enter, exit, run } => self.scope(layout, [enter, exit], run, lanes, exits),
             Every { seconds, statements, run } => self.every(layout, seconds, statements, run, lanes, exits),
-            Claim { token, run } => self.claim(layout, *token, run, lanes, exits),
+            Claim { token, key, rest, run } => {
+                self.claim(layout, *token, [key.as_ref(), rest.as_ref()], run, lanes, exits)
+            }
             Machine(machine) => self.machine(node, machine, lanes, exits),
             Utility(utility) => self.utility(node, utility, lanes, exits),
             Planner(planner) => self.planner(node, planner, lanes, exits),
@@ -138,10 +137,7 @@ impl Emitter<'_> {
             }
             Scope { exit, .. } => self.if_any(aborted, |this| this.statements(exit, aborted)),
             Cooldown { seconds, key, .. } => self.arm(self.cooldown_timer(layout.part, key.as_ref()), aborted, seconds),
-            Claim { token, .. } => {
-                let using = Bit(self.cell(layout.part, "using"));
-                self.with(aborted, using, |this, lanes| this.release(using, *token, lanes));
-            }
+            Claim { token, rest, .. } => self.abort_claim(layout, *token, rest.as_ref(), aborted),
             Machine(machine) => self.abort_machine(node, machine),
             Utility(utility) => self.abort_utility(utility),
             Planner(planner) => self.abort_planner(node, planner),

@@ -18,6 +18,12 @@ impl Emitter<'_> {
                     self.op(Op::Command { lanes, site, args });
                 }
                 StatementKind::Send(event, args) => self.post(Delivery::Send, *event, args, lanes),
+                StatementKind::SendTo(event, operands) => {
+                    let words = self.arguments(operands, lanes);
+                    if let [ref args @ .., low, high] = *words {
+                        self.op(Op::PostTo { lanes, event: *event, args: args.into(), low, high });
+                    }
+                }
                 StatementKind::Broadcast(event, args) => self.post(Delivery::Broadcast, *event, args, lanes),
                 StatementKind::Raise(event, args) => self.post(Delivery::Raise(self.machine), *event, args, lanes),
             }

@@ -82,6 +82,10 @@ impl Emitter<'_> {
             }
             ExprKind::Query(query, args) => self.query(*query, args, lanes),
             ExprKind::Got(event) => self.test(|to| Op::Got { to, lanes, event: *event }),
+            ExprKind::Claimed(token, key) => {
+                let key = self.words(key, lanes);
+                self.test(|to| Op::Claimed { to, lanes, token: *token, low: key[0], high: key[1] })
+            }
             ExprKind::InState { machine, state } => {
                 let state = self.state(*machine, *state);
                 self.layout.part(state.part).running.into()

@@ -68,7 +68,7 @@ pub struct Source {
     /// Keys with one value for each squad.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub shared: BTreeMap<String, String>,
-    /// How many of each token a squad has, for `Claim`.
+    /// How many of each token a squad has, or each entity that a `Claim` gives as its `key`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tokens: BTreeMap<String, Whole<u32>>,
     /// Work of the game's that takes time, such as `move_to(point: vec3)`.

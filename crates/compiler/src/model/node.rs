@@ -124,10 +124,16 @@ pub enum Node {
         /// The child.
         run: Box<Node>,
     },
-    /// Ticks its child only while the agent holds one of its squad's tokens.
+    /// Ticks its child only while the agent holds one of its squad's tokens, or one of an entity's.
     Claim {
         /// A name from `tokens`.
         token: String,
+        /// An entity, which has its own set of the token for the whole crowd. It is evaluated as the node starts.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
+        /// Seconds after the child was used until the token returns.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rest: Option<Amount>,
         /// The child.
         run: Box<Node>,
     },

@@ -77,9 +77,12 @@ impl<'a> Resolver<'a> {
                 statements: self.statements(statements, at.field("do")),
                 run: self.run(run, at),
             },
-            Written::Claim { token, run } => {
-                let (token, run) = (self.token(token, at.field("token")), self.run(run, at));
-                NodeKind::Claim { token: token?, run }
+            Written::Claim { token, key, rest, run } => {
+                let token = self.token(token, at.field("token"));
+                let key = key.as_ref().map(|key| self.typer.string(key, at.field("key"), Type::Entity));
+                let rest = rest.as_ref().map(|rest| self.float(rest, at.field("rest")));
+                let run = self.run(run, at);
+                NodeKind::Claim { token: token?, key: key.map_or(Some(None), |key| key.map(Some))?, rest, run }
             }
             Written::Machine(machine) => NodeKind::Machine(self.machine(machine, at, id).into()),
             Written::Utility(utility) => NodeKind::Utility(self.utility(utility, at).into()),
@@ -115,7 +118,7 @@ impl<'a> Resolver<'a> {
 
     /// What a `Do` holds.
     fn call(&mut self, text: &str, at: SyntaxNode) -> Option<NodeKind> {
-        let statement = self.typer.parse(text, at, syntax::statement)?;
+        let statement = self.typer.parse_statement(text, at)?;
         if let syntax::Statement::Call(call) = &statement
             && let Some((callee @ (Callee::Action(_) | Callee::Tree), signature)) = self.typer.callee(&call.name.text)
         {
@@ -175,7 +178,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn statements(&mut self, statements: &[String], at: SyntaxNode) -> Vec<Statement> {
         let typed = statements.iter().zip(at.items()).filter_map(|(text, at)| {
-            let statement = self.typer.parse(text, at, syntax::statement)?;
+            let statement = self.typer.parse_statement(text, at)?;
             self.typer.statement(&statement)
         });
         typed.collect()

@@ -6,8 +6,14 @@ use crate::diagnostic::codes::EXPRESSION_SYNTAX;
 
 /// Parses a whole string as a statement, or as the call of an action or tree.
 pub fn statement(text: &str) -> Result<Statement> {
+    statement_among(text, &|_| false)
+}
+
+/// The same, where `is_event` tells the declared events. That decides whether `send go to bed` names one event, or an
+/// event and its recipient.
+pub fn statement_among(text: &str, is_event: &dyn Fn(&str) -> bool) -> Result<Statement> {
     if let Some((delivery, start)) = delivery(text) {
-        return Ok(Statement::Event(delivery, event_call_from(text, start)?));
+        return event_statement(text, delivery, start, is_event);
     }
     let mut parser = Parser::new(text, 0)?;
     let name = parser.name("a call or an assignment")?;
@@ -56,6 +62,8 @@ pub enum Statement {
     Call(Call),
     /// `send`, `broadcast` or `raise`.
     Event(Delivery, Call),
+    /// `send order(p) to e`.
+    SendTo(Call, Expr),
 }
 
 /// A name with arguments, whose parentheses may be left out when there are none.
@@ -101,6 +109,44 @@ fn delivery(text: &str) -> Option<(Delivery, usize)> {
     (!other).then_some((delivery, text.len() - rest.len()))
 }
 
+fn event_statement(text: &str, delivery: Delivery, start: usize, is_event: &dyn Fn(&str) -> bool) -> Result<Statement> {
+    let (name, mut parser) = match name_before_to(&text[start..], is_event) {
+        Some(name) => {
+            let span = Span { start, end: start + name.len() };
+            (Name { text: name.to_owned(), span }, Parser::new(text, span.end)?)
+        }
+        None => event_name(text, start)?,
+    };
+    let call = parser.open_call(name)?;
+    if (parser.token.kind, parser.token.text) != (Kind::Name, "to") {
+        return parser.finish(Statement::Event(delivery, call));
+    }
+    if delivery != Delivery::Send {
+        let help = "to reach one agent, write `send`; otherwise leave out `to` and what follows";
+        return Err(Error::new(&EXPRESSION_SYNTAX, parser.token.span, "only `send` takes a recipient").help(help));
+    }
+    parser.advance()?;
+    let recipient = parser.expression()?;
+    parser.finish(Statement::SendTo(call, recipient))
+}
+
+/// An event's name without quotes or a payload, if the word `to` follows it. Since a name may itself hold that word,
+/// the longest that is declared counts, and otherwise the shortest.
+fn name_before_to<'t>(text: &'t str, is_event: &dyn Fn(&str) -> bool) -> Option<&'t str> {
+    /// More than this many in one name are not tried, so that the time stays linear.
+    const MOST_WORDS: usize = 16;
+    let whole = text.split('(').next().unwrap_or(text).trim_end();
+    let is_word = |&at: &usize| {
+        whole[..at].ends_with(char::is_whitespace) && whole[at + 2..].chars().next().is_none_or(char::is_whitespace)
+    };
+    let words = whole.match_indices("to").map(|(at, _)| at).filter(is_word).take(MOST_WORDS);
+    let names: Vec<&str> = words.map(|at| whole[..at].trim_end()).collect();
+    if text.starts_with('\'') || is_event(whole) {
+        return None;
+    }
+    names.iter().rev().find(|name| is_event(name)).or(names.first()).copied()
+}
+
 fn event_call_from(text: &str, start: usize) -> Result<Call> {
     let (name, mut parser) = event_name(text, start)?;
     parser.call(name)
@@ -144,8 +190,14 @@ fn not_a_statement(parser: &Parser, name: &Name) -> Box<Error> {
 
 impl Parser<'_> {
     fn call(&mut self, name: Name) -> Result<Call> {
+        let call = self.open_call(name)?;
+        self.finish(call)
+    }
+
+    /// A call after which the text may go on.
+    fn open_call(&mut self, name: Name) -> Result<Call> {
         let args = if self.eat("(")? { Some(self.separated(")", Self::expression)?) } else { None };
         let span = if args.is_some() { name.span.to(self.previous.span) } else { name.span };
-        self.finish(Call { name, args, span })
+        Ok(Call { name, args, span })
     }
 }

@@ -9,10 +9,10 @@ use crate::{limits, syntax};
 
 /// The functions that an expression can call without declaring them.
 #[rustfmt::skip]
-pub const NAMES: [&str; 27] = [
+pub const NAMES: [&str; 28] = [
     "min", "max", "abs", "sqrt", "clamp", "lerp", "floor", "ceil", "round", "vec3", "distance", "length", "dot",
     "normalize", "random", "random_int", "chance", "since", "got", "in", "start", "len", "any", "all", "count", "sum",
-    "best",
+    "best", "claimed",
 ];
 
 /// A function, how its parameters are shown, their types, and its result. Some also take ints or vectors.
@@ -49,6 +49,7 @@ impl Typer<'_> {
         match (name.text.as_str(), args) {
             (broken, _) if self.broken.contains(broken) => None,
             ("got", [event]) => self.got(event, span),
+            ("claimed", [token, key]) => self.claimed(token, key, span),
             ("in", [state]) => self.in_state(state, span),
             ("start", [value]) => self.start(value, span),
             ("len", [list]) => self.list_operand(list).map(|(key, _)| Expr::new(ExprKind::Len(key), Type::Int, span)),
@@ -96,6 +97,7 @@ impl Typer<'_> {
         let (text, at) = (name.text.as_str(), self.at(name.span));
         self.fail(match text {
             "got" | "in" | "start" | "len" => self.wrong_count(text, 1, args, span),
+            "claimed" => self.wrong_count(text, 2, args, span).help("write `claimed('token', entity)`"),
             _ if NAMES.contains(&text) => Problem::new(&WRONG_ARGUMENTS, span, format!("`{text}` goes over a list"))
                 .help(format!("write `{text}(x in list, expression)`")),
             _ if self.callee(text).is_some() => self.not_a_value(text, at),
@@ -130,6 +132,18 @@ impl Typer<'_> {
     fn got(&mut self, event: &syntax::Expr, span: Span) -> Option<Expr> {
         let Some((name, at)) = self.quoted_name(event)? else { return Some(unknown(Type::Bool, span)) };
         Some(Expr::new(ExprKind::Got(self.event(&name, at)?.0), Type::Bool, span))
+    }
+
+    fn claimed(&mut self, token: &syntax::Expr, key: &syntax::Expr, span: Span) -> Option<Expr> {
+        let (name, key) = (self.quoted_name(token), self.typed(key, Type::Entity));
+        let Some((name, at)) = name? else { return Some(unknown(Type::Bool, span)) };
+        let Some((index, declared)) = find(&self.behavior.tokens, &name) else {
+            let help = did_you_mean(&name, self.behavior.tokens.iter().map(Named::name));
+            let problem = Problem::new(&UNKNOWN_NAME, at, format!("no token named `{}`", excerpt(&name)));
+            return self.fail(problem.help(help.unwrap_or("declare it in `tokens`".to_owned())));
+        };
+        self.used.insert(declared.span);
+        Some(Expr::new(ExprKind::Claimed(index, key?), Type::Bool, span))
     }
 
     fn in_state(&mut self, state: &syntax::Expr, span: Span) -> Option<Expr> {

@@ -96,12 +96,17 @@ impl<'a> Typer<'a> {
     }
 
     /// Parses the string at `place`, and makes it the one that spans refer to.
-    pub fn parse<T>(&mut self, text: &str, place: SyntaxNode, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+    pub fn parse<T>(
+        &mut self,
+        text: &str,
+        place: SyntaxNode,
+        parse: impl FnOnce(&str) -> syntax::Result<T>,
+    ) -> Option<T> {
         self.inside = StringSpans::of(place);
         self.parse_inside(text, parse)
     }
 
-    pub fn parse_inside<T>(&mut self, text: &str, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+    pub fn parse_inside<T>(&mut self, text: &str, parse: impl FnOnce(&str) -> syntax::Result<T>) -> Option<T> {
         if self.given_up() {
             return None;
         }

@@ -48,8 +48,23 @@ impl<'a> Typer<'a> {
             }
             syntax::Statement::Call(call) => (self.command(call)?, call.span),
             syntax::Statement::Event(delivery, call) => (self.delivery(*delivery, call)?, call.span),
+            syntax::Statement::SendTo(call, recipient) => {
+                let (sent, to) = (self.delivery(Delivery::Send, call), self.typed(recipient, Type::Entity));
+                let StatementKind::Send(event, mut operands) = sent? else { return None };
+                operands.push(to?);
+                (StatementKind::SendTo(event, operands), call.span.to(recipient.span))
+            }
         };
         Some(Statement { kind, span: self.at(span) })
+    }
+
+    /// Parses the statement at `place`.
+    pub fn parse_statement(&mut self, text: &str, place: crate::read::SyntaxNode) -> Option<syntax::Statement> {
+        let (events, broken) = (&self.behavior.events, std::mem::take(&mut self.broken));
+        let is_event = |name: &str| find(events, name).is_some() || broken.contains(name);
+        let statement = self.parse(text, place, |text| syntax::statement_among(text, &is_event));
+        self.broken = broken;
+        statement
     }
 
     /// The key that an assignment names, directly or through a tree's parameter.

@@ -142,3 +142,13 @@ fn a_slip_in_the_punctuation_does_not_hide_other_errors() {
         }
     }
 }
+
+#[test]
+fn claims_and_orders() {
+    insta::assert_snapshot!(nodes(&[
+        r#"Claim(token: "melee", key: "hp", rest: "target", run: Idle)"#,
+        r#"Check("claimed('mele', target) || claimed(melee, target) || claimed('melee', 3) || claimed('melee')")"#,
+        r#"Sequence([Do("send hit(1) to hp"), Do("send hit.fyre to target"), Do("send hit.fire to")])"#,
+        r#"Do("broadcast hit(1) to target")"#,
+    ]));
+}

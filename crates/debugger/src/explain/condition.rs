@@ -91,6 +91,18 @@ impl<'a> Context<'a> {
                 format!("the game's answer for {}", joined(operands.iter().map(|it| words::datum(&it.value))))
             }
             ExprKind::Function(Function::Chance | Function::Random | Function::RandomInt, _) => "a random draw".into(),
+            ExprKind::Claimed(token, key) => {
+                let token = &self.behavior.tokens[*token as usize].name;
+                // A literal is not among the operands that the trace has.
+                let key = operands.first().cloned().or_else(|| self.trace.seen(self.behavior, 0, 0..0, key));
+                let of = key.map_or(String::new(), |key| format!(" of {}", words::datum(&key.value)));
+                match seen.value.is_true() {
+                    true => {
+                        format!("the `{token}` tokens{of} were all held by others, or resting, after the last hand-out")
+                    }
+                    false => format!("others did not hold all the `{token}` tokens{of} after the last hand-out"),
+                }
+            }
             ExprKind::Got(event) => {
                 let name = &self.behavior.events[*event as usize].name;
                 match self.think.faults.iter().find(|fault| fault.event.as_ref() == Some(name)) {

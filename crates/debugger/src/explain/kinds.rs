@@ -49,10 +49,7 @@ impl<'a> Context<'a> {
             Guard { when, .. } => self.condition_of(parent, when),
             If { .. } => Some(self.branching(parent)),
             Random(_) => Some(self.draw(parent, None)),
-            Claim { token, .. } => {
-                let token = &self.behavior.tokens[*token as usize].name;
-                Some(self.say_of(parent, format!("the agent {} the token `{token}`", self.tense("holds", "held"))))
-            }
+            Claim { .. } => Some(self.token_held(parent)),
             Machine(machine) => {
                 let machine = MachineContext { cx: self, node: parent, machine };
                 machine.state_of_run(child).map(|state| machine.entry(state))
@@ -87,7 +84,7 @@ impl<'a> Context<'a> {
             Once(_) => {
                 say(format!("{name} has had its one turn, and repeats the answer")).with(self.last_outcome(child))
             }
-            Claim { token, .. } => self.token(parent, *token),
+            Claim { .. } => self.token_lacking(parent),
             Machine(machine) => {
                 let machine = MachineContext { cx: self, node: parent, machine };
                 machine

@@ -3,6 +3,7 @@
 //! Each function here gives a [`Reason`], whose text is a clause until the explanation is finished. Beside its text a
 //! reason has a summary: the root cause at the bottom of it, from which the headline is made.
 
+mod claim;
 mod condition;
 mod context;
 mod key;

@@ -2,7 +2,6 @@
 
 use etho_compiler::ir::{Category, Choice, Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
-use etho_scenario::Datum;
 
 use super::{Context, Reason, few, words};
 use crate::Mark;
@@ -190,26 +189,5 @@ impl<'a> Context<'a> {
         }
         let used = self.history().skip(1).find(|cx| cx.think.mark(Subject::Node(child.id)).is_some());
         reason.with(used.map(|used| used.say_of(child, format!("{} was last used {}", used.name(child), used.when()))))
-    }
-
-    pub fn token(self, node: &Node, token: u32) -> Reason {
-        let token = &self.behavior.tokens[token as usize];
-        if self.status(node) == Some(Status::Running) {
-            let text =
-                format!("the agent has asked for the token `{}`, and tokens are handed out after the tick", token.name);
-            return self.say_of(node, text);
-        }
-        let holders =
-            self.trace.holders.iter().filter(|(name, _)| *name == token.name).flat_map(|(_, holders)| holders);
-        let names = holders.map(|&entity| entity.map_or("an agent".into(), |_| Datum::Entity(entity).to_string()));
-        let holders = words::all_of(names.take(super::MOST));
-        let text = match (token.count, holders.is_empty()) {
-            (_, true) => format!("no `{}` token was left over at the last hand-out", token.name),
-            (1, _) => format!("the squad's one `{}` token {} held by {holders}", token.name, self.is()),
-            (count, _) => {
-                format!("all {count} `{}` tokens {} held, by {holders}", token.name, self.tense("are", "were"))
-            }
-        };
-        self.say_of(node, text)
     }
 }

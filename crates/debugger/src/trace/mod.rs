@@ -23,7 +23,7 @@ pub(crate) struct Trace {
     /// The keys that had other values before the think than after it.
     pub keys_before: Vec<(u32, Datum)>,
     /// By token: the entities of those who held one after the last hand-out.
-    pub holders: Vec<(String, Vec<Option<u64>>)>,
+    pub holders: Vec<etho_runtime::TakenToken>,
     /// The agent had never thought before.
     pub is_first: bool,
     pub symbols: Arc<Symbols>,
@@ -80,7 +80,7 @@ impl Trace {
         mut steps: Vec<Step>,
         searches: Vec<Search>,
         was_active: Vec<Subject>,
-        holders: Vec<(String, Vec<Option<u64>>)>,
+        holders: Vec<etho_runtime::TakenToken>,
         is_first: bool,
         symbols: Arc<Symbols>,
     ) -> Self {

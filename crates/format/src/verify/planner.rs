@@ -39,4 +39,5 @@ fn only_computes(op: &Op) -> bool {
     matches!(op, Logic { .. } | Merge { .. } | Assign { .. } | Skip { .. } | Keep { .. } | Split { .. } | Each { .. })
         || matches!(op, Compare { .. } | Unary { .. } | Binary { .. } | Move { .. } | Distance { .. } | Gather { .. })
         || matches!(op, Builtin { .. } | Since { .. } | Got { .. } | Query { .. } | Reply { .. } | Yield { .. })
+        || matches!(op, Claimed { .. })
 }

@@ -41,7 +41,8 @@ pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error
             at_most(loops.len() as u64, limits::LOOP_DEPTH as u64, "nested loops over lists")?;
         }
         require(loops.is_empty() || !runs_handlers(op), "a loop runs a handler")?;
-        require(loops.is_empty() || !matches!(op, Op::Post { .. } | Op::Share { .. }), "a loop sends or shares")?;
+        let takes_memory = matches!(op, Op::Post { .. } | Op::PostTo { .. } | Op::Share { .. } | Op::AskKey { .. });
+        require(loops.is_empty() || !takes_memory, "a loop sends, shares or claims")?;
     }
     Ok(())
 }
@@ -150,7 +151,11 @@ impl Checker<'_> {
             Op::Command { site, args, .. } => fits(*site, CallKind::Command, args),
             Op::Query { site, args, .. } => fits(*site, CallKind::Query, args),
             Op::Reply { word, .. } => *word < Type::Vec3.words(),
-            Op::Post { event, args, .. } => schema.events[*event as usize].words() as usize == args.len(),
+            Op::Post { event, args, .. } | Op::PostTo { event, args, .. } => {
+                schema.events[*event as usize].words() as usize == args.len()
+            }
+            Op::AskKey { .. } => is_main,
+            Op::Rest { key, .. } => matches!(key.len(), 0 | 2),
             Op::Search { planner, goal, .. } | Op::Validate { planner, goal, .. } => {
                 is_main && within(*goal, &schema.planners[*planner as usize].goals)
             }

@@ -7,7 +7,7 @@ use super::{Kind, Symbol};
 use etho_compiler::{Code, Severity};
 
 /// Each as it is written, with its description.
-const FUNCTIONS: [(&str, &str); 27] = [
+const FUNCTIONS: [(&str, &str); 28] = [
     ("min(a, b)", "The smaller of two numbers. If one is NaN, the other."),
     ("max(a, b)", "The larger of two numbers. If one is NaN, the other."),
     ("abs(x)", "A number without its sign."),
@@ -27,6 +27,10 @@ const FUNCTIONS: [(&str, &str); 27] = [
     ("chance(probability) -> bool", "True with this probability, from 0 to 1."),
     ("since(moment) -> float", "Seconds from the moment to now. Infinite if it is never."),
     ("got('event') -> bool", "Whether this think delivers that very event. Raised events do not count."),
+    (
+        "claimed('token', entity) -> bool",
+        "Whether other agents held all of that entity's tokens after the last hand-out.",
+    ),
     ("in('state') -> bool", "Whether that state of the nearest machine is active."),
     ("start(value)", "The value as it was when the planner's goal became the current one."),
     ("len(list) -> int", "How many elements a list has."),
@@ -64,7 +68,7 @@ const TYPES: [(&str, &str); 9] = [
 ];
 
 const KEYWORDS: [(&str, &str); 9] = [
-    ("send event", "Sends an event to this agent, for the next tick."),
+    ("send event", "Sends an event to this agent, or with `to entity` to that one, for the next tick."),
     ("broadcast event", "Sends an event to the rest of the squad, for the next tick."),
     ("raise event", "Gives the machine an event in this think."),
     ("start action", "The action starts in this tick."),

@@ -8,7 +8,7 @@ const ATTEMPTS: usize = 32;
 
 /// Parses `text`, cut off at its first mistake and filled up until it is whole. Also gives how many of its bytes were
 /// kept, if not all is well; spans past those are of fillers.
-pub(super) fn parse<T>(text: &str, parse: fn(&str) -> syntax::Result<T>) -> Option<(T, Option<usize>)> {
+pub(super) fn parse<T>(text: &str, parse: impl Fn(&str) -> syntax::Result<T>) -> Option<(T, Option<usize>)> {
     let mut error = match parse(text) {
         Ok(parsed) => return Some((parsed, None)),
         Err(error) => error,

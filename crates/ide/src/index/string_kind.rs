@@ -41,9 +41,10 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
     Some(match (file, owner, field) {
         (Source, "", "use" | "extends") | (Test | Scene, _, "behavior") => StringKind::Path,
         (Source, "", "allow") => StringKind::Name(&[Kind::Warning]),
-        (Source, "Check", "") | (Source, "Consideration", "of") | (Source, _, "when" | "needs" | "want") => {
-            StringKind::Expression
-        }
+        (Source, "Check", "")
+        | (Source, "Claim", "key")
+        | (Source, "Consideration", "of")
+        | (Source, _, "when" | "needs" | "want") => StringKind::Expression,
         (Source, "Do", "") => StringKind::Run,
         (Source, "Curve", "") => StringKind::Name(&[Kind::Curve]),
         (Source, _, "enter" | "exit" | "do") => StringKind::Statement,

@@ -204,3 +204,16 @@ fn a_file_without_text_stops_a_rename_if_a_use_may_be_in_it_or_behind_it() {
     assert_eq!(with(r#"use: "a.ron", root: Check "hp > 1""#, b"()"), refused("c.ron:1"));
     assert_eq!(with(r#"(inputs: {"hp": "int"},, root: Check("hp > 1"))"#, latin_library), Ok(1));
 }
+
+#[test]
+fn names_are_renamed_in_keyed_claims_and_in_orders() {
+    let source = r#"(tokens: {"bed": 1}, inputs: {"boss": "entity"}, events: ["done", "go to sleep"], root: Sequence([
+        Check("!claimed('bed', boss) && got('go to sleep')"), Do("send go to sleep"), Do("send go to sleep to boss"),
+        Claim(token: "bed", key: "boss", run: Do("send done to boss"))]))"#;
+    for (name, places) in [("bed", 3), ("boss", 5), ("done", 2), ("go to sleep", 4)] {
+        let mut project = Project::new(&[("it.ron", &source.replacen(name, &format!("|{name}"), 1))]);
+        let edits = renamed(&project, "other").expect(name);
+        project.apply(&edits);
+        assert_eq!((edits.len(), project.errors()), (places, vec![]), "{name}");
+    }
+}

@@ -53,6 +53,11 @@ impl Exporter<'_> {
             }
             StatementKind::Raise(event, arguments) => (&behavior.events[*event as usize], arguments, "#_internal"),
             StatementKind::Send(event, arguments) => (&behavior.events[*event as usize], arguments, ""),
+            StatementKind::SendTo(..) => {
+                self.report
+                    .untranslatable(place(span), "SCXML knows no other agents, so `send .. to` has nobody to reach");
+                return None;
+            }
             StatementKind::Broadcast(..) => {
                 self.report.untranslatable(place(span), "SCXML has no squads, so `broadcast` has nobody to reach");
                 return None;

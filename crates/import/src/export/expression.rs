@@ -88,6 +88,10 @@ impl Exporter<'_> {
             ExprKind::Dt => self.hosted("dt", &[], expr),
             ExprKind::SelfEntity => self.hosted("self_entity", &[], expr),
             ExprKind::Start { .. } => self.hosted("start", &[], expr),
+            ExprKind::Claimed(token, key) => {
+                let (token, key) = (quoted(&behavior.tokens[*token as usize].name), self.expression(key));
+                format!("{}({token}, {key})", self.host_function("claimed", expr))
+            }
             ExprKind::Got(event) => {
                 self.differs(expr.span, "`got` holds only for the event that is being handled, not for a whole think");
                 format!("(_event.name === '{}')", self.event_name(&behavior.events[*event as usize].name, expr.span))

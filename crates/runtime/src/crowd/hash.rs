@@ -5,7 +5,7 @@ use etho_format::{Bit, Cell, Type};
 use super::Crowd;
 use crate::Moment;
 use crate::exec::stream_origin;
-use crate::store::{Block, Linked, Names};
+use crate::store::{AgentClaims, Block, Linked, Names, Rest};
 use crate::value::{Words, halves, joined};
 
 struct Hasher<'a> {
@@ -36,6 +36,24 @@ impl Hasher<'_> {
         }
     }
 
+    /// An agent's keyed claims and resting tokens. If it has none, this adds nothing.
+    fn claims(&mut self, claims: &AgentClaims) {
+        for claim in &claims.keyed {
+            self.string(self.names.tokens.get(claim.token));
+            self.number(claim.key.0);
+            [claim.holds, claim.held, claim.asks].into_iter().for_each(|flag| self.number(flag));
+            self.number(if claim.asks { claim.since } else { 0 });
+        }
+        claims.rests.iter().for_each(|rest| self.rest(rest));
+    }
+
+    fn rest(&mut self, rest: &Rest) {
+        self.string(self.names.tokens.get(rest.token));
+        rest.key.iter().for_each(|key| self.number(key.0));
+        self.value(Type::Moment, halves(rest.until));
+        self.number(rest.is_held);
+    }
+
     fn values(&mut self, params: &[etho_format::Param], mut next_word: impl FnMut() -> u32) {
         for param in params {
             self.value(
@@ -62,9 +80,21 @@ impl Crowd {
                     hash_keys(&mut hasher, &archetype.linked, block, lane);
                     hash_parts(&mut hasher, &archetype.linked, block, lane);
                     block.searches.summary(lane).for_each(|number| hasher.number(number));
+                    hasher.claims(block.claims.of(lane));
                     sum = sum.wrapping_add(hasher.state);
                 }
             }
+        }
+        for &(key, (token, count)) in self.tokens.taken.0.iter() {
+            let mut hasher = Hasher { state: key.0, names: &self.names };
+            hasher.string(self.names.tokens.get(token));
+            hasher.number(count);
+            sum = sum.wrapping_add(hasher.state);
+        }
+        for (squad, rest) in &self.tokens.rests {
+            let mut hasher = Hasher { state: (*squad).into(), names: &self.names };
+            hasher.rest(rest);
+            sum = sum.wrapping_add(hasher.state);
         }
         sum
     }

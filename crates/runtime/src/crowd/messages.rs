@@ -9,9 +9,9 @@ use crate::error::error;
 use crate::exec::Context;
 use crate::game::Host;
 use crate::live::{Input, stored};
-use crate::store::{LANES, Message, MessageBody, Outbox};
+use crate::store::{EntityMap, LANES, Message, MessageBody, Outbox};
 use crate::value::Words;
-use crate::{Agent, Error, Event, FaultKind, Spawn, Value};
+use crate::{Agent, Entity, Error, Event, FaultKind, Spawn, Value};
 
 /// A cap that was hit outside the agent's own think. Keys and events are by their number in the crowd.
 #[derive(Clone, Copy, Debug)]
@@ -144,17 +144,24 @@ impl Crowd {
         }
         let first_request = requests.len();
         for (position, message) in outbox.messages.iter().enumerate().skip(first) {
-            let is_for_squad = matches!(message.body, MessageBody::Share { .. } | MessageBody::Broadcast { .. });
-            if is_for_squad { &mut *order } else { &mut *requests }.push((message.serial, position));
+            let is_from_behavior = matches!(
+                message.body,
+                MessageBody::Share { .. } | MessageBody::Broadcast { .. } | MessageBody::SendTo { .. }
+            );
+            if is_from_behavior { &mut *order } else { &mut *requests }.push((message.serial, position));
         }
         crate::order::sort(order);
         crate::order::sort(&mut requests[first_request..]);
     }
 
-    /// Applies shared writes and broadcasts, in order of spawning.
+    /// Applies shared writes, broadcasts and sends to entities, in order of spawning.
     pub(crate) fn apply_squad_messages(&mut self) {
         for index in 0..self.dispatcher.order.len() {
             let Message { from, body, .. } = self.dispatcher.outbox.messages[self.dispatcher.order[index].1];
+            if let MessageBody::SendTo { to, event, payload } = body {
+                self.first_agent_of(to).into_iter().for_each(|to| self.forward(to, event, payload));
+                continue;
+            }
             let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, from) else { continue };
             let Some(squad) = block.squad.get(lane).0.checked_sub(1) else { continue };
             match body {
@@ -181,6 +188,21 @@ impl Crowd {
         while let Some((squad, key)) = self.dispatcher.written.pop() {
             self.publish(squad, key);
         }
+    }
+
+    /// Of the agents that were spawned with an entity, the first.
+    fn first_agent_of(&mut self, entity: Entity) -> Option<Agent> {
+        if self.by_entity.is_none() {
+            let mut by_entity = EntityMap::default();
+            for agent in self.agents() {
+                let (_, block, lane) = self.locate(agent).ok()?;
+                if block.entity[lane] != Entity::NONE.0 {
+                    by_entity.or_insert(Entity(block.entity[lane]), |_| false, (block.serial[lane], agent));
+                }
+            }
+            self.by_entity = Some(by_entity);
+        }
+        self.by_entity.as_ref()?.get(entity).min().map(|&(_, agent)| agent)
     }
 
     /// Queues an event from a message, if the agent is alive and declares it.

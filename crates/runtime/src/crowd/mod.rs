@@ -13,6 +13,7 @@ mod squads;
 mod think_queue;
 mod threads;
 mod tick;
+mod tokens;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
@@ -20,7 +21,7 @@ use crate::exec::{Context, Scratch, World};
 use crate::game::FaultTally;
 use crate::live::{RecentLoads, Recorder};
 use crate::plan::{Planning, SearchQueue};
-use crate::store::{Archetype, Block, LANES, Linked, Names, Squads};
+use crate::store::{Archetype, Block, EntityMap, LANES, Linked, Names, Squads, TokenPool};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Moment, Pack, Vectors};
 pub(crate) use bind::{check_input, check_signature, unbound};
@@ -81,6 +82,7 @@ pub struct Crowd {
     /// By [`BehaviorId`].
     pub(crate) archetypes: Vec<Archetype>,
     pub(crate) squads: Squads,
+    pub(crate) tokens: TokenPool,
     pub(crate) clock: Clock,
     /// `None` unless something has been loaded since the last tick.
     pub(crate) recent_loads: Option<Arc<RecentLoads>>,
@@ -95,8 +97,10 @@ pub struct Crowd {
     /// One for each thread that has run; the first always exists. These and the fields below only spare allocations.
     pub(crate) scratch: Vec<Scratch>,
     dispatcher: messages::Dispatcher,
+    /// Each entity's agents, with their serials. `None` until a behavior sends to an entity, and after a load.
+    pub(crate) by_entity: Option<EntityMap<(u64, Agent)>>,
     queue: think_queue::ThinkQueue,
-    token_requests: Vec<squads::TokenRequest>,
+    token_requests: Vec<tokens::TokenRequest>,
     pub(crate) search_queue: SearchQueue,
 }
 
@@ -141,6 +145,7 @@ impl Crowd {
             bound: Manifest::new(),
             archetypes: Vec::new(),
             squads: Squads::default(),
+            tokens: TokenPool::default(),
             clock: Clock::default(),
             recent_loads: None,
             faults: FaultTally::default(),
@@ -150,6 +155,7 @@ impl Crowd {
             unreported: Vec::new(),
             scratch: alloc::vec![Scratch::default()],
             dispatcher: messages::Dispatcher::default(),
+            by_entity: None,
             queue: think_queue::ThinkQueue::default(),
             token_requests: Vec::new(),
             search_queue: SearchQueue::default(),
@@ -183,6 +189,7 @@ impl Crowd {
             is_recording: self.is_recording(),
             names: &self.names,
             squads: &self.squads,
+            taken: &self.tokens.taken,
             faults: &self.faults,
         };
         Parts { world, archetypes: &mut self.archetypes, scratch: &mut self.scratch }

@@ -125,6 +125,9 @@ impl Crowd {
         block.reset(linked, lane);
         (block.entity[lane], block.serial[lane]) = (spawn.entity.0, serial);
         block.schedule.grid.set(lane, spawn.phase);
+        if let Some(by_entity) = self.by_entity.as_mut().filter(|_| spawn.entity != Entity::NONE) {
+            by_entity.or_insert(spawn.entity, |_| false, (serial, agent));
+        }
         if let Some(seed) = spawn.seed {
             block.stream.set(lane, seed.wrapping_sub(stream_origin(self.options.seed, serial)));
         }
@@ -163,6 +166,12 @@ impl Crowd {
 
     pub(super) fn remove(&mut self, agent: Agent) -> Result<(), Error> {
         self.drop_membership(agent)?;
+        self.leave_rests(agent, false);
+        let (_, block, lane) = locate_in(&mut self.archetypes, agent)?;
+        block.claims.clear(lane);
+        if let Some(by_entity) = &mut self.by_entity {
+            by_entity.remove(Entity(block.entity[lane]), |&(_, known)| known == agent);
+        }
         self.archetypes[agent.behavior().0 as usize].vacate(agent.index());
         Ok(())
     }

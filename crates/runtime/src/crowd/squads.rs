@@ -1,22 +1,10 @@
-//! Joining and leaving squads, their shared keys, and the hand-out of tokens.
+//! Joining and leaving squads, and their shared keys.
 
-use etho_format::{Bit, Role};
+use etho_format::Role;
 
 use super::{Crowd, locate_in};
 use crate::live::Input;
-use crate::store::LANES;
 use crate::{Agent, Error, Squad};
-
-/// A standing request for a token. They sort in the order in which they are served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct TokenRequest {
-    since: u64,
-    serial: u64,
-    agent: Agent,
-    /// Its index in the agent's schema.
-    token: usize,
-    squad: u32,
-}
 
 impl Crowd {
     /// A squad without members.
@@ -32,11 +20,12 @@ impl Crowd {
         while let Some(&member) = self.squads.all[index as usize].members.last() {
             self.drop_membership(member)?;
         }
+        self.tokens.rests.retain(|(squad, rest)| rest.key.is_some() || *squad != index);
         self.squads.remove(index);
         Ok(())
     }
 
-    /// Moves an agent to a squad, whose shared values it takes. It loses its tokens and its requests for them.
+    /// Moves an agent to a squad, whose shared values it takes. It loses its last squad's tokens and its requests for them.
     pub fn join(&mut self, agent: Agent, squad: Squad) -> Result<(), Error> {
         self.record(|_| Input::Join { agent: agent.to_bits(), squad: squad.0 });
         let index = self.squads.index(squad)?;
@@ -52,8 +41,8 @@ impl Crowd {
         Ok(())
     }
 
-    /// Makes an agent a squad of its own, with the shared values that it last saw. It loses its tokens, so a `Claim`
-    /// that is running aborts its `run` at the next think.
+    /// Makes an agent a squad of its own, with the shared values that it last saw. It loses its squad's tokens, so a
+    /// `Claim` that is running aborts its `run` at the next think.
     pub fn leave(&mut self, agent: Agent) -> Result<(), Error> {
         self.record(|_| Input::Leave(agent.to_bits()));
         self.squad_of(agent)?.map_or(Ok(()), |_| self.drop_membership(agent))
@@ -71,6 +60,7 @@ impl Crowd {
     }
 
     pub(super) fn drop_membership(&mut self, agent: Agent) -> Result<(), Error> {
+        self.leave_rests(agent, true);
         let (linked, block, lane) = locate_in(&mut self.archetypes, agent)?;
         for token in &linked.schema().tokens {
             token.bits().into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
@@ -100,52 +90,4 @@ impl Crowd {
             }
         }
     }
-
-    /// Gives free tokens to those that have waited longest, and then in order of spawning.
-    pub(super) fn hand_out_tokens(&mut self) {
-        self.squads.forget_holders();
-        for archetype in &mut self.archetypes {
-            let linked = &*archetype.linked;
-            for (index, token) in linked.schema().tokens.iter().enumerate() {
-                for (number, block) in archetype.blocks.iter_mut().enumerate() {
-                    for lane in ((*block.bit(token.holds) | *block.bit(token.asks)) & block.alive).lanes() {
-                        let holds = block.bit(token.holds).has(lane);
-                        match block.squad.get(lane).0.checked_sub(1) {
-                            Some(squad) if holds => self.squads.count_holder(squad, linked.token_numbers[index]),
-                            Some(squad) => {
-                                let agent = Agent::new(linked.id, number * LANES + lane, block.generation[lane]);
-                                let (since, serial) = (block.wide(token.since, lane), block.serial[lane]);
-                                self.token_requests.push(TokenRequest { since, serial, agent, token: index, squad });
-                            }
-                            None if !holds && token.count > 0 => grant(block, token, lane),
-                            None => {}
-                        }
-                    }
-                    *block.bit_mut(token.held) = *block.bit(token.holds);
-                }
-            }
-        }
-        // Most requests are for tokens that are all taken, and need not be sorted.
-        let is_free = |squads: &crate::store::Squads, linked: &crate::store::Linked, request: &TokenRequest| {
-            squads.all[request.squad as usize].held(linked.token_numbers[request.token])
-                < linked.schema().tokens[request.token].count
-        };
-        self.token_requests.retain(|request| {
-            is_free(&self.squads, &self.archetypes[request.agent.behavior().0 as usize].linked, request)
-        });
-        crate::order::sort(&mut self.token_requests);
-        for request in self.token_requests.drain(..) {
-            if let Ok((linked, block, lane)) = locate_in(&mut self.archetypes, request.agent)
-                && is_free(&self.squads, linked, &request)
-            {
-                self.squads.count_holder(request.squad, linked.token_numbers[request.token]);
-                grant(block, &linked.schema().tokens[request.token], lane);
-            }
-        }
-    }
-}
-
-fn grant(block: &mut crate::store::Block, token: &etho_format::Token, lane: usize) {
-    [token.holds, token.held, Bit::WAKE].into_iter().for_each(|bit| block.bit_mut(bit).set(lane, true));
-    block.bit_mut(token.asks).set(lane, false);
 }

@@ -7,7 +7,7 @@ use etho_format::{Bit, Delivery, Word, limits};
 use super::Exec;
 use crate::live::FixesMet;
 use crate::store::{LANES, Mask, MessageBody};
-use crate::{Event, Fix};
+use crate::{Entity, Event, Fix};
 
 /// `got` looks through this many delivered events. For more, the think first notes which declared events are there.
 const SCANNED_EVENTS: usize = 16;
@@ -191,6 +191,22 @@ impl Exec<'_, '_> {
             let (number, position) = (linked.event_numbers[event as usize], self.source_of(position));
             refused.lanes().for_each(|lane| self.context.refuse_event(self.block, lane, number, position, self.host));
         }
+    }
+
+    pub(super) fn post_to(&mut self, lanes: Bit, event: u32, args: &[Word], [low, high]: [Word; 2]) {
+        let (linked, mut words) = (self.context.linked, core::mem::take(&mut self.scratch.payload));
+        let (params, event) =
+            (&linked.schema().events[event as usize].params, Event(linked.event_numbers[event as usize]));
+        for lane in self.lanes(lanes).lanes() {
+            let to = self.entity(low, high, lane);
+            if to != Entity::NONE {
+                words.clear();
+                words.extend(args.iter().map(|&word| self.read(word, lane)));
+                let payload = self.block.outbox.hold(linked.values(params, &words));
+                self.queue_message(lane, MessageBody::SendTo { to, event, payload });
+            }
+        }
+        self.scratch.payload = words;
     }
 
     /// The payload travels as values, since the members may be of other behaviors.

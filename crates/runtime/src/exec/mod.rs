@@ -8,6 +8,7 @@ mod kernels;
 mod machine;
 mod microstep;
 mod random;
+mod tokens;
 mod values;
 mod work;
 
@@ -17,7 +18,7 @@ use etho_format::{Bit, Range, SourcePosition};
 
 use crate::game::{FaultTally, Host};
 use crate::plan::{Planning, Workspace};
-use crate::store::{Block, Chunk, Code, GROUPS, LANES, Linked, Mask, Names, Squads};
+use crate::store::{Block, Chunk, Code, GROUPS, Linked, Mask, Names, Squads, TakenTokens};
 use crate::vectors::Kernels;
 use crate::{Agent, Entity, Fault, FaultKind};
 pub(crate) use calls::Phase;
@@ -39,6 +40,7 @@ pub(crate) struct World<'a> {
     pub planning: Planning,
     pub names: &'a Names,
     pub squads: &'a Squads,
+    pub taken: &'a TakenTokens,
     pub faults: &'a FaultTally,
 }
 
@@ -204,31 +206,6 @@ impl<'a, 'g> Exec<'a, 'g> {
             *self.block.bit_mut(Bit::GIVEN) = *lanes;
             self.run(handler);
         }
-    }
-
-    /// A request for a token stands only if this think repeats it.
-    fn set_requests_aside(&mut self, lanes: &Mask) {
-        self.scratch.asked.clear();
-        for token in &self.context.linked.schema().tokens {
-            self.scratch.asked.push(*self.block.bit(token.asks));
-            *self.block.bit_mut(token.asks) -= *lanes;
-        }
-    }
-
-    /// Dates the new requests, and takes back the tokens that the think has not used.
-    fn settle_requests(&mut self, lanes: &Mask) {
-        for (index, token) in self.context.linked.schema().tokens.iter().enumerate() {
-            for lane in (*self.block.bit(token.asks) - self.scratch.asked[index]).lanes() {
-                self.block.set_wide(token.since, lane % LANES, self.context.world.tick);
-            }
-            self.release(index, *lanes);
-        }
-    }
-
-    fn release(&mut self, token: usize, lanes: Mask) {
-        let token = &self.context.linked.schema().tokens[token];
-        let unused = token.users.iter().fold(lanes, |unused, &user| unused - *self.block.bit(user));
-        *self.block.bit_mut(token.holds) -= unused;
     }
 
     /// Reports a fault for each lane, at the source line of an instruction.

@@ -4,6 +4,7 @@ use etho_format::{Bit, Builtin, Op, Range, Word, math};
 
 use super::kernels::{self, Active};
 use super::{Exec, calls::Phase};
+use crate::Entity;
 use crate::store::{Chunk, Mask, Message, MessageBody, ones};
 use crate::value::joined;
 
@@ -110,6 +111,20 @@ impl Exec<'_, '_> {
                 *self.block.bit_mut(to) = self.those(lanes, |lane| self.is_spare(token, lane))
             }
             Op::Release { lanes, token } => self.release(token as usize, self.lanes(lanes)),
+            Op::HoldsKey { to, lanes, token, low, high } => {
+                *self.block.bit_mut(to) =
+                    self.those(lanes, |lane| self.holds_key(token, self.entity(low, high, lane), lane));
+            }
+            Op::AskKey { to, lanes, token, low, high } => {
+                *self.block.bit_mut(to) = self.ask_key(lanes, token, [low, high])
+            }
+            Op::ReleaseKey { lanes, token, low, high } => self.release_key(lanes, token, [low, high]),
+            Op::Claimed { to, lanes, token, low, high } => {
+                *self.block.bit_mut(to) =
+                    self.those(lanes, |lane| self.is_claimed(token, self.entity(low, high, lane), lane));
+            }
+            Op::Rest { lanes, token, ref key, seconds } => self.rest(lanes, token, key, seconds),
+            Op::PostTo { lanes, event, ref args, low, high } => self.post_to(lanes, event, args, [low, high]),
             Op::Probe { .. } | Op::Report { .. } if crate::IS_SMALL => {}
             Op::Probe { .. } | Op::Report { .. } => self.probe(op, position),
 
@@ -174,6 +189,11 @@ impl Exec<'_, '_> {
         joined(self.read(low, lane), self.read(high, lane))
     }
 
+    #[inline]
+    pub(super) fn entity(&self, low: Word, high: Word, lane: usize) -> Entity {
+        Entity(self.moment(low, high, lane))
+    }
+
     #[cfg_attr(not(etho_small), inline(always))]
     pub fn builtin(&self, what: Builtin, lane: usize) -> u32 {
         let now = self.context.world.now;
@@ -236,21 +256,16 @@ impl Exec<'_, '_> {
     /// Leaves something for the lane's squad, if it has one.
     pub(super) fn queue_for_squad(&mut self, lane: usize, body: MessageBody) {
         if self.block.squad.get(lane).0 != 0 {
-            let (from, serial) = (self.context.agent(self.block, lane), self.block.serial[lane]);
-            self.block.outbox.messages.push(Message { from, serial, body });
-            if self.scratch.events.machine.is_some() {
-                self.scratch.work.add(lane, super::work::MESSAGE_WORK);
-            }
+            self.queue_message(lane, body);
         }
     }
 
-    fn is_spare(&self, token: u32, lane: usize) -> bool {
-        let (linked, token) = (self.context.linked, token as usize);
-        let declared = &linked.schema().tokens[token];
-        let held = match self.block.squad.get(lane).0.checked_sub(1) {
-            Some(squad) => self.context.world.squads.all[squad as usize].held(linked.token_numbers[token]),
-            None => self.block.bit(declared.held).has(lane).into(),
-        };
-        held < declared.count
+    /// Leaves something to be done when the tick is over.
+    pub(super) fn queue_message(&mut self, lane: usize, body: MessageBody) {
+        let (from, serial) = (self.context.agent(self.block, lane), self.block.serial[lane]);
+        self.block.outbox.messages.push(Message { from, serial, body });
+        if self.scratch.events.machine.is_some() {
+            self.scratch.work.add(lane, super::work::MESSAGE_WORK);
+        }
     }
 }

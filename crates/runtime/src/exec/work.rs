@@ -12,7 +12,7 @@ use crate::store::Mask;
 
 /// A settling is counted after each run of this many steps, so the usual short one costs nothing to count.
 pub(super) const COUNTED_STEPS: u32 = 8;
-/// A shared write or a broadcast holds memory until the tick is over, so it counts as this much.
+/// A shared write, a broadcast or a `send .. to` holds memory until the tick is over, so it counts as this much.
 pub(super) const MESSAGE_WORK: u32 = 1024;
 
 /// The work that [`COUNTED_STEPS`] steps count as: each has a price of its own, and may look at any state and transition.

@@ -180,6 +180,11 @@ impl<'a> Batch<'a> {
         self.block.get_list(self.context.linked, list.0, row.lane())
     }
 
+    /// As [`Crowd::is_claimed`](crate::Crowd::is_claimed), for a row's agent.
+    pub fn is_claimed(&self, row: Row, token: &str, key: Entity) -> Result<bool, Error> {
+        self.context.linked.is_claimed(self.context.world.taken, self.block.claims.of(row.lane()), token, key)
+    }
+
     /// Writes an agent's var. Other keys stand still during a think.
     #[inline]
     pub fn set<T: Data>(&mut self, row: Row, key: Key<T>, value: T) -> Result<(), Error> {

@@ -5,7 +5,7 @@ mod reload;
 mod save;
 mod snapshot;
 
-pub use record::{AgentSnapshot, Difference, Fix, Replay, ReplayOptions, Replayed};
+pub use record::{AgentSnapshot, Difference, Fix, Replay, ReplayOptions, Replayed, TakenToken};
 pub(crate) use record::{FixesMet, Input, Recorder, Setting, journal, stored};
 pub use reload::{Change, Fate, Report, Subject};
 pub(crate) use save::RecentLoads;

@@ -6,7 +6,7 @@ use etho_format::Bit;
 
 use super::RecentLoads;
 use crate::crowd::{Clock, Overflow};
-use crate::store::{Archetype, Block, Linked, Schedule, SquadState, Squads};
+use crate::store::{Archetype, Block, Linked, Schedule, SquadState, Squads, TokenPool};
 use crate::{Crowd, Error, Pack, Planning};
 
 /// The state of a crowd at one instant. It belongs to that crowd; [`Crowd::save`] gives bytes that any can read.
@@ -16,6 +16,7 @@ pub struct Snapshot {
     origin: Option<(Arc<()>, Pack)>,
     archetypes: Vec<Archetype>,
     squads: Squads,
+    tokens: TokenPool,
     clock: Clock,
     recent_loads: Option<Arc<RecentLoads>>,
     seed: u64,
@@ -44,6 +45,7 @@ impl Crowd {
         snapshot.origin = Some((self.identity.clone(), self.pack.clone()));
         copy_all(&mut snapshot.archetypes, &self.archetypes, copy_archetype);
         copy_squads(&mut snapshot.squads, &self.squads);
+        snapshot.tokens.copy_from(&self.tokens);
         (snapshot.clock, snapshot.seed, snapshot.budget) = (self.clock, self.options.seed, self.budget);
         snapshot.planning = self.planning;
         snapshot.recent_loads.clone_from(&self.recent_loads);
@@ -70,6 +72,8 @@ impl Crowd {
             *archetype = Archetype { is_retired: behavior.is_none(), ..Archetype::new(linked) };
         }
         copy_squads(&mut self.squads, &snapshot.squads);
+        self.tokens.copy_from(&snapshot.tokens);
+        self.by_entity = None;
         (self.clock, self.options.seed, self.budget) = (snapshot.clock, snapshot.seed, snapshot.budget);
         self.unreported.clone_from(&snapshot.unreported);
         self.planning = snapshot.planning;
@@ -126,6 +130,7 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
         due: _,
         outbox: _,
         searches,
+        claims,
     } = from;
     (to.width, to.alive, to.traced, to.has_events) = (*width, *alive, *traced, *has_events);
     to.overflowed.clone_from(overflowed);
@@ -146,6 +151,7 @@ fn copy_block(linked: &Linked, to: &mut Block, from: &Block) {
         to.queue[lane * linked.queue_words..][..waiting.len()].copy_from_slice(waiting);
     }
     to.searches.copy_from(searches);
+    to.claims.0.clone_from(&claims.0);
     copy_schedule(&mut to.schedule, schedule);
 }
 

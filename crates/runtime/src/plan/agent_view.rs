@@ -5,11 +5,13 @@ use core::cell::Cell;
 
 use etho_format::{Builtin, Site, Type, Word};
 
-use super::evaluate::{Oracle, Source};
+use super::evaluate::{CLAIMED, Oracle, Source};
 use super::traced::QueryTrace;
+use crate::Entity;
 use crate::exec::{Exec, Phase};
 use crate::game::{Batch, Replies};
 use crate::store::{Chunk, GROUPS, LANES, Mask};
+use crate::value::joined;
 
 pub(super) struct AgentView<'e, 'a, 'g> {
     pub exec: &'e mut Exec<'a, 'g>,
@@ -48,6 +50,13 @@ impl AgentView<'_, '_, '_> {
 
 impl Oracle for AgentView<'_, '_, '_> {
     fn ask(&mut self, call: u32, words: &[u32]) -> [u32; 3] {
+        if let (Some(token), &[low, high]) = (call.checked_sub(CLAIMED), words) {
+            let reply = [self.exec.is_claimed(token, Entity(joined(low, high)), self.lane).into(), 0, 0];
+            if self.exec.block.is_traced(self.lane) {
+                self.buffers.queries.push(call, words, reply);
+            }
+            return reply;
+        }
         let (QueryBuffers { values, args, replies, queries }, lane) = (&mut *self.buffers, self.lane);
         while args.len() < words.len() {
             args.push(Word::constant(args.len() as u32));

@@ -25,6 +25,9 @@ pub(crate) enum Source {
     Got(u32),
 }
 
+/// An [`Oracle`] is asked for `claimed` as the call with this number plus the token's position in the schema.
+pub(super) const CLAIMED: u32 = 1 << 31;
+
 /// Answers queries, by their position in the schema's calls.
 pub(crate) trait Oracle {
     fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3];
@@ -72,8 +75,11 @@ impl Code {
         let texts = temporaries + program.words as usize;
         let events = texts + schema.texts.len();
         let builtins = events + schema.events.len();
-        let queries =
-            (0..).zip(&program.code).filter(|(_, op)| matches!(op, Op::Query { .. })).map(|(at, _)| at).collect();
+        let queries = (0..)
+            .zip(&program.code)
+            .filter(|(_, op)| matches!(op, Op::Query { .. } | Op::Claimed { .. }))
+            .map(|(at, _)| at)
+            .collect();
         Self { program: program.clone(), queries, state, temporaries, texts, events, builtins, kept_bits: schema.bits }
     }
 
@@ -133,7 +139,11 @@ impl Code {
 
     /// The most words of arguments that any query takes.
     pub fn query_words(&self) -> usize {
-        let words = |op: &Op| if let Op::Query { args, .. } = op { args.len() } else { 0 };
+        let words = |op: &Op| match op {
+            Op::Query { args, .. } => args.len(),
+            Op::Claimed { .. } => 2,
+            _ => 0,
+        };
         self.program.code.iter().map(words).max().unwrap_or(0)
     }
 
@@ -294,6 +304,10 @@ impl Code {
                     registers.reply = oracle.ask(self.program.sites[site as usize].call, &registers.args);
                     bit!(to) = registers.reply[0] & 1;
                     registers.spend(QUERY_WORK + args.len() as u64);
+                }
+                Op::Claimed { to, lanes, token, low, high } if bit!(lanes) != 0 => {
+                    bit!(to) = oracle.ask(CLAIMED + token, &[word!(low), word!(high)])[0] & 1;
+                    registers.spend(QUERY_WORK);
                 }
                 Op::Reply { to, word, .. } => values[self.variable(to)] = registers.reply[word as usize],
                 Op::Yield { lanes, ref value } if bit!(lanes) != 0 => {

@@ -6,9 +6,10 @@ use etho_format::DefaultFloatMode;
 
 use super::Solver;
 use super::deferred::{Record, SearchId};
-use super::evaluate::Oracle;
+use super::evaluate::{CLAIMED, Oracle};
 use super::search::Ending;
-use crate::store::Linked;
+use crate::store::{AgentClaims, Linked, TakenTokens};
+use crate::value::joined;
 use crate::{Agent, Call, Entity, Value};
 
 /// One agent's search, with a copy of all that it reads. It borrows nothing, so it can go to another thread while the
@@ -21,14 +22,22 @@ pub struct SearchJob {
     pub(super) ending: Option<Ending>,
     agent: Agent,
     entity: Entity,
+    /// What `claimed` reads: the tokens that were taken when the job was made, and the agent's own.
+    claims: (Arc<TakenTokens>, AgentClaims),
     has_begun: bool,
 }
 
 impl SearchJob {
-    pub(super) fn new(linked: Arc<Linked>, agent: Agent, entity: Entity, record: &Record) -> Self {
+    pub(super) fn new(
+        linked: Arc<Linked>,
+        agent: Agent,
+        entity: Entity,
+        record: &Record,
+        claims: (Arc<TakenTokens>, AgentClaims),
+    ) -> Self {
         let mut solver = Solver::default();
         solver.problem.clone_from(&record.problem);
-        Self { linked, id: record.id, solver, ending: None, agent, entity, has_begun: false }
+        Self { linked, id: record.id, solver, ending: None, agent, entity, claims, has_begun: false }
     }
 
     /// The agent that waits for it.
@@ -55,7 +64,13 @@ impl SearchJob {
     /// Expands at most this many more states, and says whether it has ended.
     pub fn run_for(&mut self, states: u32, query: impl FnMut(Call, &[Value]) -> Value) -> bool {
         let domain = &self.linked.planners[self.id.planner as usize];
-        let oracle = &mut Callback { linked: &self.linked, args: Vec::new(), query, mode: DefaultFloatMode::enter() };
+        let oracle = &mut Callback {
+            linked: &self.linked,
+            claims: &self.claims,
+            args: Vec::new(),
+            query,
+            mode: DefaultFloatMode::enter(),
+        };
         // A `query` that panics leaves a search in the middle of a step, from where it has to begin again.
         self.ending = if core::mem::take(&mut self.has_begun) {
             self.solver.resume(domain, oracle, states)
@@ -71,6 +86,7 @@ impl SearchJob {
 
 struct Callback<'a, F> {
     linked: &'a Linked,
+    claims: &'a (Arc<TakenTokens>, AgentClaims),
     args: Vec<Value>,
     query: F,
     mode: DefaultFloatMode,
@@ -78,6 +94,10 @@ struct Callback<'a, F> {
 
 impl<F: FnMut(Call, &[Value]) -> Value> Oracle for Callback<'_, F> {
     fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3] {
+        if let (Some(token), &[low, high], (taken, own)) = (call.checked_sub(CLAIMED), args, self.claims) {
+            let (number, count) = self.linked.token(token);
+            return [taken.is_claimed(own, number, Entity(joined(low, high)), count).into(), 0, 0];
+        }
         let signature = &self.linked.schema().calls[call as usize];
         self.args.clear();
         self.args.extend(self.linked.values(&signature.params, args));

@@ -72,10 +72,11 @@ impl Crowd {
             && let Some(Reverse(QueueEntry { agent, id, .. })) = self.search_queue.entries.pop()
         {
             let linked = self.archetypes[agent.behavior().0 as usize].linked.clone();
-            let Ok((_, block, lane)) = self.locate_mut(agent) else { continue };
+            let Ok((_, block, lane)) = locate_in(&mut self.archetypes, agent) else { continue };
+            let claims = (self.tokens.taken.clone(), block.claims.of(lane).clone());
             let Some(record) = block.searches.find_mut(id) else { continue };
             record.progress = Progress::Taken;
-            jobs.push(SearchJob::new(linked, agent, Entity(block.entity[lane]), record));
+            jobs.push(SearchJob::new(linked, agent, Entity(block.entity[lane]), record, claims));
         }
         jobs
     }

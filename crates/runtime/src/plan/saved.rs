@@ -73,8 +73,13 @@ pub(super) fn log_fits(linked: &Linked, domain: &Domain, log: &[u64]) -> bool {
     let width = query_log::entry_words(domain);
     log.len().is_multiple_of(width)
         && log.chunks_exact(width).all(|entry| {
-            let (call, words) = (linked.schema().calls.get(entry[0] as u32 as usize), (entry[0] >> 32) as u32);
-            words as usize <= domain.query_words
-                && call.is_some_and(|call| call.kind == CallKind::Query && call.words() == words)
+            let (schema, call, words) = (linked.schema(), entry[0] as u32, (entry[0] >> 32) as u32);
+            let fits = match call.checked_sub(super::evaluate::CLAIMED) {
+                Some(token) => (token as usize) < schema.tokens.len() && words == 2,
+                None => {
+                    schema.calls.get(call as usize).is_some_and(|it| it.kind == CallKind::Query && it.words() == words)
+                }
+            };
+            fits && words as usize <= domain.query_words
         })
 }

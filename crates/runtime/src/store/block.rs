@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use etho_format::Bit;
 
-use super::{EventPool, GROUPS, Linked, Mask, Outbox, schedule::Schedule};
+use super::{BlockClaims, EventPool, GROUPS, Linked, Mask, Outbox, schedule::Schedule};
 use crate::live::FixesMet;
 use crate::plan::Searches;
 
@@ -82,6 +82,7 @@ pub(crate) struct Block {
     pub tags: Sparse<u64>,
     pub schedule: Schedule,
     pub searches: Searches,
+    pub claims: BlockClaims,
 
     /// The lanes for which events wait.
     pub has_events: Mask,
@@ -173,6 +174,7 @@ impl Block {
         [&mut self.traced, &mut self.has_events].into_iter().for_each(|mask| mask.set(lane, false));
         self.overflowed.retain(|overflow| overflow.0 != lane);
         self.searches.forget(lane);
+        self.claims.clear(lane);
         self.clear_queue(lane);
         self.stream.set(lane, 0);
         self.squad.set(lane, (0, 0));
@@ -194,5 +196,6 @@ impl Block {
             + self.event_pool.bytes()
             + self.schedule.bytes()
             + self.searches.bytes()
+            + self.claims.bytes()
     }
 }

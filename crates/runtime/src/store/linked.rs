@@ -2,7 +2,7 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use etho_format::{self as format, Builtin, Constant, DefaultFloatMode, Op, Program, Schema, StateKind, limits};
+use etho_format::{self as format, Bit, Builtin, Constant, DefaultFloatMode, Op, Program, Schema, StateKind, limits};
 
 use super::{Chunk, Names};
 use crate::error::error;
@@ -36,8 +36,30 @@ pub(crate) struct Linked {
     /// How many events can wait for one agent before the next is refused.
     pub most_events: u32,
     pub uses_dt: bool,
+    pub keyed_claims: Vec<KeyedClaimCells>,
+    /// Whether it claims entities' tokens or lets tokens rest, so that its agents are saved with their lists of those.
+    pub has_claim_lists: bool,
     /// For each machine, whether it has a parallel state.
     pub has_regions: Vec<bool>,
+}
+
+/// Where a `Claim` with a `key` keeps its state.
+#[derive(Debug)]
+pub(crate) struct KeyedClaimCells {
+    /// The crowd's number for its token.
+    pub token: u32,
+    pub using: Bit,
+    /// The first of the entity's two state words.
+    pub key: u32,
+}
+
+impl KeyedClaimCells {
+    fn of(part: &format::Part, names: &mut Names) -> Option<Self> {
+        let [using, key] = format::Token::KEYED_CELLS;
+        let cell = |name, ty| part.cells.iter().find(|cell| cell.name == name && cell.ty == ty && cell.count > 0);
+        let (using, key) = (Bit(cell(using, format::Type::Bool)?.at), cell(key, format::Type::Entity)?.at);
+        Some(Self { token: names.tokens.intern(&part.label), using, key })
+    }
 }
 
 /// One of a behavior's two programs.
@@ -84,6 +106,8 @@ impl Linked {
             most_events: limits::WAITING_EVENTS.min((limits::AGENT_BYTES / 4) as u32 / schema.event_words().max(1)),
             uses_dt: (schema.planners.iter().map(|planner| &planner.program).chain([&behavior.program]))
                 .any(|program| program.code.iter().any(is_dt)),
+            keyed_claims: schema.parts.iter().filter_map(|part| KeyedClaimCells::of(part, names)).collect(),
+            has_claim_lists: behavior.program.code.iter().any(|op| matches!(op, Op::AskKey { .. } | Op::Rest { .. })),
             has_regions: schema.machines.iter().map(has_regions).collect(),
             planners: Domain::all(schema),
             texts,
@@ -114,6 +138,16 @@ impl Linked {
     #[inline]
     pub fn event_index(&self, number: u32) -> Option<usize> {
         self.event_indices.get(number as usize).filter(|&&index| index != u32::MAX).map(|&index| index as usize)
+    }
+
+    /// The crowd's number for the token at this position in the schema, and how many a squad or an entity has of it.
+    #[inline]
+    pub fn token(&self, index: u32) -> (u32, u32) {
+        (self.token_numbers[index as usize], self.schema().tokens[index as usize].count)
+    }
+
+    pub fn token_index(&self, number: u32) -> Option<u32> {
+        self.token_numbers.iter().position(|&own| own == number).map(|index| index as u32)
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 mod archetype;
 mod block;
+mod claims;
+mod entity_map;
 mod events;
 mod keys;
 mod linked;
@@ -13,6 +15,8 @@ mod squads;
 
 pub(crate) use archetype::{Archetype, PHASE_BUCKETS};
 pub(crate) use block::{Block, Chunk, Sparse};
+pub(crate) use claims::{AgentClaims, BlockClaims, KeyedClaim, Rest, TakenTokens, TokenPool};
+pub(crate) use entity_map::EntityMap;
 pub(crate) use events::EventPool;
 pub(crate) use linked::{Code, Linked};
 pub(crate) use mask::{GROUPS, LANES, Mask, Ones, ones};

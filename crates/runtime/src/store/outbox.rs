@@ -23,6 +23,13 @@ pub(crate) enum MessageBody {
         event: Event,
         payload: Span,
     },
+    /// A behavior's `send .. to`.
+    SendTo {
+        to: Entity,
+        event: Event,
+        payload: Span,
+    },
+    /// The game's send from a callback.
     Send {
         to: Agent,
         event: Event,
@@ -73,9 +80,9 @@ impl Outbox {
         self.params.extend(other.params.drain(..).map(|(key, is_list, span)| (key, is_list, shifted(span, values))));
         self.messages.extend(other.messages.drain(..).map(|mut message| {
             match &mut message.body {
-                MessageBody::Broadcast { payload, .. } | MessageBody::Send { payload, .. } => {
-                    *payload = shifted(*payload, values)
-                }
+                MessageBody::Broadcast { payload, .. }
+                | MessageBody::SendTo { payload, .. }
+                | MessageBody::Send { payload, .. } => *payload = shifted(*payload, values),
                 MessageBody::Spawn { params: span, .. } => *span = shifted(*span, params),
                 MessageBody::Share { .. } | MessageBody::Despawn(_) => {}
             }

@@ -52,7 +52,7 @@ pub(super) fn edited(project: &Project, rng: &mut Rng) -> Project {
     let mut project = project.clone();
     let file = &mut project.files[1].1;
     let holds_states = |piece: &Document| is_entry(piece, "states");
-    match rng.below(12) {
+    match rng.below(13) {
         0..=2 => return project.edited(rng),
         3 => {
             let other = Project::generate(rng);
@@ -93,6 +93,12 @@ pub(super) fn edited(project: &Project, rng: &mut Rng) -> Project {
             change_one(file, rng, holds_states, |entry, _| entry.parts[0].parts.extend(moved.take()));
             loosen(file, rng);
         }
+        10 => change_one(file, rng, holds_states, |entry, rng| {
+            let name = Document::new(Form::Text(format!("around{}", rng.below(1000))), []);
+            let parent =
+                Document::new(Form::Fields, [Document::new(Form::Entry("name".into()), [name]), entry.clone()]);
+            entry.parts[0].parts = vec![parent];
+        }),
         _ => {
             change_one(
                 file,

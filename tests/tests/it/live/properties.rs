@@ -87,7 +87,7 @@ fn round_trips_keep_searches_that_are_spread_over_ticks() {
 
 #[test]
 fn a_lone_agent_goes_on_alike_after_being_saved_alone() {
-    check(Cases::with_scripts(1), effort(50), 53, |case, built| {
+    check(Cases { project: Project::within_squads, ..Cases::with_scripts(1) }, effort(50), 53, |case, built| {
         let script = &case.scripts[0].filtered(|order| !matches!(order.operation, Operation::Join(_)));
         let mut rng = Rng::new(case.seed);
         let result = compare(built, script, Executor::new(built, Options::new()), |step, executor| {
@@ -189,7 +189,10 @@ impl Ledger {
 #[test]
 fn with_random_edits_every_start_has_one_end_and_every_enter_one_exit() {
     let seen = std::cell::RefCell::new(BTreeMap::<String, usize>::new());
-    check(Cases::with_scripts(2), effort(50), 55, |case, _| {
+    // Only machines show some of the fates.
+    let project =
+        |rng: &mut Rng| if rng.percent(30) { Project::rooted_in("Machine", rng) } else { Project::generate(rng) };
+    check(Cases { project, ..Cases::with_scripts(2) }, effort(50), 55, |case, _| {
         let (mut rng, mut project) = (Rng::new(case.seed), case.project.clone());
         let mut versions = vec![(marked(&project), Built::new(&marked(&project))?)];
         for _ in 0..5 {

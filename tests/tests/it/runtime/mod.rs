@@ -3,6 +3,7 @@
 mod binding;
 mod budgets;
 mod callbacks;
+mod claims;
 mod effort;
 mod events;
 mod faults;

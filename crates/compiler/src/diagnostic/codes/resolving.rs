@@ -118,7 +118,7 @@ crate::diagnostic::codes! { RESOLVING:
         "The game asks for a behavior by name. The default is the file's stem; set `name` to choose another.",
         "// file: guard.ron\n(root: Idle)\n// file: sentry.ron\n(name: \"guard\", root: Idle)";
     SQUAD_CLASH: Error "squad-clash",
-        "Behaviors in one pack disagree about a shared key, a token or an event that is broadcast.",
+        "Behaviors in one pack disagree about a shared key, a token or an event that one sends to another.",
         "Agents of different behaviors can be in one squad, where these are matched by name. Declare them once, in a file \
          that both use.",
         "// file: leader.ron\n(shared: {\"alert\": \"bool\"}, root: Check(\"alert\"))\n\

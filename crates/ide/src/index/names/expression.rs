@@ -152,6 +152,11 @@ impl Reader<'_> {
                 self.refer(&self.leaf(text, argument), Style::Plain, &[kind]);
                 Ty::Other
             }
+            (Some("claimed"), [argument @ Expr { kind: ExprKind::Text(text), .. }, rest @ ..]) => {
+                self.refer(&self.leaf(text, argument), Style::Plain, &[Kind::Token]);
+                self.arguments(None, rest);
+                Ty::Other
+            }
             (Some("start" | "lerp"), [first, rest @ ..]) => {
                 let ty = self.expression(first, expected);
                 self.arguments(None, rest);

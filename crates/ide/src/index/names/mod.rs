@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn parse<T>(&mut self, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+    fn parse<T>(&mut self, parse: impl Fn(&str) -> syntax::Result<T>) -> Option<T> {
         let parsed = partial::parse(&self.string.text, parse);
         self.names.is_whole = matches!(parsed, Some((_, None)));
         self.kept = parsed.as_ref().map_or(0, |(_, kept)| kept.unwrap_or(self.kept));
@@ -180,7 +180,9 @@ impl<'a> Reader<'a> {
             let parameters = this.locals.iter().filter(|local| local.kind == Kind::Parameter).cloned();
             parameters.chain(this.declared(name, writable)).collect::<Symbols>()
         };
-        match self.parse(syntax::statement)? {
+        let scope = self.scope;
+        let is_event = |name: &str| scope.named(name).iter().any(|symbol| symbol.kind == Kind::Event);
+        match self.parse(|text| syntax::statement_among(text, &is_event))? {
             Statement::Assign { key, value, .. } => {
                 let mut choices = targets(self, &key.text);
                 // A key that cannot be assigned here is not offered, but it is still what its name stands for.
@@ -203,6 +205,10 @@ impl<'a> Reader<'a> {
                 self.arguments(callee.as_deref(), call.args());
             }
             Statement::Event(_, call) => self.event(&call),
+            Statement::SendTo(call, recipient) => {
+                self.event(&call);
+                self.expression(&recipient, &Ty::Other);
+            }
         }
         Some(())
     }
@@ -315,6 +321,7 @@ fn code(symbol: &Symbol) -> String {
     let name = &symbol.name;
     match symbol.kind {
         Kind::Variant => format!("'{}'", escaped(name)),
+        Kind::Function if symbol.detail.contains("', ") => format!("{name}('{TAB_STOP}', {TAB_STOP})"),
         Kind::Function if symbol.detail.contains("('") => format!("{name}('{TAB_STOP}')"),
         Kind::Function if symbol.detail.contains("x in list") => {
             format!("{name}({TAB_STOP} in {TAB_STOP}, {TAB_STOP})")

@@ -5,7 +5,7 @@ use alloc::{string::String, sync::Arc, vec::Vec};
 
 use crate::exec::stream_origin;
 use crate::store::{Block, Linked};
-use crate::{Agent, Crowd, Entity, Error, Pack, Row, Senses, TraceEvent, Value};
+use crate::{Agent, Crowd, Entity, Error, Moment, Pack, Row, Senses, TraceEvent, Value};
 
 /// An agent's keys and waiting events. It serves `etho-debugger` and is not a stable interface.
 #[doc(hidden)]
@@ -22,6 +22,21 @@ pub struct AgentSnapshot {
     pub running: Vec<u32>,
     /// For each planner, the steps that it has left.
     pub plans: Vec<Vec<u32>>,
+    /// The entities for whose tokens it is asking.
+    pub asked_keys: Vec<Entity>,
+}
+
+/// A token that is held or resting. It serves `etho-debugger` and is not a stable interface.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TakenToken {
+    pub token: String,
+    /// The entity whose token it is, unless it is a squad's.
+    pub key: Option<Entity>,
+    /// The agent that holds it or has used it. `none` if that has no entity, or is gone.
+    pub holder: Entity,
+    pub rests_until: Option<Moment>,
 }
 
 impl AgentSnapshot {
@@ -34,6 +49,14 @@ impl AgentSnapshot {
         Self {
             running: (0..).zip(parts).filter(|(_, part)| block.bit(part.running).has(lane)).map(|it| it.0).collect(),
             plans: planners.iter().map(|table| block.steps(table, lane).collect()).collect(),
+            asked_keys: block
+                .claims
+                .of(lane)
+                .keyed
+                .iter()
+                .filter(|it| it.asks || it.has_asked)
+                .map(|it| it.key)
+                .collect(),
             has_thought: !block.schedule.fresh.has(lane),
             seed: stream_origin(seed, block.serial[lane]).wrapping_add(block.stream.get(lane)),
             keys: (0..linked.schema().keys.len()).map(|key| block.values(linked, key, lane)).collect(),
@@ -48,16 +71,29 @@ impl Crowd {
         self.locate(agent).map(|(linked, block, lane)| AgentSnapshot::new(self.options.seed, linked, block, lane))
     }
 
-    /// The members of an agent's squad that hold a token.
+    /// The tokens that are held or resting: those of an agent's squad, and those of all entities.
     #[doc(hidden)]
-    pub fn holders(&self, agent: Agent, token: &str) -> Vec<Entity> {
-        let squad = self.locate(agent).ok().and_then(|(_, block, lane)| block.squad.get(lane).0.checked_sub(1));
-        let holder = |&member: &Agent| {
-            let (linked, block, lane) = self.locate(member).ok()?;
-            let token = linked.schema().tokens.iter().find(|declared| declared.name == token)?;
-            block.bit(token.holds).has(lane).then_some(Entity(block.entity[lane]))
+    pub fn taken_tokens(&self, agent: Agent) -> Vec<TakenToken> {
+        let (mut all, squad) = (Vec::new(), self.squad_of(agent).ok().flatten());
+        let mut note = |token, key, holder, rests_until: Option<u64>| {
+            let (token, rests_until) = (self.names.tokens.get(token).into(), rests_until.map(Moment));
+            all.push(TakenToken { token, key, holder, rests_until });
         };
-        squad.iter().flat_map(|&squad| &self.squads.all[squad as usize].members).filter_map(holder).collect()
+        for other in self.agents() {
+            let Ok((linked, block, lane)) = self.locate(other) else { continue };
+            let (holder, claims) = (Entity(block.entity[lane]), block.claims.of(lane));
+            let is_mate = other == agent || squad.is_some() && self.squad_of(other) == Ok(squad);
+            let tokens = linked.schema().tokens.iter().zip(&linked.token_numbers);
+            let held = tokens.filter(|(token, _)| is_mate && block.bit(token.holds).has(lane));
+            held.for_each(|(_, &token)| note(token, None, holder, None));
+            claims.keyed.iter().filter(|it| it.holds).for_each(|it| note(it.token, Some(it.key), holder, None));
+            let rests = claims.rests.iter().filter(|rest| !rest.is_held && (is_mate || rest.key.is_some()));
+            rests.for_each(|rest| note(rest.token, rest.key, holder, Some(rest.until)));
+        }
+        let squad = squad.and_then(|squad| self.squads.index(squad).ok());
+        let left = self.tokens.rests.iter().filter(|(of, rest)| rest.key.is_some() || Some(*of) == squad);
+        left.for_each(|(_, rest)| note(rest.token, rest.key, Entity::NONE, Some(rest.until)));
+        all
     }
 }
 

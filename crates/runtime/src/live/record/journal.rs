@@ -108,7 +108,7 @@ fn request(outbox: &Outbox, body: MessageBody) -> Option<Effect> {
             Effect::Spawn(RecordedSpawn { behavior: behavior.0, entity: entity.0, seed, phase, params })
         }
         MessageBody::Despawn(agent) => Effect::Despawn(agent.to_bits()),
-        MessageBody::Share { .. } | MessageBody::Broadcast { .. } => return None,
+        MessageBody::Share { .. } | MessageBody::Broadcast { .. } | MessageBody::SendTo { .. } => return None,
     })
 }
 

@@ -17,7 +17,7 @@ use etho_format::wire::Wire;
 use crate::game::Host;
 use crate::store::{LANES, Names};
 use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
-pub use agent_snapshot::AgentSnapshot;
+pub use agent_snapshot::{AgentSnapshot, TakenToken};
 pub use fixes::Fix;
 use fixes::Fixes;
 pub(crate) use fixes::FixesMet;

@@ -91,6 +91,8 @@ impl<'a> Migration<'a> {
             }
         }
         schema.machines.iter().for_each(|machine| machines::check_histories(machine, block));
+        let is_kept = |token| self.new.has_claim_lists && self.new.token_index(token).is_some();
+        block.claims.0.iter_mut().for_each(|claims| claims.retain(is_kept));
         self.check_plans(block);
         self.move_searches(&from, block);
         self.reschedule(block, now);

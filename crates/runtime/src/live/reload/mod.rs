@@ -88,6 +88,11 @@ impl Crowd {
             (archetype.linked, archetype.is_retired) = (linked.clone(), pack.find(&linked.schema().name).is_none());
         }
         self.share_again(shared);
+        if !self.tokens.is_empty() {
+            let is_declared = |token| new.iter().any(|linked| linked.token_index(token).is_some());
+            Arc::make_mut(&mut self.tokens.taken).0.retain(|taken| is_declared(taken.0));
+            self.tokens.rests.retain(|(_, rest)| is_declared(rest.token));
+        }
 
         let parts = self.parts();
         for (context, block) in blocks(&parts.world, parts.archetypes) {

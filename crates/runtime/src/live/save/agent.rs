@@ -137,6 +137,9 @@ impl<'a> Encoder<'a> {
             }
         }
         self.holder = None;
+        if linked.has_claim_lists {
+            self.claims(self.names, block.claims.of(lane));
+        }
         if !schema.planners.is_empty() {
             block.write_searches(linked, lane, &mut self.out);
         }
@@ -180,11 +183,11 @@ impl<'a> Decoder<'a> {
         Ok(self.texts[index].0)
     }
 
-    fn moment(&mut self) -> Result<u64, Error> {
+    pub fn moment(&mut self) -> Result<u64, Error> {
         Ok(Moment::from_file(self.reader.read()?).shifted(self.load.shift).0)
     }
 
-    fn entity(&mut self) -> Result<u64, Error> {
+    pub fn entity(&mut self) -> Result<u64, Error> {
         let entity = Entity(self.reader.read()?);
         Ok(self.load.entities.filter(|_| entity != Entity::NONE).map_or(entity, |remap| remap(entity)).0)
     }
@@ -260,6 +263,9 @@ impl<'a> Decoder<'a> {
                 let words = &self.value(schema, ty)?[..ty.words() as usize];
                 room[at as usize..][..words.len()].copy_from_slice(words);
             }
+        }
+        if linked.has_claim_lists {
+            *block.claims.of_mut(lane) = self.claims()?;
         }
         if !schema.planners.is_empty() {
             block.read_searches(linked, lane, &mut self.reader)?;

@@ -9,7 +9,7 @@ use super::agent::{Decoder, Encoder};
 use super::{footprint, require};
 use crate::crowd::{Clock, LAST_MICROSECOND, Overflow, locate_in};
 use crate::live::reload::shared_declaration;
-use crate::store::{Archetype, LANES, Linked, PHASE_BUCKETS, SquadState, Squads};
+use crate::store::{Archetype, LANES, Linked, PHASE_BUCKETS, SquadState, Squads, TokenPool};
 use crate::{Agent, BehaviorId, Crowd, Pack};
 
 impl Encoder<'_> {
@@ -35,6 +35,9 @@ impl Encoder<'_> {
             self.place(agent);
             self.number(is_list);
             self.string(name);
+        }
+        if !crowd.tokens.is_empty() {
+            self.token_pool(&crowd.names, &crowd.tokens);
         }
     }
 
@@ -95,6 +98,7 @@ pub(super) struct Saved {
     /// The loading crowd's id for each behavior of the save.
     pub ids: Vec<BehaviorId>,
     pub squads: Squads,
+    pub tokens: TokenPool,
     pub unreported: Vec<Overflow>,
 }
 
@@ -111,8 +115,16 @@ impl Decoder<'_> {
             .iter()
             .map(|archetype| Archetype { is_retired: true, ..Archetype::new(archetype.linked.clone()) })
             .collect();
-        let mut saved =
-            Saved { clock, budget, planning, archetypes, ids: vec![], squads: Squads::default(), unreported: vec![] };
+        let mut saved = Saved {
+            clock,
+            budget,
+            planning,
+            archetypes,
+            ids: vec![],
+            squads: Squads::default(),
+            tokens: TokenPool::default(),
+            unreported: vec![],
+        };
 
         for behavior in behaviors {
             let known =
@@ -144,6 +156,9 @@ impl Decoder<'_> {
                 (false, name) => Overflow::Event { agent, event: self.names.events.intern(name) },
                 (true, name) => Overflow::List { agent, key: self.names.keys.intern(name) },
             });
+        }
+        if !self.reader.0.is_empty() {
+            saved.tokens = self.token_pool(&saved.squads)?;
         }
         Ok(saved)
     }

@@ -4,6 +4,7 @@
 //! crowd's pack, so that an edit, or a later compiler's layout, is met by the one set of rules.
 
 mod agent;
+mod claims;
 mod crowd;
 mod shift;
 
@@ -193,6 +194,7 @@ impl Crowd {
         (self.options.seed, self.clock, self.budget) = (decoder.seed, saved.clock, saved.budget);
         (self.names, self.archetypes, self.squads) = (names, saved.archetypes, saved.squads);
         (self.planning.at_once, self.planning.per_tick) = saved.planning;
+        (self.tokens, self.by_entity) = (saved.tokens, None);
         self.unreported.clear();
         saved.unreported.into_iter().for_each(|overflow| self.note_overflow(overflow));
         self.forget_put_off();
@@ -217,7 +219,8 @@ impl Crowd {
     }
 
     /// Adds the agent of [`Crowd::save_agent`], from this crowd or another, as the last in the order of spawning. If
-    /// it was in a squad it has [left](Crowd::leave) it. Edits and errors are as for [`Crowd::load`].
+    /// it was in a squad it has [left](Crowd::leave) it. It keeps an entity's token if this crowd has one free.
+    /// Edits and errors are as for [`Crowd::load`].
     pub fn load_agent(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<(Agent, Loaded), Error> {
         let Opened { mut behaviors, texts, state, clock } = open(bytes, AGENT).map_err(Error::stored)?;
         let behavior = behaviors.pop().filter(|_| behaviors.is_empty());
@@ -234,6 +237,7 @@ impl Crowd {
             for token in linked.schema().tokens.iter().filter(|_| was_in_squad) {
                 token.bits().into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
             }
+            block.claims.0.iter_mut().for_each(|own| own.rests.retain(|rest| rest.key.is_some() || !was_in_squad));
             require(decoder.reader.0.is_empty(), "a section has bytes left over").map(|()| block)
         };
         // A trial on names of its own, so that a bad save leaves nothing behind.
@@ -252,6 +256,8 @@ impl Crowd {
         let report = self.adopt(agent, &old, block, &mut host);
         self.clock.now = now;
         self.note_loaded_agent(agent, clock);
+        self.by_entity = None;
+        self.admit_claims(agent);
         self.deliver_messages(&mut host);
         self.record_state();
         host.caught.resume();

@@ -102,6 +102,12 @@ impl Crowd {
                 }
             }
         }
+        if let Some(times) = &loads.squads {
+            self.tokens
+                .rests
+                .iter_mut()
+                .for_each(|(_, rest)| rest.until = times.shifted(None, Moment(rest.until), now).0);
+        }
         self.clock.now = now;
         self.record_state();
     }
