@@ -118,7 +118,8 @@ impl<'a> Speller<'a> {
         }
         let binding = match &*expr.kind {
             ExprKind::Unary(Unary::Widen, inner) => return self.write(out, inner, least),
-            ExprKind::Select(..) => 0,
+            ExprKind::Select(..) | ExprKind::Cases(..) => 0,
+            ExprKind::Chain(_, links) => operator(links[0].0).1,
             ExprKind::Binary(op, ..) => operator(*op).1,
             ExprKind::Unary(..) => UNARY,
             _ => UNARY + 1,
@@ -140,6 +141,19 @@ impl<'a> Speller<'a> {
             ExprKind::Binary(op, a, b) => {
                 put("", a, binding + u8::from(binding == operator(Binary::Equal).1), " ");
                 put(&format!("{} ", operator(*op).0), b, binding + 1, "");
+            }
+            ExprKind::Chain(first, links) => {
+                put("", first, binding, "");
+                for (op, operand) in links.iter().take(MAX_BYTES) {
+                    put(&format!(" {} ", operator(*op).0), operand, binding + 1, "");
+                }
+            }
+            ExprKind::Cases(cases, last) => {
+                for (when, value) in cases.iter().take(MAX_BYTES) {
+                    put("", when, 1, " ? ");
+                    put("", value, 1, " : ");
+                }
+                put("", last, 0, "");
             }
             ExprKind::Select(when, a, b) => {
                 put("", when, 1, " ? ");

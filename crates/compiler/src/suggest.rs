@@ -54,3 +54,36 @@ pub fn excerpt(text: &str) -> String {
     }
     shown
 }
+
+/// What to write for a node that other behavior libraries have and etho lacks.
+pub fn node_from_elsewhere(name: &str) -> Option<&'static str> {
+    Some(match &*name.to_lowercase().replace('_', "") {
+        "switch" | "switch2" | "switch3" | "switch4" | "match" | "case" | "branch" => {
+            "to choose by a value, put an `If` in the `else` of another. To follow the value as it changes, use a \
+             `ReactiveSelector` with a `Guard` for each case, or a `Machine` with a state for each"
+        }
+        "ifelse" | "ifthenelse" | "conditional" => "write `If`, which has `when`, `then` and `else`",
+        "fallback" | "priority" | "priorityselector" | "or" => "write `Selector`",
+        "reactivefallback" | "activeselector" | "dynamicselector" => "write `ReactiveSelector`",
+        "randomselector" | "randomchoice" | "weightedrandom" => "write `Random`",
+        "not" | "inverter" => "write `Invert`",
+        "succeeder" | "alwayssucceed" | "alwayssuccess" | "optional" => {
+            "write `ForceSuccess` around a node, or `Succeed` alone"
+        }
+        "failer" | "alwaysfail" | "alwaysfailure" => "write `ForceFailure` around a node, or `Fail` alone",
+        "loop" | "forever" | "repeatforever" | "repeater" | "untilfail" | "repeatuntilfail" => {
+            "write `Repeat`, which without `times` goes on until its child fails"
+        }
+        "untilsuccess" | "retryuntilsuccessful" => {
+            "write `Retry`, which without `times` goes on until its child succeeds"
+        }
+        "while" | "whiledo" => "write a `Guard` around a `Repeat`",
+        "condition" | "test" => "write `Check`, with an expression",
+        "action" | "task" | "leaf" | "call" | "run" | "subtree" => "write `Do`, with the name of an action or a tree",
+        "set" | "assign" | "setblackboard" | "script" => "write `Do`, with a statement such as `count += 1`",
+        "delay" | "sleep" | "pause" => "write `Wait`, with the seconds",
+        "statemachine" | "statechart" | "fsm" => "write `Machine`",
+        "goap" => "write `Planner`",
+        _ => return None,
+    })
+}

@@ -8,11 +8,13 @@ use etho_scenario::{Program, TestHost, crowd_for, play_on};
 
 use super::Version;
 
-/// A test as it went. Its step n is the tick n - 1, and its agents are `#1`, `#2` and so on.
+/// A test as it went. Its agents are `#1`, `#2` and so on.
 #[derive(Debug)]
 pub struct RecordedTest {
     pub version: Arc<Version>,
     pub recording: Vec<u8>,
+    /// For each step that was played, how many ticks there had been by its end.
+    pub step_ends: Vec<usize>,
     /// The step that failed, which is the last that was played.
     pub failure: Option<Diagnostic>,
 }
@@ -23,7 +25,8 @@ pub fn record_test(session: &mut Session, test: &Test) -> Option<RecordedTest> {
     let version = Version::build(session, &behaviors)?;
     let mut crowd = crowd_for(test, version.pack());
     crowd.start_recording();
-    let failure = play_on(test, &mut crowd, Program::Traced, &mut TestHost::default()).err();
+    let mut host = TestHost::default();
+    let failure = play_on(test, &mut crowd, Program::Traced, &mut host).err();
     let failure = failure.map(|problem| problem.locate(|span| session.files().locate(span)));
-    Some(RecordedTest { version, recording: crowd.stop_recording()?, failure })
+    Some(RecordedTest { version, recording: crowd.stop_recording()?, step_ends: host.step_ends, failure })
 }

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Role};
-use etho_compiler::testing::Part;
+use etho_compiler::testing::{ActionAnswer, DEFAULT_STEP, Part, status_named};
 use etho_compiler::{MemorySources, Session};
 use etho_format::math;
 use etho_runtime::{Agent, Crowd, Options, Report, Status};
-use etho_scenario::{DEFAULT_STEP, TestHost, set_and_send};
+use etho_scenario::{TestHost, set_and_send};
 
 use crate::Version;
 
@@ -227,7 +227,8 @@ impl Sandbox {
 
     fn tick_at(&mut self, now: u64) {
         let answers = (0..).zip(&self.behavior.actions).map(|(index, action)| (index, self.answer_of(&action.name)));
-        self.host.agents[0].action_answers = answers.collect();
+        let fixed = |(index, status): (u32, Status)| Some((index, ActionAnswer::Fixed(status_named(status.name())?)));
+        self.host.agents[0].action_answers = answers.filter_map(fixed).collect();
         self.crowd.tick(now, &mut self.host);
         let tested = &mut self.host.agents[0];
         tested.endings.clear();

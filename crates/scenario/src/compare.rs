@@ -1,16 +1,19 @@
-//! Compares what a step expects with what its tick did.
+//! Compares what a step expects with what its ticks did.
 
 use std::fmt::Display;
 
 use etho_compiler::ir::{Behavior, Span};
-use etho_compiler::testing::{Call, CallKind, Part, Spanned, Step, Test};
+use etho_compiler::testing::{Call, CallKind, Formula, Part, Spanned, Step, Test};
 use etho_runtime::Crowd;
 
 use crate::datum::{Datum, call_text, joined};
 use crate::evaluate::Environment;
 use crate::host::{TestAgent, TestHost};
 use crate::keys::{self, Reader};
-use crate::play::{Program, status};
+use crate::play::{Program, seconds, status};
+
+/// The most calls that one line of a failure lists.
+const MOST_CALLS: usize = 20;
 
 /// An expectation that was not met.
 pub struct Mismatch {
@@ -25,31 +28,61 @@ impl Mismatch {
     }
 }
 
-/// Every expectation of the step that was not met. Faults come first, as they tend to explain the rest.
-pub fn step(test: &Test, step: &Step, crowd: &Crowd, host: &TestHost, program: Program) -> Vec<Mismatch> {
+/// Every expectation of the step that was not met. Faults come first, as they tend to explain the rest. A step
+/// that is not complete has failed before its end, so what it expects there is not looked at.
+pub fn step(
+    test: &Test,
+    step: &Step,
+    crowd: &Crowd,
+    host: &TestHost,
+    program: Program,
+    is_complete: bool,
+) -> Vec<Mismatch> {
     let about = |agent: usize, mismatch: Mismatch| match test.agents[agent].name.as_str() {
         "" => mismatch,
         name => Mismatch { text: format!("for `{name}`, {}", mismatch.text), ..mismatch },
     };
     let mut mismatches = Vec::new();
     if let Some(Spanned { value: true, span }) = step.fault
+        && is_complete
         && host.agents.iter().all(|tested| tested.faults.is_empty())
     {
         mismatches.push(Mismatch::new(span, "there was no fault", "a fault", "none"));
     }
     for (agent, tested) in host.agents.iter().enumerate() {
-        mismatches.extend(faults(step, agent, tested).map(|mismatch| about(agent, mismatch)));
+        let answer = tested.bad_answer.clone().map(|(text, span)| Mismatch { span, text });
+        let fault = faults(step, agent, tested).filter(|_| is_complete || !tested.faults.is_empty());
+        mismatches.extend(answer.into_iter().chain(fault).map(|mismatch| about(agent, mismatch)));
     }
-    for part in &step.parts {
+    for part in step.parts.iter().filter(|_| is_complete) {
         let tested = &host.agents[part.agent];
         let found = tested.with_env(Reader::Crowd(crowd, tested.agent), crowd.now(), |env| {
             let plan = if program == Program::Traced { plan(part, tested) } else { None };
-            let calls = part.expect.as_ref().and_then(|expected| calls(expected, tested, env));
-            [calls, states(part, tested, crowd), plan, check(part, env), result(part, tested, crowd)]
+            let calls = part.expect.as_ref().and_then(|expected| calls(expected, tested, env, step.duration.is_some()));
+            [
+                until(step, part, env),
+                calls,
+                states(part, tested, crowd),
+                plan,
+                check(part, env),
+                result(part, tested, crowd),
+            ]
         });
         mismatches.extend(found.into_iter().flatten().map(|mismatch| about(part.agent, mismatch)));
     }
     mismatches
+}
+
+/// Whether a step has failed already, whatever its later ticks may bring.
+pub fn has_failed(step: &Step, host: &TestHost) -> bool {
+    host.agents.iter().enumerate().any(|(agent, tested)| {
+        tested.bad_answer.is_some() || !tested.faults.is_empty() && faults(step, agent, tested).is_some()
+    })
+}
+
+/// Whether a part's `until` holds, or it has none.
+pub fn has_arrived(part: &Part, crowd: &Crowd, host: &TestHost) -> bool {
+    part.until.as_ref().is_none_or(|until| host.with_env(part.agent, crowd, |env| env.evaluate(until).is_true()))
 }
 
 /// An agent's own `fault` field says whether it must fault. Without one, the step's `fault: true` allows it to.
@@ -64,7 +97,7 @@ fn faults(step: &Step, agent: usize, tested: &TestAgent) -> Option<Mismatch> {
     }
 }
 
-fn calls(expected: &Spanned<Vec<Call>>, tested: &TestAgent, env: Environment) -> Option<Mismatch> {
+fn calls(expected: &Spanned<Vec<Call>>, tested: &TestAgent, env: Environment, is_span: bool) -> Option<Mismatch> {
     let evaluated = |call: &Call| call.args.as_ref().map(|args| args.iter().map(|arg| env.evaluate(arg)).collect());
     let wanted: Vec<(CallKind, Option<Vec<Datum>>)> =
         expected.value.iter().map(|call| (call.kind, evaluated(call))).collect();
@@ -78,7 +111,19 @@ fn calls(expected: &Spanned<Vec<Call>>, tested: &TestAgent, env: Environment) ->
     let wanted = wanted.iter().map(|(kind, args)| call(*kind, args.as_deref().unwrap_or(&[]), env.behavior));
     let made = tested.calls.iter().map(|(kind, args)| call(*kind, args, env.behavior));
     let span = expected.value.get(agreeing).map_or(expected.span, |call| call.span);
-    Some(Mismatch::new(span, "the calls differ", listed(wanted, "no calls"), listed(made, "no calls")))
+    let mut what = "the calls differ".to_owned();
+    if let Some(&time) = tested.call_times.get(agreeing).filter(|_| is_span) {
+        what = format!("{what} from call {}, at {}", agreeing + 1, seconds(time));
+    }
+    Some(Mismatch::new(span, &what, around(wanted, agreeing), around(made, agreeing)))
+}
+
+/// Lists calls. Of many, it lists those near a position.
+fn around(calls: impl ExactSizeIterator<Item = String>, position: usize) -> String {
+    let before = position.saturating_sub(MOST_CALLS / 2).min(calls.len().saturating_sub(MOST_CALLS));
+    let more = |count: usize| (count > 0).then(|| format!("… ({count} more)"));
+    let after = more(calls.len().saturating_sub(before + MOST_CALLS));
+    listed(more(before).into_iter().chain(calls.skip(before).take(MOST_CALLS)).chain(after), "no calls")
 }
 
 fn call(kind: CallKind, args: &[Datum], behavior: &Behavior) -> String {
@@ -108,10 +153,18 @@ fn plan(part: &Part, tested: &TestAgent) -> Option<Mismatch> {
 }
 
 fn check(part: &Part, env: Environment) -> Option<Mismatch> {
-    let condition = part.check.as_ref()?;
+    condition(part.check.as_ref()?, "the check does not hold", env)
+}
+
+fn until(step: &Step, part: &Part, env: Environment) -> Option<Mismatch> {
+    let what = format!("`until` did not hold within {}", seconds(step.duration.as_ref()?.value));
+    condition(part.until.as_ref()?, &what, env)
+}
+
+fn condition(condition: &Formula, what: &str, env: Environment) -> Option<Mismatch> {
     let values = keys::check(env, condition).err()?;
     let happened = if values.is_empty() { "false".into() } else { format!("false, with {values}") };
-    Some(Mismatch::new(condition.expr.span, "the check does not hold", "true", happened))
+    Some(Mismatch::new(condition.expr.span, what, "true", happened))
 }
 
 fn result(part: &Part, tested: &TestAgent, crowd: &Crowd) -> Option<Mismatch> {

@@ -41,6 +41,11 @@ impl Environment<'_> {
         self.evaluate_with(formula, &[], &[])
     }
 
+    /// An action's answer for these arguments.
+    pub fn answer(self, formula: &Formula, arguments: &[Datum]) -> Datum {
+        self.evaluate_with(formula, arguments, &[])
+    }
+
     /// The game's answer to a query.
     pub fn ask(self, query: u32, arguments: &[Datum]) -> Datum {
         self.ask_within(query, arguments, &[])
@@ -108,6 +113,16 @@ impl Evaluation<'_> {
             ExprKind::Binary(Binary::And, a, b) => Datum::Bool(self.value(a).is_true() && self.value(b).is_true()),
             ExprKind::Binary(Binary::Or, a, b) => Datum::Bool(self.value(a).is_true() || self.value(b).is_true()),
             ExprKind::Binary(operator, a, b) => arithmetic::binary(*operator, &self.value(a), &self.value(b)),
+            ExprKind::Chain(first, links) => {
+                let start = self.value(first);
+                links
+                    .iter()
+                    .fold(start, |so_far, (operator, it)| arithmetic::binary(*operator, &so_far, &self.value(it)))
+            }
+            ExprKind::Cases(cases, last) => {
+                let chosen = cases.iter().find(|(condition, _)| self.value(condition).is_true());
+                self.value(chosen.map_or(last, |(_, value)| value))
+            }
             ExprKind::Select(condition, a, b) => {
                 let chosen = if self.value(condition).is_true() { a } else { b };
                 self.value(chosen)

@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, ExprKind, Literal, Role, Signature};
-use etho_compiler::testing::{Assignment, CallKind, Formula};
+use etho_compiler::ir::{Behavior, ExprKind, Literal, Role, Signature, Span};
+use etho_compiler::testing::{ActionAnswer, Assignment, CallKind, Formula, status_named};
 use etho_runtime::{Agent, Batch, Crowd, Entity, Error, Fault, Game, Row, Spawn, Status, TraceEvent, TraceKind};
 
 use crate::coverage::{Hits, Reach};
 use crate::datum::Datum;
 use crate::evaluate::Environment;
 use crate::keys::{Keys, Reader, each_term};
+use crate::play::status;
 
 /// The agents of one test. The one at position n is the entity n + 1.
 #[derive(Default)]
 pub struct TestHost {
     pub agents: Vec<TestAgent>,
+    /// For each step that has been played, how many ticks there had been by its end.
+    pub step_ends: Vec<usize>,
     /// The latest arguments of each action that was started, by its tag. The runtime gives none with an abort.
     arguments: Vec<Vec<Datum>>,
 }
@@ -25,12 +28,16 @@ pub struct TestAgent {
     pub keys: Keys,
     entity: u64,
     seed: u64,
-    pub action_answers: BTreeMap<u32, Status>,
+    pub action_answers: BTreeMap<u32, ActionAnswer>,
     /// Answers for one running call each: its action, how many of that action's updates come before its own, and what it gets.
     pub endings: Vec<(u32, usize, Status)>,
     query_answers: BTreeMap<u32, Formula>,
     /// The calls of the present step, with their arguments.
     pub calls: Vec<(CallKind, Vec<Datum>)>,
+    /// The microsecond of each of those calls.
+    pub call_times: Vec<u64>,
+    /// The first answer of an action that named no status, in words, and the expression that gave it.
+    pub bad_answer: Option<(String, Span)>,
     /// The faults of the present step.
     pub faults: Vec<String>,
     /// The plan last adopted. Known only if the agent is traced, as are its hits.
@@ -72,7 +79,7 @@ impl TestHost {
         let id = crowd.behavior(&behavior.name)?;
         let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity)).seed(seed).params(&params))?;
         shared.iter().try_for_each(|(key, value)| keys.write(crowd, agent, *key, value))?;
-        let (action_answers, endings, calls, faults, plan, hits) = Default::default();
+        let (action_answers, endings, calls, call_times, bad_answer, faults, plan, hits) = Default::default();
         let query_answers = answers;
         self.agents.push(TestAgent {
             agent,
@@ -83,6 +90,8 @@ impl TestHost {
             endings,
             query_answers,
             calls,
+            call_times,
+            bad_answer,
             faults,
             plan,
             hits,
@@ -102,7 +111,22 @@ impl TestHost {
     fn answer(&mut self, batch: &Batch, row: Row) -> u32 {
         let tested = self.tested(batch.entity(row));
         let action = position(&tested.keys.behavior.actions, batch);
-        batch.answer(row, tested.action_answers.get(&action).copied().unwrap_or_default());
+        let answer = match tested.action_answers.get(&action) {
+            None => None,
+            Some(ActionAnswer::Fixed(answer)) => Some(*answer),
+            Some(ActionAnswer::Computed(formula)) => {
+                let (now, arguments) = (batch.now().microseconds().unwrap_or(0), arguments(batch, row));
+                let word = tested.with_env(Reader::Batch(batch, row), now, |env| env.answer(formula, &arguments));
+                let answer = if let Datum::Text(it) | Datum::Variant(it) = &word { status_named(it) } else { None };
+                if answer.is_none() {
+                    tested
+                        .bad_answer
+                        .get_or_insert((format!("`{}` cannot answer {word}", batch.name()), formula.expr.span));
+                }
+                answer
+            }
+        };
+        batch.answer(row, answer.map_or(Status::Running, status));
         action
     }
 }

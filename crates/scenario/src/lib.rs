@@ -26,5 +26,5 @@ pub use {
     evaluate::{Environment, Outside, mix},
     host::TestHost,
     keys::{KeyHandle, Keys, each_term},
-    play::{DEFAULT_STEP, Program, crowd_for, play_on, set_and_send},
+    play::{Program, crowd_for, play_on, set_and_send},
 };

@@ -3,16 +3,12 @@
 use etho_compiler::diagnostic::Problem;
 use etho_compiler::diagnostic::codes::TEST_FAILED;
 use etho_compiler::ir::{Role, Span};
-use etho_compiler::testing::{Part, Status, Step, Test};
-use etho_format::math;
+use etho_compiler::testing::{Part, Status, Step, Test, pace};
 use etho_runtime::{self as runtime, Crowd, Error, Options, Pack};
 
 use crate::compare::{self, Mismatch};
 use crate::host::TestHost;
 use crate::keys::Reader;
-
-/// Microseconds between steps, for a behavior that thinks on every tick.
-pub const DEFAULT_STEP: u64 = 100_000;
 
 /// Which of a pack's two programs is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,24 +30,54 @@ pub fn play_on(test: &Test, crowd: &mut Crowd, program: Program, host: &mut Test
     let refused = |span, error| Problem::new(&TEST_FAILED, span, format!("`{name}` could not be run: {error}"));
     spawn(test, crowd, program, host).map_err(|error| refused(test.name.span, error))?;
 
-    let think_every = math::microseconds(test.agents[0].behavior.think_every);
-    let pace = if think_every == 0 { DEFAULT_STEP } else { think_every };
-    let mut next = 0;
+    let (pace, mut next, mut span_end) = (pace(&test.agents), 0, 0);
     for (number, step) in (1..).zip(&test.steps) {
-        let now = step.at.as_ref().map_or(next, |at| (at.value * 1e6).round() as u64).max(crowd.now());
+        let start = step.at.as_ref().map_or(next, |at| (at.value * 1e6).round() as u64);
+        if let Some(at) = step.at.as_ref().filter(|_| start < span_end) {
+            let message =
+                format!("`{name}` failed at step {number}: the clock cannot go back from {}", seconds(span_end));
+            return Err(Problem::new(&TEST_FAILED, at.span, message).help("an earlier `for` has run past this").into());
+        }
+        let start = start.max(crowd.now());
+        prepare(step, start, crowd, host).map_err(|error| refused(step.span, error))?;
+        let (now, is_complete) = tick_through(step, start, pace, crowd, host);
         next = now.saturating_add(pace);
-        prepare(step, now, crowd, host).map_err(|error| refused(step.span, error))?;
-        crowd.tick(now, host);
+        span_end = if step.duration.is_some() { now } else { span_end };
 
-        let mut mismatches = compare::step(test, step, crowd, host, program).into_iter();
+        let mut mismatches = compare::step(test, step, crowd, host, program, is_complete).into_iter();
         if let Some(Mismatch { span, text }) = mismatches.next() {
-            let message = format!("`{name}` failed at step {number} ({} s): {text}", now as f64 / 1e6);
+            let message = format!("`{name}` failed at step {number} ({}): {text}", seconds(now));
             let mut problem = Problem::new(&TEST_FAILED, span, message);
             problem.related.extend(mismatches.map(|also| (also.span, format!("also, {}", also.text))));
             return Err(problem.into());
         }
     }
     Ok(())
+}
+
+/// Plays a step's ticks. Gives the clock of the last, and `false` if the step was broken off since it had failed.
+fn tick_through(step: &Step, start: u64, pace: u64, crowd: &mut Crowd, host: &mut TestHost) -> (u64, bool) {
+    let end = start.saturating_add(step.duration.as_ref().map_or(0, |duration| duration.value));
+    let waits = step.parts.iter().any(|part| part.until.is_some());
+    let (mut now, mut ticks) = (start, host.step_ends.last().copied().unwrap_or(0));
+    let is_complete = loop {
+        crowd.tick(now, host);
+        ticks += 1;
+        host.agents.iter_mut().for_each(|tested| tested.call_times.resize(tested.calls.len(), now));
+        if now == end || waits && step.parts.iter().all(|part| compare::has_arrived(part, crowd, host)) {
+            break true;
+        } else if compare::has_failed(step, host) {
+            break false;
+        }
+        now = now.saturating_add(pace).min(end);
+    };
+    host.step_ends.push(ticks);
+    (now, is_complete)
+}
+
+/// "2.5 s".
+pub fn seconds(microseconds: u64) -> String {
+    format!("{} s", microseconds as f64 / 1e6)
 }
 
 fn spawn(test: &Test, crowd: &mut Crowd, program: Program, host: &mut TestHost) -> Result<(), Error> {
@@ -64,15 +90,16 @@ fn spawn(test: &Test, crowd: &mut Crowd, program: Program, host: &mut TestHost) 
     Ok(())
 }
 
-/// Does all that comes before the step's tick.
+/// Does all that comes before the step's first tick.
 fn prepare(step: &Step, now: u64, crowd: &mut Crowd, host: &mut TestHost) -> Result<(), Error> {
     for tested in &mut host.agents {
         tested.calls.clear();
+        tested.call_times.clear();
         tested.faults.clear();
     }
     for part in &step.parts {
         let tested = &mut host.agents[part.agent];
-        tested.action_answers.extend(part.action_answers.iter().map(|&(action, answer)| (action, status(answer))));
+        tested.action_answers.extend(part.action_answers.iter().cloned());
         part.query_answers.iter().for_each(|(query, answer)| tested.answer_query(crowd, *query, answer));
     }
     for &position in &step.despawn {

@@ -2,6 +2,7 @@
 
 mod arena;
 mod build;
+mod chains;
 mod check;
 mod designer;
 mod folder;

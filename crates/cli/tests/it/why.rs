@@ -396,3 +396,13 @@ fn a_key_says_who_last_wrote_it() {
     let questions = ["anger --step 3", "anger", "mood", "bones", "idle", "hp"];
     insta::assert_snapshot!(ask(&folder, &questions));
 }
+
+#[test]
+fn a_step_that_lasts_is_asked_about_at_its_end() {
+    let oven = r#"(actions: ["heat", "serve"], root: Sequence([ForceSuccess(Timeout(seconds: 3, run: Do("heat"))), Do("serve")]))"#;
+    let folder = staged(oven, "(for: 2), (for: 2), ()");
+    assert!(ask(&folder, &["heat --step 1"]).contains("at 2 s (step 1)\n\n`heat` is running"));
+    let all = ask(&folder, &["--at 3.5"]);
+    assert!(all.contains("at 3.5 s (step 2)") && all.contains("3.000 s  step 2  abort heat; start serve"), "{all}");
+    assert!(folder.etho(&["why", "it.test.ron", "--step", "4"]).exits(2).err.contains("only 3 steps"));
+}

@@ -57,6 +57,8 @@ pub enum Op {
     /// Never `NotEqual`, `Greater` or `GreaterEqual`.
     Binary(Binary),
     Select,
+    Chain(Vec<Binary>),
+    Cases,
     Function(Function),
     Query(u32),
     Field(u32),
@@ -211,6 +213,8 @@ impl<'a> Terms<'a> {
             ExprKind::Unary(op, _) => Op::Unary(*op),
             ExprKind::Binary(op, ..) => Op::Binary(*op),
             ExprKind::Select(..) => Op::Select,
+            ExprKind::Chain(_, links) => Op::Chain(links.iter().map(|(op, _)| *op).collect()),
+            ExprKind::Cases(..) => Op::Cases,
             ExprKind::Function(function, _) => Op::Function(*function),
             ExprKind::Query(query, _) => Op::Query(*query),
             ExprKind::Field(_, field) => Op::Field(*field),

@@ -39,6 +39,11 @@ pub enum ExprKind {
     Local(u32),
     Unary(Unary, Expr),
     Binary(Binary, Expr, Expr),
+    /// A long run such as `a + b - c + ..`, from left to right. Its operators bind alike, none is `&&` or `||`, and each
+    /// gives the type of the first operand.
+    Chain(Expr, Vec<(Binary, Expr)>),
+    /// A long run of `c ? a : d ? b : ..`: each condition with its value, and the value if none holds.
+    Cases(Vec<(Expr, Expr)>, Expr),
     /// `c ? a : b`.
     Select(Expr, Expr, Expr),
     Function(Function, Vec<Expr>),
@@ -204,6 +209,8 @@ impl Expr {
             ExprKind::Claimed(_, key) => vec![key],
             ExprKind::Binary(_, a, b) => vec![a, b],
             ExprKind::Select(a, b, c) => vec![a, b, c],
+            ExprKind::Chain(first, links) => [first].into_iter().chain(links.iter().map(|(_, it)| it)).collect(),
+            ExprKind::Cases(cases, last) => cases.iter().flat_map(|(when, it)| [when, it]).chain([last]).collect(),
             ExprKind::Function(_, args) | ExprKind::Query(_, args) => args.iter().collect(),
             _ => Vec::new(),
         }

@@ -61,6 +61,8 @@ impl Emitter<'_> {
                 let (a, b) = (self.words(a, lanes), self.words(b, lanes));
                 self.each_axis(arithmetic(*op, is_int), lanes, &a, &b)
             }
+            ExprKind::Chain(first, links) => self.chain_words(first, links, lanes),
+            ExprKind::Cases(cases, last) => self.cases_words(cases, last, lanes),
             ExprKind::Select(when, then, otherwise) => self.select(when, [then, otherwise], lanes),
             ExprKind::Function(function, args) => self.function(*function, args, is_int, lanes),
             ExprKind::Query(query, args) => {

@@ -40,11 +40,14 @@ fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {
         (Claimed(token, _), _) => out.write_str(&source.tokens[*token as usize].name),
         (Unary(op, _), _) => write!(out, "{op:?}"),
         (Binary(op, ..), _) => write!(out, "{op:?}"),
+        (Chain(_, links), _) => links.iter().try_for_each(|(op, _)| write!(out, "{op:?}")),
         (Function(function, _), _) => write!(out, "{function:?}"),
         (Fold { fold, .. }, _) => write!(out, "{fold:?}"),
         (Field(_, field), _) => write!(out, ".{field}"),
         (Now | Dt | SelfEntity, _) => write!(out, "{:?}", expr.kind),
-        (Select(..) | Payload(_) | InState { .. } | RunAnswer { .. } | Start { .. }, _) => out.write_str("?"),
+        (Select(..) | Cases(..) | Payload(_) | InState { .. } | RunAnswer { .. } | Start { .. }, _) => {
+            out.write_str("?")
+        }
     }?;
     expr.operands().into_iter().try_for_each(|operand| spell(source, operand, out))?;
     out.write_str(";")

@@ -5,6 +5,7 @@
 //! code, which is a stretch of the handlers.
 
 mod abort;
+mod chain;
 mod claim;
 mod composite;
 mod declare;

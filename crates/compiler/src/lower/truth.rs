@@ -65,6 +65,8 @@ impl Emitter<'_> {
             ExprKind::Unary(Unary::Not, a) => self.truth(a, lanes).negated(),
             ExprKind::Binary(op @ (Binary::And | Binary::Or), a, b) => self.junction(*op == Binary::Or, a, b, lanes),
             ExprKind::Binary(op, a, b) => self.comparison(*op, a, b, lanes),
+            ExprKind::Chain(first, links) => self.chain_truth(first, links, lanes),
+            ExprKind::Cases(cases, last) => self.cases_truth(cases, last, lanes),
             ExprKind::Select(when, then, otherwise) => {
                 let (when, result) = (self.truth(when, lanes), self.none());
                 for (when, branch) in [(when, then), (when.negated(), otherwise)] {
@@ -132,8 +134,7 @@ impl Emitter<'_> {
     fn comparison(&mut self, op: Binary, a: &Expr, b: &Expr, lanes: Bit) -> Truth {
         if a.ty == ir::Type::Bool {
             let (a, b) = (self.truth(a, lanes), self.truth(b, lanes));
-            let differ = Truth { bit: self.logic(Logic::Xor, a.bit, b.bit), invert: a.invert != b.invert };
-            return differ.negated_if(op == Binary::Equal);
+            return self.compare_truths(op, a, b);
         }
         let (ty, x, y) = (a.ty, self.words(a, lanes), self.words(b, lanes));
         let (x, y) = if matches!(op, Binary::Greater | Binary::GreaterEqual) { (y, x) } else { (x, y) };

@@ -35,7 +35,7 @@ pub struct Test {
     /// Agents to spawn into one squad, as `#1`, `#2` and so on. Default: one agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<Agent>,
-    /// The ticks, in order.
+    /// The steps, in order.
     pub steps: Vec<Step>,
 }
 
@@ -53,13 +53,20 @@ pub struct Agent {
     pub params: Vec<String>,
 }
 
-/// One tick: what happens before it, and what must hold after it.
+/// One tick, or with `for` several: what happens before it, and what must hold after it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
     /// The clock, in seconds. Default: 0 at first, then `think_every` (or 0.1) after the step before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<f64>,
+    /// Seconds for which to go on ticking at the default pace. `expect` lists the calls of the whole span; the other
+    /// expectations are for its end.
+    #[serde(rename = "for", default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// An expression that ends a `for` as soon as it holds. The test fails if it never does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
     /// Agents to despawn before the tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub despawn: Vec<String>,
@@ -72,7 +79,8 @@ pub struct Step {
     /// Events sent before the tick, such as `hit(#7, 10)`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub send: Vec<String>,
-    /// What actions (`running`, `success`, `failure`) and queries (an expression) answer from now on.
+    /// What actions and queries answer from now on: an expression over their parameters, or for an action just
+    /// `running`, `success` or `failure`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub answer: BTreeMap<String, String>,
     /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
@@ -102,13 +110,17 @@ pub struct Step {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AgentStep {
+    /// An expression that ends the step's `for` as soon as it holds. The test fails if it never does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
     /// Assignments to any key but a param, made before the tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set: Vec<String>,
     /// Events sent before the tick, such as `hit(#7, 10)`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub send: Vec<String>,
-    /// What actions (`running`, `success`, `failure`) and queries (an expression) answer from now on.
+    /// What actions and queries answer from now on: an expression over their parameters, or for an action just
+    /// `running`, `success` or `failure`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub answer: BTreeMap<String, String>,
     /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.

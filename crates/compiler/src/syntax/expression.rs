@@ -63,6 +63,10 @@ pub enum ExprKind {
     Negate(Box<Expr>),
     /// `a + b` and the like.
     Binary(Binary, Box<Expr>, Box<Expr>),
+    /// A long run such as `a + b - c + ..`, from left to right. Its operators bind alike, and none is `&&` or `||`.
+    Chain(Box<Expr>, Vec<(Binary, Expr)>),
+    /// A long run of `c ? a : d ? b : ..`: each condition with its value, and the value if none holds.
+    Cases(Vec<(Expr, Expr)>, Box<Expr>),
     /// `c ? a : b`.
     Select(Box<Expr>, Box<Expr>, Box<Expr>),
     /// `e.name`, which includes `event.name`.
@@ -85,6 +89,9 @@ pub struct Binding {
     /// The list's key.
     pub list: Name,
 }
+
+/// A run of more operators than this is not nested one level for each, so its length is no matter of depth.
+const LONGEST_NESTED: usize = 64;
 
 /// How tightly `&&` binds.
 const AND: u8 = 2;
@@ -119,10 +126,43 @@ fn build(kind: ExprKind, span: Span) -> Result<Expr> {
         ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::Fold(_, _, a) => a.depth,
         ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => a.depth.max(b.depth),
         ExprKind::Select(a, b, c) => a.depth.max(b.depth).max(c.depth),
+        ExprKind::Chain(first, links) => links.iter().map(|(_, it)| it.depth).fold(first.depth, u32::max),
+        ExprKind::Cases(cases, last) => cases.iter().map(|(a, b)| a.depth.max(b.depth)).fold(last.depth, u32::max),
         ExprKind::Call(_, items) | ExprKind::List(items) => items.iter().map(|item| item.depth).max().unwrap_or(0),
         _ => 0,
     };
     if below >= limits::EXPRESSION_DEPTH { Err(too_deep(span)) } else { Ok(Expr { kind, span, depth: below + 1 }) }
+}
+
+/// Joins a run of operators that bind alike.
+fn run(first: Expr, mut links: Vec<(Binary, Expr)>) -> Result<Expr> {
+    let join = |left: Expr, (operator, right): (Binary, Expr)| {
+        let span = left.span.to(right.span);
+        build(ExprKind::Binary(operator, left.into(), right.into()), span)
+    };
+    if links.len() <= LONGEST_NESTED {
+        links.into_iter().try_fold(first, join)
+    } else if matches!(links[0].0, Binary::And | Binary::Or) {
+        // However these are grouped, the same operands are evaluated in the same order.
+        let mut later = links.split_off(links.len() / 2);
+        let (operator, middle) = later.remove(0);
+        join(run(first, links)?, (operator, run(middle, later)?))
+    } else {
+        let span = first.span.to(links[links.len() - 1].1.span);
+        build(ExprKind::Chain(first.into(), links), span)
+    }
+}
+
+/// Joins a run of `?:`.
+fn cases(cases: Vec<(Expr, Expr)>, last: Expr) -> Result<Expr> {
+    if cases.len() > LONGEST_NESTED {
+        let span = cases[0].0.span.to(last.span);
+        return build(ExprKind::Cases(cases, last.into()), span);
+    }
+    cases.into_iter().rev().try_fold(last, |otherwise, (condition, then)| {
+        let span = condition.span.to(otherwise.span);
+        build(ExprKind::Select(condition.into(), then.into(), otherwise.into()), span)
+    })
 }
 
 impl Parser<'_> {
@@ -142,33 +182,41 @@ impl Parser<'_> {
 
     fn select(&mut self) -> Result<Expr> {
         let first = self.binary(0)?;
-        match self.token.text {
-            "?" => self.branches(first),
-            "=" => Err(Error::new(&FOREIGN_OPERATOR, self.token.span, "`=` assigns; to compare, write `==`")
-                .help(format!("write `{}`", self.with(self.token.span, "==")))
-                .fix(self.token.span, "==")),
-            _ => Ok(first),
-        }
+        if matches!(self.token.text, "?" | "=") { self.branches(first) } else { Ok(first) }
     }
 
-    fn branches(&mut self, condition: Expr) -> Result<Expr> {
-        self.advance()?;
-        let then = self.expression()?;
-        self.expect(":")?;
-        let otherwise = self.expression()?;
-        let span = condition.span.to(otherwise.span);
-        build(ExprKind::Select(condition.into(), then.into(), otherwise.into()), span)
+    /// Apart from `select`, so that its locals are not on the stack at every level of a deep expression.
+    fn branches(&mut self, mut last: Expr) -> Result<Expr> {
+        let mut found = Vec::new();
+        while self.eat("?")? {
+            found.push((last, self.expression()?));
+            self.expect(":")?;
+            last = self.nested(|parser| parser.binary(0))?;
+        }
+        if self.token.text == "=" {
+            return Err(Error::new(&FOREIGN_OPERATOR, self.token.span, "`=` assigns; to compare, write `==`")
+                .help(format!("write `{}`", self.with(self.token.span, "==")))
+                .fix(self.token.span, "=="));
+        }
+        cases(found, last)
     }
 
     fn binary(&mut self, looser: u8) -> Result<Expr> {
         let mut left = self.unary()?;
-        while let Some((operator, tightness)) = operator(self.token.text).filter(|(_, tightness)| *tightness > looser) {
-            self.advance()?;
-            let right = self.nested(|parser| parser.binary(tightness))?;
-            let span = left.span.to(right.span);
-            left = build(ExprKind::Binary(operator, left.into(), right.into()), span)?;
+        while let Some((_, tightness)) = operator(self.token.text).filter(|(_, tightness)| *tightness > looser) {
+            left = run(left, self.links(tightness)?)?;
         }
         Ok(left)
+    }
+
+    /// The operators that follow and bind just this tightly, each with its right side.
+    fn links(&mut self, tightness: u8) -> Result<Vec<(Binary, Expr)>> {
+        let mut links = Vec::new();
+        while let Some((operator, _)) = operator(self.token.text).filter(|(_, own)| *own == tightness) {
+            self.advance()?;
+            links.push((operator, self.nested(|parser| parser.binary(tightness))?));
+        }
+        Ok(links)
     }
 
     fn unary(&mut self) -> Result<Expr> {

@@ -14,6 +14,7 @@ pub use expression::negation;
 pub use expression::{Binding, Expr, ExprKind, binding, expression};
 pub use statement::{Call, Delivery, Statement, event_call, expected_call, statement, statement_among};
 pub use token::is_name;
+pub(crate) use token::no_bit_operator;
 
 pub use crate::ir::{Binary, Update};
 

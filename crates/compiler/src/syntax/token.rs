@@ -108,6 +108,15 @@ impl<'a> Parser<'a> {
                 Some(length) => (Kind::Text, length),
                 None => return Err(unclosed_text(rest, start)),
             },
+            [b'<', b'<', ..] | [b'>', b'>', ..] => return Err(no_bit_operator(&rest[..2], span(2))),
+            [b'*', b'*', ..] => return Err(self.stray(rest, span(2))),
+            [b'?', b'?', ..] => {
+                let error = Error::new(&FOREIGN_OPERATOR, span(2), "there is no `??`");
+                return Err(error.help("for an entity that may be missing, write `a != none ? a : b`"));
+            }
+            [b'%', b'=', ..] => {
+                return Err(Error::new(&FOREIGN_OPERATOR, span(2), "there is no `%=`").help("write `x = x % n`"));
+            }
             [b'=' | b'!', b'=', b'=', ..] | [b'<', b'>', ..] | [b'=', b'>' | b'<', ..] | [b':', b'=', ..] => {
                 return Err(self.stray(rest, span(1)));
             }
@@ -122,7 +131,9 @@ impl<'a> Parser<'a> {
     }
 
     fn stray(&self, rest: &str, span: Span) -> Box<Error> {
-        if let Some((written, meant)) = FOREIGN.iter().find(|(written, _)| rest.starts_with(written)) {
+        if self.works_on_bits(rest) {
+            return no_bit_operator(&rest[..1], span);
+        } else if let Some((written, meant)) = FOREIGN.iter().find(|(written, _)| rest.starts_with(written)) {
             return self.foreign(Span { start: span.start, end: span.start + written.len() }, meant);
         }
         let letter = &self.text[span.start..span.end];
@@ -136,9 +147,26 @@ impl<'a> Parser<'a> {
             }
             "\"" | "`" => error.help(format!("text goes in single quotes: `{}`", straight())),
             ";" => error.help("write each statement in a string of its own, without `;`"),
-            "^" => error.help("there is no power operator; write `x * x`"),
+            "^" => error.help(
+                "there is no power operator; write `x * x`. For one of two conditions but not both, write `a != b`",
+            ),
+            "**" => error.help("there is no power operator; write `x * x`"),
             _ => error,
         }
+    }
+
+    /// Whether the `|`, `&`, `^` or `~` that `rest` begins with is meant for the bits of a number, as far as the text shows.
+    fn works_on_bits(&self, rest: &str) -> bool {
+        let Some(after) = rest.strip_prefix(['|', '&', '^', '~']).filter(|_| !rest.starts_with("~=")) else {
+            return false;
+        };
+        let operand = after.trim_start_matches([' ', '(', '~']);
+        let beyond = operand.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        // In `a | 3 < x` the number begins a comparison, and in `x ^ 2` it is a power.
+        let is_mask = beyond.len() < operand.len()
+            && !rest.starts_with('^')
+            && !beyond.trim_start().starts_with(['<', '>', '.', '*', '+']);
+        is_mask || after.starts_with('=') || ["<<", ">>", "0x", "0b"].iter().any(|sign| self.text.contains(sign))
     }
 
     /// The error for an operator that etho spells as `meant`.
@@ -196,6 +224,14 @@ impl<'a> Parser<'a> {
         let digit_follows = self.text[span.end..].starts_with(|letter: char| letter.is_ascii_digit());
         match text {
             "and" | "AND" | "And" => self.foreign(span, "&&"),
+            _ if self.previous.text == "if" && kind != Kind::End || matches!(text, "if" | "then" | "else") => {
+                let error = Error::new(
+                    &EXPRESSION_SYNTAX,
+                    if self.previous.text == "if" { self.previous.span } else { span },
+                    "an expression has no `if`",
+                );
+                error.help("write `condition ? a : b`, or choose between nodes with `If`")
+            }
             "or" | "OR" | "Or" => self.foreign(span, "||"),
             "," if self.previous.kind == Kind::Number && self.previous.span.end == span.start && digit_follows => {
                 Error::new(&DECIMAL_COMMA, span, "a number is written with a decimal point, not a comma")
@@ -208,6 +244,12 @@ impl<'a> Parser<'a> {
             _ => Error::new(&EXPRESSION_SYNTAX, span, format!("expected {expected}, found `{}`", excerpt(text))),
         }
     }
+}
+
+/// The error for `|`, `<<` and the like on numbers.
+pub(crate) fn no_bit_operator(written: &str, span: Span) -> Box<Error> {
+    Error::new(&FOREIGN_OPERATOR, span, format!("`{written}` works on the bits of a number, which etho has no operators for"))
+        .help("keep each flag in a bool of its own. If the game packs them into an int `m`, the bit worth 8 is set when `m % 16 >= 8`")
 }
 
 /// A number takes in the letters that follow it, so that `2s` is reported as one mistake.
@@ -263,6 +305,9 @@ impl Token<'_> {
         match self.text.parse::<f64>() {
             Ok(number) if (number as f32).is_finite() => Ok(number),
             Ok(_) => Err(error("is too large for a float").help("floats reach about 3.4e38")),
+            Err(_) if self.text.starts_with("0x") || self.text.starts_with("0b") => {
+                Err(error("is not a decimal number").help("write it in decimal digits, such as `255`"))
+            }
             Err(_) => Err(error("is not a number").help("write digits without a unit or suffix, such as `2` or `1.5`")),
         }
     }

@@ -1,5 +1,6 @@
 //! Test files, resolved and typed against their behaviors. It serves the test runner and is not a stable interface.
 
+mod duration;
 mod part;
 mod resolve;
 
@@ -7,6 +8,8 @@ use std::sync::Arc;
 
 use crate::ir::{Behavior, Expr, Span, Update};
 pub use crate::model::Status;
+pub use duration::{DEFAULT_STEP, pace};
+pub use part::status_named;
 
 /// A test file.
 #[derive(Clone, Debug)]
@@ -35,7 +38,7 @@ pub struct Test {
     pub seed: u64,
     /// In order of spawning. A test without `agents` has one, with an empty name.
     pub agents: Vec<Agent>,
-    /// The ticks.
+    /// The steps.
     pub steps: Vec<Step>,
 }
 
@@ -50,11 +53,13 @@ pub struct Agent {
     pub params: Vec<Assignment>,
 }
 
-/// One tick.
+/// One tick, or with `for` several.
 #[derive(Clone, Debug)]
 pub struct Step {
     /// The clock in seconds, if it is written. It is not negative, nor before an earlier written one.
     pub at: Option<Spanned<f64>>,
+    /// Its `for`, in microseconds.
+    pub duration: Option<Spanned<u64>>,
     /// Agents to despawn before the tick, by position.
     pub despawn: Vec<usize>,
     /// The agents think even if they are not due.
@@ -79,7 +84,7 @@ pub struct Part {
     /// Events before the tick, with their payloads.
     pub send: Vec<(u32, Vec<Formula>)>,
     /// What actions answer from now on.
-    pub action_answers: Vec<(u32, Status)>,
+    pub action_answers: Vec<(u32, ActionAnswer)>,
     /// What queries answer from now on.
     pub query_answers: Vec<(u32, Formula)>,
     /// Exactly these calls.
@@ -88,12 +93,23 @@ pub struct Part {
     pub states: Option<Spanned<Vec<String>>>,
     /// The plan last adopted.
     pub plan: Option<Spanned<Vec<String>>>,
+    /// A bool that the step waits for.
+    pub until: Option<Formula>,
     /// A bool that holds after the tick.
     pub check: Option<Formula>,
     /// What `root` last answered.
     pub result: Option<Spanned<Status>>,
     /// Under `of`: whether this agent reports a fault.
     pub fault: Option<Spanned<bool>>,
+}
+
+/// What an action answers.
+#[derive(Clone, Debug)]
+pub enum ActionAnswer {
+    /// Always this.
+    Fixed(Status),
+    /// A text or variant that names a status, from the action's arguments.
+    Computed(Formula),
 }
 
 /// An expression from outside a behavior, over its keys and queries.
@@ -108,7 +124,7 @@ pub struct Formula {
 /// What a local of a [`Formula`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
-    /// The argument, at this position, of the query that is being answered.
+    /// The argument, at this position, of the action or query that is being answered.
     Argument(u32),
     /// An element of the list with this key.
     Element(u32),

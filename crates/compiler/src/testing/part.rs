@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Assigned, Assignment, Bound, Call, CallKind, Formula, Part, Spanned, Status};
+use super::{ActionAnswer, Assigned, Assignment, Bound, Call, CallKind, Formula, Part, Spanned, Status};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, TYPE_MISMATCH, UNKNOWN_NAME};
-use crate::ir::{Behavior, Expr, Key, Local, Role, Signature, Span, Type, Update};
+use crate::ir::{Behavior, Expr, ExprKind, Key, Literal, Local, Role, Signature, Span, Type, Update};
 use crate::read::{StringSpans, SyntaxNode};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
@@ -21,20 +21,23 @@ pub(super) struct Written<'a> {
     states: &'a Option<Vec<String>>,
     plan: &'a Option<Vec<String>>,
     check: &'a Option<String>,
+    until: &'a Option<String>,
     result: Option<Status>,
     fault: Option<bool>,
 }
 
 impl<'a> From<&'a model::Step> for Written<'a> {
-    fn from(model::Step { set, send, answer, expect, states, plan, check, result, .. }: &'a model::Step) -> Self {
-        Self { set, send, answer, expect, states, plan, check, result: *result, fault: None }
+    fn from(
+        model::Step { set, send, answer, expect, states, plan, check, until, result, .. }: &'a model::Step,
+    ) -> Self {
+        Self { set, send, answer, expect, states, plan, check, until, result: *result, fault: None }
     }
 }
 
 impl<'a> From<&'a model::AgentStep> for Written<'a> {
     fn from(step: &'a model::AgentStep) -> Self {
-        let model::AgentStep { set, send, answer, expect, states, plan, check, result, fault } = step;
-        Self { set, send, answer, expect, states, plan, check, result: *result, fault: *fault }
+        let model::AgentStep { set, send, answer, expect, states, plan, check, until, result, fault } = step;
+        Self { set, send, answer, expect, states, plan, check, until, result: *result, fault: *fault }
     }
 }
 
@@ -59,6 +62,10 @@ impl Typer<'_> {
         let check = written.check.as_ref().and_then(|text| self.string(text, at.field("check"), Type::Bool));
         let mut part = Part {
             check: check.map(|check| self.formula(check)),
+            until: written
+                .until
+                .as_ref()
+                .and_then(|text| self.string(text, at.field("until"), Type::Bool).map(|until| self.formula(until))),
             set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, participants),
             send: events
                 .filter_map(|(text, at)| {
@@ -75,8 +82,9 @@ impl Typer<'_> {
         };
         for (name, text, head, body) in entries(written.answer, at.field("answer")) {
             match self.callee(name) {
-                Some((Callee::Action(action), _)) => {
-                    part.action_answers.extend(self.status(text, body).map(|status| (action, status)))
+                Some((Callee::Action(index), action)) => {
+                    self.inside = StringSpans::of(body);
+                    part.action_answers.extend(self.action_answer(action, text).map(|answer| (index, answer)))
                 }
                 Some((Callee::Query(index), query)) => {
                     self.inside = StringSpans::of(body);
@@ -97,7 +105,7 @@ impl Typer<'_> {
         part
     }
 
-    /// A query's arguments are the locals that have no list.
+    /// An action's or query's arguments are the locals that have no list.
     pub(super) fn formula(&self, expr: Expr) -> Formula {
         let locals = self.locals.iter().zip(0..).map(|(local, position)| match local.list {
             u32::MAX => Bound::Argument(position),
@@ -190,30 +198,80 @@ impl Typer<'_> {
         Some((index, self.formulas(event, call.args(), call.span)?))
     }
 
-    fn status(&mut self, text: &str, at: SyntaxNode) -> Option<Status> {
-        match &*text.trim().to_lowercase() {
-            "running" => Some(Status::Running),
-            "success" => Some(Status::Success),
-            "failure" => Some(Status::Failure),
-            _ => {
-                let message = format!("an action cannot answer `{}`", excerpt(text));
-                self.fail(
-                    Problem::new(&BAD_TEST, at.inner_span(), message).help("write `running`, `success` or `failure`"),
-                )
+    fn action_answer(&mut self, action: &Signature, text: &str) -> Option<ActionAnswer> {
+        if let Some(status) = status_named(&text.trim().to_lowercase()) {
+            return Some(ActionAnswer::Fixed(status));
+        }
+        let answer = self.over_parameters(action, text, |this, parsed| {
+            this.check_words(action, parsed)?;
+            this.infer(parsed)
+        })?;
+        let mut outcomes = vec![&answer.expr];
+        while let Some(outcome) = outcomes.pop() {
+            let what = match (&*outcome.kind, outcome.ty) {
+                (ExprKind::Select(_, then, otherwise), Type::Text) => {
+                    outcomes.extend([otherwise, then]);
+                    continue;
+                }
+                (ExprKind::Cases(cases, last), Type::Text) => {
+                    outcomes.extend(cases.iter().map(|(_, value)| value).chain([last]).rev());
+                    continue;
+                }
+                (ExprKind::Literal(Literal::Text(word)), _) if status_named(word).is_none() => {
+                    format!("`{}`", excerpt(word))
+                }
+                (_, Type::Text | Type::Enum(_)) => continue,
+                (_, ty) => self.describe(ty).to_string(),
+            };
+            return self.fail(cannot_answer(&what, outcome.span));
+        }
+        Some(ActionAnswer::Computed(answer))
+    }
+
+    /// Reports a bare word where an answer is meant, which would otherwise be taken for a misspelt key.
+    fn check_words(&mut self, action: &Signature, written: &syntax::Expr) -> Option<()> {
+        let (behavior, span) = (self.behavior, self.at(written.span));
+        let is_declared = |name: &str| {
+            action.params.iter().any(|param| param.name == name)
+                || find(&behavior.keys, name).is_some()
+                || find(&behavior.queries, name).is_some()
+        };
+        match &written.kind {
+            syntax::ExprKind::Select(_, then, otherwise) => {
+                self.check_words(action, then).and(self.check_words(action, otherwise))
             }
+            syntax::ExprKind::Name(word) if !is_declared(word) && status_named(word).is_some() => {
+                let problem =
+                    Problem::new(&BAD_TEST, span, format!("in an expression, `{word}` goes in single quotes"));
+                self.fail(problem.help(format!("write `'{word}'`")))
+            }
+            syntax::ExprKind::Name(word) if !is_declared(word) => {
+                self.fail(cannot_answer(&format!("`{}`", excerpt(word)), span))
+            }
+            _ => Some(()),
         }
     }
 
     pub(super) fn reply(&mut self, query: &Signature, text: &str) -> Option<Formula> {
+        self.over_parameters(query, text, |this, parsed| this.typed(parsed, query.result?))
+    }
+
+    /// Parses an answer, and lets `give_type` type it with the callee's parameters in scope.
+    fn over_parameters(
+        &mut self,
+        callee: &Signature,
+        text: &str,
+        give_type: impl FnOnce(&mut Self, &syntax::Expr) -> Option<Expr>,
+    ) -> Option<Formula> {
         self.locals.clear();
-        for (param, position) in query.params.iter().zip(0..) {
-            self.locals.push(Local { name: param.name.clone(), list: u32::MAX, span: query.span });
+        for (param, position) in callee.params.iter().zip(0..) {
+            self.locals.push(Local { name: param.name.clone(), list: u32::MAX, span: callee.span });
             self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
         }
         let parsed = self.parse_inside(text, syntax::expression);
-        let reply = parsed.and_then(|parsed| self.typed(&parsed, query.result?)).map(|value| self.formula(value));
+        let answer = parsed.and_then(|parsed| give_type(self, &parsed)).map(|value| self.formula(value));
         self.scope.clear();
-        reply
+        answer
     }
 
     fn expected(&mut self, text: &str, at: SyntaxNode) -> Option<Call> {
@@ -240,4 +298,19 @@ impl Typer<'_> {
         };
         Some(Call { kind, args, span: self.inside.all() })
     }
+}
+
+/// The status that `running`, `success` or `failure` stands for.
+pub fn status_named(word: &str) -> Option<Status> {
+    match word {
+        "running" => Some(Status::Running),
+        "success" => Some(Status::Success),
+        "failure" => Some(Status::Failure),
+        _ => None,
+    }
+}
+
+fn cannot_answer(what: &str, span: Span) -> Problem {
+    Problem::new(&BAD_TEST, span, format!("an action cannot answer {what}"))
+        .help("write `running`, `success` or `failure`, or choose as in `p.x > 5 ? 'failure' : 'success'`")
 }

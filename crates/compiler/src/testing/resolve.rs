@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::duration::duration;
 use super::part::{Setting, Written};
 use super::{Agent, Assignment, Formula, Spanned, Step, Test, TestFile};
 use crate::diagnostic::Problem;
@@ -150,6 +151,7 @@ impl Participants<'_> {
             }
             self.clock = value;
         }
+        let duration = duration(step, at, self.agents, &mut self.clock, self.problems);
         let names = step.despawn.iter().zip(at.field("despawn").items());
         let despawn = names.filter_map(|(name, at)| self.despawn(name, at)).collect();
         let mut parts = Vec::new();
@@ -166,7 +168,11 @@ impl Participants<'_> {
         }
         for (name, written, head, body) in entries(&step.of, at.field("of")) {
             let Some(agent) = self.find(name, head) else { continue };
-            if !self.present[agent] && (!written.set.is_empty() || !written.send.is_empty() || written.check.is_some())
+            if !self.present[agent]
+                && (!written.set.is_empty()
+                    || !written.send.is_empty()
+                    || written.check.is_some()
+                    || written.until.is_some())
             {
                 let message = format!("`{}` has been despawned, so it has no keys or events", excerpt(name));
                 self.problems.push(Problem::new(&BAD_TEST, head.inner_span(), message).help("`expect` still applies"));
@@ -174,7 +180,7 @@ impl Participants<'_> {
             add(self, agent, written.into(), body, true);
         }
         let fault = step.fault.map(|value| Spanned { value, span: at.field("fault").span() });
-        Step { at: time, despawn, wake: step.wake, parts, fault, span: at.span() }
+        Step { at: time, duration, despawn, wake: step.wake, parts, fault, span: at.span() }
     }
 
     fn despawn(&mut self, name: &str, at: SyntaxNode) -> Option<usize> {

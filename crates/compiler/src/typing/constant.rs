@@ -51,20 +51,28 @@ fn evaluate(expr: &Expr) -> Option<Literal> {
             (Unary::Negate, Float(value)) => Float(-value),
             _ => return None,
         },
-        ExprKind::Binary(operator, a, b) => match (operator, evaluate(a)?, evaluate(b)?) {
-            (Binary::Add, Int(a), Int(b)) => Int(a.saturating_add(b)),
-            (Binary::Subtract, Int(a), Int(b)) => Int(a.saturating_sub(b)),
-            (Binary::Multiply, Int(a), Int(b)) => Int(a.saturating_mul(b)),
-            (Binary::Add, Float(a), Float(b)) => Float(a + b),
-            (Binary::Subtract, Float(a), Float(b)) => Float(a - b),
-            (Binary::Multiply, Float(a), Float(b)) => Float(a * b),
-            (Binary::Divide, Float(a), Float(b)) => Float(if b == 0.0 { 0.0 } else { a / b }),
-            _ => return None,
-        },
+        ExprKind::Binary(operator, a, b) => apply(*operator, evaluate(a)?, evaluate(b)?)?,
+        ExprKind::Chain(first, links) => {
+            links.iter().try_fold(evaluate(first)?, |so_far, (operator, it)| apply(*operator, so_far, evaluate(it)?))?
+        }
         ExprKind::Function(Function::Vec3, axes) => match [0, 1, 2].map(|axis| evaluate(&axes[axis])) {
             [Some(Float(x)), Some(Float(y)), Some(Float(z))] => Literal::Vec3([x, y, z]),
             _ => return None,
         },
+        _ => return None,
+    })
+}
+
+fn apply(operator: Binary, a: Literal, b: Literal) -> Option<Literal> {
+    use Literal::{Float, Int};
+    Some(match (operator, a, b) {
+        (Binary::Add, Int(a), Int(b)) => Int(a.saturating_add(b)),
+        (Binary::Subtract, Int(a), Int(b)) => Int(a.saturating_sub(b)),
+        (Binary::Multiply, Int(a), Int(b)) => Int(a.saturating_mul(b)),
+        (Binary::Add, Float(a), Float(b)) => Float(a + b),
+        (Binary::Subtract, Float(a), Float(b)) => Float(a - b),
+        (Binary::Multiply, Float(a), Float(b)) => Float(a * b),
+        (Binary::Divide, Float(a), Float(b)) => Float(if b == 0.0 { 0.0 } else { a / b }),
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 //! A method that gives `None` has reported why, or has met a declaration whose own error was reported. Callers pass
 //! that on in silence, so that one mistake makes one message.
 
+mod chain;
 mod constant;
 mod function;
 mod name;
@@ -110,7 +111,7 @@ impl<'a> Typer<'a> {
         if self.given_up() {
             return None;
         }
-        parse(text).map_or_else(|error| self.fail(self.inside.problem(*error)), Some)
+        parse(text).map_or_else(|error| self.fail(self.inside.problem(*self.by_types(text, error))), Some)
     }
 
     /// Types the expression at `place` as a `ty`.
@@ -134,6 +135,8 @@ impl<'a> Typer<'a> {
             Form::Negate(operand) => self.negate(operand, span),
             Form::Binary(operator, left, right) => self.binary(*operator, left, right, span),
             Form::Select(condition, then, otherwise) => self.select(condition, then, otherwise, span),
+            Form::Chain(first, links) => self.chain(first, links, span),
+            Form::Cases(cases, last) => self.cases(cases, last, span),
             Form::Field(owner, field) => self.field(owner, field, span),
             Form::Index(list, index) => self.index(list, index, span),
             Form::Call(name, args) => self.call(name, args, span),
@@ -174,6 +177,7 @@ impl<'a> Typer<'a> {
                 let (a, b) = (self.coerce(a.clone(), ty, a.span), self.coerce(b.clone(), ty, b.span));
                 Some(Expr::new(ExprKind::Select(condition.clone(), a?, b?), ty, own))
             }
+            (ExprKind::Cases(cases, last), Type::Text, Type::Enum(_)) => self.cases_of_type(cases, last, ty, own),
             (_, Type::Text, Type::Enum(_)) if is_unknown(&value) => Some(unknown(ty, own)),
             (_, found, _) => self.fail(self.mismatch(ty, found, span)),
         }

@@ -1,6 +1,6 @@
 //! Types the operators.
 
-use super::Typer;
+use super::{Typer, find};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::TYPE_MISMATCH;
 use crate::ir::{Binary, Expr, ExprKind, Span, Type, Unary};
@@ -30,7 +30,7 @@ impl Typer<'_> {
     }
 
     /// Apart from `binary`, so that its locals are not on the stack at every level of a deep expression.
-    fn apply(
+    pub(super) fn apply(
         &mut self,
         operator: Binary,
         (a, left): (Expr, &syntax::Expr),
@@ -52,6 +52,25 @@ impl Typer<'_> {
         };
         let (a, b) = (self.coerce(a, left_ty, self.at(left.span)), self.coerce(b, right_ty, self.at(right.span)));
         Some(Expr::new(ExprKind::Binary(operator, a?, b?), result, span))
+    }
+
+    /// Corrects a syntax error by the types of keys: between ints, `|` and `&` are no misspelling of `||` and `&&`.
+    pub(super) fn by_types(&self, text: &str, error: Box<syntax::Error>) -> Box<syntax::Error> {
+        let (before, written, after) =
+            (&text[..error.span.start], &text[error.span.start..error.span.end], &text[error.span.end..]);
+        let name = |side: Option<&str>| find(&self.behavior.keys, side.unwrap_or_default().trim());
+        let is_int = |side| name(side).is_some_and(|(_, key)| key.ty == Type::Int && key.capacity.is_none());
+        // In `a == m | b` the whole comparison is the operand, so the name counts only if none ends in it.
+        let (head, left) = before.split_at(before.rfind(['(', ',', '?', ':', '&', '|', '=']).map_or(0, |at| at + 1));
+        let on_left = is_int(Some(left)) && !["==", "!=", "<=", ">="].iter().any(|it| head.ends_with(it));
+        let on_right = is_int(after.split([')', ',', '?', ':', '&', '|']).next());
+        let on_bits = match written {
+            "|" | "&" => on_left,
+            "^" => on_left && on_right,
+            "~" => on_right,
+            _ => false,
+        };
+        if on_bits { syntax::no_bit_operator(written, error.span) } else { error }
     }
 
     fn no_operator(&self, operator: Binary, a: Type, b: Type, left: &syntax::Expr, span: Span) -> Problem {
@@ -97,7 +116,7 @@ impl Typer<'_> {
 }
 
 /// The type that both can be made into.
-fn common(a: Type, b: Type) -> Option<Type> {
+pub(super) fn common(a: Type, b: Type) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a),
         (Type::Int, Type::Float) | (Type::Float, Type::Int) => Some(Type::Float),

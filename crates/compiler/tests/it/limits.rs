@@ -36,14 +36,16 @@ fn the_deepest_nodes_compile() {
 #[test]
 fn the_deepest_expressions_compile() {
     let depth = limits::EXPRESSION_DEPTH;
-    for (open, close) in [("(", ")"), ("abs(", ")"), ("-", ""), ("", " + 1.5"), ("ask(", ")"), ("n[", "]")] {
+    for (open, close) in
+        [("(", ")"), ("abs(", ")"), ("-", ""), ("", " + 1.5"), ("(", " + 1.5)"), ("ask(", ")"), ("n[", "]")]
+    {
         let with = |count| {
             let wait = nested("Sequence([", &format!(r#"Wait("{}")"#, nested(open, "x", close, count)), "])", 13);
             report(&format!(
                 r#"(inputs: {{"x": "int", "n": "list(int, 2)"}}, queries: ["ask(a: int) -> int"], root: {wait})"#
             ))
         };
-        assert_eq!(errors(&with(depth - 1)), [""; 0], "{open}{close}");
+        assert_eq!(errors(&with(depth - 1 - u32::from(close.ends_with("5)")))), [""; 0], "{open}{close}");
         assert_eq!(errors(&with(100_000)), ["expression-too-large"], "{open}{close}");
     }
 }

@@ -3,6 +3,7 @@
 mod analyse;
 mod codes;
 mod forms;
+mod habits;
 mod limits;
 mod mistakes;
 mod render;

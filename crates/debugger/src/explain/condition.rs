@@ -115,12 +115,14 @@ impl<'a> Context<'a> {
                 let not = if seen.value.is_true() { "" } else { "not " };
                 format!("the state's `run` {} {not}{}", self.has(), format!("{answer:?}").to_lowercase())
             }
-            ExprKind::Binary(..) | ExprKind::Unary(..) if seen.expr.ty != Type::Bool => {
+            ExprKind::Binary(..) | ExprKind::Chain(..) | ExprKind::Unary(..) if seen.expr.ty != Type::Bool => {
                 // The steps of a sum tell less than what went into it.
                 let (mut terms, mut rest) = (Vec::new(), operands);
                 while let Some(next) = rest.pop() {
                     match *next.expr.kind {
-                        ExprKind::Binary(..) | ExprKind::Unary(..) => rest.extend(self.trace.operands(&next)),
+                        ExprKind::Binary(..) | ExprKind::Chain(..) | ExprKind::Unary(..) => {
+                            rest.extend(self.trace.operands(&next))
+                        }
                         _ => terms.push(self.stated(owner, &next)),
                     }
                 }
@@ -140,7 +142,9 @@ impl<'a> Context<'a> {
                 let looks_alike =
                     |a: &Datum, b: &Datum| words::datum(a) == words::datum(b) && a.to_string() != b.to_string();
                 let is_close = matches!(&sides[..], [a, b] if looks_alike(a, b));
-                let told = operands.iter().filter(|it| it.element.is_none()).map(|it| match is_close {
+                // Of a long run of `?:`, the last operands are those that decided.
+                let last = &operands[operands.len().saturating_sub(MOST_VALUES)..];
+                let told = last.iter().filter(|it| it.element.is_none()).map(|it| match is_close {
                     true => format!("`{}` {} {}", self.spelt(owner, it), self.is(), it.value),
                     false => self.stated(owner, it),
                 });

@@ -61,7 +61,7 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
         (Test, _, "expect") => StringKind::Expected,
         (Test, _, "plan") => StringKind::Name(&[Kind::PlanAction]),
         (Test, _, "despawn" | "of") => StringKind::Name(&[Kind::Agent]),
-        (Test | Scene, _, "check") => StringKind::Expression,
+        (Test | Scene, _, "check") | (Test, _, "until") => StringKind::Expression,
         (Scene, _, "params") => StringKind::Name(&[Kind::Param]),
         (Scene, _, "doing") => StringKind::Doing,
         _ => return None,

@@ -65,7 +65,22 @@ impl Exporter<'_> {
             ExprKind::Unary(sign, inner) => {
                 return (format!("{}{}", if *sign == Unary::Not { '!' } else { '-' }, self.operand(inner)), UNARY);
             }
-            ExprKind::Binary(operator, left, right) => return self.binary(*operator, left, right, expr),
+            ExprKind::Binary(operator, left, right) => {
+                let spelt = self.spelt(left);
+                return self.binary(*operator, (spelt, left.ty), right, expr);
+            }
+            ExprKind::Chain(first, links) => {
+                let start = self.spelt(first);
+                return links
+                    .iter()
+                    .fold(start, |left, (operator, right)| self.binary(*operator, (left, first.ty), right, expr));
+            }
+            ExprKind::Cases(cases, last) => {
+                let case = |(test, then): &(Expr, Expr)| {
+                    format!("{} ? {} : ", self.binding(test, SELECT + 1), self.expression(then))
+                };
+                return (cases.iter().map(case).collect::<String>() + &self.expression(last), SELECT);
+            }
             ExprKind::Select(test, then, otherwise) => {
                 let (test, then) = (self.binding(test, SELECT + 1), self.expression(then));
                 return (format!("{test} ? {then} : {}", self.expression(otherwise)), SELECT);
@@ -126,7 +141,14 @@ impl Exporter<'_> {
         (text, ATOM)
     }
 
-    fn binary(&mut self, operator: Binary, left: &Expr, right: &Expr, expr: &Expr) -> (String, u8) {
+    /// The left side is spelt already, and comes with its level and its type.
+    fn binary(
+        &mut self,
+        operator: Binary,
+        ((left, own), ty): ((String, u8), Type),
+        right: &Expr,
+        expr: &Expr,
+    ) -> (String, u8) {
         let (symbol, level, for_vectors) = match operator {
             Binary::Or => ("||", 1, ""),
             Binary::And => ("&&", AND, ""),
@@ -142,10 +164,11 @@ impl Exporter<'_> {
             Binary::Divide => ("/", 6, "divide"),
             Binary::Remainder => ("%", 6, ""),
         };
-        if [left.ty, right.ty].iter().any(|ty| matches!(ty, Type::Vec3 | Type::Record(_))) {
-            return (self.hosted(for_vectors, &[left, right], expr), ATOM);
+        if [ty, right.ty].iter().any(|ty| matches!(ty, Type::Vec3 | Type::Record(_))) {
+            let right = self.expression(right);
+            return (format!("{}({left}, {right})", self.host_function(for_vectors, expr)), ATOM);
         }
-        let (left, right) = (self.binding(left, level), self.binding(right, level + 1));
+        let (left, right) = (if own < level { format!("({left})") } else { left }, self.binding(right, level + 1));
         // By zero, etho's quotient and remainder are zero, and its remainder has the sign of the divisor.
         let never_zero = right.parse().is_ok_and(f64::is_normal);
         if symbol == "%" || symbol == "/" && !never_zero {
@@ -161,7 +184,7 @@ impl Exporter<'_> {
             };
             return if never_zero { (result, level) } else { (format!("{right} === 0 ? 0 : {result}"), SELECT) };
         }
-        (format!("{left} {symbol} {right}"), level)
+        (left + " " + symbol + " " + &right, level)
     }
 
     fn function(&mut self, function: Function, arguments: &[Expr], expr: &Expr) -> String {

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod expressions;
+mod spans;
 mod steps;
 
 use etho_compiler::MemorySources;

@@ -31,7 +31,7 @@ pub struct Args {
     /// The same for a tick, counted from 0
     #[arg(long, value_name = "N", group = "time")]
     tick: Option<usize>,
-    /// The same for a step of a test, counted from 1
+    /// The same for the end of a step of a test, counted from 1
     #[arg(long, value_name = "N", group = "time", value_parser = clap::value_parser!(u32).range(1..))]
     step: Option<u32>,
     /// The test with this name, or with this text in its name [default: the first]
@@ -56,8 +56,9 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> Outcome {
     let is_test = files::kind(&args.file) == Some(Kind::Test);
-    let open::Opened { mut replay, mut notes } = if is_test { open::test(args) } else { open::recording(args) }?;
-    let (count, ticks) = play(args, &mut replay, is_test, &notes)?;
+    let open::Opened { mut replay, mut notes, step_ends } =
+        if is_test { open::test(args) } else { open::recording(args) }?;
+    let (count, ticks) = play(args, &mut replay, step_ends.as_deref(), &notes)?;
     let thinks = &replay.thinks()[..count];
     let Some(think) = thinks.last() else {
         let text = "the agent has not thought by then";
@@ -81,7 +82,7 @@ pub fn run(args: &Args) -> Outcome {
     explanations.sort_by_key(|it| (!it.happened, it.subject.and_then(|subject| think.mark(subject)).is_none()));
     explanations.extend(key.map(|key| explain_key(thinks, count - 1, key as u32)));
     let timeline = args.name.is_none().then_some(args.last);
-    let answer = print::Answer { thinks, think, is_test, notes, timeline, explanations };
+    let answer = print::Answer { thinks, think, step_ends, notes, timeline, explanations };
     if args.format == Format::Json {
         answer.as_json()
     } else {
@@ -91,12 +92,20 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Replays up to the time that is asked about, and gives the numbers of thinks and of ticks by then.
-fn play(args: &Args, replay: &mut TracedReplay, is_test: bool, notes: &[String]) -> Result<(usize, usize), Stop> {
-    let ticks = args.step.map(|step| step as usize).or(args.tick.map(|tick| tick.saturating_add(1)));
+fn play(
+    args: &Args,
+    replay: &mut TracedReplay,
+    step_ends: Option<&[usize]>,
+    notes: &[String],
+) -> Result<(usize, usize), Stop> {
+    let end_of =
+        |step: u32| step_ends.map_or(step as usize, |ends| *ends.get(step as usize - 1).unwrap_or(&usize::MAX));
+    let ticks = args.step.map(end_of).or(args.tick.map(|tick| tick.saturating_add(1)));
     if ticks.is_some_and(|ticks| ticks > replay.ticks()) {
-        let text = match is_test {
-            true => format!("the test plays only {}", count(replay.ticks(), "step")),
-            false => format!("the recording has only {}, counted from 0", count(replay.ticks(), "tick")),
+        let text = match step_ends {
+            Some(ends) if args.step.is_some() => format!("the test plays only {}", count(ends.len(), "step")),
+            Some(_) => format!("the test plays only {}, counted from 0", count(replay.ticks(), "tick")),
+            None => format!("the recording has only {}, counted from 0", count(replay.ticks(), "tick")),
         };
         let message = Message::error("bad-argument", text).in_file(&args.file);
         return Err(Stop::usage(notes.iter().fold(message, |message, note| message.help(note))));

@@ -17,6 +17,8 @@ pub struct Opened {
     pub replay: TracedReplay,
     /// What the reader should know before the answer.
     pub notes: Vec<String>,
+    /// For a test: how many ticks there had been by the end of each step.
+    pub step_ends: Option<Vec<usize>>,
 }
 
 pub fn test(args: &Args) -> Result<Opened, Stop> {
@@ -52,9 +54,9 @@ pub fn test(args: &Args) -> Result<Opened, Stop> {
             return Err(wrong(args, format!("the test has no agent named `{name}`"), choices(name, names)));
         }
     };
-    let recorded = find_agent(args, &mut replay, entity)?;
-    replay.watch(recorded.agent).map_err(|error| refused(&args.file, &error))?;
-    Ok(Opened { replay, notes })
+    let agent = find_agent(args, &mut replay, entity)?.agent;
+    replay.watch(agent).map_err(|error| refused(&args.file, &error))?;
+    Ok(Opened { replay, notes, step_ends: Some(recorded.step_ends) })
 }
 
 pub fn recording(args: &Args) -> Result<Opened, Stop> {
@@ -93,7 +95,7 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
         return Err(Stop { exit, messages: errors });
     }
     replay.watch(agent).map_err(|error| refused(&args.file, &error))?;
-    Ok(Opened { replay, notes: Vec::new() })
+    Ok(Opened { replay, notes: Vec::new(), step_ends: None })
 }
 
 /// The files of the pack's debug section and those named after the behavior, from here or beside the recording.

@@ -11,7 +11,8 @@ pub struct Answer<'a> {
     /// Up to `think`, which is the one asked about.
     pub thinks: &'a [Think],
     pub think: &'a Think,
-    pub is_test: bool,
+    /// For a test: how many ticks there had been by the end of each step.
+    pub step_ends: Option<Vec<usize>>,
     pub notes: Vec<String>,
     /// How many thinks the timeline shows, if there is one.
     pub timeline: Option<usize>,
@@ -115,7 +116,10 @@ impl Answer<'_> {
     }
 
     fn moment(&self, think: &Think) -> String {
-        if self.is_test { format!("step {}", think.tick + 1) } else { format!("tick {}", think.tick) }
+        match &self.step_ends {
+            Some(ends) => format!("step {}", ends.partition_point(|&end| end <= think.tick) + 1),
+            None => format!("tick {}", think.tick),
+        }
     }
 
     /// The last thinks in which something happened, and how many such came before them.

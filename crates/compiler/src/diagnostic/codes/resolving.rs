@@ -126,7 +126,7 @@ crate::diagnostic::codes! { RESOLVING:
     BAD_TEST: Error "bad-test",
         "A test asks for something that cannot be done.",
         "`params` assigns params and `set` any other key. An action answers `running`, `success` or `failure`. The clock \
-         never goes back, and an agent is despawned once.",
+         never goes back, `until` needs a `for`, and an agent is despawned once.",
         "// file: guard.test.ron\n(behavior: \"guard.ron\", tests: [(name: \"late\", steps: [(at: 2), (at: 1)])])\n\
          // file: guard.ron\n(root: Idle)";
     BAD_SCENE: Error "bad-scene",

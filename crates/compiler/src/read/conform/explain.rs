@@ -8,7 +8,7 @@ use crate::diagnostic::codes::{MISSING_FIELD, UNKNOWN_FIELD, UNKNOWN_KIND, WRONG
 use crate::ir::Span;
 use crate::read::malformed::decimal_comma;
 use crate::read::{Field, ValueType};
-use crate::suggest::{did_you_mean, excerpt, listing};
+use crate::suggest::{did_you_mean, excerpt, listing, node_from_elsewhere};
 
 impl Walk<'_> {
     pub(super) fn wrong_shape(&self, place: SyntaxNode, written: &ValueType) -> Problem {
@@ -146,6 +146,7 @@ impl Walk<'_> {
         let names = variants.iter().map(|(name, _)| name.as_str());
         match choice {
             "Node" if written.is_empty() => "write a node such as `Do`, `Check` or `Sequence`".to_owned(),
+            "Node" if let Some(help) = node_from_elsewhere(written) => help.to_owned(),
             "Node" => format!("to run an action or tree of that name, write `{}`", wrapped("Do")),
             "Curve" if written.starts_with(char::is_lowercase) => {
                 format!("to use the curve of that name, write `{}`", wrapped("Curve"))

@@ -31,6 +31,18 @@ impl Reader<'_> {
                 [Ty::Vec3, _] | [_, Ty::Vec3] => Ty::Vec3,
                 _ => Ty::Other,
             },
+            ExprKind::Chain(first, links) => {
+                let operands = [&**first].into_iter().chain(links.iter().map(|(_, operand)| operand));
+                let types = operands.map(|operand| self.expression(operand, &Ty::Other));
+                types.fold(Ty::Other, |all, ty| if matches!(ty, Ty::Vec3) { ty } else { all })
+            }
+            ExprKind::Cases(cases, last) => {
+                for (condition, value) in cases {
+                    self.expression(condition, &Ty::Other);
+                    self.expression(value, expected);
+                }
+                self.expression(last, expected)
+            }
             ExprKind::Select(condition, then, otherwise) => {
                 self.expression(condition, &Ty::Other);
                 self.alike(then, otherwise, expected)

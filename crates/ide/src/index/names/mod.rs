@@ -155,7 +155,16 @@ impl<'a> Reader<'a> {
                 }
                 None => {
                     let answers = built_in(Kind::Keyword, |word| matches!(word, "running" | "success" | "failure"));
-                    self.mention(&part(0, text), Style::Plain, answers);
+                    let action = self.scope.named(name).iter().find(|symbol| symbol.kind == Kind::Action);
+                    self.locals = action.map(|action| action.members.clone()).unwrap_or_default();
+                    let word = text.trim();
+                    let is_declared =
+                        self.locals.iter().any(|it| it.name == word) || !self.declared(word, Kind::KEYS).is_empty();
+                    if is_declared || !word.chars().all(char::is_alphabetic) {
+                        self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Enum(answers)));
+                    } else {
+                        self.mention(&part(0, text), Style::Plain, answers);
+                    }
                 }
             },
             StringKind::Path => {}
