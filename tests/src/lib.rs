@@ -23,3 +23,7 @@ struct Embedding;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/live.md")]
 struct Live;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/world.md")]
+struct World;

@@ -28,7 +28,3 @@ pub use route::{LinkAction, Navigator, Path, PathError, Route, Waypoint};
 pub use sense::{Falloff, Hearing, Memory, Nearby, OpenSpace, RayTest, Recollection, SpatialIndex, Vision};
 pub use steer::{Avoidance, Blend, Body, Formation, Mover, Shape, Wander};
 pub use vector::{Vec2, Vec3};
-
-#[cfg(all(doctest, feature = "mesh"))]
-#[doc = include_str!("../../../docs/world.md")]
-struct Manual;

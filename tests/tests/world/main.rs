@@ -2,7 +2,6 @@
 
 mod follow;
 mod grid;
-#[cfg(feature = "mesh")]
 mod mesh;
 mod sense;
 mod steer;
