@@ -176,7 +176,7 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
 fn foreign_ron_is_told_from_a_behavior_with_a_typo() {
     let foreign = [
         r#"(name: "game", volume: 0.5, music: Repeat, first: Idle, spread: Random(1, 5), limit: Timeout(30))"#,
-        r#"#![enable(implicit_some)] Config(title: "x", size: (800, 600), keys: {W: Up}, inputs: {"jump": "Space"})"#,
+        r#"#![enable(implicit_some)] Config(title: "x", size: (800, 600), keys: {'w': Up}, inputs: {"jump": "Space"})"#,
         r#"{"sword": (damage: 3), "axe": (damage: 5)}"#,
         r#"[(x: 1, y: 2)]"#,
         r#"(root: "assets", width: 800, height: 600)"#,
