@@ -1,6 +1,6 @@
 //! Paths in URIs.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -15,9 +15,4 @@ pub fn file_uri(path: &str) -> String {
 /// A path that is separated by `/`, as part of a URI.
 pub fn percent_encode(path: &str) -> String {
     utf8_percent_encode(path, RESERVED).to_string()
-}
-
-/// The reverse, unless the result is not UTF-8. A `%` that starts no escape stands for itself.
-pub fn percent_decode(text: &str) -> Option<String> {
-    Some(percent_decode_str(text).decode_utf8().ok()?.into())
 }

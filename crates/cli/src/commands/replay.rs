@@ -12,9 +12,6 @@ use crate::progress::Progress;
 use crate::report::{Format, Message};
 use crate::terminal::{self, count};
 
-/// As much as `etho run` allows its agents.
-const MOST_MEMORY: u64 = 8 << 30;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// A recording that a game or `etho run --record` wrote
@@ -44,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let bytes = files::read_marked(&args.file, *b"ETHORECD")?;
-    let mut options = ReplayOptions::new().memory_limit(MOST_MEMORY);
+    let mut options = ReplayOptions::new().memory_limit(super::run::MOST_MEMORY);
     if let Some(path) = &args.with {
         let bytes = super::run::load(path, &Disk::default())?;
         options = options.pack(&Pack::load(&bytes).map_err(|error| Stop::bad_pack(path, &error))?);

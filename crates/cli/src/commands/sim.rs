@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use etho_arena::{Animation, Arena, Observer, Phase, Summary};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, Outcome, Stop};
@@ -137,18 +138,8 @@ fn many(scene: &Loaded, args: &Args, first: u64, count: u64) -> Result<(String, 
         }
         Ok(arena.summary())
     };
-    let threads = std::thread::available_parallelism().map_or(1, |threads| threads.get() as u64).min(count);
-    let shares: Result<Vec<Vec<Summary>>, Stop> = std::thread::scope(|scope| {
-        let share = |thread: u64| {
-            scope.spawn(move || (count * thread / threads..count * (thread + 1) / threads).map(play).collect())
-        };
-        let running: Vec<_> = (0..threads).map(share).collect();
-        running
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    let (matches, total) = (shares?.concat(), count as f64);
+    let matches: Vec<Summary> = (0..count).into_par_iter().map(play).collect::<Result<_, Stop>>()?;
+    let total = count as f64;
     let wins = |team: Option<usize>| matches.iter().filter(|played| played.winner == team).count();
     let seconds = matches.iter().map(|played| played.seconds).sum::<f64>() / total;
 

@@ -10,6 +10,6 @@ mod write;
 pub use behavior::read_behavior;
 pub use disk::Disk;
 pub use kind::{Kind, kind};
-pub use pack::{chosen_behaviors, read_marked, read_pack};
+pub use pack::{chosen_behaviors, read_marked};
 pub use walk::Exclude;
 pub use write::{Force, GENERATED, Holds};

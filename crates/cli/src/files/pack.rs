@@ -5,15 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use etho_compiler::suggest;
-use etho_format::{Behavior, PACK, Pack};
+use etho_format::{Behavior, Pack};
 
 use crate::exit::Stop;
 use crate::report::Message;
-
-/// The bytes of what should be a pack.
-pub fn read_pack(path: &Path) -> Result<Vec<u8>, Stop> {
-    read_marked(path, PACK.magic)
-}
 
 /// The bytes of a file that begins with `magic`. Of any other, only the beginning is read.
 pub fn read_marked(path: &Path, magic: [u8; 8]) -> Result<Vec<u8>, Stop> {

@@ -1,7 +1,7 @@
 //! `file:` URIs and the paths that the compiler takes, which are separated by `/` on every system.
 
 use etho_compiler::join_paths;
-use etho_files::percent_decode;
+use etho_files::percent_decode_str;
 use gen_lsp_types::Uri;
 
 /// The path of a `file:` URI. A drive's letter is made a capital, because editors differ in that.
@@ -11,9 +11,11 @@ pub fn to_path(uri: &str) -> Option<String> {
         Some(rest) => rest.split_at(rest.find('/')?),
         None => ("", rest),
     };
-    let path = percent_decode(path)?;
+    let path = percent_decode_str(path).decode_utf8().ok()?.into_owned();
     let path = match path.as_bytes() {
-        _ if !host.is_empty() && host != "localhost" => format!("//{}{path}", percent_decode(host)?),
+        _ if !host.is_empty() && host != "localhost" => {
+            format!("//{}{path}", percent_decode_str(host).decode_utf8().ok()?)
+        }
         [b'/', drive, b':'] | [b'/', drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
             format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..])
         }

@@ -19,7 +19,7 @@ use summary::Summary;
 /// How many times in a run the agents' states and actions are counted.
 const SAMPLES: u64 = 20;
 /// Bytes of agents' state beyond which a run is refused, rather than left to exhaust the machine.
-const MOST_MEMORY: u64 = 8 << 30;
+pub(super) const MOST_MEMORY: u64 = 8 << 30;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -111,7 +111,7 @@ fn tick(crowd: &mut Crowd, groups: &[Group], games: &mut [RandomGame], now: u64)
 /// The bytes of the pack, compiled first if the file is a source.
 pub(super) fn load(file: &Path, disk: &Disk) -> Result<Vec<u8>, Stop> {
     if files::kind(file).is_none() {
-        return files::read_pack(file);
+        return files::read_marked(file, etho_format::PACK.magic);
     }
     let compiled = etho_compiler::compile(disk, &[disk.source_name(file)?], &Default::default());
     compiled.pack().map(Into::into).ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&compiled) })
