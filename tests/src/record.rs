@@ -118,3 +118,14 @@ impl Record {
         self.is_flooded() || self.faults.iter().any(|fault| matches!(fault, Fault::Settling | Fault::Raised))
     }
 }
+
+/// How one of the runtime's searches has ended. Where it is not proved, the reference only checks it, and follows it.
+#[derive(Debug)]
+pub(crate) struct SearchResult {
+    /// Whether it has found a plan.
+    pub outcome: etho_runtime::PlanOutcome,
+    /// The names of the steps.
+    pub plan: Vec<String>,
+    /// It has reached no limit.
+    pub is_proved: bool,
+}

@@ -2,18 +2,24 @@
 
 use alloc::vec::Vec;
 
+use crate::wire::{Source, Wire};
 use crate::{Bit, Compare, Program, Update, wire_enum, wire_struct};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Planner {
+    /// Zero in packs of the first release. Their proofs use no estimate, so that a search which is spread over ticks
+    /// ends on the tick on which it always did.
+    pub revision: u32,
     pub part: u32,
     /// The keys that some effect assigns, ascending.
     pub facts: Vec<u32>,
     pub goals: Vec<PlanGoal>,
     /// In the order that breaks ties.
     pub actions: Vec<PlanAction>,
-    /// The first of `max_steps` state words: the steps still to do, each an action's position plus one, then zero.
+    /// The first of `inline_steps` state words: the steps still to do, each an action's position plus one, then zero.
+    /// Further steps are in a pool of the crowd.
     pub plan: u32,
+    pub inline_steps: u32,
     pub max_steps: u32,
     pub max_nodes: u32,
     /// Sets the cells that `start(e)` reads to the present values.
@@ -21,7 +27,37 @@ pub struct Planner {
     /// Holds the code of `capture` and of the terms, which name its links. It runs for one agent, on a copy of its state.
     pub program: Program,
 }
-wire_struct!(Planner { part, facts, goals, actions, plan, max_steps, max_nodes, capture, program });
+
+/// From revision 1 on, a planner's stored form begins with this, where revision 0 has `part`.
+const HAS_REVISION: u32 = u32::MAX;
+
+impl Wire for Planner {
+    fn write(&self, out: &mut Vec<u8>) {
+        if self.revision > 0 {
+            [HAS_REVISION, self.revision, self.inline_steps].iter().for_each(|number| number.write(out));
+        }
+        self.part.write(out);
+        self.facts.write(out);
+        self.goals.write(out);
+        self.actions.write(out);
+        [self.plan, self.max_steps, self.max_nodes, self.capture].iter().for_each(|number| number.write(out));
+        self.program.write(out);
+    }
+
+    fn take(source: &mut Source) -> Self {
+        let [revision, inline_steps, part] = match source.take() {
+            HAS_REVISION => [(); 3].map(|()| source.take()),
+            part => [0, 0, part],
+        };
+        if revision > Self::REVISION {
+            source.unknown("planner revision", revision as u8);
+        }
+        let (facts, goals, actions) = (source.take(), source.take(), source.take());
+        let [plan, max_steps, max_nodes, capture] = [(); 4].map(|()| source.take());
+        let (inline_steps, program) = (if revision > 0 { inline_steps } else { max_steps }, source.take());
+        Self { revision, part, facts, goals, actions, plan, inline_steps, max_steps, max_nodes, capture, program }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlanGoal {
@@ -49,7 +85,8 @@ pub struct PlanAction {
 }
 wire_struct!(PlanAction { part, left_out, needs, effects, cost, reward, priority });
 
-/// A value of one or two words, low word first. A bool is 0 or 1. Code gives what it last yields, or else zero.
+/// A value of one or two words, low word first. A bool is 0 or 1. Code gives what it last yields, or else zero. The
+/// value of an effect on a vector is always code, which yields three words.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Term {
     Constant(u64),
@@ -107,6 +144,9 @@ impl PlanAction {
 }
 
 impl Planner {
+    /// The revision that the compiler writes.
+    pub const REVISION: u32 = 1;
+
     pub fn terms(&self) -> impl Iterator<Item = Term> + '_ {
         let wants = self.goals.iter().flat_map(|goal| &goal.want).map(Clause::term);
         wants.chain(self.actions.iter().flat_map(PlanAction::terms))

@@ -12,8 +12,6 @@ use crate::script::{Code, Type};
 
 /// The name of the action set.
 const SET: &str = "actions";
-/// The `max_steps` of problems whose plans may be longer than the default allows. Each step takes 4 bytes of each agent.
-const MAX_STEPS: u32 = 256;
 /// Sums of one fact's effects that are tried for a difference in rounding, shortest first.
 const MOST_SUMS: usize = 4096;
 
@@ -30,14 +28,7 @@ pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
         let want = facts.all_hold(want).unwrap_or("true".to_owned());
         Value::record([("name", Some(Value::text(name))), ("want", Some(Value::text(want)))]).at(*place)
     });
-    // The package has no limit on a plan's length, and counting up to a number can take many steps.
-    let counts =
-        problem.actions.iter().flat_map(|action| &action.effects).any(|it| matches!(it.amount, Amount::Number(_)));
-    let planner = Value::record([
-        ("sets", Some(Value::list([Value::text(SET)]))),
-        ("goals", Some(Value::list(goals))),
-        ("max_steps", (counts || problem.actions.len() > 32).then(|| Value::bare(MAX_STEPS))),
-    ]);
+    let planner = Value::record([("sets", Some(Value::list([Value::text(SET)]))), ("goals", Some(Value::list(goals)))]);
     Some(Value::record([
         ("vars", Some(facts.declarations())),
         ("action_sets", Some(Value::map([(SET.to_owned(), Value::list(actions))]))),

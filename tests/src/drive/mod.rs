@@ -3,6 +3,7 @@
 mod executor;
 mod game;
 mod property;
+mod searches;
 
 use etho_compiler::{MemorySources, Severity};
 use etho_runtime::{Options, Pack};
@@ -10,6 +11,7 @@ use etho_runtime::{Options, Pack};
 pub use executor::Executor;
 pub use game::{Listener, Recorder};
 pub use property::{check, try_check};
+pub use searches::SearchTracer;
 
 use crate::generate::{Case, Project, Spelling};
 use crate::reference::{Behavior, World};
@@ -21,6 +23,8 @@ pub struct Built {
     pub pack: Pack,
     /// For the reference interpreter, in the order by which scripts number them.
     pub behaviors: Vec<Behavior>,
+    /// Whether some planner has a `max_nodes` of its own.
+    limits_nodes: bool,
 }
 
 impl Built {
@@ -35,6 +39,7 @@ impl Built {
         Ok(Built {
             pack: Pack::load(&bytes).unwrap_or_else(|error| panic!("the compiler's pack is refused: {error}")),
             behaviors,
+            limits_nodes: sources.iter().any(|(_, text)| text.contains("max_nodes")),
         })
     }
 }
@@ -96,7 +101,7 @@ pub fn compare<'a>(
     mut executor: Executor<'a>,
     mut between: impl FnMut(usize, &mut Executor<'a>),
 ) -> Result<Tally, String> {
-    let mut world = World::new(&built.behaviors);
+    let (mut world, mut searches) = (World::new(&built.behaviors), SearchTracer::new(built));
     let agents = script.agents();
     let (mut calls, is_flooded) = (0, std::cell::Cell::new(false));
     // Compares all agents, and tells whether a machine ran away.
@@ -127,6 +132,7 @@ pub fn compare<'a>(
     let Some(mut answers) = script.steps.first().map(|step| step.answers) else { return Ok(Tally::default()) };
     for (number, step) in script.steps.iter().enumerate() {
         answers = step.answers;
+        searches.play(step);
         world.play(step);
         executor.play(step);
         ticks += 1;

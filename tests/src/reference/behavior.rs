@@ -3,7 +3,7 @@
 //! Nothing is checked here. The compiler has accepted the sources first.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::hash::BuildHasherDefault;
 use std::rc::Rc;
 
@@ -13,6 +13,7 @@ use etho_compiler::syntax::{self, Expr, KeyDeclaration, Param, Signature, Statem
 use super::arithmetic::{clamp, constant, microseconds, widen};
 use crate::Value;
 use crate::generate::Rng;
+use crate::record::SearchResult;
 
 pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<Rng>>;
 
@@ -51,6 +52,8 @@ pub struct Behavior {
     pub(crate) signatures: Map<String, (Callee, Signature)>,
     pub(crate) events: Map<String, Signature>,
     pub(super) trees: Map<String, Node>,
+    /// By agent: how the runtime's searches have ended in the step that is being played, if that has been traced.
+    pub(crate) search_results: RefCell<Map<usize, VecDeque<SearchResult>>>,
     /// Strings of the source that have been parsed, by their address.
     expressions: RefCell<Map<*const u8, Rc<Expr>>>,
     statements: RefCell<Map<*const u8, Rc<Statement>>>,
@@ -82,6 +85,7 @@ impl Behavior {
             events: events.map(|event| (event.name.text.clone(), event)).collect(),
             trees: trees.map(|(text, tree)| (syntax::signature(&text).unwrap().name.text, tree)).collect(),
             source,
+            search_results: RefCell::default(),
             expressions: RefCell::default(),
             statements: RefCell::default(),
         }

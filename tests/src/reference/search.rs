@@ -3,10 +3,11 @@
 //! It ends only if the facts can take finitely many values, which the generator sees to.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use etho_compiler::model::{Amount, PlanAction, Planner};
 use etho_compiler::syntax::{Expr, ExprKind, Statement};
+use etho_runtime::PlanOutcome;
 
 use super::agent::{Site, Think};
 use super::behavior::Map;
@@ -54,24 +55,46 @@ impl<'a> Think<'a, '_> {
         {
             self.reach(format_args!("plans tie, by reward too: {}", first.reward == second.reward));
         }
-        let best = plans.first();
+        let best = plans.first().copied();
 
-        // A search expands the states that are cheaper than its plan and that useful actions lead to. Without a plan
-        // it expands them all.
-        let expanded = best.map_or(states.len(), |best| {
+        let max_steps = planner.max_steps.map_or(1024, |most| most.0 as usize);
+        let mut plan = best.map(|best| Vec::from_iter(best.steps.iter().map(|(_, _, position)| *position)));
+        let mut is_too_long = plan.as_ref().is_some_and(|plan| plan.len() > max_steps);
+
+        // The cheapest plan must be proved if no more than `max_nodes` cheaper states are led to by useful actions.
+        let found = self.behavior.search_results.borrow_mut().get_mut(&self.agent.number).and_then(VecDeque::pop_front);
+        if let Some((found, best)) = found.zip(best).filter(|it| !it.0.is_proved) {
             let useful = self.useful(&actions, want, &site.scope);
             let usable: Vec<usize> = usable.iter().copied().filter(|at| useful.contains(at)).collect();
-            let states = self.explore(&actions, &usable, want, &site.scope);
-            best_routes(&states, &actions, &rewards).iter().filter(|route| route.cost < best.cost).count()
-        });
-        if expanded > planner.max_nodes.map_or(10_000, |most| most.0 as usize)
-            || best.is_some_and(|best| best.steps.len() > planner.max_steps.map_or(32, |most| most.0 as usize))
-        {
+            let nearer = self.explore(&actions, &usable, want, &site.scope);
+            let cheaper =
+                best_routes(&nearer, &actions, &rewards).iter().filter(|route| route.cost < best.cost).count();
+            assert!(
+                cheaper > planner.max_nodes.map_or(10_000, |most| most.0 as usize),
+                "the search gives up its proof early"
+            );
+            is_too_long = found.outcome == PlanOutcome::PlanTooLong;
+            if !is_too_long {
+                let position = |name: &String| {
+                    actions.iter().position(|action| action.name == *name).expect("a step is an action")
+                };
+                let steps: Vec<usize> = found.plan.iter().map(position).collect();
+                let next =
+                    |state: usize, step: &usize| states[state].moves.iter().find(|it| it.0 == *step).map(|it| it.2);
+                let is_valid = steps.iter().try_fold(0, next).is_some_and(|end| states[end].is_goal);
+                assert!(
+                    found.outcome == PlanOutcome::Found && is_valid && steps.len() <= max_steps,
+                    "{found:?} is no plan"
+                );
+                plan = Some(steps);
+            }
+        }
+        if is_too_long {
             self.agent.faults.push(Fault::Search);
             return None;
         }
-        self.reach(format_args!("a search finds {} steps", best.map_or(0, |best| best.steps.len().min(3))));
-        Some(best?.steps.iter().map(|(_, _, position)| *position).collect())
+        self.reach(format_args!("a search finds {} steps", plan.as_ref().map_or(0, |plan| plan.len().min(3))));
+        plan
     }
 
     /// The actions that assign a key which the goal or another such action reads.

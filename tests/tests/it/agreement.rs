@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use etho_runtime::{Options, TraceKind};
-use etho_tests::drive::{Executor, check, compare, compare_all};
+use etho_tests::drive::{Executor, SearchTracer, check, compare, compare_all};
 use etho_tests::generate::{Cases, Project, Rng};
 use etho_tests::reference::World;
 use etho_tests::{Script, Value};
@@ -69,7 +69,9 @@ fn on_every_bit_of_every_score() {
                 found.borrow_mut().push(Value::Float(score));
             }
         }));
+        let mut searches = SearchTracer::new(built);
         for (number, step) in case.scripts[0].steps.iter().enumerate() {
+            searches.play(step);
             world.play(step);
             executor.play(step);
             let (expected, found) = (world.scores(0), found.take());

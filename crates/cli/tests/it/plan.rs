@@ -17,7 +17,7 @@ const THIEF: &str = r#"(
                 (name: "usurp", needs: "nerve > 5 && !guarded", effects: ["crown = true"], cost: 0.5),
             ],
         ),
-        Planner(max_nodes: 50, goals: [(name: "forgotten", want: "fame < 0")], actions: [(name: "boast", effects: ["fame += 1"])]),
+        Planner(max_nodes: 50, goals: [(name: "forgotten", want: "fame % 2 == 2")], actions: [(name: "boast", effects: ["fame += 1"])]),
         Planner(max_steps: 3, goals: [(name: "famous", want: "fame > 3")], actions: [(name: "boast", effects: ["fame += 1"])]),
     ]),
 )"#;

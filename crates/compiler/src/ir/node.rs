@@ -179,7 +179,7 @@ pub struct PlanAction {
     pub span: Span,
 }
 
-/// An assignment to an input or var that is a bool, int, float, enum or entity.
+/// An assignment to an input or var that is a bool, int, float, vec3, enum or entity.
 #[derive(Clone, Debug)]
 pub struct Effect {
     pub key: u32,

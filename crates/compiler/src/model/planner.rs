@@ -17,10 +17,11 @@ pub struct Planner {
     /// The steps that a plan can be made of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub actions: Vec<PlanAction>,
-    /// How many states one search may expand. Default: 10000.
+    /// How many states the search for the cheapest plan may expand. Past that, the planner takes the best plan that a
+    /// guided search finds with work in proportion to this. Default: 10000.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_nodes: Option<Whole<u32>>,
-    /// How long a plan may be. Default: 32.
+    /// How long a plan may be. Default: 1024.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<Whole<u32>>,
     /// Seconds for which a failed action is left out of searches. Default: 1.

@@ -25,11 +25,11 @@ impl<'a> Resolver<'a> {
         let actions = self.plan_actions(listed);
         let retry_after = self.float_or(1.0, &written.retry_after, at.field("retry_after"));
         let starts = std::mem::replace(&mut self.typer.planner, outer).map(|scope| scope.starts).unwrap_or_default();
-        let max_steps = written.max_steps.map_or(32, |steps| steps.0);
+        let max_steps = written.max_steps.map_or(1024, |steps| steps.0);
         if max_steps > limits::MAX_STEPS {
             let message = format!("`max_steps` can be at most {}", limits::MAX_STEPS);
             let problem = Problem::new(&OVER_LIMIT, at.field("max_steps").span(), message);
-            self.typer.report(problem.help("every agent has room for the longest plan"));
+            self.typer.report(problem);
         }
         let max_nodes = written.max_nodes.map_or(10_000, |nodes| nodes.0);
         Planner { goals, actions, starts, max_nodes, max_steps, retry_after }
@@ -118,11 +118,11 @@ impl<'a> Resolver<'a> {
             let what = match (key.role, key.ty) {
                 (Role::Param | Role::Shared, _) => role_name(key.role).to_owned(),
                 _ if key.capacity.is_some() => "a list".to_owned(),
-                (_, Type::Vec3 | Type::Text | Type::Moment) => self.typer.describe(key.ty),
+                (_, Type::Text | Type::Moment) => self.typer.describe(key.ty),
                 _ => return Some((index, key)),
             };
             let message = format!("`{}` is {what}, so it cannot be a planner's fact", key.name);
-            let help = "a fact is an input or a var that is a bool, int, float, enum or entity";
+            let help = "a fact is an input or a var that is a bool, int, float, vec3, enum or entity";
             let problem = Problem::new(&BAD_EFFECT, self.typer.at(name.span), message);
             self.typer.fail(problem.related(key.span, "declared here").help(help))
         });

@@ -6,10 +6,10 @@ use crate::{Bit, Clause, Error, Op, Planner, Schema, Term, Type};
 pub(super) fn check(schema: &Schema, planner: &Planner) -> Result<(), Error> {
     let fits = |first: u32, words: u32| u64::from(first) + u64::from(words) <= u64::from(schema.words);
     let is_state = |bit: Bit| (Bit::FIXED..schema.bits).contains(&bit.0);
-    require(fits(planner.plan, planner.max_steps.max(1)), "a plan is out of range")?;
+    require(fits(planner.plan, planner.inline_steps.max(1)), "a plan is out of range")?;
     let is_fact = |&key: &u32| {
         let key = schema.keys.get(key as usize);
-        key.is_some_and(|key| matches!(key.ty, Type::Bool | Type::Int | Type::Float | Type::Enum(_) | Type::Entity))
+        key.is_some_and(|key| !matches!(key.ty, Type::Text | Type::Moment))
     };
     require(planner.facts.iter().all(is_fact) && planner.facts.is_sorted_by(|a, b| a < b), "a key cannot be a fact")?;
 

@@ -162,7 +162,7 @@ impl Checker<'_> {
             Op::Report { ty: Type::Bool, value, .. } => value.is_empty(),
             Op::Report { ty: Type::Enum(of), .. } if !within(*of, &schema.enums) => false,
             Op::Report { ty, value, .. } => value.len() == ty.words() as usize,
-            Op::Yield { value, .. } => value.len() <= 2,
+            Op::Yield { value, .. } => value.len() <= 3,
             Op::Distance { points, .. } => points.len() == 6,
             Op::Gather { first, stride, count, .. } | Op::Scatter { first, stride, count, .. } => {
                 *count == 0 || u64::from(*first) + u64::from(count - 1) * u64::from(*stride) < u64::from(schema.words)

@@ -79,6 +79,7 @@ impl Crowd {
                     hash_schedule(&mut hasher, &archetype.linked, block, lane);
                     hash_keys(&mut hasher, &archetype.linked, block, lane);
                     hash_parts(&mut hasher, &archetype.linked, block, lane);
+                    block.pooled_steps(archetype.linked.schema(), lane).flatten().for_each(|&step| hasher.number(step));
                     block.searches.summary(lane).for_each(|number| hasher.number(number));
                     hasher.claims(block.claims.of(lane));
                     sum = sum.wrapping_add(hasher.state);

@@ -3,32 +3,38 @@
 use alloc::sync::{Arc, Weak};
 use alloc::{vec, vec::Vec};
 
+use super::Solver;
 use super::domain::Domain;
 use super::problem::Problem;
 use super::search::{Ending, hash};
 use crate::value::joined;
 
-/// Each planner has a table of about this many words on each thread: 128 KiB.
-const TABLE_WORDS: usize = 1 << 14;
-/// A row begins with the goal plus one, the ending with the states expanded, the cost, and the lengths of plan and log.
-const HEAD: usize = 4;
-/// Longer plans and logs are not kept.
-const MAX_STEPS: usize = 64;
-const MAX_LOG_WORDS: usize = 128;
+/// Each planner has about this many words of rows on each thread, and as many for plans and logs: 128 KiB in all.
+const WORDS: usize = 1 << 13;
+/// A row begins with the goal plus one, the ending with the states expanded, the ending's cost or limit, where its plan
+/// and log are, and their lengths. The problem follows.
+const HEAD: usize = 5;
 
 #[derive(Debug, Default)]
-pub(super) struct Cache(Vec<(Weak<Domain>, Vec<u64>)>);
+pub(super) struct Cache(Vec<Table>);
+
+#[derive(Debug)]
+struct Table {
+    domain: Weak<Domain>,
+    rows: Vec<u64>,
+    /// Plans and logs, in the order of arrival. When it is full, all rows are dropped.
+    results: Vec<u64>,
+}
 
 /// The row that a problem hashes to. The cache is direct-mapped.
 pub(super) struct Row<'a> {
-    head: &'a mut [u64],
-    problem: &'a mut [u64],
-    plan: &'a mut [u64],
-    log: &'a mut [u64],
+    table: &'a mut Table,
+    first: usize,
 }
 
 pub(super) struct Hit<'a> {
     pub ending: Ending,
+    pub has_passed_limit: bool,
     pub expanded: u32,
     pub plan: &'a [u64],
     /// The queries that the search asked, with the game's replies.
@@ -37,45 +43,52 @@ pub(super) struct Hit<'a> {
 
 impl Cache {
     pub fn row(&mut self, domain: &Arc<Domain>, problem: &Problem) -> Row<'_> {
-        let steps = MAX_STEPS.min(domain.params.max_steps as usize);
-        let width = HEAD + problem.words.len() + steps + if domain.asks_in_prediction { MAX_LOG_WORDS } else { 0 };
-        let rows = (TABLE_WORDS / width).max(1);
-        let table = self.0.iter().position(|table| table.0.as_ptr() == Arc::as_ptr(domain)).unwrap_or_else(|| {
+        let width = HEAD + problem.words.len();
+        let rows = (WORDS / width).max(1);
+        let table = self.0.iter().position(|table| table.domain.as_ptr() == Arc::as_ptr(domain)).unwrap_or_else(|| {
             // Drops the tables of packs that have been replaced.
-            self.0.retain(|table| table.0.strong_count() > 0);
-            self.0.push((Arc::downgrade(domain), vec![0; rows * width]));
+            self.0.retain(|table| table.domain.strong_count() > 0);
+            let (domain, results) = (Arc::downgrade(domain), Vec::with_capacity(WORDS));
+            self.0.push(Table { domain, rows: vec![0; rows * width], results });
             self.0.len() - 1
         });
         let row = ((hash(&[hash(&problem.words), problem.goal as u64]) >> 32) * rows as u64) >> 32;
-        let (head, rest) = self.0[table].1[row as usize * width..][..width].split_at_mut(HEAD);
-        let (problem, rest) = rest.split_at_mut(problem.words.len());
-        let (plan, log) = rest.split_at_mut(steps);
-        Row { head, problem, plan, log }
+        Row { table: &mut self.0[table], first: row as usize * width }
     }
 }
 
 impl Row<'_> {
     pub fn get(&self, problem: &Problem) -> Option<Hit<'_>> {
-        let [goal, ending, cost, lengths] = *self.head else { return None };
-        if goal != problem.goal as u64 + 1 || *self.problem != problem.words {
+        let (&[goal, ending, detail, at, lengths], rest) = self.table.rows[self.first..].split_first_chunk()?;
+        if goal != problem.goal as u64 + 1 || !rest.starts_with(&problem.words) {
             return None;
         }
+        let (plan, rest) = self.table.results[at as usize..].split_at(lengths as u32 as usize);
         Some(Hit {
-            ending: Ending::from_parts(ending as u8, cost)?,
+            ending: Ending::from_parts(ending as u8, detail)?,
+            has_passed_limit: ending >> 8 & 1 == 1,
             expanded: (ending >> 32) as u32,
-            plan: &self.plan[..lengths as u32 as usize],
-            log: &self.log[..(lengths >> 32) as usize],
+            plan,
+            log: &rest[..(lengths >> 32) as usize],
         })
     }
 
-    pub fn put(&mut self, problem: &Problem, ending: Ending, expanded: u32, plan: &[u32], log: &[u64]) {
-        if plan.len() <= self.plan.len() && log.len() <= self.log.len() {
-            let (kind, cost) = ending.parts();
-            let lengths = joined(plan.len() as u32, log.len() as u32);
-            self.head.copy_from_slice(&[problem.goal as u64 + 1, joined(kind.into(), expanded), cost, lengths]);
-            self.problem.copy_from_slice(&problem.words);
-            self.plan.iter_mut().zip(plan).for_each(|(word, &step)| *word = step.into());
-            self.log[..log.len()].copy_from_slice(log);
+    /// Keeps the result of a solver that has just ended, unless it is too long.
+    pub fn put(&mut self, solver: &Solver, ending: Ending) {
+        let (Table { rows, results, .. }, Solver { problem, plan, .. }) = (&mut *self.table, solver);
+        let ((kind, detail), log) = (ending.parts(), solver.answers.log());
+        if plan.len() + log.len() > WORDS {
+            return;
+        } else if results.len() + plan.len() + log.len() > WORDS {
+            rows.fill(0);
+            results.clear();
         }
+        let ending = joined(u32::from(kind) | u32::from(solver.has_passed_limit()) << 8, solver.expanded());
+        let lengths = joined(plan.len() as u32, log.len() as u32);
+        let (head, rest) = rows[self.first..].split_at_mut(HEAD);
+        head.copy_from_slice(&[problem.goal as u64 + 1, ending, detail, results.len() as u64, lengths]);
+        rest[..problem.words.len()].copy_from_slice(&problem.words);
+        results.extend(plan.iter().map(|&step| u64::from(step)));
+        results.extend_from_slice(log);
     }
 }

@@ -2,11 +2,9 @@
 
 use alloc::{borrow::ToOwned, vec::Vec};
 
-use etho_format::{Planner, Schema};
-
 use super::problem::Problem;
 use super::search::Ending;
-use crate::store::Block;
+use super::stored::PlanPool;
 
 /// Whose search it is, and for what. An agent has at most one for each goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,12 +29,23 @@ pub(super) enum Progress {
 }
 
 impl Progress {
-    /// Its number, which is stored and never changes, and the cost of any plan. Being with the game counts as queued.
+    /// Its number, which is stored and never changes, and the ending's cost or limit. Being with the game counts as queued.
     pub fn stage(self) -> (u8, u64) {
-        match self {
-            Self::Unused | Self::Queued | Self::Taken => (0, 0),
-            Self::Ended(ending) => (4 + ending.parts().0, ending.parts().1),
-            Self::Reported(ending) => (8 + ending.parts().0, ending.parts().1),
+        let (first, (kind, detail)) = match self {
+            Self::Unused | Self::Queued | Self::Taken => return (0, 0),
+            Self::Ended(ending) => (4, ending.parts()),
+            Self::Reported(ending) => (8, ending.parts()),
+        };
+        (first + kind % 4 + kind / 4 * 16, detail)
+    }
+
+    pub fn from_stage(stage: u8, detail: u64) -> Option<Self> {
+        let ending = Ending::from_parts(stage % 4 + stage / 16 * 4, detail);
+        match stage % 16 / 4 {
+            0 => Some(Self::Queued),
+            1 => ending.map(Self::Ended),
+            2 => ending.map(Self::Reported),
+            _ => None,
         }
     }
 }
@@ -88,11 +97,12 @@ impl Record {
     }
 }
 
-/// The records of one block.
+/// What the planners of one block keep beside its columns.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Searches {
     /// By id. An unused one stays, so that it and its memory serve the lane's next search.
     pub(super) records: Vec<Record>,
+    pub(super) plan_pool: PlanPool,
 }
 
 impl Searches {
@@ -102,6 +112,7 @@ impl Searches {
 
     pub fn copy_from(&mut self, other: &Self) {
         self.records.clone_from(&other.records);
+        self.plan_pool.clone_from(&other.plan_pool);
     }
 
     fn position(&self, id: SearchId) -> Result<usize, usize> {
@@ -149,9 +160,16 @@ impl Searches {
         self.records[self.span(lane)].iter().filter(|record| record.progress != Progress::Unused)
     }
 
-    /// Drops an agent's searches. If it still wants a plan, it asks again when it next thinks.
+    /// Drops all that is an agent's.
     #[inline]
     pub fn forget(&mut self, lane: usize) {
+        self.drop_records(lane);
+        self.plan_pool.forget(lane);
+    }
+
+    /// Drops an agent's searches. If it still wants a plan, it asks again when it next thinks.
+    #[inline]
+    pub(super) fn drop_records(&mut self, lane: usize) {
         let span = self.span(lane);
         self.records[span].iter_mut().for_each(|record| record.progress = Progress::Unused);
     }
@@ -169,23 +187,8 @@ impl Searches {
         let held = |record: &Record| {
             8 * (record.problem.words.capacity() + record.log.capacity()) + 4 * record.plan.capacity()
         };
-        self.records.capacity() * size_of::<Record>() + self.records.iter().map(held).sum::<usize>()
-    }
-}
-
-impl Block {
-    /// The actions of the plan that an agent has stored.
-    pub(crate) fn steps(&self, table: &Planner, lane: usize) -> impl Iterator<Item = u32> + use<'_> {
-        (table.plan..table.plan + table.max_steps).map_while(move |column| self.word(column, lane).checked_sub(1))
-    }
-
-    pub(crate) fn step_names<'a>(
-        &'a self,
-        schema: &'a Schema,
-        table: &'a Planner,
-        lane: usize,
-    ) -> impl Iterator<Item = &'a str> {
-        let actions = self.steps(table, lane).map_while(|action| table.actions.get(action as usize));
-        actions.map(|action| &*schema.parts[action.part as usize].label)
+        self.records.capacity() * size_of::<Record>()
+            + self.records.iter().map(held).sum::<usize>()
+            + self.plan_pool.bytes()
     }
 }

@@ -3,10 +3,12 @@
 use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::wire::Wire;
-use etho_format::{Bit, Clause, Compare, PlanAction, PlanGoal, Planner, Schema, Term, Type, Update};
+use etho_format::{Bit, Clause, Compare, Effect, PlanAction, PlanGoal, Planner, Schema, Term, Type, Update};
 
+use super::estimate::{Formulas, Inputs, Landmarks};
 use super::evaluate::{Code, Source, low_source};
 use super::fact::{self, Fact};
+use super::recipe::Recipe;
 use super::search::{SearchParams, hash};
 use crate::order::SmallMap;
 
@@ -14,6 +16,9 @@ use crate::order::SmallMap;
 pub(super) const MASKED_WORDS: usize = 2;
 /// No cost or reward is further from zero than this many thousandths.
 const MAX_THOUSANDTHS: f64 = 1e18;
+/// What the landmarks of all a planner's goals may hold, and the work of finding them.
+const MAX_LANDMARK_CONDITIONS: usize = 1 << 14;
+const MAX_LANDMARK_WORK: usize = 1 << 22;
 
 #[derive(Debug)]
 pub(crate) struct Domain {
@@ -22,6 +27,10 @@ pub(crate) struct Domain {
     pub(super) params: SearchParams,
     /// False if the facts have too few values together for any search to stop at `max_nodes` or run out of memory.
     pub(super) may_reach_limit: bool,
+    /// False for a pack of the first release, whose proofs expand the states that they always did.
+    pub(super) estimates_proofs: bool,
+    pub(super) has_numbers: bool,
+    pub(super) formulas: Formulas,
     pub(super) facts: Vec<Fact>,
     pub(super) goals: Vec<Goal>,
     pub(super) actions: Vec<Action>,
@@ -52,24 +61,82 @@ pub(super) struct PreconditionTable {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Constant(u64),
     Slot(usize),
     Predicted(u32),
+    /// The y or z of the vector that the effect before this one has predicted.
+    Axis(usize),
+}
+
+impl Operand {
+    /// Its value, unless that depends on the state.
+    #[inline(always)]
+    pub fn known(self, slots: &[u64]) -> Option<u64> {
+        match self {
+            Self::Constant(value) => Some(value),
+            Self::Slot(slot) => Some(slots[slot]),
+            Self::Predicted(_) | Self::Axis(_) => None,
+        }
+    }
 }
 
 /// A clause that depends on the state.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Check {
+pub(crate) enum Check {
     Holds(Operand),
     Test { fact: Fact, op: Compare, with: Operand, swap: bool, invert: bool },
 }
 
+impl Check {
+    #[inline(always)]
+    pub fn operands(&self, state: &[u64]) -> (u64, Operand) {
+        match *self {
+            Self::Holds(operand) => (0, operand),
+            Self::Test { ref fact, with, .. } => (fact.get(state), with),
+        }
+    }
+
+    /// Whether it holds for these values of its [operands](Check::operands).
+    #[inline(always)]
+    pub fn compare(&self, fact: u64, with: u64) -> bool {
+        let Self::Test { op, swap, invert, .. } = *self else { return with != 0 };
+        let (a, b) = if swap { (with, fact) } else { (fact, with) };
+        invert != if op == Compare::Same { a == b } else { op.apply(a as u32, b as u32) }
+    }
+
+    /// Whether it holds, unless that takes code to tell.
+    #[inline(always)]
+    pub fn known(&self, state: &[u64], slots: &[u64]) -> Option<bool> {
+        let (fact, with) = self.operands(state);
+        Some(self.compare(fact, with.known(slots)?))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Change {
+pub(crate) struct Change {
     pub fact: Fact,
     pub update: Update,
     pub value: Operand,
+}
+
+impl Change {
+    /// The constant that it adds to an int, if that is what it does.
+    pub fn amount(&self) -> Option<i64> {
+        match (self.fact.ty, self.update, self.value) {
+            (Type::Int, Update::Add, Operand::Constant(amount)) => Some((amount as i32).into()),
+            (Type::Int, Update::Subtract, Operand::Constant(amount)) => Some(-i64::from(amount as i32)),
+            _ => None,
+        }
+    }
+}
+
+/// An action or a goal before it is packed into masks and tables. Estimates are derived from these.
+#[derive(Debug, Default)]
+pub(crate) struct Rule {
+    pub needs: Vec<Check>,
+    pub effects: Vec<Change>,
+    pub predicted_cost: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -83,14 +150,17 @@ pub(super) struct Goal {
     pub setup: Vec<Setup>,
     /// A bit for each action that can be in the best plan. Groups past its end have them all.
     pub useful: Vec<u64>,
+    pub landmarks: Landmarks,
 }
 
 #[derive(Debug)]
-pub(super) struct Action {
+pub(crate) struct Action {
     pub keep: [u64; MASKED_WORDS],
     pub set: [u64; MASKED_WORDS],
     /// The cost if there is nothing to the action but the precondition tables and the masks, or else zero.
     pub plain_cost: u64,
+    /// The checks and changes in a quicker form, if they and the cost allow it.
+    pub recipe: Option<Recipe>,
     pub checks: Vec<Check>,
     pub changes: Vec<Change>,
     /// Constants and slots hold thousandths.
@@ -111,6 +181,8 @@ pub(super) enum Setup {
     /// A clause of `needs`. If it is false, the action is left out and the rest is not evaluated.
     Precondition(Term),
     Value(usize, u32),
+    /// The y or z of the vector that was last evaluated.
+    Axis(usize, usize),
     Cost(usize, u32),
     Reward(usize, Term, Term),
 }
@@ -129,8 +201,15 @@ impl Domain {
     fn new(schema: &Schema, planner: &Planner, fingerprint: u64) -> Self {
         let (facts, words) = fact::lay_out(schema, &planner.facts);
         let code = Code::new(schema, &planner.program);
-        let mut builder = Builder { facts: &facts, code: &code, slots: 0, setup: Vec::new() };
-        let goals = planner.goals.iter().map(|goal| builder.goal(goal)).collect();
+        let mut builder = Builder {
+            keys: &planner.facts,
+            facts: &facts,
+            code: &code,
+            slots: 0,
+            setup: Vec::new(),
+            rules: Vec::new(),
+        };
+        let mut goals: Vec<Goal> = planner.goals.iter().map(|goal| builder.goal(goal)).collect();
         let (mut actions, mut tables, mut action_setups) = (Vec::new(), Vec::new(), Vec::new());
         for group in planner.actions.chunks(64) {
             let mut by_position = SmallMap::default();
@@ -145,7 +224,8 @@ impl Domain {
                 by_position.iter().map(|&((word, shift), allows)| PreconditionTable { word, shift, allows }).collect(),
             );
         }
-        let slots = builder.slots;
+        let Builder { slots, rules, .. } = builder;
+        let (goal_rules, action_rules) = rules.split_at(goals.len());
 
         let mut links: Vec<u32> = Vec::from([planner.capture]);
         let mut predicted = Vec::new();
@@ -164,8 +244,30 @@ impl Domain {
         let (groups, uniform_cost) = (tables.len(), uniform(actions.iter().map(|action| action.cost)));
         let is_reward_uniform = uniform(actions.iter().map(|action| action.reward)).is_some();
         let group_work = 1 + tables.iter().map(Vec::len).sum::<usize>().div_ceil(groups.max(1)) as u64;
+        let inputs = Inputs { slots: words + groups, context: words + groups + slots, sources: &context };
+        let formulas = Formulas::new(&facts, [action_rules, goal_rules], &code, inputs);
+        // With very many goals the later ones go without, so that loading stays in proportion to the pack.
+        let (mut memory, size) = (MAX_LANDMARK_CONDITIONS, formulas.nodes.len() + actions.len());
+        for (goal, rule) in goals.iter_mut().zip(goal_rules).take(MAX_LANDMARK_WORK.div_ceil(size)) {
+            if memory > 0 {
+                goal.landmarks = Landmarks::new(rule, action_rules, &goal.useful, formulas.variables.len());
+                memory = memory.saturating_sub(goal.landmarks.size() + actions.len() / 8);
+            }
+        }
         Self {
-            params: SearchParams { words, groups, uniform_cost, is_reward_uniform, max_nodes, max_steps, group_work },
+            estimates_proofs: planner.revision > 0,
+            has_numbers: facts.iter().any(|fact| matches!(fact.ty, Type::Int | Type::Float)),
+            formulas,
+            params: SearchParams {
+                words,
+                groups,
+                uniform_cost,
+                is_reward_uniform,
+                max_nodes,
+                max_steps,
+                group_work,
+                is_informed: false,
+            },
             sources: code.sources(&links),
             context,
             asks_in_prediction: predicted.iter().any(|&link| code.asks(link)),
@@ -204,11 +306,14 @@ pub(super) fn cost(bits: u64) -> u64 {
 }
 
 struct Builder<'a> {
+    keys: &'a [u32],
     facts: &'a [Fact],
     code: &'a Code,
     slots: usize,
     /// Of the goal or action being built.
     setup: Vec<Setup>,
+    /// Of all that have been built.
+    rules: Vec<Rule>,
 }
 
 impl Builder<'_> {
@@ -228,17 +333,19 @@ impl Builder<'_> {
             }
         }
         goal.setup = core::mem::take(&mut self.setup);
+        self.rules.push(Rule { needs: goal.clauses.iter().map(|clause| clause.0).collect(), ..Rule::default() });
         goal
     }
 
     fn action(&mut self, source: &PlanAction, bit: u64, tables: &mut SmallMap<(usize, u32), [u64; 16]>) -> Action {
-        let mut checks = Vec::new();
+        let (mut checks, mut rule) = (Vec::new(), Rule::default());
         for &clause in &source.needs {
             if let Clause::Holds(term @ (Term::Constant(_) | Term::Fixed(_))) = clause {
                 self.setup.push(Setup::Precondition(term));
                 continue;
             }
             let check = self.check(clause);
+            rule.needs.push(check);
             let Some((fact, value)) = exact(check).filter(|(fact, _)| fact.ones < 1 << 8) else {
                 checks.push(check);
                 continue;
@@ -253,7 +360,7 @@ impl Builder<'_> {
         let cost = match source.cost {
             Term::Constant(bits) => Operand::Constant(cost(bits)),
             Term::Fixed(link) => self.slot(|slot| Setup::Cost(slot, link)),
-            Term::Predicted(link) => Operand::Predicted(link),
+            Term::Predicted(link) => Operand::Predicted(*rule.predicted_cost.insert(link)),
         };
         let reward = match (source.reward, source.priority) {
             (Term::Constant(a), Term::Constant(b)) => Operand::Constant((thousandths(a) + thousandths(b)) as u64),
@@ -264,8 +371,8 @@ impl Builder<'_> {
         // their fact, and before any code that could read it.
         let (mut keep, mut set) = ([u64::MAX; MASKED_WORDS], [0; MASKED_WORDS]);
         let (mut changes, mut touched) = (Vec::new(), [0; MASKED_WORDS]);
-        for effect in &source.effects {
-            let (fact, update, value) = (self.facts[effect.fact as usize], effect.update, self.operand(effect.value));
+        source.effects.iter().for_each(|effect| self.effect(effect, &mut rule.effects));
+        for &Change { fact, update, value } in &rule.effects {
             if let (Update::Set, Operand::Constant(value)) = (update, value)
                 && touched.get(fact.word).is_some_and(|touched| fact.ones << fact.shift & touched == 0)
             {
@@ -284,15 +391,33 @@ impl Builder<'_> {
             Operand::Constant(cost) if checks.is_empty() && changes.is_empty() => cost,
             _ => 0,
         };
-        Action { keep, set, plain_cost, checks, changes, cost, reward }
+        self.rules.push(rule);
+        Action { keep, set, plain_cost, recipe: Recipe::new(&checks, &changes, cost), checks, changes, cost, reward }
+    }
+
+    /// A vector takes a change for each axis.
+    fn effect(&mut self, effect: &Effect, changes: &mut Vec<Change>) {
+        let first = self.operand(effect.value);
+        for (axis, &fact) in fact::of_key(self.facts, self.keys[effect.fact as usize]).iter().enumerate() {
+            let value = match first {
+                Operand::Predicted(_) if axis > 0 => Operand::Axis(axis),
+                Operand::Slot(_) if axis > 0 => self.slot(|slot| Setup::Axis(slot, axis)),
+                _ => first,
+            };
+            changes.push(Change { fact, update: effect.update, value });
+        }
     }
 
     fn check(&mut self, clause: Clause) -> Check {
         match clause {
             Clause::Holds(term) => Check::Holds(self.operand(term)),
-            Clause::Test { fact, op, with, swap, invert } => {
-                Check::Test { fact: self.facts[fact as usize], op, with: self.operand(with), swap, invert }
-            }
+            Clause::Test { fact, op, with, swap, invert } => Check::Test {
+                fact: fact::of_key(self.facts, self.keys[fact as usize])[0],
+                op,
+                with: self.operand(with),
+                swap,
+                invert,
+            },
         }
     }
 

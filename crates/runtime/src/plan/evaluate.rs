@@ -35,8 +35,8 @@ pub(crate) trait Oracle {
 
 /// A planner's code, and where its registers lie in one array: bits, state, temporaries, texts, events, built-ins.
 #[derive(Debug)]
-pub(super) struct Code {
-    program: Program,
+pub(crate) struct Code {
+    pub program: Program,
     /// The positions of its queries.
     queries: Vec<u32>,
     state: usize,
@@ -54,7 +54,7 @@ pub(super) struct Registers {
     values: Vec<u32>,
     args: Vec<u32>,
     reply: [u32; 3],
-    yielded: u64,
+    pub yielded: [u32; 3],
     /// How much more work may be done. At zero loops are cut short, so what code yields means nothing.
     pub work_left: u64,
 }
@@ -87,7 +87,7 @@ impl Code {
     pub fn sources(&self, links: &[u32]) -> Vec<Source> {
         // Each instruction is looked at once, however the ranges overlap, and so is each column of a list.
         let ranges = distinct(links.iter().map(|&link| self.range(link)).map(|range| (range.start, range.end)));
-        let (mut read, mut gathered, mut done) = (alloc::vec![None; self.builtins + 5], Vec::new(), 0);
+        let (mut read, mut gathered, mut done) = (alloc::vec![None; self.registers()], Vec::new(), 0);
         let mut note = |source| read[self.position(source)] = Some(source);
         for (start, end) in ranges {
             for position in start.max(done)..end {
@@ -127,7 +127,7 @@ impl Code {
         }
     }
 
-    fn range(&self, link: u32) -> Range {
+    pub fn range(&self, link: u32) -> Range {
         self.program.links[link as usize].code
     }
 
@@ -147,10 +147,15 @@ impl Code {
         self.program.code.iter().map(words).max().unwrap_or(0)
     }
 
+    /// How many registers there are.
+    pub fn registers(&self) -> usize {
+        self.builtins + 5
+    }
+
     /// Sizes the registers for this code. The caller then stores each source with `put`.
     pub fn open(&self, registers: &mut Registers) {
-        if registers.values.len() < self.builtins + 5 {
-            registers.values.resize(self.builtins + 5, 0);
+        if registers.values.len() < self.registers() {
+            registers.values.resize(self.registers(), 0);
         }
         for bit in (0..Bit::FIXED).map(Bit) {
             registers.values[bit.index()] = u32::from([Bit::ALL, Bit::THINKING, Bit::GIVEN].contains(&bit));
@@ -158,7 +163,7 @@ impl Code {
     }
 
     #[inline]
-    fn position(&self, source: Source) -> usize {
+    pub fn position(&self, source: Source) -> usize {
         match source {
             Source::Bit(bit) => bit.index(),
             Source::State(word) => self.state + word as usize,
@@ -190,11 +195,11 @@ impl Code {
         }
     }
 
-    /// What a link yields.
+    /// The first two words of what a link yields.
     pub fn evaluate(&self, link: u32, registers: &mut Registers, oracle: &mut dyn Oracle) -> u64 {
-        registers.yielded = 0;
+        registers.yielded = [0; 3];
         self.run(self.range(link), registers, oracle);
-        registers.yielded
+        crate::value::joined(registers.yielded[0], registers.yielded[1])
     }
 
     #[cfg_attr(not(etho_small), inline(always))]
@@ -209,7 +214,7 @@ impl Code {
     }
 
     #[inline(always)]
-    fn variable(&self, word: Word) -> usize {
+    pub fn variable(&self, word: Word) -> usize {
         word.index() + if word.kind() == WordKind::State { self.state } else { self.temporaries }
     }
 
@@ -311,7 +316,7 @@ impl Code {
                 }
                 Op::Reply { to, word, .. } => values[self.variable(to)] = registers.reply[word as usize],
                 Op::Yield { lanes, ref value } if bit!(lanes) != 0 => {
-                    registers.yielded = value.iter().rev().fold(0, |high, &word| high << 32 | u64::from(word!(word)));
+                    registers.yielded = [0, 1, 2].map(|at| value.get(at).map_or(0, |&word| word!(word)));
                 }
                 // One of the above that the agent has not reached: the verifier lets no others in.
                 _ => {}
@@ -326,7 +331,7 @@ pub(super) fn low_source(fact: &Fact) -> Source {
     if fact.ty == Type::Bool { Source::Bit(Bit(fact.at)) } else { Source::State(fact.at) }
 }
 
-fn builtin(what: Builtin) -> Source {
+pub(super) fn builtin(what: Builtin) -> Source {
     match what {
         Builtin::NowLow => Source::NowLow,
         Builtin::NowHigh => Source::NowHigh,

@@ -1,6 +1,6 @@
 //! A search that the game runs, where and when it likes.
 
-use alloc::{borrow::ToOwned, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::DefaultFloatMode;
 
@@ -79,7 +79,6 @@ impl SearchJob {
             self.solver.begin(domain, oracle, states)
         };
         self.has_begun = true;
-        self.solver.search.plan().clone_into(&mut self.solver.plan);
         self.ending.is_some()
     }
 }

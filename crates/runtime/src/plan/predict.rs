@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use etho_format::Compare;
-
 use super::domain::{self, Action, Check, Domain, Goal, MASKED_WORDS, Operand};
+use super::estimate::LowerBound;
 use super::evaluate::{Oracle, Registers};
 use super::problem::Problem;
 use super::query_log::QueryLog;
@@ -18,6 +17,7 @@ pub(super) struct Predictor<'a> {
     slots: &'a [u64],
     registers: &'a mut Registers,
     oracle: Remembering<'a>,
+    lower_bound: Option<&'a mut LowerBound>,
 }
 
 struct Remembering<'a> {
@@ -46,7 +46,7 @@ impl<'a> Predictor<'a> {
             domain.code.put(registers, source, value as u32);
         }
         let (goal, oracle) = (&domain.goals[problem.goal], Remembering { domain, answers, game });
-        Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle }
+        Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle, lower_bound: None }
     }
 
     /// Leaves out all other actions.
@@ -54,12 +54,22 @@ impl<'a> Predictor<'a> {
         Self { allowed, ..self }
     }
 
-    /// Gives it all the work that one search may do.
-    pub fn allow_work(&mut self) {
-        self.registers.work_left = MAX_WORK;
+    /// Lets [`Space::estimate`] use a bound that has begun on the same problem.
+    pub fn informed(self, lower_bound: &'a mut LowerBound) -> Self {
+        Self { lower_bound: Some(lower_bound), ..self }
+    }
+
+    /// Lets it do this much work from now on.
+    pub fn allow_work(&mut self, work: u64) {
+        self.registers.work_left = work;
+    }
+
+    pub fn work_left(&self) -> u64 {
+        self.registers.work_left
     }
 
     /// [`Space::step`] for any action, candidate or not.
+    #[inline]
     pub fn attempt(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
         let is_candidate =
             action < self.domain.actions.len() && self.candidates(action / 64, from) >> (action % 64) & 1 == 1;
@@ -69,7 +79,7 @@ impl<'a> Predictor<'a> {
     /// Whether a plan can be carried out from `start` and ends where the goal holds. One that takes more work to
     /// follow than a search may do does not.
     pub fn leads_to_goal(&mut self, start: &[u64], mut plan: impl Iterator<Item = u32>, room: &mut Vec<u64>) -> bool {
-        self.allow_work();
+        self.allow_work(MAX_WORK);
         room.clear();
         room.extend(start.iter().chain(start));
         let (mut from, mut to) = room.split_at_mut(start.len());
@@ -83,14 +93,8 @@ impl<'a> Predictor<'a> {
 
     #[cfg_attr(not(etho_small), inline(always))]
     pub fn holds(&mut self, check: &Check, state: &[u64]) -> bool {
-        match *check {
-            Check::Holds(operand) => self.value(operand, state) != 0,
-            Check::Test { ref fact, op, with, swap, invert } => {
-                let (fact, with) = (fact.get(state), self.value(with, state));
-                let (a, b) = if swap { (with, fact) } else { (fact, with) };
-                invert != if op == Compare::Same { a == b } else { op.apply(a as u32, b as u32) }
-            }
-        }
+        let (fact, with) = check.operands(state);
+        check.compare(fact, self.value(with, state))
     }
 
     #[cfg_attr(not(etho_small), inline(always))]
@@ -109,6 +113,7 @@ impl<'a> Predictor<'a> {
             Operand::Constant(value) => value,
             Operand::Slot(slot) => self.slots[slot],
             Operand::Predicted(link) => self.evaluate(link, state),
+            Operand::Axis(axis) => self.registers.yielded[axis].into(),
         }
     }
 
@@ -122,19 +127,26 @@ impl<'a> Predictor<'a> {
         code.evaluate(link, self.registers, &mut self.oracle)
     }
 
-    /// The part of a step that the precondition tables and masks do not cover. The masks are already applied to `to`.
     #[inline(never)]
-    fn finish_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
-        self.spend((action.checks.len() + action.changes.len()) as u64);
+    fn general_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
         if !self.all_hold(&action.checks, from) {
             return None;
         }
+        apply_masks(action, from, to);
         let cost = self.value(action.cost, from);
         for change in &action.changes {
             let value = self.value(change.value, to);
             change.fact.set(to, change.fact.updated(change.fact.get(to), change.update, value));
         }
         Some(if let Operand::Predicted(_) = action.cost { domain::cost(cost) } else { cost })
+    }
+}
+
+#[inline(always)]
+fn apply_masks(action: &Action, from: &[u64], to: &mut [u64]) {
+    to.copy_from_slice(from);
+    for word in 0..from.len().min(MASKED_WORDS) {
+        to[word] = from[word] & action.keep[word] | action.set[word];
     }
 }
 
@@ -158,20 +170,28 @@ impl Space for Predictor<'_> {
     #[inline(always)]
     fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
         let action = &self.domain.actions[action];
-        to.copy_from_slice(from);
-        for word in 0..from.len().min(MASKED_WORDS) {
-            to[word] = from[word] & action.keep[word] | action.set[word];
+        if action.plain_cost != 0 {
+            apply_masks(action, from, to);
+            return Some(action.plain_cost);
         }
-        if action.plain_cost != 0 { Some(action.plain_cost) } else { self.finish_step(action, from, to) }
+        self.spend((action.checks.len() + action.changes.len()) as u64);
+        let Some(recipe) = &action.recipe else { return self.general_step(action, from, to) };
+        if !recipe.allows(from) {
+            return None;
+        }
+        apply_masks(action, from, to);
+        recipe.apply(to);
+        action.cost.known(self.slots)
+    }
+
+    #[inline(always)]
+    fn estimate(&mut self, state: &[u64]) -> Option<u64> {
+        self.lower_bound.as_mut().map_or(Some(0), |bound| bound.of(&self.goal.landmarks, state, self.slots))
     }
 
     #[inline(always)]
     fn reward(&self, action: usize) -> i64 {
-        match self.domain.actions[action].reward {
-            Operand::Slot(slot) => self.slots[slot] as i64,
-            Operand::Constant(reward) => reward as i64,
-            Operand::Predicted(_) => 0,
-        }
+        self.domain.actions[action].reward.known(self.slots).unwrap_or(0) as i64
     }
 
     #[inline(always)]

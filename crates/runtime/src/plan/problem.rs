@@ -10,7 +10,7 @@ use super::evaluate::{Oracle, Registers, Source, low_source};
 
 /// Equal problems have equal results, so long as the game answers queries alike.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub goal: usize,
     /// The first state, the actions that are not left out, the slots and the context.
     pub words: Vec<u64>,
@@ -27,7 +27,7 @@ impl Clone for Problem {
     }
 }
 
-pub(super) struct Sections<'a> {
+pub(crate) struct Sections<'a> {
     pub start: &'a [u64],
     pub allowed: &'a [u64],
     pub slots: &'a [u64],
@@ -36,7 +36,14 @@ pub(super) struct Sections<'a> {
 
 impl Problem {
     /// `fresh` says that the goal is not the current one, so that `start(e)` is the present value.
-    pub fn read(&mut self, domain: &Domain, goal: usize, fresh: bool, registers: &mut Registers, view: &mut AgentView) {
+    pub(super) fn read(
+        &mut self,
+        domain: &Domain,
+        goal: usize,
+        fresh: bool,
+        registers: &mut Registers,
+        view: &mut AgentView,
+    ) {
         self.goal = goal;
         self.words.clear();
         self.words.resize(Self::length(domain), 0);
@@ -106,15 +113,16 @@ fn set_up(
     registers: &mut Registers,
     oracle: &mut dyn Oracle,
 ) -> bool {
-    let mut value = |term| match term {
-        Term::Constant(bits) => bits,
-        Term::Fixed(link) | Term::Predicted(link) => domain.code.evaluate(link, registers, oracle),
-    };
     for &setup in setup {
+        let mut value = |term| match term {
+            Term::Constant(bits) => bits,
+            Term::Fixed(link) | Term::Predicted(link) => domain.code.evaluate(link, registers, oracle),
+        };
         match setup {
             Setup::Precondition(term) if value(term) == 0 => return false,
             Setup::Precondition(_) => {}
             Setup::Value(slot, link) => slots[slot] = value(Term::Fixed(link)),
+            Setup::Axis(slot, axis) => slots[slot] = registers.yielded[axis].into(),
             Setup::Cost(slot, link) => slots[slot] = domain::cost(value(Term::Fixed(link))),
             Setup::Reward(slot, reward, priority) => {
                 slots[slot] = (domain::thousandths(value(reward)) + domain::thousandths(value(priority))) as u64;

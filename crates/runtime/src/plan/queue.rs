@@ -13,7 +13,7 @@ use crate::exec::{Context, Exec};
 use crate::game::Host;
 use crate::live::Input;
 use crate::store::{Block, Linked};
-use crate::{Agent, Crowd, Entity};
+use crate::{Agent, Crowd, Entity, Fix};
 
 /// Ordered as the queue is: by the tick of asking, then by order of spawning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,7 +121,7 @@ impl Crowd {
     #[doc(hidden)]
     pub fn search_bytes(&self) -> impl Iterator<Item = usize> {
         let solvers = self.scratch.iter().filter_map(|scratch| Some(&scratch.plan.as_ref()?.solver));
-        solvers.chain([&self.search_queue.solver]).map(|solver| solver.search.bytes())
+        solvers.chain([&self.search_queue.solver]).map(|solver| solver.bytes())
     }
 
     /// Spends the tick's budget on the queue.
@@ -141,6 +141,9 @@ impl Crowd {
                     budget -= queue.work(domain, &mut record, &mut AgentView { exec, lane, buffers }, budget);
                 },
             );
+            if queue.solver.has_passed_limit() {
+                block.fixes.note(Fix::GuidedSearch, lane);
+            }
             if record.progress != Progress::Queued {
                 block.bit_mut(Bit::WAKE).set(lane, true);
             }
@@ -190,7 +193,7 @@ impl SearchQueue {
         }
         let before = solver.expanded();
         match solver.resume(domain, view, budget) {
-            Some(ending) => record.end(ending, solver.search.plan(), solver.answers.log()),
+            Some(ending) => record.end(ending, &solver.plan, solver.answers.log()),
             None => {
                 record.spent = solver.expanded();
                 solver.answers.log().clone_into(&mut record.log);

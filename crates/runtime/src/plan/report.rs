@@ -6,8 +6,8 @@ use etho_format::Planner;
 
 use super::agent_view::AgentView;
 use super::predict::Predictor;
-use super::search::{Ending, Space, actions};
-use super::{Domain, Solver, Workspace};
+use super::search::{Ending, MAX_WORK, SearchParams, Space, actions};
+use super::{Domain, Solver, Workspace, fact};
 use crate::crowd::locate_in;
 use crate::error::error;
 use crate::exec::{Context, Exec};
@@ -20,13 +20,13 @@ use crate::{Agent, Crowd, Error, Game, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PlanOutcome {
-    /// There is a plan. It is empty if the goal already holds.
+    /// There is a plan. It is empty if the goal already holds. It is proved cheapest unless a [`SearchLimit`] was reached.
     Found,
     /// No state that can be reached meets the goal.
     Impossible,
-    /// The search stopped at `max_nodes`, or at the limit of its memory or its work. There may be a plan.
+    /// The search for the cheapest plan stopped at a [`SearchLimit`], and the guided search found none. There may be one.
     SearchTooLarge,
-    /// The best plan is longer than `max_steps`.
+    /// The best plan that was found is longer than `max_steps`.
     PlanTooLong,
 }
 
@@ -45,10 +45,10 @@ pub enum SearchLimit {
 impl Ending {
     pub(super) fn outcome(self) -> PlanOutcome {
         match self {
-            Self::Found(_) => PlanOutcome::Found,
+            Self::Found(_) | Self::Guided(_) => PlanOutcome::Found,
             Self::Impossible => PlanOutcome::Impossible,
             Self::Stopped(_) => PlanOutcome::SearchTooLarge,
-            Self::MaxSteps => PlanOutcome::PlanTooLong,
+            Self::MaxSteps | Self::GuidedMaxSteps(_) => PlanOutcome::PlanTooLong,
         }
     }
 }
@@ -67,7 +67,7 @@ pub struct PlanReport {
     pub steps: Vec<PlanStep>,
     /// The sum of its steps' costs.
     pub cost: f64,
-    /// How many states were expanded.
+    /// How many states were expanded, with the guided search's work counted as states.
     pub expanded: u32,
     /// The facts at the outset, by name.
     pub facts: Vec<(String, Value)>,
@@ -76,6 +76,13 @@ pub struct PlanReport {
     pub unmet: Vec<usize>,
     /// Without a plan: the actions that could matter to the goal, but that no state of the search allowed.
     pub never_ran: Vec<String>,
+}
+
+impl PlanReport {
+    /// Whether there is a plan, and it is proved that none is cheaper.
+    pub fn is_proved_cheapest(&self) -> bool {
+        self.outcome == PlanOutcome::Found && self.limit.is_none()
+    }
 }
 
 /// One step of a plan.
@@ -163,31 +170,56 @@ struct Reporter<'a> {
     domain: &'a Domain,
 }
 
+/// The explanation of a failure looks at the states that a search without an estimate meets, up to this many expanded.
+const MAX_EXPLAINED: u32 = 10_000;
+
 impl Reporter<'_> {
     fn report(&self, solver: &mut Solver, view: &mut AgentView) -> PlanReport {
         solver.answers.clear();
         let ending = solver.begin(self.domain, view, u32::MAX).unwrap_or(Ending::Stopped(SearchLimit::MaxNodes));
-        let (outcome, cost) = (ending.outcome(), if let Ending::Found(cost) = ending { cost } else { 0 });
-        let expanded = solver.expanded();
-        let Solver { problem, search, answers, registers, useful, .. } = solver;
+        let (outcome, expanded) = (ending.outcome(), solver.expanded());
+        let Solver { problem, search, answers, registers, useful, plan, intervals, .. } = solver;
         let space = &mut Predictor::new(self.domain, problem, registers, answers, view).only(useful);
-        space.allow_work();
-        let mut state = problem.sections(self.domain).start.to_vec();
-        let facts = self.facts(&state);
-        let steps = search.plan().iter().map(|&action| {
+        space.allow_work(MAX_WORK);
+        let start = problem.sections(self.domain).start;
+        let (mut state, mut total) = (start.to_vec(), 0u64);
+        let steps = plan.iter().map(|&action| {
             let cost = space.attempt(action as usize, &state.clone(), &mut state).unwrap_or(0);
             let name = self.label(self.table.actions[action as usize].part);
+            total = total.saturating_add(cost);
             PlanStep { name, cost: cost as f64 / 1000.0, facts: self.facts(&state) }
         });
         let steps = steps.collect();
         let (mut unmet, mut never_ran) = (Vec::new(), Vec::new());
         if matches!(outcome, PlanOutcome::Impossible | PlanOutcome::SearchTooLarge) {
+            let max_nodes = self.domain.params.max_nodes.min(MAX_EXPLAINED);
+            search.begin(SearchParams { max_nodes, ..self.domain.params }, start, space);
+            let is_whole = search.advance(space, u32::MAX) == Some(Ending::Impossible);
+            space.allow_work(MAX_WORK);
             unmet = self.unmet(problem.goal, space, search.reached());
-            space.allow_work();
+            space.allow_work(MAX_WORK);
             never_ran = self.never_ran(problem.goal, space, search.reached());
+            // What lies beyond those states is not to blame if something else can never hold.
+            let formulas = &self.domain.formulas;
+            if !is_whole && !intervals.may_reach_goal(formulas, problem, useful) {
+                unmet.retain(|&clause| !intervals.may_hold(formulas.goals[problem.goal].needs[clause]));
+                never_ran.retain(|&action| {
+                    useful[action / 64] >> (action % 64) & 1 == 0
+                        || !formulas.actions[action].needs.iter().all(|&need| intervals.may_hold(need))
+                });
+            }
         }
-        let (goal, cost) = (self.label(self.table.goals[problem.goal].part), cost as f64 / 1000.0);
-        PlanReport { goal, outcome, limit: ending.limit(), steps, cost, expanded, facts, unmet, never_ran }
+        PlanReport {
+            goal: self.label(self.table.goals[problem.goal].part),
+            outcome,
+            limit: ending.limit(),
+            steps,
+            cost: total as f64 / 1000.0,
+            expanded,
+            facts: self.facts(start),
+            unmet,
+            never_ran: never_ran.iter().map(|&action| self.label(self.table.actions[action].part)).collect(),
+        }
     }
 
     /// A query may rely on the conditions before it, so it is asked, and blamed, only where those hold.
@@ -210,12 +242,7 @@ impl Reporter<'_> {
         (0..clauses.len()).filter(|&clause| met[clause] == Some(false)).collect()
     }
 
-    fn never_ran<'s>(
-        &self,
-        goal: usize,
-        space: &mut Predictor,
-        states: impl Iterator<Item = &'s [u64]>,
-    ) -> Vec<String> {
+    fn never_ran<'s>(&self, goal: usize, space: &mut Predictor, states: impl Iterator<Item = &'s [u64]>) -> Vec<usize> {
         let (mut ran, mut after) = (vec![0u64; self.domain.params.groups], vec![0; self.domain.params.words]);
         ran.iter_mut().zip(&self.domain.goals[goal].useful).for_each(|(ran, useful)| *ran = !useful);
         'states: for state in states {
@@ -229,9 +256,7 @@ impl Reporter<'_> {
                 }
             }
         }
-        let idle =
-            self.table.actions.iter().enumerate().filter(|(action, _)| ran[action / 64] >> (action % 64) & 1 == 0);
-        idle.map(|(_, action)| self.label(action.part)).collect()
+        (0..self.table.actions.len()).filter(|action| ran[action / 64] >> (action % 64) & 1 == 0).collect()
     }
 
     fn label(&self, part: u32) -> String {
@@ -239,11 +264,14 @@ impl Reporter<'_> {
     }
 
     fn facts(&self, state: &[u64]) -> Vec<(String, Value)> {
-        let name = |key: u32| self.linked.schema().keys[key as usize].name.clone();
-        self.domain
-            .facts
-            .iter()
-            .map(|fact| (name(fact.key), self.linked.value(fact.ty, halves(fact.get(state)))))
-            .collect()
+        let fact = |&number: &u32| {
+            let words = match fact::of_key(&self.domain.facts, number) {
+                [x, y, z] => [x, y, z].map(|axis| axis.get(state) as u32),
+                facts => halves(facts[0].get(state)),
+            };
+            let key = &self.linked.schema().keys[number as usize];
+            (key.name.clone(), self.linked.value(key.ty, words))
+        };
+        self.table.facts.iter().map(fact).collect()
     }
 }

@@ -9,7 +9,6 @@ use etho_format::{Bit, CallKind, Error, wire_struct};
 
 use super::deferred::{Progress, Record, SearchId};
 use super::problem::Problem;
-use super::search::Ending;
 use super::{Domain, query_log};
 use crate::store::{Block, Linked};
 
@@ -43,21 +42,15 @@ impl Block {
 
     /// Replaces an agent's searches. Its cells must be in place, as it is woken if a search that it awaits is gone.
     pub(crate) fn read_searches(&mut self, linked: &Linked, lane: usize, reader: &mut Reader) -> Result<(), Error> {
-        self.searches.forget(lane);
+        self.searches.drop_records(lane);
         for saved in reader.read::<Vec<Saved>>()? {
             let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan } = saved;
             let domain = linked.planners.get(planner as usize).filter(|domain| domain.fingerprint == fingerprint);
             let Some(domain) = domain else { continue };
             let problem = Problem { goal: goal as usize, words: problem };
-            let progress = match (stage / 4, Ending::from_parts(stage % 4, cost)) {
-                (0, _) => Some(Progress::Queued),
-                (1, ending) => ending.map(Progress::Ended),
-                (2, ending) => ending.map(Progress::Reported),
-                _ => None,
-            };
-            let fits = spent / 2 <= domain.params.max_nodes && problem.fits(domain) && log_fits(linked, domain, &log);
-            let progress =
-                progress.filter(|_| fits).ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
+            let fits = problem.fits(domain) && log_fits(linked, domain, &log);
+            let progress = Progress::from_stage(stage, cost).filter(|_| fits);
+            let progress = progress.ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
             let id = SearchId { lane: lane as u32, planner, goal };
             self.searches.put(Record { id, progress, since, is_retry, problem, spent, log, plan });
         }

@@ -12,7 +12,7 @@ use super::{Domain, Solver, Workspace, cache::Cache};
 use crate::exec::Exec;
 use crate::game::Origin;
 use crate::store::Mask;
-use crate::{FaultKind, SearchLimit, TraceKind};
+use crate::{FaultKind, Fix, SearchLimit, TraceKind};
 
 /// The response to a request for a plan.
 enum Response {
@@ -30,7 +30,7 @@ impl Response {
 
     fn traced(&self, goal: u32) -> TraceKind {
         match *self {
-            Self::Ended(Ending::Found(_)) => TraceKind::PlanAdopted { goal },
+            Self::Ended(ending) if ending.has_plan() => TraceKind::PlanAdopted { goal },
             Self::Ended(ending) | Self::Passed(ending) => TraceKind::SearchFailed { goal, outcome: ending.outcome() },
             Self::Pending => TraceKind::SearchPending { goal },
         }
@@ -70,8 +70,8 @@ impl Exec<'_, '_> {
                 let view = AgentView { exec, lane, buffers };
                 let response = Request { view, table, domain, id, fresh, solver, cache }.decide();
                 match response {
-                    Response::Ended(Ending::Found(_)) => {
-                        exec.adopt(table, lane, &solver.plan);
+                    Response::Ended(ending) if ending.has_plan() => {
+                        exec.block.set_plan(table, lane, &solver.plan);
                         found.set(lane, true);
                     }
                     Response::Pending => pending.set(lane, true),
@@ -88,7 +88,7 @@ impl Exec<'_, '_> {
                 }
                 let kind = match response {
                     Response::Ended(Ending::Stopped(_)) => FaultKind::SearchTooLarge,
-                    Response::Ended(Ending::MaxSteps) => FaultKind::PlanTooLong,
+                    Response::Ended(Ending::MaxSteps | Ending::GuidedMaxSteps(_)) => FaultKind::PlanTooLong,
                     _ => continue,
                 };
                 let part = table.goals[goal as usize].part as usize;
@@ -97,17 +97,6 @@ impl Exec<'_, '_> {
             }
         });
         [found, pending]
-    }
-
-    fn adopt(&mut self, table: &Planner, lane: usize, plan: &[u32]) {
-        for (column, step) in (table.plan..table.plan + table.max_steps.max(1)).zip(0..) {
-            // The old plan is wiped to its end, so that equal plans are equal state.
-            match plan.get(step) {
-                Some(action) => self.block.set_word(column, lane, action + 1),
-                None if self.block.word(column, lane) == 0 => break,
-                None => self.block.set_word(column, lane, 0),
-            }
-        }
     }
 
     #[cold]
@@ -146,15 +135,8 @@ impl Exec<'_, '_> {
     #[inline(never)]
     pub(crate) fn drop_steps(&mut self, lanes: Bit, planner: u32, all: bool) {
         let table = &self.context.linked.schema().planners[planner as usize];
-        let end = table.plan + table.max_steps;
         for lane in self.lanes(lanes).lanes() {
-            for column in table.plan..end {
-                let next = if column + 1 < end { self.block.word(column + 1, lane) } else { 0 };
-                self.block.set_word(column, lane, if all { 0 } else { next });
-                if next == 0 {
-                    break;
-                }
-            }
+            if all { self.block.set_plan(table, lane, &[]) } else { self.block.drop_first_step(table, lane) }
         }
     }
 }
@@ -181,14 +163,14 @@ impl Request<'_, '_, '_, '_> {
         let mut record = self.view.exec.block.searches.take(self.id);
         let mut is_retry = false;
         match record.progress {
-            Progress::Ended(ending @ Ending::Found(_)) if is_awaited => {
+            Progress::Ended(ending) if ending.has_plan() && is_awaited => {
                 self.solver.plan.clone_from(&record.plan);
                 if self.solver.plan_holds(self.domain, &mut self.view) {
                     self.view.exec.block.searches.recycle(record);
                     return Response::Ended(ending);
                 }
             }
-            Progress::Ended(ending) | Progress::Reported(ending) if !matches!(ending, Ending::Found(_)) => {
+            Progress::Ended(ending) | Progress::Reported(ending) if !ending.has_plan() => {
                 // In a world that never stands still every failure is stale, so the second in a row is believed.
                 is_retry = is_awaited && matches!(record.progress, Progress::Ended(_));
                 if is_retry && record.is_retry
@@ -220,21 +202,24 @@ impl Request<'_, '_, '_, '_> {
     fn solve(&mut self, budget: u32) -> Option<Ending> {
         let (solver, domain) = (&mut *self.solver, self.domain);
         let is_cached = self.view.exec.context.world.planning.cache && budget > 0;
-        let row = is_cached.then(|| self.cache.row(domain, &solver.problem));
-        solver.plan.clear();
-        if let Some(hit) = row.as_ref().and_then(|row| row.get(&solver.problem))
-            && hit.expanded <= budget
-            && solver.answers.still_holds(domain, hit.log, &mut self.view)
-        {
-            solver.plan.extend(hit.plan.iter().map(|&action| action as u32));
-            return Some(hit.ending);
+        let mut row = is_cached.then(|| self.cache.row(domain, &solver.problem));
+        let hit = row.as_ref().and_then(|row| row.get(&solver.problem)).filter(|hit| hit.expanded <= budget);
+        let (ending, has_passed_limit) = match hit {
+            Some(hit) if solver.answers.still_holds(domain, hit.log, &mut self.view) => {
+                solver.plan.clear();
+                solver.plan.extend(hit.plan.iter().map(|&action| action as u32));
+                (Some(hit.ending), hit.has_passed_limit)
+            }
+            _ => {
+                solver.answers.clear();
+                let ending = solver.begin(domain, &mut self.view, budget);
+                row.as_mut().zip(ending).into_iter().for_each(|(row, ending)| row.put(solver, ending));
+                (ending, solver.has_passed_limit())
+            }
+        };
+        if has_passed_limit {
+            self.view.exec.block.fixes.note(Fix::GuidedSearch, self.view.lane);
         }
-        solver.answers.clear();
-        let ending = solver.begin(domain, &mut self.view, budget)?;
-        solver.plan.extend_from_slice(solver.search.plan());
-        if let Some(mut row) = row {
-            row.put(&solver.problem, ending, solver.expanded(), &solver.plan, solver.answers.log());
-        }
-        Some(ending)
+        ending
     }
 }

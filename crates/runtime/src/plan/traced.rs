@@ -5,14 +5,14 @@ use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use alloc::{sync::Arc, vec, vec::Vec};
 use core::cmp::Reverse;
 
-use etho_format::{Behavior, Clause, Compare, Planner, Term};
+use etho_format::{Behavior, Clause, Compare, DefaultFloatMode, Planner, Term};
 
 use super::evaluate::{Oracle, Registers};
 use super::predict::Predictor;
 use super::problem::Problem;
 use super::query_log::QueryLog;
 use super::search::{MAX_WORK, Space};
-use super::{Domain, Solver};
+use super::{Domain, Solver, fact};
 use crate::game::Origin;
 use crate::value::joined;
 use crate::{SearchLimit, TraceEvent};
@@ -205,12 +205,14 @@ impl TracedSearch {
 
     /// What the plan costs.
     pub fn cost(&self) -> f64 {
+        let _mode = DefaultFloatMode::enter();
         self.follow(&mut self.queries.oracle()).1.iter().map(|&cost| cost as f64).sum::<f64>() / 1000.0
     }
 
     /// The position of the plan's first step that cannot be taken, or else its length; and the first condition of that
     /// step's `needs`, or else of `want`, that does not hold there.
     pub fn first_violation(&self) -> (usize, Option<usize>) {
+        let _mode = DefaultFloatMode::enter();
         let oracle = &mut self.queries.oracle();
         let (state, costs) = self.follow(oracle);
         let clauses = match self.plan.get(costs.len()).and_then(|&action| self.table().actions.get(action as usize)) {
@@ -222,6 +224,7 @@ impl TracedSearch {
 
     /// Looks at every state that can be reached, cheapest first, up to `max_nodes`.
     pub fn reachability(&self) -> Reachability {
+        let _mode = DefaultFloatMode::enter();
         let (oracle, table) = (&mut self.queries.oracle(), self.table());
         let graph = self.predicting(oracle, |space| self.explore(space));
         let mut actions = vec![ActionReachability::default(); table.actions.len()];
@@ -312,7 +315,7 @@ impl TracedSearch {
                 let holds = match *clause {
                     Clause::Holds(_) => value != 0,
                     Clause::Test { fact, op, swap, invert, .. } => {
-                        let fact = self.domain.facts[fact as usize].get(state);
+                        let fact = fact::of_key(&self.domain.facts, self.table().facts[fact as usize])[0].get(state);
                         let (a, b) = if swap { (value, fact) } else { (fact, value) };
                         invert != if op == Compare::Same { a == b } else { op.apply(a as u32, b as u32) }
                     }

@@ -166,9 +166,10 @@ fn a_limit_is_reached_over_several_ticks_too() {
     let source = TWO_GOALS
         .replace("int(0..9)", "int")
         .replace("goals:", "max_nodes: 20, goals:")
-        .replace("n >= goal", "fed && !keen");
-    let mut stage = Stage::new(&source, Planning::spread(2));
+        .replace("n >= goal", "n * n == 2");
+    let mut stage = Stage::new(&source, Planning::spread(1000));
     let (ticks, told) = stage.wait();
     assert_eq!(told, "SearchTooLarge at line 4");
-    assert_eq!(ticks as u32, stage.report(None).expanded.div_ceil(2));
+    assert!(ticks > 1);
+    assert_eq!(ticks as u32, stage.report(None).expanded.div_ceil(1000));
 }

@@ -12,7 +12,7 @@ fn wide_states_stop_at_the_limit_of_memory() {
     let source = format!(
         r#"(vars: {{{}}}, root: Planner(max_nodes: 4000000000, goals: [(name: "never", want: "{}")], actions: [{}]))"#,
         each(&|n| format!(r#""f{n}": "int""#), ","),
-        each(&|n| format!("f{n} < 0"), " && "),
+        each(&|n| format!("f{n} % 2 == 2"), " && "),
         each(&|n| format!(r#"(name: "a{n}", effects: ["f{n} += 1"], cost: {})"#, 1000 + n), ","),
     );
     let mut stage = Stage::new(&source, Planning::immediate());
@@ -44,7 +44,7 @@ fn costly_states_stop_at_the_limit_of_work_however_the_search_is_sliced() {
     fill(&mut stage, 256);
     let report = stage.report(None);
     assert_eq!((report.outcome, report.limit), (PlanOutcome::SearchTooLarge, Some(SearchLimit::Work)));
-    assert!((2..10).contains(&report.expanded), "{} states", report.expanded);
+    assert!((2..30).contains(&report.expanded), "{} states", report.expanded);
 
     let mut spread = costly(Planning::spread(1));
     fill(&mut spread, 256);

@@ -1,7 +1,10 @@
 //! The planner as a game meets it: reports, the cache, budgets and jobs.
 
 mod budgets;
+mod guided;
 mod limits;
+mod long_plans;
+mod properties;
 mod searches;
 
 use etho_compiler::{MemorySources, Options, compile};

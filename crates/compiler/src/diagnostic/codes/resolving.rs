@@ -107,11 +107,11 @@ crate::diagnostic::codes! { RESOLVING:
         r#"(curves: {"panic": Points([(1, 0), (0, 1)])})"#;
     BAD_EFFECT: Error "bad-effect",
         "A planner action's effect is not an assignment to a fact.",
-        "A fact is an input or a var that is a bool, int, float, enum or entity. Anything else that the step does goes in \
+        "A fact is an input or a var that is a bool, int, float, vec3, enum or entity. Anything else that the step does goes in \
          its `run`.",
         r#"(
-    vars: {"home": "vec3"},
-    action_sets: {"moves": [(name: "settle", effects: ["home = vec3(0, 0, 0)"])]},
+    vars: {"home": "text"},
+    action_sets: {"moves": [(name: "settle", effects: ["home = 'cave'"])]},
 )"#;
     DUPLICATE_BEHAVIOR: Error "duplicate-behavior",
         "Two behaviors in one pack have the same name.",

@@ -8,11 +8,14 @@ use crate::ir::{self, Answers, Expr, Node, Planner};
 use crate::lower::layout::{Layout, Within, is_no_time};
 use crate::lower::{declare::stored, fingerprint};
 
+/// Every agent has room for this many steps. Those of a longer plan take memory only while it lasts.
+const INLINE_STEPS: u32 = 32;
+
 pub(in crate::lower) struct PlannerLayout {
     /// Its position among the schema's planners.
     pub(super) index: u32,
     pub(super) plan: u32,
-    pub(super) max_steps: u32,
+    pub(super) inline_steps: u32,
     /// A step's `run` is running.
     pub(super) stepping: Bit,
     pub(super) goals: Vec<GoalLayout>,
@@ -32,12 +35,11 @@ pub(super) struct GoalLayout {
 impl Layout {
     pub(in crate::lower) fn place_planner(&mut self, node: &Node, planner: &Planner, within: Within) -> u32 {
         let part = within.parent;
-        // Steps are an enum of the actions' names, so that saves and reloads match them by name. A plan is never
-        // longer than the number of states that were expanded for it.
+        // Steps are an enum of the actions' names, so that saves and reloads match them by name.
         let names = planner.actions.iter().map(|action| action.name.clone());
         self.schema.enums.push([String::new()].into_iter().chain(names).collect());
-        let (step, max_steps) = (self.schema.enums.len() as u32 - 1, planner.max_steps.min(planner.max_nodes));
-        let plan = self.add_cells(part, "plan", Type::Enum(step), max_steps.max(1), Lifetime::WhileRunning);
+        let (step, inline_steps) = (self.schema.enums.len() as u32 - 1, planner.max_steps.min(INLINE_STEPS));
+        let plan = self.add_cells(part, "plan", Type::Enum(step), inline_steps.max(1), Lifetime::WhileRunning);
         let stepping = Bit(self.add_cell(part, "stepping", Type::Bool, Lifetime::Always));
         let starts = self.place_starts(part, &planner.starts, within.source);
 
@@ -50,7 +52,7 @@ impl Layout {
         let (goals, index) = (goals.collect(), self.planners.len() as u32);
         // Entered before the steps are placed, so that planners are numbered from the outside in.
         self.planners
-            .insert(node.id, PlannerLayout { index, plan, max_steps, stepping, goals, actions: vec![], starts });
+            .insert(node.id, PlannerLayout { index, plan, inline_steps, stepping, goals, actions: vec![], starts });
 
         let mut tracks = within.track;
         for (index, action) in (0..).zip(&planner.actions) {

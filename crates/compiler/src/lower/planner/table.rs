@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use etho_format::{self as format, Bit, Clause, Compare, Op, Term};
+use etho_format::{self as format, Bit, Clause, Compare, Op, Term, Update};
 
 use crate::ir::{self, Binary, Expr, ExprKind, Node, PlanAction, Planner, Type, Unary};
 use crate::lower::{emit::Emitter, layout::Layout, list::Binding};
@@ -50,12 +50,14 @@ impl Writer<'_> {
         let goals = goals.collect();
         let actions = planner.actions.iter().zip(&stored.actions).map(|(action, &part)| self.action(action, part));
         format::Planner {
+            revision: format::Planner::REVISION,
             part: layout.node(node).part,
             actions: actions.collect(),
             facts: self.facts.clone(),
             goals,
             plan: stored.plan,
-            max_steps: stored.max_steps,
+            inline_steps: stored.inline_steps,
+            max_steps: planner.max_steps,
             max_nodes: planner.max_nodes,
             capture,
             program: std::mem::take(&mut self.emitter.draft).finish(layout.schema.bits).0,
@@ -68,11 +70,7 @@ impl Writer<'_> {
             needs.push(self.clause(expr, is_certain));
             is_certain &= !self.reads_facts(expr);
         }
-        let effects = action.effects.iter().map(|effect| format::Effect {
-            fact: self.facts.partition_point(|&key| key < effect.key) as u32,
-            update: effect.update,
-            value: self.term(&effect.value, is_certain),
-        });
+        let effects = action.effects.iter().map(|effect| self.effect(effect, is_certain));
         let (effects, layout) = (effects.collect(), self.emitter.layout);
         format::PlanAction {
             effects,
@@ -80,9 +78,23 @@ impl Writer<'_> {
             left_out: layout.cell(part, "retry").map(Bit).zip(layout.cell(part, "retry until")),
             needs,
             cost: self.term(&action.cost, is_certain),
-            reward: self.code(&action.reward, Term::Fixed),
-            priority: self.code(&action.priority, Term::Fixed),
+            reward: self.code(&action.reward, 1, Term::Fixed),
+            priority: self.code(&action.priority, 1, Term::Fixed),
         }
+    }
+
+    fn effect(&mut self, effect: &ir::Effect, is_certain: bool) -> format::Effect {
+        let is_target = |expr: &Expr| matches!(*expr.kind, ExprKind::Key(key) if key == effect.key);
+        // `n = n + 1` becomes `n += 1`, which a search applies and estimates without running code.
+        let (update, value) = match (effect.update, &*effect.value.kind) {
+            (Update::Set, ExprKind::Binary(Binary::Add, a, b)) if is_target(a) => (Update::Add, b),
+            (Update::Set, ExprKind::Binary(Binary::Add, a, b)) if is_target(b) => (Update::Add, a),
+            (Update::Set, ExprKind::Binary(Binary::Subtract, a, b)) if is_target(a) => (Update::Subtract, b),
+            (update, _) => (update, &effect.value),
+        };
+        let words = self.emitter.layout.schema.keys[effect.key as usize].ty.words() as usize;
+        let value = self.code(value, words, self.timing(value, is_certain));
+        format::Effect { fact: self.facts.partition_point(|&key| key < effect.key) as u32, update, value }
     }
 
     fn clause(&mut self, expr: &Expr, is_certain: bool) -> Clause {
@@ -119,26 +131,34 @@ impl Writer<'_> {
 
     fn fact(&self, expr: &Expr) -> Option<u32> {
         let ExprKind::Key(key) = &*expr.kind else { return None };
-        self.facts.binary_search(key).ok().map(|position| position as u32)
+        self.facts.binary_search(key).ok().filter(|_| expr.ty != Type::Vec3).map(|position| position as u32)
     }
 
     fn reads_facts(&self, expr: &Expr) -> bool {
         expr.contains(&|kind| matches!(kind, ExprKind::Key(key) if self.facts.binary_search(key).is_ok()))
     }
 
-    /// What reads no fact is evaluated once. A query may rely on the conditions before it, so it is asked that early
-    /// only if those are settled by then, which is what `is_certain` says.
     fn term(&mut self, expr: &Expr, is_certain: bool) -> Term {
-        let must_wait =
-            self.reads_facts(expr) || !is_certain && expr.contains(&|kind| matches!(kind, ExprKind::Query(..)));
-        self.code(expr, if must_wait { Term::Predicted } else { Term::Fixed })
+        self.code(expr, self.emitter.width(expr.ty) as usize, self.timing(expr, is_certain))
     }
 
-    fn code(&mut self, expr: &Expr, term: fn(u32) -> Term) -> Term {
+    /// What reads no fact is evaluated once. A query may rely on the conditions before it, so it is asked that early
+    /// only if those are settled by then, which is what `is_certain` says.
+    fn timing(&self, expr: &Expr, is_certain: bool) -> fn(u32) -> Term {
+        let must_wait =
+            self.reads_facts(expr) || !is_certain && expr.contains(&|kind| matches!(kind, ExprKind::Query(..)));
+        if must_wait { Term::Predicted } else { Term::Fixed }
+    }
+
+    /// A number that updates a vector is repeated to its `width`.
+    fn code(&mut self, expr: &Expr, width: usize, term: fn(u32) -> Term) -> Term {
         let mut constant = None;
         let code = self.emitter.in_handlers(|emitter| {
-            let words = emitter.words(expr, Bit::GIVEN);
-            constant = words.iter().rev().try_fold(0, |high, &word| Some(high << 32 | u64::from(emitter.known(word)?)));
+            let words: Vec<_> = emitter.words(expr, Bit::GIVEN).into_iter().cycle().take(width).collect();
+            if width <= 2 {
+                constant =
+                    words.iter().rev().try_fold(0, |high, &word| Some(high << 32 | u64::from(emitter.known(word)?)));
+            }
             if constant.is_none() {
                 emitter.op(Op::Yield { lanes: Bit::GIVEN, value: words.into() });
             }

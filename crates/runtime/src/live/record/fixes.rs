@@ -20,11 +20,13 @@ pub enum Fix {
     RaisedEvents,
     /// The host's floating-point mode has no effect. A replay cannot tell whether a recording met this fault.
     FloatMode,
+    /// A search that reaches a limit goes on as a guided search, where it failed.
+    GuidedSearch,
 }
 
 impl Fix {
     /// Recordings store each as the bit of its position.
-    const ALL: [Self; 3] = [Self::SurplusEvents, Self::RaisedEvents, Self::FloatMode];
+    const ALL: [Self; 4] = [Self::SurplusEvents, Self::RaisedEvents, Self::FloatMode, Self::GuidedSearch];
 }
 
 /// What the runtime did before the fix.
@@ -34,6 +36,7 @@ impl fmt::Display for Fix {
             Self::SurplusEvents => "dropped the events beyond `max_events`",
             Self::RaisedEvents => "dropped a machine's raised events once more than 64 waited",
             Self::FloatMode => "computed in the game's floating-point mode, such as flush-to-zero",
+            Self::GuidedSearch => "gave up a search for a plan at `max_nodes`",
         })
     }
 }

@@ -93,13 +93,13 @@ impl<'a> Migration<'a> {
         schema.machines.iter().for_each(|machine| machines::check_histories(machine, block));
         let is_kept = |token| self.new.has_claim_lists && self.new.token_index(token).is_some();
         block.claims.0.iter_mut().for_each(|claims| claims.retain(is_kept));
-        self.check_plans(block);
+        self.check_plans(&from, block);
         self.move_searches(&from, block);
         self.reschedule(block, now);
     }
 
     /// A plan ends before its first step that is gone. Its planner checks the rest before it starts another step.
-    fn check_plans(&self, block: &mut Block) {
+    fn check_plans(&self, from: &Block, block: &mut Block) {
         let schema = self.new.schema();
         for planner in &schema.planners {
             let steps = planner.actions.iter().map(|action| *block.bit(schema.parts[action.part as usize].running));
@@ -110,7 +110,7 @@ impl<'a> Migration<'a> {
             {
                 *block.bit_mut(Bit(flag.at)) = stepping;
             }
-            let steps = if self.transfer.has_renumbered() { planner.max_steps as usize } else { 0 };
+            let steps = if self.transfer.has_renumbered() { planner.inline_steps as usize } else { 0 };
             let columns = block.words[planner.plan as usize * block.width..].chunks_mut(block.width);
             columns.take(steps).reduce(|before, column| {
                 for (before, after) in before.iter().zip(&mut *column) {
@@ -118,6 +118,10 @@ impl<'a> Migration<'a> {
                 }
                 column
             });
+            let partner = self.edit.new.tree.partners[planner.part as usize];
+            if let Some(old) = self.old.schema().planners.iter().find(|old| Some(old.part as usize) == partner) {
+                block.move_long_plans(from, (self.old.schema(), old), (schema, planner));
+            }
         }
     }
 

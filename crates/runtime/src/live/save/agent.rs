@@ -141,6 +141,7 @@ impl<'a> Encoder<'a> {
             self.claims(self.names, block.claims.of(lane));
         }
         if !schema.planners.is_empty() {
+            block.write_pooled_steps(schema, lane, &mut self.out);
             block.write_searches(linked, lane, &mut self.out);
         }
     }
@@ -268,6 +269,7 @@ impl<'a> Decoder<'a> {
             *block.claims.of_mut(lane) = self.claims()?;
         }
         if !schema.planners.is_empty() {
+            block.read_pooled_steps(schema, lane, &mut self.reader)?;
             block.read_searches(linked, lane, &mut self.reader)?;
             // A search holds entities and times in a form that cannot be changed, so the agent asks again.
             if self.load.entities.is_some() || self.load.shift != 0 {

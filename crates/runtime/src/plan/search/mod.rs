@@ -1,8 +1,8 @@
-//! Finds the best plan by uniform-cost search, in as many slices of work as the caller likes.
+//! Finds the best plan by A*, or without an estimate by uniform-cost search, in as many slices of work as the caller likes.
 //!
-//! Every step costs something, so all routes into a state are known before it is expanded, and the order among
-//! states of equal cost cannot show. Only states that are cheaper than the best plan count as expanded. That makes
-//! `max_nodes` a property of the problem: no exact search without a heuristic gets by with fewer.
+//! Every step costs something and the estimate is consistent, so all routes into a state are known before it is
+//! expanded, and ties are broken exactly. Only states that are cheaper than the best plan count as expanded, and an
+//! estimate only leaves some of those out.
 //!
 //! What one state costs is up to the source, so a search is also bounded by its memory and by a count of its work.
 
@@ -28,6 +28,9 @@ const KEPT_BYTES: usize = 16 << 20;
 /// The most work that one search may do, in units of about one instruction of a planner's code. Past it, it ends as at
 /// `max_nodes`.
 pub(crate) const MAX_WORK: u64 = 1 << 31;
+/// A* goes deep, where states have many successors to estimate. So it also stops once it has met this many times
+/// `max_nodes` states that are cheaper than any plan, all of which a search without an estimate would have to expand.
+const CHEAPER_PER_NODE: u32 = 3;
 /// The work of trying an action and looking up the state after it, besides one unit for each word of that state.
 const STEP_WORK: u64 = 8;
 
@@ -39,6 +42,8 @@ pub(crate) trait Space {
     fn candidates(&self, group: usize, state: &[u64]) -> u64;
     /// Writes the state after a candidate and gives its cost, which is positive; `None` if it cannot run after all.
     fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64>;
+    /// A consistent lower bound on the cost from a state to the goal, or `None` if the goal cannot be reached from it.
+    fn estimate(&mut self, state: &[u64]) -> Option<u64>;
     /// `reward + priority`.
     fn reward(&self, action: usize) -> i64;
     /// Counts the search's own work along with that of the calls above, and says whether any more may be done. Once it
@@ -61,6 +66,8 @@ pub(crate) struct SearchParams {
     pub max_steps: u32,
     /// The work of finding the candidates of one group.
     pub group_work: u64,
+    /// Whether to use [`Space::estimate`]. Then `uniform_cost` must be `None`.
+    pub is_informed: bool,
 }
 
 impl SearchParams {
@@ -74,14 +81,19 @@ impl SearchParams {
     }
 }
 
-/// How a search ended.
+/// How a search ended. A limit is the one at which the search for the cheapest plan stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
-    /// [`Search::plan`] costs this many thousandths.
+    /// With a plan that is proved cheapest, and costs this many thousandths.
     Found(u64),
     Impossible,
     Stopped(SearchLimit),
+    /// The cheapest plan is longer than `max_steps`.
     MaxSteps,
+    /// With a plan from the guided search.
+    Guided(SearchLimit),
+    /// The guided search has found only plans that are longer than `max_steps`.
+    GuidedMaxSteps(SearchLimit),
 }
 
 impl Ending {
@@ -92,16 +104,28 @@ impl Ending {
             Self::Impossible => (1, 0),
             Self::Stopped(limit) => (2, limit as u64),
             Self::MaxSteps => (3, 0),
+            Self::Guided(limit) => (4, limit as u64),
+            Self::GuidedMaxSteps(limit) => (5, limit as u64),
         }
     }
 
-    pub fn from_parts(kind: u8, cost: u64) -> Option<Self> {
-        let limit = [SearchLimit::MaxNodes, SearchLimit::Memory, SearchLimit::Work][cost.min(2) as usize];
-        [Self::Found(cost), Self::Impossible, Self::Stopped(limit), Self::MaxSteps].get(usize::from(kind)).copied()
+    pub fn from_parts(kind: u8, detail: u64) -> Option<Self> {
+        use Ending::*;
+        let limit = [SearchLimit::MaxNodes, SearchLimit::Memory, SearchLimit::Work][detail.min(2) as usize];
+        let all = [Found(detail), Impossible, Stopped(limit), MaxSteps, Guided(limit), GuidedMaxSteps(limit)];
+        all.get(usize::from(kind)).copied()
+    }
+
+    pub fn has_plan(self) -> bool {
+        matches!(self, Self::Found(_) | Self::Guided(_))
     }
 
     pub fn limit(self) -> Option<SearchLimit> {
-        if let Self::Stopped(limit) = self { Some(limit) } else { None }
+        if let Self::Stopped(limit) | Self::Guided(limit) | Self::GuidedMaxSteps(limit) = self {
+            Some(limit)
+        } else {
+            None
+        }
     }
 }
 
@@ -113,11 +137,14 @@ pub(crate) struct Search {
     routes: Routes,
     /// Past this many states, or entries in the queue, memory must be found.
     room: usize,
-    /// Cost above state number: one comparison orders them. With uniform costs, numbers alone do and it is not used.
+    /// Cost plus estimate, then the higher estimate first, then the state's number: one comparison orders them.
+    /// With uniform costs, numbers alone do and it is not used.
     queue: BinaryHeap<Reverse<u128>>,
     /// The goal state with the best route so far.
     best: Option<u32>,
     expanded: u32,
+    /// How many of the states that were met are known to be cheaper than any plan.
+    cheaper: u32,
     /// With uniform costs and rewards: how many states are no deeper than the one being expanded.
     layer_end: u32,
     /// Room for two states that are too wide for registers.
@@ -139,7 +166,7 @@ impl Search {
         self.queue.clear();
         self.queue.push(Reverse(0));
         self.plan.clear();
-        (self.best, self.expanded, self.layer_end) = (None, 0, 1);
+        (self.best, self.expanded, self.cheaper, self.layer_end) = (None, 0, 0, 1);
         self.ending = space.is_goal(start).then_some(Ending::Found(0));
     }
 
@@ -265,10 +292,11 @@ impl Search {
                 self.queue.pop();
                 continue;
             }
-            if self.best.is_some() && so_far.cost >= bound {
+            let least_total = self.queue.peek().filter(|_| !is_uniform).map_or(0, |first| (first.0 >> 64) as u64);
+            if self.best.is_some() && (so_far.cost >= bound || least_total > bound) {
                 break;
             }
-            if self.expanded == self.params.max_nodes {
+            if self.expanded == self.params.max_nodes || self.cheaper / CHEAPER_PER_NODE > self.params.max_nodes {
                 return Some(Ending::Stopped(SearchLimit::MaxNodes));
             }
             if self.expanded == pause {
@@ -296,6 +324,7 @@ impl Search {
                     let mut total = Total { cost, reward, steps: so_far.steps + 1, mark: OPEN };
                     let mut cheaper = true;
                     if new {
+                        self.cheaper += u32::from(cost < least_total);
                         total.mark = if space.is_goal(to) { GOAL } else { OPEN };
                         self.routes.links.push(link);
                         self.routes.totals.push(total);
@@ -314,8 +343,13 @@ impl Search {
                         {
                             (self.best, bound) = (Some(state), cost);
                         }
-                    } else if cheaper && !is_uniform {
-                        self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(state)));
+                    } else if cheaper
+                        && !is_uniform
+                        && let Some(left) = if self.params.is_informed { space.estimate(to) } else { Some(0) }
+                    {
+                        let left = left.min(u32::MAX.into());
+                        let order = u128::from(cost.saturating_add(left)) << 64 | u128::from(!(left as u32)) << 32;
+                        self.queue.push(Reverse(order | u128::from(state)));
                     }
                     if !self.has_room() {
                         return Some(Ending::Stopped(SearchLimit::Memory));

@@ -31,6 +31,7 @@ fn small(max_nodes: u32) -> SearchParams {
         max_nodes,
         max_steps: u32::MAX,
         group_work: 1,
+        is_informed: false,
     }
 }
 
@@ -47,6 +48,10 @@ impl Space for Graph {
         let (target, cost) = self.edges[from[0] as usize][action]?;
         to.fill(target as u64);
         Some(cost)
+    }
+
+    fn estimate(&mut self, _: &[u64]) -> Option<u64> {
+        Some(0)
     }
 
     fn reward(&self, action: usize) -> i64 {
@@ -109,6 +114,7 @@ fn agrees_with_enumeration_at_every_limit_and_budget() {
             max_nodes: below(12) as u32,
             max_steps: below(6) as u32,
             group_work: 1,
+            is_informed: false,
         };
 
         let mut routes = vec![None; states];

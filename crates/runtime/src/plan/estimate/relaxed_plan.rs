@@ -1,0 +1,362 @@
+//! Estimates the cost from a state to the goal as that of a relaxed plan: one in which atoms stay true once they are,
+//! while stocks are still used up. For crafting it is a bill of materials, and for bools and enums it is FF's estimate.
+//!
+//! A forward pass gives each condition its additive cost. Then the goal's conditions are achieved one by one, each by
+//! an operator whose own conditions are achieved first. What is left over is credited, and a tool is made once.
+
+use alloc::collections::BinaryHeap;
+use alloc::{vec, vec::Vec};
+use core::cmp::Reverse;
+
+use super::formula::Formulas;
+use super::relaxation::{Condition, Measure, Quantity, Relaxation};
+
+/// Chains of operators are followed no deeper than this.
+const MAX_DEPTH: usize = 400;
+/// How often a condition is achieved again after what was made for it has been used on the way.
+const ROUNDS: usize = 4;
+/// How many applications of operators one plan may try, besides two for each operator.
+const FUEL: usize = 2048;
+/// Stands for the operator of a condition that needs none.
+const HOLDS: usize = usize::MAX;
+/// Where a stock runs short, the estimate is multiplied by this.
+const SHORTAGE_FACTOR: f64 = 4.0;
+
+/// An operator, how often it is applied, and the quantity for whose sake, which each application should raise so much.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub operator: usize,
+    pub action: usize,
+    pub times: f64,
+    pub cost: f64,
+    pub is_commitment: bool,
+    quantity: usize,
+    amount: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Activity {
+    Idle,
+    /// Its conditions are being achieved.
+    Waiting,
+    /// The same, and the present one is of a quantity that it uses up.
+    Consuming,
+}
+
+#[derive(Debug)]
+pub struct RelaxedPlan {
+    model: Relaxation,
+    /// In an order in which they could be carried out.
+    pub steps: Vec<Step>,
+    /// The work done since the caller last took it.
+    pub work: u64,
+    /// By operator: it makes its stocks whenever it can, whatever its tools cost.
+    pub is_preferred: Vec<bool>,
+    /// Operators are applied one at a time rather than in batches, so that the plan keeps within capacities.
+    pub is_stepwise: bool,
+    /// By quantity: its level in the state, and as the steps so far leave it.
+    start: Vec<f64>,
+    levels: Vec<f64>,
+    /// The levels that have changed, with their old values.
+    trail: Vec<(usize, f64)>,
+    /// By condition: its additive cost, and the operator that gives that.
+    costs: Vec<(f64, usize)>,
+    /// By operator: how many of its conditions have no cost yet, and the sum of the others'.
+    pending: Vec<(usize, f64)>,
+    activity: Vec<Activity>,
+    queue: BinaryHeap<Reverse<u128>>,
+    /// How many more operators may be tried.
+    fuel: usize,
+    ignores_shortages: bool,
+}
+
+impl RelaxedPlan {
+    /// Operators get their conditions in the order in which they are best achieved from `start`: the dearest first, and
+    /// last those that only hold until the next commitment, such as a place.
+    pub fn new(model: Relaxation, formulas: &Formulas, start: &[u64]) -> Self {
+        let operators = model.operators.len();
+        let mut this = Self {
+            model,
+            steps: Vec::new(),
+            work: 0,
+            is_preferred: vec![false; operators],
+            is_stepwise: false,
+            start: Vec::new(),
+            levels: Vec::new(),
+            trail: Vec::new(),
+            costs: Vec::new(),
+            pending: Vec::new(),
+            activity: vec![Activity::Idle; operators],
+            queue: BinaryHeap::new(),
+            fuel: 0,
+            ignores_shortages: false,
+        };
+        this.measure(formulas, start);
+        let Relaxation { conditions, operators, .. } = &mut this.model;
+        let is_fleeting = |test: &Condition| test.achievers.iter().all(|it| operators[it.0].is_commitment);
+        let order: Vec<f64> = conditions
+            .iter()
+            .zip(&this.costs)
+            .map(|(test, cost)| cost.0 + if is_fleeting(test) { 0.0 } else { 1.0 })
+            .collect();
+        for operator in operators {
+            for sorted in 1..operator.needs.len() {
+                let key = order[operator.needs[sorted].0];
+                let position = operator.needs[..sorted].partition_point(|need| order[need.0] >= key);
+                operator.needs[position..=sorted].rotate_right(1);
+            }
+        }
+        this
+    }
+
+    /// The estimate for a state in thousandths, or infinity if the goal seems out of reach. Leaves its plan in `steps`.
+    pub fn estimate(&mut self, formulas: &Formulas, state: &[u64]) -> f64 {
+        self.measure(formulas, state);
+        self.extract()
+    }
+
+    /// The forward pass.
+    fn measure(&mut self, formulas: &Formulas, state: &[u64]) {
+        let Relaxation { quantities, conditions, operators, values } = &mut self.model;
+        self.start.clear();
+        self.start.extend(quantities.iter().map(|quantity| quantity.measure.of(state, formulas, values)));
+        self.costs.clear();
+        self.costs.extend(
+            conditions.iter().map(|test| {
+                if self.start[test.quantity] >= test.threshold { (0.0, HOLDS) } else { (f64::INFINITY, 0) }
+            }),
+        );
+        self.pending.clear();
+        self.pending.extend(operators.iter().map(|operator| (operator.needs.len(), 0.0)));
+        self.work += (3 * quantities.len() + conditions.len() + operators.len()) as u64;
+        for operator in 0..self.pending.len() {
+            if self.pending[operator].0 == 0 {
+                self.reach(operator);
+            }
+        }
+        for condition in 0..self.costs.len() {
+            if self.costs[condition].1 == HOLDS {
+                self.settle(condition);
+            }
+        }
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            self.work += 8;
+            if self.costs[entry as usize].0.to_bits() == (entry >> 64) as u64 {
+                self.settle(entry as usize);
+            }
+        }
+    }
+
+    #[inline]
+    fn settle(&mut self, condition: usize) {
+        let (users, cost) = (self.model.conditions[condition].users.len(), self.costs[condition].0);
+        self.work += users as u64;
+        for user in 0..users {
+            let operator = self.model.conditions[condition].users[user];
+            let (missing, sum) = &mut self.pending[operator];
+            (*missing, *sum) = (*missing - 1, *sum + cost);
+            if *missing == 0 {
+                self.reach(operator);
+            }
+        }
+    }
+
+    #[inline]
+    fn reach(&mut self, number: usize) {
+        let (operator, before) = (&self.model.operators[number], self.pending[number].1);
+        self.work += 1 + operator.achieves.len() as u64;
+        for &(condition, amount) in &operator.achieves {
+            if before + operator.cost < self.costs[condition].0 {
+                let test = &self.model.conditions[condition];
+                let more = times(test.threshold - self.start[test.quantity], amount) - 1.0;
+                let cost = before + operator.cost + more * operator.full_cost;
+                if cost < self.costs[condition].0 {
+                    self.costs[condition] = (cost, number);
+                    self.queue.push(Reverse(u128::from(cost.to_bits()) << 64 | condition as u128));
+                }
+            }
+        }
+    }
+
+    /// The estimate for the state that was last measured.
+    pub fn extract(&mut self) -> f64 {
+        let goal = self.pending.len() - 1;
+        self.steps.clear();
+        if self.pending[goal].0 > 0 {
+            return f64::INFINITY;
+        }
+        for ignores_shortages in [false, true] {
+            (self.ignores_shortages, self.fuel) = (ignores_shortages, FUEL + 2 * goal);
+            self.levels.clone_from(&self.start);
+            self.trail.clear();
+            self.steps.clear();
+            // What is made for one condition may be used up for another.
+            let needs = self.model.operators[goal].needs.len();
+            if (0..2 * needs).all(|need| self.achieve(self.model.operators[goal].needs[need % needs].0, 0.0, 0)) {
+                break;
+            }
+        }
+        let mut total = self.steps.iter().fold(0.0, |sum, step| sum + step.times * step.cost);
+        // An atom of the goal that has to be undone on the way has to be made true again.
+        for step in &self.steps {
+            for &atom in &self.model.operators[step.operator].undoes {
+                let test = &self.model.conditions[atom];
+                if self.start[test.quantity] > 0.0 && core::mem::replace(&mut self.levels[test.quantity], -1.0) >= 0.0 {
+                    total += 2.0 * test.achievers.first().map_or(total, |it| self.model.operators[it.0].cost);
+                }
+            }
+        }
+        self.work += 2 * self.steps.len() as u64;
+        if self.ignores_shortages { SHORTAGE_FACTOR * (total + 1000.0) } else { total }
+    }
+
+    /// Brings a condition's quantity to `extra` above its threshold.
+    #[inline]
+    fn achieve(&mut self, condition: usize, extra: f64, depth: usize) -> bool {
+        let test = &self.model.conditions[condition];
+        self.work += 1;
+        self.levels[test.quantity] >= test.threshold + extra
+            || self.make(condition, extra, depth)
+            || self.ignores_shortages
+    }
+
+    fn make(&mut self, condition: usize, extra: f64, depth: usize) -> bool {
+        let test = &self.model.conditions[condition];
+        let (quantity, wanted) = (test.quantity, test.threshold + extra);
+        // If there is enough to begin with, and it comes back from what it goes into, it will do for any number: a hand
+        // that carries, space in a bag, seed.
+        if self.levels[quantity] >= test.threshold
+            && test.achievers.iter().any(|it| self.activity[it.0] == Activity::Consuming)
+        {
+            return true;
+        }
+        let (mut tried, mut rounds) = ((f64::NEG_INFINITY, 0), 0);
+        while rounds < ROUNDS && self.fuel > 0 && depth < MAX_DEPTH {
+            let lack = wanted - self.levels[quantity];
+            let Some((rank, amount)) = self.choose(condition, lack, tried) else { break };
+            let times = if self.is_stepwise && self.fuel > FUEL / 2 { 1.0 } else { times(lack, amount) };
+            let (operator, mark) = (rank.1, (self.trail.len(), self.steps.len()));
+            self.fuel -= 1;
+            if !self.apply(operator, times, depth + 1) {
+                self.trail.drain(mark.0..).rev().for_each(|(quantity, old)| self.levels[quantity] = old);
+                self.steps.truncate(mark.1);
+                tried = rank;
+                continue;
+            }
+            let source = &self.model.operators[operator];
+            if let Some(action) = source.action {
+                let (cost, is_commitment) = (source.cost, source.is_commitment);
+                self.steps.push(Step { operator, action, times, cost, is_commitment, quantity, amount });
+            }
+            if self.levels[quantity] >= wanted - amount * 1e-6 {
+                return true;
+            }
+            rounds += usize::from(wanted - self.levels[quantity] > lack - 0.5 * times * amount);
+            tried = (f64::NEG_INFINITY, 0);
+        }
+        false
+    }
+
+    /// The most promising achiever after the one with the rank `tried`: its rank, and what it adds.
+    fn choose(&mut self, condition: usize, lack: f64, tried: (f64, usize)) -> Option<((f64, usize), f64)> {
+        let Relaxation { quantities, conditions, operators, .. } = &self.model;
+        let (test, supporter) = (&conditions[condition], self.costs[condition].1);
+        let is_stock = !matches!(quantities[test.quantity].measure, Measure::Atom(..) | Measure::Any);
+        let is_free = |operator: usize| self.pending[operator].0 == 0 && self.activity[operator] == Activity::Idle;
+        if !is_stock && supporter != HOLDS && tried.0 == f64::NEG_INFINITY && is_free(supporter) {
+            return Some(((-1.0, supporter), 1.0));
+        }
+        let mut best = None;
+        for &(number, amount) in test.achievers.iter().filter(|it| is_free(it.0) && (is_stock || it.0 != supporter)) {
+            let operator = &operators[number];
+            let mut cost = times(lack, amount) * operator.full_cost;
+            if self.is_preferred[number] {
+                cost *= 1e-9;
+            } else if test.achievers.len() > 1 {
+                self.work += operator.needs.len() as u64;
+                for &(need, used) in &operator.needs {
+                    let (quantity, threshold) = (conditions[need].quantity, conditions[need].threshold);
+                    // A stock that the plan has touched is one whose tools are there.
+                    if self.levels[quantity] < threshold
+                        && (used == 0.0 || self.levels[quantity] == self.start[quantity])
+                    {
+                        cost += (self.costs[need].0 - used * quantities[quantity].price).max(0.0);
+                    }
+                }
+            }
+            if (cost, number) > tried && best.is_none_or(|(rank, _)| (cost, number) < rank) {
+                best = Some(((cost, number), amount));
+            }
+        }
+        self.work += 2 * test.achievers.len() as u64;
+        best
+    }
+
+    fn apply(&mut self, number: usize, times: f64, depth: usize) -> bool {
+        let is_possible = (0..self.model.operators[number].needs.len()).all(|need| {
+            let (condition, used) = self.model.operators[number].needs[need];
+            let quantity = self.model.conditions[condition].quantity;
+            // An atom counts as used up only between the applications of one operator.
+            let is_atom = matches!(self.model.quantities[quantity].measure, Measure::Atom(..));
+            let taken = used * (times - f64::from(is_atom));
+            self.activity[number] = if taken > 0.0 { Activity::Consuming } else { Activity::Waiting };
+            let is_achieved = self.achieve(condition, used * (times - 1.0), depth);
+            if taken > 0.0 {
+                self.change(quantity, -taken);
+            }
+            is_achieved
+        });
+        self.activity[number] = Activity::Idle;
+        for change in 0..self.model.operators[number].changes.len() {
+            let (quantity, amount) = self.model.operators[number].changes[change];
+            self.change(quantity, amount * times);
+        }
+        self.work += 8;
+        is_possible
+    }
+
+    #[inline]
+    fn change(&mut self, quantity: usize, amount: f64) {
+        self.work += 2;
+        self.trail.push((quantity, self.levels[quantity]));
+        let Quantity { measure, lowest, .. } = &self.model.quantities[quantity];
+        let level = self.levels[quantity] + amount;
+        self.levels[quantity] = match measure {
+            Measure::Atom(..) if amount < 0.0 => level.max(1.0),
+            _ => level.max(*lowest),
+        };
+    }
+
+    /// The operators that could take the place of one that makes a stock in the present plan, or are such a one.
+    pub fn alternatives(&self) -> Vec<usize> {
+        let stocks = self.steps.iter().map(|step| &self.model.quantities[step.quantity]);
+        let tests = stocks.filter(|it| matches!(it.measure, Measure::Sum(_))).flat_map(|it| &it.conditions);
+        let makers = tests.map(|&test| &self.model.conditions[test].achievers).filter(|makers| makers.len() > 1);
+        crate::order::distinct(makers.flatten().map(|maker| maker.0).filter(|&maker| self.pending[maker].0 == 0))
+    }
+
+    /// By condition: whether it holds in the state that was last measured.
+    pub fn holding(&self) -> impl ExactSizeIterator<Item = bool> {
+        self.costs.iter().map(|cost| cost.1 == HOLDS)
+    }
+
+    /// Whether any step of the present plan is applied more than once.
+    pub fn has_batches(&self) -> bool {
+        self.steps.iter().any(|step| step.times > 1.0)
+    }
+
+    /// Whether a step's action, which has led from one state to the other, has done what the step counts on.
+    pub fn has_paid_off(&mut self, step: &Step, formulas: &Formulas, from: &[u64], to: &[u64]) -> bool {
+        let Relaxation { quantities, conditions, operators, values } = &mut self.model;
+        let mut level = |quantity: usize, state| quantities[quantity].measure.of(state, formulas, values);
+        let mut guards = operators[step.operator].guards.iter().map(|&guard| &conditions[guard]);
+        guards.all(|guard| level(guard.quantity, from) >= guard.threshold)
+            && level(step.quantity, to) - level(step.quantity, from) >= 0.75 * step.amount
+    }
+}
+
+/// How often `amount` has to be added to make up for a lack; at least once.
+#[inline]
+fn times(lack: f64, amount: f64) -> f64 {
+    if lack > amount { ((lack / amount - 1e-6).min(1e15) as i64 + 1) as f64 } else { 1.0 }
+}
