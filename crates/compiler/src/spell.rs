@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use crate::ir::{
-    Behavior, Binary, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner, Signature,
+    Behavior, Binary, Each, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner, Signature,
     Statement, StatementKind, Type, Unary, Update,
 };
 
@@ -48,6 +48,12 @@ impl<'a> Speller<'a> {
         self.text(|out| if args.is_empty() { out.push_str(&callee.name) } else { self.apply(out, &callee.name, args) })
     }
 
+    /// `f in foes`.
+    pub fn each(&self, each: &Each) -> String {
+        let local = &self.behavior.locals[each.local as usize];
+        format!("{} in {}", local.name, self.behavior.keys[local.list as usize].name)
+    }
+
     /// A node in one line, without its children: `Timeout 2 s`.
     pub fn caption(&self, node: &Node) -> String {
         let facts = node.kind.facts();
@@ -59,6 +65,8 @@ impl<'a> Speller<'a> {
             let key = key.as_ref().map_or(String::new(), |key| format!(" of {}", self.expr(key)));
             let rest = rest.as_ref().map_or(String::new(), |rest| format!(", rest {} s", self.expr(rest)));
             format!("Claim {}{key}{rest}", self.behavior.tokens[*token as usize].name)
+        } else if let NodeKind::ForEach { each, .. } = &node.kind {
+            format!("ForEach {}", self.each(each))
         } else if let Some((operand, caption)) = facts.operand {
             format!("{} {}", facts.keyword, caption.replace("{}", &self.expr(operand)))
         } else if let NodeKind::Tree { name, .. } = &node.kind {

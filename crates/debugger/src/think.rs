@@ -116,7 +116,11 @@ pub struct Score {
     pub option: u32,
     /// For an option with `each`.
     pub element: Option<Datum>,
+    /// Its element has left the list, and it is scored with the last values because of `keep`.
+    pub is_kept: bool,
     pub score: f32,
+    /// Zero if it is barred.
+    pub rank: i32,
     /// The field that ruled it out: `cooldown`, `retry_after`, `when`, `needs`, or `each` for an empty list.
     pub barred: Option<&'static str>,
     pub considered: Vec<Considered>,
@@ -149,6 +153,12 @@ pub struct Plan {
 }
 
 impl Think {
+    /// Of the copies that a `ForEach` has of a subject: the last that this think came to, or else the first.
+    pub fn latest_copy(&self, subject: Subject) -> Subject {
+        let original = self.behavior.original(subject);
+        self.marks.keys().copied().rfind(|&it| self.behavior.original(it) == original).unwrap_or(original)
+    }
+
     /// A machine's state 0 counts as its node.
     pub fn mark(&self, subject: Subject) -> Option<Mark> {
         let subject = if let Subject::State(machine, 0) = subject { Subject::Node(machine) } else { subject };

@@ -3,9 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use etho_compiler::ir::{
-    Behavior, Combine, Expr, ExprKind, Key, NodeKind, Pick, Subject, Type, Utility, UtilityOption,
-};
+use etho_compiler::ir::{Behavior, Combine, Expr, ExprKind, Key, Pick, Subject, Type, Utility, UtilityOption};
 use etho_compiler::spell::Speller;
 use etho_compiler::{lower, stack};
 use etho_format::{Binary, Consideration};
@@ -37,7 +35,7 @@ pub struct Winners {
 
 /// The keys that a utility node's scores read, ascending.
 pub fn score_keys(behavior: &Behavior, node: u32) -> Vec<u32> {
-    let Some(NodeKind::Utility(utility)) = behavior.node(node).map(|node| &node.kind) else { return Vec::new() };
+    let Some(utility) = behavior.node(node).and_then(|node| node.utility()) else { return Vec::new() };
     let (mut keys, list) = (BTreeSet::new(), |local: u32| behavior.locals[local as usize].list);
     for option in &utility.options {
         keys.extend(option.each.iter().map(|each| list(each.local)));
@@ -58,7 +56,7 @@ pub fn score_keys(behavior: &Behavior, node: u32) -> Vec<u32> {
 /// as at the think.
 pub fn winners(think: &Think, node: u32, x: Axis, y: Axis, resolution: usize) -> Result<Winners, String> {
     let behavior = &*think.behavior;
-    let Some(NodeKind::Utility(utility)) = behavior.node(node).map(|node| &node.kind) else {
+    let Some(utility) = behavior.node(node).and_then(|node| node.utility()) else {
         return Err(format!("node {node} is not a `Utility`"));
     };
     if !RESOLUTIONS.contains(&resolution) {
@@ -142,11 +140,16 @@ impl<'a> Scorer<'a> {
     fn new(think: &'a Think, node: u32, utility: &'a Utility) -> Self {
         let (behavior, trace) = (&*think.behavior, &*think.trace);
         let outer = think.scores.iter().filter(|score| score.is_chosen && score.node != node).filter_map(|score| {
-            let NodeKind::Utility(outer) = &behavior.node(score.node)?.kind else { return None };
+            let outer = behavior.node(score.node)?.utility()?;
             Some((outer.options[score.option as usize].each.as_ref()?.local, score.element.clone()?))
         });
         let seen = trace.during(node).filter_map(|(at, kind)| match kind {
             TraceKind::Saw { term, .. } => Some((term, trace.steps[at].value.as_ref()?)),
+            _ => None,
+        });
+        // The names that were bound in an earlier think have the values that the scores read.
+        let read = seen.clone().filter_map(|(term, value)| match *trace.symbols.terms.get(term)?.kind {
+            ExprKind::Local(local) => Some((local, value.clone())),
             _ => None,
         });
         Self {
@@ -154,7 +157,7 @@ impl<'a> Scorer<'a> {
             node,
             utility,
             keys: think.keys.clone(),
-            outer: outer.collect(),
+            outer: read.chain(outer).collect(),
             considerations: utility.options.iter().map(|it| lower::considerations(utility.combine, it)).collect(),
             seen: seen.collect(),
             assumed: RefCell::default(),
@@ -178,8 +181,9 @@ impl<'a> Scorer<'a> {
         for (number, option) in (0..).zip(&self.utility.options) {
             let mut offer = |element: Option<&Datum>| {
                 let score = if self.is_timed_out(number, element) { 0.0 } else { self.score(number, option, element) };
-                if score > 0.0 && best.is_none_or(|(rank, most, _)| (option.rank, score) > (rank, most)) {
-                    best = Some((option.rank, score, number));
+                let Datum::Int(own) = self.value(&option.rank, option, element) else { return };
+                if score > 0.0 && best.is_none_or(|(rank, most, _)| (own, score) > (rank, most)) {
+                    best = Some((own, score, number));
                 }
             };
             match option
@@ -204,10 +208,14 @@ impl<'a> Scorer<'a> {
         is_out
     }
 
-    fn score(&self, number: u32, option: &UtilityOption, element: Option<&Datum>) -> f32 {
+    fn value(&self, expr: &Expr, option: &UtilityOption, element: Option<&Datum>) -> Datum {
         let mut elements = self.outer.clone();
         elements.extend(option.each.as_ref().map(|each| each.local).zip(element.cloned()));
-        let value = |expr: &Expr| self.think.evaluate(expr, &self.keys, &elements, &|it, args| self.outside(it, args));
+        self.think.evaluate(expr, &self.keys, &elements, &|it, args| self.outside(it, args))
+    }
+
+    fn score(&self, number: u32, option: &UtilityOption, element: Option<&Datum>) -> f32 {
+        let value = |expr: &Expr| self.value(expr, option, element);
         option_score(self.utility.combine, option, &self.considerations[number as usize], &value)
     }
 

@@ -137,7 +137,8 @@ impl CoverageBuilder {
                     );
                 }
             }
-            for option in node.utility().iter().flat_map(|utility| &utility.options) {
+            let utility = node.utility().filter(|_| !matches!(node.kind, NodeKind::Pick(_)));
+            for option in utility.iter().flat_map(|utility| &utility.options) {
                 item(option.span, CoverageKind::Option, format!("`{}`", option.name), Reach::Ticked(option.run.id));
             }
             if let Some(planner) = node.planner() {

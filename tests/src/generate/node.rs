@@ -1,6 +1,6 @@
 //! Generates nodes, and the kinds of tree node in particular.
 
-use super::vocabulary::{ACTIONS, Names, Sort};
+use super::vocabulary::{ACTIONS, Names, SORTS, Sort};
 use super::{Context, Document, Form, Generator};
 
 /// The nodes that hold other nodes. Those that abort the most stand here more than once.
@@ -9,7 +9,8 @@ pub const BRANCHES: &[&str] = &[
     "Sequence", "Sequence", "Sequence", "Selector", "ReactiveSequence", "ReactiveSequence", "ReactiveSelector",
     "ReactiveSelector", "ReactiveSelector", "Parallel", "Parallel", "Race", "Quorum", "Random", "Random", "If", "Guard", "Guard",
     "Invert", "ForceSuccess", "ForceFailure", "Repeat", "Retry", "Timeout", "Cooldown", "Cooldown", "Once", "Scope",
-    "Scope", "Named", "Every", "Claim", "Machine", "Machine", "Machine", "Utility", "Utility", "Planner", "Planner",
+    "Scope", "Named", "Every", "Claim", "Let", "ForEach", "Pick",
+    "Machine", "Machine", "Machine", "Utility", "Utility", "Planner", "Planner",
 ];
 
 /// Each tree's signature, the form of a call, and its parameters. A tree calls only those before it.
@@ -38,6 +39,12 @@ impl Generator {
             "Machine" => return self.machine(size, context),
             "Utility" => return self.utility(size, context),
             "Planner" => return self.planner(size, context),
+            "Let" => return self.bindings(size, context),
+            "Pick" => return self.pick(size, context),
+            "ForEach" => {
+                let (each, inner) = self.bind(None, context);
+                return fields.with("each", Document::text(each)).with("run", self.node(size.div_ceil(2), &inner));
+            }
             "Invert" | "ForceSuccess" | "ForceFailure" | "Once" => return self.node(size, context),
             "Named" => {
                 self.places += 1;
@@ -100,6 +107,28 @@ impl Generator {
         settings.with("run", self.node(size, context))
     }
 
+    fn bindings(&mut self, size: usize, outer: &Context) -> Document {
+        let (mut context, mut bind) = (outer.clone(), Vec::new());
+        for _ in 0..self.rng.pick(&[1, 1, 2, 3]) {
+            let name = format!("v{}", context.names.len());
+            // A variant in quotes would be bound as text.
+            let sort = self.rng.pick(&SORTS[..SORTS.len() - 1]);
+            if self.rng.percent(15) {
+                bind.push(self.fill(None, &format!("{name} = foes[{{int}}]"), 1, &context));
+                context.names.extend([(format!("{name}.who"), Sort::Entity), (format!("{name}.hp"), Sort::Int)]);
+            } else {
+                bind.push(self.fill(
+                    None,
+                    &format!("{name} = {{{}}}", format!("{sort:?}").to_lowercase()),
+                    1,
+                    &context,
+                ));
+                context.names.push((name, sort));
+            }
+        }
+        Document::fields().with("bind", Document::list(bind)).with("run", self.node(size, &context))
+    }
+
     fn leaf_node(&mut self, context: &Context) -> Document {
         let trees = context.trees.min(TREES.len() - usize::from(context.states.is_empty()));
         match self.rng.below(20) {
@@ -125,6 +154,7 @@ impl Generator {
         match self.rng.below(12) {
             0..=1 => Document::node("Wait", self.seconds(context)),
             2 => Document::new(Form::Node("Idle"), []),
+            3 => Document::node("WaitUntil", self.expression(Sort::Bool, context)),
             _ => {
                 self.actions += 1;
                 let form = ACTIONS[self.actions % ACTIONS.len()].1;

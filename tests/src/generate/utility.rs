@@ -8,6 +8,27 @@ impl Generator {
         let count = self.rng.pick(&[1, 2, 2, 3, 3, 4]);
         let sizes = self.split(size, count);
         let options: Vec<_> = (0..count).map(|number| self.option(number, sizes[number], context)).collect();
+        self.scoring()
+            .with(
+                "margin",
+                self.maybe(50, |generator| generator.amount(Sort::Float, &["0", "0.1", "0.25", "x"], context)),
+            )
+            .with("min_time", self.maybe(55, |generator| generator.seconds(context)))
+            .with("retry_after", self.maybe(85, |generator| generator.seconds(context)))
+            .with("options", Document::list(options))
+    }
+
+    pub(super) fn pick(&mut self, size: usize, outer: &Context) -> Document {
+        let (each, context) = self.bind(None, outer);
+        let considerations: Vec<_> = (0..self.rng.pick(&[0, 1, 1, 2])).map(|_| self.consideration(&context)).collect();
+        self.scoring()
+            .with("each", Document::text(each))
+            .with("consider", Document::list(considerations))
+            .with("run", self.node(size, &context))
+    }
+
+    /// The fields that `Utility` and `Pick` have in common.
+    fn scoring(&mut self) -> Document {
         let combine = Form::Variant(self.rng.pick(&["Product", "Compensated", "Geometric", "Min"]));
         let pick = match self.rng.pick(&["", "0", "0.5", "0.8", "1"]) {
             "" => Document::new(Form::Variant("Best"), []),
@@ -16,13 +37,6 @@ impl Generator {
         Document::fields()
             .with("combine", self.maybe(75, |_| Document::new(combine, [])))
             .with("pick", self.maybe(35, |_| pick))
-            .with(
-                "margin",
-                self.maybe(50, |generator| generator.amount(Sort::Float, &["0", "0.1", "0.25", "x"], context)),
-            )
-            .with("min_time", self.maybe(55, |generator| generator.seconds(context)))
-            .with("retry_after", self.maybe(85, |generator| generator.seconds(context)))
-            .with("options", Document::list(options))
     }
 
     fn option(&mut self, number: usize, size: usize, outer: &Context) -> Document {
@@ -34,11 +48,12 @@ impl Generator {
         let weights = ["0.5", "1", "2", "0.25", "x", "n"];
         Document::fields()
             .with("name", Document::text(format!("option{number}")))
+            .with("keep", (each.is_some() && self.rng.percent(35)).then(|| Document::plain(true)))
             .with("each", each.map(Document::text))
             .with("when", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))
             .with("needs", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))
             .with("weight", self.maybe(50, |generator| generator.amount(Sort::Float, &weights, &context)))
-            .with("rank", self.maybe(20, |generator| Document::plain(generator.rng.pick(&[-1, 0, 1]))))
+            .with("rank", self.maybe(20, |generator| generator.amount(Sort::Int, &["-1", "0", "1", "n"], &context)))
             .with("cooldown", self.maybe(35, |generator| generator.seconds(outer)))
             .with("consider", (count > 0).then(|| Document::list(considerations)))
             .with("run", if self.rng.percent(35) { self.slow_node(&context) } else { self.node(size, &context) })

@@ -63,6 +63,8 @@ pub(super) struct Progress<'a> {
     pub using: bool,
     /// The entity that a `Claim` with a `key` started with.
     pub key: Option<Option<u64>>,
+    /// What `Let` has bound, `ForEach` has copied or `Pick` has picked.
+    pub values: Vec<Element>,
     pub machine: Option<Configuration<'a>>,
     pub option: Option<Chosen>,
     pub goal: Option<CurrentGoal>,

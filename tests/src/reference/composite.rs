@@ -60,7 +60,7 @@ impl<'a> Think<'a, '_> {
         };
         let is_statement = |node: &Node| matches!(callee(node), Some(None | Some(Callee::Command)));
         let commits = |node: &Node| {
-            matches!(node, Node::Wait(_) | Node::Idle | Node::Scope { .. } | Node::Machine(_))
+            matches!(node, Node::Wait(_) | Node::WaitUntil(_) | Node::Idle | Node::Scope { .. } | Node::Machine(_))
                 || callee(node) == Some(Some(Callee::Action))
         };
         let mut nodes = nodes.iter().map(|node| self.looked_through(node));

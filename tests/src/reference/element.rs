@@ -19,6 +19,11 @@ impl Element {
         Element { value: list[index].clone(), index, had_twins: namesakes(list, &list[index]).len() > 1 }
     }
 
+    /// A value that is no longer looked for in any list.
+    pub fn alone(value: Value) -> Element {
+        Element { value, index: 0, had_twins: false }
+    }
+
     /// The same element in the list as it is now, unless it has left.
     pub fn follow(&self, list: &[Value]) -> Option<Element> {
         let (own, namesakes) = (fields(&self.value), namesakes(list, &self.value));

@@ -188,7 +188,7 @@ impl<'a> Think<'a, '_> {
     }
 
     /// The type of an expression without evaluating it. `c ? 1 : 0.5` is a float even when `c` holds.
-    fn kind(&self, expr: &Expr, scope: &Scope<'a>) -> Kind<'a> {
+    pub(super) fn kind(&self, expr: &Expr, scope: &Scope<'a>) -> Kind<'a> {
         let widest = |operands: &mut dyn Iterator<Item = &Expr>| {
             let kinds = operands.map(|operand| self.kind(operand, scope));
             kinds.reduce(|a, b| if matches!(a, Kind::Int) || matches!(b, Kind::Other) { b } else { a }).unwrap()

@@ -7,6 +7,7 @@
 mod agent;
 mod arithmetic;
 mod behavior;
+mod bind;
 mod chart;
 mod composite;
 mod element;

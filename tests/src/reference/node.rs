@@ -34,6 +34,11 @@ impl<'a> Think<'a, '_> {
                 self.commit();
                 Running
             }
+            Node::WaitUntil(condition) if self.holds(condition, scope) => Success,
+            Node::WaitUntil(_) => {
+                self.commit();
+                Running
+            }
             Node::Wait(seconds) => {
                 self.commit();
                 let over = self.time_is_up(site, seconds);
@@ -119,6 +124,9 @@ impl<'a> Think<'a, '_> {
                 self.tick_child(site, 0, run)
             }
             Node::Claim { .. } => self.tick_claim(site, starting),
+            Node::Let { bind, run } => self.tick_let(site, bind, run, starting),
+            Node::ForEach { each, run } => self.tick_for_each(site, each, run, starting),
+            Node::Pick { .. } => self.tick_pick(site, starting),
 
             Node::Machine(machine) => self.tick_machine(site, machine, starting),
             Node::Utility(utility) => self.tick_utility(site, utility),
@@ -133,7 +141,7 @@ impl<'a> Think<'a, '_> {
         }
         self.reach(format_args!("{} aborted", kind(site.node)));
         match site.node {
-            Node::Check(_) | Node::Succeed | Node::Fail | Node::Idle | Node::Wait(_) => {}
+            Node::Check(_) | Node::Succeed | Node::Fail | Node::Idle | Node::Wait(_) | Node::WaitUntil(_) => {}
             Node::Do(text) => match self.tree_body(site, text) {
                 Some(body) => self.abort(&body),
                 None => drop(self.call(Verb::Abort, as_call(&self.behavior.statement(text)), &site.scope)),
@@ -174,6 +182,10 @@ impl<'a> Think<'a, '_> {
             Node::Claim { token, rest, run, .. } => {
                 self.abort_child(site, 0, run);
                 self.stop_using(site, token, rest.as_ref());
+            }
+            Node::Let { run, .. } | Node::ForEach { run, .. } | Node::Pick { run, .. } => {
+                let child = self.bound_child(site, run);
+                self.abort(&child);
             }
             Node::Machine(_) => self.abort_machine(site),
             Node::Utility(utility) => self.abort_option(site, utility, true),

@@ -1,6 +1,6 @@
 //! Scores a utility node's options and runs the winner.
 
-use etho_compiler::model::{Combine, Consideration, Curve, Pick, Utility, UtilityOption};
+use etho_compiler::model::{Amount, Combine, Consideration, Curve, Pick, Utility, UtilityOption};
 use etho_compiler::syntax;
 use etho_format::math;
 
@@ -8,7 +8,7 @@ use super::agent::{Site, Think};
 use super::arithmetic::{divide, min};
 use super::element::Element;
 use super::node::kind;
-use super::scope::{Meaning, Scope};
+use super::scope::Scope;
 use crate::Status::{self, Failure, Running, Success};
 use crate::Value;
 
@@ -23,12 +23,12 @@ pub(super) struct Chosen {
 }
 
 /// An option, or with `each` an option and one element.
-struct Candidate {
-    option: usize,
-    element: Option<Element>,
-    rank: i32,
-    score: f32,
-    is_running: bool,
+pub(super) struct Candidate {
+    pub option: usize,
+    pub element: Option<Element>,
+    pub rank: i32,
+    pub score: f32,
+    pub is_running: bool,
 }
 
 impl<'a> Think<'a, '_> {
@@ -91,11 +91,8 @@ impl<'a> Think<'a, '_> {
     }
 
     fn option_scope(&self, site: &Site<'a>, option: &UtilityOption, element: &Option<Element>) -> Scope<'a> {
-        let (Some(each), Some(element)) = (binding(option), element) else { return site.scope.clone() };
-        site.scope.with(
-            &each.element.text,
-            Meaning::Value(element.value.clone(), self.declared(self.list(&each.list.text).1)),
-        )
+        let (Some(each), Some(element)) = (&option.each, element) else { return site.scope.clone() };
+        self.with_element(&site.scope, each, element)
     }
 
     fn cool_down(&mut self, site: &Site<'a>, utility: &Utility, option: usize, scope: &Scope<'a>) {
@@ -135,6 +132,8 @@ impl<'a> Think<'a, '_> {
                     self.reach(format_args!("an element with twins {fate}"));
                 }
             }
+            let kept = self.progress(site).option.as_ref().filter(|_| is_chosen && option.keep && running.is_none());
+            let kept = kept.and_then(|chosen| chosen.element.clone());
             for element in elements {
                 let is = |other: &Element| element.as_ref().is_some_and(|element| element.is(other));
                 let is_running = is_chosen && (element.is_none() || running.as_ref().is_some_and(is));
@@ -142,7 +141,7 @@ impl<'a> Think<'a, '_> {
                 let cooling = lasting.cooling.get(&position).is_some_and(|until| now < *until);
                 let failed = lasting.failed.get(&position).is_some_and(|until| now < *until);
                 let element_failed = left_out.iter().any(is);
-                let score = if cooling || failed || element_failed {
+                let (rank, score) = if cooling || failed || element_failed {
                     let reason = if cooling {
                         "cooldown"
                     } else if failed {
@@ -151,17 +150,22 @@ impl<'a> Think<'a, '_> {
                         "a failed element"
                     };
                     self.reach(format_args!("an option sits out {reason}"));
-                    0.0
+                    (0, 0.0)
                 } else {
                     self.score(utility.combine, option, is_running, &self.option_scope(site, option, &element))
                 };
-                candidates.push(Candidate { option: position, element, rank: option.rank.0, score, is_running });
+                candidates.push(Candidate { option: position, element, rank, score, is_running });
+            }
+            if kept.is_some() {
+                self.reach(format_args!("an option keeps an element that has left"));
+                let (rank, score) = self.score(utility.combine, option, true, &self.option_scope(site, option, &kept));
+                candidates.push(Candidate { option: position, element: kept, rank, score, is_running: true });
             }
         }
         candidates
     }
 
-    fn winner<'c>(
+    pub(super) fn winner<'c>(
         &mut self,
         pick: Pick,
         all: &'c [Candidate],
@@ -183,13 +187,27 @@ impl<'a> Think<'a, '_> {
         Some(&all[self.agent.stream.weighted(&odds)])
     }
 
-    fn score(&mut self, combine: Combine, option: &UtilityOption, is_running: bool, scope: &Scope<'a>) -> f32 {
+    fn score(&mut self, combine: Combine, option: &UtilityOption, is_running: bool, scope: &Scope<'a>) -> (i32, f32) {
         if !(self.allows(&option.when, scope) && (is_running || self.allows(&option.needs, scope))) {
-            return 0.0;
+            return (0, 0.0);
         }
+        let rank = match &option.rank {
+            None => 0,
+            Some(Amount::Number(rank)) => *rank as i32,
+            Some(Amount::Expr(rank)) => self.value(rank, scope).whole(),
+        };
         let weight = self.number(option.weight.as_ref(), 1.0, scope);
-        let scores: Vec<f32> =
-            option.consider.iter().map(|consideration| self.consider(consideration, scope)).collect();
+        (rank, self.weighed(weight, combine, &option.consider, scope))
+    }
+
+    pub(super) fn weighed(
+        &mut self,
+        weight: f32,
+        combine: Combine,
+        consider: &[Consideration],
+        scope: &Scope<'a>,
+    ) -> f32 {
+        let scores: Vec<f32> = consider.iter().map(|consideration| self.consider(consideration, scope)).collect();
         let count = scores.len();
         if count > 1 {
             self.reach(format_args!("combine {combine:?}"));

@@ -26,6 +26,8 @@ const CONSTRUCTS: &[(&str, &str)] = &[
     ("a think for ", "its spawn|the grid|an event|an end or a token|a deadline|an after"),
     ("", "a commit aborts|a statement commits|Random rests some|Random rests all"),
     ("", "Random rests all that do not fail|an element with twins leaves|an element with twins is followed"),
+    ("WaitUntil ", "Success|Running|aborted"),
+    ("", "ForEach goes through several|an option keeps an element that has left"),
     ("Cooldown refuses, keyed: ", "true|false"),
     ("Claim finds no token left, keyed: ", "true|false"),
     ("Claim holds a token, keyed: ", "true|false"),

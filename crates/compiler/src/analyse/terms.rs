@@ -289,7 +289,7 @@ impl<'a> Terms<'a> {
             Op::Fold(Fold::Best, local) => (list(local), true),
             _ => return None,
         };
-        let is_input = self.behavior.keys[key as usize].role == Role::Input;
+        let is_input = self.behavior.keys.get(key as usize)?.role == Role::Input;
         let (low, high) = range(key as usize).filter(|_| is_input && matches!(ty, Type::Int | Type::Float))?;
         Some(Values::between(low, high).union(&if may_be_missing { Values::only(0.0) } else { Values::NONE }))
     }

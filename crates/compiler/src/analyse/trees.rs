@@ -88,7 +88,13 @@ impl<'a> Walk<'a> {
     fn tick(&mut self, node: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
         use NodeKind::*;
         match &node.kind {
-            Tree { body: run, .. } | Named(_, run) => self.node(run, start, resume),
+            Tree { body: run, .. } | Named(_, run) | Let { run, .. } => self.node(run, start, resume),
+            ForEach { copies, .. } => self.for_each(copies, start, resume),
+            Pick(pick) => self.pick(node.id, pick, start, resume),
+            WaitUntil(when) => {
+                let (success, waiting) = self.condition(when, node.span, &start.or(resume));
+                Answers { running: waiting.is_possible(), ..Answers::success(success) }
+            }
             Sequence(of) => self.series(of, false, false, start, resume),
             Selector(of) => self.series(of, true, false, start, resume),
             ReactiveSequence(of) => self.series(of, false, true, start, resume),
@@ -201,6 +207,17 @@ impl<'a> Walk<'a> {
         }
         self.fallbacks = fallbacks;
         answers.swapped_if(selects)
+    }
+
+    /// The list may end before any of the copies. One that cannot succeed leaves the later ones dead, without a warning.
+    fn for_each(&mut self, copies: &'a [Node], start: &Knowledge, resume: &Knowledge) -> Answers {
+        let (mut answers, mut passed) = (Answers::success(start.clone()), start.clone());
+        for copy in copies {
+            let result = self.node(copy, &passed, resume);
+            passed = result.success.clone();
+            answers = answers.or(result);
+        }
+        answers
     }
 
     /// A `Parallel` or a `Race`.

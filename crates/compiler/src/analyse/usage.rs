@@ -96,7 +96,7 @@ impl Usage<'_> {
         if let NodeKind::Action(action, args) = &node.kind {
             self.call(&behavior.actions[*action as usize], args);
         }
-        for each in node.utility().iter().flat_map(|utility| &utility.options).flat_map(|option| &option.each) {
+        for each in node.eaches() {
             let local = &behavior.locals[each.local as usize];
             self.read(local.list, local.span);
         }

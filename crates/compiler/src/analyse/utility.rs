@@ -18,6 +18,8 @@ struct Candidate<'a> {
     /// What is known when it is scored and not yet running.
     known: Knowledge,
     score: Score,
+    /// The least and most that its rank can be.
+    rank: (f64, f64),
 }
 
 impl<'a> Walk<'a> {
@@ -32,7 +34,7 @@ impl<'a> Walk<'a> {
             }
         }
         // Whatever always beats an option comes before it in this order.
-        candidates.sort_by(|a, b| b.option.rank.cmp(&a.option.rank).then(b.score.low.total_cmp(&a.score.low)));
+        candidates.sort_by(|a, b| b.rank.0.total_cmp(&a.rank.0).then(b.score.low.total_cmp(&a.score.low)));
         let rests_after_failing = self.terms.values(&utility.retry_after).high() > 0.0;
         let mut rivals: Vec<Candidate> = Vec::new();
         let mut succeeds = false;
@@ -63,6 +65,17 @@ impl<'a> Walk<'a> {
         self.fallbacks = fallbacks;
         let always_scores = rivals.iter().any(|rival| rival.option.when.is_none() && rival.option.needs.is_none());
         Answers { success: known.only_if(succeeds), failure: known.only_if(!always_scores), running: true }
+    }
+
+    pub(super) fn pick(&mut self, id: u32, pick: &'a Utility, start: &Knowledge, resume: &Knowledge) -> Answers {
+        let (option, mut answers) = (&pick.options[0], Answers::default());
+        if self.candidate(0, option, pick.combine, start).is_some() {
+            self.findings.record(option.span, Question::Reached, None);
+            answers = self.node(&option.run, start, resume);
+        } else {
+            self.dead.options.insert((id, 0));
+        }
+        Answers { failure: answers.failure.or(start), ..answers }
     }
 
     /// The option with its range of scores, or `None` and a warning if none is positive.
@@ -122,7 +135,8 @@ impl<'a> Walk<'a> {
         let combined = combined(&scores, combine);
         // Infinity times zero is NaN, which does not score; `max` drops it.
         let score = Score { low: (least as f32 * combined.low).max(0.0), high: (most as f32 * combined.high).max(0.0) };
-        Some(Candidate { index, option, known, score })
+        let rank = self.terms.values(&option.rank);
+        Some(Candidate { index, rank: (rank.low() + 0.0, rank.high() + 0.0), option, known, score })
     }
 
     fn consideration(&mut self, consideration: &'a Consideration) {
@@ -150,7 +164,7 @@ impl<'a> Walk<'a> {
             Pick::Best => best < least || best == least && rival.index < candidate.index,
             Pick::Weighted(share) => best < share.min(1.0) * least,
         };
-        let (why, help) = match rival.option.rank.cmp(&candidate.option.rank) {
+        let (why, help) = match rival.rank.0.total_cmp(&candidate.rank.1) {
             std::cmp::Ordering::Greater => ("has a higher rank and always scores".to_owned(), "lower its rank"),
             std::cmp::Ordering::Equal if outscores => {
                 (format!("scores at least {least:.2}, and this option at most {best:.2}"), "change the weights")

@@ -66,6 +66,8 @@ impl Outcomes {
         let of = |side: fn(&Outcomes) -> Answers| (facts.answers)(&children.iter().map(side).collect::<Vec<_>>());
         let uncommitted = if facts.commits { Answers::NONE } else { of(|child| child.uncommitted) };
         let possible = of(|child| child.possible);
+        // A `WaitUntil` commits only if it has to wait.
+        let uncommitted = if matches!(kind, NodeKind::WaitUntil(_)) { Answers::SUCCESS } else { uncommitted };
         // A `Once` that has ended repeats its answer without ticking its child, and so without a commit.
         let repeated =
             if matches!(kind, NodeKind::Once(_)) { possible.without(Answers::RUNNING) } else { Answers::NONE };

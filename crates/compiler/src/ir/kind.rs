@@ -4,7 +4,7 @@ use std::slice;
 
 use etho_format::PartKind;
 
-use super::{Answers, Choice, Expr, Machine, Node, Planner, Statement, Utility};
+use super::{Answers, Choice, Each, Expr, Machine, Node, Planner, Statement, Utility};
 
 #[derive(Clone, Debug)]
 pub enum NodeKind {
@@ -19,6 +19,7 @@ pub enum NodeKind {
         body: Box<Node>,
     },
     Wait(Expr),
+    WaitUntil(Expr),
     Succeed,
     Fail,
     Idle,
@@ -81,6 +82,20 @@ pub enum NodeKind {
         rest: Option<Expr>,
         run: Box<Node>,
     },
+    /// Each local with its value.
+    Let {
+        bind: Vec<(u32, Expr)>,
+        run: Box<Node>,
+    },
+    /// It has a copy of `run` for each element that the list can hold, and each copy knows its element as a local of
+    /// its own. The local of `each` only goes through the list.
+    ForEach {
+        each: Each,
+        locals: Vec<u32>,
+        copies: Vec<Node>,
+    },
+    /// It has one option, which has an `each` and is named after the element.
+    Pick(Box<Utility>),
     Machine(Box<Machine>),
     Utility(Box<Utility>),
     Planner(Box<Planner>),
@@ -142,6 +157,7 @@ pub enum Contents<'a> {
     Nodes(&'a [Node]),
     Branches(&'a Node, Option<&'a Node>),
     Choices(&'a [Choice]),
+    Bindings(&'a [(u32, Expr)], &'a Node),
     Machine(&'a Machine),
     Utility(&'a Utility),
     Planner(&'a Planner),
@@ -170,6 +186,8 @@ impl NodeKind {
             Statement(statement) => leaf("Do", P::Statement).runs("", slice::from_ref(statement)).answers(or_success),
             Tree { name, body } => Facts { category: C::Name, name: Some(name), ..decorator("Do", P::Tree, body) },
             Wait(seconds) => leaf("Wait", P::Wait).of(seconds, "{} s")
+                .runs_alone().commits().answers(|_| A::SUCCESS | A::RUNNING),
+            WaitUntil(when) => leaf("WaitUntil", P::Idle).of(when, "{}")
                 .runs_alone().commits().answers(|_| A::SUCCESS | A::RUNNING),
             Succeed => leaf("Succeed", P::Succeed).answers(or_success),
             Fail => leaf("Fail", P::Fail).answers(or_failure),
@@ -204,6 +222,9 @@ impl NodeKind {
             Every { seconds, statements, run } => decorator("Every", P::Every, run).of(seconds, "{} s").runs("do", statements),
             Claim { key, rest, run, .. } => Facts { second_operand: rest.as_ref(), ..decorator("Claim", P::Claim, run) }
                 .of(key, "of {}").runs_alone(),
+            Let { bind, run } => Facts::new("Let", P::If, C::Decorator, Contents::Bindings(bind, run)),
+            ForEach { copies, .. } => Facts::new("ForEach", P::Sequence, C::Decorator, Contents::Nodes(copies)).answers(or_success),
+            Pick(pick) => Facts::new("Pick", P::Utility, C::Utility, Contents::Utility(pick)).answers(or_failure),
 
             Machine(machine) => Facts::new("Machine", P::Machine, C::Machine, Contents::Machine(machine))
                 .runs_alone().commits().has_abort_effects(),

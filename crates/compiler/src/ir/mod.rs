@@ -40,7 +40,7 @@ pub struct Behavior {
     pub queries: Vec<Signature>,
     pub events: Vec<Signature>,
     pub tokens: Vec<Token>,
-    /// The names bound by `f in list`, one for each place that binds one after expansion.
+    /// The names bound by `f in list` and by `Let`, one for each place that binds one after expansion.
     pub locals: Vec<Local>,
     /// `None` in a library.
     pub root: Option<Node>,
@@ -137,11 +137,15 @@ pub struct Token {
     pub span: Span,
 }
 
-/// A name that stands for an element of a list.
+/// A name that stands for an element of a list, or for a value of a `Let`.
 #[derive(Clone, Debug)]
 pub struct Local {
     pub name: String,
-    /// The list's key.
+    /// The list's key, or [`Local::NO_LIST`].
     pub list: u32,
     pub span: Span,
+}
+
+impl Local {
+    pub const NO_LIST: u32 = u32::MAX;
 }

@@ -1,6 +1,6 @@
 //! Typed nodes. Seconds, weights and costs are float expressions; counts are int expressions. Defaults are filled in.
 
-use super::{Combine, Contents, Expr, NodeKind, Span, Statement, Update};
+use super::{Combine, Contents, Expr, ExprKind, Literal, NodeKind, Span, Statement, Update};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -99,10 +99,12 @@ pub enum Pick {
 pub struct UtilityOption {
     pub name: String,
     pub each: Option<Each>,
+    /// Only with `each`.
+    pub keep: bool,
     pub when: Option<Expr>,
     pub needs: Option<Expr>,
     pub weight: Expr,
-    pub rank: i32,
+    pub rank: Expr,
     pub cooldown: Expr,
     pub consider: Vec<Consideration>,
     pub run: Node,
@@ -194,6 +196,7 @@ impl Node {
         match self.kind.facts().contents {
             Contents::Arguments(_) => Vec::new(),
             Contents::Nodes(nodes) => nodes.iter().collect(),
+            Contents::Bindings(_, run) => vec![run],
             Contents::Branches(then, otherwise) => std::iter::once(then).chain(otherwise).collect(),
             Contents::Choices(choices) => choices.iter().map(|choice| &choice.run).collect(),
             Contents::Machine(machine) => machine.states.iter().filter_map(|state| state.run.as_ref()).collect(),
@@ -211,6 +214,7 @@ impl Node {
         match facts.contents {
             Contents::Nodes(_) | Contents::Branches(..) => {}
             Contents::Arguments(args) => all.extend(args),
+            Contents::Bindings(bind, _) => all.extend(bind.iter().map(|(_, value)| value)),
             Contents::Choices(choices) => {
                 all.extend(choices.iter().flat_map(|it| [&it.weight].into_iter().chain(&it.rest)))
             }
@@ -224,6 +228,7 @@ impl Node {
                 for option in &utility.options {
                     all.extend(option.consider.iter().map(|consideration| &consideration.of));
                     all.extend(option.when.iter().chain(&option.needs).chain([&option.weight, &option.cooldown]));
+                    all.extend(option.fixed_rank().is_none().then_some(&option.rank));
                 }
                 all.extend([&utility.margin, &utility.min_time, &utility.retry_after]);
             }
@@ -247,6 +252,12 @@ impl Node {
         self.kind.facts().statements.into_iter().flat_map(|(_, statements)| statements).chain(hooks).chain(transitions)
     }
 
+    /// The `each` of the node itself or of its options.
+    pub fn eaches(&self) -> impl Iterator<Item = &Each> {
+        let own = if let NodeKind::ForEach { each, .. } = &self.kind { Some(each) } else { None };
+        self.utility().into_iter().flat_map(|utility| &utility.options).flat_map(|option| &option.each).chain(own)
+    }
+
     /// The node under any labels and calls of trees.
     pub fn looked_through(&self) -> &Node {
         let (NodeKind::Named(_, inner) | NodeKind::Tree { body: inner, .. }) = &self.kind else { return self };
@@ -257,12 +268,20 @@ impl Node {
         if let NodeKind::Machine(machine) = &self.kind { Some(machine) } else { None }
     }
 
+    /// Of a `Utility` or a `Pick`.
     pub fn utility(&self) -> Option<&Utility> {
-        if let NodeKind::Utility(utility) = &self.kind { Some(utility) } else { None }
+        if let NodeKind::Utility(utility) | NodeKind::Pick(utility) = &self.kind { Some(utility) } else { None }
     }
 
     pub fn planner(&self) -> Option<&Planner> {
         if let NodeKind::Planner(planner) = &self.kind { Some(planner) } else { None }
+    }
+}
+
+impl UtilityOption {
+    /// Its rank, if that is written as a number.
+    pub fn fixed_rank(&self) -> Option<i32> {
+        if let ExprKind::Literal(Literal::Int(rank)) = *self.rank.kind { Some(rank) } else { None }
     }
 }
 

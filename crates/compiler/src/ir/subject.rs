@@ -1,6 +1,8 @@
 //! Names for the parts of a behavior that a diagram shows and a trace speaks of.
 
-use super::{Behavior, Consideration, Goal, Machine, Node, PlanAction, Span, State, Transition, UtilityOption};
+use super::{
+    Behavior, Consideration, Goal, Machine, Node, NodeKind, PlanAction, Span, State, Transition, UtilityOption,
+};
 
 /// A part of a behavior: the id of a node, then positions within that node, as in traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,7 +38,11 @@ pub enum Member<'a> {
 
 impl Subject {
     /// The id of the node that it is or belongs to.
-    pub fn node(self) -> u32 {
+    pub fn node(mut self) -> u32 {
+        *self.node_mut()
+    }
+
+    fn node_mut(&mut self) -> &mut u32 {
         use Subject::*;
         let (Node(node)
         | State(node, _)
@@ -50,6 +56,18 @@ impl Subject {
 }
 
 impl Behavior {
+    /// The subject as it is written: the same one in the first copy of each `ForEach` around it.
+    pub fn original(&self, mut subject: Subject) -> Subject {
+        let (id, mut node) = (subject.node(), self.root.as_ref());
+        while let Some(parent) = node.filter(|node| node.id != id) {
+            node = parent.children().into_iter().rfind(|child| child.id <= id);
+            if let (NodeKind::ForEach { copies, .. }, Some(copy)) = (&parent.kind, node) {
+                *subject.node_mut() -= copy.id - copies[0].id;
+            }
+        }
+        subject
+    }
+
     /// Every node, at the position of its id.
     pub fn nodes(&self) -> Vec<&Node> {
         let (mut all, mut rest) = (Vec::new(), Vec::from_iter(&self.root));

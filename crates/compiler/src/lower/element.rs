@@ -10,7 +10,7 @@
 use etho_format::{Binary, Bit, Cell, Compare, Lifetime, List, Type, Unary, Word};
 
 use super::layout::{Layout, zero_will_do};
-use super::{emit::Emitter, truth::Truth};
+use super::{emit::Emitter, list::Binding, truth::Truth};
 use crate::{ir, limits};
 
 /// The name and type of each cell that stores a snapshot. `name` is that of the first.
@@ -26,7 +26,8 @@ pub(super) fn snapshot_cells(name: &str, list: &List) -> Vec<(String, Type)> {
 
 impl Layout {
     /// Gives a part, whose running bit is already set, the cells for the element that it runs for.
-    pub(super) fn add_element(&mut self, part: u32, list: &List) {
+    pub(super) fn add_element(&mut self, part: u32, local: u32, list: &List) {
+        self.locals.insert(local, Binding::Kept(self.schema.words));
         let extra = zero_will_do(self.part(part).running);
         for (position, (name, ty)) in snapshot_cells("element", list).into_iter().enumerate() {
             self.add_cell(part, &name, ty, if position < list.fields.len() { Lifetime::WhileRunning } else { extra });

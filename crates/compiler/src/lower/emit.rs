@@ -27,6 +27,7 @@ pub(super) struct Emitter<'a> {
     pub starting: Option<u32>,
     /// What `dt` stands for, in the statements of an `Every`.
     pub dt: Option<Word>,
+    /// The locals that a loop around this code has bound. Others are where the layout keeps them.
     pub locals: HashMap<u32, Binding>,
     pub probing: Probing,
     constants: HashMap<Constant, Word>,

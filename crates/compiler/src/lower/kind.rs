@@ -2,17 +2,17 @@
 
 use etho_format::{Bit, Lifetime, Op, Type};
 
-use super::layout::{Layout, NodeLayout, zero_will_do};
+use super::layout::{Layout, NodeLayout, Within, zero_will_do};
 use super::{emit::Emitter, node::Exits};
 use crate::ir::{Answers, ExprKind, Node, NodeKind};
 
 impl Layout {
     /// Gives a node its cells, once its children and its running bit are laid out.
-    pub(super) fn add_node_cells(&mut self, node: &Node, layout: NodeLayout, children: &[NodeLayout], track: u32) {
+    pub(super) fn add_node_cells(&mut self, node: &Node, layout: NodeLayout, children: &[NodeLayout], within: Within) {
         use {Lifetime::*, NodeKind::*};
         let part = layout.part;
         match &node.kind {
-            Action(action, _) => self.schema.parts[part as usize].action = Some((*action, track)),
+            Action(action, _) => self.schema.parts[part as usize].action = Some((*action, within.track)),
             Wait(_) | Timeout { .. } => self.add_alarm(part, layout.running),
             Parallel(_) | Quorum { .. } => {
                 for child in children {
@@ -55,12 +55,19 @@ impl Layout {
                 }
             }
             Claim { token, key, .. } => self.add_claim_cells(part, *token, key.is_some()),
+            Let { bind, .. } => {
+                for (local, value) in bind {
+                    let name = format!("let {}", within.source.locals[*local as usize].name);
+                    self.add_local(within.source, part, &name, *local, value.ty);
+                }
+            }
+            ForEach { each, locals, .. } => self.add_for_each(within.source, part, each, locals),
             Sequence(_) | ReactiveSequence(_) => self.note_unreachable(children, Answers::SUCCESS),
             Selector(_) | ReactiveSelector(_) => self.note_unreachable(children, Answers::FAILURE),
             Check(_) | Statement(_) | Tree { .. } | Succeed | Fail | Idle | Race(_) | If { .. } | Guard { .. } => {}
             Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } | Retry { .. } | Scope { .. } | Named(..) => {
             }
-            Machine(_) | Utility(_) | Planner(_) => {}
+            WaitUntil(_) | Pick(_) | Machine(_) | Utility(_) | Planner(_) => {}
         }
     }
 }
@@ -90,6 +97,7 @@ impl Emitter<'_> {
                 self.add(exits.running, lanes);
             }
             Wait(seconds) => self.wait(layout, seconds, lanes, exits),
+            WaitUntil(when) => self.wait_until(layout, when, lanes, exits),
             Sequence(of) => self.resuming(of, false, lanes, exits),
             Selector(of) => self.resuming(of, true, lanes, exits),
             ReactiveSequence(of) => self.reactive(layout, of, false, lanes, exits),
@@ -114,6 +122,9 @@ impl Emitter<'_> {
             Claim { token, key, rest, run } => {
                 self.claim(layout, *token, [key.as_ref(), rest.as_ref()], run, lanes, exits)
             }
+            Let { bind, run } => self.bind(layout, bind, run, lanes, exits),
+            ForEach { each, copies, .. } => self.for_each(layout, each, copies, lanes, exits),
+            Pick(pick) => self.pick(layout, pick, lanes, exits),
             Machine(machine) => self.machine(node, machine, lanes, exits),
             Utility(utility) => self.utility(node, utility, lanes, exits),
             Planner(planner) => self.planner(node, planner, lanes, exits),
@@ -124,7 +135,9 @@ impl Emitter<'_> {
     pub(super) fn abort_kind(&mut self, node: &Node, aborted: Bit) {
         use NodeKind::*;
         let layout = self.layout.node(node);
-        if !matches!(node.kind, Machine(_) | Utility(_) | Planner(_)) {
+        if let Some(utility) = node.utility() {
+            self.abort_utility(utility);
+        } else if !matches!(node.kind, Machine(_) | Planner(_)) {
             node.children().into_iter().rev().for_each(|child| self.abort(child));
         }
         if layout.running == Bit::NONE {
@@ -139,12 +152,12 @@ impl Emitter<'_> {
             Cooldown { seconds, key, .. } => self.arm(self.cooldown_timer(layout.part, key.as_ref()), aborted, seconds),
             Claim { token, rest, .. } => self.abort_claim(layout, *token, rest.as_ref(), aborted),
             Machine(machine) => self.abort_machine(node, machine),
-            Utility(utility) => self.abort_utility(utility),
             Planner(planner) => self.abort_planner(node, planner),
             Check(_) | Statement(_) | Tree { .. } | Wait(_) | Succeed | Fail | Idle | Random(_) | If { .. } => {}
             Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) | Parallel(_) | Race(_) => {}
             Quorum { .. } | Guard { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } => {}
             Retry { .. } | Timeout { .. } | Once(_) | Named(..) | Every { .. } => {}
+            WaitUntil(_) | Let { .. } | ForEach { .. } | Pick(_) | Utility(_) => {}
         }
     }
 }

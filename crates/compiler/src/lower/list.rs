@@ -42,7 +42,7 @@ impl Emitter<'_> {
     /// Some of a value's words. Of an element, only those are fetched.
     pub(super) fn some_words(&mut self, expr: &Expr, wanted: Range<u32>, lanes: Bit) -> Vec<Word> {
         let (key, index) = match &*expr.kind {
-            ExprKind::Local(local) => match self.locals[local] {
+            ExprKind::Local(local) => match *self.locals.get(local).unwrap_or_else(|| &self.layout.locals[local]) {
                 Binding::At(index) => (self.list_of(*local), index),
                 Binding::Kept(first) => return wanted.map(|word| Word::state(first + word)).collect(),
             },
@@ -86,6 +86,7 @@ impl Emitter<'_> {
             let outer = this.locals.insert(local, Binding::At(index));
             this.probe_element(key, body, index);
             write(this, body, index);
+            this.locals.remove(&local);
             this.locals.extend(outer.map(|binding| (local, binding)));
         });
     }

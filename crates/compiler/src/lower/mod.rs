@@ -5,6 +5,7 @@
 //! code, which is a stretch of the handlers.
 
 mod abort;
+mod bind;
 mod chain;
 mod claim;
 mod composite;

@@ -70,6 +70,23 @@ impl Emitter<'_> {
         self.add(exits.running, running);
     }
 
+    /// Whether a node that is being ticked begins from its beginning.
+    pub(super) fn is_new(&mut self, layout: NodeLayout) -> Truth {
+        Truth::not(layout.running)
+    }
+
+    /// Whether a node's parent goes on at it.
+    pub(super) fn is_at(&mut self, child: &Node) -> Truth {
+        self.layout.node(child).running.into()
+    }
+
+    pub(super) fn wait_until(&mut self, layout: NodeLayout, when: &Expr, lanes: Bit, exits: Exits) {
+        let holds = self.truth(when, lanes);
+        self.keep(lanes, holds.negated(), exits.success);
+        self.commit(lanes, layout.running);
+        self.add(exits.running, lanes);
+    }
+
     /// The lanes, in a set that is none of the exits.
     pub(super) fn detach(&mut self, lanes: Bit, exits: Exits) -> Bit {
         if exits.include(lanes) { self.split(lanes, Bit::ALL) } else { lanes }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Machine, Planner, Utility};
+use super::{Amount, Combine, Consideration, Machine, Pick, Planner, Utility};
 
 /// A node. Ticking it gives Success, Failure or Running.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +15,8 @@ pub enum Node {
     Do(String),
     /// Succeeds after this many seconds.
     Wait(Amount),
+    /// Runs until the expression is true, and then succeeds.
+    WaitUntil(String),
     /// Succeeds at once.
     #[default]
     Succeed,
@@ -137,6 +139,36 @@ pub enum Node {
         /// The child.
         run: Box<Node>,
     },
+    /// Evaluates expressions once, as it starts, and gives them names that its child can read.
+    Let {
+        /// Each is written `name = expression`, and can use the names before it.
+        bind: Vec<String>,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Copies the elements of a list as it starts, and runs its child for one after another while it succeeds.
+    ForEach {
+        /// Written `s in spots`.
+        each: String,
+        /// The child.
+        run: Box<Node>,
+    },
+    /// Scores the elements of a list once, as it starts, and runs its child with the winner.
+    Pick {
+        /// Written `c in covers`.
+        each: String,
+        /// How an element's considerations are combined. Default: `Product`.
+        #[serde(default, skip_serializing_if = "super::is_default")]
+        combine: Combine,
+        /// How the winner is picked. Default: `Best`.
+        #[serde(default, skip_serializing_if = "super::is_default")]
+        pick: Pick,
+        /// What an element's score is made of. Without any, every element scores 1.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        consider: Vec<Consideration>,
+        /// The child.
+        run: Box<Node>,
+    },
     /// A hierarchical state machine.
     Machine(Box<Machine>),
     /// Runs the option with the best score.
@@ -164,7 +196,7 @@ impl Node {
     pub(crate) fn children(&self) -> Vec<&Node> {
         use Node::*;
         match self {
-            Check(_) | Do(_) | Wait(_) | Succeed | Fail | Idle | Machine(_) | Planner(_) => Vec::new(),
+            Check(_) | Do(_) | Wait(_) | WaitUntil(_) | Succeed | Fail | Idle | Machine(_) | Planner(_) => Vec::new(),
             Sequence(of) | Selector(of) | ReactiveSequence(of) | ReactiveSelector(of) => of.iter().collect(),
             Parallel(of) | Race(of) | Quorum { of, .. } => of.iter().collect(),
             Random(choices) => choices.iter().map(|choice| &choice.run).collect(),
@@ -172,6 +204,7 @@ impl Node {
             Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => vec![run],
             Guard { run, .. } | Repeat { run, .. } | Retry { run, .. } | Timeout { run, .. } => vec![run],
             Cooldown { run, .. } | Scope { run, .. } | Every { run, .. } | Claim { run, .. } => vec![run],
+            Let { run, .. } | ForEach { run, .. } | Self::Pick { run, .. } => vec![run],
             Utility(utility) => utility.options.iter().map(|option| &option.run).collect(),
         }
     }

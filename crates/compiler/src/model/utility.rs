@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Node, Whole};
+use super::{Amount, Node};
 
 /// Scores its options on every tick and runs the best.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,6 +63,9 @@ pub struct UtilityOption {
     /// Written `f in foes`: scores the option once for each element of a list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub each: Option<String>,
+    /// While it runs, it goes on though its element leaves the list, and is scored with the element's last values.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub keep: bool,
     /// It scores 0 while this is false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
@@ -73,8 +76,8 @@ pub struct UtilityOption {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weight: Option<Amount>,
     /// A higher rank with a positive score beats any lower one. Default: 0.
-    #[serde(default, skip_serializing_if = "super::is_default")]
-    pub rank: Whole<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<Amount>,
     /// Seconds for which it scores 0 after it was used. Default: 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cooldown: Option<Amount>,

@@ -8,10 +8,10 @@ use super::gather::Gathered;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, RECURSIVE_TREE, TOO_DEEP, TOO_MANY_NODES};
 use crate::ir::Span;
-use crate::limits;
 use crate::model::{Node, PlanAction, State};
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
+use crate::{limits, syntax};
 
 /// What is copied to each place that uses it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,13 +91,20 @@ fn too_large(size: Size, span: Span) -> Option<Problem> {
         return None;
     };
     let message = format!("this behavior has more than {excess} once its trees are expanded");
-    Some(Problem::new(code, span, message).help("each use of a tree is a copy; look for trees that use others twice"))
+    Some(Problem::new(code, span, message).help(
+        "each use of a tree is a copy, and `ForEach` has one for each element; look for trees that use others twice",
+    ))
+}
+
+/// The length of all strings in a value.
+pub(super) fn string_bytes(place: SyntaxNode) -> u64 {
+    let strings = place.descendants().filter(|value| value.form() == etho_syntax::Form::Text);
+    strings.map(|string| string.source().len() as u64).sum()
 }
 
 impl Size {
     fn of_strings(place: SyntaxNode) -> Self {
-        let strings = place.descendants().filter(|value| value.form() == etho_syntax::Form::Text);
-        Self { bytes: strings.map(|string| string.source().len() as u64).sum(), ..Self::default() }
+        Self { bytes: string_bytes(place), ..Self::default() }
     }
 
     fn of_leaves(count: usize) -> Self {
@@ -135,6 +142,11 @@ impl<'a> Measurer<'a, '_> {
             } else if let Node::Planner(planner) = node {
                 let own = this.actions(&planner.actions).beside(Size::of_leaves(planner.goals.len()));
                 planner.sets.iter().fold(own, |size, set| size.beside(this.reused(Reused::Set(set), set)))
+            } else if let Node::ForEach { each, run } = node {
+                let list = syntax::binding(each).ok().and_then(|each| this.gathered.keys.get(&each.list.text));
+                let copies = list.and_then(|list| list.content.1.capacity).map_or(1, |(capacity, _)| capacity as u64);
+                let Size { nodes, depth, bytes } = this.node(run);
+                Size { nodes: nodes.saturating_mul(copies), depth, bytes: bytes.saturating_mul(copies) }
             } else {
                 this.nodes(node.children())
             }

@@ -2,6 +2,7 @@
 //!
 //! A node or expression with an error is replaced by a stand-in, so that the walk goes on and finds the other errors.
 
+mod bind;
 mod declare;
 mod gather;
 mod machine;

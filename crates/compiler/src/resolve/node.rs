@@ -25,6 +25,7 @@ impl<'a> Resolver<'a> {
             Written::Check(text) => NodeKind::Check(self.condition(text, at)),
             Written::Do(text) => self.call(text, at)?,
             Written::Wait(seconds) => NodeKind::Wait(self.float(seconds, at)),
+            Written::WaitUntil(text) => NodeKind::WaitUntil(self.condition(text, at)),
             Written::Succeed => NodeKind::Succeed,
             Written::Fail => NodeKind::Fail,
             Written::Idle => NodeKind::Idle,
@@ -83,6 +84,11 @@ impl<'a> Resolver<'a> {
                 let rest = rest.as_ref().map(|rest| self.float(rest, at.field("rest")));
                 let run = self.run(run, at);
                 NodeKind::Claim { token: token?, key: key.map_or(Some(None), |key| key.map(Some))?, rest, run }
+            }
+            Written::Let { bind, run } => self.bind(bind, run, at),
+            Written::ForEach { each, run } => self.for_each(each, run, at)?,
+            Written::Pick { each, combine, pick, consider, run } => {
+                self.pick_one(each, (*combine, *pick), consider, run, at)
             }
             Written::Machine(machine) => NodeKind::Machine(self.machine(machine, at, id).into()),
             Written::Utility(utility) => NodeKind::Utility(self.utility(utility, at).into()),
@@ -211,7 +217,7 @@ impl<'a> Resolver<'a> {
         amount.as_ref().map(|amount| self.count(amount, at))
     }
 
-    fn count(&mut self, amount: &Amount, at: SyntaxNode) -> Expr {
+    pub(super) fn count(&mut self, amount: &Amount, at: SyntaxNode) -> Expr {
         self.try_count(amount, at).unwrap_or_else(|| unknown(Type::Int, at.span()))
     }
 

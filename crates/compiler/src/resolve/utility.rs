@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::Resolver;
 use super::node::float_literal;
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{BAD_CURVE, BAD_NUMBER};
+use crate::diagnostic::codes::{BAD_CURVE, BAD_NUMBER, MISPLACED};
 use crate::ir::{Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Utility, UtilityOption};
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
-use crate::typing::{Binding, Meaning};
+use crate::typing::{Binding, Meaning, unknown};
 use crate::{model, syntax};
 
 impl<'a> Resolver<'a> {
@@ -25,7 +25,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn pick(&mut self, pick: model::Pick, at: SyntaxNode) -> Pick {
+    pub(super) fn pick(&mut self, pick: model::Pick, at: SyntaxNode) -> Pick {
         let model::Pick::Weighted(share) = pick else { return Pick::Best };
         if !(0.0..=1.0).contains(&share) {
             let problem = Problem::new(&BAD_NUMBER, at.payload().span(), "a share of the best score is from 0 to 1");
@@ -37,16 +37,21 @@ impl<'a> Resolver<'a> {
     fn option(&mut self, written: &'a model::UtilityOption, at: SyntaxNode<'a>) -> UtilityOption {
         let outer = self.typer.scope.len();
         let each = written.each.as_ref().and_then(|text| self.each(text, at.field("each")));
-        let considerations = written.consider.iter().zip(at.field("consider").items());
+        if written.keep && written.each.is_none() {
+            let problem =
+                Problem::new(&MISPLACED, at.field("keep").span(), "`keep` keeps an element, so it needs `each`");
+            self.typer.report(problem.help("to hold on to an option without `each`, use `needs` in place of `when`"));
+        }
         let option = UtilityOption {
             name: written.name.clone(),
             each,
+            keep: written.keep,
             when: self.optional_condition(&written.when, at.field("when")),
             needs: self.optional_condition(&written.needs, at.field("needs")),
             weight: self.float_or(1.0, &written.weight, at.field("weight")),
-            rank: written.rank.0,
+            rank: self.rank(written.rank.as_ref().unwrap_or(&model::Amount::Number(0.0)), at.field("rank")),
             cooldown: self.float_or(0.0, &written.cooldown, at.field("cooldown")),
-            consider: considerations.filter_map(|(written, at)| self.consideration(written, at)).collect(),
+            consider: self.considerations(&written.consider, at.field("consider")),
             run: self.node(&written.run, at.field("run")),
             span: at.span(),
         };
@@ -54,13 +59,29 @@ impl<'a> Resolver<'a> {
         option
     }
 
-    fn each(&mut self, text: &str, at: SyntaxNode) -> Option<Each> {
+    pub(super) fn each(&mut self, text: &str, at: SyntaxNode) -> Option<Each> {
         let Some(binding) = self.typer.parse(text, at, syntax::binding) else {
             let name = text.split_whitespace().next()?.to_owned();
             self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
             return None;
         };
         self.typer.bind_element(&binding).map(|(local, _)| Each { local })
+    }
+
+    fn rank(&mut self, rank: &model::Amount, at: SyntaxNode) -> Expr {
+        if matches!(*rank, model::Amount::Number(number) if f64::from(number as i32) != number) {
+            self.typer.report(Problem::new(&BAD_NUMBER, at.span(), "a rank must be a whole number that fits an int"));
+            return unknown(Type::Int, at.span());
+        }
+        self.count(rank, at)
+    }
+
+    pub(super) fn considerations(
+        &mut self,
+        written: &'a [model::Consideration],
+        at: SyntaxNode<'a>,
+    ) -> Vec<Consideration> {
+        written.iter().zip(at.items()).filter_map(|(written, at)| self.consideration(written, at)).collect()
     }
 
     fn consideration(&mut self, written: &'a model::Consideration, at: SyntaxNode<'a>) -> Option<Consideration> {

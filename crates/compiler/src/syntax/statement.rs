@@ -30,6 +30,17 @@ pub fn statement_among(text: &str, is_event: &dyn Fn(&str) -> bool) -> Result<St
     parser.finish(Statement::Assign { key: name, update, value })
 }
 
+/// Parses the `name = expression` of a `Let`.
+pub fn definition(text: &str) -> Result<(Name, Expr)> {
+    let mut parser = Parser::new(text, 0)?;
+    let name = parser.name("a name")?;
+    if !parser.eat("=")? {
+        return Err(parser.unexpected("`=`").help("give a name and its value, such as `who = target`"));
+    }
+    let value = parser.expression()?;
+    parser.finish((name, value))
+}
+
 /// Parses an event with its payload, as in a test's `send`: `hit(#7, 10)`.
 pub fn event_call(text: &str) -> Result<Call> {
     event_call_from(text, 0)

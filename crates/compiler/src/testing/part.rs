@@ -265,7 +265,7 @@ impl Typer<'_> {
     ) -> Option<Formula> {
         self.locals.clear();
         for (param, position) in callee.params.iter().zip(0..) {
-            self.locals.push(Local { name: param.name.clone(), list: u32::MAX, span: callee.span });
+            self.locals.push(Local { name: param.name.clone(), list: Local::NO_LIST, span: callee.span });
             self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
         }
         let parsed = self.parse_inside(text, syntax::expression);

@@ -22,6 +22,7 @@ pub(crate) struct Binding {
 pub(crate) enum Meaning {
     /// A tree's argument, with its size.
     Argument(Expr, Size),
+    /// A local: an element of a list, or a value of a `Let`.
     Element(u32, Type),
     /// Its own error has been reported.
     Broken,
@@ -85,8 +86,8 @@ pub(crate) fn find<'a, T: Named>(sorted: &'a [T], name: &str) -> Option<(u32, &'
 }
 
 impl<'a> Typer<'a> {
-    /// A tree sees its own parameters, and not its caller's. Being written in place, it also sees the element of an
-    /// `each` around it, unless a key has that name.
+    /// A tree sees its own parameters, and not its caller's. Being written in place, it also sees the names that an
+    /// `each` or a `Let` around it binds, unless a key has that name.
     pub(super) fn bound(&self, name: &str) -> Option<Meaning> {
         let (callers, own) = self.scope.split_at(self.floor);
         let outer = || {

@@ -5,7 +5,9 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{
     DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNFINISHED, UNKNOWN_NAME, WRONG_ARGUMENTS,
 };
-use crate::ir::{Expr, ExprKind, Key, Param, Role, Signature, Span, Statement, StatementKind, Type, Unary, Update};
+use crate::ir::{
+    Expr, ExprKind, Key, Local, Param, Role, Signature, Span, Statement, StatementKind, Type, Unary, Update,
+};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, Delivery};
 
@@ -73,6 +75,9 @@ impl<'a> Typer<'a> {
         let problem = |what: &str| Problem::new(&READ_ONLY, span, format!("`{text}` cannot be assigned: {what}"));
         match self.bound(text) {
             Some(Meaning::Broken) => None,
+            Some(Meaning::Element(local, _)) if self.locals[local as usize].list == Local::NO_LIST => {
+                self.fail(problem("`Let` gives it its value once").help("for a value that changes, declare a var"))
+            }
             Some(Meaning::Element(..)) => self.fail(problem("it is an element of a list")),
             Some(Meaning::Argument(value, _)) => {
                 let value = if let ExprKind::Unary(Unary::Widen, int) = &*value.kind { int } else { &value };

@@ -7,14 +7,14 @@ use etho_runtime::Status;
 use super::{Context, MachineContext, PlannerContext, Reason, UtilityContext, few, words};
 
 // Patterns for groups of kinds.
-macro_rules! leaves(() => (Check(_) | Action(..) | Statement(_) | Wait(_) | Succeed | Fail | Idle));
+macro_rules! leaves(() => (Check(_) | Action(..) | Statement(_) | Wait(_) | WaitUntil(_) | Succeed | Fail | Idle));
 macro_rules! in_turn(() => (Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_)));
 macro_rules! side_by_side(() => (Parallel(_) | Race(_) | Quorum { .. }));
-macro_rules! composites(() => (in_turn!() | side_by_side!() | Random(_) | If { .. }));
+macro_rules! composites(() => (in_turn!() | side_by_side!() | Random(_) | If { .. } | ForEach { .. }));
 // The decorators that can keep a tick from their child, and those that never do.
 macro_rules! gates(() => (Guard { .. } | Timeout { .. } | Cooldown { .. } | Once(_) | Claim { .. }));
 macro_rules! wrappers(() => (Tree { .. } | Named(..) | Scope { .. } | Every { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_)));
-macro_rules! decorators(() => (gates!() | wrappers!() | Repeat { .. } | Retry { .. }));
+macro_rules! decorators(() => (gates!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. }));
 
 impl<'a> Context<'a> {
     /// Why `parent` ticked `child`, where it had a choice.
@@ -54,7 +54,14 @@ impl<'a> Context<'a> {
                 let machine = MachineContext { cx: self, node: parent, machine };
                 machine.state_of_run(child).map(|state| machine.entry(state))
             }
-            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
+            Let { bind, .. } => Some(self.bindings(parent, bind)),
+            ForEach { .. } => {
+                Some(self.say_of(
+                    parent,
+                    format!("{name} {} at element {} of its copy of the list", self.is(), position + 1),
+                ))
+            }
+            Utility(utility) | Pick(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
             Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
             leaves!() | in_turn!() | side_by_side!() | wrappers!() | Repeat { .. } | Retry { .. } => None,
             Timeout { .. } | Cooldown { .. } | Once(_) => None,
@@ -91,9 +98,23 @@ impl<'a> Context<'a> {
                     .state_of_run(child)
                     .map_or_else(|| machine.active_states(), |state| machine.why_run_not_ticked(state))
             }
-            Utility(utility) => UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32),
+            ForEach { .. } => match self.ticked(parent).last() {
+                None => say(format!("{name} {} no element", self.tense("finds", "found"))),
+                Some(_)
+                    if self.status(parent) == Some(Status::Success)
+                        && self.ticked(parent).iter().all(|it| it.id < child.id) =>
+                {
+                    say(format!("{name} {} no more elements", self.has()))
+                }
+                Some(_) => self.passed_over(parent, child),
+            },
+            Utility(utility) | Pick(utility) => {
+                UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32)
+            }
             Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
-            leaves!() | wrappers!() | Repeat { .. } | Retry { .. } => say(format!("{name} did not get to it")),
+            leaves!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. } => {
+                say(format!("{name} did not get to it"))
+            }
         }
     }
 
@@ -106,7 +127,10 @@ impl<'a> Context<'a> {
             (Check(expr), _) => self.condition_of(node, expr).unwrap_or_else(|| say(format!("{name} failed"))),
             (Action(..), _) => say(format!("the game answered that {name} failed")),
             (Machine(machine), _) => MachineContext { cx: self, node, machine }.ending(),
-            (Utility(utility), _) => UtilityContext { cx: self, node, utility }.nothing_scores(),
+            (Pick(_), Some(child)) => self.failure(child),
+            (Utility(utility), _) | (Pick(utility), None) => {
+                UtilityContext { cx: self, node, utility }.nothing_scores()
+            }
             (Planner(planner), _) => PlannerContext { cx: self, node, planner }.no_goal(),
             (Selector(_) | ReactiveSelector(_), Some(_)) if node.children().len() > 1 => {
                 let branches = node.children().into_iter().filter_map(|child| self.last_outcome(child));
@@ -126,7 +150,7 @@ impl<'a> Context<'a> {
             (Retry { .. }, Some(child)) => {
                 say(format!("the last attempt of {name} failed")).because(self.failure(child))
             }
-            (Statement(_) | Wait(_) | Succeed | Fail | Idle | composites!() | decorators!(), _) => {
+            (Statement(_) | Wait(_) | WaitUntil(_) | Succeed | Fail | Idle | composites!() | decorators!(), _) => {
                 match (failed().next_back(), node.children().first()) {
                     (Some(child), _) => self.failure(child),
                     (None, Some(child)) => self.why_not_ticked(node, child),
@@ -142,7 +166,7 @@ impl<'a> Context<'a> {
         let (say, is_running) = (|text: String| vec![self.say_of(node, text)], status == Some(Status::Running));
         let below = |child: &&'a Node| self.outcome(child);
         match (&node.kind, ticked.last()) {
-            (Check(expr), _) => Vec::from_iter(self.condition_of(node, expr)),
+            (Check(expr) | WaitUntil(expr), _) => Vec::from_iter(self.condition_of(node, expr)),
             (Action(..), _) if !is_running => say(format!("the game answered that {name} succeeded")),
             (Wait(_), _) => match self.deadline(node) {
                 Some(deadline) if is_running => say(format!("{name} {} {} left", self.has(), self.left(deadline))),
@@ -150,7 +174,9 @@ impl<'a> Context<'a> {
             },
             (Machine(machine), _) if !is_running => vec![MachineContext { cx: self, node, machine }.ending()],
             (Machine(machine), _) => vec![MachineContext { cx: self, node, machine }.active_states()],
-            (Utility(utility), _) => Vec::from_iter(UtilityContext { cx: self, node, utility }.choice()),
+            (Utility(utility) | Pick(utility), _) => {
+                Vec::from_iter(UtilityContext { cx: self, node, utility }.choice())
+            }
             (Planner(planner), _) => PlannerContext { cx: self, node, planner }.why_not_failed(),
             (Guard { .. } | If { .. }, Some(child)) => [self.why_ticked(node, child), below(child)].concat(),
             (Repeat { .. } | Retry { .. }, Some(child)) if is_running && self.status(child) != status => {

@@ -1,6 +1,6 @@
 //! Why a tick got to a node, or what kept it away.
 
-use etho_compiler::ir::{Category, Choice, Node, NodeKind, Subject};
+use etho_compiler::ir::{Category, Choice, Expr, Node, NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 
 use super::{Context, Reason, few, words};
@@ -135,6 +135,18 @@ impl<'a> Context<'a> {
         let text = format!("{} chose {branch}{once}", start.name(node));
         let reason = start.say_of(node, &text).because_of(start.condition_of(node, when));
         if start.is_past { reason.summary_after(&text) } else { reason }
+    }
+
+    /// The values that a `Let` took as it started.
+    pub fn bindings(self, node: &Node, bind: &[(u32, Expr)]) -> Reason {
+        let Some(start) = self.start_of(node).filter(|start| std::ptr::eq(start.behavior, self.behavior)) else {
+            return self.say_of(node, format!("{} took its values when it started", self.name(node))).aside();
+        };
+        let names = words::all_of(bind.iter().map(|(local, value)| {
+            let seen = start.seen(node, value).map(|seen| format!(" to {}", words::datum(&seen.value)));
+            format!("`{}`{}", self.behavior.locals[*local as usize].name, seen.unwrap_or_default())
+        }));
+        start.say_of(node, format!("{}, {} bound {names}", start.when(), start.name(node))).aside()
     }
 
     /// The draw of a `Random`: why it went as it did, or not to the child at `loser`.

@@ -24,7 +24,7 @@ impl<'a> UtilityContext<'a> {
 
     /// The first with the highest rank and score, of those that score at all.
     fn best(self, among: impl Iterator<Item = &'a Score>) -> Option<&'a Score> {
-        let standing = |score: &Score| (self.option(score).rank, score.score);
+        let standing = |score: &Score| (score.rank, score.score);
         among.filter(|it| it.score > 0.0).reduce(|best, it| if standing(it) > standing(best) { it } else { best })
     }
 
@@ -42,7 +42,13 @@ impl<'a> UtilityContext<'a> {
 
     /// "`forage` for #3".
     fn name(self, score: &Score) -> String {
-        let element = score.element.as_ref().map(|element| format!(" for {}", words::element(element)));
+        // An element that has left its list is named as it was when it last ran from there.
+        let earlier = || {
+            let mut scores = self.cx.history().flat_map(|cx| &cx.think.scores);
+            scores.find(|it| (it.node, it.option) == (score.node, score.option) && it.is_chosen && !it.is_kept)
+        };
+        let element = if score.is_kept { earlier().and_then(|it| it.element.as_ref()) } else { score.element.as_ref() };
+        let element = element.map(|element| format!(" for {}", words::element(element)));
         format!("`{}`{}", self.option(score).name, element.unwrap_or_default())
     }
 
@@ -74,16 +80,21 @@ impl<'a> UtilityContext<'a> {
         let mut reasons = few(scored);
         let is_scored = !reasons.is_empty();
         reasons.extend(own.first().map(|score| self.scoring(score)).map(|it| if is_scored { it.aside() } else { it }));
+        reasons.extend(own.is_empty().then(|| self.kept_choice()).flatten());
         (is_scored, reasons)
     }
 
     /// Why the option that was ticked is that one.
     pub fn choice(self) -> Option<Reason> {
+        if self.candidates().next().is_none() {
+            return self.kept_choice();
+        }
         let (cx, chosen) = (self.cx, self.chosen()?);
         let (name, score) = (self.name(chosen), number(chosen.score));
         let rival = self.best(self.candidates().filter(|it| !it.is_chosen));
         let text = match rival {
             Some(rival) => self.comparison(chosen, rival),
+            None if self.is_pick() => format!("{name} {} the only element that scores, with {score}", cx.is()),
             None => format!("{name} {} the only option that scores, with {score}", cx.is()),
         };
         let mut reason =
@@ -108,14 +119,29 @@ impl<'a> UtilityContext<'a> {
 
     fn at(self, cx: Context<'a>) -> Option<Self> {
         let node = cx.node(self.node.id);
-        if let NodeKind::Utility(utility) = &node.kind { Some(UtilityContext { cx, node, utility }) } else { None }
+        node.utility().map(|utility| UtilityContext { cx, node, utility })
+    }
+
+    fn is_pick(self) -> bool {
+        matches!(self.node.kind, NodeKind::Pick(_))
+    }
+
+    /// For a think in which nothing was scored: the choice that stands.
+    fn kept_choice(self) -> Option<Reason> {
+        let (cx, name) = (self.cx, self.cx.name(self.node));
+        cx.ticked(self.node).first()?;
+        let Some(then) = cx.history().filter_map(|it| self.at(it)).find(|it| it.chosen().is_some()) else {
+            return Some(cx.say_of(self.node, format!("{name} keeps the choice that it made {}", cx.long_ago())));
+        };
+        let text = format!("{name} keeps the choice that it made {}", then.cx.when());
+        Some(cx.say_of(self.node, &text).because_of(then.choice()).summary_after(&text))
     }
 
     /// Why one candidate runs and not another that scores too.
     fn comparison(self, chosen: &Score, rival: &Score) -> String {
         let (cx, (winner, loser)) = (self.cx, (self.name(chosen), self.name(rival)));
         let (own, other, lead) = (number(chosen.score), number(rival.score), chosen.score - rival.score);
-        let (rank, rival_rank, margin) = (self.option(chosen).rank, self.option(rival).rank, self.margin());
+        let (rank, rival_rank, margin) = (chosen.rank, rival.rank, self.margin());
         let (scores, keeps) = (cx.tense("scores", "scored"), cx.tense("keeps", "kept"));
         let stays = chosen.was_running
             && cx.trace.last(self.node.id, TraceKind::OptionStarted { option: chosen.option }).is_none();
@@ -171,6 +197,9 @@ impl<'a> UtilityContext<'a> {
     /// Why an option was not ticked.
     pub fn why_not_chosen(self, option: u32) -> Reason {
         let (cx, own) = (self.cx, || self.candidates().filter(move |score| score.option == option));
+        if let Some(kept) = self.candidates().next().is_none().then(|| self.kept_choice()).flatten() {
+            return kept;
+        }
         if let Some((best, chosen)) = self.best(own()).zip(self.chosen()) {
             let others = own().filter(|it| *it != best).map(|it| self.scoring(it));
             let reason = cx.say(self.subject(best), self.comparison(chosen, best));
@@ -189,7 +218,8 @@ impl<'a> UtilityContext<'a> {
     }
 
     pub fn nothing_scores(self) -> Reason {
-        let text = format!("no option of {} {} a positive score", self.cx.name(self.node), self.cx.has());
+        let what = if self.is_pick() { "element" } else { "option" };
+        let text = format!("no {what} of {} {} a positive score", self.cx.name(self.node), self.cx.has());
         self.cx
             .say_of(self.node, text)
             .with(few((0..self.utility.options.len() as u32).map(|option| self.why_not_chosen(option))))
@@ -260,7 +290,11 @@ impl<'a> UtilityContext<'a> {
         if let Some(zero) = reason.reasons.first().filter(|_| considered.first().is_some_and(|it| it.score == 0.0)) {
             reason.summary = format!("{name} {} 0: {}", cx.tense("scores", "scored"), zero.summary);
         }
-        reason.with(weight.filter(|it| it.step.is_some()).map(|it| cx.condition(self.subject(score), &it)))
+        let factors = [weight, self.seen(score, &option.rank)].into_iter().flatten().filter(|it| it.step.is_some());
+        let kept = "its element has left the list, and by `keep` it is scored with the last values";
+        reason
+            .with(factors.map(|it| cx.condition(self.subject(score), &it)))
+            .with(score.is_kept.then(|| cx.say(self.subject(score), kept)))
     }
 
     fn consideration(self, score: &Score, considered: &Considered, remark: &str) -> Reason {

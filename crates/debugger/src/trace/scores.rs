@@ -1,6 +1,6 @@
 //! Reads the candidates of utility nodes out of a trace.
 
-use etho_compiler::ir::{Behavior, Utility};
+use etho_compiler::ir::{Behavior, NodeKind, Utility};
 use etho_runtime::TraceKind;
 use etho_scenario::Datum;
 
@@ -11,15 +11,19 @@ impl Trace {
     pub fn scores(&self, behavior: &Behavior, keys: &[Datum]) -> Vec<Score> {
         let utilities =
             self.visits.iter().filter(|visit| self.symbols.utilities_and_planners.binary_search(&visit.node).is_ok());
-        let utilities = utilities.filter_map(|visit| Some((visit.node, behavior.node(visit.node)?.utility()?)));
+        let utilities = utilities.filter_map(|visit| {
+            let node = behavior.node(visit.node)?;
+            let keeps_choice = matches!(node.kind, NodeKind::Pick(_)) && !visit.is_fresh;
+            Some((visit.node, node.utility().filter(|_| !keeps_choice)?))
+        });
         let scores = utilities.flat_map(|(node, utility)| self.candidates(behavior, keys, node, utility));
         scores.collect()
     }
 
     fn candidates(&self, behavior: &Behavior, keys: &[Datum], node: u32, utility: &Utility) -> Vec<Score> {
         let blank = |option, barred, steps| {
-            let (element, score, considered, was_running, is_chosen) = Default::default();
-            Score { node, option, element, score, barred, considered, was_running, is_chosen, steps }
+            let (element, score, considered, was_running, is_chosen, is_kept, rank) = Default::default();
+            Score { node, option, element, is_kept, rank, score, barred, considered, was_running, is_chosen, steps }
         };
         // Each with the position of its element.
         let mut all: Vec<(Score, Option<(u32, u32)>)> = Vec::new();
@@ -52,7 +56,14 @@ impl Trace {
             let place = place.filter(|_| utility.options[option as usize].each.is_some() && barred != Some("cooldown"));
             let (element, considered) =
                 (place.and_then(|it| element(keys, it)).cloned(), std::mem::take(&mut considered));
-            all.push((Score { element, score, considered, ..blank(option, barred, start..at) }, place));
+            let rank = self.seen(behavior, node, start..at, &utility.options[option as usize].rank);
+            let rank = if let Some(Datum::Int(rank)) = rank.filter(|_| barred.is_none()).map(|it| it.value) {
+                rank
+            } else {
+                0
+            };
+            let is_kept = place.is_some_and(|(_, index)| index == u32::MAX);
+            all.push((Score { element, is_kept, rank, score, considered, ..blank(option, barred, start..at) }, place));
             start = at + 1;
         }
         for (score, place) in &mut all {

@@ -1,6 +1,6 @@
 //! The items of a behavior tree.
 
-use etho_compiler::ir::{Category, Contents, Node, Statement};
+use etho_compiler::ir::{Category, Contents, Node, NodeKind, Statement};
 use etho_compiler::spell::Speller;
 
 use super::{Builder, Item, Kind, Subject};
@@ -9,7 +9,10 @@ impl<'a> Builder<'a> {
     pub(super) fn node(&mut self, node: &'a Node, parent: Option<usize>, speller: Speller<'a>) -> usize {
         let (kind, title, details) = self.describe(node, speller);
         let item = self.add(parent, Item::new(Subject::Node(node.id), node.span, kind, title, details));
-        let children = node.children();
+        let mut children = node.children();
+        if matches!(node.kind, NodeKind::ForEach { .. }) {
+            children.truncate(1);
+        }
         if !self.opens(item, kind.holds_children() || !children.is_empty()) {
             return item;
         }
@@ -17,8 +20,11 @@ impl<'a> Builder<'a> {
             Contents::Machine(machine) => self.machine(node, machine, item, speller.machine(machine)),
             Contents::Utility(utility) => self.utility(node.id, utility, item, speller),
             Contents::Planner(planner) => self.planner(node.id, planner, item, speller.planner(planner)),
-            contents
-            @ (Contents::Arguments(_) | Contents::Nodes(_) | Contents::Branches(..) | Contents::Choices(_)) => {
+            contents @ (Contents::Arguments(_)
+            | Contents::Nodes(_)
+            | Contents::Branches(..)
+            | Contents::Choices(_)
+            | Contents::Bindings(..)) => {
                 for (index, child) in children.into_iter().enumerate() {
                     let child = self.node(child, Some(item), speller);
                     self.outline.items[child].role = role(contents, index, speller);
@@ -45,7 +51,11 @@ impl<'a> Builder<'a> {
         let mut details: Vec<String> =
             fields.flat_map(|(field, statements)| lines(field, statements, speller)).collect();
         details.extend(facts.name.filter(|_| kind != Kind::Name).map(|key| format!("key {key}")));
-        details.extend(node.utility().into_iter().flat_map(|utility| super::utility::settings(utility, speller)));
+        details.extend(node.utility().into_iter().flat_map(|utility| super::utility::settings(node, utility, speller)));
+        if let Contents::Bindings(bind, _) = facts.contents {
+            let name = |local: u32| &self.behavior.locals[local as usize].name;
+            details.extend(bind.iter().map(|(local, value)| format!("{} = {}", name(*local), speller.expr(value))));
+        }
         (kind, speller.caption(node), details)
     }
 }

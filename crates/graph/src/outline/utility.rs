@@ -1,6 +1,6 @@
 //! The options of a utility node, and the curves of their considerations.
 
-use etho_compiler::ir::{Combine, Consideration, Curve, Pick, Utility, UtilityOption};
+use etho_compiler::ir::{Combine, Consideration, Curve, Node, NodeKind, Pick, Utility, UtilityOption};
 use etho_compiler::spell::Speller;
 
 use super::{Builder, Item, Kind, Plot, Subject, setting};
@@ -30,15 +30,12 @@ impl<'a> Builder<'a> {
     }
 
     fn option_details(&self, option: &UtilityOption, speller: Speller) -> Vec<String> {
-        let each = option.each.as_ref().map(|each| {
-            let local = &self.behavior.locals[each.local as usize];
-            format!("each {} in {}", local.name, self.behavior.keys[local.list as usize].name)
-        });
         let lines = [
-            each,
+            option.each.as_ref().map(|each| format!("each {}", speller.each(each))),
+            option.keep.then(|| "keep".to_owned()),
             option.when.as_ref().map(|when| format!("when {}", speller.expr(when))),
             option.needs.as_ref().map(|needs| format!("needs {}", speller.expr(needs))),
-            setting("rank", option.rank.to_string(), "0"),
+            setting("rank", speller.expr(&option.rank), "0"),
             setting("weight", speller.expr(&option.weight), "1"),
             setting("cooldown", speller.expr(&option.cooldown) + " s", "0 s"),
         ];
@@ -47,13 +44,14 @@ impl<'a> Builder<'a> {
 }
 
 /// The fields of the node itself that are not at their defaults.
-pub fn settings(utility: &Utility, speller: Speller) -> Vec<String> {
+pub fn settings(node: &Node, utility: &Utility, speller: Speller) -> Vec<String> {
     let lines = [
         (utility.combine != Combine::Product).then(|| format!("combine {:?}", utility.combine)),
         (utility.pick != Pick::Best).then(|| format!("pick {:?}", utility.pick)),
         setting("margin", speller.expr(&utility.margin), "0"),
         setting("min_time", speller.expr(&utility.min_time) + " s", "0 s"),
-        setting("retry_after", speller.expr(&utility.retry_after) + " s", "1 s"),
+        setting("retry_after", speller.expr(&utility.retry_after) + " s", "1 s")
+            .filter(|_| matches!(node.kind, NodeKind::Utility(_))),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -15,6 +15,8 @@ pub(super) enum StringKind {
     Assignment(&'static [Kind]),
     /// `f in foes`.
     Binding,
+    /// `name = expression`.
+    Definition,
     /// A key's type and default. The key has this type.
     KeyType(Ty),
     /// The signature of something of this kind.
@@ -41,7 +43,7 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
     Some(match (file, owner, field) {
         (Source, "", "use" | "extends") | (Test | Scene, _, "behavior") => StringKind::Path,
         (Source, "", "allow") => StringKind::Name(&[Kind::Warning]),
-        (Source, "Check", "")
+        (Source, "Check" | "WaitUntil", "")
         | (Source, "Claim", "key")
         | (Source, "Consideration", "of")
         | (Source, _, "when" | "needs" | "want") => StringKind::Expression,
@@ -49,6 +51,7 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
         (Source, "Curve", "") => StringKind::Name(&[Kind::Curve]),
         (Source, _, "enter" | "exit" | "do") => StringKind::Statement,
         (Source, _, "effects") => StringKind::Assignment(&[Kind::Input, Kind::Var]),
+        (Source, _, "bind") => StringKind::Definition,
         (Source, _, "each") => StringKind::Binding,
         (Source, _, "initial" | "to") | (Test, _, "states") | (Scene, _, "state") => StringKind::Name(&[Kind::State]),
         (Source, _, "on") => StringKind::Pattern,

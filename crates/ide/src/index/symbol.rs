@@ -55,6 +55,7 @@ pub enum Kind {
     Agent,
     Parameter,
     Element,
+    Local,
     Member,
     Variant,
     Function,
@@ -80,6 +81,8 @@ pub(super) enum Ty {
     List(Box<Ty>),
     /// That of the elements of the list with this name.
     ElementOf(String),
+    /// That of the key with this name.
+    ValueOf(String),
 }
 
 /// A place where a name stands.
@@ -149,6 +152,7 @@ impl Kind {
             Self::Agent => "agent",
             Self::Parameter => "parameter",
             Self::Element => "element",
+            Self::Local => "bound name",
             Self::Member | Self::Field => "field",
             Self::Variant => "variant",
             Self::Function => "function",

@@ -189,7 +189,7 @@ fn snippet(completion: &Completion) -> String {
 fn icons(kind: Kind) -> (lsp::CompletionItemKind, lsp::SymbolKind) {
     use lsp::{CompletionItemKind as Listed, SymbolKind as Outlined};
     match kind {
-        Kind::Input | Kind::Var | Kind::Shared | Kind::Parameter | Kind::Element => {
+        Kind::Input | Kind::Var | Kind::Shared | Kind::Parameter | Kind::Element | Kind::Local => {
             (Listed::Variable, Outlined::Variable)
         }
         Kind::Param | Kind::Value | Kind::Token | Kind::Curve => (Listed::Constant, Outlined::Constant),

@@ -86,7 +86,9 @@ impl Chart {
         for link in outline.links.iter().filter(|link| link.kind == LinkKind::Transition) {
             arrows.entry(link.subject).or_insert((Vec::new(), &link.label)).0.push(&outline.items[link.to].title);
         }
-        for subject in behavior.subjects() {
+        let (written, copies): (Vec<_>, _) =
+            behavior.subjects().into_iter().partition(|&it| behavior.original(it) == it);
+        for subject in written {
             let (Subject::Transition(machine, state, _), Some(span)) = (subject, behavior.span_of(subject)) else {
                 continue;
             };
@@ -97,6 +99,10 @@ impl Chart {
                 None => ("transition without a target".into(), Vec::new()),
             };
             chart.add(Entry { key: String::new(), subject, span, kind: None, title, details, parent }, &mut twins);
+        }
+        for copy in copies {
+            let position = chart.by_subject.get(&behavior.original(copy)).copied();
+            chart.by_subject.extend(position.map(|position| (copy, position)));
         }
         chart
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use etho_compiler::ir::{Behavior, Consideration, Curve, NodeKind, Param, Signature, Span, Type};
+use etho_compiler::ir::{Behavior, Consideration, Curve, Param, Signature, Span, Type};
 use etho_debugger::score_keys;
 use etho_graph::{
     Edge, Kind, Layout, LinkKind, Outline, Plot, Rect, Subject, arrowhead_points, is_frame, path_data, printable,
@@ -81,7 +81,7 @@ fn source_range(chart: &Chart, span: Span) -> SourceRange {
 
 pub fn consideration(behavior: &Behavior, subject: Subject) -> Option<&Consideration> {
     let Subject::Consideration(node, option, position) = subject else { return None };
-    let NodeKind::Utility(utility) = &behavior.node(node)?.kind else { return None };
+    let utility = behavior.node(node)?.utility()?;
     utility.options.get(option as usize)?.consider.get(position as usize)
 }
 

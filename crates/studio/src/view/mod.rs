@@ -105,7 +105,7 @@ fn find(play: &mut Play, think: usize, key: &str) -> Result<(usize, Subject), St
     let index = think_at(&play.replay, think)?;
     let think = &play.replay.thinks()[index];
     let subject = play.charts.of(&think.version, &think.behavior.name).and_then(|chart| chart.subject(key));
-    Ok((index, subject.ok_or("It was not in the version that ran this think.")?))
+    Ok((index, think.latest_copy(subject.ok_or("It was not in the version that ran this think.")?)))
 }
 
 fn map_of_winners(

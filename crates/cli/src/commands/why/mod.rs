@@ -78,7 +78,9 @@ pub fn run(args: &Args) -> Outcome {
         Some(name) => subjects::named(think, name).or_else(|stop| key.map(|_| Vec::new()).ok_or(stop))?,
         None => subjects::busy(think),
     };
-    let mut explanations: Vec<_> = subjects.into_iter().map(|subject| explain(thinks, count - 1, subject)).collect();
+    let written = subjects.into_iter().filter(|&it| args.name.is_none() || think.behavior.original(it) == it);
+    let mut explanations: Vec<_> =
+        written.map(|it| think.latest_copy(it)).map(|subject| explain(thinks, count - 1, subject)).collect();
     explanations.sort_by_key(|it| (!it.happened, it.subject.and_then(|subject| think.mark(subject)).is_none()));
     explanations.extend(key.map(|key| explain_key(thinks, count - 1, key as u32)));
     let timeline = args.name.is_none().then_some(args.last);

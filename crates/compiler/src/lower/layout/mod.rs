@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
-use super::{fingerprint, planner::PlannerLayout};
+use super::{fingerprint, list::Binding, planner::PlannerLayout};
 use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes, Span};
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(super) struct Layout {
     pub machines: HashMap<u32, u32>,
     /// By node id.
     pub planners: HashMap<u32, PlannerLayout>,
+    /// Where each local that outlasts a loop is kept.
+    pub locals: HashMap<u32, Binding>,
     pub texts: HashMap<String, u32>,
     /// The cells of keyed cooldowns, by name.
     pub shared_cells: HashMap<String, u32>,
@@ -147,7 +149,7 @@ impl Layout {
             Contents::Nodes(_) if facts.is_parallel => {
                 children.iter().fold(within.track, |track, child| self.place(child, Within { track, ..inside }))
             }
-            Contents::Nodes(_) | Contents::Branches(..) | Contents::Choices(_) => {
+            Contents::Nodes(_) | Contents::Branches(..) | Contents::Choices(_) | Contents::Bindings(..) => {
                 children.iter().map(|child| self.place(child, inside)).fold(within.track, u32::max)
             }
         };
@@ -164,7 +166,7 @@ impl Layout {
         self.schema.parts[part as usize].running = running;
         let layout = NodeLayout { part, running, has_own_bit, outcomes };
         self.nodes.insert(node.id, layout);
-        self.add_node_cells(node, layout, &children, within.track);
+        self.add_node_cells(node, layout, &children, within);
         tracks
     }
 

@@ -20,14 +20,15 @@ impl Layout {
                 self.add_cooldown_timer(part, "cooldown");
             }
             let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&utility.retry_after);
-            let list = option.each.as_ref().map(|each| within.source.locals[each.local as usize].list);
-            let Some(list) = list.and_then(|key| self.schema.keys[key as usize].list.clone()) else {
+            let list = |local: u32| self.schema.keys[within.source.locals[local as usize].list as usize].list.clone();
+            let Some((local, list)) = option.each.as_ref().and_then(|each| Some((each.local, list(each.local)?)))
+            else {
                 if retries {
                     self.add_cooldown_timer(part, "retry");
                 }
                 continue;
             };
-            self.add_element(part, &list);
+            self.add_element(part, local, &list);
             if retries {
                 self.add_failures(part, &list);
             }

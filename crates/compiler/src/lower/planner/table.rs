@@ -1,31 +1,20 @@
 //! Writes what a search needs of each planner: tables for the common shapes, and code of its own for the rest.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use etho_format::{self as format, Bit, Clause, Compare, Op, Term, Update};
 
 use crate::ir::{self, Binary, Expr, ExprKind, Node, PlanAction, Planner, Type, Unary};
-use crate::lower::{emit::Emitter, layout::Layout, list::Binding};
+use crate::lower::{emit::Emitter, layout::Layout};
 use crate::optimise::Shared;
 
 /// The tables of all planners, in the layout's order.
 pub(in crate::lower) fn tables(source: &ir::Behavior, layout: &Layout) -> Vec<format::Planner> {
-    let (mut tables, mut locals) = (Vec::new(), HashMap::new());
-    for node in source.nodes() {
-        for option in node.utility().iter().flat_map(|utility| &utility.options) {
-            let part = layout.part(layout.node(&option.run).part).parent;
-            locals.extend(
-                option.each.as_ref().map(|each| each.local).zip(layout.cell(part, "element").map(Binding::Kept)),
-            );
-        }
-        if let Some(planner) = node.planner() {
-            let mut emitter = Emitter::for_expressions(source, layout, Some(Shared::default()));
-            std::mem::swap(&mut emitter.locals, &mut locals);
-            let facts = planner.actions.iter().flat_map(|action| &action.effects).map(|effect| effect.key);
-            let mut writer = Writer { emitter, facts: Vec::from_iter(BTreeSet::from_iter(facts)) };
-            tables.push(writer.planner(node, planner));
-            locals = writer.emitter.locals;
-        }
+    let mut tables = Vec::new();
+    for (node, planner) in source.nodes().into_iter().filter_map(|node| Some((node, node.planner()?))) {
+        let emitter = Emitter::for_expressions(source, layout, Some(Shared::default()));
+        let facts = planner.actions.iter().flat_map(|action| &action.effects).map(|effect| effect.key);
+        tables.push(Writer { emitter, facts: Vec::from_iter(BTreeSet::from_iter(facts)) }.planner(node, planner));
     }
     tables
 }

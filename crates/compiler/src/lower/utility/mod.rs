@@ -4,7 +4,7 @@ mod score;
 
 use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
 
-use super::{emit::Emitter, list::Binding, node::Exits, truth::Truth};
+use super::{emit::Emitter, layout::NodeLayout, node::Exits, truth::Truth};
 use crate::ir::{Node, Pick, Utility, UtilityOption};
 pub use score::considerations;
 
@@ -25,6 +25,8 @@ struct Scores {
     element: Word,
     /// The score of the running candidate; zero if there is none.
     current: Word,
+    /// The index of the running candidate's element, or [`score::LEFT`]. Only if some option has `keep`.
+    current_element: Option<Word>,
     /// The ranks of the best and of the running candidate, unless all ranks are the same.
     ranks: Option<(Word, Word)>,
     is_weighted: bool,
@@ -43,7 +45,7 @@ impl Emitter<'_> {
     pub(super) fn utility(&mut self, node: &Node, utility: &Utility, lanes: Bit, exits: Exits) {
         let entries = self.entries(utility);
         let min_time = self.layout.cell(self.layout.node(node).part, "min_time");
-        let (scores, mut wins) = self.score_all(utility, &entries, lanes);
+        let (scores, mut wins) = self.score_all(utility, &entries, lanes, true);
         self.span = node.span;
         let margin = self.word(&utility.margin, lanes);
 
@@ -76,7 +78,13 @@ impl Emitter<'_> {
             for (entry, &win) in entries.iter().zip(&wins) {
                 let own = this.those(win, entry.running);
                 if let Some(each) = &entry.option.each {
-                    let is_same = this.is_element(each.local, &this.kept_element(entry.part), scores.element, own);
+                    let mut is_same = this.is_element(each.local, &this.kept_element(entry.part), scores.element, own);
+                    if let Some(current) = scores.current_element.filter(|_| entry.option.keep) {
+                        // An element that has left its list is the same only as itself.
+                        let [has_left, wins] = [current, scores.element].map(|it| this.is_int(own, it, score::LEFT));
+                        let is_listed_and_same = this.and(has_left.negated(), is_same);
+                        is_same = this.or(is_listed_and_same, wins);
+                    }
                     this.narrow(own, is_same);
                 }
                 this.remove(contested, own);
@@ -102,7 +110,6 @@ impl Emitter<'_> {
         }
         for ((entry, &win), snapshot) in entries.iter().zip(&wins).zip(snapshots) {
             self.span = entry.option.span;
-            self.bind_kept_element(entry);
             self.if_any(win, |this| {
                 this.remove(changing, win);
                 this.set_all(&this.kept_element(entry.part), win, snapshot);
@@ -116,6 +123,27 @@ impl Emitter<'_> {
             self.if_any(win, |this| this.tick_option(utility, entry, win, exits));
         }
         self.add(exits.failure, changing);
+    }
+
+    /// `Pick`.
+    pub(super) fn pick(&mut self, layout: NodeLayout, pick: &Utility, lanes: Bit, exits: Exits) {
+        let (entry, is_new) = (self.entries(pick)[0], self.is_new(layout));
+        let local = entry.option.each.as_ref().expect("a `Pick` has an `each`").local;
+        self.with(lanes, is_new, |this, starting| {
+            let (scores, mut wins) = this.score_all(pick, &[entry], starting, false);
+            if let Pick::Weighted(share) = pick.pick {
+                let share = this.float(share);
+                wins = this.draw(&scores, share, 1, starting);
+            }
+            let snapshot = this.snapshot(local, scores.element, wins[0]);
+            this.set_all(&this.kept_element(entry.part), wins[0], snapshot);
+            this.probe_element(this.list_of(local), wins[0], scores.element);
+            this.probe(ProbeKind::OptionStarted, wins[0], [entry.at[0], 0, 0], None);
+            this.remove(starting, wins[0]);
+            this.remove(lanes, starting);
+            this.add(exits.failure, starting);
+        });
+        self.if_any(lanes, |this| this.tick(&entry.option.run, lanes, exits));
     }
 
     /// Draws the winner, which takes the place of the best. Returns the lanes that each option wins.
@@ -146,19 +174,11 @@ impl Emitter<'_> {
 
     pub(super) fn abort_utility(&mut self, utility: &Utility) {
         for entry in self.entries(utility).iter().rev() {
-            self.bind_kept_element(entry);
             self.draft.program.aborts[entry.part as usize] = self.range(|this| {
                 let used = this.those(Bit::GIVEN, entry.running);
                 this.abort(&entry.option.run);
                 this.arm(this.named_timer(entry.part, "cooldown"), used, &entry.option.cooldown);
             });
-        }
-    }
-
-    /// Outside scoring, an option's local is its copy of the element.
-    fn bind_kept_element(&mut self, entry: &Entry) {
-        if let Some(each) = &entry.option.each {
-            self.locals.insert(each.local, Binding::Kept(self.cell(entry.part, "element")));
         }
     }
 }

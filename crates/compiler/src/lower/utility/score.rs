@@ -6,6 +6,9 @@ use super::{Entry, Scores};
 use crate::ir::{Combine, Curve, Expr, Pick, Utility, UtilityOption};
 use crate::lower::{emit::Emitter, truth::Truth};
 
+/// Stands for the index of an element that has left its list, and is kept.
+pub(super) const LEFT: i32 = -1;
+
 /// An option, or one element of an option with `each`.
 struct Candidate {
     element: Word,
@@ -17,15 +20,24 @@ struct Candidate {
 }
 
 impl Emitter<'_> {
-    /// Returns the scores, and for each option the lanes where it is the best.
-    pub(super) fn score_all(&mut self, utility: &Utility, entries: &[Entry], lanes: Bit) -> (Scores, Vec<Bit>) {
+    /// Returns the scores, and for each option the lanes where it is the best. Unless `may_run`, no option is running.
+    pub(super) fn score_all(
+        &mut self,
+        utility: &Utility,
+        entries: &[Entry],
+        lanes: Bit,
+        may_run: bool,
+    ) -> (Scores, Vec<Bit>) {
         let zero = self.int(0);
         let mut variable = || self.variable(lanes, zero);
-        let has_ranks = entries.windows(2).any(|pair| pair[0].option.rank != pair[1].option.rank);
+        let has_ranks = entries
+            .iter()
+            .any(|it| it.option.fixed_rank().is_none_or(|rank| Some(rank) != entries[0].option.fixed_rank()));
         let scores = Scores {
             best: variable(),
             element: variable(),
             current: variable(),
+            current_element: entries.iter().any(|entry| entry.option.keep).then(&mut variable),
             ranks: has_ranks.then(|| (variable(), variable())),
             is_weighted: utility.pick != Pick::Best,
         };
@@ -36,7 +48,9 @@ impl Emitter<'_> {
         if scores.is_weighted {
             self.op(Op::BeginDraw { lanes });
         }
-        let wins: Vec<Bit> = entries.iter().map(|entry| self.score_option(utility, entry, &scores, lanes)).collect();
+        let entries =
+            entries.iter().map(|entry| Entry { running: if may_run { entry.running } else { Bit::NONE }, ..*entry });
+        let wins: Vec<Bit> = entries.map(|entry| self.score_option(utility, &entry, &scores, lanes)).collect();
         // An option that took the lead has won unless a later one took it again.
         let decided = self.none();
         for &win in wins.iter().rev() {
@@ -63,7 +77,7 @@ impl Emitter<'_> {
         };
         let failures = self.failures(entry.part, each.local);
         failures.iter().for_each(|table| self.follow_failures(table, lanes));
-        let running = self.those(lanes, entry.running);
+        let running = if entry.running == Bit::NONE { Bit::NONE } else { self.those(lanes, entry.running) };
         let present = self.follow_kept_element(entry.part, each.local, running);
         let (kept, unmatched) = (self.kept_element(entry.part), self.copy(present));
         self.each_element(each.local, lanes, |this, lanes, element| {
@@ -77,6 +91,16 @@ impl Emitter<'_> {
             let candidate = Candidate { element, is_running: running.into(), is_current: current.into(), is_left_out };
             this.score_candidate(utility, entry, &candidate, scores, lanes, leads);
         });
+        if entry.option.keep {
+            self.with(running, Truth::not(present), |this, lanes| {
+                let (element, yes) = (this.int(LEFT), true.into());
+                this.probe_element(this.list_of(each.local), lanes, element);
+                this.probe(ProbeKind::OptionRunning, lanes, [entry.at[0], entry.at[1], 0], None);
+                this.narrow(lanes, is_cooling.negated());
+                let candidate = Candidate { element, is_running: yes, is_current: yes, is_left_out: false.into() };
+                this.score_candidate(utility, entry, &candidate, scores, lanes, leads);
+            });
+        }
         leads
     }
 
@@ -95,17 +119,19 @@ impl Emitter<'_> {
         self.bar(option.when.as_ref(), false.into(), lanes, [id, index, 2]);
         self.bar(option.needs.as_ref(), candidate.is_running, lanes, [id, index, 3]);
         self.if_any(lanes, |this| {
+            let rank = option.fixed_rank().is_none().then(|| this.word(&option.rank, lanes));
             let weight = this.word(&option.weight, lanes);
             let combined = this.combined(utility.combine, entry, lanes);
             let score = this.binary(Binary::Multiply, lanes, weight, combined);
             this.probe(ProbeKind::Scored, lanes, [id, index, 0], Some(score));
 
-            let rank = this.int(option.rank);
+            let rank = rank.unwrap_or_else(|| this.word(&option.rank, lanes));
             if scores.is_weighted {
                 this.op(Op::Offer { lanes, weight: score, rank, choice: index, element: candidate.element });
             }
             this.with(lanes, candidate.is_current, |this, lanes| {
                 this.set(scores.current, lanes, score);
+                scores.current_element.into_iter().for_each(|current| this.set(current, lanes, candidate.element));
                 scores.ranks.into_iter().for_each(|(_, current)| this.set(current, lanes, rank));
             });
             let mut is_better = this.compare(Compare::FloatLess, lanes, scores.best, score);

@@ -90,7 +90,7 @@ impl Reader<'_> {
         choices.extend(self.declared(&name.text, Kind::KEYS));
         if context.reused {
             // A tree is written in place, so it sees the element of an `each` around its use.
-            choices.extend(self.declared(&name.text, &[Kind::Element]));
+            choices.extend(self.declared(&name.text, &[Kind::Element, Kind::Local]));
         }
         choices.extend(self.declared(&name.text, &[Kind::Query]));
         choices.extend(built_in(Kind::Value, |name| match name {
@@ -126,6 +126,13 @@ impl Reader<'_> {
                 let list = self.scope.named(list).iter().find(|symbol| matches!(symbol.ty, Ty::List(_)));
                 list.map(|list| element(&list.ty)).unwrap_or_default()
             }
+            Some(Ty::ValueOf(key)) => self
+                .scope
+                .named(key)
+                .iter()
+                .find(|it| Kind::KEYS.contains(&it.kind))
+                .map(|it| it.ty.clone())
+                .unwrap_or_default(),
             ty => ty.cloned().unwrap_or_default(),
         }
     }

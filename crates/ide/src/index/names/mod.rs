@@ -97,6 +97,16 @@ impl<'a> Reader<'a> {
             StringKind::Expression => _ = self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Other)),
             StringKind::Statement | StringKind::Run | StringKind::Assignment(_) => self.statement()?,
             StringKind::Binding => _ = self.parse(syntax::binding).map(|binding| self.list(&binding.list)),
+            StringKind::Definition => {
+                // Its own name, and those that follow it in the `Let`, are not bound yet.
+                let all = string.spans.all();
+                let is_own =
+                    |span: etho_compiler::ir::Span| span.file == all.file && (all.start..all.end).contains(&span.start);
+                let own = self.locals.iter().position(|local| local.span.is_some_and(is_own));
+                self.locals.truncate(own.unwrap_or(usize::MAX));
+                let (_, value) = self.parse(syntax::definition)?;
+                self.expression(&value, &Ty::Other);
+            }
             StringKind::KeyType(ty) => {
                 let key = self.parse(syntax::key_declaration)?;
                 if key.capacity.is_some() {

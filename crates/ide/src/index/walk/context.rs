@@ -22,7 +22,15 @@ impl<'a> Walk<'a> {
                 let patterns = on.filter(|it| it.form() == Form::Text).map(|it| it.content().into_owned());
                 Context { patterns: Some(patterns.collect()), ..outer_fields() }
             }
-            (FileKind::Source, "UtilityOption") => {
+            (FileKind::Source, "Let") => {
+                let mut context = outer_fields();
+                for definition in members(place, "bind") {
+                    let local = self.local(definition, &context);
+                    context.locals.extend(local);
+                }
+                context
+            }
+            (FileKind::Source, "UtilityOption" | "Pick" | "ForEach") => {
                 let mut context = outer_fields();
                 context.locals.extend(place.written("each").and_then(|each| self.element(each)));
                 context
@@ -76,6 +84,36 @@ impl<'a> Walk<'a> {
         let (detail, ty) = (text.into_owned(), Ty::ElementOf(list.text));
         let symbol = Symbol { detail, ty, ..Symbol::new(Kind::Element, &element.text) };
         Some(self.add(symbol, StringSpans::of(each).span(element.span)))
+    }
+
+    /// The name that an entry of a `Let`'s `bind` declares.
+    fn local(&mut self, definition: SyntaxNode, context: &Context) -> Option<Arc<Symbol>> {
+        let text = definition.content();
+        let ((name, value), _) = partial::parse(&text, syntax::definition)?;
+        let symbol =
+            Symbol { detail: text.into_owned(), ty: type_of(&value, context), ..Symbol::new(Kind::Local, &name.text) };
+        Some(self.add(symbol, StringSpans::of(definition).span(name.span)))
+    }
+}
+
+/// As much of an expression's type as completing and renaming its fields needs.
+fn type_of(expr: &syntax::Expr, context: &Context) -> Ty {
+    use syntax::ExprKind::*;
+    match &expr.kind {
+        Name(name) => {
+            context.locals.iter().rfind(|it| it.name == *name).map_or(Ty::ValueOf(name.clone()), |it| it.ty.clone())
+        }
+        Index(list, _) => {
+            if let Name(list) = &list.kind {
+                Ty::ElementOf(list.clone())
+            } else {
+                Ty::Other
+            }
+        }
+        Fold(name, binding, _) if name.text == "best" => Ty::ElementOf(binding.list.text.clone()),
+        Call(name, _) if matches!(&*name.text, "vec3" | "normalize") => Ty::Vec3,
+        Select(_, value, _) | Negate(value) | Binary(_, value, _) => type_of(value, context),
+        _ => Ty::Other,
     }
 }
 
