@@ -118,12 +118,17 @@ impl TracedReplay {
 
     /// Replays at most this many more ticks, and says how many there were. After an error it stays where it is.
     pub fn advance(&mut self, max_ticks: usize) -> Result<usize, Error> {
-        let ticks = max_ticks.min(self.ticks() - self.position);
-        for _ in 0..ticks {
+        let first = self.position;
+        // A fix that the recording lacks can end the replay early, so the number of ticks is read anew each time.
+        while self.position - first < max_ticks && self.position < self.ticks() {
             self.error.clone().map_or(Ok(()), Err)?;
+            let before = self.position;
             self.step().inspect_err(|error| self.error = Some(error.clone()))?;
+            if self.position == before {
+                break;
+            }
         }
-        Ok(ticks)
+        Ok(self.position - first)
     }
 
     fn step(&mut self) -> Result<(), Error> {

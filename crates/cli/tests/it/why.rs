@@ -186,6 +186,16 @@ fn an_entitys_token_is_traced_to_its_holder_and_then_to_its_rest() {
 }
 
 #[test]
+fn a_released_recording_ends_where_a_fix_changes_it_and_both_commands_say_so() {
+    let recording = repository().join("tests/released/surplus.recording");
+    let (folder, recording) = (Folder::with(&[]), recording.to_str().unwrap());
+    let cause = "dropped the events beyond `max_events`. That is fixed, so the replay ends here";
+    folder.etho(&["replay", recording]).exits(1).says("tick 2 ").says(cause);
+    folder.etho(&["why", recording]).exits(0).says("at tick 2").says(cause);
+    folder.etho(&["why", recording, "--tick", "5"]).exits(0).says("at tick 2").says(cause);
+}
+
+#[test]
 fn a_recording_finds_its_sources_and_says_when_they_have_been_edited() {
     let example = |name: &str| std::fs::read_to_string(repository().join("behaviors").join(name)).unwrap();
     let folder = Folder::with(&[("ai/boss.ron", &example("boss.ron")), ("ai/fighter.ron", &example("fighter.ron"))]);

@@ -114,7 +114,8 @@ fn play(
     }
     let (ticks, until) = (ticks.unwrap_or(replay.ticks()), args.at.map_or(u64::MAX, |at| (at * 1e6).round() as u64));
     let mut progress = Progress::new("tick", ticks as u64);
-    while replay.position() < ticks && replay.crowd().now() <= until {
+    // A fix that the recording lacks can end the replay early.
+    while replay.position() < ticks.min(replay.ticks()) && replay.crowd().now() <= until {
         replay.advance(1).map_err(|error| refused(&args.file, &error))?;
         progress.reach(replay.position() as u64);
     }
