@@ -302,3 +302,8 @@ impl sealed::Stored for Value {
 pub(crate) fn is_plain<T: Data>(ty: format::Type) -> bool {
     T::WORDS > 0 && T::TYPE == Some(Type::of(ty))
 }
+
+/// The value that begins at a position among some words. Those that its type does not take are not cleared.
+pub(crate) fn words_at(words: &[u32], at: u32) -> Words {
+    core::array::from_fn(|word| words.get(at as usize + word).copied().unwrap_or(0))
+}

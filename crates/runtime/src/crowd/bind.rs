@@ -29,7 +29,7 @@ impl Crowd {
             return Err(error!(Limit, "one crowd can use at most {} behaviors", Agent::BEHAVIORS));
         }
         let id = BehaviorId(self.archetypes.len() as u32);
-        self.archetypes.push(Archetype::new(Linked::new(id, behavior.clone(), &mut self.names).into()));
+        self.archetypes.push(Archetype::new(Linked::new(id, behavior.clone(), &mut self.names).into(), false));
         self.record(|_| crate::live::Input::Behavior(name.into()));
         Ok(id)
     }

@@ -5,8 +5,8 @@ use etho_format::{Bit, Cell, Type};
 use super::Crowd;
 use crate::Moment;
 use crate::exec::stream_origin;
-use crate::store::{AgentClaims, Block, Linked, Names, Rest};
-use crate::value::{Words, halves, joined};
+use crate::store::{AgentClaims, Block, Linked, Names, Rest, fields};
+use crate::value::{Words, halves, joined, words_at};
 
 struct Hasher<'a> {
     state: u64,
@@ -52,15 +52,6 @@ impl Hasher<'_> {
         rest.key.iter().for_each(|key| self.number(key.0));
         self.value(Type::Moment, halves(rest.until));
         self.number(rest.is_held);
-    }
-
-    fn values(&mut self, params: &[etho_format::Param], mut next_word: impl FnMut() -> u32) {
-        for param in params {
-            self.value(
-                param.ty,
-                core::array::from_fn(|word| if (word as u32) < param.ty.words() { next_word() } else { 0 }),
-            );
-        }
     }
 }
 
@@ -122,9 +113,9 @@ fn hash_schedule(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usiz
     hasher.number(schedule.priority.get(lane) as u8);
     hasher.number(schedule.waited.get(lane));
     for event in block.waiting(linked, lane).chunks(linked.event_words.max(1)) {
-        let (declared, mut words) = (&linked.schema().events[event[0] as usize], event[1..].iter());
+        let declared = &linked.schema().events[event[0] as usize];
         hasher.string(&declared.name);
-        hasher.values(&declared.params, || words.next().copied().unwrap_or(0));
+        fields(&declared.params, 1, 1).for_each(|(ty, at)| hasher.value(ty, words_at(event, at)));
     }
 }
 
@@ -132,13 +123,8 @@ fn hash_keys(hasher: &mut Hasher, linked: &Linked, block: &Block, lane: usize) {
     for key in &linked.schema().keys {
         hasher.value(key.ty, block.load(key.ty, key.at, lane));
         let Some(list) = &key.list else { continue };
-        let mut column = key.at;
-        for _ in 0..block.word(key.at, lane).min(list.capacity) {
-            hasher.values(&list.fields, || {
-                column += 1;
-                block.word(column, lane)
-            });
-        }
+        let fields = fields(&list.fields, block.word(key.at, lane).min(list.capacity), key.at + 1);
+        fields.for_each(|(ty, at)| hasher.value(ty, block.load_words(ty, at, lane)));
     }
     for token in &linked.schema().tokens {
         token.bits().into_iter().for_each(|bit| hasher.number(block.bit(bit).has(lane)));

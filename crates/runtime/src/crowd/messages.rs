@@ -11,7 +11,7 @@ use crate::game::Host;
 use crate::live::{Input, stored};
 use crate::store::{EntityMap, LANES, Message, MessageBody, Outbox};
 use crate::value::Words;
-use crate::{Agent, Entity, Error, Event, FaultKind, Spawn, Value};
+use crate::{Agent, Entity, Error, Event, FaultKind, Value};
 
 /// A cap that was hit outside the agent's own think. Keys and events are by their number in the crowd.
 #[derive(Clone, Copy, Debug)]
@@ -132,15 +132,10 @@ impl Crowd {
     pub(crate) fn collect_messages(&mut self, of: Option<Agent>) {
         let Dispatcher { outbox, order, requests, .. } = &mut self.dispatcher;
         let first = outbox.messages.len();
-        match of {
-            Some(agent) => {
-                outbox.take_from(&mut self.archetypes[agent.behavior().0 as usize].blocks[agent.index() / LANES].outbox)
-            }
-            None => self
-                .archetypes
-                .iter_mut()
-                .flat_map(|archetype| &mut archetype.blocks)
-                .for_each(|block| outbox.take_from(&mut block.outbox)),
+        let blocks = self.archetypes.iter_mut().flat_map(|it| &mut it.blocks);
+        match of.map(|agent| (agent.behavior().0 as usize, agent.index() / LANES)) {
+            Some((behavior, block)) => outbox.take_from(&mut self.archetypes[behavior].blocks[block].outbox),
+            None => blocks.for_each(|block| outbox.take_from(&mut block.outbox)),
         }
         let first_request = requests.len();
         for (position, message) in outbox.messages.iter().enumerate().skip(first) {
@@ -226,13 +221,11 @@ impl Crowd {
             let body = self.dispatcher.outbox.messages[position].body;
             match body {
                 MessageBody::Send { to, event, payload } => self.forward(to, event, payload),
-                MessageBody::Spawn { behavior, entity, seed, phase, params } => {
+                MessageBody::Spawn { behavior, spawn, params } => {
                     let outbox = core::mem::take(&mut self.dispatcher.outbox);
-                    let params = outbox.params[params.0..params.1].iter();
-                    let params = params.map(|&(key, is_list, values)| (key, is_list, outbox.held(values)));
-                    let agent = self.spawn_with(behavior, &Spawn { entity, seed, phase, params: &[] }, params);
+                    let agent = self.spawn_with(behavior, &spawn, outbox.held_params(params));
                     self.dispatcher.outbox = outbox;
-                    host.call(|game| game.spawned(entity, agent));
+                    host.call(|game| game.spawned(spawn.entity, agent));
                 }
                 MessageBody::Despawn(agent) if self.abort_agent(agent, host).is_ok() => {
                     self.collect_messages(Some(agent));

@@ -200,6 +200,11 @@ impl Crowd {
         self.archetypes.get(behavior.0 as usize).ok_or_else(|| Error::stale("behavior"))
     }
 
+    #[inline]
+    pub(crate) fn all_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.archetypes.iter().flat_map(|archetype| &archetype.blocks)
+    }
+
     /// A living agent's behavior, block and lane.
     #[inline]
     pub(crate) fn locate(&self, agent: Agent) -> Result<(&Linked, &Block, usize), Error> {

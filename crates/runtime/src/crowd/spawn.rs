@@ -6,7 +6,7 @@ use super::{Crowd, locate_in};
 use crate::error::error;
 use crate::exec::{self, Context, stream_origin};
 use crate::game::Host;
-use crate::live::Input;
+use crate::live::{Input, RecordedSpawn};
 use crate::store::{Archetype, LANES, Mask};
 use crate::value::Data;
 use crate::{Agent, BehaviorId, Entity, Error, Game, Key, List, Value};
@@ -46,6 +46,14 @@ impl<'a> Spawn<'a> {
     pub fn params(self, params: &'a [Param<'a>]) -> Self {
         Self { params, ..self }
     }
+
+    /// Each param's key, whether that is a list, and its values.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (u32, bool, &'a [Value])> + Clone {
+        self.params.iter().map(|param| match &param.content {
+            Content::One(value) => (param.key, false, core::slice::from_ref(value)),
+            Content::List(values) => (param.key, true, *values),
+        })
+    }
 }
 
 /// A key with the value that an agent is spawned with.
@@ -59,19 +67,6 @@ pub struct Param<'a> {
 enum Content<'a> {
     One(Value),
     List(&'a [Value]),
-}
-
-impl Param<'_> {
-    pub(crate) fn is_list(&self) -> bool {
-        matches!(self.content, Content::List(_))
-    }
-
-    pub(crate) fn values(&self) -> &[Value] {
-        match &self.content {
-            Content::One(value) => core::slice::from_ref(value),
-            Content::List(values) => values,
-        }
-    }
 }
 
 impl<T: Data> Key<T> {
@@ -94,8 +89,8 @@ impl Crowd {
     /// A behavior without `think_every` gives its first agents the indices 0, 1, 2 and so on. One with it keeps agents
     /// that think on the same ticks together, which leaves gaps; [`Crowd::slots`] bounds the indices.
     pub fn spawn(&mut self, behavior: BehaviorId, spawn: &Spawn<'_>) -> Result<Agent, Error> {
-        self.record_spawn(behavior, spawn);
-        self.spawn_with(behavior, spawn, spawn.params.iter().map(|param| (param.key, param.is_list(), param.values())))
+        self.record(|_| Input::Spawn(RecordedSpawn::new(behavior, spawn, spawn.given())));
+        self.spawn_with(behavior, spawn, spawn.given())
     }
 
     /// Each param is a key's number, whether it is a list, and its values.
@@ -160,7 +155,7 @@ impl Crowd {
         let parts = self.parts();
         let (linked, block, lane) = locate_in(parts.archetypes, agent)?;
         let context = Context { world: &parts.world, linked, first: agent.index() - lane };
-        exec::abort(context, block, &mut parts.scratch[0], host, 0, Mask::of(lane));
+        exec::handle(context, block, &mut parts.scratch[0], host, &|program| program.aborts[0], Mask::of(lane));
         Ok(())
     }
 

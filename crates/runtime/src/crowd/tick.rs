@@ -46,14 +46,8 @@ impl Crowd {
         if !self.unreported.is_empty() {
             self.report_overflows(host);
         }
-        let mut due = 0;
-        for archetype in &mut self.archetypes {
-            archetype
-                .blocks
-                .iter_mut()
-                .for_each(|block| due += block.find_due(self.kernels.level, self.clock.moment()));
-        }
-        due
+        let (level, now) = (self.kernels.level, self.clock.moment());
+        self.archetypes.iter_mut().flat_map(|it| &mut it.blocks).map(|block| block.find_due(level, now)).sum()
     }
 
     #[inline]
@@ -68,11 +62,7 @@ impl Crowd {
         if self.planning.per_tick > 0 {
             self.work_on_searches(host);
         }
-        if self
-            .archetypes
-            .iter()
-            .any(|archetype| archetype.blocks.iter().any(|block| !block.outbox.messages.is_empty()))
-        {
+        if self.all_blocks().any(|block| !block.outbox.messages.is_empty()) {
             self.deliver_messages(host);
         }
         if !self.unreported.is_empty() {

@@ -122,7 +122,7 @@ impl Crowd {
         let resting = own.rests.iter().filter_map(|rest| Some((rest.token, rest.key?)));
         let held = own.keyed.iter().filter(|claim| claim.holds).map(|claim| (claim.token, claim.key));
         for (token, key) in held.chain(resting).collect::<Vec<_>>() {
-            let lists = self.archetypes.iter().flat_map(|it| &it.blocks).flat_map(|block| &block.claims.0);
+            let lists = self.all_blocks().flat_map(|block| &block.claims.0);
             let taken = lists
                 .map(|it| it.resting(token, Some(key)) + u32::from(it.find(token, key).is_some_and(|it| it.holds)));
             let left = self.tokens.rests.iter().filter(|(_, rest)| (rest.token, rest.key) == (token, Some(key)));

@@ -123,18 +123,6 @@ pub(crate) fn think(context: Context, block: &mut Block, scratch: &mut Scratch, 
     block.reschedule(context.linked, context.world.kernels.level, &due, context.world.now);
 }
 
-/// Aborts one part of the behavior for some lanes, outside a think.
-pub(crate) fn abort(
-    context: Context,
-    block: &mut Block,
-    scratch: &mut Scratch,
-    host: &mut Host,
-    part: u32,
-    lanes: Mask,
-) {
-    handle(context, block, scratch, host, &|program| program.aborts[part as usize], lanes);
-}
-
 /// Runs a handler for some lanes, outside a think.
 pub(crate) fn handle(
     context: Context,

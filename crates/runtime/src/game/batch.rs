@@ -8,7 +8,7 @@ use etho_format::{self as format, Site, Word};
 use super::{Row, Rows, Status};
 use crate::error::error;
 use crate::exec::{Columns, Context, Source};
-use crate::store::{Block, Chunk, GROUPS, Linked, Mask, Message, MessageBody, Span};
+use crate::store::{Block, Chunk, GROUPS, Linked, Mask, Message, MessageBody};
 use crate::value::{Data, Words, is_plain};
 use crate::{Agent, BehaviorId, Call, CallInfo, Entity, Error, Event, Key, List, Moment, Spawn, Text, Value};
 
@@ -238,14 +238,8 @@ impl<'a> Batch<'a> {
 
     /// Spawns an agent when the tick is over, and tells [`Game::spawned`](crate::Game::spawned).
     pub fn spawn(&mut self, from: Row, behavior: BehaviorId, spawn: &Spawn<'_>) {
-        let outbox = &mut self.block.outbox;
-        let first = outbox.params.len();
-        for param in spawn.params {
-            let values = outbox.hold(param.values().iter().copied());
-            outbox.params.push((param.key, param.is_list(), values));
-        }
-        let (params, Spawn { entity, seed, phase, .. }) = (Span(first, outbox.params.len()), *spawn);
-        self.ask(from, MessageBody::Spawn { behavior, entity, seed, phase, params });
+        let body = self.block.outbox.hold_spawn(behavior, spawn, spawn.given());
+        self.ask(from, body);
     }
 
     /// Despawns an agent when the tick is over, unless it is gone by then.

@@ -6,7 +6,7 @@ mod save;
 mod snapshot;
 
 pub use record::{AgentSnapshot, Difference, Fix, Replay, ReplayOptions, Replayed, TakenToken};
-pub(crate) use record::{FixesMet, Input, Recorder, Setting, journal, stored};
+pub(crate) use record::{FixesMet, Input, RecordedSpawn, Recorder, Setting, journal, stored};
 pub use reload::{Change, Fate, Report, Subject};
 pub(crate) use save::RecentLoads;
 pub use save::{Load, Loaded};

@@ -69,7 +69,7 @@ impl Crowd {
                 Some(behavior) => Arc::new(Linked::new(archetype.linked.id, behavior.clone(), &mut self.names)),
                 None => archetype.linked.clone(),
             };
-            *archetype = Archetype { is_retired: behavior.is_none(), ..Archetype::new(linked) };
+            *archetype = Archetype::new(linked, behavior.is_none());
         }
         copy_squads(&mut self.squads, &snapshot.squads);
         self.tokens.copy_from(&snapshot.tokens);

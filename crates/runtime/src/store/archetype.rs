@@ -31,8 +31,8 @@ pub(crate) struct Archetype {
 }
 
 impl Archetype {
-    pub fn new(linked: Arc<Linked>) -> Self {
-        Self { linked, blocks: Vec::new(), buckets: Vec::new(), free: Default::default(), count: 0, is_retired: false }
+    pub fn new(linked: Arc<Linked>, is_retired: bool) -> Self {
+        Self { linked, blocks: Vec::new(), buckets: Vec::new(), free: Default::default(), count: 0, is_retired }
     }
 
     /// One more than the highest index that can be in use.

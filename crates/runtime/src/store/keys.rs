@@ -10,6 +10,14 @@ use crate::error::error;
 use crate::value::{Data, Words, is_plain};
 use crate::{Error, Value};
 
+/// Each field of `count` records that lie one after another from the word `next` on, with its first word.
+pub(crate) fn fields(params: &[format::Param], count: u32, mut next: u32) -> impl Iterator<Item = (format::Type, u32)> {
+    params.iter().cycle().take(count as usize * params.len()).map(move |field| {
+        next += field.ty.words();
+        (field.ty, next - field.ty.words())
+    })
+}
+
 impl Block {
     /// The value whose first column is `at`.
     #[cfg_attr(not(etho_small), inline(always))]
@@ -122,13 +130,8 @@ impl Block {
     pub fn get_list(&self, linked: &Linked, key: u32, lane: usize) -> Result<Vec<Value>, Error> {
         let key = linked.key(key)?;
         let list = linked.check_list(key, &[])?;
-        let mut at = key.at + 1;
-        let mut next = |field: &format::Param| {
-            at += field.ty.words();
-            linked.decode(field.ty, self.load_words(field.ty, at - field.ty.words(), lane))
-        };
-        let length = self.word(key.at, lane).min(list.capacity) as usize;
-        Ok(list.fields.iter().cycle().take(length * list.fields.len()).map(&mut next).collect())
+        let fields = fields(&list.fields, self.word(key.at, lane).min(list.capacity), key.at + 1);
+        Ok(fields.map(|(ty, at)| linked.value(ty, self.load_words(ty, at, lane))).collect())
     }
 }
 

@@ -188,12 +188,8 @@ impl Linked {
     }
 
     /// The values of a payload that is laid out as `params`.
-    pub fn values<'a>(&'a self, params: &'a [format::Param], mut words: &'a [u32]) -> impl Iterator<Item = Value> + 'a {
-        params.iter().map(move |param| {
-            let (own, rest) = words.split_at(param.ty.words() as usize);
-            words = rest;
-            self.value(param.ty, core::array::from_fn(|word| own.get(word).copied().unwrap_or(0)))
-        })
+    pub fn values<'a>(&'a self, params: &'a [format::Param], words: &'a [u32]) -> impl Iterator<Item = Value> + 'a {
+        super::fields(params, 1, 0).map(move |(ty, at)| self.value(ty, crate::value::words_at(words, at)))
     }
 
     /// A value as the thing called `name`, of type `ty`, stores it. An int is widened for a float.

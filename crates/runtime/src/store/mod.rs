@@ -18,6 +18,7 @@ pub(crate) use block::{Block, Chunk, Sparse};
 pub(crate) use claims::{AgentClaims, BlockClaims, KeyedClaim, Rest, TakenTokens, TokenPool};
 pub(crate) use entity_map::EntityMap;
 pub(crate) use events::EventPool;
+pub(crate) use keys::fields;
 pub(crate) use linked::{Code, Linked};
 pub(crate) use mask::{GROUPS, LANES, Mask, Ones, ones};
 pub(crate) use names::{Names, Table};

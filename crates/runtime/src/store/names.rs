@@ -32,12 +32,7 @@ impl Table {
         self.strings.iter().map(|string| &**string)
     }
 
-    /// Stores them as a list of strings.
-    pub fn write(&self, out: &mut Vec<u8>) {
-        self.write_from(0, out);
-    }
-
-    /// The same for those from this number on.
+    /// Stores those from this number on as a list of strings.
     pub fn write_from(&self, first: usize, out: &mut Vec<u8>) {
         (self.strings[first..].len() as u64).write(out);
         for string in &self.strings[first..] {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use etho_format::Update;
 
 use crate::value::Words;
-use crate::{Agent, BehaviorId, Entity, Event, Value};
+use crate::{Agent, BehaviorId, Entity, Event, Spawn, Value};
 
 /// A stretch of [`Outbox::values`] or [`Outbox::params`].
 #[derive(Clone, Copy, Debug)]
@@ -37,9 +37,8 @@ pub(crate) enum MessageBody {
     },
     Spawn {
         behavior: BehaviorId,
-        entity: Entity,
-        seed: Option<u64>,
-        phase: u64,
+        /// Without its params.
+        spawn: Spawn<'static>,
         params: Span,
     },
     Despawn(Agent),
@@ -66,6 +65,30 @@ impl Outbox {
         let start = self.values.len();
         self.values.extend(values);
         Span(start, self.values.len())
+    }
+
+    /// Holds a spawn's params: each a key's number, whether it is a list, and its values.
+    pub fn hold_spawn(
+        &mut self,
+        behavior: BehaviorId,
+        spawn: &Spawn,
+        params: impl Iterator<Item = (u32, bool, impl AsRef<[Value]>)>,
+    ) -> MessageBody {
+        let (first, Spawn { entity, seed, phase, .. }) = (self.params.len(), *spawn);
+        for (key, is_list, values) in params {
+            let values = self.hold(values.as_ref().iter().copied());
+            self.params.push((key, is_list, values));
+        }
+        MessageBody::Spawn {
+            behavior,
+            spawn: Spawn { entity, seed, phase, params: &[] },
+            params: Span(first, self.params.len()),
+        }
+    }
+
+    /// The params that [`Outbox::hold_spawn`] has held.
+    pub fn held_params(&self, span: Span) -> impl Iterator<Item = (u32, bool, &[Value])> + Clone {
+        self.params[span.0..span.1].iter().map(|&(key, is_list, values)| (key, is_list, self.held(values)))
     }
 
     pub fn held(&self, span: Span) -> &[Value] {

@@ -7,7 +7,7 @@ use etho_format::wire::{Source, Wire};
 use etho_format::{wire_enum, wire_struct};
 
 use crate::value::{halves, sealed::Stored as _};
-use crate::{Entity, Moment, Text, Value, Variant};
+use crate::{BehaviorId, Entity, Moment, Spawn, Text, Value, Variant};
 
 /// One call to the crowd. Agents and squads are their handles' bits, and `journal` is a series of [`Entry`].
 #[derive(Debug)]
@@ -153,6 +153,23 @@ pub(crate) struct RecordedSpawn {
     pub params: Vec<Setting>,
 }
 wire_struct!(RecordedSpawn { behavior, entity, seed, phase, params });
+
+impl RecordedSpawn {
+    pub fn new<'v>(
+        behavior: BehaviorId,
+        spawn: &Spawn,
+        params: impl Iterator<Item = (u32, bool, &'v [Value])>,
+    ) -> Self {
+        let params = params.map(|(key, is_list, values)| Setting::new(key, is_list, values)).collect();
+        Self { behavior: behavior.0, entity: spawn.entity.0, seed: spawn.seed, phase: spawn.phase, params }
+    }
+
+    /// The spawn, and apart from it those of its params that are well formed.
+    pub fn parts(&self) -> (Spawn<'static>, Vec<(u32, bool, Vec<Value>)>) {
+        let params = self.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?)));
+        (Spawn { entity: Entity(self.entity), seed: self.seed, phase: self.phase, params: &[] }, params.collect())
+    }
+}
 
 /// A value with its type.
 #[derive(Clone, Copy, Debug)]

@@ -101,11 +101,8 @@ fn request(outbox: &Outbox, body: MessageBody) -> Option<Effect> {
         MessageBody::Send { to, event, payload } => {
             Effect::Send { to: to.to_bits(), event: event.0, payload: input::stored(outbox.held(payload)) }
         }
-        MessageBody::Spawn { behavior, entity, seed, phase, params } => {
-            let params = outbox.params[params.0..params.1].iter();
-            let params =
-                params.map(|&(key, is_list, values)| Setting::new(key, is_list, outbox.held(values))).collect();
-            Effect::Spawn(RecordedSpawn { behavior: behavior.0, entity: entity.0, seed, phase, params })
+        MessageBody::Spawn { behavior, spawn, params } => {
+            Effect::Spawn(RecordedSpawn::new(behavior, &spawn, outbox.held_params(params)))
         }
         MessageBody::Despawn(agent) => Effect::Despawn(agent.to_bits()),
         MessageBody::Share { .. } | MessageBody::Broadcast { .. } | MessageBody::SendTo { .. } => return None,

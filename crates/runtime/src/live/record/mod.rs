@@ -16,13 +16,12 @@ use etho_format::wire::Wire;
 
 use crate::game::Host;
 use crate::store::{LANES, Names};
-use crate::{Agent, BehaviorId, Crowd, Pack, Spawn, Value};
+use crate::{Agent, BehaviorId, Crowd, Pack, Value};
 pub use agent_snapshot::{AgentSnapshot, TakenToken};
 pub use fixes::Fix;
 use fixes::Fixes;
 pub(crate) use fixes::FixesMet;
-use input::RecordedSpawn;
-pub(crate) use input::{Input, Setting, stored};
+pub(crate) use input::{Input, RecordedSpawn, Setting, stored};
 pub use replay::{Difference, Replay, ReplayOptions, Replayed};
 
 const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 1 };
@@ -111,20 +110,6 @@ impl Crowd {
         });
     }
 
-    #[inline]
-    pub(crate) fn record_spawn(&mut self, behavior: BehaviorId, spawn: &Spawn) {
-        self.record(|_| {
-            let params = spawn.params.iter().map(|it| Setting::new(it.key, it.is_list(), it.values())).collect();
-            Input::Spawn(RecordedSpawn {
-                behavior: behavior.0,
-                entity: spawn.entity.0,
-                seed: spawn.seed,
-                phase: spawn.phase,
-                params,
-            })
-        });
-    }
-
     /// Notes those values of a checked column that go to a living agent and differ from what it has.
     #[cold]
     pub(crate) fn record_column(
@@ -163,7 +148,7 @@ impl Crowd {
 
 fn seal(names: &Names, inputs: &[u8], fixes: Fixes) -> Vec<u8> {
     let mut writer = Writer::new(RECORDING);
-    writer.section(NAMES, true, |out| names.tables().iter().for_each(|table| table.write(out)));
+    writer.section(NAMES, true, |out| names.tables().iter().for_each(|table| table.write_from(0, out)));
     writer.section(INPUTS, true, |out| out.extend_from_slice(inputs));
     writer.section(FIXES, false, |out| fixes.0.write(out));
     writer.finish()

@@ -13,7 +13,7 @@ use super::{FIXES, Fix, Fixes, INPUTS, NAMES, RECORDING};
 use crate::error::error;
 use crate::live::save::footprint;
 use crate::store::{Names, PHASE_BUCKETS};
-use crate::{Agent, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Spawn, Squad};
+use crate::{Agent, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Squad};
 
 /// How a recording is replayed.
 #[derive(Clone, Debug, Default)]
@@ -188,7 +188,8 @@ impl Replay {
                 continue;
             };
             let mut host = ReplayHost::new(journal, observer).map_err(Error::stored)?;
-            self.check_memory(&self.crowd.pack, host.spawns(), self.pooled_bytes())?;
+            let pooled = self.crowd.all_blocks().map(|block| block.event_pool.bytes() as u64).sum();
+            self.check_memory(&self.crowd.pack, host.spawns(), pooled)?;
             self.traced.iter().for_each(|&agent| drop(self.crowd.trace(agent, true)));
             self.play(&input, &mut host)?;
             difference = difference.or(host.finish(&mut self.crowd));
@@ -300,8 +301,7 @@ impl Replay {
 
     fn spawn(&mut self, recorded: &RecordedSpawn) -> Result<(), Error> {
         self.check_memory(&self.crowd.pack, 1, 0)?;
-        let params: Vec<_> = recorded.params.iter().filter_map(|it| Some((it.key, it.is_list, it.values()?))).collect();
-        let spawn = Spawn { entity: Entity(recorded.entity), seed: recorded.seed, phase: recorded.phase, params: &[] };
+        let (spawn, params) = recorded.parts();
         let params = params.iter().map(|(key, is_list, values)| (*key, *is_list, &values[..]));
         let _ = self.crowd.spawn_with(BehaviorId(recorded.behavior), &spawn, params);
         Ok(())
@@ -314,15 +314,6 @@ impl Replay {
             Some(footprint(pack.find(&archetype.linked.schema().name)?, archetype.buckets.len() + groups))
         });
         self.options.load().check_memory(needs.fold(more, u64::saturating_add)).map_err(Error::stored)
-    }
-
-    fn pooled_bytes(&self) -> u64 {
-        self.crowd
-            .archetypes
-            .iter()
-            .flat_map(|archetype| &archetype.blocks)
-            .map(|block| block.event_pool.bytes() as u64)
-            .sum()
     }
 }
 

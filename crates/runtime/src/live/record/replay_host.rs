@@ -10,7 +10,7 @@ use etho_format::wire::Reader;
 use super::Difference;
 use super::input::{self, Callback, Effect, Entry};
 use crate::exec::Phase;
-use crate::store::{Block, Linked, Message, MessageBody, Names, Span};
+use crate::store::{Block, Linked, Message, MessageBody, Names};
 use crate::{Agent, Batch, BehaviorId, Crowd, Entity, Error, Event, Fault, Game, Row, Senses, Status, TraceEvent};
 
 pub(super) struct ReplayHost<'g> {
@@ -160,19 +160,8 @@ impl<'p> Cursor<'p> {
                     MessageBody::Send { to: Agent::from_bits(*to), event: Event(*event), payload }
                 }
                 Effect::Spawn(recorded) => {
-                    let first = outbox.params.len();
-                    for (param, values) in recorded.params.iter().filter_map(|param| Some((param, param.values()?))) {
-                        let values = outbox.hold(values);
-                        outbox.params.push((param.key, param.is_list, values));
-                    }
-                    let (behavior, params) = (BehaviorId(recorded.behavior), Span(first, outbox.params.len()));
-                    MessageBody::Spawn {
-                        behavior,
-                        entity: Entity(recorded.entity),
-                        seed: recorded.seed,
-                        phase: recorded.phase,
-                        params,
-                    }
+                    let (spawn, params) = recorded.parts();
+                    outbox.hold_spawn(BehaviorId(recorded.behavior), &spawn, params.into_iter())
                 }
                 Effect::Despawn(agent) => MessageBody::Despawn(Agent::from_bits(*agent)),
             };

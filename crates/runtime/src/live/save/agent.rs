@@ -3,12 +3,12 @@
 use alloc::{string::String, vec::Vec};
 
 use etho_format::wire::{Reader, Wire};
-use etho_format::{Bit, Cell, Error, Lifetime, Param, Schema, Type};
+use etho_format::{Bit, Cell, Error, Lifetime, Schema, Type};
 
 use super::{Load, require};
 use crate::exec::stream_origin;
-use crate::store::{Block, Linked, Names, Table};
-use crate::value::{Words, halves, joined};
+use crate::store::{Block, Linked, Names, Table, fields};
+use crate::value::{Words, halves, joined, words_at};
 use crate::{Entity, Moment, Text};
 
 /// The low bits of an agent's flags. After them: it has not thought yet, and it is asleep.
@@ -21,14 +21,6 @@ fn cells(schema: &Schema) -> impl Iterator<Item = (&Cell, Bit)> {
     });
     let all = schema.cells.iter().map(|cell| (cell, Bit::ALL, Bit::ALL)).chain(own);
     all.map(|(cell, running, parent)| (cell, cell.lifetime.bit(running, parent)))
-}
-
-/// Each field of `count` records that lie one after another, with its first word.
-fn fields(params: &[Param], count: u32, mut next: u32) -> impl Iterator<Item = (Type, u32)> {
-    params.iter().cycle().take(count as usize * params.len()).map(move |field| {
-        next += field.ty.words();
-        (field.ty, next - field.ty.words())
-    })
 }
 
 pub(super) struct Encoder<'a> {
@@ -133,7 +125,7 @@ impl<'a> Encoder<'a> {
         for event in block.waiting(linked, lane).chunks(linked.event_words.max(1)) {
             self.number(event[0]);
             for (ty, at) in fields(&schema.events[event[0] as usize].params, 1, 1) {
-                self.value(ty, core::array::from_fn(|word| event.get(at as usize + word).copied().unwrap_or(0)));
+                self.value(ty, words_at(event, at));
             }
         }
         self.holder = None;

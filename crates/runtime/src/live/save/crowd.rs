@@ -111,10 +111,7 @@ impl Decoder<'_> {
         let clock = Clock { now: self.load.shifted_clock(now), ticks, spawns };
         let budget = self.reader.read::<Option<u64>>()?.map(|thinks| usize::try_from(thinks).unwrap_or(usize::MAX));
         let planning = self.reader.read()?;
-        let archetypes = present
-            .iter()
-            .map(|archetype| Archetype { is_retired: true, ..Archetype::new(archetype.linked.clone()) })
-            .collect();
+        let archetypes = present.iter().map(|it| Archetype::new(it.linked.clone(), true)).collect();
         let mut saved = Saved {
             clock,
             budget,
@@ -134,8 +131,7 @@ impl Decoder<'_> {
             let (is_retired, buckets): (bool, Vec<u8>) = self.reader.read()?;
             let edited = pack.find(&behavior.schema.name).map_or(0, |edited| footprint(edited, buckets.len()));
             self.reserve(footprint(&behavior, buckets.len()).max(edited))?;
-            let archetype =
-                Archetype { is_retired, ..Archetype::new(Arc::new(Linked::new(id, Arc::new(behavior), self.names))) };
+            let archetype = Archetype::new(Arc::new(Linked::new(id, Arc::new(behavior), self.names)), is_retired);
             let archetype = self.archetype(archetype, &buckets)?;
             match known {
                 Some(index) => saved.archetypes[index] = archetype,

@@ -158,7 +158,7 @@ fn sections<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, 
             None::<format::DebugInfo>.write(out);
         }
     });
-    writer.section(TEXTS, true, |out| encoder.texts.write(out));
+    writer.section(TEXTS, true, |out| encoder.texts.write_from(0, out));
     writer.section(tag, true, |out| out.extend_from_slice(&encoder.out));
     writer
 }
