@@ -129,7 +129,10 @@ fn a_search_sees_claims_in_predicted_states_in_every_way_of_planning() {
                 (name: "far", effects: ["at = #8"], cost: 2, run: Do("go(#8)")),
                 (name: "sleep", needs: "at != none && !claimed('bed', at)", effects: ["slept = true"], run: Do("sleep")),
             ])))"##;
-    for planning in [Planning::immediate(), Planning::spread(1), Planning::jobs()] {
+    let jobs = Planning::jobs();
+    for (planning, is_remote) in
+        [(Planning::immediate(), false), (Planning::spread(1), false), (jobs, false), (jobs, true)]
+    {
         let (mut crowd, agents) = crowd_of(source, 1);
         crowd.set_planning(planning);
         let is_planner = [crowd.key("is_planner").unwrap().with(true)];
@@ -138,8 +141,15 @@ fn a_search_sees_claims_in_predicted_states_in_every_way_of_planning() {
             let planner = crowd.spawn(agents[0].behavior(), &Spawn::new().params(&is_planner)).unwrap();
             for second in first + 1..first + 10 {
                 crowd.tick(second * SECOND, &mut ());
-                for mut job in crowd.take_searches(if planning == Planning::jobs() { 1 } else { 0 }) {
-                    job.run(|_, _| unreachable!("the behavior has no query"));
+                for mut job in crowd.take_searches(if planning == jobs { 1 } else { 0 }) {
+                    if is_remote {
+                        // As the npm package's worker does it.
+                        let (mut worker, save) = (Crowd::new(crowd.pack()), crowd.save_agent(job.agent()).unwrap());
+                        let (copy, _) = worker.load_agent(&save, &Load::new(), &mut ()).unwrap();
+                        job.end_with(&worker.finish_search(copy, job.planner_and_goal(), &mut ()).unwrap());
+                    } else {
+                        job.run(|_, _| unreachable!("the behavior has no query"));
+                    }
                     crowd.return_search(job);
                 }
                 crowd.load(&crowd.save(), &Load::new(), &mut ()).unwrap();

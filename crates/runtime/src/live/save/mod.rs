@@ -13,14 +13,14 @@ use core::fmt;
 
 use etho_format::container::{SAVE, Sections, Tag, Writer};
 use etho_format::wire::{Reader, Wire};
-use etho_format::{self as format, Behavior};
+use etho_format::{self as format, Behavior, Op};
 
 use super::reload::{Migration, Report, check_behaviors};
 use crate::crowd::LAST_MICROSECOND;
 use crate::error::error;
 use crate::exec::Context;
 use crate::game::Host;
-use crate::store::{Block, GROUPS, LANES, Linked};
+use crate::store::{Block, GROUPS, LANES, Linked, Squads, TokenPool};
 use crate::{Agent, BehaviorId, Crowd, Entity, Error, Game, RunningAction};
 use agent::{Decoder, Encoder};
 pub(crate) use shift::RecentLoads;
@@ -213,6 +213,14 @@ impl Crowd {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.number(block.squad.get(lane).0 != 0);
         encoder.agent(linked, block, lane);
+        // A search that is finished from this save, as in a Web Worker, may ask what other agents have claimed.
+        let reads_claims =
+            |planner: &format::Planner| planner.program.code.iter().any(|op| matches!(op, Op::Claimed { .. }));
+        let mut goals =
+            linked.schema().planners.iter().filter(|planner| reads_claims(planner)).flat_map(|it| &it.goals);
+        if goals.any(|goal| block.bit(goal.searching).has(lane)) {
+            encoder.token_pool(&self.names, &TokenPool { taken: self.tokens.taken.clone(), rests: Vec::new() });
+        }
         let mut writer = sections([linked].into_iter(), AGENT, encoder);
         writer.section(CLOCK, false, |out| self.clock.now.write(out));
         Ok(writer.finish())
@@ -238,7 +246,8 @@ impl Crowd {
                 token.bits().into_iter().for_each(|bit| block.bit_mut(bit).set(lane, false));
             }
             block.claims.0.iter_mut().for_each(|own| own.rests.retain(|rest| rest.key.is_some() || !was_in_squad));
-            require(decoder.reader.0.is_empty(), "a section has bytes left over").map(|()| block)
+            let tokens = (!decoder.reader.0.is_empty()).then(|| decoder.token_pool(&Squads::default())).transpose()?;
+            require(decoder.reader.0.is_empty(), "a section has bytes left over").map(|()| (block, tokens))
         };
         // A trial on names of its own, so that a bad save leaves nothing behind.
         let mut names = crate::store::Names::new();
@@ -247,7 +256,11 @@ impl Crowd {
         let id = self.behavior(&behavior.schema.name)?;
         let agent = self.spawn_with(id, &crate::Spawn::new(), core::iter::empty())?;
         let (old, lane) = (Linked::new(id, behavior, &mut self.names), agent.index() % LANES);
-        let mut block = read(&old, &mut self.names, lane).map_err(Error::stored)?;
+        let (mut block, tokens) = read(&old, &mut self.names, lane).map_err(Error::stored)?;
+        // Until a new crowd's first hand-out, the last one that the agent saw stands in for it.
+        if let Some(tokens) = tokens.filter(|_| self.clock.ticks == 0 && self.len() == 1) {
+            self.tokens.taken = tokens.taken;
+        }
         block.generation[lane] = agent.generation();
         let mut host = Host::new(game);
         // Timers that an edit starts must count from the same clock as the saved ones, to be shifted with them.
