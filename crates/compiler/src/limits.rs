@@ -14,9 +14,11 @@ pub const EXPRESSION_DEPTH: u32 = 256;
 pub const STRING_TOKENS: u32 = 100_000;
 /// Bytes of strings in the nodes of one behavior, after trees are expanded.
 pub const EXPRESSION_BYTES: u64 = 32 << 20;
-/// Terms that the arguments of trees add to one behavior, counted at each use.
+/// Terms that defs and the arguments of trees add to one behavior, counted at each use.
 pub const ARGUMENT_TERMS: u64 = 2_000_000;
-/// `any`, `all`, `count`, `sum` and `best` inside one another.
+/// Terms of one use of a def, with the defs in it written out: as many as one string could hold.
+pub const DEF_TERMS: u64 = STRING_TOKENS as u64;
+/// Loops over lists, such as `any` and `best`, inside one another.
 pub const FOLD_DEPTH: u32 = 4;
 /// Elements in a list.
 pub const LIST_CAPACITY: u32 = 1024;

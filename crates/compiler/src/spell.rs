@@ -5,8 +5,8 @@
 use std::fmt::Write;
 
 use crate::ir::{
-    Behavior, Binary, Each, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner, Signature,
-    Statement, StatementKind, Type, Unary, Update,
+    Behavior, Binary, DefUse, Each, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner,
+    Signature, Statement, StatementKind, Type, Unary, Update,
 };
 
 /// Longer text is cut short with `…`.
@@ -50,8 +50,7 @@ impl<'a> Speller<'a> {
 
     /// `f in foes`.
     pub fn each(&self, each: &Each) -> String {
-        let local = &self.behavior.locals[each.local as usize];
-        format!("{} in {}", local.name, self.behavior.keys[local.list as usize].name)
+        self.text(|out| self.write_binding(out, each.local))
     }
 
     /// A node in one line, without its children: `Timeout 2 s`.
@@ -82,7 +81,13 @@ impl<'a> Speller<'a> {
             format!("{verb} {}", self.call(&self.behavior.events[*event as usize], args))
         };
         match &statement.kind {
-            StatementKind::Assign { key, update, value } => self.assignment(*key, *update, value),
+            StatementKind::Assign { key, update, value } => self.update(self.key(*key), *update, value),
+            StatementKind::Store { target, update, value } => self.update(&self.expr(target), *update, value),
+            StatementKind::Push(list, element) => format!("push({}, {})", self.key(*list), self.expr(element)),
+            StatementKind::Remove { list, local, when } => match &*self.behavior.locals[*local as usize].name {
+                "" => format!("clear({})", self.key(*list)),
+                name => format!("remove({name} in {}, {})", self.key(*list), self.expr(when)),
+            },
             StatementKind::Command(command, args) => self.call(&self.behavior.commands[*command as usize], args),
             StatementKind::Send(index, args) => event("send", index, args),
             StatementKind::SendTo(index, operands) => {
@@ -94,19 +99,28 @@ impl<'a> Speller<'a> {
         }
     }
 
-    /// As in `money -= 10`.
-    pub fn effect(self, effect: &Effect) -> String {
-        self.assignment(effect.key, effect.update, &effect.value)
+    fn write_binding(self, out: &mut String, local: u32) {
+        let local = &self.behavior.locals[local as usize];
+        out.extend([&local.name, " in ", self.key(local.list)]);
+        if let Some(filter) = &local.filter {
+            out.push_str(" where ");
+            self.write(out, filter, 0);
+        }
     }
 
-    fn assignment(self, key: u32, update: Update, value: &Expr) -> String {
+    /// As in `money -= 10`.
+    pub fn effect(self, effect: &Effect) -> String {
+        self.update(self.key(effect.key), effect.update, &effect.value)
+    }
+
+    fn update(self, target: &str, update: Update, value: &Expr) -> String {
         let sign = match update {
             Update::Set => "=",
             Update::Add => "+=",
             Update::Subtract => "-=",
             Update::Multiply => "*=",
         };
-        format!("{} {sign} {}", self.key(key), self.expr(value))
+        format!("{target} {sign} {}", self.expr(value))
     }
 
     fn text(self, write: impl FnOnce(&mut String)) -> String {
@@ -124,7 +138,12 @@ impl<'a> Speller<'a> {
         if out.len() > MAX_BYTES {
             return;
         }
+        if let Some(DefUse { def, args, .. }) = self.behavior.def_uses.get(&expr.address()) {
+            let name = &self.behavior.defs[*def as usize].signature.name;
+            return if args.is_empty() { out.push_str(name) } else { self.apply(out, name, args) };
+        }
         let binding = match &*expr.kind {
+            ExprKind::Contains(..) => operator(Binary::Less).1,
             ExprKind::Unary(Unary::Widen, inner) => return self.write(out, inner, least),
             ExprKind::Select(..) | ExprKind::Cases(..) => 0,
             ExprKind::Chain(_, links) => operator(links[0].0).1,
@@ -176,9 +195,18 @@ impl<'a> Speller<'a> {
                 put("", of, UNARY + 1, &format!(".{name}"));
             }
             ExprKind::Index(list, index) => put(&format!("{}[", self.key(*list)), index, 0, "]"),
-            ExprKind::Fold { fold, local, body } => {
-                let local = &behavior.locals[*local as usize];
-                put(&format!("{}({} in {}, ", lower(fold), local.name, self.key(local.list)), body, 0, ")");
+            ExprKind::Contains(list, element) => put("", element, binding + 1, &format!(" in {}", self.key(*list))),
+            ExprKind::Held(condition) => put("held(", condition, 0, ")"),
+            ExprKind::Record(fields) => match (behavior.record_key(expr), expr.ty) {
+                (Some(key), _) => out.push_str(&key.name),
+                (_, ty) => self.apply(out, &crate::typing::spell(behavior, ty), fields),
+            },
+            ExprKind::Fold { fold, local, body, .. } => {
+                out.extend([&lower(fold), "("]);
+                self.write_binding(out, *local);
+                out.push_str(", ");
+                self.write(out, body, 0);
+                out.push(')');
             }
             ExprKind::Start { index, .. } => match self.planner.and_then(|it| it.starts.get(*index as usize)) {
                 Some(of) => put("start(", of, 0, ")"),

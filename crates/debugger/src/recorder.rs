@@ -202,7 +202,8 @@ impl Game for ThinkRecorder {
         if let Some(traced) = event.traced_search() {
             raw.searches.push((raw.steps.len(), traced, event.agent_snapshot().keys.iter().map(data).collect()));
         }
-        raw.steps.push(Step { node, kind, value: event.value().map(datum), limit: event.search_limit() });
+        let value = event.list_fields().map(|fields| Datum::List(data(&fields))).or(event.value().map(datum));
+        raw.steps.push(Step { node, kind, value, limit: event.search_limit() });
     }
 }
 
@@ -235,6 +236,7 @@ impl RawThink {
             reachable: Default::default(),
         });
         self.holders.retain(|taken| taken.key.is_none_or(|key| after.asked_keys.contains(&key)));
+        group_lists(&mut self.steps, &behavior);
         let mut trace =
             Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
         trace.keys_before = changed(self.keys_before);
@@ -277,14 +279,28 @@ impl RawThink {
     }
 }
 
-/// Gathers the fields of lists into elements.
-fn grouped(keys: Vec<Vec<Datum>>, behavior: &Behavior) -> Vec<Datum> {
-    let group = |(mut fields, key): (Vec<Datum>, &Key)| {
-        if key.capacity.is_none() {
-            return fields.swap_remove(0);
+/// A key's value from its fields, which for a list are gathered into elements.
+fn key_value(mut fields: Vec<Datum>, key: &Key, behavior: &Behavior) -> Datum {
+    if key.capacity.is_none() {
+        return fields.swap_remove(0);
+    }
+    let elements = fields.chunks(behavior.fields(key.ty, None).len());
+    Datum::List(elements.map(|fields| Datum::element(key.ty, fields.to_vec())).collect())
+}
+
+/// Gives the steps that are about a list var its elements, in place of their fields.
+fn group_lists(steps: &mut [Step], behavior: &Behavior) {
+    for step in steps {
+        if let TraceKind::Assigned { key, .. } | TraceKind::Element { list: key, .. } = step.kind
+            && let (Some(Datum::List(fields)), Some(key)) = (&mut step.value, behavior.keys.get(key as usize))
+        {
+            let list = key_value(std::mem::take(fields), key, behavior);
+            step.value =
+                if matches!(step.kind, TraceKind::Assigned { .. }) { Some(list) } else { list.into_parts().pop() };
         }
-        let stride = if let Datum::Record(fields) = Datum::zero(key.ty, behavior) { fields.len().max(1) } else { 1 };
-        Datum::List(fields.chunks(stride).map(|fields| Datum::element(key.ty, fields.to_vec())).collect())
-    };
-    keys.into_iter().zip(&behavior.keys).map(group).collect()
+    }
+}
+
+fn grouped(keys: Vec<Vec<Datum>>, behavior: &Behavior) -> Vec<Datum> {
+    keys.into_iter().zip(&behavior.keys).map(|(fields, key)| key_value(fields, key, behavior)).collect()
 }

@@ -39,13 +39,19 @@ pub fn score_keys(behavior: &Behavior, node: u32) -> Vec<u32> {
     let (mut keys, list) = (BTreeSet::new(), |local: u32| behavior.locals[local as usize].list);
     for option in &utility.options {
         keys.extend(option.each.iter().map(|each| list(each.local)));
-        for expr in
-            option.consider.iter().map(|it| &it.of).chain(&option.when).chain(&option.needs).chain([&option.weight])
+        let filter = option.each.iter().flat_map(|each| &each.filter);
+        for expr in option
+            .consider
+            .iter()
+            .map(|it| &it.of)
+            .chain(filter)
+            .chain(&option.when)
+            .chain(&option.needs)
+            .chain([&option.weight])
         {
             each_term(expr, &mut |term| match *term.kind {
-                ExprKind::Key(key) | ExprKind::Len(key) | ExprKind::Index(key, _) => _ = keys.insert(key),
                 ExprKind::Fold { local, .. } | ExprKind::Local(local) => _ = keys.insert(list(local)),
-                _ => {}
+                _ => keys.extend(term.kind.key()),
             });
         }
     }
@@ -107,7 +113,14 @@ pub(crate) fn option_score(
     value: &dyn Fn(&Expr) -> Datum,
 ) -> f32 {
     let float = |expr: &Expr| if let Datum::Float(float) = value(expr) { float } else { 0.0 };
-    if !option.when.iter().chain(&option.needs).all(|condition| value(condition).is_true()) {
+    if !option
+        .each
+        .iter()
+        .flat_map(|each| &each.filter)
+        .chain(&option.when)
+        .chain(&option.needs)
+        .all(|condition| value(condition).is_true())
+    {
         return 0.0;
     }
     let considered = option.consider.iter().zip(considerations);
@@ -239,7 +252,7 @@ impl<'a> Scorer<'a> {
         known.unwrap_or_else(|| {
             let term = think.trace.symbols.terms.number(expr);
             let seen = term.and_then(|term| self.seen.get(&term).copied());
-            if seen.is_none() || !matches!(*expr.kind, ExprKind::Dt | ExprKind::Start { .. }) {
+            if seen.is_none() || !matches!(*expr.kind, ExprKind::Dt | ExprKind::Start { .. } | ExprKind::Held(_)) {
                 self.assumed.borrow_mut().extend(term.map(|term| (term, seen.is_some())));
             }
             seen.cloned().unwrap_or_else(|| Datum::zero(expr.ty, behavior))

@@ -10,6 +10,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod angles;
 pub mod container;
 mod disassemble;
 mod error;

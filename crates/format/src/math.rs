@@ -99,6 +99,24 @@ pub fn power(x: f32, k: f32) -> f32 {
     wide_power(x, f64::from(k))
 }
 
+/// x^k for any x. A negative x has powers only for whole numbers; the others are NaN.
+#[inline(never)]
+pub fn pow(x: f32, k: f32) -> f32 {
+    let size = x.abs();
+    let result = match size {
+        _ if k == 0.0 || size == 1.0 => 1.0,
+        _ if x.is_nan() || k.is_nan() => f32::NAN,
+        f32::INFINITY => power(0.0, -k),
+        _ => power(size, k),
+    };
+    match libm::fmodf(k, 2.0).abs() {
+        _ if x >= 0.0 || k.is_infinite() => result,
+        0.0 => result,
+        1.0 => -result,
+        _ => f32::NAN,
+    }
+}
+
 /// The n-th root of x in 0..=1.
 #[inline(always)]
 pub fn root(x: f32, n: u32) -> f32 {
@@ -172,6 +190,19 @@ mod tests {
         }
         assert_eq!([power(0.5, 3.0), power(0.75, 3.0), root(0.125, 3), power(1.0, 9.0)], [0.125, 0.421875, 0.5, 1.0]);
         assert_eq!([power(0.0, 3.0), power(0.0, 0.0), power(0.0, -1.0)], [0.0, 1.0, f32::INFINITY]);
+    }
+
+    #[test]
+    fn pow_takes_any_base() {
+        let bases = [0.0, 1e-40, 0.3, 1.0, 2.0, 10.0, 1234.5, 3e38, -1.0, -2.0, -0.3, f32::INFINITY, f32::NAN];
+        for x in bases {
+            for k in [0.0, 0.01, 0.5, 1.0, 2.0, 3.0, 17.0, -1.0, -2.5, 1e9, f32::INFINITY, f32::NEG_INFINITY, f32::NAN]
+            {
+                let (own, exact) = (pow(x, k), libm::pow(x.into(), k.into()) as f32);
+                assert!(own.is_nan() && exact.is_nan() || apart(own, exact) <= 1, "{x}^{k} is {own}");
+            }
+        }
+        assert_eq!([pow(2.0, 10.0), pow(10.0, 3.0), pow(-3.0, 3.0), pow(9.0, 0.5)], [1024.0, 1000.0, -27.0, 3.0]);
     }
 
     #[test]

@@ -288,7 +288,7 @@ pub enum ProbeKind {
     /// `value` is the result of consideration number `detail`.
     Considered,
     Scored,
-    /// `detail` is 0 for `cooldown`, 1 for `retry_after`, 2 for `when` and 3 for `needs`.
+    /// `detail` is 0 for `cooldown`, 1 for `retry_after`, 2 for `when`, 3 for `needs` and 4 for `where`.
     Barred,
     OptionStarted,
     /// The value of the expression number `index`, which stands inside `detail` others.

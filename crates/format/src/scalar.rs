@@ -1,6 +1,6 @@
 //! What each operator does to one lane. The compiler folds constants with these and the kernels vectorise them.
 
-use crate::{math, wire_enum};
+use crate::{angles, math, wire_enum};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Logic {
@@ -49,10 +49,13 @@ pub enum Unary {
     Floor,
     Ceil,
     Round,
+    Sin,
+    Cos,
+    Exp,
 }
 wire_enum!(Unary {
     0 => Copy, 1 => IntNegate, 2 => IntAbs, 3 => Widen, 4 => Negate, 5 => Abs, 6 => Sqrt, 7 => Floor, 8 => Ceil,
-    9 => Round,
+    9 => Round, 10 => Sin, 11 => Cos, 12 => Exp,
 });
 
 impl Unary {
@@ -70,6 +73,9 @@ impl Unary {
             Self::Floor => libm::floorf(float) as i32 as u32,
             Self::Ceil => libm::ceilf(float) as i32 as u32,
             Self::Round => libm::roundf(float) as i32 as u32,
+            Self::Sin => angles::sin(float).to_bits(),
+            Self::Cos => angles::cos(float).to_bits(),
+            Self::Exp => math::exp(float).to_bits(),
         }
     }
 }
@@ -91,10 +97,13 @@ pub enum Binary {
     Max,
     /// The root of a float in 0..1 whose degree is an int.
     Root,
+    Atan2,
+    Pow,
 }
 wire_enum!(Binary {
     0 => IntAdd, 1 => IntSubtract, 2 => IntMultiply, 3 => IntRemainder, 4 => IntMin, 5 => IntMax, 6 => Add,
     7 => Subtract, 8 => Multiply, 9 => Divide, 10 => Remainder, 11 => Min, 12 => Max, 13 => Root,
+    14 => Atan2, 15 => Pow,
 });
 
 impl Binary {
@@ -117,6 +126,8 @@ impl Binary {
             Self::Min => math::min(x, y).to_bits(),
             Self::Max => math::max(x, y).to_bits(),
             Self::Root => math::root(x, b).to_bits(),
+            Self::Atan2 => angles::atan2(x, y).to_bits(),
+            Self::Pow => math::pow(x, y).to_bits(),
         }
     }
 }

@@ -102,7 +102,8 @@ pub struct Key {
     /// A list is an int here: its length.
     pub ty: Type,
     pub range: Option<(f64, f64)>,
-    /// One for each of the type's words. A text is an index into [`Schema::texts`].
+    /// One for each of the type's words; for a list, its length and the words of its elements. A text is an index into
+    /// [`Schema::texts`].
     pub default: Vec<u32>,
     /// A bool's bit column, or else the first state word.
     pub at: u32,

@@ -76,6 +76,12 @@ pub fn function(name: Function, arguments: &[Datum]) -> Datum {
         (Function::Abs, [a @ Int(_)]) => apply_unary(format::Unary::IntAbs, a, true),
         (Function::Abs, [a]) => apply_unary(format::Unary::Abs, a, false),
         (Function::Sqrt, [a]) => apply_unary(format::Unary::Sqrt, a, false),
+        (Function::Sin, [a]) => apply_unary(format::Unary::Sin, a, false),
+        (Function::Cos, [a]) => apply_unary(format::Unary::Cos, a, false),
+        (Function::Exp, [a]) => apply_unary(format::Unary::Exp, a, false),
+        (Function::Atan2, [y, x]) => apply_binary(format::Binary::Atan2, y, x),
+        (Function::Pow, [a, b]) => apply_binary(format::Binary::Pow, a, b),
+        (Function::Radians, [Float(degrees)]) => Float(degrees * lower::DEGREE),
         (Function::Lerp, [a, b, t]) => {
             binary(Binary::Add, a, &binary(Binary::Multiply, &binary(Binary::Subtract, b, a), t))
         }

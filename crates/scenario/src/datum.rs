@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use etho_compiler::ir::{Behavior, Literal, Type};
+use etho_compiler::ir::{Behavior, Key, Literal, Type};
 use etho_runtime::{Entity, Moment, Text, Value, Variant};
 
 /// A value that needs no crowd to be understood: text and variants are spelt out. It serves the other etho crates.
@@ -17,7 +17,7 @@ pub enum Datum {
     /// Microseconds; `None` is never, which comes before every other moment.
     Moment(Option<u64>),
     Variant(String),
-    /// The fields of a list's element.
+    /// The fields of a record.
     Record(Vec<Datum>),
     /// What a list key holds.
     List(Vec<Datum>),
@@ -55,6 +55,18 @@ impl Datum {
                 Self::Record(fields.iter().map(|field| Self::zero(field.ty, behavior)).collect())
             }
         }
+    }
+
+    /// What a key starts as.
+    pub fn default_of(key: &Key, behavior: &Behavior) -> Self {
+        if let Some(literal) = &key.default {
+            return Self::of(literal, key.ty, behavior);
+        }
+        let types = behavior.fields(key.ty, None);
+        let element = |fields: &[Literal]| {
+            Self::element(key.ty, fields.iter().zip(&types).map(|(it, (ty, _))| Self::of(it, *ty, behavior)).collect())
+        };
+        Self::List(key.default_elements.chunks(types.len()).map(element).collect())
     }
 
     /// An element of a list of `ty`, from its fields. A plain value is one field.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_compiler::ir::{Behavior, Binary, Expr, ExprKind, Fold, Function, Update};
+use etho_compiler::ir::{Behavior, Binary, Expr, ExprKind, Fold, Function, Type, Unary, Update};
 use etho_compiler::testing::{Assigned, Assignment, Bound, Formula};
 use etho_format::math;
 
@@ -51,23 +51,65 @@ impl Environment<'_> {
         self.ask_within(query, arguments, &[])
     }
 
-    /// What the key holds after the assignment. It is not clamped, since the test stands for the game.
-    pub fn assigned(self, assignment: &Assignment) -> Datum {
-        match &assignment.value {
-            Assigned::Value(update, formula) => {
-                let operator = match update {
-                    Update::Set => return self.evaluate(formula),
-                    Update::Add => Binary::Add,
-                    Update::Subtract => Binary::Subtract,
-                    Update::Multiply => Binary::Multiply,
-                };
-                arithmetic::binary(operator, &(self.key)(assignment.key), &self.evaluate(formula))
+    /// The keys that an assignment changes, with what they then hold. It is not clamped, since the test stands for the game.
+    pub fn assigned(self, assignment: &Assignment) -> Vec<(u32, Datum)> {
+        let value = match &assignment.value {
+            Assigned::Value(update, formula) => self.updated(&(self.key)(assignment.key), *update, formula),
+            Assigned::Part(target, update, formula) => {
+                let value = self.updated(&self.evaluate(target), *update, formula);
+                return self.with_part(target, &target.expr, value);
             }
             Assigned::List(elements) => {
                 let element = |fields: &Vec<Formula>| fields.iter().map(|field| self.evaluate(field)).collect();
                 let ty = self.behavior.keys[assignment.key as usize].ty;
                 Datum::List(elements.iter().map(|fields| Datum::element(ty, element(fields))).collect())
             }
+        };
+        vec![(assignment.key, value)]
+    }
+
+    fn updated(self, old: &Datum, update: Update, operand: &Formula) -> Datum {
+        let operator = match update {
+            Update::Set => return self.evaluate(operand),
+            Update::Add => Binary::Add,
+            Update::Subtract => Binary::Subtract,
+            Update::Multiply => Binary::Multiply,
+        };
+        arithmetic::binary(operator, old, &self.evaluate(operand))
+    }
+
+    /// The keys that change when `part`, which lies in `target`, becomes `value`.
+    fn with_part(self, target: &Formula, part: &Expr, value: Datum) -> Vec<(u32, Datum)> {
+        let evaluate = |expr: &Expr| self.evaluate(&Formula { expr: expr.clone(), locals: target.locals.clone() });
+        match &*part.kind {
+            ExprKind::Field(whole, field) => {
+                let mut changed = evaluate(whole);
+                match (&mut changed, value) {
+                    (Datum::Vec3(axes), Datum::Float(value)) => axes[*field as usize] = value,
+                    (Datum::Record(fields), value) => fields[*field as usize] = value,
+                    _ => unreachable!("only vectors and records have fields"),
+                }
+                self.with_part(target, whole, changed)
+            }
+            ExprKind::Index(list, index) => {
+                let mut elements = (self.key)(*list).into_parts();
+                let element = self.place(evaluate(index), index.ty).and_then(|place| elements.get_mut(place));
+                element.into_iter().for_each(|element| *element = value.clone());
+                vec![(*list, Datum::List(elements))]
+            }
+            ExprKind::Key(key) => vec![(*key, value)],
+            _ => part.holders().into_iter().zip(value.into_parts()).collect(),
+        }
+    }
+
+    /// The place in a list that an int or a variant stands for.
+    fn place(self, index: Datum, ty: Type) -> Option<usize> {
+        match (index, ty) {
+            (Datum::Variant(name), Type::Enum(of)) => {
+                self.behavior.enums[of as usize].iter().position(|it| *it == name)
+            }
+            (Datum::Int(index), _) => index.try_into().ok(),
+            _ => None,
         }
     }
 
@@ -146,15 +188,29 @@ impl Evaluation<'_> {
             ExprKind::Now => Datum::Moment(Some(env.now)),
             ExprKind::SelfEntity => Datum::Entity(env.entity),
             ExprKind::Len(list) => Datum::Int((env.key)(*list).into_parts().len() as i32),
-            ExprKind::Index(list, index) => match self.value(index) {
-                Datum::Int(index @ 0..) => (env.key)(*list).into_parts().into_iter().nth(index as usize),
-                _ => None,
+            ExprKind::Index(list, index) => {
+                let place = env.place(self.value(index), index.ty);
+                place.and_then(|place| (env.key)(*list).into_parts().into_iter().nth(place)).unwrap_or_else(zero)
             }
-            .unwrap_or_else(zero),
-            ExprKind::Fold { fold, local, body } => self.fold(*fold, *local as usize, body, zero()),
+            ExprKind::Contains(list, element) => {
+                let wanted = self.value(element);
+                Datum::Bool((env.key)(*list).into_parts().into_iter().any(|element| {
+                    match if let Datum::Record(mut fields) = element { fields.swap_remove(0) } else { element } {
+                        int @ Datum::Int(_) if matches!(wanted, Datum::Float(_)) => {
+                            arithmetic::unary(Unary::Widen, int) == wanted
+                        }
+                        first => first == wanted,
+                    }
+                }))
+            }
+            ExprKind::Record(fields) => Datum::Record(self.values(fields)),
+            ExprKind::Fold { fold, local, filter, body } => {
+                self.fold(*fold, *local as usize, filter.as_ref(), body, zero())
+            }
             // As anywhere outside a think, `dt` is zero and no event is being delivered. The rest can only be written
             // inside a machine or a planner.
             ExprKind::Dt
+            | ExprKind::Held(_)
             | ExprKind::Got(_)
             | ExprKind::Payload(_)
             | ExprKind::InState { .. }
@@ -194,11 +250,11 @@ impl Evaluation<'_> {
         (words.fold(self.env.seed, mix) >> 40) as f64 / f64::from(1 << 24)
     }
 
-    fn fold(&mut self, fold: Fold, local: usize, body: &Expr, zero: Datum) -> Datum {
+    fn fold(&mut self, fold: Fold, local: usize, filter: Option<&Expr>, body: &Expr, zero: Datum) -> Datum {
         let Bound::Element(list) = self.bounds[local] else { unreachable!("a fold binds an element") };
-        let mut pairs = (self.env.key)(list).into_parts().into_iter().map(|element| {
+        let mut pairs = (self.env.key)(list).into_parts().into_iter().filter_map(|element| {
             self.locals[local] = Some(element.clone());
-            (element, self.value(body))
+            filter.is_none_or(|filter| self.value(filter).is_true()).then(|| (element, self.value(body)))
         });
         let holds = |operator, a: &Datum, b: &Datum| arithmetic::binary(operator, a, b).is_true();
         match fold {
@@ -206,10 +262,12 @@ impl Evaluation<'_> {
             Fold::All => Datum::Bool(pairs.all(|(_, value)| value.is_true())),
             Fold::Count => Datum::Int(pairs.filter(|(_, value)| value.is_true()).count() as i32),
             Fold::Sum => pairs.fold(zero, |sum, (_, value)| arithmetic::binary(Binary::Add, &sum, &value)),
-            Fold::Best => {
+            Fold::Best | Fold::Highest | Fold::Lowest => {
                 let is_nan = |value: &Datum| holds(Binary::NotEqual, value, value);
-                let beats = |new: &Datum, old: &Datum| holds(Binary::Greater, new, old) || is_nan(old) && !is_nan(new);
-                pairs.reduce(|old, new| if beats(&new.1, &old.1) { new } else { old }).map_or(zero, |best| best.0)
+                let order = if fold == Fold::Lowest { Binary::Less } else { Binary::Greater };
+                let beats = |new: &Datum, old: &Datum| holds(order, new, old) || is_nan(old) && !is_nan(new);
+                let best = pairs.reduce(|old, new| if beats(&new.1, &old.1) { new } else { old });
+                best.map_or(zero, |(element, value)| if fold == Fold::Best { element } else { value })
             }
         }
     }

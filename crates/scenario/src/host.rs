@@ -68,7 +68,8 @@ impl TestHost {
                 now: 0,
                 seed,
             };
-            given.insert(assignment.key, env.assigned(assignment));
+            let assigned = env.assigned(assignment);
+            given.extend(assigned);
         }
         let (shared, own): (Vec<_>, Vec<_>) =
             given.into_iter().partition(|(key, _)| behavior.keys[*key as usize].role == Role::Shared);

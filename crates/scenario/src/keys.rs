@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind};
+use etho_compiler::ir::{Behavior, Expr};
 use etho_compiler::testing::{Bound, Formula};
 use etho_runtime::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Text, Value};
 
@@ -98,8 +98,7 @@ impl Keys {
     }
 
     pub(crate) fn default(&self, key: u32) -> Datum {
-        let key = &self.behavior.keys[key as usize];
-        key.default.as_ref().map_or(Datum::List(Vec::new()), |literal| Datum::of(literal, key.ty, &self.behavior))
+        Datum::default_of(&self.behavior.keys[key as usize], &self.behavior)
     }
 
     pub(crate) fn write(&self, crowd: &mut Crowd, agent: Agent, key: u32, value: &Datum) -> Result<(), Error> {
@@ -144,11 +143,7 @@ pub(crate) fn values_in(env: Environment, formula: &Formula) -> String {
     let lists =
         formula.locals.iter().filter_map(|bound| if let Bound::Element(key) = bound { Some(*key) } else { None });
     let mut keys: BTreeSet<u32> = lists.collect();
-    each_term(&formula.expr, &mut |term| {
-        if let ExprKind::Key(key) | ExprKind::Len(key) | ExprKind::Index(key, _) = &*term.kind {
-            keys.insert(*key);
-        }
-    });
+    each_term(&formula.expr, &mut |term| keys.extend(term.kind.key()));
     joined(keys.into_iter().map(|key| format!("{} = {}", env.behavior.keys[key as usize].name, (env.key)(key))))
 }
 

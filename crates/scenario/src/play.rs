@@ -130,8 +130,9 @@ pub fn set_and_send(
             }
             shared_writes.push(assignment.span);
         }
-        let value = tested.with_env(Reader::Crowd(crowd, agent), now, |env| env.assigned(assignment));
-        tested.keys.write(crowd, agent, assignment.key, &value)?;
+        for (key, value) in tested.with_env(Reader::Crowd(crowd, agent), now, |env| env.assigned(assignment)) {
+            tested.keys.write(crowd, agent, key, &value)?;
+        }
     }
     for (event, payload) in &part.send {
         let payload: Vec<_> = tested.with_env(Reader::Crowd(crowd, agent), now, |env| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use etho_compiler::syntax::TypeKind;
 use etho_runtime::{self as runtime, Agent, Crowd, Entity, Key, List, Options, Spawn, Squad};
 
 use super::Built;
@@ -48,7 +49,8 @@ impl<'a> Executor<'a> {
         }
         self.keys.clear();
         for key in built.behaviors.iter().flat_map(|behavior| &behavior.keys) {
-            if key.declaration.capacity.is_none() && !self.keys.contains_key(&*key.name) {
+            let is_plain = key.declaration.capacity.is_none() && !matches!(key.declaration.ty.kind, TypeKind::Named(_));
+            if is_plain && !self.keys.contains_key(&*key.name) {
                 self.keys.insert(&key.name, self.crowd.key(&key.name).unwrap());
             }
         }
@@ -107,10 +109,31 @@ impl<'a> Executor<'a> {
             record.states = crowd.active_states(agent).unwrap().into_iter().map(str::to_owned).collect();
             record.result = crowd.result(agent).unwrap().map(Into::into);
             record.waiting = crowd.waiting_events(agent).unwrap();
-            let read = |name| from_runtime(crowd.get(agent, self.keys[name]).unwrap(), |text| crowd.text_of(text));
-            record.keys = behavior.written().map(read).collect();
+            record.keys = behavior.written().map(|name| self.read(agent, behavior, name)).collect();
         }
         record.tidied(self.agents.contains_key(&number))
+    }
+
+    fn read(&mut self, agent: Agent, behavior: &Behavior, name: &str) -> Value {
+        let declaration = &behavior.keys[behavior.key(name).expect("it is a key")].declaration;
+        let fields = if let TypeKind::Named(record) = &declaration.ty.kind { behavior.fields(record) } else { &[] };
+        let values = if declaration.capacity.is_some() {
+            let list = self.convert(behavior, name, &Value::Many([].into())).0.expect("it is a list");
+            self.crowd.get_list(agent, list).unwrap()
+        } else if fields.is_empty() {
+            vec![self.crowd.get(agent, self.keys[name]).unwrap()]
+        } else {
+            let keys: Vec<_> =
+                fields.iter().map(|field| self.crowd.key(&format!("{name}.{}", field.name.text))).collect();
+            keys.into_iter().map(|key| self.crowd.get(agent, key.unwrap()).unwrap()).collect()
+        };
+        let values: Vec<_> =
+            values.into_iter().map(|value| from_runtime(value, |text| self.crowd.text_of(text))).collect();
+        let element = |values: &[Value]| if fields.is_empty() { values[0].clone() } else { Value::Many(values.into()) };
+        match declaration.capacity {
+            Some(_) => Value::Many(values.chunks(fields.len().max(1)).map(element).collect()),
+            None => element(&values),
+        }
     }
 
     /// The queries that an agent has asked since this was last asked.

@@ -59,12 +59,55 @@ fn forms(sort: Sort) -> &'static [&'static str] {
     }
 }
 
+/// More forms, for the projects that have a memory. `{foe}` is a record, and `{steady ..}` is not random.
+#[rustfmt::skip]
+fn memory_forms(sort: Sort) -> &'static [&'static str] {
+    match sort {
+        Sort::Bool => &[
+            "({entity} in notes)", "({int} in tags)", "({number} in marks)", "({vec3} in route)", "({foe} in foes)", "keen",
+            "weak({steady foe})", "noted({steady entity})", "({foe} {equal} {foe})", "(held(a) {compare} 0.2)",
+            "(held(!p || b) > 0)", "(held(len(notes) > 1 && any(e0 in tags, e0 > n)) {compare} 0.1)", "(len(notes) > 1)",
+        ],
+        Sort::Int => &[
+            "len(notes)", "len(tags)", "tags[{int}]", "tags[{mood}]", "marks['wary']", "{foe}.hp", "highest({each}, {int})",
+            "lowest({each}, {int})",
+        ],
+        Sort::Float => &[
+            "{foe}.gap", "highest({each}, {float})", "lowest({each}, {float})", "held(keen)", "held(since(last) > 0.1)",
+            "scaled({steady number}, {steady int})", "sin({number})", "cos({number})", "atan2({number}, {number})",
+            "exp({number})", "pow({number}, {number})", "radians({number})",
+        ],
+        Sort::Entity => &["{foe}.who", "{foe}.ally"],
+        Sort::Vec3 | Sort::Text | Sort::Moment | Sort::Mood => forms(sort),
+    }
+}
+
+#[rustfmt::skip]
+const FOES: &[&str] = &[
+    "memo", "memo", "rival", "closest", "notes[{int}]", "foes[0]", "best({each notes}, {number})", "({bool} ? memo : notes[1])",
+    "foe({entity}, {number}, {int}, {entity})", "foe(#1, {number}, {int}, none)", "foe(memo.ally, memo.hp, 2, memo.who)",
+];
+
+/// `{update}` is `=` or one of its kin.
+#[rustfmt::skip]
+const MEMORY_STATEMENTS: &[&str] = &[
+    "push(notes, {foe})", "push(notes, {foe})", "push(notes, notes[0])", "push(tags, {int})", "push(tags, {int})",
+    "remove({all notes}, {bool})", "remove({all tags}, {bool})", "remove(gone in tags, gone == tags[0])",
+    "remove(gone in notes, count(twin in notes, twin.who == gone.who) > 1)", "remove(gone in notes, weak(gone))",
+    "clear(notes)", "clear(tags)", "memo = {foe}", "memo.gap {update} {number}", "memo.who = {entity}", "notes[{int}] = {foe}",
+    "notes[{int}].hp {update} {int}", "notes[0].gap {update} {number}", "notes[1].who = {entity}", "tags[{int}] {update} {int}",
+    "tags[tags[1]] = {int}", "tags[{mood}] += 1", "spot.y {update} {number}",
+];
+
 impl Generator {
     pub(super) fn expression(&mut self, sort: Sort, context: &Context) -> Document {
         let local = context.names.iter().any(|(_, of)| *of == sort);
         if sort == Sort::Bool && self.is_crowd_wide && self.rng.percent(15) {
             let form = self.rng.pick(&["claimed('melee', @)", "!claimed('melee', @)", "!claimed('ranged', @)"]);
             return Document::new(Form::Code(Some(sort), form.into()), [self.claim_key(context)]);
+        }
+        if self.has_memory && self.rng.percent(15) {
+            return self.operand(sort, 1, context);
         }
         if sort == Sort::Bool && !local && self.rng.percent(40) {
             // Scripts change these the most.
@@ -85,7 +128,8 @@ impl Generator {
             return Document::new(Form::Code(Some(sort), "start(@)".into()), [inner]);
         }
         loop {
-            let form = self.rng.pick(forms(sort));
+            let of_memory = self.has_memory && self.rng.percent(50);
+            let form = self.rng.pick(if of_memory { memory_forms(sort) } else { forms(sort) });
             if !(context.steady && (form.starts_with("random") || form.starts_with("chance"))) {
                 return self.fill(Some(sort), form, depth - 1, context);
             }
@@ -117,16 +161,29 @@ impl Generator {
             match hole {
                 "compare" => text += self.rng.pick(&["==", "!=", "<", "<=", ">", ">="]),
                 "equal" => text += self.rng.pick(&["==", "!="]),
-                _ if hole.starts_with("each") => {
-                    let (binding, inner) = self.bind(hole.strip_prefix("each "), context);
+                "update" => text += self.rng.pick(&["=", "+=", "-=", "*="]),
+                _ if hole.starts_with("each") || hole.starts_with("all") => {
+                    let (binding, inner) = self.bind(hole.split_once(' ').map(|(_, list)| list), context);
                     text += &binding;
+                    if self.has_memory && hole.starts_with("each") && self.rng.percent(40) {
+                        text += " where @";
+                        operands.push(self.operand(Sort::Bool, depth.min(1), &inner));
+                    }
                     bound = Some(inner);
                 }
                 _ => {
+                    let (depth, outer) = (self.rng.between(0, depth), bound.as_ref().unwrap_or(context));
+                    let (hole, context) = match hole.strip_prefix("steady ") {
+                        Some(hole) => (hole, &Context { steady: true, ..outer.clone() }),
+                        None => (hole, outer),
+                    };
                     let named = SORTS.into_iter().find(|sort| sort.name() == hole);
                     let sort = named.unwrap_or_else(|| self.rng.pick(&[Sort::Int, Sort::Float, Sort::Float]));
-                    let depth = self.rng.between(0, depth);
-                    operands.push(self.operand(sort, depth, bound.as_ref().unwrap_or(context)));
+                    operands.push(if hole == "foe" {
+                        self.foe(depth, context)
+                    } else {
+                        self.operand(sort, depth, context)
+                    });
                     text.push('@');
                 }
             }
@@ -135,9 +192,31 @@ impl Generator {
         Document::new(Form::Code(sort, text), operands)
     }
 
+    /// An expression that is a record.
+    fn foe(&mut self, depth: usize, context: &Context) -> Document {
+        let form = self.rng.pick(FOES);
+        self.fill(None, form, depth.saturating_sub(1), context)
+    }
+
+    /// What an `each` holds, perhaps with a `where`, and the context in which its name stands for an element.
+    pub(super) fn bind_each(&mut self, list: Option<&str>, context: &Context) -> (String, Context) {
+        let (mut binding, inner) = self.bind(list, context);
+        if self.has_memory && self.rng.percent(50) {
+            let (name, sort) = self.rng.pick(&inner.names[context.names.len()..].iter().collect::<Vec<_>>());
+            let test = match sort {
+                Sort::Entity => self.rng.pick(&["near(@)", "@ != target", "noted(@)"]),
+                Sort::Vec3 => "length(@) > x",
+                _ => self.rng.pick(&["@ >= n", "@ < 2 || a", "@ != i"]),
+            };
+            binding += &format!(" where {}", test.replace('@', name));
+        }
+        (binding, inner)
+    }
+
     /// `NAME in LIST`, and the context in which the name stands for an element.
     pub(super) fn bind(&mut self, list: Option<&str>, context: &Context) -> (String, Context) {
-        let list = list.unwrap_or_else(|| self.rng.pick(&["foes", "foes", "marks", "odds", "route"]));
+        let lists = &["foes", "foes", "marks", "odds", "route", "notes", "notes", "notes", "tags"];
+        let list = list.unwrap_or_else(|| self.rng.pick(&lists[..if self.has_memory { lists.len() } else { 5 }]));
         let (_, _, fields) = LISTS.iter().find(|(name, ..)| *name == list).expect("the list is in the vocabulary");
         let name = format!("e{}", context.elements);
         let mut inner = Context { elements: context.elements + 1, ..context.clone() };
@@ -174,6 +253,7 @@ impl Generator {
 
     pub(super) fn statement(&mut self, context: &Context) -> Document {
         let form = match self.rng.below(20) {
+            _ if self.has_memory && self.rng.percent(45) => self.rng.pick(MEMORY_STATEMENTS).to_owned(),
             0..=5 => return self.note(),
             6..=8 => self.rng.pick(COMMANDS).1.to_owned(),
             9 | 17 if self.is_crowd_wide && self.rng.percent(60) => {

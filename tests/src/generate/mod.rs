@@ -85,6 +85,8 @@ struct Generator {
     expression_depth: usize,
     /// Whether agents may affect others outside their squad: by keyed claims, and by events for one agent.
     is_crowd_wide: bool,
+    /// Whether it keeps lists and records in vars, and uses defs and `held`.
+    has_memory: bool,
     /// Counts notes and labels, so that each is different.
     places: usize,
     /// Counts calls of actions, so that the names come round in turn.
@@ -97,6 +99,7 @@ impl Generator {
             favourites: [(); 3].map(|()| rng.pick(node::BRANCHES)),
             expression_depth: rng.pick(&[1, 1, 1, 2, 2, 4]),
             is_crowd_wide: rng.percent(40),
+            has_memory: rng.percent(35),
             places: 0,
             actions: rng.below(100),
             rng: Rng::new(rng.roll()),

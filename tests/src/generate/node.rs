@@ -42,7 +42,7 @@ impl Generator {
             "Let" => return self.bindings(size, context),
             "Pick" => return self.pick(size, context),
             "ForEach" => {
-                let (each, inner) = self.bind(None, context);
+                let (each, inner) = self.bind_each(None, context);
                 return fields.with("each", Document::text(each)).with("run", self.node(size.div_ceil(2), &inner));
             }
             "Invert" | "ForceSuccess" | "ForceFailure" | "Once" => return self.node(size, context),

@@ -1,7 +1,7 @@
 //! Generates the files of a project: a library, a behavior, and sometimes a squad mate and an archetype.
 
 use super::node::TREES;
-use super::vocabulary::{self, ACTIONS, COMMANDS, EVENTS, INPUTS, Key, LISTS, MARKERS, PARAMS, SHARED, VARS};
+use super::vocabulary::{self, ACTIONS, COMMANDS, DEFS, EVENTS, INPUTS, Key, LISTS, MARKERS, PARAMS, SHARED, VARS};
 use super::{Context, Document, Form, Generator, Rng, Spelling};
 
 /// The kinds of node that are often made the root, since most of their rules show only there.
@@ -96,6 +96,7 @@ impl Generator {
                 .with("think_every", self.maybe(40, Generator::think_every))
                 .with("vars", self.maybe(60, |generator| generator.keys(&VARS[..6])))
                 .with("trees", tree.map(|number| Document::map().with(TREES[number].0, self.tree(number))))
+                .with("defs", self.maybe(50, |_| Document::map().with("keen", Document::text("b || p"))))
                 .with("curves", self.maybe(50, |generator| Document::map().with("panic", generator.curve())))
                 .with("action_sets", self.maybe(50, Generator::action_sets))
                 .with(
@@ -109,10 +110,13 @@ impl Generator {
 
     fn library(&mut self, trees: usize) -> Document {
         let texts = |texts: &[&str]| Document::list(texts.iter().copied().map(Document::text));
-        let (mut params, mut inputs) = (self.keys(PARAMS), self.keys(INPUTS));
+        let [(var, var_type), (param, param_type)] = vocabulary::RECORD_KEYS;
+        let (mut params, mut inputs) = (self.keys(PARAMS).with(param, Document::text(param_type)), self.keys(INPUTS));
+        let mut vars = self.keys(VARS).with(var, Document::text(var_type));
         for (name, declaration, _) in LISTS {
             match *name {
                 "route" => params = params.with(name, Document::text(*declaration)),
+                "notes" | "tags" => vars = vars.with(name, Document::text(*declaration)),
                 _ => inputs = inputs.with(name, Document::text(*declaration)),
             }
         }
@@ -122,7 +126,9 @@ impl Generator {
             .with("records", texts(vocabulary::RECORDS))
             .with("params", params)
             .with("inputs", inputs)
-            .with("vars", self.keys(VARS))
+            .with("vars", vars)
+            .with("enums", Document::map().with("feeling", texts(&["calm", "wary", "angry"])))
+            .with("defs", DEFS.iter().fold(Document::map(), |map, (name, text)| map.with(name, Document::text(*text))))
             .with("shared", self.keys(SHARED))
             .with("actions", Document::list(ACTIONS.iter().map(|action| Document::text(action.0))))
             .with("commands", Document::list(commands.map(Document::text)))

@@ -71,7 +71,7 @@ fn operation(agent: usize, rng: &mut Rng) -> Operation {
             return Operation::Send(name, payload.iter().map(|sort| value(*sort, rng)).collect());
         }
         25..=36 => {
-            let (name, _, fields) = LISTS[rng.pick(&[0, 0, 1, 2])];
+            let (name, _, fields) = LISTS[rng.pick(&[0, 0, 0, 0, 1, 1, 2, 2, 4, 5])];
             return Operation::Set(name, elements(fields, rng));
         }
         37..=39 => return Operation::Join(agent / 4 * 2 + rng.below(2)),

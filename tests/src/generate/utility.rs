@@ -19,7 +19,7 @@ impl Generator {
     }
 
     pub(super) fn pick(&mut self, size: usize, outer: &Context) -> Document {
-        let (each, context) = self.bind(None, outer);
+        let (each, context) = self.bind_each(None, outer);
         let considerations: Vec<_> = (0..self.rng.pick(&[0, 1, 1, 2])).map(|_| self.consideration(&context)).collect();
         self.scoring()
             .with("each", Document::text(each))
@@ -41,14 +41,14 @@ impl Generator {
 
     fn option(&mut self, number: usize, size: usize, outer: &Context) -> Document {
         let list = self.rng.percent(40).then_some("foes");
-        let (each, inner) = self.rng.percent(50).then(|| self.bind(list, outer)).unzip();
+        let (each, inner) = self.rng.percent(50).then(|| self.bind_each(list, outer)).unzip();
         let context = inner.unwrap_or_else(|| outer.clone());
         let count = self.rng.pick(&[0, 1, 1, 1, 2, 2, 3]);
         let considerations: Vec<_> = (0..count).map(|_| self.consideration(&context)).collect();
         let weights = ["0.5", "1", "2", "0.25", "x", "n"];
         Document::fields()
             .with("name", Document::text(format!("option{number}")))
-            .with("keep", (each.is_some() && self.rng.percent(35)).then(|| Document::plain(true)))
+            .with("keep", (each.is_some() && self.rng.percent(50)).then(|| Document::plain(true)))
             .with("each", each.map(Document::text))
             .with("when", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))
             .with("needs", self.maybe(25, |generator| generator.expression(Sort::Bool, &context)))

@@ -40,7 +40,7 @@ pub(super) const INPUTS: &[Key] = &[
     ("here", Vec3, &["vec3", "vec3 = vec3(1, 0, 2)"]),
     ("target", Entity, &["entity", "entity = #2"]),
     ("word", Text, &["text", "text = 'hi'"]),
-    ("stance", Mood, &["enum(calm, wary, angry)"]),
+    ("stance", Mood, &["enum(calm, wary, angry)", "feeling"]),
     ("seen", Moment, &["moment"]),
 ];
 
@@ -55,7 +55,7 @@ pub(super) const VARS: &[Key] = &[
     ("spot", Vec3, &["vec3"]),
     ("mark", Entity, &["entity"]),
     ("line", Text, &["text"]),
-    ("mood", Mood, &["enum(calm, wary, angry)", "enum(calm, wary, angry) = 'wary'"]),
+    ("mood", Mood, &["enum(calm, wary, angry)", "enum(calm, wary, angry) = 'wary'", "feeling = angry"]),
     ("last", Moment, &["moment"]),
 ];
 
@@ -73,12 +73,27 @@ pub(super) type Names = &'static [(&'static str, Sort)];
 
 pub(super) const RECORDS: &[&str] = &["foe(who: entity, gap: float(0..4), hp: int(1..3), ally: entity)"];
 
-/// Each list's name, its declaration, and what can be read from an element. `route` is a param.
+const FOE: Names = &[(".who", Entity), (".gap", Float), (".hp", Int), (".ally", Entity)];
+
+/// Each list's name, its declaration, and what can be read from an element. `route` is a param; those after it are vars.
 pub(super) const LISTS: &[(&str, &str, Names)] = &[
-    ("foes", "list(foe, 3)", &[(".who", Entity), (".gap", Float), (".hp", Int), (".ally", Entity)]),
+    ("foes", "list(foe, 3)", FOE),
     ("marks", "list(int, 3)", &[("", Int)]),
     ("odds", "list(float, 2)", &[("", Float)]),
-    ("route", "list(vec3, 2)", &[("", Vec3)]),
+    ("route", "list(vec3, 2) = [vec3(1, 0, 0)]", &[("", Vec3)]),
+    ("notes", "list(foe, 3) = [foe(#1, 0.5, 2, none), foe(#2, 1, 3, #1)]", FOE),
+    ("tags", "list(int(0..5), 3) = [2, 0]", &[("", Int)]),
+];
+
+/// The keys that are records: a var and a param.
+pub(super) const RECORD_KEYS: [(&str, &str); 2] = [("memo", "foe"), ("rival", "foe = foe(#3, 2, 2, #1)")];
+
+pub(super) const DEFS: &[(&str, &str)] = &[
+    ("keen", "a && x < 0.6"),
+    ("weak(f: foe)", "f.hp <= i"),
+    ("scaled(k: float, n: int)", "k * n + u"),
+    ("closest", "best(e0 in foes, -e0.gap)"),
+    ("noted(who: entity)", "who in notes || keen"),
 ];
 
 /// A signature, and the form of a call to it.

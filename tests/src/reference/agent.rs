@@ -96,6 +96,8 @@ pub(super) struct Agent<'a> {
     pub memory: Vec<Memory<'a>>,
     pub stream: Stream,
     pub cooldowns: Map<&'a str, u64>,
+    /// Since when each condition of a `held` has been true, if it is.
+    pub held: Map<String, u64>,
     pub tokens: BTreeMap<TokenId<'a>, Token>,
     pub result: Option<Status>,
     pub inbox: Vec<Event>,
@@ -151,6 +153,7 @@ impl<'a> Agent<'a> {
             memory: vec![Memory::default()],
             stream: Stream(seed),
             cooldowns: Map::default(),
+            held: Map::default(),
             tokens: BTreeMap::new(),
             result: None,
             inbox: Vec::new(),
@@ -224,6 +227,7 @@ impl<'a> Think<'a, '_> {
         self.agent.last_think = Some(self.now);
         self.agent.woken = false;
         self.note_start();
+        self.sample_held();
 
         self.agent.result = Some(self.tick(&self.root()));
 

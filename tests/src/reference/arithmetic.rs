@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use etho_compiler::syntax::{Binary, Expr, ExprKind, Type, TypeKind, Update};
+use etho_format::Unary;
 
 use crate::Value::{self, Bool, Entity, Float, Int, Moment, Text, Vec3};
 
@@ -43,6 +44,7 @@ pub(super) fn binary(operator: Binary, a: &Value, b: &Value) -> Value {
 pub(super) fn equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Vec3(a), Vec3(b)) => a == b,
+        (Value::Many(a), Value::Many(b)) => a.iter().zip(b.iter()).all(|(a, b)| equal(a, b)),
         (Int(_) | Float(_), _) => order(a, b) == Some(Ordering::Equal),
         _ => a == b,
     }
@@ -76,6 +78,7 @@ pub(super) fn negate(value: &Value) -> Value {
     }
 }
 
+/// The last bits of sines and powers are not laid down, so they are the format crate's, whose own tests bound their error.
 pub(super) fn function(name: &str, args: &[Value]) -> Value {
     match (name, args) {
         ("min", [Int(a), Int(b)]) => Int(*a.min(b)),
@@ -87,6 +90,16 @@ pub(super) fn function(name: &str, args: &[Value]) -> Value {
         ("abs", [a]) => Float(a.number().abs()),
         ("clamp", [x, low, high]) => Float(min(max(x.number(), low.number()), high.number())),
         ("sqrt", [a]) => Float(a.number().sqrt()),
+        ("sin" | "cos" | "exp", [a]) => {
+            let op =
+                [Unary::Sin, Unary::Cos, Unary::Exp][["sin", "cos", "exp"].iter().position(|it| *it == name).unwrap()];
+            Float(f32::from_bits(op.apply(a.number().to_bits())))
+        }
+        ("atan2" | "pow", [a, b]) => {
+            let op = if name == "pow" { etho_format::Binary::Pow } else { etho_format::Binary::Atan2 };
+            Float(f32::from_bits(op.apply(a.number().to_bits(), b.number().to_bits())))
+        }
+        ("radians", [a]) => Float(a.number().to_radians()),
         ("lerp", [a, b, t]) => Float(a.number() + (b.number() - a.number()) * t.number()),
         // `as` saturates, and turns NaN into 0.
         ("floor" | "ceil" | "round", [Int(a)]) => Int(*a),

@@ -8,7 +8,7 @@ use std::hash::BuildHasherDefault;
 use std::rc::Rc;
 
 use etho_compiler::model::{self, Node, Source};
-use etho_compiler::syntax::{self, Expr, KeyDeclaration, Param, Signature, Statement, Type, TypeKind};
+use etho_compiler::syntax::{self, Expr, ExprKind, KeyDeclaration, Name, Param, Signature, Statement, Type, TypeKind};
 
 use super::arithmetic::{clamp, constant, microseconds, widen};
 use crate::Value;
@@ -39,6 +39,7 @@ pub(crate) enum Callee {
     Command,
     Query,
     Tree,
+    Def,
     Record,
 }
 
@@ -54,6 +55,9 @@ pub struct Behavior {
     pub(super) trees: Map<String, Node>,
     /// By agent: how the runtime's searches have ended in the step that is being played, if that has been traced.
     pub(crate) search_results: RefCell<Map<usize, VecDeque<SearchResult>>>,
+    pub(super) defs: Map<String, Rc<Expr>>,
+    /// The condition of each `held`.
+    pub(super) held: Vec<Expr>,
     /// Strings of the source that have been parsed, by their address.
     expressions: RefCell<Map<*const u8, Rc<Expr>>>,
     statements: RefCell<Map<*const u8, Rc<Statement>>>,
@@ -67,14 +71,29 @@ impl Behavior {
         gather(&format!("{name}.ron"), files, &mut source, &mut keys);
 
         let tree_texts: Vec<String> = source.trees.keys().cloned().collect();
-        let callees = [Callee::Action, Callee::Command, Callee::Query, Callee::Tree, Callee::Record];
-        let texts = [&source.actions, &source.commands, &source.queries, &tree_texts, &source.records];
+        let def_texts: Vec<String> = source.defs.keys().cloned().collect();
+        let callees = [Callee::Action, Callee::Command, Callee::Query, Callee::Tree, Callee::Def, Callee::Record];
+        let texts = [&source.actions, &source.commands, &source.queries, &tree_texts, &def_texts, &source.records];
+        let spell_out = |ty: &mut Type| {
+            if let TypeKind::Named(name) = &ty.kind
+                && let Some(variants) = source.enums.get(name)
+            {
+                ty.kind =
+                    TypeKind::Enum(variants.iter().map(|text| Name { text: text.clone(), span: ty.span }).collect());
+            }
+        };
+        keys.iter_mut().for_each(|key| spell_out(&mut key.declaration.ty));
         let mut signatures = Map::default();
         for (callee, texts) in callees.into_iter().zip(texts) {
-            for signature in texts.iter().map(|text| syntax::signature(text).unwrap()) {
+            for mut signature in texts.iter().map(|text| syntax::signature(text).unwrap()) {
+                signature.params.iter_mut().map(|param| &mut param.ty).chain(&mut signature.result).for_each(spell_out);
                 signatures.insert(signature.name.text.clone(), (callee, signature));
             }
         }
+        let def = |(head, body): (&String, &String)| {
+            (syntax::signature(head).unwrap().name.text, Rc::new(syntax::expression(body).unwrap()))
+        };
+        let defs = source.defs.iter().map(def).collect();
         let events = source.events.iter().map(|text| syntax::event_signature(text).unwrap());
         let trees = std::mem::take(&mut source.trees).into_iter();
         Behavior {
@@ -82,6 +101,8 @@ impl Behavior {
             key_numbers: keys.iter().enumerate().map(|(number, key)| (key.name.clone(), number)).collect(),
             keys,
             signatures,
+            defs,
+            held: super::held::conditions(files),
             events: events.map(|event| (event.name.text.clone(), event)).collect(),
             trees: trees.map(|(text, tree)| (syntax::signature(&text).unwrap().name.text, tree)).collect(),
             source,
@@ -129,10 +150,35 @@ impl Behavior {
     pub(super) fn initial(&self, key: &Key) -> Value {
         let KeyDeclaration { ty, capacity, default } = &key.declaration;
         match (capacity, default) {
-            (Some(_), _) => Value::Many(Rc::new([])),
-            (None, Some(default)) => widen(constant(default), ty),
-            (None, None) => clamp(self.zero(ty), ty),
+            (Some(_), None) => Value::Many(Rc::new([])),
+            (_, Some(default)) => self.default(default, ty),
+            (None, None) => self.fitted(self.zero(ty), ty),
         }
+    }
+
+    /// The value of a default that is a `ty`, or a list of them.
+    fn default(&self, written: &Expr, ty: &Type) -> Value {
+        match (&written.kind, &ty.kind) {
+            (ExprKind::List(elements), _) => Value::Many(elements.iter().map(|it| self.default(it, ty)).collect()),
+            (ExprKind::Call(_, values), TypeKind::Named(record)) => Value::Many(
+                values.iter().zip(self.fields(record)).map(|(it, field)| self.default(it, &field.ty)).collect(),
+            ),
+            (_, TypeKind::Moment) => Value::Moment(None),
+            _ => widen(constant(written), ty),
+        }
+    }
+
+    /// A value as a key or an element of type `ty` stores it: within its range, or those of a record's fields.
+    pub(super) fn fitted(&self, value: Value, ty: &Type) -> Value {
+        let TypeKind::Named(record) = &ty.kind else { return clamp(widen(value, ty), ty) };
+        Value::Many(
+            value
+                .parts()
+                .iter()
+                .zip(self.fields(record))
+                .map(|(it, field)| self.fitted(it.clone(), &field.ty))
+                .collect(),
+        )
     }
 
     pub(super) fn zero(&self, ty: &Type) -> Value {
@@ -145,7 +191,7 @@ impl Behavior {
             TypeKind::Text => Value::Text("".into()),
             TypeKind::Moment => Value::Moment(None),
             TypeKind::Enum(variants) => Value::Text(variants[0].text.as_str().into()),
-            TypeKind::Record(name) => Value::Many(self.fields(name).iter().map(|field| self.zero(&field.ty)).collect()),
+            TypeKind::Named(name) => Value::Many(self.fields(name).iter().map(|field| self.zero(&field.ty)).collect()),
         }
     }
 }
@@ -169,6 +215,8 @@ fn gather(path: &str, files: &[(String, String)], all: &mut Source, keys: &mut V
     all.root = own.root.or(all.root.take());
     all.think_every = own.think_every.or(all.think_every);
     all.max_events = own.max_events.or(all.max_events);
+    all.enums.extend(own.enums);
+    all.defs.extend(own.defs);
     all.records.extend(own.records);
     let sections = [Section::Param, Section::Input, Section::Var, Section::Shared];
     for (section, declared) in sections.into_iter().zip([own.params, own.inputs, own.vars, own.shared]) {
@@ -192,6 +240,7 @@ fn gather(path: &str, files: &[(String, String)], all: &mut Source, keys: &mut V
 
 /// A key that is declared again keeps the range or default that is left out, if that fits with what is given.
 fn amended(base: &KeyDeclaration, mut own: KeyDeclaration) -> KeyDeclaration {
+    assert!(own.capacity.is_none(), "no test declares a list again");
     let fits = |default: &Option<Expr>, range: Option<(f64, f64)>| {
         default
             .as_ref()

@@ -76,16 +76,12 @@ impl<'a> Think<'a, '_> {
     }
 
     /// The elements that an `each` goes through.
-    fn elements(&mut self, each: &str, _scope: &Scope<'a>) -> Vec<Element> {
-        let list = self.list(&syntax::binding(each).unwrap().list.text).0;
-        (0..list.parts().len()).map(|index| Element::at(list.parts(), index)).collect()
+    fn elements(&mut self, each: &str, scope: &Scope<'a>) -> Vec<Element> {
+        let list = self.admitted(&syntax::binding(each).unwrap(), scope);
+        (0..list.len()).filter(|index| list[*index].is_some()).map(|index| Element::at(&list, index)).collect()
     }
 
     pub(super) fn with_element(&self, scope: &Scope<'a>, each: &str, element: &Element) -> Scope<'a> {
-        let each = syntax::binding(each).unwrap();
-        scope.with(
-            &each.element.text,
-            Meaning::Value(element.value.clone(), self.declared(self.list(&each.list.text).1)),
-        )
+        self.scope_with(&syntax::binding(each).unwrap(), &element.value, scope)
     }
 }

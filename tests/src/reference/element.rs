@@ -1,4 +1,4 @@
-//! Remembers an element of a list, and finds it again.
+//! Remembers an element of a list, and finds it again. A list has `None` for each element that its `where` leaves out.
 
 use std::cmp::Reverse;
 
@@ -15,8 +15,9 @@ pub(super) struct Element {
 }
 
 impl Element {
-    pub fn at(list: &[Value], index: usize) -> Element {
-        Element { value: list[index].clone(), index, had_twins: namesakes(list, &list[index]).len() > 1 }
+    pub fn at(list: &[Option<Value>], index: usize) -> Element {
+        let value = list[index].clone().expect("the element is in the list");
+        Element { had_twins: namesakes(list, &value).len() > 1, value, index }
     }
 
     /// A value that is no longer looked for in any list.
@@ -25,9 +26,11 @@ impl Element {
     }
 
     /// The same element in the list as it is now, unless it has left.
-    pub fn follow(&self, list: &[Value]) -> Option<Element> {
+    pub fn follow(&self, list: &[Option<Value>]) -> Option<Element> {
         let (own, namesakes) = (fields(&self.value), namesakes(list, &self.value));
-        let agreeing = |index: usize| own.iter().zip(fields(&list[index])).map(|(own, other)| (own, equal(own, other)));
+        let agreeing = |index: usize| {
+            own.iter().zip(list[index].iter().flat_map(fields)).map(|(own, other)| (own, equal(own, other)))
+        };
         let is_like = |index: &usize| {
             agreeing(*index).all(|(field, agrees)| agrees || !matches!(field, Value::Text(_) | Value::Entity(_)))
         };
@@ -40,7 +43,7 @@ impl Element {
     }
 
     /// What becomes of it, if the rule for twins decides that. For the test of the generator's reach.
-    pub fn among_twins(&self, list: &[Value]) -> Option<&'static str> {
+    pub fn among_twins(&self, list: &[Option<Value>]) -> Option<&'static str> {
         let first = *namesakes(list, &self.value).first()?;
         self.follow(list).map_or(Some("leaves"), |found| (found.index != first).then_some("is followed"))
     }
@@ -55,11 +58,13 @@ impl Element {
 }
 
 /// A plain value is its own first field.
-fn fields(element: &Value) -> &[Value] {
+pub(super) fn fields(element: &Value) -> &[Value] {
     if let Value::Many(fields) = element { fields } else { std::slice::from_ref(element) }
 }
 
 /// The indices of the elements that have the first field of `element`.
-fn namesakes(list: &[Value], element: &Value) -> Vec<usize> {
-    (0..list.len()).filter(|index| equal(&fields(&list[*index])[0], &fields(element)[0])).collect()
+fn namesakes(list: &[Option<Value>], element: &Value) -> Vec<usize> {
+    (0..list.len())
+        .filter(|index| list[*index].iter().any(|other| equal(&fields(other)[0], &fields(element)[0])))
+        .collect()
 }

@@ -1,11 +1,14 @@
 //! Evaluates expressions, left to right.
 
+use std::rc::Rc;
+
 use etho_compiler::model::Amount;
-use etho_compiler::syntax::{Binary, Binding, Expr, ExprKind, Param, Type, TypeKind};
+use etho_compiler::syntax::{self, Binary, Binding, Expr, ExprKind, Param, Statement, Type, TypeKind};
 
 use super::agent::Think;
-use super::arithmetic::{binary, constant, function, microseconds, negate, seconds_between, widen};
+use super::arithmetic::{binary, constant, equal, function, microseconds, negate, seconds_between, widen};
 use super::behavior::Callee;
+use super::element::fields;
 use super::scope::{Kind, Meaning, Scope, as_call};
 use crate::Value::{self, Bool, Float, Int};
 use crate::generate::Sort;
@@ -53,7 +56,6 @@ impl<'a> Think<'a, '_> {
 
     pub(super) fn evaluate(&mut self, expr: &Expr, scope: &Scope<'a>) -> Value {
         match &expr.kind {
-            ExprKind::Name(name) => self.name(name, scope),
             ExprKind::Not(operand) => {
                 self.reach(format_args!("operator Not"));
                 Bool(!self.evaluate(operand, scope).truth())
@@ -85,19 +87,43 @@ impl<'a> Think<'a, '_> {
             },
             ExprKind::Index(list, index) => {
                 let (elements, ty) = self.list(name_of(list));
-                let index = usize::try_from(self.evaluate(index, scope).whole()).ok();
+                let index = self.place(index, scope);
                 let element = index.and_then(|index| elements.parts().get(index));
                 self.reach(format_args!("index {}", if element.is_some() { "inside" } else { "outside" }));
                 element.cloned().unwrap_or_else(|| self.behavior.zero(ty))
             }
+            ExprKind::In(element, list) => {
+                let (wanted, list) = (self.evaluate(element, scope), self.list(&list.text).0);
+                let is_in = list.parts().iter().any(|element| equal(&fields(element)[0], &fields(&wanted)[0]));
+                self.reach(format_args!("in a list: {is_in}"));
+                Bool(is_in)
+            }
+            _ if let Some((body, inner)) = self.def(expr, scope) => {
+                self.reach(format_args!("def"));
+                self.evaluate(&body, &inner)
+            }
+            ExprKind::Call(name, args) if name.text == "held" => Float(self.held(&args[0])),
             ExprKind::Call(name, _) if name.text == "start" => {
                 self.reach(format_args!("function start"));
                 self.starts.iter().find(|(of, _)| std::ptr::eq(*of, expr)).expect("it was captured").1.clone()
             }
+            ExprKind::Name(name) => self.name(name, scope),
             ExprKind::Call(name, args) => self.function(&name.text, args, scope),
             ExprKind::Fold(name, binding, body) => self.fold(&name.text, binding, body, scope),
             _ => constant(expr),
         }
+    }
+
+    /// If `expr` is the use of a def: the expression that it stands for, and the scope of that.
+    pub(super) fn def(&self, expr: &Expr, scope: &Scope<'a>) -> Option<(Rc<Expr>, Scope<'a>)> {
+        let (name, args) = match &expr.kind {
+            ExprKind::Name(name) if scope.meaning(name).is_none() => (name, &[][..]),
+            ExprKind::Call(name, args) => (&name.text, &args[..]),
+            _ => return None,
+        };
+        let (body, (_, signature)) = (self.behavior.defs.get(name)?, &self.behavior.signatures[name]);
+        let call = syntax::Call { name: signature.name.clone(), args: Some(args.to_vec()), span: expr.span };
+        Some((body.clone(), scope.calling(signature, &Rc::new(Statement::Call(call)))))
     }
 
     fn name(&mut self, name: &str, scope: &Scope<'a>) -> Value {
@@ -132,6 +158,9 @@ impl<'a> Think<'a, '_> {
             self.agent.asked.push(call);
             return answer;
         }
+        if let Some((Callee::Record, record)) = self.behavior.signatures.get(name) {
+            return Value::Many(self.arguments(args, &record.params, scope).into());
+        }
         self.reach(format_args!("function {name}"));
         let args: Vec<Value> = args.iter().map(|arg| self.evaluate(arg, scope)).collect();
         match (name, &args[..]) {
@@ -155,17 +184,22 @@ impl<'a> Think<'a, '_> {
         let bound = |element: &Value| scope.with(&binding.element.text, Meaning::Value(element.clone(), kind));
         let zero = self.behavior.zero(ty);
         let nothing = if matches!(self.kind(body, &bound(&zero)), Kind::Float) { Float(0.0) } else { Int(0) };
-        let mut values = elements.iter().map(|element| self.evaluate(body, &bound(element)));
+        let mut rounds = elements.iter().filter_map(|element| {
+            self.admits(binding, element, scope).then(|| (self.evaluate(body, &bound(element)), element))
+        });
+        let mut values = rounds.by_ref().map(|(value, _)| value);
         match name {
             "any" => Bool(values.any(|value| value.truth())),
             "all" => Bool(values.all(|value| value.truth())),
             "count" => Int(values.filter(Value::truth).count() as i32),
             "sum" => values.fold(nothing, |sum, value| binary(Binary::Add, &sum, &value)),
+            "highest" => values.reduce(|a, b| function("max", &[a, b])).unwrap_or(nothing),
+            "lowest" => values.reduce(|a, b| function("min", &[a, b])).unwrap_or(nothing),
             "best" => {
                 let beats = |new: &Value, old: &Value| {
                     binary(Binary::Greater, new, old).truth() || old.number().is_nan() && !new.number().is_nan()
                 };
-                let best = values.zip(elements).reduce(|best, next| if beats(&next.0, &best.0) { next } else { best });
+                let best = rounds.reduce(|best, next| if beats(&next.0, &best.0) { next } else { best });
                 best.map_or(zero, |(_, element)| element.clone())
             }
             _ => panic!("no function `{name}` goes over a list"),
@@ -178,11 +212,12 @@ impl<'a> Think<'a, '_> {
         (self.agent.blackboard[key].clone(), &self.behavior.keys[key].declaration.ty)
     }
 
-    pub(super) fn declared(&self, ty: &Type) -> Kind<'a> {
+    pub(super) fn declared(&self, ty: &'a Type) -> Kind<'a> {
         match &ty.kind {
             TypeKind::Int => Kind::Int,
             TypeKind::Float => Kind::Float,
-            TypeKind::Record(name) => Kind::Record(self.behavior.fields(name)),
+            TypeKind::Enum(variants) => Kind::Enum(variants),
+            TypeKind::Named(name) => Kind::Record(self.behavior.fields(name)),
             _ => Kind::Other,
         }
     }
@@ -191,10 +226,18 @@ impl<'a> Think<'a, '_> {
     pub(super) fn kind(&self, expr: &Expr, scope: &Scope<'a>) -> Kind<'a> {
         let widest = |operands: &mut dyn Iterator<Item = &Expr>| {
             let kinds = operands.map(|operand| self.kind(operand, scope));
-            kinds.reduce(|a, b| if matches!(a, Kind::Int) || matches!(b, Kind::Other) { b } else { a }).unwrap()
+            kinds
+                .reduce(|a, b| if matches!((a, b), (Kind::Int, _) | (Kind::Float, Kind::Other)) { b } else { a })
+                .unwrap()
         };
         let answer = |name: &str| self.behavior.signatures.get(name).and_then(|(_, query)| query.result.as_ref());
         match &expr.kind {
+            _ if let Some((body, inner)) = self.def(expr, scope) => self.kind(&body, &inner),
+            ExprKind::Call(name, _)
+                if let Some((Callee::Record, record)) = self.behavior.signatures.get(&name.text) =>
+            {
+                Kind::Record(&record.params)
+            }
             ExprKind::Int(_) => Kind::Int,
             ExprKind::Float(_) => Kind::Float,
             ExprKind::Name(name) => match (scope.meaning(name), self.behavior.key(name)) {
@@ -218,6 +261,7 @@ impl<'a> Think<'a, '_> {
                 (_, "min" | "max" | "abs" | "clamp" | "start") => widest(&mut args.iter()),
                 (_, "floor" | "ceil" | "round" | "len" | "random_int") => Kind::Int,
                 (_, "sqrt" | "lerp" | "distance" | "length" | "dot" | "random" | "since") => Kind::Float,
+                (_, "sin" | "cos" | "atan2" | "exp" | "pow" | "radians" | "held") => Kind::Float,
                 _ => Kind::Other,
             },
             ExprKind::Fold(name, binding, body) => {
@@ -225,7 +269,9 @@ impl<'a> Think<'a, '_> {
                 match &*name.text {
                     "count" => Kind::Int,
                     "best" => element,
-                    "sum" => self.kind(body, &scope.with(&binding.element.text, Meaning::Value(Int(0), element))),
+                    "sum" | "highest" | "lowest" => {
+                        self.kind(body, &scope.with(&binding.element.text, Meaning::Value(Int(0), element)))
+                    }
                     _ => Kind::Other,
                 }
             }
@@ -234,7 +280,7 @@ impl<'a> Think<'a, '_> {
     }
 }
 
-fn position(fields: &[Param], name: &str) -> usize {
+pub(super) fn position(fields: &[Param], name: &str) -> usize {
     fields.iter().position(|field| field.name.text == name).expect("the field is declared")
 }
 
@@ -254,6 +300,6 @@ fn sort(result: &Type) -> Sort {
         TypeKind::Text => Sort::Text,
         TypeKind::Moment => Sort::Moment,
         TypeKind::Enum(_) => Sort::Mood,
-        TypeKind::Record(name) => panic!("a query cannot answer with a `{name}`"),
+        TypeKind::Named(name) => panic!("a query cannot answer with a `{name}`"),
     }
 }

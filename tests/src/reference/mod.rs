@@ -13,6 +13,8 @@ mod composite;
 mod element;
 mod expression;
 mod facts;
+mod held;
+mod list;
 mod machine;
 mod node;
 mod planner;

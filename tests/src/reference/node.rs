@@ -221,7 +221,7 @@ impl<'a> Think<'a, '_> {
 
     pub(super) fn callee(&self, statement: &Statement) -> Option<Callee> {
         let Statement::Call(call) = statement else { return None };
-        Some(self.behavior.signatures[&call.name.text].0)
+        Some(self.behavior.signatures.get(&call.name.text)?.0)
     }
 
     /// If this `Do` calls a tree, the site of the tree's body.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use etho_compiler::syntax::{Call, Param, Signature, Statement};
+use etho_compiler::syntax::{Call, Name, Param, Signature, Statement};
 
 use super::agent::MemoryIndex;
 use crate::{Status, Value};
@@ -13,38 +13,39 @@ pub(super) enum Kind<'a> {
     Int,
     Float,
     Record(&'a [Param]),
+    Enum(&'a [Name]),
     Other,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Scope<'a> {
     /// The innermost name that hides keys. It leads on to the others.
-    names: Option<Rc<Name<'a>>>,
+    names: Option<Rc<Bound<'a>>>,
     /// The nearest enclosing machine.
     pub machine: Option<MemoryIndex>,
     /// In a transition, how the source state's `run` last answered.
     pub outcome: Option<Status>,
 }
 
-struct Name<'a> {
+struct Bound<'a> {
     text: String,
     meaning: Meaning<'a>,
-    outer: Option<Rc<Name<'a>>>,
+    outer: Option<Rc<Bound<'a>>>,
 }
 
 pub(super) enum Meaning<'a> {
     /// An element of a list, or an event.
     Value(Value, Kind<'a>),
-    /// A tree's parameter, which stands for the expression that the caller wrote.
+    /// A parameter of a tree or a def, which stands for the expression that the caller wrote.
     Argument { parameter: &'a Param, call: Rc<Statement>, position: usize, caller: Scope<'a> },
 }
 
 impl<'a> Scope<'a> {
     pub fn with(&self, name: &str, meaning: Meaning<'a>) -> Scope<'a> {
-        Scope { names: Some(Rc::new(Name { text: name.to_owned(), meaning, outer: self.names.clone() })), ..*self }
+        Scope { names: Some(Rc::new(Bound { text: name.to_owned(), meaning, outer: self.names.clone() })), ..*self }
     }
 
-    /// The scope of a tree's body. It sees its own parameters and the elements of enclosing options, but not its
+    /// The scope of the body of a tree or a def. It sees its own parameters and the elements of enclosing options, but not its
     /// caller's parameters.
     pub fn calling(&self, tree: &'a Signature, call: &Rc<Statement>) -> Scope<'a> {
         let mut body = Scope { names: None, ..*self };
@@ -65,7 +66,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Innermost first.
-    fn names(&self) -> impl Iterator<Item = &Name<'a>> {
+    fn names(&self) -> impl Iterator<Item = &Bound<'a>> {
         std::iter::successors(self.names.as_deref(), |name| name.outer.as_deref())
     }
 }

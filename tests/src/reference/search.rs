@@ -120,6 +120,7 @@ impl<'a> Think<'a, '_> {
     /// The keys that an expression names outside `start`.
     fn keys_in(&self, expr: &Expr, scope: &Scope<'a>) -> Vec<usize> {
         let parts: Vec<&Expr> = match &expr.kind {
+            _ if let Some((body, inner)) = self.def(expr, scope) => return self.keys_in(&body, &inner),
             ExprKind::Name(name) => {
                 return match scope.meaning(name) {
                     Some(Meaning::Argument { call, position, caller, .. }) => {
@@ -131,9 +132,14 @@ impl<'a> Think<'a, '_> {
             }
             ExprKind::Fold(_, binding, body) => {
                 let element = Meaning::Value(Value::Bool(false), Kind::Other);
-                return self.keys_in(body, &scope.with(&binding.element.text, element));
+                let inner = scope.with(&binding.element.text, element);
+                return binding.filter.iter().chain([&**body]).flat_map(|part| self.keys_in(part, &inner)).collect();
             }
-            ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) => vec![a],
+            ExprKind::Not(a)
+            | ExprKind::Negate(a)
+            | ExprKind::Field(a, _)
+            | ExprKind::Index(_, a)
+            | ExprKind::In(a, _) => vec![a],
             ExprKind::Binary(_, a, b) => vec![a, b],
             ExprKind::Select(a, b, c) => vec![a, b, c],
             ExprKind::Call(name, args) if name.text != "start" => args.iter().collect(),

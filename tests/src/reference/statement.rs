@@ -1,13 +1,13 @@
 //! Runs statements, and calls the game.
 
-use etho_compiler::syntax::{self, Delivery, Statement};
+use etho_compiler::syntax::{self, Delivery, Expr, Statement};
 
 use super::Fact;
 use super::agent::{Event, Think};
 use super::arithmetic::updated;
 use super::behavior::Section;
 use super::expression::name_of;
-use super::scope::{Meaning, Scope, as_call};
+use super::scope::{Kind, Meaning, Scope, as_call};
 use crate::{Call, Status, Value, Verb};
 
 impl<'a> Think<'a, '_> {
@@ -19,6 +19,15 @@ impl<'a> Think<'a, '_> {
 
     pub(super) fn run(&mut self, statement: &Statement, scope: &Scope<'a>) {
         match statement {
+            Statement::Store { target, update, value } => self.store(target, *update, value, scope),
+            Statement::Assign { key, update, value }
+                if matches!(self.kind(&Expr::of_name(key), scope), Kind::Record(_)) =>
+            {
+                self.store(&Expr::of_name(key), *update, value, scope)
+            }
+            Statement::Call(call) if !self.behavior.signatures.contains_key(&call.name.text) => {
+                self.change_list(call, scope)
+            }
             Statement::Assign { key, update, value } => {
                 let operand = self.evaluate(value, scope);
                 let number = self.assigned(&key.text, scope);

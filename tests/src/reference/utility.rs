@@ -117,12 +117,15 @@ impl<'a> Think<'a, '_> {
     fn candidates(&mut self, site: &Site<'a>, utility: &'a Utility) -> Vec<Candidate> {
         let (now, mut candidates) = (self.now, Vec::new());
         for (position, option) in utility.options.iter().enumerate() {
-            let list = binding(option).map(|each| self.list(&each.list.text).0);
+            let list = binding(option).map(|each| self.admitted(&each, &site.scope));
             let (mut elements, mut running, mut left_out) = (vec![None], None, Vec::new());
             let chosen = self.progress(site).option.as_mut().filter(|chosen| chosen.option == position);
             let is_chosen = chosen.is_some();
-            if let Some(list) = list.as_ref().map(Value::parts) {
-                elements = (0..list.len()).map(|index| Some(Element::at(list, index))).collect();
+            if let Some(list) = &list {
+                elements = (0..list.len())
+                    .filter(|index| list[*index].is_some())
+                    .map(|index| Some(Element::at(list, index)))
+                    .collect();
                 let follow = |element: &mut Element| element.follow(list).inspect(|found| *element = found.clone());
                 let before = chosen.as_ref().and_then(|chosen| chosen.element.clone());
                 running = chosen.and_then(|chosen| follow(chosen.element.as_mut()?));

@@ -17,6 +17,13 @@ const CONSTRUCTS: &[(&str, &str)] = &[
     ("operator ", "Add|Subtract|Multiply|Divide|Remainder"),
     ("function ", "min|max|abs|sqrt|clamp|lerp|floor|ceil|round|vec3|distance|length|dot|normalize|since"),
     ("function ", "random|random_int|chance|got|in|start|len|any|all|count|sum|best"),
+    ("function ", "highest|lowest|sin|cos|atan2|exp|pow|radians"),
+    (
+        "",
+        "def|held is zero|held is positive|where is true|where is false|in a list: true|in a list: false|index by an enum",
+    ),
+    ("", "push, full: true|push, full: false|remove leaves some|remove leaves none|clear leaves none"),
+    ("store ", "a record|a field|an element|an element's field|outside its list"),
     ("name ", "now|dt|self|succeeded|failed|ended"),
     ("", "index inside|index outside|query|tree argument"),
     ("assign ", "Set Var|Add Var|Subtract Var|Multiply Var|Set Shared|Add Shared|Subtract Shared|Multiply Shared"),

@@ -50,6 +50,8 @@ pub fn function(function: Function, args: &[Values], ty: Type) -> Option<Values>
         (Function::Ceil, [a]) => Some(to_int(a, f64::ceil)),
         (Function::Round, [a]) => Some(to_int(a, f64::round)),
         (Function::Distance | Function::Length, _) => Some(Values::between(0.0, f64::INFINITY).or_nan(true)),
+        (Function::Sin | Function::Cos, [a]) => Some(Values::between(-1.0, 1.0).or_nan(a.nan || !is_finite(a))),
+        (Function::Exp, [a]) => Some(Values::between(0.0, f64::INFINITY).or_nan(a.nan)),
         (Function::Since, _) => Some(Values::between(f64::NEG_INFINITY, f64::INFINITY)),
         _ => None,
     }

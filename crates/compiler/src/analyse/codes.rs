@@ -130,6 +130,10 @@ crate::diagnostic::codes! { DESIGN:
         "A tree is never used.",
         "Call it with `Do`, remove it, or move it to a library: what a file without a `root` declares is never reported.",
         r#"(trees: {"rest": Wait(1)}, root: Idle)"#;
+    UNUSED_DEF: Warning "unused-def",
+        "A def is never used.",
+        "Use it, remove it, or move it to a library: what a file without a `root` declares is never reported.",
+        r#"(defs: {"reach": "2.5"}, root: Idle)"#;
     UNWRITTEN_VAR: Warning "unwritten-var",
         "A var is read and never written.",
         "No statement, effect or `out` parameter assigns it, so it keeps its default unless the game sets it. If only \

@@ -73,6 +73,9 @@ pub enum Op {
     Start(u32, u32),
     Len(u32),
     Index(u32),
+    Contains(u32),
+    Record,
+    Held,
     Fold(Fold, u32),
 }
 
@@ -161,8 +164,8 @@ impl<'a> Terms<'a> {
                 Some(branch(true, a).union(&branch(false, b)))
             }
             (Op::Function(function), _) => arithmetic::function(*function, args, term.ty),
-            (Op::Fold(Fold::Any, _), [body]) => Some(Values::truth(body.can_be(true), true)),
-            (Op::Fold(Fold::All, _), [body]) => Some(Values::truth(true, body.can_be(false))),
+            (Op::Fold(Fold::Any, _), [.., body]) => Some(Values::truth(body.can_be(true), true)),
+            (Op::Fold(Fold::All, _), [.., body]) => Some(Values::truth(true, body.can_be(false))),
             _ => None,
         };
         computed.unwrap_or(term.values)
@@ -229,6 +232,9 @@ impl<'a> Terms<'a> {
             ExprKind::Start { planner, index } => Op::Start(*planner, *index),
             ExprKind::Len(list) => Op::Len(*list),
             ExprKind::Index(list, _) => Op::Index(*list),
+            ExprKind::Contains(list, _) => Op::Contains(*list),
+            ExprKind::Record(_) => Op::Record,
+            ExprKind::Held(_) => Op::Held,
             ExprKind::Fold { fold, local, .. } => Op::Fold(*fold, *local),
         }
     }
@@ -250,10 +256,14 @@ impl<'a> Terms<'a> {
     }
 
     fn lasts(&self, op: &Op) -> Lasts {
+        let of_key = |key: u32| match self.behavior.keys[key as usize].role {
+            Role::Var | Role::Shared => Lasts::Quiet,
+            Role::Param | Role::Input => Lasts::Think,
+        };
         match op {
-            Op::Key(key) if matches!(self.behavior.keys[*key as usize].role, Role::Var | Role::Shared) => Lasts::Quiet,
-            Op::Key(_) | Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) | Op::Claimed(_) => Lasts::Think,
-            Op::Len(_) | Op::Index(_) | Op::Fold(..) => Lasts::Think,
+            Op::Key(key) | Op::Len(key) | Op::Index(key) | Op::Contains(key) => of_key(*key),
+            Op::Fold(_, local) => of_key(self.behavior.locals[*local as usize].list),
+            Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) | Op::Held => Lasts::Think,
             Op::Local(_) | Op::Payload(_) | Op::InState(..) | Op::RunAnswer(..) | Op::Start(..) => Lasts::Quiet,
             Op::Query(_) | Op::Function(Function::Random | Function::RandomInt | Function::Chance) => Lasts::Never,
             _ => Lasts::Always,
@@ -265,7 +275,7 @@ impl<'a> Terms<'a> {
         let length = |list: u32| Some(Values::between(0.0, self.behavior.keys[list as usize].capacity?.into()));
         match term.op {
             Op::Number(bits) => Some(Values::only(f64::from_bits(bits))),
-            Op::Dt => Some(Values::between(0.0, f64::INFINITY)),
+            Op::Dt | Op::Held => Some(Values::between(0.0, f64::INFINITY)),
             Op::Len(list) => length(list),
             Op::Fold(Fold::Count, local) => length(self.behavior.locals[local as usize].list),
             Op::Field(field) => {

@@ -2,10 +2,10 @@
 //!
 //! Dead nodes count as uses: they have warnings of their own.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::codes::{UNHANDLED_EVENT, UNUSED_ACTION, UNUSED_EVENT, UNUSED_KEY, UNUSED_TREE, UNWRITTEN_VAR};
+use super::codes::{UNHANDLED_EVENT, UNUSED_ACTION, UNUSED_DEF, UNUSED_EVENT, UNUSED_KEY, UNUSED_TREE, UNWRITTEN_VAR};
 use super::findings::{Findings, Question};
 use crate::diagnostic::Problem;
 use crate::ir::{
@@ -44,13 +44,20 @@ pub fn check(behavior: &Behavior, findings: &mut Findings) -> Vec<Writer> {
         let problem = (!usage.handled[event as usize]).then(|| usage.unhandled(event, span, "nothing", "send"));
         usage.findings.record(span, Question::Handled, problem);
     }
+    // The fields of a record share one declaration, which counts as written if any of them is.
+    let mut declarations: BTreeMap<Span, (&str, Option<Span>, bool)> = BTreeMap::new();
     for ((key, read), writer) in behavior.keys.iter().zip(usage.first_read).zip(&usage.writers) {
-        let problem = read.filter(|_| *writer == Writer::Nothing).map(|read| {
-            Problem::new(&UNWRITTEN_VAR, key.span, format!("var `{}` is read but never written", key.name))
+        let name = key.name.split('.').next().unwrap_or(&key.name);
+        let (_, first_read, is_written) = declarations.entry(key.span).or_insert((name, None, false));
+        (*first_read, *is_written) = (first_read.or(read), *is_written || *writer != Writer::Nothing);
+    }
+    for (span, (name, read, is_written)) in declarations {
+        let problem = read.filter(|_| !is_written).map(|read| {
+            Problem::new(&UNWRITTEN_VAR, span, format!("var `{name}` is read but never written"))
                 .related(read, "it is read here")
                 .help("assign it in a statement or an effect; if only the game sets it, make it an input or a param")
         });
-        usage.findings.record(key.span, Question::Written, problem);
+        usage.findings.record(span, Question::Written, problem);
     }
     usage.writers
 }
@@ -63,6 +70,7 @@ fn unused(declaration: &Declaration) -> Option<Problem> {
         DeclarationKind::Action => (&UNUSED_ACTION, "action"),
         DeclarationKind::Command => (&UNUSED_ACTION, "command"),
         DeclarationKind::Query => (&UNUSED_ACTION, "query"),
+        DeclarationKind::Def => (&UNUSED_DEF, "def"),
         DeclarationKind::Tree => (&UNUSED_TREE, "tree"),
         DeclarationKind::Event => {
             let problem = Problem::new(&UNUSED_EVENT, *span, format!("event `{name}` is never handled or sent"));
@@ -111,7 +119,12 @@ impl Usage<'_> {
         }
         for statement in node.statements() {
             match &statement.kind {
-                StatementKind::Assign { key, .. } => self.write(*key, Writer::Anything),
+                StatementKind::Assign { .. }
+                | StatementKind::Store { .. }
+                | StatementKind::Push(..)
+                | StatementKind::Remove { .. } => {
+                    statement.assigned_keys().into_iter().for_each(|key| self.write(key, Writer::Anything));
+                }
                 StatementKind::Command(command, args) => self.call(&behavior.commands[*command as usize], args),
                 StatementKind::Send(event, _) => self.sent.push((*event, statement.span)),
                 StatementKind::Broadcast(..) | StatementKind::SendTo(..) => {}
@@ -145,7 +158,9 @@ impl Usage<'_> {
                 continue;
             }
             match *expr.kind {
-                ExprKind::Key(key) | ExprKind::Len(key) | ExprKind::Index(key, _) => self.read(key, expr.span),
+                ExprKind::Key(key) | ExprKind::Len(key) | ExprKind::Index(key, _) | ExprKind::Contains(key, _) => {
+                    self.read(key, expr.span)
+                }
                 ExprKind::Fold { local, .. } => self.read(self.behavior.locals[local as usize].list, expr.span),
                 ExprKind::Got(event) => self.handled[event as usize] = true,
                 _ => {}

@@ -80,10 +80,18 @@ pub enum ExprKind {
     Len(u32),
     /// `list[i]`, by key.
     Index(u32, Expr),
+    /// `x in list`, by key. `x` has the type of an element, or of a record's first field, or is a float beside ints.
+    Contains(u32, Expr),
+    /// A value of the expression's record type, from its fields. A key that is a record is this of its fields' keys.
+    Record(Vec<Expr>),
+    /// `held(e)`. `e` reads only keys, `now` and `self`.
+    Held(Expr),
     /// `any(f in list, body)` and its kin. The list is the local's. The body of `best` is an int or a float.
     Fold {
         fold: Fold,
         local: u32,
+        /// What follows `where`: the local's [`super::Local::filter`].
+        filter: Option<Expr>,
         body: Expr,
     },
 }
@@ -139,6 +147,12 @@ pub enum Function {
     RandomInt,
     Chance,
     Since,
+    Sin,
+    Cos,
+    Atan2,
+    Exp,
+    Pow,
+    Radians,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -149,6 +163,9 @@ pub enum Fold {
     /// Of ints, floats or vectors.
     Sum,
     Best,
+    /// These two are of ints, floats or moments.
+    Highest,
+    Lowest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -172,6 +189,20 @@ pub enum StatementKind {
         update: Update,
         value: Expr,
     },
+    /// Assigns an element of a list, a field or axis of one, an axis of a key, or a key that is a record. All are vars.
+    Store {
+        target: Expr,
+        update: Update,
+        value: Expr,
+    },
+    /// By the list's key.
+    Push(u32, Expr),
+    /// `remove(local in list, when)`. For `clear(list)` the local has no name, and `when` is `true`.
+    Remove {
+        list: u32,
+        local: u32,
+        when: Expr,
+    },
     Command(u32, Vec<Expr>),
     Send(u32, Vec<Expr>),
     /// `send .. to`. The expressions are the payload, and then the recipient.
@@ -182,14 +213,35 @@ pub enum StatementKind {
 }
 
 impl Statement {
+    /// The keys that it assigns. Those that the game may set through `out` parameters are not among them.
+    pub fn assigned_keys(&self) -> Vec<u32> {
+        use StatementKind::*;
+        match &self.kind {
+            Assign { key, .. } | Push(key, _) | Remove { list: key, .. } => vec![*key],
+            Store { target, .. } => target.holders(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The expressions that it evaluates, in order.
     pub fn operands(&self) -> Vec<&Expr> {
         use StatementKind::*;
         match &self.kind {
-            Assign { value, .. } => vec![value],
+            Assign { value, .. } | Push(_, value) | Remove { when: value, .. } => vec![value],
+            Store { target, value, .. } => target.index().into_iter().chain([value]).collect(),
             Command(_, args) | Send(_, args) | SendTo(_, args) | Broadcast(_, args) | Raise(_, args) => {
                 args.iter().collect()
             }
+        }
+    }
+}
+
+impl ExprKind {
+    /// The key or list that it names itself. A loop names its list through its local.
+    pub fn key(&self) -> Option<u32> {
+        match *self {
+            Self::Key(key) | Self::Len(key) | Self::Index(key, _) | Self::Contains(key, _) => Some(key),
+            _ => None,
         }
     }
 }
@@ -203,10 +255,10 @@ impl Expr {
     /// The direct operands, in the order of evaluation.
     pub fn operands(&self) -> Vec<&Expr> {
         match &*self.kind {
-            ExprKind::Unary(_, a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) | ExprKind::Fold { body: a, .. } => {
-                vec![a]
-            }
-            ExprKind::Claimed(_, key) => vec![key],
+            ExprKind::Unary(_, a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) => vec![a],
+            ExprKind::Contains(_, a) | ExprKind::Held(a) => vec![a],
+            ExprKind::Fold { filter, body, .. } => filter.iter().chain([body]).collect(),
+            ExprKind::Record(fields) => fields.iter().collect(),
             ExprKind::Binary(_, a, b) => vec![a, b],
             ExprKind::Select(a, b, c) => vec![a, b, c],
             ExprKind::Chain(first, links) => [first].into_iter().chain(links.iter().map(|(_, it)| it)).collect(),
@@ -214,6 +266,31 @@ impl Expr {
             ExprKind::Function(_, args) | ExprKind::Query(_, args) => args.iter().collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// The keys that hold it, if it names a key, an element, or a field or axis of one. Only a record key has several.
+    pub fn holders(&self) -> Vec<u32> {
+        let key = |field: &Expr| if let ExprKind::Key(key) = *field.kind { Some(key) } else { None };
+        match &*self.kind {
+            ExprKind::Key(key) | ExprKind::Index(key, _) => vec![*key],
+            ExprKind::Field(whole, _) if !matches!(*whole.kind, ExprKind::Record(_)) => whole.holders(),
+            ExprKind::Record(fields) => fields.iter().map(key).collect::<Option<_>>().unwrap_or_default(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The `i` of `list[i]` or `list[i].field`.
+    pub fn index(&self) -> Option<&Expr> {
+        match &*self.kind {
+            ExprKind::Index(_, index) => Some(index),
+            ExprKind::Field(whole, _) => whole.index(),
+            _ => None,
+        }
+    }
+
+    /// Tells an expression and its clones from all others, for as long as one of them is kept.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.kind).addr()
     }
 
     /// The operands of the outermost `&&`s, from left to right.

@@ -9,7 +9,11 @@ mod kind;
 mod node;
 mod subject;
 
+use std::collections::HashMap;
+
 pub use crate::model::Combine;
+use crate::read::StringSpans;
+use crate::typing::find;
 pub use answers::{Answers, Outcomes};
 pub use etho_format::{Role, Update};
 pub use etho_syntax::Span;
@@ -34,7 +38,12 @@ pub struct Behavior {
     /// The variants of each distinct enum type.
     pub enums: Vec<Vec<String>>,
     pub records: Vec<Signature>,
+    /// A key that is a record is here as one key for each field, named `key.field`.
     pub keys: Vec<Key>,
+    pub record_keys: Vec<RecordKey>,
+    pub defs: Vec<Def>,
+    /// By the [`Expr::address`] of what a def was expanded to.
+    pub def_uses: HashMap<usize, DefUse>,
     pub actions: Vec<Signature>,
     pub commands: Vec<Signature>,
     pub queries: Vec<Signature>,
@@ -46,8 +55,30 @@ pub struct Behavior {
     pub root: Option<Node>,
     /// The codes in its file's `allow`, and in those of the files that it extends.
     pub allow: Vec<String>,
-    /// All that is declared but records, including what expansion leaves no trace of.
+    /// All that is declared but enums and records, including what expansion leaves no trace of.
     pub declarations: Vec<Declaration>,
+}
+
+impl Behavior {
+    /// The key of this name, or the fields of the record key that has it.
+    pub fn keys_named(&self, name: &str) -> Vec<u32> {
+        match find(&self.record_keys, name) {
+            Some((_, key)) => key.fields.clone(),
+            None => Vec::from_iter(find(&self.keys, name).map(|(key, _)| key)),
+        }
+    }
+
+    /// The key that an expression of a record type names, if it names one.
+    pub fn record_key(&self, expr: &Expr) -> Option<&RecordKey> {
+        let fields = expr.holders();
+        self.record_keys.iter().find(|key| key.fields == fields && Type::Record(key.record) == expr.ty)
+    }
+
+    /// The type and range of each field of a record, or else of the plain value that has this type and range.
+    pub fn fields(&self, ty: Type, range: Option<(f64, f64)>) -> Vec<(Type, Option<(f64, f64)>)> {
+        let Type::Record(record) = ty else { return vec![(ty, range)] };
+        self.records[record as usize].params.iter().map(|field| (field.ty, field.range)).collect()
+    }
 }
 
 /// A declared name.
@@ -65,7 +96,9 @@ pub struct Declaration {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DeclarationKind {
     Key,
+    Enum,
     Record,
+    Def,
     Action,
     Command,
     Query,
@@ -88,7 +121,7 @@ pub enum Type {
     Moment,
     /// An index into [`Behavior::enums`].
     Enum(u32),
-    /// An index into [`Behavior::records`]. Only list elements and what is made from them have it.
+    /// An index into [`Behavior::records`].
     Record(u32),
 }
 
@@ -105,14 +138,44 @@ pub struct Key {
     pub range: Option<(f64, f64)>,
     /// What it starts as, written or implied. `None` only for a list.
     pub default: Option<Literal>,
+    /// The fields of the elements that a list starts with, one after another.
+    pub default_elements: Vec<Literal>,
     pub span: Span,
+}
+
+/// A key that is a record.
+#[derive(Clone, Debug)]
+pub struct RecordKey {
+    pub name: String,
+    /// An index into [`Behavior::records`].
+    pub record: u32,
+    /// The key of each field, in the record's order.
+    pub fields: Vec<u32>,
+}
+
+/// A named expression. It is kept as written, and typed anew at each use.
+#[derive(Clone, Debug)]
+pub struct Def {
+    pub signature: Signature,
+    pub(crate) body: crate::syntax::Expr,
+    pub(crate) spans: StringSpans,
+}
+
+/// A use of a def, so that it can be shown as it is written.
+#[derive(Clone, Debug)]
+pub struct DefUse {
+    /// An index into [`Behavior::defs`].
+    pub def: u32,
+    pub args: Vec<Expr>,
+    /// What it stands for.
+    pub value: Expr,
 }
 
 /// An action, command, query, event or record.
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub name: String,
-    /// Never of a record type.
+    /// Of a record type only for a tree or a def.
     pub params: Vec<Param>,
     /// `Some` for a query.
     pub result: Option<Type>,
@@ -143,6 +206,8 @@ pub struct Local {
     pub name: String,
     /// The list's key, or [`Local::NO_LIST`].
     pub list: u32,
+    /// What follows `where`. Elements for which it is false count as absent from the list.
+    pub filter: Option<Expr>,
     pub span: Span,
 }
 

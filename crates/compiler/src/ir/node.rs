@@ -115,6 +115,8 @@ pub struct UtilityOption {
 #[derive(Clone, Debug)]
 pub struct Each {
     pub local: u32,
+    /// What follows `where`: the local's [`super::Local::filter`]. It is not random.
+    pub filter: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -241,6 +243,7 @@ impl Node {
                 all.extend(planner.starts.iter().chain([&planner.retry_after]));
             }
         }
+        all.extend(self.eaches().flat_map(|each| &each.filter));
         all
     }
 

@@ -70,10 +70,14 @@ impl Layout {
             Some(list) => (Type::Int, None, list.capacity.saturating_mul(list.stride()).saturating_add(1)),
             None => (stored(key.ty), key.range, 1),
         };
-        if let Some(Literal::Text(text)) = &key.default {
-            self.note_text(text);
+        let length = list.as_ref().map(|list| Literal::Int((key.default_elements.len() / list.fields.len()) as i32));
+        let mut default = Vec::new();
+        for literal in key.default.iter().chain(&length).chain(&key.default_elements) {
+            if let Literal::Text(text) = literal {
+                self.note_text(text);
+            }
+            default.extend(self.literal(literal));
         }
-        let default = key.default.as_ref().map_or(vec![0], |literal| self.literal(literal));
         let at = self.columns(ty, count);
         self.schema.keys.push(format::Key { name: key.name.clone(), role: key.role, ty, range, default, at, list });
     }

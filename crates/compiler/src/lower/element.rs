@@ -3,6 +3,7 @@
 //! An element is recognised by its first field. Elements that share one are *twins*. Among twins, the one followed
 //! agrees with the remembered element in the most other fields, and then is the nearest in place. If the remembered
 //! element had twins, and none that remains agrees with it in every enum, text and entity field, it has left the list.
+//! So has one for which the `where` of its `each` is false.
 //!
 //! A *snapshot* of an element is its words, as the list holds them. If it has several fields, two more words follow:
 //! its index, and 1 if it has twins.
@@ -114,12 +115,18 @@ impl Emitter<'_> {
         self.equal(ty, lanes, &name, element)
     }
 
-    /// A loop over the elements that have the first field of `element`.
+    /// A loop over the elements that have the first field of `element`, and for which the local's `where` holds.
     fn each_namesake(&mut self, local: u32, element: &[Word], lanes: Bit, write: impl FnOnce(&mut Self, Bit, Word)) {
         let key = self.list_of(local);
         self.each(self.length(key), self.elements(key).count, lanes, |this, lanes, index| {
             let is_namesake = this.is_namesake(local, element, index, lanes);
-            this.with(lanes, is_namesake, |this, lanes| write(this, lanes, index));
+            this.with(lanes, is_namesake, |this, lanes| {
+                if let Some(filter) = &this.source.locals[local as usize].filter {
+                    let holds = this.with_element_at(local, index, |this| this.unprobed(|it| it.truth(filter, lanes)));
+                    this.narrow(lanes, holds);
+                }
+                write(this, lanes, index);
+            });
         });
     }
 

@@ -77,7 +77,13 @@ impl Emitter<'_> {
             ExprKind::Local(_) | ExprKind::Index(..) | ExprKind::Fold { fold: Fold::Best, .. } => {
                 self.some_words(expr, 0..width, lanes)
             }
-            ExprKind::Fold { fold, local, body } => self.total(*fold, *local, body, lanes),
+            ExprKind::Fold { fold: fold @ (Fold::Highest | Fold::Lowest), local, body, .. } => {
+                self.extreme(*fold == Fold::Highest, *local, body, lanes)
+            }
+            ExprKind::Fold { fold, local, body, .. } => self.total(*fold, *local, body, lanes),
+            ExprKind::Record(fields) => self.arguments(fields, lanes).into(),
+            ExprKind::Held(condition) => vec![self.held(condition, lanes)],
+            ExprKind::Contains(..) => self.words(expr, lanes),
             ExprKind::Now => self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes),
             ExprKind::SelfEntity => self.builtins(&[Builtin::SelfLow, Builtin::SelfHigh], lanes),
             ExprKind::Dt => self.dt.map_or_else(|| self.builtins(&[Builtin::Dt], lanes), |dt| vec![dt]),
@@ -91,10 +97,7 @@ impl Emitter<'_> {
 
     /// The types of a record's fields, or else the type alone.
     pub(super) fn fields(&self, ty: Type) -> Vec<Type> {
-        match ty {
-            Type::Record(record) => self.source.records[record as usize].params.iter().map(|field| field.ty).collect(),
-            _ => vec![ty],
-        }
+        self.source.fields(ty, None).into_iter().map(|(ty, _)| ty).collect()
     }
 
     pub(super) fn width(&self, ty: Type) -> u32 {

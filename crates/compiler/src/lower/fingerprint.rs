@@ -34,6 +34,9 @@ fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {
         }
         (Literal(literal), _) => write!(out, "{literal:?}"),
         (Key(key) | Len(key) | Index(key, _), _) => out.write_str(&source.keys[*key as usize].name),
+        (Contains(key, _), _) => write!(out, "in {}", source.keys[*key as usize].name),
+        (Record(_), _) => out.write_str("Record"),
+        (Held(_), _) => out.write_str("Held"),
         (Local(local), _) => out.write_str(&source.locals[*local as usize].name),
         (Query(query, _), _) => out.write_str(&source.queries[*query as usize].name),
         (Got(event), _) => out.write_str(&source.events[*event as usize].name),

@@ -5,6 +5,9 @@ use etho_format::{Binary, Bit, Op, Unary, Word};
 use super::emit::Emitter;
 use crate::ir::{Expr, Function};
 
+/// One degree in radians.
+pub const DEGREE: f32 = std::f32::consts::PI / 180.0;
+
 impl Emitter<'_> {
     pub(super) fn function(&mut self, function: Function, args: &[Expr], is_int: bool, lanes: Bit) -> Vec<Word> {
         let args: Vec<Vec<Word>> = args.iter().map(|arg| self.words(arg, lanes)).collect();
@@ -17,6 +20,15 @@ impl Emitter<'_> {
             Function::Floor => unary(Unary::Floor),
             Function::Ceil => unary(Unary::Ceil),
             Function::Round => unary(Unary::Round),
+            Function::Sin => unary(Unary::Sin),
+            Function::Cos => unary(Unary::Cos),
+            Function::Exp => unary(Unary::Exp),
+            Function::Atan2 => self.each_axis(Binary::Atan2, lanes, a, &args[1]),
+            Function::Pow => self.each_axis(Binary::Pow, lanes, a, &args[1]),
+            Function::Radians => {
+                let degree = self.float(DEGREE);
+                self.each_axis(Binary::Multiply, lanes, a, &[degree])
+            }
             Function::Min => self.each_axis(min, lanes, a, &args[1]),
             Function::Max => self.each_axis(max, lanes, a, &args[1]),
             Function::Clamp => {

@@ -1,8 +1,8 @@
-//! Lowers what reads a list: elements, and the loops of `any`, `all`, `count`, `sum` and `best`.
+//! Lowers what reads a list: elements, `in`, and loops such as `any`, `sum` and `best`.
 
 use std::ops::Range;
 
-use etho_format::{Binary, Bit, Compare, Op, Word};
+use etho_format::{Binary, Bit, Compare, Op, Unary, Word};
 
 use super::{emit::Emitter, truth::Truth};
 use crate::ir::{Expr, ExprKind, Fold, Type};
@@ -47,7 +47,9 @@ impl Emitter<'_> {
                 Binding::Kept(first) => return wanted.map(|word| Word::state(first + word)).collect(),
             },
             ExprKind::Index(key, index) => (*key, self.word(index, lanes)),
-            ExprKind::Fold { fold: Fold::Best, local, body } => (self.list_of(*local), self.best(*local, body, lanes)),
+            ExprKind::Fold { fold: Fold::Best, local, body, .. } => {
+                (self.list_of(*local), self.best(*local, body, lanes))
+            }
             _ => return self.words(expr, lanes)[wanted.start as usize..wanted.end as usize].to_vec(),
         };
         self.gather(self.elements(key), index, wanted, lanes)
@@ -78,17 +80,78 @@ impl Emitter<'_> {
         self.place(end);
     }
 
-    /// A loop with `local` bound to each element of its list.
+    /// A loop with `local` bound to each element of its list for which its `where` holds.
     pub(super) fn each_element(&mut self, local: u32, lanes: Bit, write: impl FnOnce(&mut Self, Bit, Word)) {
+        self.each_element_or(local, lanes, |_, _| {}, write);
+    }
+
+    /// The same, where `skip` is given the lanes in which an element's `where` is false.
+    pub(super) fn each_element_or(
+        &mut self,
+        local: u32,
+        lanes: Bit,
+        skip: impl FnOnce(&mut Self, Bit),
+        write: impl FnOnce(&mut Self, Bit, Word),
+    ) {
         let key = self.list_of(local);
         self.each(self.length(key), self.elements(key).count, lanes, |this, body, index| {
-            // An argument that is used inside its own use binds the same local again.
-            let outer = this.locals.insert(local, Binding::At(index));
             this.probe_element(key, body, index);
-            write(this, body, index);
-            this.locals.remove(&local);
-            this.locals.extend(outer.map(|binding| (local, binding)));
+            this.with_element_at(local, index, |this| {
+                let Some(filter) = &this.source.locals[local as usize].filter else { return write(this, body, index) };
+                let holds = this.truth(filter, body);
+                let skipped = this.those(body, holds.negated());
+                this.remove(body, skipped);
+                skip(this, skipped);
+                this.if_any(body, |this| write(this, body, index));
+            });
         });
+    }
+
+    /// Binds `local` to the element at `index` for the code that `write` emits.
+    pub(super) fn with_element_at<T>(&mut self, local: u32, index: Word, write: impl FnOnce(&mut Self) -> T) -> T {
+        // An argument that is used inside its own use binds the same local again.
+        let outer = self.locals.insert(local, Binding::At(index));
+        let result = write(self);
+        self.locals.remove(&local);
+        self.locals.extend(outer.map(|binding| (local, binding)));
+        result
+    }
+
+    /// `element in list`.
+    pub(super) fn contains(&mut self, key: u32, element: &Expr, lanes: Bit) -> Truth {
+        let (list, wanted, undecided) = (self.elements(key), self.words(element, lanes), self.copy(lanes));
+        let is_widened = self.fields(self.source.keys[key as usize].ty)[0] != element.ty;
+        self.each(self.length(key), list.count, undecided, |this, lanes, index| {
+            let mut first = this.gather(list, index, 0..wanted.len() as u32, lanes);
+            if is_widened {
+                first[0] = this.unary(Unary::Widen, lanes, first[0]);
+            }
+            let is_equal = this.equal(element.ty, lanes, &first, &wanted);
+            let decided = this.those(lanes, is_equal);
+            this.remove(undecided, decided);
+        });
+        Truth::not(undecided)
+    }
+
+    /// `highest` or `lowest`.
+    pub(super) fn extreme(&mut self, is_highest: bool, local: u32, body: &Expr, lanes: Bit) -> Vec<Word> {
+        let (zero, unset) = (self.int(0), self.copy(lanes));
+        let result: Vec<_> = (0..self.width(body.ty)).map(|_| self.variable(lanes, zero)).collect();
+        self.each_element(local, lanes, |this, lanes, _| {
+            let value = this.words(body, lanes);
+            let first = this.those(lanes, unset);
+            this.set_all(&result, first, value.clone());
+            this.remove(unset, lanes);
+            if body.ty == Type::Float {
+                let extreme =
+                    this.each_axis(if is_highest { Binary::Max } else { Binary::Min }, lanes, &result, &value);
+                return this.set_all(&result, lanes, extreme);
+            }
+            let beats = if is_highest { this.less(lanes, &result, &value) } else { this.less(lanes, &value, &result) };
+            let beaten = this.those(lanes, beats);
+            this.set_all(&result, beaten, value);
+        });
+        result
     }
 
     /// Whether `body`, or its negation, holds for some element.

@@ -30,6 +30,7 @@ impl Emitter<'_> {
     pub(super) fn think(&mut self, root: &Node) {
         self.span = root.span;
         self.compute_common_values();
+        self.sample_held();
         let lanes = self.copy(Bit::THINKING);
         self.tick(root, lanes, Exits { success: Bit::SUCCEEDED, failure: Bit::FAILED, running: Bit::TRASH });
     }

@@ -1,7 +1,6 @@
 //! The probes of the plain program, which tell a trace what an agent does and sees.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use etho_format::{Bit, Op, ProbeKind, Type, Word};
 
@@ -23,7 +22,7 @@ impl Terms {
         let mut rest: Vec<&Expr> = behavior.nodes().into_iter().rev().flat_map(ir::Node::expressions).collect();
         while let Some(expr) = rest.pop() {
             let next = terms.all.len() as u32;
-            if *terms.numbers.entry(address(expr)).or_insert(next) == next {
+            if *terms.numbers.entry(expr.address()).or_insert(next) == next {
                 terms.all.push(expr.clone());
                 rest.extend(expr.operands());
             }
@@ -33,17 +32,13 @@ impl Terms {
 
     /// `None` for an expression of another behavior.
     pub fn number(&self, expr: &Expr) -> Option<u32> {
-        self.numbers.get(&address(expr)).copied()
+        self.numbers.get(&expr.address()).copied()
     }
 
     /// The expression with this number.
     pub fn get(&self, number: u32) -> Option<&Expr> {
         self.all.get(number as usize)
     }
-}
-
-fn address(expr: &Expr) -> usize {
-    Arc::as_ptr(&expr.kind).addr()
 }
 
 /// Where in the source the code being written stands.
@@ -54,6 +49,8 @@ pub(super) struct Probing {
     pub node: u32,
     /// How many reported expressions enclose it.
     pub depth: u32,
+    /// Loops and expressions report nothing.
+    is_muted: bool,
 }
 
 impl Emitter<'_> {
@@ -73,10 +70,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn probe_element(&mut self, list: u32, lanes: Bit, index: Word) {
-        self.probe(ProbeKind::Element, lanes, [self.probing.node, list, self.probing.depth], Some(index));
+        if !self.probing.is_muted {
+            self.probe(ProbeKind::Element, lanes, [self.probing.node, list, self.probing.depth], Some(index));
+        }
     }
 
-    /// Reports what a key holds now that `value` has been assigned to it.
+    /// Emits expressions whose values a trace does not show.
+    pub(super) fn unprobed<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.probing.is_muted, true);
+        let result = write(self);
+        self.probing.is_muted = outer;
+        result
+    }
+
+    /// Reports what a key holds now that `value` has been assigned to it. A list reports its length.
     pub(super) fn probe_assignment(&mut self, key: u32, value: &Expr, lanes: Bit) {
         if let Some(term) = self.probing.terms.number(value) {
             let (ty, at) = (self.layout.schema.keys[key as usize].ty, self.layout.schema.keys[key as usize].at);
@@ -103,7 +110,8 @@ impl Emitter<'_> {
         parts: fn(&T) -> (Truth, &[Word]),
     ) -> T {
         let is_silent = matches!(*expr.kind, ExprKind::Literal(_) | ExprKind::Unary(Unary::Widen, _))
-            || matches!(expr.ty, ir::Type::Record(_));
+            || matches!(expr.ty, ir::Type::Record(_))
+            || self.probing.is_muted;
         let Some(term) = self.probing.terms.number(expr).filter(|_| !is_silent) else {
             return compute(self, expr, lanes);
         };

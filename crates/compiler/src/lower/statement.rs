@@ -1,6 +1,6 @@
 //! Lowers statements.
 
-use etho_format::{Binary, Bit, Delivery, Op, Role, Site, Type, Word, WordKind};
+use etho_format::{Bit, Delivery, Op, Role, Site, Type, Word, WordKind};
 
 use super::emit::Emitter;
 use crate::ir::{Expr, ExprKind, Statement, StatementKind, Update};
@@ -12,6 +12,9 @@ impl Emitter<'_> {
             self.span = statement.span;
             match &statement.kind {
                 StatementKind::Assign { key, update, value } => self.assignment(*key, *update, value, lanes),
+                StatementKind::Store { target, update, value } => self.store(target, *update, value, lanes),
+                StatementKind::Push(list, element) => self.push_element(*list, element, lanes),
+                StatementKind::Remove { local, when, .. } => self.remove_elements(*local, when, lanes),
                 StatementKind::Command(command, args) => {
                     let site = self.call_site(self.source.actions.len() as u32 + command, 0, args);
                     let args = self.arguments(args, lanes);
@@ -59,26 +62,13 @@ impl Emitter<'_> {
             return self.probe_assignment(key, value, lanes);
         }
 
-        let (home, mut words) = (self.key_words(key), self.words(value, lanes));
+        let (home, words) = (self.key_words(key), self.words(value, lanes));
         if is_shared {
             let args = words.iter().copied().cycle().take(home.len()).collect();
             self.op(Op::Share { lanes, key, update, args });
         }
-        let is_int = declared.ty == Type::Int;
-        if let Some(op) = update.operator(is_int) {
-            words = self.each_axis(op, lanes, &home, &words);
-        }
-        if let Some((low, high)) = declared.range {
-            let bounds = if is_int {
-                [(Binary::IntMax, low), (Binary::IntMin, high)]
-            } else {
-                [(Binary::Max, low), (Binary::Min, high)]
-            };
-            for (op, bound) in bounds {
-                let bound = if is_int { self.int(bound as i32) } else { self.float(bound as f32) };
-                words = self.each_axis(op, lanes, &words, &[bound]);
-            }
-        }
+        let ty = self.source.keys[key as usize].ty;
+        let words = self.combined_and_clamped(ty, declared.range, update, [home.clone(), words], lanes);
         self.set_all(&home, lanes, words);
         self.probe_assignment(key, value, lanes);
     }

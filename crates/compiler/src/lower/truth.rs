@@ -101,9 +101,10 @@ impl Emitter<'_> {
                     RunAnswer::Ended => self.or(succeeded, failed),
                 }
             }
-            ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), local, body } => {
+            ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), local, body, .. } => {
                 self.any(*local, body, *fold == Fold::All, lanes).negated_if(*fold == Fold::All)
             }
+            ExprKind::Contains(list, element) => self.contains(*list, element, lanes),
             // The rest are stored as a word.
             _ => {
                 let (word, zero) = (self.compute_words(expr, lanes)[0], self.int(0));

@@ -53,7 +53,10 @@ pub struct Source {
     /// How many events can wait for one agent. Default: 8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_events: Option<Whole<u32>>,
-    /// Kinds of list element, such as `foe(who: entity, distance: float(0..50))`.
+    /// Named enums with their variants, such as `"need": ["food", "rest"]`. Each name is a type.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub enums: BTreeMap<String, Vec<String>>,
+    /// Types with fields, for keys and the elements of lists, such as `foe(who: entity, distance: float(0..50))`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<String>,
     /// Keys that are set for each agent at spawn, such as `"leash": "float = 600"`.
@@ -83,6 +86,9 @@ pub struct Source {
     /// Events and their payloads, such as `hit(from: entity, damage: float)`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<String>,
+    /// Named expressions by signature, such as `"fresh(n: noise)": "since(n.heard) < 10"`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub defs: BTreeMap<String, String>,
     /// Named curves, for `Curve("name")`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub curves: BTreeMap<String, Curve>,

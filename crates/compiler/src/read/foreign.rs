@@ -162,7 +162,7 @@ pub fn is_declaration(key: &str, value: SyntaxNode) -> bool {
     let near = |names: &[&'static str]| is_near(key, names.iter().copied());
     let looks_like_node = |name: &str| is_near(name, Vec::from_iter(FileSchema::of_source().nodes()));
     let is_key = |(_, value): (SyntaxNode, SyntaxNode)| {
-        syntax::key_declaration(&value.content()).is_ok_and(|key| !matches!(key.ty.kind, syntax::TypeKind::Record(_)))
+        syntax::key_declaration(&value.content()).is_ok_and(|key| !matches!(key.ty.kind, syntax::TypeKind::Named(_)))
     };
     let holds_strings = value.form() == Form::List && value.children().all(|item| item.form() == Form::Text);
     near(&["think_every", "max_events", "action_sets"])

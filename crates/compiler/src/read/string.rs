@@ -8,7 +8,7 @@ use crate::ir::Span;
 use crate::syntax;
 
 /// Maps spans in the content of one string to spans in its file.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct StringSpans {
     /// What is between the quotes.
     body: Span,

@@ -30,7 +30,10 @@ impl<'a> Resolver<'a> {
                 self.typer.scope.push(Binding { name: name.text, meaning: Meaning::Broken });
                 continue;
             };
-            bind.push((self.add_local(Local { name: name.text, list: Local::NO_LIST, span }, value.ty), value));
+            bind.push((
+                self.add_local(Local { name: name.text, list: Local::NO_LIST, filter: None, span }, value.ty),
+                value,
+            ));
         }
         let run = self.node(run, at.field("run")).into();
         self.typer.scope.truncate(outer);
@@ -44,7 +47,7 @@ impl<'a> Resolver<'a> {
             self.typer.scope.truncate(outer);
             return None;
         };
-        let element = self.typer.locals[each.local as usize].clone();
+        let element = Local { filter: None, ..self.typer.locals[each.local as usize].clone() };
         let list = &self.typer.behavior.keys[element.list as usize];
         let bytes: u64 = string_bytes(body);
         let (mut locals, mut copies) = (Vec::new(), Vec::<Node>::new());

@@ -1,16 +1,16 @@
 //! Turns gathered declarations into a behavior's typed lists.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::gather::{Declared, Gathered, bad_name};
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{BAD_DEFAULT, BAD_OVERRIDE, BAD_SIGNATURE, BAD_TYPE, DUPLICATE_NAME, OVER_LIMIT};
-use crate::ir::{Behavior, DeclarationKind as Kind, Key, Literal, Param, Role, Signature, Span, Token, Type};
+use crate::diagnostic::codes::{BAD_NAME, BAD_OVERRIDE, BAD_SIGNATURE, BAD_TYPE, DUPLICATE_NAME};
+use crate::ir::{Behavior, DeclarationKind as Kind, Def, Param, Signature, Span, Token, Type};
 use crate::limits;
-use crate::read::StringSpans;
+use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::syntax::{self, TypeKind};
-use crate::typing::{Named, Typer, find, role_name, spell, zero};
+use crate::typing::{Named, find};
 
 const TYPES: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "moment"];
 
@@ -18,17 +18,22 @@ const TYPES: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "mom
 /// out, and its name is added to `gathered.broken`.
 pub(super) fn declare(gathered: &mut Gathered, problems: &mut Vec<Problem>) -> (Behavior, Vec<Signature>) {
     let broken = std::mem::take(&mut gathered.broken);
-    let mut declarer = Declarer { behavior: Behavior::default(), enums: HashMap::new(), broken, problems };
+    let (behavior, enums, named_enums) = Default::default();
+    let mut declarer = Declarer { behavior, enums, named_enums, broken, problems };
     let mut trees = Vec::new();
+    for (name, declared) in &gathered.enums {
+        let ty = declarer.named_enum(name, declared, gathered.records.get(name).map(Declared::span));
+        let ty = declarer.keep(name, ty);
+        declarer.named_enums.extend(ty.map(|ty| (name.clone(), ty)));
+    }
     for (name, record) in &gathered.records {
         let signature = declarer.signature(&record.content, record);
         let signature = declarer.keep(name, signature);
         declarer.behavior.records.extend(signature);
     }
     for (name, key) in &gathered.keys {
-        let key = declarer.key(name, key);
-        let key = declarer.keep(name, key);
-        declarer.behavior.keys.extend(key);
+        let added = declarer.add_key(name, key);
+        declarer.keep(name, added);
     }
     for (name, event) in &gathered.events {
         let signature = declarer.signature(&event.content, event);
@@ -42,6 +47,12 @@ pub(super) fn declare(gathered: &mut Gathered, problems: &mut Vec<Problem>) -> (
             Kind::Action => declarer.behavior.actions.extend(signature),
             Kind::Command => declarer.behavior.commands.extend(signature),
             Kind::Query => declarer.behavior.queries.extend(signature),
+            Kind::Def => {
+                let def =
+                    signature.and_then(|it| declarer.def(it, call.body, gathered.keys.get(name).map(Declared::span)));
+                let def = declarer.keep(name, def);
+                declarer.behavior.defs.extend(def);
+            }
             _ => trees.extend(signature),
         }
     }
@@ -52,9 +63,10 @@ pub(super) fn declare(gathered: &mut Gathered, problems: &mut Vec<Problem>) -> (
     (declarer.behavior, trees)
 }
 
-struct Declarer<'a> {
-    behavior: Behavior,
+pub(super) struct Declarer<'a> {
+    pub behavior: Behavior,
     enums: HashMap<Vec<String>, u32>,
+    named_enums: BTreeMap<String, Type>,
     broken: HashSet<String>,
     problems: &'a mut Vec<Problem>,
 }
@@ -67,100 +79,50 @@ impl Declarer<'_> {
         declaration
     }
 
-    fn fail<T>(&mut self, problem: Problem) -> Option<T> {
+    pub fn fail<T>(&mut self, problem: Problem) -> Option<T> {
         if self.problems.len() <= limits::ERRORS {
             self.problems.push(problem);
         }
         None
     }
 
-    fn key(&mut self, name: &str, declared: &Declared<(Role, syntax::KeyDeclaration)>) -> Option<Key> {
-        let mut base = None;
-        for version in declared.replaces.iter().chain([declared]) {
-            base = Some(self.key_version(name, version, base)?);
+    fn named_enum(&mut self, name: &str, declared: &Declared<&[String]>, record: Option<Span>) -> Option<Type> {
+        let span = declared.span();
+        if !syntax::is_name(name) {
+            return self.fail(bad_name(name, span));
+        } else if TYPES.contains(&name) || ["enum", "list"].contains(&name) {
+            let problem = Problem::new(&BAD_NAME, span, format!("`{name}` is a type already"));
+            return self.fail(problem.help("give this enum another name"));
+        } else if let Some(record) = record {
+            return self.fail(twice(name, record, span));
+        } else if declared.content.is_empty() {
+            let problem = Problem::new(&BAD_TYPE, declared.body.span(), "an enum needs at least one variant");
+            return self.fail(problem.help(r#"list them, such as `["calm", "angry"]`"#));
         }
-        base.map(|(key, _)| key)
+        let places = declared.body.items().map(|item| item.inner_span());
+        Some(self.enum_of(declared.content.iter().zip(places).collect()))
     }
 
-    /// Gives the key and whether its default is written. A range or default that it leaves out is taken from `base`, if
-    /// it still fits.
-    fn key_version(
-        &mut self,
-        name: &str,
-        declared: &Declared<(Role, syntax::KeyDeclaration)>,
-        base: Option<(Key, bool)>,
-    ) -> Option<(Key, bool)> {
-        let ((role, written), inside) = (&declared.content, StringSpans::of(declared.body));
-        let ty = self.ty(&written.ty, &inside, written.capacity.is_some())?;
-        let capacity = written.capacity.map(|(capacity, _)| capacity);
-        let mut key = Key {
-            name: name.to_owned(),
-            role: *role,
-            ty,
-            capacity,
-            range: written.ty.range,
-            default: None,
-            span: declared.span(),
-        };
-        if let Some((base, _)) = &base
-            && (base.role, base.ty, base.capacity.is_some()) != (key.role, ty, capacity.is_some())
-        {
-            let what = |key: &Key| {
-                let list = if key.capacity.is_some() { "list of " } else { "" };
-                format!("{} of type {list}{}", role_name(key.role), spell(&self.behavior, key.ty))
-            };
-            let message = format!("`{name}` is {} in the base, and cannot become {}", what(base), what(&key));
-            let problem = Problem::new(&BAD_OVERRIDE, inside.all(), message).related(base.span, "declared here");
-            return self.fail(problem.help("only its default and its range can change"));
-        }
-        if let Some((capacity, at)) = written.capacity {
-            return self.list(key, capacity, inside.span(at), written, &inside).map(|key| (key, false));
-        }
-        if let Some(default) = &written.default {
-            let mut typer = Typer::new(&self.behavior);
-            typer.inside = inside.clone();
-            key.default = typer.constant(default, ty);
-            typer.problems.into_iter().for_each(|problem| _ = self.fail::<()>(problem));
-            if let Some((low, high)) = key.range.filter(|range| !within(key.default.as_ref(), Some(*range))) {
-                let message = format!("this default is outside the range {}..{}", low as f32, high as f32);
-                let problem = Problem::new(&BAD_DEFAULT, inside.span(default.span), message);
-                self.fail::<()>(problem.help("change the default, or widen the range"));
-            }
-        }
-        if let Some((base, has_default)) = base {
-            key.range = key.range.or(base.range.filter(|range| within(key.default.as_ref(), Some(*range))));
-            let inherited = base.default.filter(|default| has_default && within(Some(default), key.range));
-            key.default = key.default.or(inherited);
-        }
-        let has_default = key.default.is_some();
-        key.default.get_or_insert(zero(ty, key.range));
-        Some((key, has_default))
+    /// Enums with the same variants are one type.
+    fn enum_of(&mut self, variants: Vec<(&String, Span)>) -> Type {
+        let names = variants.iter().map(|(name, _)| String::clone(name)).collect();
+        self.distinct(variants.into_iter());
+        Type::Enum(*self.enums.entry(names).or_insert_with_key(|names| {
+            self.behavior.enums.push(names.clone());
+            self.behavior.enums.len() as u32 - 1
+        }))
     }
 
-    fn list(
-        &mut self,
-        key: Key,
-        capacity: u32,
-        at: Span,
-        written: &syntax::KeyDeclaration,
-        inside: &StringSpans,
-    ) -> Option<Key> {
-        if !matches!(key.role, Role::Param | Role::Input) {
-            let message = format!("{} cannot be a list", role_name(key.role));
-            let help = "only the game fills lists; move it to `inputs` or `params`";
-            self.fail::<()>(Problem::new(&BAD_TYPE, inside.all(), message).help(help));
+    /// `key` is where a key of the same name is declared.
+    fn def(&mut self, signature: Signature, body: SyntaxNode, key: Option<Span>) -> Option<Def> {
+        if let Some(key) = key.filter(|_| signature.params.is_empty()) {
+            return self.fail(twice(&signature.name, key, signature.span));
         }
-        if !(1..=limits::LIST_CAPACITY).contains(&capacity) {
-            let message = format!("a list holds from 1 to {} elements", limits::LIST_CAPACITY);
-            self.fail::<()>(Problem::new(&OVER_LIMIT, at, message).help("every agent has room for the whole list"));
+        let spans = StringSpans::of(body);
+        match syntax::expression(&body.content()) {
+            Ok(body) => Some(Def { signature, body, spans }),
+            Err(error) => self.fail(spans.problem(*error)),
         }
-        if let Some(default) = &written.default
-            && default.kind != syntax::ExprKind::List(Vec::new())
-        {
-            let problem = Problem::new(&BAD_DEFAULT, inside.span(default.span), "a list always starts empty");
-            self.fail::<()>(problem.help("remove the default"));
-        }
-        Some(key)
     }
 
     fn signature<T>(&mut self, written: &syntax::Signature, declared: &Declared<T>) -> Option<Signature> {
@@ -168,7 +130,7 @@ impl Declarer<'_> {
         if kind != Kind::Event && !syntax::is_name(name) {
             return self.fail(bad_name(name, inside.span(written.name.span)));
         }
-        self.distinct(written.params.iter().map(|param| &param.name), &inside);
+        self.distinct(written.params.iter().map(|param| (&param.name.text, inside.span(param.name.span))));
         let params: Vec<_> = written.params.iter().map(|param| self.param(param, kind, &inside)).collect();
         let bad = |span, message: &str| Problem::new(&BAD_SIGNATURE, span, message);
         let result = match (&written.result, kind) {
@@ -197,14 +159,15 @@ impl Declarer<'_> {
 
     fn param(&mut self, written: &syntax::Param, kind: Kind, inside: &StringSpans) -> Option<Param> {
         let (name, span) = (&written.name.text, inside.span(written.name.span));
-        if kind == Kind::Tree && !syntax::is_name(name) {
+        let is_expanded = matches!(kind, Kind::Tree | Kind::Def);
+        if is_expanded && !syntax::is_name(name) {
             return self.fail(bad_name(name, span));
         }
         if written.output && !matches!(kind, Kind::Action | Kind::Command) {
             let problem = Problem::new(&BAD_SIGNATURE, span, "only a parameter of an action or a command can be `out`");
             return self.fail(problem.help("remove `out`; a tree can assign any parameter whose argument is a var"));
         }
-        let ty = self.ty(&written.ty, inside, kind == Kind::Tree)?;
+        let ty = self.ty(&written.ty, inside, is_expanded)?;
         Some(Param { name: name.clone(), ty, range: written.ty.range, output: written.output })
     }
 
@@ -213,25 +176,25 @@ impl Declarer<'_> {
         let Some(base) = declared.replaces.last() else { return };
         let Some(base) = self.signature(&base.content.0, base) else { return };
         if !own.params.iter().map(|param| param.ty).eq(base.params.iter().map(|param| param.ty)) {
-            let message = format!("`{}` has other parameters than the tree that it replaces", own.name);
-            let problem = Problem::new(&BAD_OVERRIDE, own.span, message).related(base.span, "the tree in the base");
-            self.fail::<()>(problem.help("keep the signature, or give this tree another name"));
+            let what = if declared.kind == Kind::Def { "def" } else { "tree" };
+            let message = format!("`{}` has other parameters than the {what} that it replaces", own.name);
+            let problem =
+                Problem::new(&BAD_OVERRIDE, own.span, message).related(base.span, format!("the {what} in the base"));
+            self.fail::<()>(problem.help(format!("keep the signature, or give this {what} another name")));
             self.broken.insert(own.name.clone());
         }
     }
 
-    fn distinct<'n>(&mut self, names: impl Iterator<Item = &'n syntax::Name>, inside: &StringSpans) {
+    fn distinct<'n>(&mut self, names: impl Iterator<Item = (&'n String, Span)>) {
         let mut seen = HashMap::new();
-        for name in names {
-            if let Some(first) = seen.insert(&name.text, name.span) {
-                let message = format!("`{}` is declared twice", excerpt(&name.text));
-                let problem = Problem::new(&DUPLICATE_NAME, inside.span(name.span), message);
-                self.fail::<()>(problem.related(inside.span(first), "first declared here").help("rename one of them"));
+        for (name, span) in names {
+            if let Some(first) = seen.insert(name, span) {
+                self.fail::<()>(twice(name, first, span));
             }
         }
     }
 
-    fn ty(&mut self, written: &syntax::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
+    pub fn ty(&mut self, written: &syntax::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
         Some(match &written.kind {
             TypeKind::Bool => Type::Bool,
             TypeKind::Int => Type::Int,
@@ -241,24 +204,21 @@ impl Declarer<'_> {
             TypeKind::Text => Type::Text,
             TypeKind::Moment => Type::Moment,
             TypeKind::Enum(variants) => {
-                self.distinct(variants.iter(), inside);
-                let names = variants.iter().map(|variant| variant.text.clone()).collect();
-                Type::Enum(*self.enums.entry(names).or_insert_with_key(|names| {
-                    self.behavior.enums.push(names.clone());
-                    self.behavior.enums.len() as u32 - 1
-                }))
+                self.enum_of(variants.iter().map(|variant| (&variant.text, inside.span(variant.span))).collect())
             }
-            TypeKind::Record(name) => return self.record(name, inside.span(written.span), may_be_record),
+            TypeKind::Named(name) => return self.named_type(name, inside.span(written.span), may_be_record),
         })
     }
 
-    fn record(&mut self, name: &str, span: Span, allowed: bool) -> Option<Type> {
+    fn named_type(&mut self, name: &str, span: Span, allowed: bool) -> Option<Type> {
         let (message, help) = match find(&self.behavior.records, name) {
             Some((index, _)) if allowed => return Some(Type::Record(index)),
             Some(_) => (
-                format!("`{name}` is a record, which only a list can hold"),
-                format!("write `list({name}, 8)` in `inputs`, or use its fields one by one"),
+                format!("`{name}` is a record, which cannot stand here"),
+                "only params, inputs, vars and parameters of trees and defs can be records; use its fields one by one"
+                    .to_owned(),
             ),
+            None if self.named_enums.contains_key(name) => return self.named_enums.get(name).copied(),
             None if self.broken.contains(name) || self.problems.len() > limits::ERRORS => return None,
             None => {
                 let alias = match &*name.to_lowercase() {
@@ -269,8 +229,9 @@ impl Declarer<'_> {
                     "vector" | "vector3" => Some("vec3"),
                     _ => None,
                 };
-                let near =
-                    || did_you_mean(name, TYPES.into_iter().chain(self.behavior.records.iter().map(Named::name)));
+                let declared =
+                    self.behavior.records.iter().map(Named::name).chain(self.named_enums.keys().map(|it| &**it));
+                let near = || did_you_mean(name, TYPES.into_iter().chain(declared));
                 let all = "the types are `bool`, `int`, `float`, `vec3`, `entity`, `text`, `moment` and `enum(a, b)`";
                 let help = alias.map(|meant| format!("did you mean `{meant}`?")).or_else(near);
                 (format!("no type named `{}`", excerpt(name)), help.unwrap_or(all.to_owned()))
@@ -280,10 +241,7 @@ impl Declarer<'_> {
     }
 }
 
-fn within(value: Option<&Literal>, range: Option<(f64, f64)>) -> bool {
-    match (value, range) {
-        (Some(Literal::Int(value)), Some((low, high))) => (low..=high).contains(&f64::from(*value)),
-        (Some(Literal::Float(value)), Some((low, high))) => (low..=high).contains(&f64::from(*value)),
-        _ => true,
-    }
+fn twice(name: &str, first: Span, second: Span) -> Problem {
+    let problem = Problem::new(&DUPLICATE_NAME, second, format!("`{}` is declared twice", excerpt(name)));
+    problem.related(first, "first declared here").help("rename one of them")
 }

@@ -16,9 +16,10 @@ pub(super) type Table<'a, T> = BTreeMap<String, Declared<'a, T>>;
 
 #[derive(Default)]
 pub(super) struct Gathered<'a> {
+    pub enums: Table<'a, &'a [String]>,
     pub records: Table<'a, syntax::Signature>,
     pub keys: Table<'a, (Role, syntax::KeyDeclaration)>,
-    /// Actions, commands, queries and trees, which share one set of names. A tree has its body.
+    /// Actions, commands, queries, defs and trees, which share one set of names. A tree has its body.
     pub calls: Table<'a, (syntax::Signature, Option<&'a Node>)>,
     pub events: Table<'a, syntax::Signature>,
     pub tokens: Table<'a, u32>,
@@ -117,6 +118,14 @@ impl<'a> Gatherer<'a, '_> {
                 self.add(&mut all.calls, Kind::Tree, &name, (signature, Some(node)), head, body);
             }
         }
+        for (text, _, head, body) in entries(&source.defs, root.field("defs")) {
+            if let Some((name, signature)) = self.signature(Kind::Def, text, head) {
+                self.add(&mut all.calls, Kind::Def, &name, (signature, None), head, body);
+            }
+        }
+        for (name, variants, head, body) in entries(&source.enums, root.field("enums")) {
+            self.add(&mut all.enums, Kind::Enum, name, variants, head, body);
+        }
         for (name, count, head, body) in entries(&source.tokens, root.field("tokens")) {
             self.add(&mut all.tokens, Kind::Token, name, count.0, head, body);
         }
@@ -163,7 +172,10 @@ impl<'a> Gatherer<'a, '_> {
             Entry::Occupied(occupied) => occupied.into_mut(),
         };
         let inherited = self.inherited.get_or_insert_with(|| self.linked.inherited_by(self.unit))[old.unit];
-        if inherited && old.kind == kind && matches!(kind, Kind::Key | Kind::Tree | Kind::Curve | Kind::ActionSet) {
+        if inherited
+            && old.kind == kind
+            && matches!(kind, Kind::Key | Kind::Def | Kind::Tree | Kind::Curve | Kind::ActionSet)
+        {
             let mut replaced = std::mem::replace(old, new);
             old.replaces = std::mem::take(&mut replaced.replaces);
             old.replaces.push(replaced);

@@ -5,6 +5,7 @@
 mod bind;
 mod declare;
 mod gather;
+mod key;
 mod machine;
 mod measure;
 mod node;
@@ -51,9 +52,10 @@ pub(crate) fn resolve(linked: &Linked, stem: &str) -> (Option<Behavior>, Vec<Pro
             resolver.check_unused();
             (root, locals)
         });
-        let Typer { used, problems: found, .. } = resolver.typer;
+        let Typer { used, problems: found, def_uses, .. } = resolver.typer;
         problems = found;
-        behavior = Behavior { root, locals, declarations: declarations(linked, &gathered, &used), ..behavior };
+        behavior =
+            Behavior { root, locals, def_uses, declarations: declarations(linked, &gathered, &used), ..behavior };
     }
     if linked.incomplete {
         problems.retain(|problem| ![&UNKNOWN_NAME, &UNKNOWN_EVENT, &BAD_TYPE].contains(&problem.code));
@@ -74,7 +76,7 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// Checks the trees and action sets that the root does not use. Each is checked alone, without expanding what it uses.
+    /// Checks the defs, trees and action sets that the root does not use. Each is checked alone, without expanding what it uses.
     fn check_unused(&mut self) {
         self.typer.detached = true;
         for tree in self.typer.trees {
@@ -89,6 +91,7 @@ impl<'a> Resolver<'a> {
                 );
             }
         }
+        self.typer.check_unused_defs();
         self.gathered.curves.keys().for_each(|name| _ = self.named_curve(name));
     }
 

@@ -109,9 +109,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn effect(&mut self, text: &str, at: SyntaxNode) -> Option<Effect> {
-        let syntax::Statement::Assign { key: name, update, value } = self.typer.parse(text, at, syntax::statement)?
-        else {
-            let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment");
+        let statement = self.typer.parse(text, at, syntax::statement)?;
+        let syntax::Statement::Assign { key: name, update, value } = self.typer.with_field_as_key(statement) else {
+            let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment to a key");
             return self.typer.fail(problem.help("write `fact = true`; calls and events go in the action's `run`"));
         };
         let target = self.typer.target(&name).and_then(|(index, key)| {

@@ -65,7 +65,9 @@ impl<'a> Resolver<'a> {
             self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
             return None;
         };
-        self.typer.bind_element(&binding).map(|(local, _)| Each { local })
+        let (local, _) = self.typer.bind_element(&binding)?;
+        let filter = self.typer.locals[local as usize].filter.clone();
+        Some(Each { local, filter: filter.and_then(|filter| self.typer.steady(filter, "the `where` of an `each`")) })
     }
 
     fn rank(&mut self, rank: &model::Amount, at: SyntaxNode) -> Expr {

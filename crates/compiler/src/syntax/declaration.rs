@@ -99,8 +99,8 @@ pub enum TypeKind {
     Moment,
     /// `enum(calm, angry)`, with at least one variant.
     Enum(Vec<Name>),
-    /// Any other name, which ought to be a record's.
-    Record(String),
+    /// Any other name, which ought to be a record's or an enum's.
+    Named(String),
 }
 
 impl Parser<'_> {
@@ -141,13 +141,13 @@ impl Parser<'_> {
             "text" => TypeKind::Text,
             "moment" => TypeKind::Moment,
             "enum" => TypeKind::Enum(self.variants(name.span)?),
-            "list" => return Err(Error::new(&BAD_TYPE, name.span, "only a param or an input can be a list")),
+            "list" => return Err(Error::new(&BAD_TYPE, name.span, "only a param, an input or a var can be a list")),
             other if self.token.text == "(" => {
                 let help = did_you_mean(other, ["int", "float", "enum", "list"]);
                 return Err(Error::new(&BAD_TYPE, name.span, format!("no type named `{}`", excerpt(other)))
                     .help(help.unwrap_or("`int`, `float`, `enum` and `list` take parentheses".to_owned())));
             }
-            _ => TypeKind::Record(name.text),
+            _ => TypeKind::Named(name.text),
         };
         let range = if self.token.text == "(" { Some(self.range(&kind)?) } else { None };
         Ok(Type { kind, range, span: name.span.to(self.previous.span) })

@@ -3,6 +3,7 @@
 use super::token::{Kind, Parser};
 use super::{Binary, Error, Name, Result, Span};
 use crate::diagnostic::codes::{BAD_NUMBER, EXPRESSION_TOO_LARGE, FOREIGN_OPERATOR};
+use crate::ir::Fold;
 use crate::limits;
 
 /// Parses a whole string as an expression.
@@ -12,14 +13,15 @@ pub fn expression(text: &str) -> Result<Expr> {
     parser.finish(expr)
 }
 
-/// Parses the `f in foes` of an option's `each`.
+/// Parses the `f in foes` of an `each`, with its `where` if it has one.
 pub fn binding(text: &str) -> Result<Binding> {
     let parse = || {
         let mut parser = Parser::new(text, 0)?;
         let binding = parser.binding()?;
         parser.finish(binding)
     };
-    parse().map_err(|error| error.help("name the element and its list, such as `f in foes`"))
+    let help = "name the element and its list, such as `f in foes` or `f in foes where f.hp > 0`";
+    parse().map_err(|error| if error.help.is_none() { error.help(help) } else { error })
 }
 
 /// The edits, in order, that write the `not` at `word` with `!`. There are none if what follows cannot be parsed.
@@ -73,11 +75,13 @@ pub enum ExprKind {
     Field(Box<Expr>, Name),
     /// `list[i]`.
     Index(Box<Expr>, Box<Expr>),
+    /// `x in list`.
+    In(Box<Expr>, Name),
     /// `name(a, b)`, which includes `in('x')`, `got('x')`, `start(e)` and `len(list)`.
     Call(Name, Vec<Expr>),
-    /// `any(f in foes, e)`, with whatever name stands for `any`.
+    /// `any(f in foes, e)`, or another of the [`FOLDS`].
     Fold(Name, Box<Binding>, Box<Expr>),
-    /// `[a, b]`, which only a test's assignments can use.
+    /// `[a, b]`, which only defaults and a test's assignments can use.
     List(Vec<Expr>),
 }
 
@@ -88,7 +92,45 @@ pub struct Binding {
     pub element: Name,
     /// The list's key.
     pub list: Name,
+    /// What follows `where`.
+    pub filter: Option<Expr>,
 }
+
+/// The functions that go over a list.
+pub const FOLDS: [(&str, Fold); 7] = [
+    ("any", Fold::Any),
+    ("all", Fold::All),
+    ("count", Fold::Count),
+    ("sum", Fold::Sum),
+    ("best", Fold::Best),
+    ("highest", Fold::Highest),
+    ("lowest", Fold::Lowest),
+];
+
+impl Expr {
+    /// Just this name.
+    pub fn of_name(name: &Name) -> Self {
+        Self { kind: ExprKind::Name(name.text.clone()), span: name.span, depth: 1 }
+    }
+
+    /// Reads `n in noises` as naming an element, as the first argument of `remove` does.
+    pub fn as_binding(&self) -> Option<Binding> {
+        let ExprKind::In(element, list) = &self.kind else { return None };
+        let ExprKind::Name(text) = &element.kind else { return None };
+        Some(Binding { element: Name { text: text.clone(), span: element.span }, list: list.clone(), filter: None })
+    }
+}
+
+impl Binding {
+    /// The same words as a test of membership.
+    pub fn as_test(&self) -> Expr {
+        let kind = ExprKind::In(Expr::of_name(&self.element).into(), self.list.clone());
+        Expr { kind, span: self.element.span.to(self.list.span), depth: 2 }
+    }
+}
+
+/// How tightly `<` and `in` bind.
+const COMPARISON: u8 = 3;
 
 /// A run of more operators than this is not nested one level for each, so its length is no matter of depth.
 const LONGEST_NESTED: usize = 64;
@@ -123,7 +165,8 @@ fn too_deep(span: Span) -> Box<Error> {
 
 fn build(kind: ExprKind, span: Span) -> Result<Expr> {
     let below = match &kind {
-        ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::Fold(_, _, a) => a.depth,
+        ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) | ExprKind::In(a, _) => a.depth,
+        ExprKind::Fold(_, binding, a) => binding.filter.iter().map(|it| it.depth).fold(a.depth, u32::max),
         ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => a.depth.max(b.depth),
         ExprKind::Select(a, b, c) => a.depth.max(b.depth).max(c.depth),
         ExprKind::Chain(first, links) => links.iter().map(|(_, it)| it.depth).fold(first.depth, u32::max),
@@ -202,7 +245,25 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, looser: u8) -> Result<Expr> {
-        let mut left = self.unary()?;
+        let first = self.unary()?;
+        let mut left = self.operators(first, looser)?;
+        while looser < COMPARISON && self.token.text == "in" {
+            left = self.membership(left)?;
+            left = self.operators(left, looser)?;
+        }
+        Ok(left)
+    }
+
+    fn membership(&mut self, element: Expr) -> Result<Expr> {
+        self.advance()?;
+        let help = "`in` looks in a key that is a list; for fixed values, write `x == a || x == b`";
+        let list = self.name("the name of a list").map_err(|error| error.help(help))?;
+        let span = element.span.to(list.span);
+        build(ExprKind::In(element.into(), list), span)
+    }
+
+    /// Goes on from `left` through the operators that bind more tightly than `looser`.
+    fn operators(&mut self, mut left: Expr, looser: u8) -> Result<Expr> {
         while let Some((_, tightness)) = operator(self.token.text).filter(|(_, tightness)| *tightness > looser) {
             left = run(left, self.links(tightness)?)?;
         }
@@ -254,7 +315,7 @@ impl Parser<'_> {
         build(ExprKind::List(items), open.to(self.previous.span))
     }
 
-    fn postfix(&mut self, mut expr: Expr) -> Result<Expr> {
+    pub(super) fn postfix(&mut self, mut expr: Expr) -> Result<Expr> {
         loop {
             let start = expr.span;
             let kind = if self.eat(".")? {
@@ -274,7 +335,7 @@ impl Parser<'_> {
         let name = self.name("a name")?;
         let start = name.span;
         let kind = if self.eat("(")? {
-            if self.at_binding() {
+            if FOLDS.iter().any(|(word, _)| *word == name.text) && self.at_binding() {
                 self.fold(name)?
             } else {
                 ExprKind::Call(name, self.separated(")", Self::expression)?)
@@ -327,7 +388,8 @@ impl Parser<'_> {
     fn binding(&mut self) -> Result<Binding> {
         let element = self.name("a name for the element")?;
         self.expect("in")?;
-        Ok(Binding { element, list: self.name("the name of a list")? })
+        let list = self.name("the name of a list")?;
+        Ok(Binding { element, list, filter: if self.eat("where")? { Some(self.expression()?) } else { None } })
     }
 
     fn literal(&mut self) -> Result<Expr> {

@@ -11,7 +11,7 @@ mod token;
 
 pub use declaration::{KeyDeclaration, Param, Signature, Type, TypeKind, event_signature, key_declaration, signature};
 pub use expression::negation;
-pub use expression::{Binding, Expr, ExprKind, binding, expression};
+pub use expression::{Binding, Expr, ExprKind, FOLDS, binding, expression};
 pub use statement::{Call, Delivery, Statement, definition, event_call, expected_call, statement, statement_among};
 pub use token::is_name;
 pub(crate) use token::no_bit_operator;

@@ -17,17 +17,24 @@ pub fn statement_among(text: &str, is_event: &dyn Fn(&str) -> bool) -> Result<St
     }
     let mut parser = Parser::new(text, 0)?;
     let name = parser.name("a call or an assignment")?;
+    let part = if matches!(parser.token.text, "." | "[") { Some(parser.postfix(Expr::of_name(&name))?) } else { None };
     let update = match parser.token.text {
         "=" => Update::Set,
         "+=" => Update::Add,
         "-=" => Update::Subtract,
         "*=" => Update::Multiply,
-        "(" | "" => return parser.call(name).map(Statement::Call),
-        _ => return Err(not_a_statement(&parser, &name)),
+        "(" | "" if part.is_none() => return parser.call(name).map(Statement::Call),
+        _ => {
+            let span = part.map_or(name.span, |part| part.span);
+            return Err(not_a_statement(&parser, &Name { text: text[span.start..span.end].to_owned(), span }));
+        }
     };
     parser.advance()?;
     let value = parser.expression()?;
-    parser.finish(Statement::Assign { key: name, update, value })
+    parser.finish(match part {
+        Some(target) => Statement::Store { target, update, value },
+        None => Statement::Assign { key: name, update, value },
+    })
 }
 
 /// Parses the `name = expression` of a `Let`.
@@ -69,7 +76,16 @@ pub enum Statement {
         /// The right side.
         value: Expr,
     },
-    /// A command, or in a `Do` also an action or a tree.
+    /// The same for an element or a field: `noises[0].power *= 0.5`.
+    Store {
+        /// What is assigned: a name with indices and fields after it.
+        target: Expr,
+        /// The operator.
+        update: Update,
+        /// The right side.
+        value: Expr,
+    },
+    /// A command, `push`, `remove` or `clear`, or in a `Do` also an action or a tree.
     Call(Call),
     /// `send`, `broadcast` or `raise`.
     Event(Delivery, Call),
@@ -190,7 +206,6 @@ fn not_a_statement(parser: &Parser, name: &Name) -> Box<Error> {
         ("/=", _) => error().help(format!("write `{}`", parser.with(span, &format!("= {key} /")))),
         (_, "++") => error().help(format!("write `{key} += 1`")).fix(Span { end: span.end + 1, ..span }, " += 1"),
         (_, "--") => error().help(format!("write `{key} -= 1`")).fix(Span { end: span.end + 1, ..span }, " -= 1"),
-        ("." | "[", _) => error().help("only a whole key can be assigned"),
         ("<" | "<=" | ">" | ">=" | "!=" | "&&" | "||", _) => error().help("a condition goes in `Check` or `when`"),
         _ if ["send", "broadcast", "raise"].iter().any(|word| word.eq_ignore_ascii_case(key)) => {
             error().help(format!("letter case matters: write `{}`", parser.with(name.span, &key.to_lowercase())))

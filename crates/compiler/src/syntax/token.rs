@@ -148,9 +148,9 @@ impl<'a> Parser<'a> {
             "\"" | "`" => error.help(format!("text goes in single quotes: `{}`", straight())),
             ";" => error.help("write each statement in a string of its own, without `;`"),
             "^" => error.help(
-                "there is no power operator; write `x * x`. For one of two conditions but not both, write `a != b`",
+                "there is no power operator; write `x * x` or `pow(x, y)`. For one of two conditions but not both, write `a != b`",
             ),
-            "**" => error.help("there is no power operator; write `x * x`"),
+            "**" => error.help("there is no power operator; write `x * x` or `pow(x, y)`"),
             _ => error,
         }
     }

@@ -133,7 +133,7 @@ pub enum Bound {
 /// `key = value`.
 #[derive(Clone, Debug)]
 pub struct Assignment {
-    /// The key's index.
+    /// The key's index; for a record, that of its first field.
     pub key: u32,
     /// What it gets.
     pub value: Assigned,
@@ -146,6 +146,8 @@ pub struct Assignment {
 pub enum Assigned {
     /// As in a statement.
     Value(Update, Formula),
+    /// As in a statement, to the record, element or field that the first formula names.
+    Part(Formula, Update, Formula),
     /// A list's elements, each as its fields; a plain value is one field. There may be more than the list holds.
     List(Vec<Vec<Formula>>),
 }

@@ -130,10 +130,9 @@ impl Typer<'_> {
         participants: &[&Behavior],
     ) -> Vec<Assignment> {
         let typed = texts.iter().zip(at.items()).filter_map(|(text, at)| {
-            let name = text.split(['=', '+', '-', '*']).next().unwrap_or(text).trim();
-            if find(&self.behavior.keys, name).is_none()
-                && participants.iter().any(|other| find(&other.keys, name).is_some())
-            {
+            let name = text.split(['=', '+', '-', '*', '.', '[']).next().unwrap_or(text).trim();
+            let declares = |it: &Behavior| !it.keys_named(name).is_empty();
+            if !declares(self.behavior) && participants.iter().any(|other| declares(other)) {
                 return None;
             }
             self.inside = StringSpans::of(at);
@@ -144,20 +143,45 @@ impl Typer<'_> {
 
     pub(super) fn assignment(&mut self, text: &str, setting: Setting) -> Option<Assignment> {
         self.locals.clear();
-        let syntax::Statement::Assign { key: name, update, value } = self.parse_inside(text, syntax::statement)? else {
-            let problem = Problem::new(&BAD_TEST, self.inside.all(), "expected an assignment");
-            return self.fail(problem.help("write `name = value`; events go in `send`"));
+        let (target, update, value) = match self.parse_inside(text, syntax::statement)? {
+            syntax::Statement::Assign { key, update, value } if !self.names_part(&key.text) => {
+                return self.key_assignment(&key, update, &value, setting);
+            }
+            syntax::Statement::Assign { key, update, value } => (syntax::Expr::of_name(&key), update, value),
+            syntax::Statement::Store { target, update, value } => (target, update, value),
+            _ => {
+                let problem = Problem::new(&BAD_TEST, self.inside.all(), "expected an assignment");
+                return self.fail(problem.help("write `name = value`; events go in `send`"));
+            }
         };
-        let (index, key) = self.target(&name)?;
-        if setting != Setting::Anything && (key.role == Role::Param) != (setting == Setting::Params) {
-            let place = if key.role == Role::Param { "the test's `params`" } else { "a step's `set`" };
-            let message = format!("`{}` is {}, which cannot be assigned here", key.name, role_name(key.role));
-            return self
-                .fail(Problem::new(&BAD_TEST, self.at(name.span), message).help(format!("assign it in {place}")));
+        let [part, value] = self.part_assignment(&target, update, &value)?;
+        let key = part.holders()[0];
+        self.check_setting(&self.behavior.keys[key as usize], setting, self.at(target.span))?;
+        let value = Assigned::Part(self.formula(part), update, self.formula(value));
+        Some(Assignment { key, value, span: self.inside.all() })
+    }
+
+    fn check_setting(&mut self, key: &Key, setting: Setting, span: Span) -> Option<()> {
+        if setting == Setting::Anything || (key.role == Role::Param) == (setting == Setting::Params) {
+            return Some(());
         }
+        let place = if key.role == Role::Param { "the test's `params`" } else { "a step's `set`" };
+        let message = format!("`{}` is {}, which cannot be assigned here", key.name, role_name(key.role));
+        self.fail(Problem::new(&BAD_TEST, span, message).help(format!("assign it in {place}")))
+    }
+
+    fn key_assignment(
+        &mut self,
+        name: &syntax::Name,
+        update: Update,
+        value: &syntax::Expr,
+        setting: Setting,
+    ) -> Option<Assignment> {
+        let (index, key) = self.target(name)?;
+        self.check_setting(key, setting, self.at(name.span))?;
         let assigned = match (&value.kind, key.capacity, update) {
             (_, None, _) => {
-                self.assigned(Some(key), update, &value).map(|value| Assigned::Value(update, self.formula(value)))
+                self.assigned(Some(key), update, value).map(|value| Assigned::Value(update, self.formula(value)))
             }
             (syntax::ExprKind::List(items), _, Update::Set) => {
                 let elements: Vec<_> = items.iter().map(|item| self.element(key, item)).collect();
@@ -172,20 +196,9 @@ impl Typer<'_> {
     }
 
     fn element(&mut self, list: &Key, item: &syntax::Expr) -> Option<Vec<Formula>> {
-        let Type::Record(record) = list.ty else {
-            return self.typed(item, list.ty).map(|value| vec![self.formula(value)]);
-        };
-        let record = &self.behavior.records[record as usize];
-        match &item.kind {
-            syntax::ExprKind::Call(name, fields) if name.text == record.name => {
-                self.formulas(record, fields, item.span)
-            }
-            _ => {
-                let fields: Vec<&str> = record.params.iter().map(|field| field.name.as_str()).collect();
-                let problem = Problem::new(&TYPE_MISMATCH, self.at(item.span), format!("expected a `{}`", record.name));
-                self.fail(problem.help(format!("write `{}({})`", record.name, fields.join(", "))))
-            }
-        }
+        let fields = self.written_fields(item, list.ty)?.into_iter();
+        let values: Vec<_> = fields.map(|(field, ty)| self.typed(field, ty).map(|value| self.formula(value))).collect();
+        values.into_iter().collect()
     }
 
     pub(super) fn sent(&mut self, text: &str, participants: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
@@ -265,7 +278,7 @@ impl Typer<'_> {
     ) -> Option<Formula> {
         self.locals.clear();
         for (param, position) in callee.params.iter().zip(0..) {
-            self.locals.push(Local { name: param.name.clone(), list: Local::NO_LIST, span: callee.span });
+            self.locals.push(Local { name: param.name.clone(), list: Local::NO_LIST, filter: None, span: callee.span });
             self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
         }
         let parsed = self.parse_inside(text, syntax::expression);

@@ -1,19 +1,22 @@
-//! Types calls in expressions: queries, built-in functions, and loops over lists.
+//! Types calls in expressions: queries and built-in functions.
 
 use super::{Named, Typer, find, is_unknown, unknown};
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, MISPLACED, TYPE_MISMATCH, UNKNOWN_NAME, WRONG_ARGUMENTS};
-use crate::ir::{Expr, ExprKind, Fold, Function, Literal, Signature, Span, Type};
+use crate::diagnostic::codes::{MISPLACED, TYPE_MISMATCH, UNKNOWN_NAME, WRONG_ARGUMENTS};
+use crate::ir::{Expr, ExprKind, Function, Literal, Signature, Span, Type};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::{limits, syntax};
+use crate::syntax;
 
 /// The functions that an expression can call without declaring them.
 #[rustfmt::skip]
-pub const NAMES: [&str; 28] = [
+pub const NAMES: [&str; 37] = [
     "min", "max", "abs", "sqrt", "clamp", "lerp", "floor", "ceil", "round", "vec3", "distance", "length", "dot",
     "normalize", "random", "random_int", "chance", "since", "got", "in", "start", "len", "any", "all", "count", "sum",
-    "best", "claimed",
+    "best", "highest", "lowest", "held", "sin", "cos", "atan2", "exp", "pow", "radians", "claimed",
 ];
+
+/// How many of the [`NAMES`] are older than the rule that a record's name makes a record, and so win over one.
+const BEFORE_RECORDS: usize = 27;
 
 /// A function, how its parameters are shown, their types, and its result. Some also take ints or vectors.
 fn built_in(name: &str) -> Option<(Function, &'static str, &'static [Type], Type)> {
@@ -37,6 +40,12 @@ fn built_in(name: &str) -> Option<(Function, &'static str, &'static [Type], Type
         "random_int" => (Function::RandomInt, "lo, hi", &[Int, Int], Int),
         "chance" => (Function::Chance, "probability", &[Float], Bool),
         "since" => (Function::Since, "moment", &[Moment], Float),
+        "sin" => (Function::Sin, "radians", &[Float], Float),
+        "cos" => (Function::Cos, "radians", &[Float], Float),
+        "atan2" => (Function::Atan2, "y, x", &[Float, Float], Float),
+        "exp" => (Function::Exp, "x", &[Float], Float),
+        "pow" => (Function::Pow, "x, exponent", &[Float, Float], Float),
+        "radians" => (Function::Radians, "degrees", &[Float], Float),
         _ => return None,
     })
 }
@@ -46,12 +55,21 @@ impl Typer<'_> {
         if let Some(query) = find(&self.behavior.queries, &name.text) {
             return self.query(query, args, span);
         }
+        if let Some(def) = find(&self.behavior.defs, &name.text) {
+            return self.def(def, args, span);
+        }
+        if let Some(record) = find(&self.behavior.records, &name.text)
+            && !NAMES[..BEFORE_RECORDS].contains(&&*name.text)
+        {
+            return self.record(record, args, span);
+        }
         match (name.text.as_str(), args) {
             (broken, _) if self.broken.contains(broken) => None,
             ("got", [event]) => self.got(event, span),
             ("claimed", [token, key]) => self.claimed(token, key, span),
             ("in", [state]) => self.in_state(state, span),
             ("start", [value]) => self.start(value, span),
+            ("held", [condition]) => self.held(condition, span),
             ("len", [list]) => self.list_operand(list).map(|(key, _)| Expr::new(ExprKind::Len(key), Type::Int, span)),
             (other, _) if built_in(other).is_some() => {
                 let values = args.iter().map(|arg| self.infer(arg)).collect();
@@ -96,16 +114,20 @@ impl Typer<'_> {
     fn no_function(&mut self, name: &syntax::Name, args: &[syntax::Expr], span: Span) -> Option<Expr> {
         let (text, at) = (name.text.as_str(), self.at(name.span));
         self.fail(match text {
-            "got" | "in" | "start" | "len" => self.wrong_count(text, 1, args, span),
+            "got" | "in" | "start" | "len" | "held" => self.wrong_count(text, 1, args, span),
             "claimed" => self.wrong_count(text, 2, args, span).help("write `claimed('token', entity)`"),
             _ if NAMES.contains(&text) => Problem::new(&WRONG_ARGUMENTS, span, format!("`{text}` goes over a list"))
                 .help(format!("write `{text}(x in list, expression)`")),
+            "push" | "remove" | "clear" if self.callee(text).is_none() => {
+                Problem::new(&MISPLACED, span, format!("`{text}` is a statement, which has no value"))
+                    .help("write it in a `Do`, or in a list such as `enter` or `do`")
+            }
             _ if self.callee(text).is_some() => self.not_a_value(text, at),
             _ => {
                 let help = match text {
                     "not" => Some("`not` is written `!`".to_owned()),
                     _ if find(&self.behavior.keys, text).is_some() => Some("a key takes no parentheses".to_owned()),
-                    _ => did_you_mean(text, NAMES.into_iter().chain(self.behavior.queries.iter().map(Named::name))),
+                    _ => did_you_mean(text, NAMES.into_iter().chain(self.declared_functions())),
                 };
                 Problem::new(&UNKNOWN_NAME, at, format!("no query or function named `{}`", excerpt(text)))
                     .help(help.unwrap_or("declare it in `queries`".to_owned()))
@@ -189,41 +211,37 @@ impl Typer<'_> {
         Some(start)
     }
 
-    pub(super) fn fold(
-        &mut self,
-        name: &syntax::Name,
-        binding: &syntax::Binding,
-        body: &syntax::Expr,
-        span: Span,
-    ) -> Option<Expr> {
-        let folds =
-            [("any", Fold::Any), ("all", Fold::All), ("count", Fold::Count), ("sum", Fold::Sum), ("best", Fold::Best)];
-        let Some(&(_, fold)) = folds.iter().find(|(known, _)| *known == name.text) else {
-            let help = did_you_mean(&name.text, folds.map(|(known, _)| known));
-            let message = format!("no loop over a list is named `{}`", excerpt(&name.text));
-            let help = help.unwrap_or("write `any`, `all`, `count`, `sum` or `best`".to_owned());
-            return self.fail(Problem::new(&UNKNOWN_NAME, self.at(name.span), message).help(help));
-        };
-        if self.folds == limits::FOLD_DEPTH {
-            let message = format!("more than {} loops over lists are nested here", limits::FOLD_DEPTH);
-            let help = "each level multiplies the work; work out the inner ones in vars, or ask a query";
-            return self.fail(Problem::new(&EXPRESSION_TOO_LARGE, span, message).help(help));
+    fn held(&mut self, condition: &syntax::Expr, span: Span) -> Option<Expr> {
+        let condition = self.typed(condition, Type::Bool)?;
+        if self.is_outside {
+            let problem = Problem::new(&MISPLACED, span, "`held` has a meaning only inside a behavior");
+            return self.fail(problem.help("have the behavior copy it to a var, and read that"));
         }
-        let element = self.bind_element(binding);
-        self.folds += 1;
-        let value = self.infer(body);
-        self.folds -= 1;
-        self.scope.pop();
-        let ((local, element), value) = (element?, value?);
-        let (wanted, result) = match (fold, value.ty) {
-            (Fold::Any | Fold::All, _) => (Type::Bool, Type::Bool),
-            (Fold::Count, _) => (Type::Bool, Type::Int),
-            (Fold::Sum, ty @ (Type::Int | Type::Vec3)) => (ty, ty),
-            (Fold::Sum, _) => (Type::Float, Type::Float),
-            (Fold::Best, Type::Int) => (Type::Int, element),
-            (Fold::Best, _) => (Type::Float, element),
-        };
-        let body = self.coerce(value, wanted, self.at(body.span))?;
-        Some(Expr::new(ExprKind::Fold { fold, local, body }, result, span))
+        if let Some(part) = unsampled(&condition, &mut Vec::new()) {
+            let message = "`held` samples its condition as each think begins, so it can read only keys and `now`";
+            let problem = Problem::new(&MISPLACED, part.span, message).related(span, "in this `held`");
+            return self.fail(problem.help("copy this value to a var, or make it an input"));
+        }
+        Some(Expr::new(ExprKind::Held(condition), Type::Float, span))
     }
+
+    /// The names of the queries and defs.
+    pub(super) fn declared_functions(&self) -> impl Iterator<Item = &str> {
+        self.behavior.queries.iter().map(Named::name).chain(self.behavior.defs.iter().map(Named::name))
+    }
+}
+
+/// The first part of a condition that has no value as a think begins. `bound` has the locals of the loops around it.
+fn unsampled<'e>(expr: &'e Expr, bound: &mut Vec<u32>) -> Option<&'e Expr> {
+    use ExprKind::*;
+    match &*expr.kind {
+        Fold { local, .. } => bound.push(*local),
+        Local(local) if bound.contains(local) => {}
+        Function(self::Function::Random | self::Function::RandomInt | self::Function::Chance, _) => return Some(expr),
+        Literal(_) | Key(_) | Now | SelfEntity | Len(_) | Index(..) | Contains(..) | Field(..) | Record(_) => {}
+        Unary(..) | Binary(..) | Select(..) | Chain(..) | Cases(..) | Function(..) => {}
+        Local(_) | Query(..) | Claimed(..) | Held(_) | Dt | Got(_) | Payload(_) => return Some(expr),
+        InState { .. } | RunAnswer { .. } | Start { .. } => return Some(expr),
+    }
+    expr.operands().into_iter().find_map(|operand| unsampled(operand, bound))
 }

@@ -5,12 +5,15 @@
 
 mod chain;
 mod constant;
+mod def;
 mod function;
+mod list;
 mod name;
 mod operator;
+mod record;
 mod statement;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub(crate) use constant::zero;
 pub(crate) use name::{Binding, Meaning, Named, find};
@@ -19,7 +22,7 @@ pub use {function::NAMES as FUNCTIONS, name::BUILT_IN};
 
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, MISPLACED, RANDOM_NOT_ALLOWED, TYPE_MISMATCH, UNKNOWN_VARIANT};
-use crate::ir::{Behavior, Expr, ExprKind, Literal, Local, Signature, Span, Type, Unary};
+use crate::ir::{Behavior, DefUse, Expr, ExprKind, Literal, Local, Signature, Span, Type, Unary};
 use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt, listing};
 use crate::{limits, syntax};
@@ -45,6 +48,10 @@ pub(crate) struct Typer<'a> {
     pub detached: bool,
     /// The string being typed.
     pub inside: StringSpans,
+    pub def_uses: HashMap<usize, DefUse>,
+    /// The string stands in a test or a command's argument, so it has no part in a think.
+    is_outside: bool,
+    expansion: def::Expansion,
     depth: u32,
     folds: u32,
     terms: u64,
@@ -90,6 +97,9 @@ impl<'a> Typer<'a> {
             position: Position::default(),
             detached: false,
             inside: StringSpans::default(),
+            def_uses: HashMap::new(),
+            is_outside: behavior.root.is_some(),
+            expansion: def::Expansion::default(),
             depth: 0,
             folds: 0,
             terms: 0,
@@ -128,6 +138,7 @@ impl<'a> Typer<'a> {
     pub fn infer(&mut self, expr: &syntax::Expr) -> Option<Expr> {
         use syntax::ExprKind as Form;
         let span = self.at(expr.span);
+        self.count_def_term(span)?;
         self.depth += 1;
         let typed = match &expr.kind {
             Form::Name(name) => self.name(name, span),
@@ -139,6 +150,7 @@ impl<'a> Typer<'a> {
             Form::Cases(cases, last) => self.cases(cases, last, span),
             Form::Field(owner, field) => self.field(owner, field, span),
             Form::Index(list, index) => self.index(list, index, span),
+            Form::In(element, list) => self.contains(element, list, span),
             Form::Call(name, args) => self.call(name, args, span),
             Form::Fold(name, binding, body) => self.fold(name, binding, body, span),
             other => self.literal(other, span),
@@ -157,7 +169,7 @@ impl<'a> Typer<'a> {
             Form::Text(text) => (Literal::Text(text.clone()), Type::Text),
             _ => {
                 let problem = Problem::new(&MISPLACED, span, "a list cannot be written here");
-                return self.fail(problem.help("the game fills lists, and a test does with `set`"));
+                return self.fail(problem.help("give a key that is a list a default, or fill it with `push`"));
             }
         };
         Some(Expr::new(ExprKind::Literal(literal), ty, span))
@@ -195,6 +207,7 @@ impl<'a> Typer<'a> {
 
     fn mismatch(&self, expected: Type, found: Type, span: Span) -> Problem {
         let help = match (expected, found) {
+            (Type::Record(_), _) => "a record is written as its name with its fields in parentheses",
             (Type::Int, Type::Float) => "make it whole with `floor`, `ceil` or `round`; `/` always gives a float",
             (Type::Bool, Type::Int | Type::Float) => "compare it with something, such as `> 0`",
             (Type::Bool, Type::Entity) => "to ask whether there is one, write `!= none` after it",
@@ -229,7 +242,7 @@ impl<'a> Typer<'a> {
             return Some(());
         }
         let message = format!("expanding this behavior adds more than {} terms to it", limits::ARGUMENT_TERMS);
-        let help = "a tree's argument is copied to each of its uses; assign it to a var, and pass the var";
+        let help = "a def, like a tree's argument, is copied to each of its uses; keep its value in a var";
         self.problems.push(Problem::new(&EXPRESSION_TOO_LARGE, span, message).help(help));
         None
     }

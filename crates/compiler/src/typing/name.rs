@@ -5,7 +5,7 @@ use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{
     EXPRESSION_TOO_LARGE, MISPLACED, TYPE_MISMATCH, UNKNOWN_EVENT, UNKNOWN_MEMBER, UNKNOWN_NAME, UNKNOWN_STATE,
 };
-use crate::ir::{Expr, ExprKind, Key, Local, RunAnswer, Signature, Span, Token, Type, Unary};
+use crate::ir::{Def, Expr, ExprKind, Key, RecordKey, RunAnswer, Signature, Span, Token, Type, Unary};
 use crate::suggest::{did_you_mean, excerpt, listing};
 use crate::{limits, syntax};
 
@@ -75,6 +75,18 @@ impl Named for Signature {
     }
 }
 
+impl Named for RecordKey {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Named for Def {
+    fn name(&self) -> &str {
+        &self.signature.name
+    }
+}
+
 impl Named for Token {
     fn name(&self) -> &str {
         &self.name
@@ -93,7 +105,7 @@ impl<'a> Typer<'a> {
         let outer = || {
             let is_element = |binding: &&Binding| !matches!(binding.meaning, Meaning::Argument(..));
             let element = callers.iter().filter(is_element).rfind(|binding| binding.name == name);
-            element.filter(|_| find(&self.behavior.keys, name).is_none())
+            element.filter(|_| self.behavior.keys_named(name).is_empty())
         };
         own.iter().rfind(|binding| binding.name == name).or_else(outer).map(|binding| binding.meaning.clone())
     }
@@ -116,6 +128,12 @@ impl<'a> Typer<'a> {
                     .fail(Problem::new(&TYPE_MISMATCH, span, format!("`{name}` is a list, not a value")).help(help));
             }
             return Some(Expr::new(ExprKind::Key(index), key.ty, span));
+        }
+        if let Some((_, key)) = find(&self.behavior.record_keys, name) {
+            return Some(self.record_key(key, span));
+        }
+        if let Some(def) = find(&self.behavior.defs, name) {
+            return self.def(def, &[], span);
         }
         if let Some(query) = find(&self.behavior.queries, name) {
             return self.query(query, &[], span);
@@ -149,6 +167,7 @@ impl<'a> Typer<'a> {
     fn run_answer(&mut self, answer: RunAnswer, name: &str, span: Span) -> Option<ExprKind> {
         match (&self.machine, self.position.source) {
             (Some(machine), Some(state)) => Some(ExprKind::RunAnswer { machine: machine.id, state, answer }),
+            _ if self.is_in_unused_def() => None,
             _ => self.fail(
                 Problem::new(&MISPLACED, span, format!("`{name}` has a meaning only in a transition's `when`"))
                     .help("there it tells how the source state's `run` last answered"),
@@ -162,7 +181,8 @@ impl<'a> Typer<'a> {
                 .related(signature.span, "declared here")
                 .help("an expression can use keys and queries");
         }
-        let keys = self.behavior.keys.iter().map(Named::name).chain(self.behavior.queries.iter().map(Named::name));
+        let keys = self.behavior.keys.iter().map(Named::name).chain(self.behavior.record_keys.iter().map(Named::name));
+        let keys = keys.chain(self.declared_functions());
         let bound = self.scope[self.floor..].iter().map(|binding| binding.name.as_str());
         let help = match name {
             _ if self.behavior.enums.iter().flatten().any(|variant| variant == name) => {
@@ -191,7 +211,11 @@ impl<'a> Typer<'a> {
             _ => Vec::new(),
         };
         if let Some(position) = fields.iter().position(|(name, _)| *name == field.text) {
-            return Some(Expr::new(ExprKind::Field(owner, position as u32), fields[position].1, span));
+            let kind = match (&*owner.kind, owner.holders().get(position)) {
+                (ExprKind::Record(_), Some(&key)) => ExprKind::Key(key),
+                _ => ExprKind::Field(owner, position as u32),
+            };
+            return Some(Expr::new(kind, fields[position].1, span));
         }
         let names = || fields.iter().map(|(name, _)| *name);
         let help = match owner.ty {
@@ -210,6 +234,7 @@ impl<'a> Typer<'a> {
             Some(Meaning::Argument(value, _)) => Some(value.ty),
             Some(Meaning::Element(_, ty)) => Some(ty),
             Some(Meaning::Broken) => return true,
+            None if find(&self.behavior.record_keys, "event").is_some() => return true,
             None => find(&self.behavior.keys, "event").map(|(_, key)| key.ty),
         };
         matches!(ty, Some(Type::Vec3 | Type::Record(_)))
@@ -217,6 +242,9 @@ impl<'a> Typer<'a> {
 
     fn payload(&mut self, field: &syntax::Name, span: Span) -> Option<Expr> {
         let Some(events) = self.position.events.clone() else {
+            if self.is_in_unused_def() {
+                return None;
+            }
             let message = "`event` has a meaning only in the `when` and `do` of a transition with `on`";
             return self.fail(Problem::new(&MISPLACED, span, message).help("copy the field to a var in that `do`"));
         };
@@ -251,44 +279,6 @@ impl<'a> Typer<'a> {
             None if !self.problems.is_empty() || !self.broken.is_empty() => None,
             None => self.fail(Problem::new(&UNKNOWN_MEMBER, at, format!("no matching event has a field `{name}`"))),
         }
-    }
-
-    pub(super) fn index(&mut self, list: &syntax::Expr, index: &syntax::Expr, span: Span) -> Option<Expr> {
-        let (list, index) = (self.list_operand(list), self.typed(index, Type::Int));
-        let (key, ty) = list?;
-        Some(Expr::new(ExprKind::Index(key, index?), ty, span))
-    }
-
-    pub(super) fn list_operand(&mut self, list: &syntax::Expr) -> Option<(u32, Type)> {
-        match &list.kind {
-            syntax::ExprKind::Name(name) => self.list(name, self.at(list.span)),
-            _ => self.fail(Problem::new(&TYPE_MISMATCH, self.at(list.span), "expected the name of a list")),
-        }
-    }
-
-    /// A list's key and the type of its elements.
-    fn list(&mut self, name: &str, span: Span) -> Option<(u32, Type)> {
-        let key = if self.bound(name).is_some() { None } else { self.key(name) };
-        match key {
-            Some((index, key)) if key.capacity.is_some() => Some((index, key.ty)),
-            _ => {
-                let found = self.name(name, span)?.ty;
-                let message = format!("expected a list, but `{name}` is {}", self.describe(found));
-                self.fail(Problem::new(&TYPE_MISMATCH, span, message))
-            }
-        }
-    }
-
-    /// Brings the `f` of `f in foes` into scope, even if there is an error. The caller pops it.
-    pub fn bind_element(&mut self, binding: &syntax::Binding) -> Option<(u32, Type)> {
-        let name = binding.element.text.clone();
-        let element = self.list(&binding.list.text, self.at(binding.list.span)).map(|(list, ty)| {
-            self.locals.push(Local { name: name.clone(), list, span: self.at(binding.element.span) });
-            (self.locals.len() as u32 - 1, ty)
-        });
-        let meaning = element.map_or(Meaning::Broken, |(local, ty)| Meaning::Element(local, ty));
-        self.scope.push(Binding { name, meaning });
-        element
     }
 
     pub fn event(&mut self, name: &str, span: Span) -> Option<(u32, &'a Signature)> {

@@ -1,5 +1,6 @@
 //! Types statements and the arguments of calls.
 
+use super::list::STATEMENTS;
 use super::{Meaning, Named, Typer, find, is_unknown, spell};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{
@@ -43,8 +44,15 @@ pub(crate) fn role_name(role: Role) -> &'static str {
 impl<'a> Typer<'a> {
     pub fn statement(&mut self, statement: &syntax::Statement) -> Option<Statement> {
         let (kind, span) = match statement {
+            syntax::Statement::Assign { key, update, value } if self.names_part(&key.text) => {
+                (self.store(&syntax::Expr::of_name(key), *update, value)?, key.span.to(value.span))
+            }
+            syntax::Statement::Store { target, update, value } => {
+                (self.store(target, *update, value)?, target.span.to(value.span))
+            }
             syntax::Statement::Assign { key, update, value } => {
                 let target = self.target(key).and_then(|target| self.writable(target, self.at(key.span)));
+                let target = target.and_then(|target| self.single_value(target, self.at(key.span)));
                 let typed = self.assigned(target.map(|(_, key)| key), *update, value);
                 (StatementKind::Assign { key: target?.0, update: *update, value: typed? }, key.span.to(value.span))
             }
@@ -88,13 +96,22 @@ impl<'a> Typer<'a> {
                 }
             }
             None => self.key(text).or_else(|| {
-                self.name(text, span)?;
-                self.fail(problem("it is not a key"))
+                let is_record = matches!(self.name(text, span)?.ty, Type::Record(_));
+                self.fail(problem(if is_record { "assign its fields one by one" } else { "it is not a key" }))
             }),
         }
     }
 
-    fn writable(&mut self, (index, key): (u32, &'a Key), span: Span) -> Option<(u32, &'a Key)> {
+    fn single_value(&mut self, (index, key): (u32, &'a Key), span: Span) -> Option<(u32, &'a Key)> {
+        if key.capacity.is_none() {
+            return Some((index, key));
+        }
+        let (name, message) = (&key.name, "a list cannot be assigned whole");
+        let help = format!("write `push({name}, ..)`, `remove(x in {name}, ..)`, `clear({name})` or `{name}[0] = ..`");
+        self.fail(Problem::new(&TYPE_MISMATCH, span, message).help(help))
+    }
+
+    pub(super) fn writable(&mut self, (index, key): (u32, &'a Key), span: Span) -> Option<(u32, &'a Key)> {
         let why = match key.role {
             Role::Var | Role::Shared => return Some((index, key)),
             Role::Param => "which is fixed at spawn",
@@ -107,12 +124,23 @@ impl<'a> Typer<'a> {
     /// The right side of an assignment to `key`. Without a key it is still looked at, for its own errors.
     pub fn assigned(&mut self, key: Option<&Key>, update: Update, value: &syntax::Expr) -> Option<Expr> {
         let (typed, span) = (self.infer(value)?, self.at(value.span));
-        let key = key?;
-        let ty = match (update, key.ty) {
+        self.operand_of_update(&format!("`{}`", key?.name), key?.ty, update, typed, span)
+    }
+
+    /// Makes `typed` fit to update a `ty`, which `what` names.
+    pub(super) fn operand_of_update(
+        &mut self,
+        what: &str,
+        ty: Type,
+        update: Update,
+        typed: Expr,
+        span: Span,
+    ) -> Option<Expr> {
+        let ty = match (update, ty) {
             (Update::Multiply, Type::Vec3) => Type::Float,
             (Update::Set, ty) | (_, ty @ (Type::Int | Type::Float | Type::Vec3)) => ty,
             (_, ty) => {
-                let message = format!("`{}` is {}, so it can only be assigned with `=`", key.name, self.describe(ty));
+                let message = format!("{what} is {}, so it can only be assigned with `=`", self.describe(ty));
                 return self.fail(Problem::new(&TYPE_MISMATCH, span, message));
             }
         };
@@ -134,6 +162,12 @@ impl<'a> Typer<'a> {
         {
             let problem = Problem::new(&UNFINISHED, span, format!("still to be written: {what}"));
             return self.fail(problem.help("write nodes that do this, and take the `todo` out"));
+        }
+        if let Some((_, form)) = STATEMENTS.iter().find(|(word, _)| word == name)
+            && self.callee(name).is_none()
+            && !self.broken.contains(name)
+        {
+            return self.list_statement(call, form);
         }
         let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;
         let (why, help) = match callee {
@@ -157,6 +191,7 @@ impl<'a> Typer<'a> {
         let known = self.behavior.actions.iter().chain(&self.behavior.commands).chain(self.trees).map(Named::name);
         let help = match name {
             _ if find(&self.behavior.events, name).is_some() => format!("for the event, write `send {name}`"),
+            _ if find(&self.behavior.defs, name).is_some() => "to test a def, use `Check`".to_owned(),
             _ if find(&self.behavior.keys, name).is_some() => "to test a key, use `Check`".to_owned(),
             _ => did_you_mean(name, known).unwrap_or("declare it in `actions`, `commands` or `trees`".to_owned()),
         };
@@ -202,7 +237,7 @@ impl<'a> Typer<'a> {
         self.fail(Problem::new(&WRONG_ARGUMENTS, self.at(arg.span), message).help(help))
     }
 
-    fn wrong_arguments<T>(&mut self, signature: &Signature, args: &[syntax::Expr], span: Span) -> Option<T> {
+    pub(super) fn wrong_arguments<T>(&mut self, signature: &Signature, args: &[syntax::Expr], span: Span) -> Option<T> {
         let params = signature.params.iter().map(|param| format!("{}: {}", param.name, spell(self.behavior, param.ty)));
         let shown = excerpt(&format!("{}({})", signature.name, params.collect::<Vec<_>>().join(", ")));
         let mut problem = self.wrong_count(&signature.name, signature.params.len(), args, span);

@@ -10,7 +10,7 @@ use etho_scenario::{Datum, each_term, joined};
 use super::context::Context;
 use super::{Reason, few, words};
 use crate::CallKind;
-use crate::trace::{Seen, Step, element};
+use crate::trace::{Seen, Step};
 
 /// The most values that one reason names.
 const MOST_VALUES: usize = 12;
@@ -129,10 +129,22 @@ impl<'a> Context<'a> {
                 let mut told = BTreeSet::new();
                 words::all_of(terms.into_iter().rev().filter(|term| told.insert(term.clone())).take(MOST_VALUES))
             }
-            ExprKind::Fold { local, .. } => {
-                let list = self.behavior.locals[*local as usize].list as usize;
-                let is_empty = self.think.keys[list] == Datum::List(Vec::new());
-                is_empty.then(|| format!("`{}` {} empty", self.behavior.keys[list].name, self.is()))?
+            ExprKind::Fold { .. } => {
+                let (key, list) = self.list_read(seen)?;
+                (*list == Datum::List(Vec::new()))
+                    .then(|| format!("`{}` {} empty", self.behavior.keys[key as usize].name, self.is()))?
+            }
+            ExprKind::Contains(..) => {
+                let (key, list) = self.list_read(seen)?;
+                let list = self.listed(&[(self.behavior.keys[key as usize].name.clone(), list.clone())]);
+                words::all_of(operands.iter().map(|it| self.stated(owner, it)).chain([list]))
+            }
+            ExprKind::Held(condition) => {
+                let condition = self.speller(owner.node()).expr(condition);
+                match seen.number() {
+                    0.0 => format!("`{condition}` was false as this think or the one before began"),
+                    _ => format!("`{condition}` has been true at the start of every think for that many seconds"),
+                }
             }
             _ => {
                 // Rounding must not make two sides look equal that are not.
@@ -153,6 +165,24 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// The list that an expression read, and what it held then. `None` too if the game changed it during the think.
+    fn list_read(self, seen: &Seen) -> Option<(u32, &'a Datum)> {
+        let key = match *seen.expr.kind {
+            ExprKind::Field(ref whole, _) => return self.list_read(&Seen { expr: whole, ..seen.clone() }),
+            ExprKind::Len(key) | ExprKind::Index(key, _) | ExprKind::Contains(key, _) => key,
+            ExprKind::Fold { local, .. } => self.behavior.locals[local as usize].list,
+            _ => return None,
+        };
+        let is_write = |step: &&Step| matches!(step.kind, TraceKind::Assigned { key: own, .. } if own == key);
+        let (earlier, later) = self.trace.steps.split_at(seen.step?);
+        if let Some(write) = earlier.iter().rfind(is_write) {
+            return Some((key, write.value.as_ref()?));
+        }
+        let before = self.key_before(key);
+        (before.matches(&self.think.keys[key as usize]) || later.iter().any(|step| is_write(&step)))
+            .then_some((key, before))
+    }
+
     fn is_unrecorded(self, query: u32) -> bool {
         let name = &self.behavior.queries[query as usize].name;
         self.think.calls.iter().any(|call| call.kind == CallKind::Query && call.name == *name && call.reply.is_none())
@@ -161,9 +191,19 @@ impl<'a> Context<'a> {
     /// The rounds of a loop. Of `any` and `all`, only those that decided.
     fn elements(self, owner: Subject, whole: &Seen, bodies: &[Seen]) -> Vec<Reason> {
         let is_test = matches!(*whole.expr.kind, ExprKind::Fold { fold: Fold::Any | Fold::All, .. });
-        few(bodies.iter().filter(|body| !is_test || body.value == whole.value).filter_map(|body| {
-            let (list, index) = body.element?;
-            let (value, name) = (element(&self.think.keys, (list, index))?, &self.behavior.keys[list as usize].name);
+        // An element's last value is that of the body, or else that of a `where` that was false.
+        let last =
+            bodies.chunk_by(|a, b| a.element == b.element).filter_map(|round| Some((round.last()?, round.len())));
+        let has_filter = matches!(*whole.expr.kind, ExprKind::Fold { filter: Some(_), .. });
+        let is_any = matches!(*whole.expr.kind, ExprKind::Fold { fold: Fold::Any, .. });
+        let counts = |&(last, values): &(&Seen, usize)| match has_filter && values == 1 {
+            true => !is_test || whole.value.is_true() == (last.value.is_true() == is_any),
+            false => !is_test || last.value == whole.value,
+        };
+        few(last.filter(counts).filter_map(|(body, _)| {
+            let TraceKind::Element { list, index, .. } = self.trace.steps[body.element?].kind else { return None };
+            let value = self.trace.element_at(body.element?, &self.think.keys)?;
+            let name = &self.behavior.keys[list as usize].name;
             let mut reason = self.condition(owner, body);
             if reason.values.is_empty() && reason.reasons.len() == 1 {
                 reason = reason.reasons.remove(0);
@@ -182,7 +222,7 @@ impl<'a> Context<'a> {
                     format!("the recording lacks an answer to `{}`, so zero is assumed", self.spelt(owner, seen));
                 Some(self.say(owner, text).at(seen.expr.span))
             }
-            _ => None,
+            _ => self.list_read(seen).and_then(|(key, list)| self.last_write(owner, key, list, seen.step?)),
         }
     }
 
@@ -205,7 +245,7 @@ impl<'a> Context<'a> {
             let is_assigned = |step: &Step| matches!(step.kind, TraceKind::Assigned { key: own, .. } if own == key);
             *self.key_before(key) != self.think.keys[key as usize] || self.trace.steps.iter().any(is_assigned)
         };
-        let is_steady = |part: &Expr| !part.contains(&|kind| matches!(*kind, ExprKind::Key(key) if has_changed(key)));
+        let is_steady = |part: &Expr| !part.contains(&|kind| kind.key().is_some_and(has_changed));
         let part = condition.conjuncts().into_iter().find(|part| self.is_false_by_keys(part) && is_steady(part))?;
         let values = self.values_in(owner.node(), part, &[]);
         let mut text = format!("`{}` {} false", self.speller(owner.node()).expr(part), self.is());

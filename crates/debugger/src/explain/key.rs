@@ -99,8 +99,7 @@ impl<'a> Context<'a> {
         let (cx, step, term) = match self.find_write(key, value, self.trace.steps.len()) {
             (cx, Write::Assignment { step, term }) => (cx, step, term),
             (cx, Write::Unknown) if cx.trace.is_first => {
-                let default = declared.default.as_ref().map(|it| Datum::of(it, declared.ty, self.behavior));
-                let text = match default.unwrap_or(Datum::List(Vec::new())).matches(value) {
+                let text = match Datum::default_of(declared, self.behavior).matches(value) {
                     true => "that is its default, and nothing has changed it",
                     false if declared.role == Role::Shared => "the squad or the game set it before the first think",
                     false => "the game set it before the first think",
@@ -132,7 +131,8 @@ impl<'a> Context<'a> {
         let is_it = |own: u32, value: &Expr| own == key && std::sync::Arc::ptr_eq(&value.kind, &right.kind);
         let mut look = |statements: &[Statement], field: &str, owner: Subject, causes: &dyn Fn() -> Vec<Reason>| {
             for statement in statements {
-                if matches!(&statement.kind, StatementKind::Assign { key, value, .. } if is_it(*key, value)) {
+                let value = statement.operands().pop();
+                if statement.assigned_keys().into_iter().any(|key| value.is_some_and(|value| is_it(key, value))) {
                     let within = format!(" in the `{field}` of {}", self.title(owner));
                     let text =
                         format!("`{}`{}", speller.statement(statement), if field.is_empty() { "" } else { &within });

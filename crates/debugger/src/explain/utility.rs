@@ -247,6 +247,10 @@ impl<'a> UtilityContext<'a> {
             Some("when") => {
                 say(format!("{name} {} ruled out by its `when`", cx.is())).because_of(condition(&option.when))
             }
+            Some("where") => {
+                let filter = option.each.as_ref().and_then(|each| condition(&each.filter));
+                say(format!("{name} {} left out by its `where`", cx.is())).because_of(filter)
+            }
             Some("needs") => {
                 say(format!("{name} {} ruled out by its `needs`", cx.is())).because_of(condition(&option.needs))
             }

@@ -65,8 +65,8 @@ pub(crate) struct Seen<'a> {
     pub value: Datum,
     /// `None` for a literal.
     pub step: Option<usize>,
-    /// For the body of a loop: the list's key, and the element's position.
-    pub element: Option<(u32, u32)>,
+    /// For the `where` or the body of a loop: the step at which the loop turned to its element.
+    pub element: Option<usize>,
 }
 
 impl Search {
@@ -181,6 +181,16 @@ impl Trace {
         Some(Seen { expr, value, step, element: None })
     }
 
+    /// The element that a loop turned to at a step. `keys` are those after the think.
+    pub fn element_at<'a>(&'a self, step: usize, keys: &'a [Datum]) -> Option<&'a Datum> {
+        let Step { kind: TraceKind::Element { list, index, .. }, value, .. } = &self.steps[step] else { return None };
+        // The step has the element itself if the list is a var. The others stand still during a think.
+        value.as_ref().or_else(|| match keys.get(*list as usize)? {
+            Datum::List(elements) => elements.get(*index as usize),
+            _ => None,
+        })
+    }
+
     /// The operands that were evaluated, in order. Literals are not among them.
     pub fn operands(&self, seen: &Seen) -> Vec<Seen<'_>> {
         let depth = |at: usize| match self.steps[at].kind {
@@ -192,9 +202,9 @@ impl Trace {
         let (mut operands, mut element) = (Vec::new(), None);
         for at in (start..end).filter(|&at| depth(at) == depth(end) + 1) {
             match (self.steps[at].kind, &self.steps[at].value) {
-                (TraceKind::Element { list, index, .. }, _) => element = Some((list, index)),
+                (TraceKind::Element { .. }, _) => element = Some(at),
                 (TraceKind::Saw { term, .. }, Some(value)) => {
-                    let seen = |expr| Seen { expr, value: value.clone(), step: Some(at), element: element.take() };
+                    let seen = |expr| Seen { expr, value: value.clone(), step: Some(at), element };
                     operands.extend(self.symbols.terms.get(term).map(seen));
                 }
                 _ => {}
@@ -213,9 +223,4 @@ impl Seen<'_> {
             _ => 0.0,
         }
     }
-}
-
-/// The element of a list key. Lists stand still during a think.
-pub(crate) fn element(keys: &[Datum], (list, index): (u32, u32)) -> Option<&Datum> {
-    if let Datum::List(elements) = keys.get(list as usize)? { elements.get(index as usize) } else { None }
 }

@@ -4,7 +4,7 @@ use etho_compiler::ir::{Behavior, NodeKind, Utility};
 use etho_runtime::TraceKind;
 use etho_scenario::Datum;
 
-use super::{Trace, element};
+use super::Trace;
 use crate::{Considered, Score};
 
 impl Trace {
@@ -28,13 +28,13 @@ impl Trace {
         // Each with the position of its element.
         let mut all: Vec<(Score, Option<(u32, u32)>)> = Vec::new();
         let (mut start, mut place, mut running, mut considered) = (self.stretch(node).start, None, None, Vec::new());
-        let mut started = None;
+        let (mut started, mut latest) = (None, None);
         for (at, kind) in self.during(node) {
             let (option, score, barred) = match kind {
                 TraceKind::Scored { option, score } => (option, score, None),
                 TraceKind::Barred { option, by } => (option, 0.0, Some(by)),
                 TraceKind::Element { list, index, depth: 0 } => {
-                    place = Some((list, index));
+                    (place, latest) = (Some((list, index)), self.element_at(at, keys));
                     continue;
                 }
                 TraceKind::OptionRunning { option } => {
@@ -54,8 +54,7 @@ impl Trace {
                 _ => continue,
             };
             let place = place.filter(|_| utility.options[option as usize].each.is_some() && barred != Some("cooldown"));
-            let (element, considered) =
-                (place.and_then(|it| element(keys, it)).cloned(), std::mem::take(&mut considered));
+            let (element, considered) = (place.and(latest).cloned(), std::mem::take(&mut considered));
             let rank = self.seen(behavior, node, start..at, &utility.options[option as usize].rank);
             let rank = if let Some(Datum::Int(rank)) = rank.filter(|_| barred.is_none()).map(|it| it.value) {
                 rank

@@ -101,25 +101,27 @@ impl Layout<'_> {
     }
 
     fn key(&mut self, key: &Key) -> Result<(), Error> {
-        let mut count = 1;
+        let (mut count, mut fields, mut length) = (1, &[][..], 0);
         if let Some(list) = &key.list {
             check_params(self.schema, &list.fields)?;
             at_most(list.capacity, limits::CAPACITY, "elements in a list")?;
-            let is_the_games = matches!(key.role, Role::Param | Role::Input);
-            let is_valid = is_the_games && key.ty == Type::Int && key.default == [0] && !list.fields.is_empty();
+            (fields, length) = (&list.fields[..], key.default.first().copied().unwrap_or(0));
+            let is_valid =
+                key.role != Role::Shared && key.ty == Type::Int && length <= list.capacity && !fields.is_empty();
             require(is_valid, "a list is malformed")?;
             count += u64::from(list.capacity) * u64::from(list.stride());
         }
         self.claim(key.ty, key.at, count)?;
         check_range(key.range)?;
-        let fits = key.default.len() == key.ty.words() as usize
-            && match key.ty {
-                Type::Bool => key.default[0] <= 1,
-                Type::Text => within(key.default[0], &self.schema.texts),
-                Type::Enum(index) => within(key.default[0], &self.schema.enums[index as usize]),
-                _ => true,
-            };
-        require(fits, "a default does not fit its key")
+        let elements = fields.iter().cycle().take(length as usize * fields.len()).map(|field| field.ty);
+        let mut rest = &key.default[..];
+        let fits = [key.ty].into_iter().chain(elements).all(|ty| match (ty, rest.split_off(..ty.words() as usize)) {
+            (Type::Bool, Some(&[word])) => word <= 1,
+            (Type::Text, Some(&[word])) => within(word, &self.schema.texts),
+            (Type::Enum(index), Some(&[word])) => within(word, &self.schema.enums[index as usize]),
+            (_, words) => words.is_some(),
+        });
+        require(fits && rest.is_empty(), "a default does not fit its key")
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Kind, Symbol};
 use etho_compiler::{Code, Severity};
 
 /// Each as it is written, with its description.
-const FUNCTIONS: [(&str, &str); 28] = [
+const FUNCTIONS: [(&str, &str); 37] = [
     ("min(a, b)", "The smaller of two numbers. If one is NaN, the other."),
     ("max(a, b)", "The larger of two numbers. If one is NaN, the other."),
     ("abs(x)", "A number without its sign."),
@@ -39,6 +39,27 @@ const FUNCTIONS: [(&str, &str); 28] = [
     ("count(x in list, condition) -> int", "For how many elements the condition holds."),
     ("sum(x in list, value)", "The values of all elements, added up."),
     ("best(x in list, score)", "The element with the highest score: the first of equals, or zero if there is none."),
+    ("highest(x in list, value)", "The highest value, or zero if there is no element."),
+    ("lowest(x in list, value)", "The lowest value, or zero if there is no element."),
+    (
+        "held(condition) -> float",
+        "Seconds for which the condition has been true, or 0. It is sampled as each think begins.",
+    ),
+    ("sin(radians) -> float", "The sine."),
+    ("cos(radians) -> float", "The cosine."),
+    ("atan2(y, x) -> float", "The angle from the x axis to the point, in radians from -π to π."),
+    ("exp(x) -> float", "e to the power of `x`."),
+    ("pow(x, exponent) -> float", "`x` to the power of `exponent`."),
+    ("radians(degrees) -> float", "An angle in radians."),
+];
+
+const STATEMENTS: [(&str, &str); 3] = [
+    ("push(list, element)", "Appends to a list that is a var. A full list first drops its first element."),
+    (
+        "remove(x in list, condition)",
+        "Removes the elements for which the condition holds. The others keep their order.",
+    ),
+    ("clear(list)", "Removes all elements."),
 ];
 
 const VALUES: [(&str, &str); 11] = [
@@ -64,7 +85,7 @@ const TYPES: [(&str, &str); 9] = [
     ("text", "Text that can be compared and passed on."),
     ("moment", "A time on the clock."),
     ("enum(a, b)", "One of these variants."),
-    ("list(element, capacity)", "Up to so many elements, which the game fills in. For params and inputs."),
+    ("list(element, capacity)", "Up to so many elements. For params, inputs and vars."),
 ];
 
 const KEYWORDS: [(&str, &str); 9] = [
@@ -82,8 +103,9 @@ const KEYWORDS: [(&str, &str); 9] = [
 const AXES: [(&str, &str); 3] = [("x: float", "An axis."), ("y: float", "An axis."), ("z: float", "An axis.")];
 
 static SYMBOLS: LazyLock<Vec<Arc<Symbol>>> = LazyLock::new(|| {
-    let tables: [(Kind, &[(&str, &str)]); 5] = [
+    let tables: [(Kind, &[(&str, &str)]); 6] = [
         (Kind::Function, &FUNCTIONS),
+        (Kind::Statement, &STATEMENTS),
         (Kind::Value, &VALUES),
         (Kind::Type, &TYPES),
         (Kind::Keyword, &KEYWORDS),

@@ -29,6 +29,7 @@ use etho_compiler::read::{self, FileSchema, Name};
 use etho_compiler::{FileKind, Sources, join_paths, limits, split_path};
 use file::CodeString;
 use string_kind::StringKind;
+use symbol::Ty;
 
 /// The files that have been looked at, numbered as in the spans that it gives.
 pub struct Index<'a> {
@@ -183,6 +184,12 @@ impl Scope {
             self.symbols.push(symbol.clone());
             self.by_name.entry(symbol.name.clone()).or_default().push(symbol.clone());
         }
+    }
+
+    /// The type with a named enum's variants in place of its name.
+    fn resolved(&self, ty: &Ty) -> Ty {
+        let declared = if let Ty::Named(name) = ty { self.named(name) } else { &[] };
+        declared.iter().find(|symbol| symbol.kind == Kind::Enum).map_or(ty, |symbol| &symbol.ty).clone()
     }
 
     fn named(&self, name: &str) -> &[Arc<Symbol>] {

@@ -111,11 +111,11 @@ impl Links {
     /// that have the same names, and must agree on the variants in their types.
     fn squad_declarations(&mut self, scope: &Scope, name: &str) {
         for owner in scope.symbols.iter().filter(|symbol| symbol.kind.is_matched_in_squad()) {
-            let variants = [owner].into_iter().chain(&owner.members).map(|typed| match &typed.ty {
-                Ty::Enum(variants) => variants.iter().find(|variant| variant.name == name),
+            let variants = [owner].into_iter().chain(&owner.members).map(|typed| match scope.resolved(&typed.ty) {
+                Ty::Enum(variants) => variants.into_iter().find(|variant| variant.name == name),
                 _ => None,
             });
-            let named = [Some(owner).filter(|owner| owner.name == name)].into_iter().chain(variants);
+            let named = [Some(owner).filter(|owner| owner.name == name).cloned()].into_iter().chain(variants);
             for (position, symbol) in named.enumerate() {
                 let Some(span) = symbol.and_then(|symbol| symbol.span) else { continue };
                 let first = *self.in_squad.entry((owner.kind, owner.name.clone(), position)).or_insert(span);

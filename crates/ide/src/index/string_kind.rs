@@ -72,11 +72,13 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
 }
 
 /// The top-level fields of a source that declare names.
-const DECLARING: [(&str, Kind); 13] = [
+const DECLARING: [(&str, Kind); 15] = [
     ("params", Kind::Param),
     ("inputs", Kind::Input),
     ("vars", Kind::Var),
     ("shared", Kind::Shared),
+    ("enums", Kind::Enum),
+    ("defs", Kind::Def),
     ("records", Kind::Record),
     ("actions", Kind::Action),
     ("commands", Kind::Command),

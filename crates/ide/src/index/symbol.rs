@@ -42,6 +42,8 @@ pub enum Kind {
     Command,
     Query,
     Tree,
+    Def,
+    Enum,
     Record,
     Event,
     Token,
@@ -59,6 +61,7 @@ pub enum Kind {
     Member,
     Variant,
     Function,
+    Statement,
     Value,
     Type,
     Keyword,
@@ -76,13 +79,16 @@ pub(super) enum Ty {
     #[default]
     Other,
     Vec3,
-    Record(String),
+    /// A record or a named enum.
+    Named(String),
     Enum(Vec<Arc<Symbol>>),
     List(Box<Ty>),
     /// That of the elements of the list with this name.
     ElementOf(String),
     /// That of the key with this name.
     ValueOf(String),
+    /// That of this expression of a def.
+    Def(Arc<str>),
 }
 
 /// A place where a name stands.
@@ -139,6 +145,8 @@ impl Kind {
             Self::Command => "command",
             Self::Query => "query",
             Self::Tree => "tree",
+            Self::Def => "def",
+            Self::Enum => "enum",
             Self::Record => "record",
             Self::Event => "event",
             Self::Token => "token",
@@ -156,6 +164,7 @@ impl Kind {
             Self::Member | Self::Field => "field",
             Self::Variant => "variant",
             Self::Function => "function",
+            Self::Statement => "statement",
             Self::Value | Self::Setting => "value",
             Self::Type => "type",
             Self::Keyword => "keyword",

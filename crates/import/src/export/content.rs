@@ -58,6 +58,10 @@ impl Exporter<'_> {
                     .untranslatable(place(span), "SCXML knows no other agents, so `send .. to` has nobody to reach");
                 return None;
             }
+            StatementKind::Store { .. } | StatementKind::Push(..) | StatementKind::Remove { .. } => {
+                self.report.untranslatable(place(span), "only assignments to whole keys are exported");
+                return None;
+            }
             StatementKind::Broadcast(..) => {
                 self.report.untranslatable(place(span), "SCXML has no squads, so `broadcast` has nobody to reach");
                 return None;

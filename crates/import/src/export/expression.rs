@@ -1,6 +1,6 @@
 //! Expressions in ECMAScript. Entities are numbers or `null`, variants are texts, and moments are seconds.
 
-use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Type, Unary};
+use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Key, Literal, RunAnswer, Type, Unary};
 
 use super::Exporter;
 
@@ -42,6 +42,25 @@ impl Exporter<'_> {
             }
             (Literal::Variant(variant), _) => variant.to_string(),
         }
+    }
+
+    /// What a key starts as.
+    pub(super) fn default(&self, key: &Key) -> String {
+        if let Some(start) = &key.default {
+            return self.literal(start, key.ty);
+        }
+        let types = self.behavior.fields(key.ty, None);
+        let element = |fields: &[Literal]| {
+            self.object(key.ty, fields.iter().zip(&types).map(|(field, (ty, _))| self.literal(field, *ty)).collect())
+        };
+        format!("[{}]", key.default_elements.chunks(types.len()).map(element).collect::<Vec<_>>().join(", "))
+    }
+
+    /// A record from its fields. A plain value is its one field.
+    fn object(&self, ty: Type, fields: Vec<String>) -> String {
+        let Type::Record(record) = ty else { return fields.concat() };
+        let names = self.behavior.records[record as usize].params.iter().map(|field| &field.name);
+        format!("({{{}}})", names.zip(fields).map(|(name, it)| format!("{name}: {it}")).collect::<Vec<_>>().join(", "))
     }
 
     fn binding(&mut self, expr: &Expr, wanted: u8) -> String {
@@ -123,18 +142,39 @@ impl Exporter<'_> {
             ExprKind::Len(list) => format!("{}.length", self.key_name(&behavior.keys[*list as usize])),
             ExprKind::Index(list, index) => {
                 self.differs(expr.span, "outside a list, ECMAScript gives `undefined` instead of zero");
-                format!("{}[{}]", self.key_name(&behavior.keys[*list as usize]), self.expression(index))
+                let mut place = self.expression(index);
+                if let Type::Enum(of) = index.ty {
+                    let variants: Vec<_> = behavior.enums[of as usize].iter().map(|name| quoted(name)).collect();
+                    place = format!("[{}].indexOf({place})", variants.join(", "));
+                }
+                format!("{}[{place}]", self.key_name(&behavior.keys[*list as usize]))
             }
-            ExprKind::Fold { fold, local, body } => {
+            ExprKind::Contains(list, element) => {
+                let list = self.key_name(&behavior.keys[*list as usize]);
+                format!("{}({list}, {})", self.host_function("contains", expr), self.expression(element))
+            }
+            ExprKind::Record(fields) => {
+                let fields = fields.iter().map(|field| self.expression(field)).collect();
+                self.object(expr.ty, fields)
+            }
+            ExprKind::Held(_) => {
+                self.report.untranslatable(super::place(expr.span), "SCXML has no thinks in which to sample `held`");
+                "0".to_owned()
+            }
+            ExprKind::Fold { fold, local, filter, body } => {
                 let local = &behavior.locals[*local as usize];
-                let list = self.key_name(&behavior.keys[local.list as usize]);
-                let each = format!("function ({}) {{ return {}; }}", local.name, self.expression(body));
+                let mut list = self.key_name(&behavior.keys[local.list as usize]);
+                let mut function = |body| format!("function ({}) {{ return {}; }}", local.name, self.expression(body));
+                list.extend(filter.as_ref().map(|filter| format!(".filter({})", function(filter))));
+                let each = function(body);
                 match fold {
                     Fold::Any => format!("{list}.some({each})"),
                     Fold::All => format!("{list}.every({each})"),
                     Fold::Count => format!("{list}.filter({each}).length"),
                     Fold::Sum => format!("{}({list}, {each})", self.host_function("sum", expr)),
                     Fold::Best => format!("{}({list}, {each})", self.host_function("best", expr)),
+                    Fold::Highest => format!("{}({list}, {each})", self.host_function("highest", expr)),
+                    Fold::Lowest => format!("{}({list}, {each})", self.host_function("lowest", expr)),
                 }
             }
         };
@@ -200,6 +240,7 @@ impl Exporter<'_> {
             (Function::Round, [x]) => format!("({x} < 0 ? -Math.round(-{x}) : Math.round({x}))"),
             (Function::Random, [low, high]) => format!("({low} + ({high} - {low}) * Math.random())"),
             (Function::RandomInt, [low, high]) => format!("({low} + Math.floor(({high} - {low} + 1) * Math.random()))"),
+            (Function::Radians, [degrees]) => format!("({degrees} * Math.PI / 180)"),
             (Function::Chance, [odds]) => format!("(Math.random() < {odds})"),
             (Function::Since, [moment]) => {
                 self.differs(expr.span, "`since` reads the wall clock, and no event comes when a time has passed");

@@ -97,7 +97,7 @@ impl Exporter<'_> {
     }
 
     fn data(&mut self, key: &Key) -> Element {
-        let start = key.default.as_ref().map_or("[]".to_owned(), |start| self.literal(start, key.ty));
+        let start = self.default(key);
         let mut data = Element::new("data").with("id", self.key_name(key)).with("expr", start);
         if let Some(ty) = plain_type(key.ty).filter(|_| key.capacity.is_none()) {
             data = data.with("etho:type", ty);

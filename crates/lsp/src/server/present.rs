@@ -194,8 +194,10 @@ fn icons(kind: Kind) -> (lsp::CompletionItemKind, lsp::SymbolKind) {
         }
         Kind::Param | Kind::Value | Kind::Token | Kind::Curve => (Listed::Constant, Outlined::Constant),
         Kind::Action | Kind::Command | Kind::PlanAction | Kind::UtilityOption => (Listed::Method, Outlined::Method),
-        Kind::Query | Kind::Function | Kind::Tree | Kind::Test => (Listed::Function, Outlined::Function),
-        Kind::Record | Kind::Type => (Listed::Struct, Outlined::Struct),
+        Kind::Query | Kind::Function | Kind::Statement | Kind::Def | Kind::Tree | Kind::Test => {
+            (Listed::Function, Outlined::Function)
+        }
+        Kind::Enum | Kind::Record | Kind::Type => (Listed::Struct, Outlined::Struct),
         Kind::Event => (Listed::Event, Outlined::Event),
         Kind::State => (Listed::Class, Outlined::Class),
         Kind::Node => (Listed::Constructor, Outlined::Constructor),

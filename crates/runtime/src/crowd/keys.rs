@@ -72,7 +72,7 @@ impl Crowd {
         block.get_list(linked, list.0, lane)
     }
 
-    /// Writes a list that is an input, from the fields of its elements, one after another. Elements past its capacity
+    /// Writes a list that is an input or a var, from the fields of its elements, one after another. Elements past its capacity
     /// are dropped, and the next tick reports a fault.
     pub fn set_list(&mut self, agent: Agent, list: List, values: &[Value]) -> Result<(), Error> {
         self.record(|_| Input::Set { agent: agent.to_bits(), setting: Setting::new(list.0, true, values) });

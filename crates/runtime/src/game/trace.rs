@@ -136,9 +136,10 @@ impl TraceKind {
             ProbeKind::TransitionRefused => Self::TransitionRefused { state: index, transition: detail },
             ProbeKind::Considered => Self::Considered { option: index, consideration: detail, score },
             ProbeKind::Scored => Self::Scored { option: index, score },
-            ProbeKind::Barred => {
-                Self::Barred { option: index, by: ["cooldown", "retry_after", "when", "needs"][detail as usize % 4] }
-            }
+            ProbeKind::Barred => Self::Barred {
+                option: index,
+                by: ["cooldown", "retry_after", "when", "needs", "where"][detail as usize % 5],
+            },
             ProbeKind::OptionStarted => Self::OptionStarted { option: index },
             ProbeKind::Saw => Self::Saw { term: index, depth: detail },
             ProbeKind::Timer => Self::Timer,
@@ -236,6 +237,20 @@ impl<'a> TraceEvent<'a> {
     /// Reads a list as it stands.
     pub fn get_list(&self, list: List) -> Result<Vec<Value>, Error> {
         self.block.get_list(self.context.linked, list.0, self.lane)
+    }
+
+    /// For a list that is a var: the fields of all its elements if it has been assigned, or of the one that a loop turns to.
+    pub fn list_fields(&self) -> Option<Vec<Value>> {
+        let (key, element) = match self.kind() {
+            TraceKind::Assigned { key, .. } => (key as usize, None),
+            TraceKind::Element { list, index, .. } => (list as usize, Some(index as usize)),
+            _ => return None,
+        };
+        let linked = self.context.linked;
+        let declared = linked.schema().keys.get(key).filter(|key| key.role == etho_format::Role::Var)?;
+        let width = declared.list.as_ref()?.fields.len();
+        let all = self.block.get_list(linked, linked.key_numbers[key], self.lane).ok()?;
+        element.map_or(Some(&all[..]), |index| all.chunks(width).nth(index)).map(Vec::from)
     }
 
     /// The string of a text or of a variant's name.

@@ -171,6 +171,7 @@ impl Block {
         for (key, default) in schema.keys.iter().zip(&linked.defaults) {
             self.store(key.ty, key.at, lane, *default);
         }
+        linked.default_elements.iter().for_each(|&(column, word)| self.set_word(column, lane, word));
         [&mut self.traced, &mut self.has_events].into_iter().for_each(|mask| mask.set(lane, false));
         self.overflowed.retain(|overflow| overflow.0 != lane);
         self.searches.forget(lane);

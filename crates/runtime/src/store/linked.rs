@@ -27,6 +27,8 @@ pub(crate) struct Linked {
     pub planners: Vec<Arc<Domain>>,
     pub enums: Vec<Vec<Text>>,
     pub defaults: Vec<Words>,
+    /// Each word that the default elements of lists take: its column and its value.
+    pub default_elements: Vec<(u32, u32)>,
     /// The optimised and the plain program's constants, each repeated over a group.
     constants: [Vec<Chunk>; 2],
     /// Bit columns that a block needs for either program.
@@ -84,6 +86,14 @@ impl Linked {
             format::Type::Text => [texts[key.default[0] as usize], 0, 0],
             _ => core::array::from_fn(|word| key.default.get(word).copied().unwrap_or(0)),
         };
+        let mut default_elements = Vec::new();
+        for key in &schema.keys {
+            let fields = key.list.iter().flat_map(|list| &list.fields).cycle();
+            let types = fields.flat_map(|field| core::iter::repeat_n(field.ty, field.ty.words() as usize));
+            for ((column, &word), ty) in (key.at + 1..).zip(&key.default[1..]).zip(types) {
+                default_elements.push((column, if ty == format::Type::Text { texts[word as usize] } else { word }));
+            }
+        }
         let key_numbers: Vec<u32> = schema.keys.iter().map(|key| names.keys.intern(&key.name)).collect();
         let event_numbers: Vec<u32> = schema.events.iter().map(|event| names.events.intern(&event.name)).collect();
         let is_dt = |op: &Op| matches!(op, Op::Builtin { what: Builtin::Dt, .. });
@@ -99,6 +109,7 @@ impl Linked {
             token_numbers: schema.tokens.iter().map(|token| names.tokens.intern(&token.name)).collect(),
             enums: schema.enums.iter().map(|all| all.iter().map(|name| names.text(name)).collect()).collect(),
             defaults: schema.keys.iter().map(default).collect(),
+            default_elements,
             constants: programs.map(|program| program.iter().flat_map(|p| &p.constants).map(spread).collect()),
             bits: (schema.bits + programs.iter().flatten().map(|program| program.bits).max().unwrap_or(0)) as usize,
             event_words: schema.event_words() as usize,
@@ -118,6 +129,14 @@ impl Linked {
     #[cfg_attr(not(etho_small), inline(always))]
     pub fn schema(&self) -> &Schema {
         &self.behavior.schema
+    }
+
+    /// Those of the `default_elements` that belong to one key.
+    pub fn default_elements_of(&self, key: &format::Key) -> &[(u32, u32)] {
+        let first = self.default_elements.iter().position(|&(column, _)| column == key.at + 1);
+        first
+            .filter(|_| key.list.is_some())
+            .map_or(&[], |first| &self.default_elements[first..][..key.default.len() - 1])
     }
 
     /// The plain program if it is asked for and the pack has it, and otherwise the optimised one.

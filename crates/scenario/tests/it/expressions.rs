@@ -46,3 +46,15 @@ fn conditions_and_elements() {
     );
     agree("entity", &["i < 0 ? self : #0", "foes[1].who"]);
 }
+
+#[test]
+fn filters_extremes_and_membership() {
+    agree(
+        "int",
+        &["count(f in foes where f.hp > 3, f.who != #4)", "lowest(n in ns, n)", "highest(n in ns where n < 0, n)"],
+    );
+    agree("float", &["highest(f in foes, sqrt(f.hp - 5))", "lowest(f in nobody, f.hp + 1)", "lowest(f in foes, f.hp)"]);
+    agree("float", &["sin(x)", "cos(big)", "atan2(x, i)", "exp(-x)", "pow(i, 3)", "pow(x, x)", "radians(i)"]);
+    agree("moment", &["highest(n in ns, n > 0 ? now : never)", "lowest(n in ns, n > 0 ? now : never)"]);
+    agree("bool", &["#3 in foes", "foes[0] in nobody", "x + 0.5 in ns", "x in ns", "i + 6 in ns == true"]);
+}

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod expressions;
+mod memory;
 mod spans;
 mod steps;
 

@@ -73,16 +73,16 @@ pub fn run(args: &Args) -> Outcome {
         notes.push(format!("The agent has not thought since {at} s, so it has not seen what has changed since then."));
     }
     notes.extend(args.name.as_ref().and_then(|name| subjects::commanded(think, name)));
-    let key = think.behavior.keys.iter().position(|key| Some(&key.name) == args.name.as_ref());
+    let keys = args.name.as_ref().map_or(Vec::new(), |name| think.behavior.keys_named(name));
     let subjects = match &args.name {
-        Some(name) => subjects::named(think, name).or_else(|stop| key.map(|_| Vec::new()).ok_or(stop))?,
+        Some(name) => subjects::named(think, name).or_else(|stop| keys.first().map(|_| Vec::new()).ok_or(stop))?,
         None => subjects::busy(think),
     };
     let written = subjects.into_iter().filter(|&it| args.name.is_none() || think.behavior.original(it) == it);
     let mut explanations: Vec<_> =
         written.map(|it| think.latest_copy(it)).map(|subject| explain(thinks, count - 1, subject)).collect();
     explanations.sort_by_key(|it| (!it.happened, it.subject.and_then(|subject| think.mark(subject)).is_none()));
-    explanations.extend(key.map(|key| explain_key(thinks, count - 1, key as u32)));
+    explanations.extend(keys.into_iter().map(|key| explain_key(thinks, count - 1, key)));
     let timeline = args.name.is_none().then_some(args.last);
     let answer = print::Answer { thinks, think, step_ends, notes, timeline, explanations };
     if args.format == Format::Json {

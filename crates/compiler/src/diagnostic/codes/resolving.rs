@@ -88,6 +88,11 @@ crate::diagnostic::codes! { RESOLVING:
         "A tree is copied to each place that uses it, so one that uses itself would never end. Use `Repeat` or a \
          `Machine` to go round.",
         r#"(trees: {"patrol": Sequence([Wait(1), Do("patrol")])})"#;
+    RECURSIVE_DEF: Error "recursive-def",
+        "A def uses itself.",
+        "A def stands for its expression wherever it is used, so one that uses itself, directly or through others, would \
+         never end. To build on an earlier value, keep that in a var.",
+        r#"(defs: {"tired": "!rested", "rested": "!tired"})"#;
     BAD_STATE: Error "bad-state",
         "A state has fields that do not go together.",
         "A final state has no `run`, transitions or children. A history has only a name and an `initial`. Any other \

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
-use super::{fingerprint, list::Binding, planner::PlannerLayout};
+use super::{fingerprint, held::HeldConditions, list::Binding, planner::PlannerLayout};
 use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes, Span};
 
 #[derive(Default)]
@@ -26,6 +26,9 @@ pub(super) struct Layout {
     pub texts: HashMap<String, u32>,
     /// The cells of keyed cooldowns, by name.
     pub shared_cells: HashMap<String, u32>,
+    pub held: HeldConditions,
+    /// The first of the state words in which `remove` marks elements, if any does. They hold nothing between statements.
+    pub marks: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +56,8 @@ impl Layout {
         layout.schema.bits = Bit::FIXED;
         layout.declare(source);
         layout.schema.tracks = layout.place(root, Within { source, parent: 0, track: 0, is_in_machine: false });
+        layout.place_held(source);
+        layout.place_marks(source);
         if layout.is_too_large() {
             let limit = limits::AGENT_BYTES >> 20;
             let bits = limits::BITS;

@@ -80,7 +80,8 @@ impl Emitter<'_> {
         let running = if entry.running == Bit::NONE { Bit::NONE } else { self.those(lanes, entry.running) };
         let present = self.follow_kept_element(entry.part, each.local, running);
         let (kept, unmatched) = (self.kept_element(entry.part), self.copy(present));
-        self.each_element(each.local, lanes, |this, lanes, element| {
+        let skip = |this: &mut Self, lanes| this.probe(ProbeKind::Barred, lanes, [entry.at[0], entry.at[1], 4], None);
+        self.each_element_or(each.local, lanes, skip, |this, lanes, element| {
             let running = this.those(lanes, present);
             let is_same = this.is_element(each.local, &kept, element, running);
             this.narrow(running, is_same);

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use super::{Reader, Style, Symbols};
+use super::{Names, Reader, Style, Symbols};
 use crate::index::built_in::built_in;
 use crate::index::patterns::matches;
 use crate::index::string_kind::StringKind;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, NameRef, Symbol};
-use etho_compiler::syntax::{Binary, Binding, Expr, ExprKind, Name};
+use etho_compiler::syntax::{self, Binary, Binding, Expr, ExprKind, Name};
+use etho_compiler::{read, stack};
+
+/// How many defs are followed to their types from one string.
+const MOST_DEFS: usize = 64;
 
 impl Reader<'_> {
     /// Gives the type of `expr`, which stands where an `expected` belongs.
     pub(super) fn expression(&mut self, expr: &Expr, expected: &Ty) -> Ty {
+        let expected = &self.scope.resolved(expected);
         match &expr.kind {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Entity(_) => Ty::Other,
             ExprKind::Text(text) => {
@@ -50,8 +55,19 @@ impl Reader<'_> {
             ExprKind::Field(owner, field) => self.field(owner, field),
             ExprKind::Index(list, index) => {
                 let list = self.expression(list, &Ty::Other);
-                self.expression(index, &Ty::Other);
+                let variants = if let ExprKind::Text(text) = &index.kind {
+                    self.declared(text, &[Kind::Variant])
+                } else {
+                    Vec::new()
+                };
+                self.expression(index, &Ty::Enum(variants));
                 element(&list)
+            }
+            ExprKind::In(value, list) => {
+                let ty = self.list(list);
+                let first = self.members(&ty).first().map(|field| field.ty.clone());
+                self.expression(value, &first.filter(|_| is_text(value)).unwrap_or(ty));
+                Ty::Other
             }
             ExprKind::Call(name, arguments) => self.call(name, arguments, expected),
             ExprKind::Fold(name, binding, body) => self.fold(name, binding, body),
@@ -92,7 +108,7 @@ impl Reader<'_> {
             // A tree is written in place, so it sees the element of an `each` around its use.
             choices.extend(self.declared(&name.text, &[Kind::Element, Kind::Local]));
         }
-        choices.extend(self.declared(&name.text, &[Kind::Query]));
+        choices.extend(self.declared(&name.text, &[Kind::Def, Kind::Query]));
         choices.extend(built_in(Kind::Value, |name| match name {
             "succeeded" | "failed" | "ended" => in_when,
             "event" => context.patterns.as_ref().is_some_and(|patterns| !patterns.is_empty()),
@@ -101,9 +117,7 @@ impl Reader<'_> {
         choices.extend(self.functions());
         match expected {
             Ty::Enum(variants) => choices.extend(variants.iter().cloned()),
-            Ty::Record(_) if !context.behaviors.is_empty() => {
-                choices.extend(self.declared(&name.text, &[Kind::Record]))
-            }
+            Ty::Named(_) => choices.extend(self.declared(&name.text, &[Kind::Record])),
             _ => {}
         }
         let target = self.mention(name, Style::Code, choices);
@@ -120,7 +134,7 @@ impl Reader<'_> {
         })
     }
 
-    fn type_of(&self, symbol: Option<&Symbol>) -> Ty {
+    fn type_of(&mut self, symbol: Option<&Symbol>) -> Ty {
         match symbol.map(|symbol| &symbol.ty) {
             Some(Ty::ElementOf(list)) => {
                 let list = self.scope.named(list).iter().find(|symbol| matches!(symbol.ty, Ty::List(_)));
@@ -133,17 +147,44 @@ impl Reader<'_> {
                 .find(|it| Kind::KEYS.contains(&it.kind))
                 .map(|it| it.ty.clone())
                 .unwrap_or_default(),
+            Some(Ty::Def(text)) => symbol.map(|def| self.def_type(def, text)).unwrap_or_default(),
             ty => ty.cloned().unwrap_or_default(),
         }
+    }
+
+    /// The type of a def's expression, which a reader of its own follows without noting names.
+    fn def_type(&mut self, def: &Symbol, text: &str) -> Ty {
+        if let Some(known) = self.def_types.get(&def.name) {
+            return known.clone();
+        }
+        let Some(body) = syntax::expression(text).ok().filter(|_| self.def_types.len() < MOST_DEFS) else {
+            return Ty::Other;
+        };
+        // This stands for a def that uses itself.
+        self.def_types.insert(def.name.clone(), Ty::Other);
+        let (locals, def_types) = (def.members.clone(), std::mem::take(&mut self.def_types));
+        let names = Names { refs: Vec::new(), is_whole: true };
+        let mut reader = Reader { only: Some(""), locals, kept: 0, names, def_types, ..*self };
+        let ty = stack::with_room(body.depth as usize > read::SHALLOW, || reader.expression(&body, &Ty::Other));
+        self.def_types = reader.def_types;
+        self.def_types.insert(def.name.clone(), ty.clone());
+        ty
+    }
+
+    /// The fields of a record.
+    fn members(&self, ty: &Ty) -> Symbols {
+        let declared = if let Ty::Named(name) = ty { self.scope.named(name) } else { &[] };
+        declared
+            .iter()
+            .find(|symbol| symbol.kind == Kind::Record)
+            .map(|record| record.members.clone())
+            .unwrap_or_default()
     }
 
     fn field(&mut self, owner: &Expr, field: &Name) -> Ty {
         let fields = match (self.expression(owner, &Ty::Other), &owner.kind) {
             (Ty::Vec3, _) => built_in(Kind::Member, |_| true),
-            (Ty::Record(name), _) => {
-                let record = self.scope.named(&name).iter().find(|symbol| symbol.kind == Kind::Record);
-                record.map(|record| record.members.clone()).unwrap_or_default()
-            }
+            (ty @ Ty::Named(_), _) => self.members(&ty),
             (_, ExprKind::Name(name)) if name == "event" => self.payload(),
             _ => Vec::new(),
         };
@@ -160,9 +201,13 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, name: &Name, arguments: &[Expr], expected: &Ty) -> Ty {
-        let is_literal = matches!(expected, Ty::Record(record) if *record == name.text);
-        let declared = self.declared(&name.text, &[if is_literal { Kind::Record } else { Kind::Query }]);
-        let callee = self.mention(name, Style::Plain, [declared, self.functions()].concat());
+        let (declared, records) =
+            (self.declared(&name.text, &[Kind::Def, Kind::Query]), self.declared(&name.text, &[Kind::Record]));
+        let choices = match expected {
+            Ty::Named(record) if *record == name.text => [records, declared, self.functions()],
+            _ => [declared, self.functions(), records],
+        };
+        let callee = self.mention(name, Style::Plain, choices.concat());
         self.could_be(&[Kind::Query], arguments);
         let function = callee.as_ref().filter(|callee| callee.kind == Kind::Function).map(|callee| &*callee.name);
         match (function, arguments) {
@@ -183,7 +228,8 @@ impl Reader<'_> {
             }
             _ => {
                 self.arguments(callee.as_deref(), arguments);
-                self.type_of(callee.as_deref())
+                let is_record = callee.as_ref().is_some_and(|callee| callee.kind == Kind::Record);
+                if is_record { Ty::Named(name.text.clone()) } else { self.type_of(callee.as_deref()) }
             }
         }
     }
@@ -197,7 +243,24 @@ impl Reader<'_> {
 
     fn fold(&mut self, name: &Name, binding: &Binding, body: &Expr) -> Ty {
         self.mention(name, Style::Plain, self.functions());
-        let (Binding { element: own, list }, ty) = (binding, self.list(&binding.list));
+        let (element, body) = self.each_element(binding, Some(body));
+        if name.text == "best" { element } else { body }
+    }
+
+    /// The arguments of `push`, `remove` or `clear`.
+    pub(super) fn list_statement(&mut self, call: &syntax::Call) {
+        let Some((first, rest)) = call.args().split_first() else { return };
+        if let Some(binding) = first.as_binding() {
+            self.each_element(&binding, rest.first());
+        } else {
+            let list = self.expression(first, &Ty::Other);
+            rest.iter().for_each(|value| _ = self.expression(value, &element(&list)));
+        }
+    }
+
+    /// Gives the types of a loop's elements and of its body.
+    fn each_element(&mut self, binding: &Binding, body: Option<&Expr>) -> (Ty, Ty) {
+        let (Binding { element: own, list, filter }, ty) = (binding, self.list(&binding.list));
         let (span, detail) = (self.string.spans.span(own.span), format!("{} in {}", own.text, list.text));
         let symbol =
             Arc::new(Symbol { span: Some(span), detail, ty: ty.clone(), ..Symbol::new(Kind::Element, &own.text) });
@@ -209,9 +272,10 @@ impl Reader<'_> {
             });
         }
         self.locals.push(symbol);
-        let body = self.expression(body, &Ty::Other);
+        filter.iter().for_each(|filter| _ = self.expression(filter, &Ty::Other));
+        let body = body.map(|body| self.expression(body, &Ty::Other));
         self.locals.pop();
-        if name.text == "best" { ty } else { body }
+        (ty, body.unwrap_or_default())
     }
 
     /// Notes the name of a list, and gives the type of its elements.

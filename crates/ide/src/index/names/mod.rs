@@ -2,6 +2,7 @@
 
 mod expression;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::built_in::built_in;
@@ -78,12 +79,15 @@ struct Reader<'a> {
     /// How many bytes of the string were parsed.
     kept: usize,
     names: Names,
+    /// The types of the defs that have been looked at.
+    def_types: HashMap<String, Ty>,
 }
 
 impl<'a> Reader<'a> {
     fn run(string: &'a CodeString, scope: &'a Scope, only: Option<&'a str>) -> Self {
         let (locals, names) = (string.context.locals.clone(), Names { refs: Vec::new(), is_whole: true });
-        let mut reader = Self { string, scope, only, locals, kept: string.text.len(), names };
+        let mut reader =
+            Self { string, scope, only, locals, kept: string.text.len(), names, def_types: HashMap::new() };
         reader.string();
         reader
     }
@@ -96,7 +100,11 @@ impl<'a> Reader<'a> {
         match &string.holds {
             StringKind::Expression => _ = self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Other)),
             StringKind::Statement | StringKind::Run | StringKind::Assignment(_) => self.statement()?,
-            StringKind::Binding => _ = self.parse(syntax::binding).map(|binding| self.list(&binding.list)),
+            StringKind::Binding => {
+                let binding = self.parse(syntax::binding)?;
+                self.list(&binding.list);
+                self.expression(&binding.filter?, &Ty::Other);
+            }
             StringKind::Definition => {
                 // Its own name, and those that follow it in the `Let`, are not bound yet.
                 let all = string.spans.all();
@@ -118,8 +126,10 @@ impl<'a> Reader<'a> {
                 if let ExprKind::Name(text) | ExprKind::Text(text) = default.kind {
                     let constants =
                         || built_in(Kind::Value, |name| matches!(name, "true" | "false" | "none" | "never"));
-                    let choices = if let Ty::Enum(variants) = ty { variants.clone() } else { constants() };
+                    let choices = if let Ty::Enum(variants) = self.scope.resolved(ty) { variants } else { constants() };
                     self.mention(&Name { text, span: default.span }, Style::Plain, choices);
+                } else {
+                    self.expression(&default, ty);
                 }
             }
             StringKind::Signature(kind) => {
@@ -210,18 +220,28 @@ impl<'a> Reader<'a> {
                 self.could_be(writable, &[]);
                 self.expression(&value, &target.map(|target| target.ty.clone()).unwrap_or_default());
             }
+            Statement::Store { target, value, .. } => {
+                let ty = self.expression(&target, &Ty::Other);
+                self.expression(&value, &ty);
+            }
             Statement::Call(call) => {
                 let may_raise =
                     matches!(self.string.holds, StringKind::Statement) && self.string.context.within.is_some();
                 let delivers = |word: &str| matches!(word, "send" | "broadcast") || (word == "raise" && may_raise);
                 let mut choices = self.declared(&call.name.text, callable);
+                if !callable.is_empty() && choices.iter().all(|own| own.name != call.name.text) {
+                    choices.extend(built_in(Kind::Statement, |_| true));
+                }
                 if call.args.is_none() {
                     choices.extend(targets(self, &call.name.text));
                     choices.extend(built_in(Kind::Keyword, |word| !callable.is_empty() && delivers(word)));
                 }
                 let callee = self.mention(&call.name, Style::Code, choices);
                 self.could_be(callable, call.args());
-                self.arguments(callee.as_deref(), call.args());
+                match callee.filter(|callee| callee.kind != Kind::Statement || call.args().is_empty()) {
+                    None if ["push", "remove", "clear"].contains(&&*call.name.text) => self.list_statement(&call),
+                    callee => self.arguments(callee.as_deref(), call.args()),
+                }
             }
             Statement::Event(_, call) => self.event(&call),
             Statement::SendTo(call, recipient) => {
@@ -241,10 +261,11 @@ impl<'a> Reader<'a> {
     fn ty(&mut self, ty: &syntax::Type) {
         let written = self.string.text.get(ty.span.start..).unwrap_or_default();
         let word = written.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-        let text = if let TypeKind::Record(name) = &ty.kind { name } else { word };
+        let text = if let TypeKind::Named(name) = &ty.kind { name } else { word };
         let name = Name { text: text.to_owned(), span: Span { end: ty.span.start + text.len(), ..ty.span } };
         let is_key = matches!(self.string.holds, StringKind::KeyType(_)) && self.string.text.trim_start() == written;
-        let choices = [built_in(Kind::Type, |name| is_key || name != "list"), self.declared(text, &[Kind::Record])];
+        let choices =
+            [built_in(Kind::Type, |name| is_key || name != "list"), self.declared(text, &[Kind::Enum, Kind::Record])];
         self.mention(&name, Style::Code, choices.concat());
     }
 
@@ -342,10 +363,10 @@ fn code(symbol: &Symbol) -> String {
         Kind::Variant => format!("'{}'", escaped(name)),
         Kind::Function if symbol.detail.contains("', ") => format!("{name}('{TAB_STOP}', {TAB_STOP})"),
         Kind::Function if symbol.detail.contains("('") => format!("{name}('{TAB_STOP}')"),
-        Kind::Function if symbol.detail.contains("x in list") => {
+        Kind::Function | Kind::Statement if symbol.detail.contains("x in list") => {
             format!("{name}({TAB_STOP} in {TAB_STOP}, {TAB_STOP})")
         }
-        Kind::Function | Kind::Type if symbol.detail.contains('(') => format!("{name}({TAB_STOP})"),
+        Kind::Function | Kind::Statement | Kind::Type if symbol.detail.contains('(') => format!("{name}({TAB_STOP})"),
         Kind::Record => name.clone(),
         _ if symbol.members.is_empty() => name.clone(),
         _ => format!("{name}({})", vec![TAB_STOP.to_string(); symbol.members.len()].join(", ")),

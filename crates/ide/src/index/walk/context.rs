@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
 
     fn element(&mut self, each: SyntaxNode) -> Option<Arc<Symbol>> {
         let text = each.content();
-        let (syntax::Binding { element, list }, _) = partial::parse(&text, syntax::binding)?;
+        let (syntax::Binding { element, list, .. }, _) = partial::parse(&text, syntax::binding)?;
         let (detail, ty) = (text.into_owned(), Ty::ElementOf(list.text));
         let symbol = Symbol { detail, ty, ..Symbol::new(Kind::Element, &element.text) };
         Some(self.add(symbol, StringSpans::of(each).span(element.span)))

@@ -38,15 +38,27 @@ impl<'a> Walk<'a> {
                     symbol.detail = format!("{name}: {}", excerpt(self.indexed.slice(body.span())));
                 }
                 Kind::ActionSet => {}
+                Kind::Enum => self.named_enum(&mut symbol, body),
                 _ if Kind::KEYS.contains(&kind) => self.key(&mut symbol, body, outer),
                 _ => self.signature(&mut symbol, head, outer),
             }
-            if matches!(kind, Kind::Tree | Kind::Curve | Kind::ActionSet) {
+            if matches!(kind, Kind::Def | Kind::Tree | Kind::Curve | Kind::ActionSet) {
                 let context = Context { locals: symbol.members.clone(), reused: true, ..Context::default() };
-                self.value(body, item, None, &Arc::new(context));
+                self.value(body, item, (kind == Kind::Def).then_some(&StringKind::Expression), &Arc::new(context));
+            }
+            if kind == Kind::Def {
+                symbol.detail += &format!(" = {}", excerpt(&body.content()));
+                symbol.ty = Ty::Def(body.content().into());
             }
             let detail = symbol.detail.trim_start().strip_prefix(&symbol.name).unwrap_or_default();
-            self.item(kind, &symbol.name, detail.trim_start_matches([':', ' ']), whole, head.inner_span(), first_child);
+            self.item(
+                kind,
+                &symbol.name,
+                detail.trim_start_matches([':', ' ', '=']),
+                whole,
+                head.inner_span(),
+                first_child,
+            );
             self.indexed.symbols.push(Arc::new(symbol));
         }
     }
@@ -86,20 +98,32 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn named_enum(&mut self, symbol: &mut Symbol, body: SyntaxNode) {
+        let items: Vec<_> = body.children().filter(|item| item.form() == Form::Text).collect();
+        self.read.extend(items.iter().map(|item| item.span()));
+        let names: Vec<_> = items.iter().map(|item| item.content()).collect();
+        symbol.detail = format!("{}: enum({})", symbol.name, excerpt(&names.join(", ")));
+        symbol.ty = self.variants(items.iter().map(|item| (item.content().into_owned(), item.inner_span())).collect());
+    }
+
+    fn variants(&mut self, variants: Vec<(String, Span)>) -> Ty {
+        let all = variants.iter().map(|(name, _)| &**name).collect::<Vec<_>>().join(", ");
+        let (shown, joins) = (excerpt(&all), Arc::<str>::from(all));
+        let variants = variants.iter().map(|(name, span)| {
+            let (detail, joins) = (format!("'{name}' of enum({shown})"), Some(joins.clone()));
+            self.add(Symbol { detail, joins, ..Symbol::new(Kind::Variant, name) }, *span)
+        });
+        Ty::Enum(variants.collect())
+    }
+
     /// Declares the variants of an enum too.
     fn ty(&mut self, written: &syntax::Type, text: &str, inside: &StringSpans) -> Ty {
         match &written.kind {
             TypeKind::Vec3 => Ty::Vec3,
-            TypeKind::Record(name) => Ty::Record(name.clone()),
+            TypeKind::Named(name) => Ty::Named(name.clone()),
             TypeKind::Enum(variants) => {
-                let all = variants.iter().map(|variant| &*variant.text).collect::<Vec<_>>().join(", ");
-                let (shown, joins) = (excerpt(&all), Arc::<str>::from(all));
-                let variants = variants.iter().map(|variant| {
-                    let (detail, joins) = (format!("'{}' of enum({shown})", variant.text), Some(joins.clone()));
-                    let symbol = Symbol { detail, joins, ..Symbol::new(Kind::Variant, &variant.text) };
-                    self.add(symbol, inside.span(names::without_quotes(text, variant.span)))
-                });
-                Ty::Enum(variants.collect())
+                let place = |variant: &syntax::Name| inside.span(names::without_quotes(text, variant.span));
+                self.variants(variants.iter().map(|variant| (variant.text.clone(), place(variant))).collect())
             }
             _ => Ty::Other,
         }

@@ -179,11 +179,17 @@ impl<'a> Transfer<'a> {
         }
         for (index, key) in self.new.schema().keys.iter().enumerate() {
             match (self.keys[index], &key.list) {
-                (None, _) => fill(to, key, self.new.defaults[index]),
-                (Some(_), Some(list)) => {
+                (None, _) => {
+                    fill(to, key, self.new.defaults[index]);
+                    for &(column, word) in self.new.default_elements_of(key) {
+                        to.words[column as usize * width..][..width].fill(Chunk([word; 64]));
+                    }
+                }
+                (Some(source), Some(list)) => {
                     let lengths =
                         to.words[key.at as usize * width..][..width].iter_mut().flat_map(|chunk| &mut chunk.0);
                     lengths.for_each(|length| *length = list.capacity.min(*length));
+                    reset[index] += self.follow_default_elements(source, index, from, to);
                 }
                 (Some(source), None) => reset[index] += self.follow_default(source, index, from, to),
             }
@@ -208,6 +214,26 @@ impl<'a> Transfer<'a> {
             let is_gone = || self.old.value(old.ty, value) != self.new.value(new.ty, to.load(new.ty, new.at, lane));
             if follows && value == before || has_lost_variants && is_gone() {
                 to.store(new.ty, new.at, lane, after);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// The same for a param that is a list.
+    fn follow_default_elements(&self, source: usize, index: usize, from: &Block, to: &mut Block) -> usize {
+        let (old, new) = (&self.old.schema().keys[source], &self.new.schema().keys[index]);
+        let is_default = |linked: &Linked, key: &Key, block: &Block, lane| {
+            block.word(key.at, lane) == key.default[0]
+                && linked.default_elements_of(key).iter().all(|&(column, word)| block.word(column, lane) == word)
+        };
+        let mut count = 0;
+        for lane in if new.role == Role::Param { from.alive } else { Mask::NONE }.lanes() {
+            if is_default(self.old, old, from, lane) && !is_default(self.new, new, to, lane) {
+                // No elements always fit.
+                let _ = to.set_list(self.new, new, lane, &[]);
+                to.set_word(new.at, lane, new.default[0]);
+                self.new.default_elements_of(new).iter().for_each(|&(column, word)| to.set_word(column, lane, word));
                 count += 1;
             }
         }

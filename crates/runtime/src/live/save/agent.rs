@@ -211,6 +211,8 @@ impl<'a> Decoder<'a> {
     pub fn agent(&mut self, linked: &Linked, block: &mut Block, lane: usize, serial: Option<u64>) -> Result<(), Error> {
         let schema = linked.schema();
         block.reset(linked, lane);
+        // A saved list may be shorter than its default.
+        linked.default_elements.iter().for_each(|&(column, _)| block.set_word(column, lane, 0));
         self.schedule(linked, block, lane, serial)?;
         for key in &schema.keys {
             let Some(list) = &key.list else {
