@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    watch::repeat(args.common.watch, &args.paths, args.common.format, |disk| build(args, disk))
+    watch::repeat(args.common.watch, &args.paths, &args.exclude, args.common.format, |disk| build(args, disk))
 }
 
 fn build(args: &Args, disk: &Disk) -> Outcome {

@@ -46,7 +46,7 @@ impl Common {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    watch::repeat(args.common.watch, &args.paths, args.common.format, |disk| check(args, disk))
+    watch::repeat(args.common.watch, &args.paths, &args.exclude, args.common.format, |disk| check(args, disk))
 }
 
 fn check(args: &Args, disk: &Disk) -> Outcome {

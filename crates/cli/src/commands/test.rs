@@ -43,7 +43,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     args.lcov.iter().try_for_each(|path| args.force.output(path, Holds::Coverage).check())?;
-    watch::repeat(args.watch, &args.paths, args.format, |disk| test(args, disk))
+    watch::repeat(args.watch, &args.paths, &args.exclude, args.format, |disk| test(args, disk))
 }
 
 fn test(args: &Args, disk: &Disk) -> Outcome {

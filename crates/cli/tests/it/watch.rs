@@ -61,3 +61,16 @@ fn check_and_test_follow_a_named_file() {
     check.sees("1 error");
     test.sees("1 failed");
 }
+
+#[test]
+fn what_is_ignored_or_excluded_starts_no_run() {
+    let folder =
+        Folder::with(&[("cat.ron", "(root: Idle)"), (".gitignore", "out/"), ("out/a.ron", ""), ("old/a.ron", "")]);
+    let watching = Watching::start(&folder, &["check", ".", "--exclude", "old"]);
+    watching.sees("1 file");
+    folder.write("out/b.ron", "(root: Idle)");
+    folder.write("old/a.ron", "(root: Idle)");
+    assert_eq!(watching.1.recv_timeout(Duration::from_millis(500)).ok(), None);
+    folder.write(".gitignore", "");
+    watching.sees("out");
+}
