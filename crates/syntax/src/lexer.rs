@@ -81,7 +81,18 @@ impl<'a> Lexer<'a> {
                 .map_or((TokenKind::Unknown, 1), |(length, _)| (TokenKind::Scalar(Form::Char), length)),
             '0'..='9' | '-' | '+' | '.' => {
                 let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-._".contains(byte);
-                (TokenKind::Scalar(Form::Number), rest.bytes().take_while(is_part).count())
+                let run = |text: &str| text.bytes().take_while(is_part).count();
+                let (start, after) = rest.split_at(run(rest));
+                // RON's ranges are `1..5` and `1..=5`.
+                let end = after.strip_prefix('=').filter(|_| ron && start.ends_with(".."));
+                (TokenKind::Scalar(Form::Number), start.len() + end.map_or(0, |end| 1 + run(end)))
+            }
+            // RON's byte literals. No file of etho's has a use for one, but those of other programs must parse.
+            'b' if ron
+                && rest[1..].starts_with(['"', '\'', 'r'])
+                && let Some((TokenKind::Scalar(Form::Text | Form::Char), length)) = self.token(&rest[1..]) =>
+            {
+                (TokenKind::Scalar(Form::Word), 1 + length)
             }
             '/' if rest.starts_with("/*") || rest.starts_with("//") => match comment_length(rest, self.notation) {
                 Some(length) => (TokenKind::Comment, length),

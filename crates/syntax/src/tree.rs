@@ -71,7 +71,7 @@ pub enum Form {
     Text,
     /// RON's `'a'`.
     Char,
-    /// `Idle`, `true`, `null`, or the name of a field in RON. It is empty where a key or a value is missing.
+    /// `Idle`, `true`, `null`, or in RON a byte literal or the name of a field. It is empty where a key or a value is missing.
     Word,
     /// `[a, b]`.
     List,

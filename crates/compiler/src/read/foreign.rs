@@ -11,6 +11,7 @@ const BEGINNING: usize = 256 << 10;
 /// Top-level fields of ours that say nothing, since all kinds of files have them.
 const COMMON_FIELDS: [&str; 4] = ["$schema", "name", "version", "about"];
 const NOTHING_DECLARED: &str = "it has no nodes and no declarations";
+const BEVY_SCENE: &str = "it is a Bevy scene";
 
 /// Why a file is plainly not etho's, if it is not.
 pub(super) fn foreign(name: Name, bytes: &[u8]) -> Option<&'static str> {
@@ -28,6 +29,9 @@ pub(super) fn foreign(name: Name, bytes: &[u8]) -> Option<&'static str> {
         parse_with_recovery(0, cut_short.into(), name.notation).filter(Tree::has_only_punctuation_repairs)
     });
     match (parsed, name.kind()) {
+        (Some(parsed), _) if is_named_like_bevy_scene(name) && parsed.root().written("entities").is_some() => {
+            Some(BEVY_SCENE)
+        }
         (Some(parsed), FileKind::Source) => by_values(parsed.root(), name.notation, is_huge),
         (Some(parsed), kind) => test_or_scene(parsed.root(), kind),
         (None, FileKind::Source) => by_words(name, beginning, is_huge),
@@ -94,8 +98,8 @@ fn by_words(name: Name, text: &str, is_huge: bool) -> Option<&'static str> {
     let is_json = name.notation == Notation::Json;
     if is_json && text.trim().is_empty() {
         return Some("it is empty");
-    } else if !is_json && name.stem.to_ascii_lowercase().ends_with(".scn") {
-        return Some("it is a Bevy scene");
+    } else if is_named_like_bevy_scene(name) {
+        return Some(BEVY_SCENE);
     }
     let words = |text| str::split(text, |letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
     let before_colons = text.split_inclusive(':').filter(|part| part.ends_with(':'));
@@ -107,6 +111,10 @@ fn by_words(name: Name, text: &str, is_huge: bool) -> Option<&'static str> {
     }
     (!keys.is_empty() || (is_json && (text.trim_start().starts_with('[') || is_huge && !text.contains('{'))))
         .then_some(NOTHING_DECLARED)
+}
+
+fn is_named_like_bevy_scene(name: Name) -> bool {
+    name.notation == Notation::Ron && name.stem.to_ascii_lowercase().ends_with(".scn")
 }
 
 fn source_fields() -> impl Iterator<Item = &'static str> + Clone {
@@ -121,15 +129,23 @@ fn is_near<'a>(word: &str, names: impl IntoIterator<Item = &'a str> + Clone) -> 
 
 /// Whether nodes are written anywhere in it, or it is a test file or a scene under a wrong name.
 fn holds_behavior(root: SyntaxNode, notation: Notation) -> bool {
-    // Other programs' RON has variants such as `Idle` and `Random(1, 5)`, so one lone node is no evidence there.
-    let is_nested = |node: SyntaxNode| node.descendants().skip(1).any(is_node);
-    let is_call = |node: SyntaxNode| node.name() == "Do" && node.payload().form() == Form::Text;
-    let counts = |node: SyntaxNode| match notation {
-        Notation::Json => node.form() == Form::Map,
-        Notation::Ron => is_call(node) || is_nested(node) || node.written("when").is_some(),
+    // Other programs have `Idle`, `Random(1, 5)` and `{"Timeout": 30}` too, so a node's name alone is no evidence.
+    let is_nested =
+        |node: SyntaxNode| node.descendants().skip(1).any(|it| is_node(it) && it.bytes() != node.tag().bytes());
+    let is_call = |node: SyntaxNode| {
+        ["Do", "Check"].contains(&&*node.tag().content())
+            && node.form() != Form::Text
+            && node.payload().form() == Form::Text
     };
-    root.descendants().any(|value| names_behavior(value) || (is_node(value) && counts(value)))
-        || (notation == Notation::Ron && (is_node(root) || is_node(root.payload())))
+    let has_field = |node: SyntaxNode| {
+        ["when", "run", "states", "options", "goals"].iter().any(|field| node.payload().written(field).is_some())
+    };
+    let counts = |node: SyntaxNode| is_call(node) || is_nested(node) || has_field(node);
+    let is_bare_node = match notation {
+        Notation::Json => root.form() == Form::Map && is_node(root) && root.payload().form() != Form::Map,
+        Notation::Ron => is_node(root) || is_node(root.payload()),
+    };
+    is_bare_node || root.descendants().any(|value| names_behavior(value) || (is_node(value) && counts(value)))
 }
 
 fn names_behavior(value: SyntaxNode) -> bool {

@@ -146,6 +146,9 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
         r#"{"name": "game", "private": true, "scripts": {"test": "etho test ."}}"#,
         r#"{"extends": "./base.json", "compilerOptions": {"strict": true},}"#,
         r#"{"root": true, "rules": {}}"#,
+        r#"{"Logging": {}, "Http": {"Timeout": 30}, "Policy": {"Retry": {"Count": 3}}}"#,
+        r#"{"animations": [{"Idle": 3}], "fps": 12}"#,
+        r#"{"Idle": {"frames": [1, 2]}}"#,
         r#"{"etho_manifest": 1, "inputs": {"hp": "float"}}"#,
         r#"[1, 2]"#,
         "",
@@ -159,6 +162,9 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
         r#"{"rot": "Idle"}"#,
         r#"{"Root": {"Sequnce": []}, "author": "me"}"#,
         r#"{"tree": {"Do": "flee"}}"#,
+        r#"{"brain": {"Machine": {"states": []}}, "author": "me"}"#,
+        r#"{"brain": {"Sequence": [{"Wait": 1}]}, "author": "me"}"#,
+        r#"{"Wait": 1}"#,
         r#"{"name": "a", "inptus": {"hp": "flaot"}}"#,
         r#"{"version": "1.0", "vars": {"hp": "float"}}"#,
         r#"{"acitons": ["flee"], "comment": "x"}"#,
@@ -173,12 +179,19 @@ fn foreign_json_is_told_from_a_behavior_with_a_typo() {
 }
 
 #[test]
+fn a_bevy_scene_is_foreign_whatever_its_components_hold() {
+    let scene = br#"(resources: {}, entities: {1: (components: {"game::Mover": (mode: Repeat(Once))})})"#;
+    assert!(matches!(file_kind("level.scn.ron", scene), FileKind::Foreign(_)));
+}
+
+#[test]
 fn foreign_ron_is_told_from_a_behavior_with_a_typo() {
     let foreign = [
         r#"(name: "game", volume: 0.5, music: Repeat, first: Idle, spread: Random(1, 5), limit: Timeout(30))"#,
         r#"#![enable(implicit_some)] Config(title: "x", size: (800, 600), keys: {'w': Up}, inputs: {"jump": "Space"})"#,
         r#"{"sword": (damage: 3), "axe": (damage: 5)}"#,
         r#"[(x: 1, y: 2)]"#,
+        r##"(inputs: {"jump": b' '}, magic: b"SAVE", salt: br#"x"#, levels: 1..=9, ages: 3..7)"##,
         r#"(root: "assets", width: 800, height: 600)"#,
         "(width: 800, height: ",
     ];
@@ -188,6 +201,7 @@ fn foreign_ron_is_told_from_a_behavior_with_a_typo() {
     let ours = [
         "",
         "// later",
+        r#"(root: Repeat(times: 1..=3, run: Wait(b"1")))"#,
         "(",
         r#"(name: "a", version: "1.0", root: Idel)"#,
         r#"(author: "me", team: "ai", main: Do("flee"))"#,
