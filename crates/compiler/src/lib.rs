@@ -40,5 +40,5 @@ pub use {read::Parsed, session::Session, sources::join as join_paths, sources::s
 /// The names that the language itself gives a meaning.
 pub mod built_in {
     pub use crate::resolve::{DONE, pattern_stem};
-    pub use crate::typing::{BUILT_IN, FUNCTIONS};
+    pub use crate::typing::{BUILT_IN, FUNCTIONS, zero};
 }

@@ -27,7 +27,7 @@ impl Typer<'_> {
 }
 
 /// What a key starts as without a default.
-pub(crate) fn zero(ty: Type, range: Option<(f64, f64)>) -> Literal {
+pub fn zero(ty: Type, range: Option<(f64, f64)>) -> Literal {
     let nearest = range.map_or(0.0, |(low, high)| 0.0_f64.clamp(low, high));
     match ty {
         Type::Bool => Literal::Bool(false),

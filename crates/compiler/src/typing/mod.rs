@@ -15,7 +15,7 @@ mod statement;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub(crate) use constant::zero;
+pub use constant::zero;
 pub(crate) use name::{Binding, Meaning, Named, find};
 pub(crate) use statement::{Callee, role_name};
 pub use {function::NAMES as FUNCTIONS, name::BUILT_IN};

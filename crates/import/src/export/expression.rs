@@ -2,6 +2,8 @@
 
 use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Key, Literal, RunAnswer, Type, Unary};
 
+use etho_compiler::built_in::zero;
+
 use super::Exporter;
 
 /// How tightly each kind of expression binds.
@@ -141,13 +143,16 @@ impl Exporter<'_> {
             ExprKind::RunAnswer { answer: RunAnswer::Failed, .. } => "(_event.data === 'Failure')".to_owned(),
             ExprKind::Len(list) => format!("{}.length", self.key_name(&behavior.keys[*list as usize])),
             ExprKind::Index(list, index) => {
-                self.differs(expr.span, "outside a list, ECMAScript gives `undefined` instead of zero");
                 let mut place = self.expression(index);
                 if let Type::Enum(of) = index.ty {
                     let variants: Vec<_> = behavior.enums[of as usize].iter().map(|name| quoted(name)).collect();
                     place = format!("[{}].indexOf({place})", variants.join(", "));
                 }
-                format!("{}[{place}]", self.key_name(&behavior.keys[*list as usize]))
+                let fields =
+                    behavior.fields(expr.ty, None).into_iter().map(|(ty, _)| self.literal(&zero(ty, None), ty));
+                let outside = self.object(expr.ty, fields.collect());
+                let list = self.key_name(&behavior.keys[*list as usize]);
+                format!("(function (x) {{ return x === undefined ? {outside} : x; }})({list}[{place}])")
             }
             ExprKind::Contains(list, element) => {
                 let list = self.key_name(&behavior.keys[*list as usize]);

@@ -55,7 +55,16 @@ fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
             return None;
         }
     };
-    let mut exporter = Exporter { behavior, machine, report, ids: Vec::new(), said: HashSet::new() };
+    let mut exporter = Exporter {
+        behavior,
+        machine,
+        report,
+        ids: Vec::new(),
+        adds_events: states::adds_events(machine),
+        timer_flags: Vec::new(),
+        no_outer_transition: Vec::new(),
+        said: HashSet::new(),
+    };
     Some(exporter.scxml(once, setup))
 }
 
@@ -65,6 +74,12 @@ struct Exporter<'a> {
     report: &'a mut Report,
     /// The SCXML `id` of each state.
     ids: Vec<String>,
+    /// The chart gets events that the machine has not, which `*` must not match.
+    adds_events: bool,
+    /// The `<data>` that remember that an `after` has passed.
+    timer_flags: Vec<Element>,
+    /// The conditions that no polled transition of an enclosing state is enabled. SCXML would prefer the inner state's.
+    no_outer_transition: Vec<String>,
     /// Warnings that are given once for the whole file.
     said: HashSet<String>,
 }
@@ -90,10 +105,14 @@ impl Exporter<'_> {
             self.differs(last, "an SCXML chart stops for good in a top-level final state; it does not start afresh");
             root = root.with("etho:restarts", "true");
         }
-        let data: Vec<_> = behavior.keys.iter().map(|key| self.data(key)).collect();
-        root.add_holding(Element::new("datamodel"), data);
+        let mut data: Vec<_> = behavior.keys.iter().map(|key| self.data(key)).collect();
         root.children.extend(self.setup(setup));
-        self.top_level(root)
+        let mut root = self.top_level(root);
+        let below = std::mem::take(&mut root.children);
+        data.append(&mut self.timer_flags);
+        root.add_holding(Element::new("datamodel"), data);
+        root.children.extend(below);
+        root
     }
 
     fn data(&mut self, key: &Key) -> Element {

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use etho_compiler::ir::{ExprKind, Literal, Node, NodeKind, Span, State, StateKind, Transition, Trigger};
+use etho_compiler::ir::{
+    Expr, ExprKind, Literal, Machine, Node, NodeKind, Span, State, StateKind, Transition, Trigger,
+};
 
 use super::xml_id;
 use super::{Exporter, place};
@@ -48,8 +50,7 @@ impl Exporter<'_> {
         let is_final = |index: &u32| matches!(kind(index), StateKind::Final { .. });
         let (finals, inner): (Vec<u32>, Vec<u32>) = machine.children.iter().partition(|child| is_final(child));
         let mut around = Element::new("state").with("id", &self.ids[0]);
-        self.contents(0, &mut around);
-        around.children.extend(inner.into_iter().map(|child| self.state(child)));
+        self.contents(0, &inner, &mut around);
         root.children.push(around);
         root.children.extend(finals.into_iter().map(|child| self.state(child)));
         root
@@ -69,17 +70,17 @@ impl Exporter<'_> {
                 return history;
             }
         };
-        self.contents(index, &mut tag);
-        tag.children.extend(state.children.iter().map(|&child| self.state(child)));
+        self.contents(index, &state.children, &mut tag);
         tag
     }
 
-    fn contents(&mut self, index: u32, tag: &mut Element) {
+    fn contents(&mut self, index: u32, children: &[u32], tag: &mut Element) {
         let state = &self.machine.states[index as usize];
         let (mut enter, mut exit) = (self.block(&state.enter), self.block(&state.exit));
         let mut transitions = Vec::new();
         // While an earlier polled transition holds, the later ones are not looked at.
         let mut none_holds = Vec::new();
+        let mut none_enabled = Vec::new();
         for (position, transition) in state.transitions.iter().enumerate() {
             let mut conditions = Vec::from_iter(transition.when.as_ref().map(|when| self.conjunct(when)));
             let event = match &transition.trigger {
@@ -90,31 +91,35 @@ impl Exporter<'_> {
                     .join(" "),
                 Trigger::Immediate => String::new(),
                 Trigger::Polled { after } => {
+                    let inside = self.already_there(index, transition);
+                    let mut timer = after.as_ref().map(|_| format!("after.{index}.{position}"));
+                    if let (Some(after), Some(timer)) = (after, &timer) {
+                        enter.push(self.delayed_send(timer, after));
+                        exit.push(Element::new("cancel").with("sendid", timer));
+                    }
+                    // The conditions may come true only after the event, so a flag remembers that.
+                    let has_conditions = !conditions.is_empty() || !none_holds.is_empty() || inside.is_some();
+                    if let Some(timer) = timer.take_if(|_| has_conditions) {
+                        let flag = self.timer_flag(&timer);
+                        let assign = |value| Element::new("assign").with("location", &flag).with("expr", value);
+                        exit.push(assign("false"));
+                        let mut remember = Element::new("transition").with("event", timer);
+                        remember.children.push(assign("true"));
+                        transitions.push(remember);
+                        conditions.insert(0, flag);
+                    }
                     let own = conditions.clone();
                     conditions.extend(none_holds.clone());
-                    if let Some(inside) = self.already_there(index, transition) {
+                    if let Some(inside) = inside {
                         conditions.push(format!("!{inside}"));
-                        none_holds.push(format!("!({})", [own, vec![inside]].concat().join(" && ")));
+                        none_holds.push(not_all(&[own, vec![inside]].concat()));
                     }
-                    match after {
-                        Some(after) => {
-                            let timer = format!("after.{index}.{position}");
-                            let send = Element::new("send").with("id", &timer).with("event", &timer);
-                            enter.push(match seconds(&after.kind) {
-                                Some(seconds) => send.with("delay", format!("{}s", seconds.max(0.0))),
-                                None => send.with("delayexpr", format!("({}) + 's'", self.expression(after))),
-                            });
-                            exit.push(Element::new("cancel").with("sendid", &timer));
-                            if transition.when.is_some() {
-                                self.differs(
-                                    transition.span,
-                                    "beside `after`, `when` is looked at only as the time runs out",
-                                );
-                            }
-                            timer
-                        }
-                        None => self.polled_event(index, transition),
+                    let event = timer.unwrap_or_else(|| self.polled_event(index, transition));
+                    if event.is_empty() {
+                        none_enabled.push(not_all(&conditions));
+                        conditions.extend(self.no_outer_transition.clone());
                     }
+                    event
                 }
             };
             transitions.push(self.transition(index, transition, event, &conditions));
@@ -123,6 +128,25 @@ impl Exporter<'_> {
         tag.add_holding(Element::new("onexit"), exit);
         tag.children.extend(state.run.as_ref().map(|run| self.invoke(index, run)));
         tag.children.extend(transitions);
+        let of_ancestors = self.no_outer_transition.len();
+        self.no_outer_transition.extend(none_enabled);
+        tag.children.extend(children.iter().map(|&child| self.state(child)));
+        self.no_outer_transition.truncate(of_ancestors);
+    }
+
+    fn delayed_send(&mut self, event: &str, after: &Expr) -> Element {
+        let send = Element::new("send").with("id", event).with("event", event);
+        match seconds(&after.kind) {
+            Some(seconds) => send.with("delay", format!("{}s", seconds.max(0.0))),
+            None => send.with("delayexpr", format!("({}) + 's'", self.expression(after))),
+        }
+    }
+
+    /// Declares a bool for a timer. etho's names have no `$`, so its name is free.
+    fn timer_flag(&mut self, timer: &str) -> String {
+        let flag = timer.replace('.', "$");
+        self.timer_flags.push(Element::new("data").with("id", &flag).with("expr", "false"));
+        flag
     }
 
     fn transition(&mut self, source: u32, transition: &Transition, event: String, conditions: &[String]) -> Element {
@@ -151,7 +175,7 @@ impl Exporter<'_> {
             return format!("done.invoke.{}.run", self.ids[source as usize]);
         }
         let how = "polled transitions become eventless: they are looked at after each event instead of once a think, \
-                   inner states first, and again and again until none is enabled";
+                   and again and again until none is enabled";
         self.differs(transition.span, how);
         String::new()
     }
@@ -189,6 +213,10 @@ impl Exporter<'_> {
         let done = pattern.strip_prefix("done.state.");
         match self.machine.states.iter().position(|state| Some(state.name.as_str()) == done) {
             Some(state) => format!("done.state.{}", self.ids[state]),
+            None if pattern == "*" && self.adds_events => {
+                let declared = self.behavior.events.iter().map(|event| self.event_name(&event.name, event.span));
+                declared.chain(["done.state".to_owned()]).collect::<Vec<_>>().join(" ")
+            }
             None if pattern == "*" => pattern.to_owned(),
             None => self.event_name(pattern, span),
         }
@@ -199,8 +227,19 @@ impl Exporter<'_> {
     }
 }
 
+/// Whether the chart gets events that the machine has not: of timers and of `run`s.
+pub(super) fn adds_events(machine: &Machine) -> bool {
+    let has_timer = |transition: &Transition| matches!(transition.trigger, Trigger::Polled { after: Some(_) });
+    machine.states.iter().any(|state| state.run.is_some() || state.transitions.iter().any(has_timer))
+}
+
 fn asks_about_run(transition: &Transition) -> bool {
     transition.when.as_ref().is_some_and(|when| when.contains(&|kind| matches!(kind, ExprKind::RunAnswer { .. })))
+}
+
+/// The condition that these do not all hold.
+fn not_all(conditions: &[String]) -> String {
+    if conditions.is_empty() { "false".to_owned() } else { format!("!({})", conditions.join(" && ")) }
 }
 
 fn seconds(after: &ExprKind) -> Option<f32> {

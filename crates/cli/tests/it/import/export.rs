@@ -63,3 +63,46 @@ fn quotients_and_remainders_keep_their_values() {
         r#"(check: "r == 2 && q == 0")"#,
     );
 }
+
+/// Exports the source and imports the chart as another tool would read it, without etho's marks on transitions.
+#[track_caller]
+fn chart_passes(source: &str, steps: &str) {
+    let folder = Folder::with(&[("machine.ron", source)]);
+    let chart = folder.etho(&["export", "machine.ron", "--to", "scxml"]).exits(0).out;
+    super::passes(&chart.replace(r#" etho:polled="true""#, ""), steps);
+}
+
+#[test]
+fn a_condition_beside_after_can_come_true_later() {
+    let source = r#"(inputs: {"ready": "bool"}, events: ["back"], root: Machine(states: [
+        (name: "a", transitions: [(to: "b", after: 1, when: "ready")]), (name: "b", transitions: [(to: "a", on: "back")])]))"#;
+    let steps = r#"(at: 0), (at: 1.5, states: ["a"]), (at: 2, set: ["ready = true"], states: ["b"]),
+        (at: 3, send: ["back"], states: ["a"]), (at: 3.9, states: ["a"]), (at: 4, states: ["b"])"#;
+    chart_passes(source, steps);
+}
+
+#[test]
+fn an_outer_polled_transition_comes_before_an_inner_one() {
+    let source = r#"(inputs: {"hp": "int = 100"}, vars: {"fled": "bool"}, root: Machine(states: [
+        (name: "alive", transitions: [(to: "dead", when: "hp <= 0")], states: [
+            (name: "fight", transitions: [(to: "flee", when: "hp < 20")]), (name: "flee", enter: ["fled = true"])]),
+        (name: "dead")]))"#;
+    chart_passes(source, r#"(), (set: ["hp = 0"], states: ["dead"], check: "!fled")"#);
+    chart_passes(source, r#"(), (set: ["hp = 10"], states: ["flee"])"#);
+}
+
+#[test]
+fn a_wildcard_does_not_match_the_event_of_a_timer() {
+    let source = r#"(events: ["poke"], root: Machine(states: [
+        (name: "a", transitions: [(to: "poked", on: "*"), (to: "rested", after: 1)]), (name: "poked"), (name: "rested")]))"#;
+    chart_passes(source, r#"(at: 0), (at: 1, states: ["rested"])"#);
+    chart_passes(source, r#"(at: 0), (send: ["poke"], states: ["poked"])"#);
+}
+
+#[test]
+fn an_element_past_the_end_of_a_list_is_zero() {
+    let source = r#"(records: ["foe(who: entity, hp: int)"], inputs: {"foes": "list(foe, 4)"}, vars: {"n": "int"},
+        root: Machine(states: [(name: "a", enter: ["n = foes[2].hp"])]))"#;
+    let chart = Folder::with(&[("first.ron", source)]).etho(&["export", "first.ron", "--to", "scxml"]).exits(0).out;
+    assert!(chart.contains("x === undefined ? ({who: null, hp: 0}) : x; })(foes[2]).hp"), "{chart}");
+}
