@@ -33,6 +33,11 @@ impl Names {
         Self { taken, promised: originals.into_iter().map(str::to_owned).collect(), numbers: HashMap::new() }
     }
 
+    /// Keeps further built-in names from being hidden.
+    pub fn reserve(&mut self, names: &[&str]) {
+        self.taken.extend(names.iter().map(|&name| name.to_owned()));
+    }
+
     /// The name for something that the original names. A change gets a warning, since the game binds by name.
     pub fn keep(&mut self, original: &str, place: FileOffset, report: &mut Report) -> String {
         if is_name(original) && self.taken.insert(original.to_owned()) {

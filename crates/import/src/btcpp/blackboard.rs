@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Translator, model, scripts};
+use super::{Access, Translator, model, scripts};
 use crate::Value;
 use crate::report::FileOffset;
 use crate::script::{Code, Fact, Result, Strength, Type};
@@ -67,13 +67,19 @@ impl Frame {
 impl Translator<'_> {
     /// An entry of the present blackboard.
     pub(super) fn entry(&mut self, entry: &str) -> Code {
-        let (name, slot) = self.resolve(self.frames.len() - 1, entry);
-        Code::key(name, &slot, self.types)
+        self.access(entry, false)
     }
 
     pub(super) fn written_entry(&mut self, entry: &str) -> Code {
-        let key = self.entry(entry);
-        self.types.note(Fact::Written, key.slot.as_deref().unwrap_or_default());
+        let key = self.access(entry, true);
+        key.note(Fact::Written, self.types);
+        key
+    }
+
+    fn access(&mut self, entry: &str, is_write: bool) -> Code {
+        let (name, slot) = self.resolve(self.frames.len() - 1, entry);
+        let key = Code::key(name, &slot, self.types);
+        self.accesses.push(Access { entry: entry.to_owned(), slot, is_write });
         key
     }
 

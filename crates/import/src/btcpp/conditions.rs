@@ -70,7 +70,9 @@ impl<'a> Translator<'a> {
             return node;
         }
         let running = self.helper_var(element, "running", "bool");
+        let earlier_accesses = self.accesses.len();
         let exit = self.statements(element, "_onHalted", Some(&Code::atom(&running, Type::Bool)));
+        self.note_halt_script(element, earlier_accesses);
         let ended = format!("{running} = false");
         let run = node.then(&ended).or(Node::statement(&ended).wrapped("ForceFailure"));
         let enter = Value::list([Value::text(format!("{running} = true"))]);

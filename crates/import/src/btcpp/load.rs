@@ -149,7 +149,7 @@ impl Project {
         }
         let main = &free.first().copied().or(self.trees.first())?.id;
         if free.len() > 1 {
-            report.changed(root, format!("no `main_tree_to_execute` says which tree is the root, so it is `{main}`"));
+            report.guessed(root, format!("no `main_tree_to_execute` says which tree is the root, so it is `{main}`"));
         }
         Some(main.clone())
     }

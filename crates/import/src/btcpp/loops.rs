@@ -1,7 +1,8 @@
 //! Nodes that run a child more than once.
 //!
 //! etho's `Repeat` and `Retry` begin each round at the next think. The original begins it in the tick in which the last
-//! one ended, so where their number is known the rounds are written out.
+//! one ended, so the rounds are written out: all of them where their number is known, and otherwise as many as most
+//! loops take, inside a `Repeat` or `Retry`.
 
 use super::{Node, Parent, Translator, model};
 use crate::Value;
@@ -13,6 +14,8 @@ use crate::xml::Element;
 const MOST_UNROLLED: usize = 5000;
 /// Retries of a `RecoveryNode` that are written out. Each is two levels deeper than the last.
 const MOST_RECOVERIES: usize = 24;
+/// Rounds that are written out where an entry gives their number.
+const ROUNDS_AT_ONCE: usize = 16;
 
 impl<'a> Translator<'a> {
     /// `kind` is `Repeat` or `Retry`.
@@ -24,17 +27,18 @@ impl<'a> Translator<'a> {
         port: &str,
     ) -> Option<Node> {
         let count = self.port(element, port, Type::Int, None)?;
-        let times = match &count.literal {
-            Some(_) if count.text == "-1" => None,
-            Some(_) => Some(amount(&count.text)),
-            None => Some(Value::text(format!("{0} == -1 ? {1} : {0}", count.text, i32::MAX))),
-        };
+        let times = (count.text != "-1").then(|| amount(&count.text));
         let moves_on = kind == "Repeat";
         Some(self.passing_on_skips(element, parent, (!moves_on, !moves_on), |this, child| {
             let rounds = count.text.parse::<usize>().ok();
             // Version 4 also waits for the next tick after a round that ended in the tick in which it began.
             let pauses = rounds.is_some_and(|rounds| rounds < 2) || this.is_version_4(element, "how loops are timed");
             match rounds {
+                None if count.literal.is_none() => {
+                    // A retry is a repeat with success and failure swapped.
+                    let swapped = |node: Node| if moves_on { node } else { node.wrapped("Invert") };
+                    return swapped(this.counted_by_entry(element, &count.text, swapped(child), pauses));
+                }
                 Some(0 | 1) => {}
                 _ if pauses && !child.runs => {}
                 Some(rounds) if rounds.saturating_mul(child.size + 8) <= MOST_UNROLLED => {
@@ -46,15 +50,43 @@ impl<'a> Translator<'a> {
                     let group = Node::group(if moves_on { "Sequence" } else { "Selector" }, all);
                     return group.annotated(format!("{}, {rounds} times", model::id(element)));
                 }
-                _ => this.warn_of_late_rounds(element),
+                _ => this.warn_of_late_rounds(element, 1),
             }
             child.inside(kind, times.map(|times| ("times", times)))
         }))
     }
 
-    fn warn_of_late_rounds(&mut self, element: &Element) {
-        let how = "this has too many rounds to write out, or no fixed number, so each begins at the next think after \
-                   the last has ended, and not in the same one";
+    /// Repeats the child until it has succeeded `count` times, or for ever at -1. As in the original, `count` is read
+    /// again at each tick. With `pauses`, a round that ends in the think in which it began is the last of that think.
+    fn counted_by_entry(&mut self, element: &Element, count: &str, child: Node, pauses: bool) -> Node {
+        let [done, limit] = ["rounds", "limit"].map(|role| self.helper_var(element, role, "int"));
+        let goes_on = format!("{done} < {limit} || {limit} == -1");
+        let is_always_paused = pauses && !child.runs;
+        let round = Node::steps([child.then(format!("{done} += 1")), Node::check(&goes_on)]);
+        let mut rounds = self.as_tree(element, "round", round);
+        if !is_always_paused {
+            let earlier = if pauses { self.yielding(element, rounds.clone(), true, "false") } else { rounds.clone() };
+            let earlier = self.as_tree(element, "early_round", earlier);
+            let at_once = self.rounds_at_once(element, &earlier);
+            rounds = Node::steps(std::iter::repeat_n(earlier, at_once - 1).chain([rounds]));
+        }
+        let all = rounds.endlessly().guard(&goes_on).or(Node::check(format!("!({goes_on})")));
+        let read = [("seconds", Value::bare(0)), ("do", Value::list([Value::text(format!("{limit} = {count}"))]))];
+        Node::steps([Node::statement(format!("{done} = 0")), all.inside("Every", read)]).annotated(model::id(element))
+    }
+
+    /// How many copies of a round to write out, for a loop that may take more.
+    fn rounds_at_once(&mut self, element: &Element, round: &Node) -> usize {
+        let rounds = (MOST_UNROLLED / round.size).clamp(1, ROUNDS_AT_ONCE);
+        self.warn_of_late_rounds(element, rounds);
+        rounds
+    }
+
+    fn warn_of_late_rounds(&mut self, element: &Element, written_out: usize) {
+        let after = if written_out == 1 { "each round".to_owned() } else { format!("every {written_out} rounds") };
+        let how = format!(
+            "this has too many rounds to write out, or no fixed number, so after {after} it goes on at the next think"
+        );
         self.report.changed(element.place, how);
     }
 
@@ -93,13 +125,14 @@ impl<'a> Translator<'a> {
                 let attempt = |later: Node, _| work.clone().or(Node::steps([recover.clone(), later]));
                 return (0..retries).fold(work.clone(), attempt);
             }
-            this.warn_of_late_rounds(element);
             let left = this.helper_var(element, "retries_left", "int");
             let recovered = Node::steps([Node::check(format!("{left} > 0")), recover]).then(format!("{left} -= 1"));
             let gave_up = recovered.wrapped("Invert").then(format!("{left} = -1"));
+            let attempt = this.as_tree(element, "attempt", work.or(gave_up));
+            let attempts = vec![attempt.clone(); this.rounds_at_once(element, &attempt)];
             Node::steps([
                 Node::statement(format!("{left} = max({}, 0)", retries.text)),
-                work.or(gave_up).inside("Retry", []),
+                Node::group("Selector", attempts).inside("Retry", []),
                 Node::check(format!("{left} >= 0")),
             ])
         }))

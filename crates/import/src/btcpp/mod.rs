@@ -8,6 +8,7 @@ mod builtin;
 mod conditions;
 mod controls;
 mod decorators;
+mod halts;
 mod leaves;
 mod load;
 mod loops;
@@ -33,6 +34,7 @@ use crate::script::{Type, Types};
 use crate::xml::Element;
 use blackboard::{Frame, Key};
 use builtin::Family;
+use halts::{Access, HaltScript};
 use leaves::Call;
 use load::Project;
 use node::Node;
@@ -87,6 +89,9 @@ struct Translator<'a> {
     resets: Vec<String>,
     /// The IDs of the trees that nothing calls and that are left out.
     unusable: HashSet<String>,
+    /// Each use of an entry so far, in order.
+    accesses: Vec<Access>,
+    halt_scripts: Vec<HaltScript>,
     /// How many `todo`s stand for nodes whose meaning is in C++.
     holes: usize,
     nodes: usize,
@@ -131,6 +136,8 @@ impl<'a> Translator<'a> {
             skipping_trees: RefCell::default(),
             resets: Vec::new(),
             unusable,
+            accesses: Vec::new(),
+            halt_scripts: Vec::new(),
             holes: 0,
             nodes: 0,
             depth: 0,
@@ -171,7 +178,9 @@ impl<'a> Translator<'a> {
             return self.too_large();
         }
         self.depth += 1;
+        let earlier_halt_scripts = self.halt_scripts.len();
         let mut node = self.conditioned(element, parent);
+        self.check_halt_order(element, earlier_halt_scripts);
         self.depth -= 1;
         if node.size > 5 * MOST_NODES {
             return self.too_large();

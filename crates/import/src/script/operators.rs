@@ -177,6 +177,12 @@ pub(super) fn arithmetic<C: Context>(operator: &str, left: &Code, right: &Code, 
     }
     result.constants = known_results(operator, &left, &right, ty)?;
     result.open = [&left, &right].iter().any(|operand| operand.open || operand.slot.is_some());
+    if operator == "%"
+        && let Some(divisor) = divisor.filter(|divisor| *divisor != 0.0 && ty == Type::Int && result.open)
+    {
+        // A remainder is bounded, unlike a counter, so its largest value is followed through the vars that get it.
+        (result.constants, result.open) = ([(divisor.abs() - 1.0).to_string()].into(), false);
+    }
     Ok(result.absent_as(Absence::NaN, not_a_number))
 }
 

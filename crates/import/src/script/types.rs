@@ -51,6 +51,8 @@ pub(crate) enum Fact {
     StandsAlone,
     /// The game gets it as an argument.
     PassedToGame,
+    /// It is a parameter whose argument can be `null`, `undefined` or `NaN`.
+    MayBeUnset,
     /// A node asks whether it has been written.
     Watched,
 }

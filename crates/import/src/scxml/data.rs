@@ -14,7 +14,7 @@ pub(super) struct Key {
     name: String,
     section: &'static str,
     /// Its type, unless that is inferred.
-    fixed: Option<&'static str>,
+    fixed: Option<String>,
     /// The range that an export gave it, such as `0..100`.
     range: Option<String>,
     start: Option<Code>,
@@ -184,19 +184,23 @@ impl Chart<'_> {
 
     /// A var of the translation's own. Without a type it is a moment.
     pub(super) fn helper_var(&mut self, wish: &str, ty: Option<Type>, comment: &str) -> Code {
-        let (name, fixed) = (self.names.invent(wish), Some(ty.map_or("moment", Type::name)));
-        let code = Code::atom(&name, ty.unwrap_or(Type::Float));
+        Code::atom(self.typed_var(wish, ty.map_or("moment", Type::name), comment), ty.unwrap_or(Type::Float))
+    }
+
+    /// A var of the translation's own, with its type as a source spells it.
+    pub(super) fn typed_var(&mut self, wish: &str, ty: &str, comment: &str) -> String {
+        let name = self.names.invent(wish);
         let comments = Vec::from_iter((!comment.is_empty()).then(|| comment.to_owned()));
         self.keys.push(Key {
-            name,
+            name: name.clone(),
             section: "vars",
-            fixed,
+            fixed: Some(ty.to_owned()),
             range: None,
             start: None,
             comments,
             place: self.root.place,
         });
-        code
+        name
     }
 
     /// A var of the translation's own that the whole chart shares.
@@ -211,7 +215,7 @@ impl Chart<'_> {
     pub(super) fn declarations(&self, section: &str) -> Value {
         Value::map(self.keys.iter().filter(|key| key.section == section).map(|key| {
             let ty = self.types.get(&key.name).ty;
-            let name = key.fixed.unwrap_or(ty.name());
+            let name = key.fixed.as_deref().unwrap_or(ty.name());
             let range = key.range.as_ref().map_or(String::new(), |range| format!("({range})"));
             let start = key.start.as_ref().filter(|start| start.text != ty.zero());
             let default = start.map_or(String::new(), |start| format!(" = {}", start.text));

@@ -11,6 +11,7 @@ mod schema;
 mod send;
 mod states;
 mod timers;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -165,6 +166,7 @@ impl<'a> Chart<'a> {
         comments.extend(root.get("name").map(|name| format!("The chart \"{name}\".")));
         let fields = [
             ("think_every", etho_attribute(root, "think-every").map(amount)),
+            ("records", Some(self.timer_records())),
             ("params", Some(self.declarations("params"))),
             ("inputs", Some(self.declarations("inputs"))),
             ("vars", Some(self.declarations("vars"))),

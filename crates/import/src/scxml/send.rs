@@ -13,6 +13,9 @@ const OWN_PROCESSOR: [&str; 2] = ["http://www.w3.org/TR/scxml/#SCXMLEventProcess
 const BUILT_IN: &str = "eval parseInt parseFloat isNaN isFinite Number String Boolean Array Object Date RegExp Error \
                         Symbol BigInt encodeURI decodeURI encodeURIComponent decodeURIComponent setTimeout setInterval";
 
+/// Ends the name of the parameter that says whether the one before it has a value.
+const IS_SET: &str = "_is_set";
+
 /// A command, an action or a query.
 #[derive(Clone)]
 pub(super) struct Callee {
@@ -152,12 +155,30 @@ impl Chart<'_> {
             parameters,
         });
         let Callee { name, parameters } = callee.clone();
-        let arguments = parameters.iter().map(|parameter| {
+        let mut arguments = Vec::new();
+        for parameter in &parameters {
             let (_, value) = given.iter().find(|(name, _)| name == parameter)?;
-            self.argument(&parameter_slot(&name, parameter), value)
-        });
-        let arguments = arguments.collect::<Option<_>>()?;
+            let (slot, is_set) = (parameter_slot(&name, parameter), value.is_present());
+            arguments.push(self.argument(&slot, value)?);
+            if is_set.text != "true" {
+                self.types.note(Fact::MayBeUnset, &slot);
+            }
+            if self.has_flag(&slot) {
+                if is_set.text != "true" {
+                    let what = format!(
+                        "this can pass `{name}` no value for `{parameter}`; then `{parameter}{IS_SET}` is false"
+                    );
+                    self.report.for_game(self.place, what);
+                }
+                arguments.push(is_set);
+            }
+        }
         Some((name, arguments))
+    }
+
+    /// Whether a bool follows the parameter, to say if it has a value. An entity needs none, as it can be `none`.
+    fn has_flag(&self, slot: &str) -> bool {
+        self.types.noted(Fact::MayBeUnset, slot) && self.types.get(slot).ty != Type::Entity
     }
 
     /// The value, in the type of the parameter or field that `slot` stands for.
@@ -174,8 +195,11 @@ impl Chart<'_> {
         let calls = self.calls.iter().filter(|((kind, ..), _)| *kind == section);
         Value::list(calls.map(|(_, Callee { name, parameters })| {
             let ty = |slot: String| self.types.get(&slot).ty.name();
-            let typed =
-                parameters.iter().map(|parameter| format!("{parameter}: {}", ty(parameter_slot(name, parameter))));
+            let typed = parameters.iter().flat_map(|parameter| {
+                let slot = parameter_slot(name, parameter);
+                let flag = self.has_flag(&slot).then(|| format!("{parameter}{IS_SET}: bool"));
+                [format!("{parameter}: {}", ty(slot))].into_iter().chain(flag)
+            });
             let typed: Vec<_> = typed.collect();
             Value::text(match section {
                 "queries" => format!("{name}({}) -> {}", typed.join(", "), ty(result_slot(name))),

@@ -4,34 +4,26 @@
 //! came before. To learn that no raised event waits, the machine raises a marker and sees whether any other is raised
 //! before the marker arrives.
 
+use super::waiting::{LIST_FUNCTIONS, MOST_WAITING, Waiting};
 use super::{Chart, events, immediate, is_state};
 use crate::Value;
 use crate::names::{call, quoted};
-use crate::report::FileOffset;
 use crate::script::{self, Code, Dialect, Expr, Type};
 use crate::xml::Element;
 
-/// Events of one `<send>` that can wait at once, if nothing in the chart keeps it to one.
-const SLOTS: usize = 8;
-/// Deadlines are ordered in units of a second divided by this, so that rounding does not part two that are equal.
-const RESOLUTION: u32 = 10_000;
-
 #[derive(Default)]
 pub(super) struct Timers<'a> {
-    sends: Vec<(&'a Element, Vec<Slot>)>,
+    all: Vec<Timer<'a>>,
     /// There is one timer, and no other event of the chart's own that it could overtake. It needs no marker.
     alone: bool,
     /// The chart also sends itself events without a delay.
     has_plain_sends: bool,
 }
 
-/// Room for one waiting event.
-#[derive(Clone)]
-struct Slot {
-    /// Zero, or the number of its `<send>` among all that were done. A bool if the timer is alone.
-    pending: String,
-    sent_at: String,
-    /// Its delay in seconds, and the statement that delivers it.
+struct Timer<'a> {
+    send: &'a Element,
+    waiting: Waiting,
+    /// The delay in seconds, and the statement that delivers the event.
     delivery: Option<(String, String)>,
 }
 
@@ -39,24 +31,35 @@ impl<'a> Chart<'a> {
     /// Comes first, because a `<cancel>` may stand above its `<send>`.
     pub(super) fn declare_timers(&mut self) {
         let mut sends = Vec::new();
-        find_delayed(self.root, &mut Vec::new(), &mut sends);
+        find_delayed(self.root, &mut sends);
         let sent_now = |element: &Element| element.name == "send" && !is_delayed(element);
         let to_itself = |send: &Element| sent_now(send) && !self.events.is_command(send);
         let nested_final = |state: &Element| is_state(state) && state.children_named("final").next().is_some();
         let others = self.root.descendants().any(|it| it.name == "raise" || to_itself(it) || nested_final(it));
         self.timers.has_plain_sends = self.root.descendants().any(|it| to_itself(it) && it.get("target").is_none());
         self.timers.alone = matches!(sends[..], [(_, true)]) && !others;
+        let has_lists = sends.iter().any(|(_, single)| !single);
+        self.call_names.reserve(if has_lists { &LIST_FUNCTIONS } else { &[] });
+        let item = if has_lists { self.names.invent("timer") } else { String::new() };
         for (send, single) in sends {
             let event = events::sent_name(send).unwrap_or_default();
-            let ty = if self.timers.alone { Type::Bool } else { Type::Int };
-            let slots = (0..if single { 1 } else { SLOTS }).map(|index| {
-                let comment = if index == 0 { format!("The timer of a delayed `{event}`.") } else { String::new() };
+            let waiting = if single {
+                let ty = if self.timers.alone { Type::Bool } else { Type::Int };
+                let comment = format!("The timer of a delayed `{event}`.");
                 let pending = self.helper_var(&format!("{event}_pending"), Some(ty), &comment).text;
-                Slot { pending, sent_at: self.helper_var(&format!("{event}_sent_at"), None, "").text, delivery: None }
-            });
-            let slots = slots.collect();
-            self.timers.sends.push((send, slots));
+                Waiting::One { pending, sent_at: self.helper_var(&format!("{event}_sent_at"), None, "").text }
+            } else {
+                let record = self.call_names.invent(&format!("{event}_timer"));
+                let comment = format!("The timers of a delayed `{event}`.");
+                let list = self.typed_var(&format!("{event}_timers"), &Waiting::list_type(&record), &comment);
+                Waiting::Many { list, record, item: item.clone(), fields: Vec::new() }
+            };
+            self.timers.all.push(Timer { send, waiting, delivery: None });
         }
+    }
+
+    pub(super) fn timer_records(&self) -> Value {
+        Value::list(self.timers.all.iter().filter_map(|timer| timer.waiting.record()).map(Value::text))
     }
 
     /// The statements of a delayed `<send>`, which calls `verb` with the values once its time has come.
@@ -67,48 +70,76 @@ impl<'a> Chart<'a> {
         values: Vec<Code>,
         only_if: Option<&Code>,
     ) -> Option<Vec<Value>> {
-        let timer = self.timers.sends.iter().position(|(known, _)| known.place == send.place)?;
+        let timer = self.timers.all.iter().position(|timer| timer.send.place == send.place)?;
         let (event, delay) = (events::sent_name(send)?, self.delay(send)?);
-        let mut slots = self.timers.sends[timer].1.clone();
         let mut statements = Vec::new();
         let mut number = "true".to_owned();
         if !self.timers.alone {
             number = self.common("timers_started", Some(Type::Int), "");
             statements.push(Value::text(format!("{number} += 1")));
         }
-        // With several slots, the first that is free takes the event.
-        let unplaced = (slots.len() > 1).then(|| self.helper_var(&format!("{event}_needs_slot"), Some(Type::Bool), ""));
-        if let Some(unplaced) = &unplaced {
-            let wanted = only_if.cloned().unwrap_or(Code::bool(true));
-            statements.push(Value::text(format!("{} = {}", unplaced.text, unplaced.or(&wanted).text)));
-        }
-        for slot in &mut slots {
-            let is = |value: &str| Code::equals(&Code::atom(&slot.pending, Type::Int), &Code::atom(value, Type::Int));
-            let taken = unplaced.as_ref().map(|unplaced| unplaced.and(&is("0"))).or(only_if.cloned());
-            let (kept_delay, seconds) = self.capture(&format!("{event}_delay"), vec![delay.clone()], taken.as_ref());
-            let (kept_values, arguments) = self.capture(&event, values.clone(), taken.as_ref());
-            statements.extend(kept_delay.into_iter().chain(kept_values));
-            let mut start = [set(&slot.pending, &number, taken.as_ref()), set(&slot.sent_at, "now", taken.as_ref())];
-            if unplaced.is_some() {
-                // `taken` holds only while the slot is free.
-                start.reverse();
+        let mut waiting = self.timers.all[timer].waiting.clone();
+        let (seconds, arguments) = match &mut waiting {
+            Waiting::One { pending, sent_at } => {
+                let (kept_delay, seconds) = self.capture(&format!("{event}_delay"), vec![delay], only_if);
+                let (kept_values, arguments) = self.capture(&event, values, only_if);
+                statements.extend(kept_delay.into_iter().chain(kept_values));
+                statements.extend([set(pending, &number, only_if), set(sent_at, "now", only_if)]);
+                (seconds.concat(), arguments)
             }
-            statements.extend(start);
-            if let Some(unplaced) = &unplaced {
-                statements.push(set(&unplaced.text, &unplaced.and(&is(&number).negated()).text, None));
+            Waiting::Many { list, record, item, fields } => {
+                let wanted = only_if.cloned().unwrap_or(Code::bool(true));
+                let room = |comparison| {
+                    let (length, most) = (Code::atom(format!("len({list})"), Type::Int), MOST_WAITING as f64);
+                    wanted.and(&Code::binary(comparison, &length, &Code::number(most, true), Type::Bool))
+                };
+                let or_zero = |test, value: &str| {
+                    Code::select(&test, &Code::atom(value, Type::Int), &Code::number(0.0, true)).text
+                };
+                let mut element = vec![or_zero(room("<"), &number), "now".to_owned()];
+                // A constant needs no field.
+                let mut keep = |field: String, value: Code, owner: &str| {
+                    if value.literal.is_some() {
+                        return value.text;
+                    }
+                    fields.push(format!("{field}: {}", value.ty().name()));
+                    element.push(value.text);
+                    format!("{owner}.{field}")
+                };
+                let seconds = keep("delay".to_owned(), delay, item);
+                let next = self.common("next_timer", Some(Type::Int), "");
+                let chosen = format!("best({item} in {list} where {item}.number == {next}, 0)");
+                let arguments = (1..).zip(values).map(|(nth, value)| keep(format!("value_{nth}"), value, &chosen));
+                let arguments = arguments.collect();
+                let refused = self.count_refusals(send, &event)?;
+                statements.extend(
+                    [
+                        format!("{refused} += {}", or_zero(room(">="), "1")),
+                        format!("push({list}, {})", call(record, &element)),
+                        format!("remove({item} in {list}, {item}.number == 0)"),
+                    ]
+                    .map(Value::text),
+                );
+                (seconds, arguments)
             }
-            slot.delivery = Some((seconds.concat(), call(verb, &arguments)));
-        }
-        self.timers.sends[timer].1 = slots;
-        if let Some(unplaced) = unplaced {
-            let (name, _) = self.declare_call("commands", "timers_full", vec![("event".into(), Code::text(&event))])?;
-            let what =
-                format!("up to {SLOTS} of these can wait at once; for any more, the game gets the command `{name}`");
-            self.report.for_game(send.place, what);
-            let complain = [format!("{} = false", unplaced.text), call(&name, &[quoted(&event)])];
-            self.own_transitions.push(immediate(unplaced.text, complain).at(send.place));
-        }
+        };
+        let timer = &mut self.timers.all[timer];
+        (timer.waiting, timer.delivery) = (waiting, Some((seconds, call(verb, &arguments))));
         Some(statements)
+    }
+
+    /// A var that counts the events for which a `<send>` had no room. The game is told of each.
+    fn count_refusals(&mut self, send: &Element, event: &str) -> Option<String> {
+        let refused = self.helper_var(&format!("{event}_refused"), Some(Type::Int), "").text;
+        let (name, _) = self.declare_call("commands", "timers_full", vec![("event".into(), Code::text(event))])?;
+        let what = format!(
+            "up to {MOST_WAITING} of these can wait at once; for any more, the game gets the command `{name}`. A \
+             `<cancel>` as its state is left would make one enough"
+        );
+        self.report.for_game(send.place, what);
+        let complain = [format!("{refused} -= 1"), call(&name, &[quoted(event)])];
+        self.own_transitions.push(immediate(format!("{refused} > 0"), complain).at(send.place));
+        Some(refused)
     }
 
     /// The delay of a `<send>`, in seconds.
@@ -134,9 +165,15 @@ impl<'a> Chart<'a> {
         let Some(id) = cancelled_id(cancel) else {
             return self.or_report(Err("this `<cancel>` needs a `sendid` that is a constant".to_owned()));
         };
-        let slots = self.timers.sends.iter().filter(|(send, _)| send.get("id") == Some(&id)).flat_map(|(_, it)| it);
-        let free = if self.timers.alone { "false" } else { "0" };
-        let statements: Vec<_> = slots.map(|slot| set(&slot.pending, free, only_if)).collect();
+        let timers = self.timers.all.iter().filter(|timer| timer.send.get("id") == Some(&id));
+        let statements = timers.map(|timer| match &timer.waiting {
+            Waiting::One { pending, .. } => set(pending, if self.timers.alone { "false" } else { "0" }, only_if),
+            Waiting::Many { list, item, .. } => Value::text(match only_if {
+                Some(test) => format!("remove({item} in {list}, {})", test.text),
+                None => format!("clear({list})"),
+            }),
+        });
+        let statements: Vec<_> = statements.collect();
         if statements.is_empty() {
             self.report.ignored(cancel.place, format!("no delayed `<send>` has the id `{id}`, so this is left out"));
         }
@@ -144,7 +181,7 @@ impl<'a> Chart<'a> {
     }
 
     pub(super) fn has_markers(&self) -> bool {
-        !self.timers.sends.is_empty() && !self.timers.alone
+        !self.timers.all.is_empty() && !self.timers.alone
     }
 
     /// What follows a `raise`, or the entry of a final state, which raises `done.state`.
@@ -202,16 +239,14 @@ impl<'a> Chart<'a> {
 
     /// The machine's transitions that deliver the events whose time has come.
     pub(super) fn timer_transitions(&mut self) -> Vec<Value> {
-        let slots = self.timers.sends.iter().flat_map(|(send, slots)| slots.iter().map(|slot| (send.place, slot)));
-        let slots: Vec<(FileOffset, Slot, String, String)> = slots
-            .filter_map(|(place, slot)| slot.delivery.clone().map(|(delay, verb)| (place, slot.clone(), delay, verb)))
-            .collect();
+        let timers = self.timers.all.iter().filter_map(|timer| {
+            timer.delivery.clone().map(|(delay, deliver)| (timer.send.place, timer.waiting.clone(), delay, deliver))
+        });
+        let timers: Vec<_> = timers.collect();
         if !self.has_markers() {
-            let transition = |(place, Slot { pending, sent_at, .. }, delay, deliver)| {
-                immediate(format!("{pending} && since({sent_at}) >= {delay}"), [format!("{pending} = false"), deliver])
-                    .at(place)
-            };
-            return slots.into_iter().map(transition).collect();
+            let [(place, Waiting::One { pending, sent_at }, delay, deliver)] = &timers[..] else { return Vec::new() };
+            let statements = [format!("{pending} = false"), deliver.clone()];
+            return vec![immediate(format!("{pending} && since({sent_at}) >= {delay}"), statements).at(*place)];
         }
         let [raised, checked, checking] =
             ["raised", "checked", "checking"].map(|name| self.common(name, Some(Type::Bool), ""));
@@ -226,16 +261,13 @@ impl<'a> Chart<'a> {
         }
         let check = [format!("{raised} = false"), format!("raise {}", self.events.free_name("timer_check"))];
         let (mut deliveries, mut checks, mut latest, mut first) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (place, Slot { pending, sent_at, .. }, delay, deliver) in slots {
-            let due = format!("{pending} > 0 && since({sent_at}) >= {delay}{sends_arrived}");
-            let late = format!("round((since({sent_at}) - {delay}) * {RESOLUTION})");
-            latest.push(format!("{overdue} = {due} ? max({overdue}, {late}) : {overdue}"));
-            first.push(format!(
-                "{next} = {due} && {late} == {overdue} && ({next} == 0 || {pending} < {next}) ? {pending} : {next}"
-            ));
-            let statements =
-                [format!("{pending} = 0"), format!("{next} = 0"), deliver].into_iter().chain(on_delivery.clone());
-            deliveries.push(immediate(format!("{next} > 0 && {pending} == {next}"), statements).at(place));
+        for (place, waiting, delay, deliver) in timers {
+            let due = waiting.any_due(&delay) + &sends_arrived;
+            latest.push(waiting.find_latest(&delay, &overdue));
+            first.push(waiting.find_first(&delay, &overdue, &next));
+            let (is_chosen, free) = waiting.take(&next);
+            let statements = [deliver, free, format!("{next} = 0")].into_iter().chain(on_delivery.clone());
+            deliveries.push(immediate(format!("{next} > 0 && {is_chosen}"), statements).at(place));
             // A check of an earlier think was lost with the raised events that a fault drops.
             let begin = [format!("{checking} = true"), format!("{checked_at} = now")].into_iter().chain(check.clone());
             checks.push(immediate(format!("{due} && (!{checking} || since({checked_at}) > 0)"), begin).at(place));
@@ -243,18 +275,19 @@ impl<'a> Chart<'a> {
         let again =
             immediate(format!("{checked} && {raised}"), [format!("{checked} = false")].into_iter().chain(check));
         let reset = [format!("{checked} = false"), format!("{checking} = false"), format!("{overdue} = 0")];
-        let choose = immediate(checked, reset.into_iter().chain(latest).chain(first));
+        // While a send has yet to arrive, none is chosen.
+        let hold_back = (!sends_arrived.is_empty()).then(|| format!("{next} = {next} > 0{sends_arrived} ? {next} : 0"));
+        let choose = immediate(checked, reset.into_iter().chain(latest).chain(first).chain(hold_back));
         let comment = "Once no raised event waits, the timer with the earliest deadline is delivered.".to_owned();
         [again.commented(&[comment]), choose].into_iter().chain(deliveries).chain(checks).collect()
     }
 }
 
 /// Adds each delayed `<send>`, and whether at most one of its events can wait at a time.
-fn find_delayed<'a>(state: &'a Element, ancestors: &mut Vec<&'a Element>, found: &mut Vec<(&'a Element, bool)>) {
-    ancestors.push(state);
+fn find_delayed<'a>(state: &'a Element, found: &mut Vec<(&'a Element, bool)>) {
     for block in &state.children {
         if is_state(block) {
-            find_delayed(block, ancestors, found);
+            find_delayed(block, found);
             continue;
         }
         for send in block.descendants().filter(|element| element.name == "send" && is_delayed(element)) {
@@ -263,29 +296,9 @@ fn find_delayed<'a>(state: &'a Element, ancestors: &mut Vec<&'a Element>, found:
             };
             let before = block.children.iter().take_while(|earlier| earlier.place < send.place).any(cancels);
             let on_exit = state.children_named("onexit").flat_map(|exit| &exit.children).any(cancels);
-            found.push((send, before || block.name == "onentry" && (on_exit || is_only_way_out(send, ancestors))));
+            found.push((send, before || block.name == "onentry" && on_exit));
         }
     }
-    ancestors.pop();
-}
-
-/// Whether the last of `ancestors` is left only by the event that `send` sends as it is entered. Other states may send
-/// that event in the same way, since only one of them is active at a time.
-fn is_only_way_out(send: &Element, ancestors: &[&Element]) -> bool {
-    let (event, root) = (events::sent_name(send), ancestors[0]);
-    let waits_for_it = |state: &Element| {
-        let mut leaving = state.children_named("transition").filter(|it| it.get("target").is_some());
-        leaving.all(|transition| events::descriptors(transition) == event.as_slice())
-    };
-    let sends = |element: &Element| {
-        element.descendants().filter(|it| it.name != "transition" && events::sent_name(it) == event).count()
-    };
-    let [.., parent, _] = ancestors else { return false };
-    let siblings = parent.children.iter().filter(|state| !state.children.iter().any(is_state) && waits_for_it(state));
-    let senders = siblings.filter(|state| state.children_named("onentry").map(sends).sum::<usize>() == 1);
-    ancestors.iter().all(|state| state.name != "parallel" && waits_for_it(state))
-        && parent.children_named("transition").all(|transition| transition.get("target").is_none())
-        && senders.count() == sends(root)
 }
 
 fn set(key: &str, value: &str, only_if: Option<&Code>) -> Value {

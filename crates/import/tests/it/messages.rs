@@ -3,7 +3,7 @@
 use etho_compiler::MemorySources;
 use etho_import::{Options, import};
 
-use crate::{imported, says, tree};
+use crate::{imported, messages, says, tree};
 
 fn state(body: &str) -> etho_import::Translation {
     imported(format!("<scxml><datamodel><data id='x' expr='1'/></datamodel><state id='a'>\n{body}</state></scxml>"))
@@ -110,4 +110,31 @@ fn goap_solver_files_are_held_to_their_shape() {
     says(&actions(r#"{"effects": {}}"#), "main:2:1: error", "needs `name`");
     says(&actions(r#"{"name": "a", "preconditions": {"x": 1}, "effects": {"x": true}}"#), "main:2:59: error", "both");
     assert_eq!(actions(r#"{"name": "a", "preconditions": {"x": true, "y": 1}, "effects": {}}"#).diagnostics(), []);
+}
+
+#[test]
+fn scripts_whose_order_at_a_halt_matters_are_refused() {
+    let both = |control: &str, first: &str, second: &str| {
+        imported(tree(&format!("<{control}><A _onHalted='{first}'/>\n<B _onHalted='{second}'/></{control}>")))
+    };
+    says(&both("Parallel", "x := 1", "x := 2"), "main:2:14: error", "opposite order");
+    let reads = both("PipelineSequence", "y := x + 1", "x := 2");
+    assert!(reads.output().is_none() && messages(&reads).concat().contains("this sets `x`"));
+    for harmless in
+        [both("Parallel", "x := 1", "y := 2"), both("Parallel", "n += 1", "n+=1"), both("Sequence", "x := 1", "x := 2")]
+    {
+        assert_eq!(messages(&harmless), [""; 0]);
+    }
+}
+
+#[test]
+fn a_product_that_overflows_only_after_some_steps_is_refused() {
+    let chart = |step: &str| {
+        imported(format!(
+            "<scxml><datamodel><data id='x' expr='1'/></datamodel><state id='a'><transition event='e'>\n\
+             <assign location='x' expr='{step}'/></transition></state></scxml>"
+        ))
+    };
+    says(&chart("x * 16807 % 2147483647"), "main:2:22: error", "2147483646 * 16807");
+    assert_eq!(messages(&chart("(x * 75 + 74) % 65537")), [""; 0]);
 }

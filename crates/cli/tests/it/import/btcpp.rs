@@ -346,3 +346,20 @@ fn a_model_gives_types_defaults_and_outputs() {
         ""
     );
 }
+
+#[test]
+fn a_loop_that_an_entry_counts_begins_a_round_at_once_and_reads_the_entry_at_each_tick() {
+    let ticks = "n = 3      => A   => Running
+                 A succeeds => A   => Running
+                 A runs     => A   => Running
+                 n = 5, A succeeds => A => Running
+                 n = 4      =>     => Success
+                 A fails    => A   => Failure";
+    tree(r#"<Repeat num_cycles="{n}"><A/></Repeat>"#, ticks);
+    let version_3 = r#"<root BTCPP_format="3"><BehaviorTree>
+        <RetryUntilSuccessful num_attempts="{n}"><A/></RetryUntilSuccessful></BehaviorTree></root>"#;
+    passes(
+        version_3,
+        &steps("n = 3, A fails => A A A => Failure\nn = 0 => => Failure\nn = 2, A succeeds => A => Success"),
+    );
+}

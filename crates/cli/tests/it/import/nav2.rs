@@ -42,14 +42,12 @@ fn many_retries_follow_one_another_in_one_tick() {
 }
 
 #[test]
-fn a_recovery_that_is_not_written_out_retries_at_the_next_think() {
-    let ticks = "n = 2, A fails, R succeeds => A R => Running
-                                  => A R => Running
-                                  => A   => Failure
-                                  => A R => Running
-                 A succeeds       => A   => Success
+fn a_recovery_that_an_entry_counts_retries_at_once() {
+    let ticks = "n = 2, A fails, R succeeds => A R A R A => Failure
+                 R runs           => A R => Running
+                 R succeeds, A succeeds => A => Success
                  A fails, R fails => A R => Failure";
-    assert!(tree(r#"<RecoveryNode number_of_retries="{n}"><A/><R/></RecoveryNode>"#, ticks).contains("next think"));
+    tree(r#"<RecoveryNode number_of_retries="{n}"><A/><R/></RecoveryNode>"#, ticks);
 }
 
 #[test]

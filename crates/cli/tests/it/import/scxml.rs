@@ -138,7 +138,7 @@ fn a_send_that_is_done_again_delivers_each_event() {
         r#"(send: ["arm(1)"]), (at: 0.5, send: ["arm(2)", "arm(3)"]), (at: 1, send: ["arm(4)"], expect: ["log_int(1)"]),
         (at: 2, expect: ["log_int(2)", "log_int(3)", "log_int(4)"]),
         (send: {:?}, expect: ["timers_full('boom')"]), (send: ["cut"]), (at: 9, expect: [])"#,
-        ["arm(0)"; 9]
+        ["arm(0)"; 65]
     );
     chart(body, &steps);
 }
@@ -208,4 +208,42 @@ fn late_data_gets_its_value_as_its_state_is_first_entered() {
       <state id="a"><transition event="go" target="b"><assign location="n" expr="n + 1"/></transition></state>
       <state id="b"><datamodel><data id="first" expr="n"/></datamodel><transition event="go" target="a"/></state></scxml>"#;
     assert_eq!(passes(file, r#"(send: ["go", "go", "go"], check: "n == 3 && first == 2")"#), "");
+}
+
+#[test]
+fn timers_that_are_not_cancelled_outlive_their_states() {
+    let light = |name, next| {
+        format!(
+            r#"<state id="{name}"><onentry><send event="tick" delay="10s"/></onentry>
+            <transition event="tick" target="{next}"><log expr="'{next}'"/></transition></state>"#
+        )
+    };
+    // The game's `tick`s take it round while the first timer waits, so that three come later.
+    let steps = format!(
+        r#"(at: 0), (at: 1, send: ["tick", "tick"], {}), (at: 10, {}), (at: 11, {})"#,
+        logs("go stop"),
+        logs("go"),
+        logs("stop go")
+    );
+    chart(&(light("stop", "go") + &light("go", "stop")), &steps);
+}
+
+#[test]
+fn waiting_events_keep_their_own_delays_and_conditions() {
+    let body = r#"<state id="a"><transition event="arm"><if cond="_event.data.s &gt; 0">
+          <send id="f" event="boom" delayexpr="_event.data.s + 's'"><param name="n" expr="_event.data.s * 2"/></send>
+          <elseif cond="_event.data.s &lt; 0"/><cancel sendid="f"/></if></transition>
+        <transition event="boom"><log expr="_event.data.n"/></transition></state>"#;
+    let steps = r#"(at: 0, send: ["arm(3)", "arm(0)", "arm(1)", "arm(2)", "arm(9)"]), (at: 0.9, expect: []),
+        (at: 3, expect: ["log_float(2)", "log_float(4)", "log_float(6)"]), (send: ["arm(-1)"]), (at: 10, expect: [])"#;
+    chart(body, steps);
+}
+
+#[test]
+fn the_game_can_tell_an_argument_without_a_value_from_zero() {
+    let body = r#"<datamodel><data id="n"/></datamodel><state id="a">
+        <transition event="say"><script>show(n)</script></transition>
+        <transition event="zero"><assign location="n" expr="0"/><script>show(1)</script></transition></state>"#;
+    let steps = r#"(send: ["say", "zero", "say"], expect: ["show(0, false)", "show(1, true)", "show(0, true)"])"#;
+    assert!(chart(body, steps).contains("`value_is_set` is false"));
 }
