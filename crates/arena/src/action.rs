@@ -2,7 +2,7 @@
 
 use etho_runtime::Type::{self, Entity, Float, Text, Vec3};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     MoveTo,
     March,
@@ -22,6 +22,10 @@ pub(crate) enum Action {
     Buy,
     Sell,
     Make,
+    // The rest are a scene's stand-ins.
+    Last { seconds: f32, succeeds: bool },
+    Walk,
+    Remove { seconds: f32 },
 }
 
 pub(crate) const ACTIONS: &[(&str, &[Type], Action)] = &[
@@ -45,6 +49,6 @@ pub(crate) const ACTIONS: &[(&str, &[Type], Action)] = &[
     ("make", &[Text], Action::Make),
 ];
 
-pub(crate) fn action_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn action_names() -> impl Iterator<Item = &'static str> + Clone {
     ACTIONS.iter().map(|action| action.0)
 }

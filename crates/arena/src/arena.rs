@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_runtime::{Agent, Crowd, Options, Report, Value};
+use etho_runtime::{Agent, Crowd, Event, Options, Report, Value};
 
 use crate::game::{Notification, World};
 use crate::host::{Bindings, Faults, Host, entity, point};
@@ -69,18 +69,21 @@ impl Arena {
         };
         for (id, notification) in notifications {
             let (agent, part) = (self.agents[id], &self.bindings.parts[host.world.actors[id].group]);
-            // The one possible error is that the agent has died since, and then it needs no notifications.
-            let _ = match (notification, part.hit, part.heard) {
-                (Notification::Hit { from, damage }, Some(hit), _) => {
-                    self.crowd.send(agent, hit, &[entity(Some(from)), Value::Float(damage)])
+            // These fail only if the agent has died since, and then it needs no notifications.
+            let mut send = |event: &Event, payload: &[Value]| drop(self.crowd.send(agent, *event, payload));
+            match notification {
+                Notification::Hit { from, damage } => {
+                    part.hit.iter().for_each(|hit| send(hit, &[entity(Some(from)), Value::Float(damage)]));
                 }
-                (Notification::Heard { point: at, loudness }, _, Some(heard)) => {
-                    self.crowd.send(agent, heard, &[point(at), Value::Float(loudness)])
+                Notification::Heard { point: at, loudness } => {
+                    part.heard.iter().for_each(|heard| send(heard, &[point(at), Value::Float(loudness)]));
                 }
-                (Notification::Done, ..) => self.crowd.nudge(agent),
-                (Notification::Died, ..) => self.crowd.despawn(agent, &mut host),
-                _ => Ok(()),
-            };
+                Notification::Scripted(entry) => {
+                    part.scripted.get(&entry).into_iter().for_each(|(event, payload)| send(event, payload));
+                }
+                Notification::Done => drop(self.crowd.nudge(agent)),
+                Notification::Died => drop(self.crowd.despawn(agent, &mut host)),
+            }
         }
         self.crowd.tick(now, &mut host);
     }

@@ -10,6 +10,7 @@ mod cast;
 mod game;
 mod host;
 mod observer;
+mod offer;
 mod picture;
 mod scene;
 mod test_run;

@@ -79,7 +79,7 @@ impl Condition {
             world.actors.iter().enumerate().filter(|(_, actor)| actor.is_alive() && self.groups.contains(&actor.group))
         {
             let does = |action: &String| {
-                actor.tasks.iter().any(|task| task.name == action || task.label(&world.layout.things) == *action)
+                actor.tasks.iter().any(|task| task.name(world) == action || task.label(world) == *action)
             };
             let matches = written.doing.as_ref().is_none_or(does)
                 && written.state.as_ref().is_none_or(|state| arena.states(id).contains(&state.as_str()))

@@ -45,7 +45,7 @@ pub struct Frame {
     pub doors: Vec<ThingView>,
     /// The doors that are open, by their positions in `doors`.
     pub open: Vec<usize>,
-    /// The items that lie on the ground.
+    /// The items that lie on the ground, and then the objects that are there.
     pub items: Vec<ThingView>,
     /// What each item that has a market costs now.
     pub prices: Vec<(String, i32)>,
@@ -55,7 +55,7 @@ pub struct Frame {
     pub winner: Option<usize>,
 }
 
-/// A door or an item.
+/// A door, an item or an object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -163,6 +163,10 @@ impl Arena {
             AgentView { group: actor.group, team, position, facing, radius, hp: actor.hp, max_hp, sight, view }
         });
         let items = things.items.iter().enumerate();
+        let objects = world.layout.objects.iter().enumerate();
+        let objects = objects.filter(|(index, _)| world.exists(world.actors.len() + index)).map(|(_, object)| {
+            ThingView { name: world.layout.kinds[object.kind].name.clone(), position: object.position.into() }
+        });
         Frame {
             seconds: world.seconds(),
             agents: agents.collect(),
@@ -171,6 +175,7 @@ impl Arena {
             items: items
                 .clone()
                 .filter_map(|(index, item)| Some(thing(&item.name, item.cell.filter(|_| world.lying[index])?)))
+                .chain(objects)
                 .collect(),
             prices: items.filter_map(|(index, item)| Some((item.name.clone(), world.price(index)?))).collect(),
             effects: world.effects.clone(),
@@ -184,7 +189,7 @@ impl Arena {
         let stock = things.items.iter().zip(&actor.stock).filter(|(_, count)| **count > 0);
         Some(Mind {
             states: self.states(id).into_iter().map(String::from).collect(),
-            actions: actor.tasks.iter().map(|task| task.label(things)).collect(),
+            actions: actor.tasks.iter().map(|task| task.label(&self.world)).collect(),
             path: actor.follower.remaining().map(|waypoint| waypoint.position.into()).collect(),
             sees: actor.seen.iter().map(|seen| seen.id).collect(),
             last_known: actor.memory.strongest().map(|known| known.position.flat().into()),

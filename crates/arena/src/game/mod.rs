@@ -1,6 +1,7 @@
 //! The game itself: bodies, doors, items and their rules. It does what agents' tasks say and decides nothing.
 
 mod movement;
+mod objects;
 mod outcome;
 mod senses;
 mod task;
@@ -26,6 +27,10 @@ pub(crate) struct World {
     doors: Vec<bool>,
     /// For each item, whether it still lies on the ground.
     pub lying: Vec<bool>,
+    /// For each object, the second from which it is there.
+    absent_until: Vec<f64>,
+    /// The texts and variants that stand-in actions were given, for labels.
+    pub words: Vec<String>,
     /// For each item, the mean price and where in its swing the match began.
     markets: Vec<(f32, f32)>,
     pub ticks: u64,
@@ -44,6 +49,8 @@ pub(crate) struct World {
     everyone: SpatialIndex,
     /// For each team, the living of all the others.
     foes: Vec<SpatialIndex>,
+    /// For each kind of agent or object that an input looks for, those that are there.
+    by_kind: Vec<SpatialIndex>,
     traffic: movement::MovementState,
     random: Random,
 }
@@ -95,6 +102,8 @@ pub(crate) enum Notification {
         point: Vec2,
         loudness: f32,
     },
+    /// The script sends an event, by the position of its entry.
+    Scripted(usize),
     /// One of its tasks has ended.
     Done,
     Died,
@@ -114,6 +123,8 @@ impl World {
                 .iter()
                 .map(|item| (item.market.map_or(0.0, |market| market.price), random.unit()))
                 .collect(),
+            absent_until: vec![0.0; layout.objects.len()],
+            words: Vec::new(),
             ticks: 0,
             next_cue: 0,
             winner: None,
@@ -124,6 +135,7 @@ impl World {
             noises: Vec::new(),
             everyone: SpatialIndex::new(1.5),
             foes: vec![SpatialIndex::new(3.0); layout.teams.len()],
+            by_kind: vec![SpatialIndex::new(4.0); layout.kinds.len()],
             traffic: movement::MovementState::new(layout.searches),
             layout: layout.clone(),
             random,
@@ -213,15 +225,19 @@ impl World {
         self.actors.get(id).filter(|actor| actor.is_alive())
     }
 
+    /// The living members of an agent's squad, if it has one.
+    pub fn squad_of(&self, id: usize) -> &[usize] {
+        self.group(id).squad.map_or(&[], |squad| self.squads[squad].formation.members())
+    }
+
     pub fn health(&self, id: usize) -> f32 {
         self.actors[id].hp / self.group(id).hp
     }
 
-    /// The space between two bodies.
-    pub fn gap(&self, one: usize, other: usize) -> f32 {
-        self.actors[one].position.distance(self.actors[other].position)
-            - self.group(one).radius
-            - self.group(other).radius
+    /// The space between an agent's body and another's, or an object.
+    pub fn gap(&self, id: usize, other: usize) -> f32 {
+        let distance = self.position_of(other).map_or(f32::INFINITY, |at| self.actors[id].position.distance(at));
+        distance - self.group(id).radius - self.actors.get(other).map_or(0.0, |_| self.group(other).radius)
     }
 
     pub fn is_open(&self, door: usize) -> bool {
@@ -257,6 +273,9 @@ impl World {
                 ScriptAction::Door { door, open } => self.doors[door] = open,
                 ScriptAction::Noise { position, loudness } => self.noises.push((None, position, loudness)),
                 ScriptAction::Price { item, price } => self.markets[item].0 = price,
+                ScriptAction::Send(entry) => {
+                    self.notifications.extend((0..self.actors.len()).map(|id| (id, Notification::Scripted(entry))));
+                }
             }
             self.next_cue += 1;
         }

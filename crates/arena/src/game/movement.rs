@@ -148,7 +148,8 @@ impl World {
             }
             (Action::March, Aim::Point(goal)) => downhill(fields, (&self.grid, group), position, goal)
                 .map_or(to_end(goal), |next| MoveTarget::Velocity(mover.seek(next))),
-            (Action::MoveTo, Aim::Point(goal)) => to_end(goal),
+            (Action::MoveTo | Action::Walk, Aim::Point(goal)) => to_end(goal),
+            (Action::Walk, Aim::Object(object)) => to_end(self.layout.objects[object].position),
             (Action::GoTo, Aim::Place(place)) => to_end(things.places[place].center),
             (Action::Take, Aim::Item(item)) => {
                 things.items[item].cell.map_or(MoveTarget::End(false), |cell| towards(cell.center()))
@@ -168,7 +169,7 @@ impl World {
                     MoveTarget::Path { goal, pace, arrives: false, gives_up: false }
                 }
             }
-            (Action::Chase, Aim::Actor(other)) => {
+            (Action::Chase | Action::Walk, Aim::Actor(other)) => {
                 // By where both stood before anyone moved, or whoever moves later would always strike first.
                 let gap = position.distance(bodies[other].position) - group.radius - bodies[other].radius;
                 let is_there = gap <= group.reach && self.grid.is_clear(position, bodies[other].position, 0.0);
@@ -218,7 +219,7 @@ impl World {
     }
 
     pub fn leader(&self, id: usize) -> Option<usize> {
-        self.squads[self.group(id).squad?].formation.members().first().copied()
+        self.squad_of(id).first().copied()
     }
 
     /// From the leader to the agent's slot.

@@ -18,6 +18,7 @@ impl World {
         self.effects.clear();
         self.follow_script();
         self.swing_doors();
+        self.index_kinds();
         let (groups, seconds) = (&self.layout.groups, self.tick_seconds());
         let living = || self.actors.iter().enumerate().filter(|(_, actor)| actor.is_alive());
         self.everyone.rebuild(living().map(|(id, actor)| (id, actor.position.with_z(0.0))));
@@ -45,8 +46,8 @@ impl World {
 
     pub fn can_see(&self, id: usize, other: usize) -> bool {
         let (eye, facing) = (self.actors[id].position.with_z(0.0), self.actors[id].facing.with_z(0.0));
-        self.living(other)
-            .is_some_and(|other| self.group(id).vision.sees(eye, facing, other.position.with_z(0.0), &self.grid))
+        let position = self.position_of(other).filter(|_| self.exists(other));
+        position.is_some_and(|position| self.group(id).vision.sees(eye, facing, position.with_z(0.0), &self.grid))
     }
 
     pub fn forget(&mut self, id: usize) {

@@ -4,7 +4,6 @@ use etho_world::Vec2;
 
 use super::World;
 use crate::action::Action;
-use crate::scene::Things;
 
 /// What a task is aimed at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,12 +15,16 @@ pub(crate) enum Aim {
     Door(usize),
     Item(usize),
     Recipe(usize),
+    Object(usize),
+    /// One of the world's `words`.
+    Word(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Task {
     pub action: Action,
-    pub name: &'static str,
+    /// Its position among the scene's actions.
+    pub name: usize,
     pub aim: Aim,
     /// A distance, for the actions that take one.
     pub amount: f32,
@@ -63,20 +66,30 @@ impl Task {
         (self.aim, self.amount) = (aim, amount);
     }
 
+    pub fn name<'w>(&self, world: &'w World) -> &'w str {
+        &world.layout.actions[self.name].0
+    }
+
     /// `wander`, or `buy(ore)` for a task that is aimed at something with a name.
-    pub fn label(&self, things: &Things) -> String {
+    pub fn label(&self, world: &World) -> String {
+        let things = &world.layout.things;
         let aim = match self.aim {
             Aim::Place(place) => &things.places[place].name,
             Aim::Door(door) => &things.doors[door].name,
             Aim::Item(item) => &things.items[item].name,
             Aim::Recipe(recipe) => &things.recipes[recipe].name,
-            Aim::Nothing | Aim::Point(_) | Aim::Actor(_) => return self.name.into(),
+            Aim::Object(object) => &world.layout.kinds[world.layout.objects[object].kind].name,
+            Aim::Word(word) => &world.words[word],
+            Aim::Nothing | Aim::Point(_) | Aim::Actor(_) => return self.name(world).into(),
         };
-        format!("{}({aim})", self.name)
+        format!("{}({aim})", self.name(world))
     }
 
     pub fn moves(&self) -> bool {
         use Action::*;
-        matches!(self.action, MoveTo | March | GoTo | Chase | Circle | Flee | Wander | KeepFormation | Take | Open)
+        matches!(
+            self.action,
+            MoveTo | March | GoTo | Chase | Circle | Flee | Wander | KeepFormation | Take | Open | Walk
+        )
     }
 }

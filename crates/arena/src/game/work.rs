@@ -117,6 +117,12 @@ impl World {
                     (recipe.takes.iter().copied().enumerate(), recipe.gives.iter().copied().enumerate());
                 has_lasted(recipe.seconds).then(|| exchange(&mut self.actors[id].stock, takes, gives))
             }
+            (Action::Last { seconds, succeeds }, _) => has_lasted(seconds).then_some(succeeds),
+            (_, Aim::Object(object)) if !self.exists(self.actors.len() + object) => Some(false),
+            (Action::Remove { seconds }, Aim::Object(object)) => has_lasted(seconds).then(|| {
+                self.remove_object(object);
+                true
+            }),
             _ => None,
         }
     }

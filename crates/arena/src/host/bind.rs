@@ -1,16 +1,18 @@
 //! Matches what each behavior declares with what the arena and the scene have, and spawns the agents.
 
+use std::collections::BTreeMap;
+
 use etho_runtime::{
-    Agent, BehaviorId, BehaviorInfo, Crowd, Entity, Error, Event, Key, KeyInfo, List, Role, Spawn, Type, Value,
+    Agent, BehaviorId, BehaviorInfo, CallInfo, Crowd, Entity, Error, Event, Key, List, Role, Spawn, Type, Value,
 };
 
-use super::offer::{self, Input};
+use super::inputs::Feed;
 use super::point;
-use crate::action::ACTIONS;
-use crate::game::{MOST_FOES, World};
-use crate::scene::model::Setting;
-use crate::scene::{At, Errors, Group, Layout, Things};
-use crate::{Cast, SceneError};
+use crate::action::{ACTIONS, Action};
+use crate::game::World;
+use crate::scene::model::ScriptAction;
+use crate::scene::{At, Errors, Group, Layout};
+use crate::{Cast, SceneError, offer};
 
 #[derive(Default)]
 pub(crate) struct Bindings {
@@ -21,20 +23,21 @@ pub(crate) struct Bindings {
 /// How one group's behavior is fed.
 pub(crate) struct GroupBinding {
     behavior: BehaviorId,
-    pub(super) inputs: Vec<(Key<Value>, Input)>,
-    /// The list `foes`, and how many it holds.
-    pub(super) foes: Option<(List, usize)>,
-    /// For each place of the scene, the variant of the input `place` that is named after it.
-    pub(super) places: Vec<Option<Value>>,
-    pub hit: Option<Event>,
-    pub heard: Option<Event>,
+    pub(super) inputs: Vec<Feed>,
+    /// The scene's fixed answers, by the query's name.
+    pub(super) answers: BTreeMap<String, Value>,
+    /// The behavior's events that are the arena's `hit`, and its `heard`.
+    pub hit: Vec<Event>,
+    pub heard: Vec<Event>,
+    /// What the script sends them, by the entry's position in the scene.
+    pub scripted: BTreeMap<usize, (Event, Vec<Value>)>,
     /// Agents look as often as they think: every this many ticks.
     period: u64,
     /// How many foes they look for.
-    sightings: usize,
-    params: Vec<(Key<Value>, Value)>,
-    home: Option<Key<Value>>,
-    route: Option<List>,
+    pub(super) sightings: usize,
+    pub(super) params: Vec<(Key<Value>, Value)>,
+    pub(super) lists: Vec<(List, Vec<Value>)>,
+    pub(super) home: Option<Key<Value>>,
 }
 
 impl GroupBinding {
@@ -52,11 +55,20 @@ impl Bindings {
             let mut binder = Binder { crowd, layout, group, at: &at, errors: &mut errors };
             let bound = binder.crowd.behavior(name).and_then(|behavior| {
                 let Some(info) = cast.pack.behavior(name) else { return Ok(()) };
-                binder.calls(info)?;
                 bindings.parts.push(binder.part(behavior, info)?);
                 Ok(())
             });
             bound.unwrap_or_else(|error| errors.push(at.then("behavior").error(error.to_string())));
+        }
+        let is_bound = bindings.parts.len() == layout.groups.len();
+        for (index, entry) in layout.script.iter().enumerate().filter(|_| is_bound) {
+            if let ScriptAction::Send { event, .. } = &entry.action
+                && !bindings.parts.iter().any(|part| part.scripted.contains_key(&index))
+            {
+                let known = cast.pack.behaviors().flat_map(BehaviorInfo::events).map(CallInfo::name);
+                let message = format!("none of these agents declares an event named `{event}`");
+                errors.push(send_at(index).then("event").unknown(message, event, known.filter(|it| it != event)));
+            }
         }
         errors.finish(bindings)
     }
@@ -65,10 +77,9 @@ impl Bindings {
         let squads: Vec<_> = world.squads.iter().map(|_| crowd.new_squad()).collect();
         let spawn = |id: usize| {
             let (actor, group) = (&world.actors[id], world.group(id));
-            let (part, route): (_, Vec<Value>) =
-                (&self.parts[actor.group], group.route.iter().copied().map(point).collect());
+            let part = &self.parts[actor.group];
             let mut params: Vec<_> = part.home.iter().map(|home| home.with(point(actor.position))).collect();
-            params.extend(part.route.map(|list| list.with(&route)));
+            params.extend(part.lists.iter().map(|(list, values)| list.with(values)));
             params.extend(part.params.iter().map(|&(key, value)| key.with(value)));
             let phase = id as u64 % part.period * 1_000_000 / u64::from(world.layout.tick_rate);
             let spawned = crowd
@@ -81,195 +92,147 @@ impl Bindings {
     }
 }
 
-struct Binder<'a> {
-    crowd: &'a mut Crowd,
-    layout: &'a Layout,
-    group: &'a Group,
-    at: &'a At,
-    errors: &'a mut Errors,
+fn send_at(entry: usize) -> At {
+    At::root("script").then(entry).then("do").then("Send")
+}
+
+/// Binds one group's behavior.
+pub(super) struct Binder<'a> {
+    pub crowd: &'a mut Crowd,
+    pub layout: &'a Layout,
+    pub group: &'a Group,
+    pub at: &'a At,
+    pub errors: &'a mut Errors,
 }
 
 impl Binder<'_> {
-    fn calls(&mut self, info: BehaviorInfo) -> Result<(), Error> {
-        for call in info.actions() {
-            if let Some((name, types, _)) = self.offered("action", call.name(), ACTIONS) {
-                self.crowd.action(name, types)?;
-            }
-        }
-        for call in info.commands() {
-            if let Some((name, types, _)) = self.offered("command", call.name(), offer::COMMANDS) {
-                self.crowd.command(name, types)?;
-            }
-        }
-        for call in info.queries() {
-            if let Some((name, result, _)) = self.offered("query", call.name(), offer::QUERIES) {
-                self.crowd.query(name, &[Type::Entity], result)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn offered<'t, T: Copy, U: Copy>(
-        &mut self,
-        kind: &str,
-        name: &str,
-        table: &[(&'t str, T, U)],
-    ) -> Option<(&'t str, T, U)> {
-        let entry = table.iter().find(|entry| entry.0 == name).copied();
-        if entry.is_none() {
-            let message =
-                format!("`{}` declares the {kind} `{name}`, which the arena does not have", self.group.behavior);
-            self.errors.push(self.at.then("behavior").unknown(message, name, table.iter().map(|entry| entry.0)));
-        }
-        entry
-    }
-
-    fn mistyped(&mut self, name: &str, wanted: &str) {
-        let message = format!("`{}` must declare `{name}` as {wanted}", self.group.behavior);
-        self.errors.push(self.at.then("behavior").error(message));
-    }
-
     fn part(&mut self, behavior: BehaviorId, info: BehaviorInfo) -> Result<GroupBinding, Error> {
+        let ticks = info.think_every().saturating_add(1).saturating_mul(self.layout.tick_rate.into()) / 1_000_000;
+        let group = self.group;
+        info.actions().try_for_each(|call| self.action(call))?;
+        info.commands().try_for_each(|call| self.command(call))?;
         let mut part = GroupBinding {
             behavior,
             inputs: Vec::new(),
-            foes: None,
-            places: Vec::new(),
-            hit: self.event(info, "hit", offer::HIT, "`hit(from: entity, damage: float)`")?,
-            heard: self.event(info, "heard", offer::HEARD, "`heard(point: vec3, loudness: float)`")?,
-            period: (info.think_every().saturating_add(1).saturating_mul(self.layout.tick_rate.into()) / 1_000_000)
-                .max(1),
+            answers: self.queries(info)?,
+            hit: self.events(info, "hit", offer::HIT, "from: entity, damage: float")?,
+            heard: self.events(info, "heard", offer::HEARD, "point: vec3, loudness: float")?,
+            scripted: self.scripted_events(info)?,
+            period: ticks.max(1),
             sightings: 0,
             params: Vec::new(),
+            lists: Vec::new(),
             home: None,
-            route: None,
         };
         for key in info.keys().filter(|key| key.role() == Role::Input) {
-            self.input(key, &mut part)?;
+            let feed = self.input(key, &mut part)?;
+            part.inputs.extend(feed);
         }
-        let params = || info.keys().filter(|key| key.role() == Role::Param);
-        for (name, setting) in &self.group.params {
-            let at = self.at.then("params").then(name);
-            let message = format!("`{}` has no param named `{name}`", self.group.behavior);
-            let key = params()
-                .find(|key| key.name() == name)
-                .ok_or_else(|| at.unknown(message, name, params().map(KeyInfo::name)));
-            match key.and_then(|key| self.param(key, setting, &at)) {
-                Ok(value) => part.params.push((self.crowd.key(name)?, value)),
-                Err(error) => self.errors.push(error),
-            }
+        for name in group.inputs.keys() {
+            self.declared(info, Role::Input, name, &self.at.then("inputs").then(name));
         }
-        if params().any(|key| key.name() == "home" && key.value().is_some_and(|value| value.ty() == Type::Vec3)) {
-            part.home = Some(self.crowd.key("home")?);
-        }
-        let route = params().find(|key| key.name() == "route" && key.fields().map(|field| field.ty()).eq([Type::Vec3]));
-        let room = route.and_then(KeyInfo::capacity).unwrap_or(0);
-        if self.group.route.len() > room {
-            let message = format!("`{}` has room for {room} stops in its param `route`", self.group.behavior);
-            self.errors.push(self.at.then("route").error(message));
-        }
-        part.route = route.map(|_| self.crowd.list("route", &[Type::Vec3])).transpose()?;
+        self.params(info, &mut part)?;
         Ok(part)
     }
 
-    fn event(&mut self, info: BehaviorInfo, name: &str, payload: &[Type], spelt: &str) -> Result<Option<Event>, Error> {
-        match info.events().find(|event| event.name() == name) {
-            Some(event) if event.types() == payload => return self.crowd.event(name, payload).map(Some),
-            Some(_) => self.mistyped(name, spelt),
-            None => {}
-        }
-        Ok(None)
-    }
-
-    fn input(&mut self, key: KeyInfo, part: &mut GroupBinding) -> Result<(), Error> {
-        let (name, ty, things) = (key.name(), key.value().map(|value| value.ty()), &self.layout.things);
-        if name == "foes" {
-            match key.capacity().filter(|_| key.fields().map(|field| field.ty()).eq(offer::SIGHTING.iter().copied())) {
-                Some(most) => {
-                    (part.foes, part.sightings) =
-                        (Some((self.crowd.list(name, offer::SIGHTING)?, most)), most.clamp(1, MOST_FOES))
-                }
-                None => self.mistyped(name, "a list of records of an entity and two floats"),
-            }
+    fn action(&mut self, call: CallInfo) -> Result<(), Error> {
+        let (name, types, actions) = (call.name(), call.types(), &self.layout.actions);
+        let Some(&(_, action)) = actions.iter().find(|action| action.0 == name) else {
+            self.lacking("action", name, actions.iter().map(|action| &*action.0), ("actions", "Lasts(1)"));
             return Ok(());
+        };
+        let lacks = match action {
+            Action::Walk if !types.iter().any(|ty| matches!(ty, Type::Vec3 | Type::Entity)) => Some("vec3 or entity"),
+            Action::Remove { .. } if !types.contains(&Type::Entity) => Some("entity"),
+            _ => None,
+        };
+        if let Some(lacks) = lacks {
+            let message = format!("`{}` declares `{name}` with no {lacks} for this to act on", self.group.behavior);
+            self.errors.push(At::root("stand_ins").then("actions").then(name).error(message));
         }
-        let named = named_inputs(things, ty == Some(Type::Bool));
-        let all: Vec<_> = offer::INPUTS
-            .iter()
-            .copied()
-            .chain(named.iter().map(|(name, ty, input)| (name.as_str(), *ty, *input)))
-            .collect();
-        match self.offered("input", name, &all) {
-            Some((_, wanted, input)) if ty == Some(wanted) => {
-                let needs_sight =
-                    matches!(input, Input::Foe | Input::FoeDistance | Input::LastKnown | Input::Certainty);
-                part.sightings = part.sightings.max(needs_sight.into());
-                part.inputs.push((self.crowd.key(name)?, input));
-            }
-            Some((_, wanted, _)) => self.mistyped(name, &wanted.to_string()),
-            None => {}
-        }
-        if let Some(variants) = key.value().filter(|_| name == "place").map(|value| value.variants()) {
-            let variant = |name: &String| variants.contains(name).then(|| Value::Variant(self.crowd.variant(name)));
-            part.places = things.places.iter().map(|place| &place.name).map(variant).collect();
-        }
-        Ok(())
+        let own = ACTIONS.iter().find(|own| own.2 == action);
+        self.crowd.action(name, own.map_or(&types, |own| own.1)).map(drop)
     }
 
-    fn param(&mut self, key: KeyInfo, setting: &Setting, at: &At) -> Result<Value, SceneError> {
-        let name = key.name();
-        let field = key
-            .value()
-            .ok_or_else(|| at.error(format!("`{name}` is a list, which a scene gives only as its `route`")))?;
-        let (low, high) = field.range().unwrap_or((f32::MIN.into(), f32::MAX.into()));
-        let places = &self.layout.things.places;
-        Ok(match (field.ty(), setting) {
-            (Type::Bool, &Setting::Bool(value)) => Value::Bool(value),
-            (Type::Int | Type::Float, &Setting::Number(number))
-                if !(low as f32..=high as f32).contains(&(number as f32)) =>
+    fn command(&mut self, call: CallInfo) -> Result<(), Error> {
+        let (name, stand_ins) = (call.name(), &self.layout.stand_ins);
+        match stand_ins.command(name).map(|own| offer::find(offer::COMMANDS, own)) {
+            None => self.crowd.command(name, &call.types()).map(drop),
+            Some(Some((types, _))) => self.crowd.command(name, types).map(drop),
+            Some(None) => {
+                let known = offer::COMMANDS.iter().map(|own| own.0).chain(stand_ins.commands.keys().map(|it| &**it));
+                self.lacking("command", name, known, ("commands", "Ignored"));
+                Ok(())
+            }
+        }
+    }
+
+    /// Gives the fixed answers.
+    fn queries(&mut self, info: BehaviorInfo) -> Result<BTreeMap<String, Value>, Error> {
+        let (stand_ins, mut answers) = (&self.layout.stand_ins, BTreeMap::new());
+        for (call, result) in info.queries().filter_map(|call| Some((call, call.result()?))) {
+            let name = call.name();
+            match stand_ins.query(name).map(|own| offer::find(offer::QUERIES, own)) {
+                Ok(Some((result, _))) => drop(self.crowd.query(name, &[Type::Entity], result)?),
+                Ok(None) => {
+                    let known = offer::QUERIES.iter().map(|own| own.0).chain(stand_ins.queries.keys().map(|it| &**it));
+                    self.lacking("query", name, known, ("queries", "Value(..)"));
+                }
+                Err(setting) => {
+                    let at = At::root("stand_ins").then("queries").then(name);
+                    answers.insert(name.into(), self.setting(name, result, setting, &at));
+                    self.crowd.query(name, &call.types(), result.ty())?;
+                }
+            }
+        }
+        Ok(answers)
+    }
+
+    /// The behavior's events that stand for the arena's event `own`.
+    fn events(&mut self, info: BehaviorInfo, own: &str, payload: &[Type], spelt: &str) -> Result<Vec<Event>, Error> {
+        let (stand_ins, mut events) = (&self.layout.stand_ins, Vec::new());
+        for event in info.events().filter(|event| stand_ins.event(event.name()) == Some(own)) {
+            match event.types() == payload {
+                true => events.push(self.crowd.event(event.name(), payload)?),
+                false => self.mistyped(event.name(), &format!("`{}({spelt})`", event.name())),
+            }
+        }
+        Ok(events)
+    }
+
+    fn scripted_events(&mut self, info: BehaviorInfo) -> Result<BTreeMap<usize, (Event, Vec<Value>)>, Error> {
+        let (layout, mut events) = (self.layout, BTreeMap::new());
+        for (index, entry) in layout.script.iter().enumerate() {
+            if let ScriptAction::Send { event: name, to, payload } = &entry.action
+                && to.as_ref().is_none_or(|to| *to == self.group.name)
+                && let Some(event) = info.events().find(|event| event.name() == name)
             {
-                return Err(at.error(format!("{number} is outside the range of `{name}`")));
+                let (at, types) = (send_at(index), event.types());
+                if payload.len() != types.len() {
+                    let message = format!("the payload of `{name}` has {} fields, not {}", types.len(), payload.len());
+                    self.errors.push(at.then("event").error(message));
+                }
+                let values = self.settings(name, event.params(), payload, &at.then("payload"));
+                events.insert(index, (self.crowd.event(name, &types)?, values));
             }
-            (Type::Float, &Setting::Number(number)) => Value::Float(number as f32),
-            (Type::Int, &Setting::Number(number)) if f64::from(number as i32) == number => Value::Int(number as i32),
-            (Type::Text, Setting::Name(text)) => Value::Text(self.crowd.text(text)),
-            (Type::Enum, Setting::Name(variant)) if field.variants().contains(variant) => {
-                Value::Variant(self.crowd.variant(variant))
-            }
-            (Type::Enum, Setting::Name(variant)) => {
-                return Err(at.unknown(
-                    format!("`{name}` has no variant `{variant}`"),
-                    variant,
-                    field.variants().iter().map(String::as_str),
-                ));
-            }
-            (Type::Vec3, Setting::Name(place)) => {
-                let unknown = || {
-                    at.unknown(
-                        format!("this scene has no place named `{place}`"),
-                        place,
-                        places.iter().map(|place| &*place.name),
-                    )
-                };
-                point(places.iter().find(|other| other.name == *place).ok_or_else(unknown)?.center)
-            }
-            (Type::Vec3, _) => {
-                return Err(at.error(format!("`{name}` is a vec3, which is given as the name of a place")));
-            }
-            (ty, _) => return Err(at.error(format!("this is no value for `{name}`, whose type is {ty}"))),
-        })
+        }
+        Ok(events)
     }
-}
 
-/// The inputs that are named after a scene's items and doors.
-fn named_inputs(things: &Things, as_bool: bool) -> Vec<(String, Type, Input)> {
-    let mut inputs = Vec::new();
-    for (index, item) in things.items.iter().enumerate() {
-        let (ty, input) = if as_bool { (Type::Bool, Input::Carries(index)) } else { (Type::Int, Input::Count(index)) };
-        inputs.push((item.name.clone(), ty, input));
-        inputs.extend(item.market.map(|_| (format!("{}_price", item.name), Type::Int, Input::Price(index))));
+    /// Reports a name that neither the arena nor the scene has. `example` is a field of `stand_ins`, and a stand-in.
+    pub fn lacking<'k>(&mut self, kind: &str, name: &str, known: impl Iterator<Item = &'k str>, example: (&str, &str)) {
+        let message = format!("`{}` declares the {kind} `{name}`, which the arena does not have", self.group.behavior);
+        let (field, stand_in) = example;
+        let advice = format!("stand in for it, as in `stand_ins: ({field}: {{\"{name}\": {stand_in}}})`");
+        let help = match crate::scene::similar_name(name, known) {
+            Some(near) => format!("did you mean `{near}`? Or {advice}"),
+            None => advice,
+        };
+        self.errors.push(self.at.then("behavior").error(message).with_help(help));
     }
-    let doors = things.doors.iter().enumerate();
-    inputs.extend(doors.map(|(index, door)| (format!("{}_open", door.name), Type::Bool, Input::IsOpen(index))));
-    inputs
+
+    pub fn mistyped(&mut self, name: &str, wanted: &str) {
+        let message = format!("`{}` must declare `{name}` as {wanted}", self.group.behavior);
+        self.errors.push(self.at.then("behavior").error(message).with_help("or give it an entry in `stand_ins`"));
+    }
 }

@@ -1,7 +1,8 @@
 //! The arena as the runtime's [`Game`]. No call's result depends on the order in which agents think.
 
 mod bind;
-mod offer;
+mod inputs;
+mod settings;
 
 pub(crate) use bind::Bindings;
 
@@ -11,10 +12,9 @@ use etho_runtime::{Agent, Batch, Entity, Fault, Game, Row, Senses, Status, Trace
 use etho_world::{Shape, Vec2};
 
 use crate::Observer;
-use crate::action::{ACTIONS, Action};
+use crate::action::Action;
 use crate::game::{Aim, Task, World};
-use bind::GroupBinding;
-use offer::{Command, Input, Query};
+use crate::offer::{self, Command, Query};
 
 /// `foe_distance` without a foe: as far as anyone can see.
 const FAR: f32 = 1000.0;
@@ -55,33 +55,18 @@ fn id_of(entity: Entity) -> usize {
     entity.get().and_then(|handle| usize::try_from(handle.checked_sub(1)?).ok()).unwrap_or(usize::MAX)
 }
 
-/// By name and not by handle, so that a reload's own calls are understood before they are bound.
-fn bound<S, T: Copy>(table: &[(&'static str, S, T)], batch: &Batch) -> Option<(&'static str, T)> {
-    table.iter().find(|entry| entry.0 == batch.name()).map(|entry| (entry.0, entry.2))
-}
-
 impl Game for Host<'_> {
     fn sense(&mut self, senses: &mut Senses<'_>) {
-        let mut sightings = Vec::new();
         for row in senses.rows() {
             let (id, world) = (id_of(senses.entity(row)), &*self.world);
-            let part = &self.bindings.parts[world.actors[id].group];
-            let mut written = part.inputs.iter().try_for_each(|&(key, input)| {
-                read(world, id, input, part).map_or(Ok(()), |value| senses.set(row, key, value))
-            });
-            if let Some((list, most)) = part.foes {
-                sightings.clear();
-                for (foe, distance) in world.foes_in_sight(id).take(most) {
-                    sightings.extend([entity(Some(foe)), Value::Float(distance), Value::Float(world.health(foe))]);
-                }
-                written = written.and(senses.set_list(row, list, &sightings));
-            }
+            let inputs = &self.bindings.parts[world.actors[id].group].inputs;
+            let written = inputs.iter().try_for_each(|input| input.write(world, id, senses, row));
             written.unwrap_or_else(|error| self.faults.note(|| error.to_string()));
         }
     }
 
     fn start(&mut self, batch: &mut Batch<'_>) {
-        let Some((name, action)) = bound(ACTIONS, batch) else { return };
+        let Some((name, action)) = self.action(batch) else { return };
         for row in batch.rows() {
             let Some((aim, amount)) = self.aim(action, batch, row) else {
                 batch.answer(row, Status::Failure);
@@ -95,7 +80,7 @@ impl Game for Host<'_> {
     }
 
     fn update(&mut self, batch: &mut Batch<'_>) {
-        let Some((_, action)) = bound(ACTIONS, batch) else { return };
+        let Some((_, action)) = self.action(batch) else { return };
         for row in batch.rows() {
             let (id, run, aim) = (id_of(batch.entity(row)), batch.tag(row), self.aim(action, batch, row));
             let task = self.world.actors[id].tasks.iter_mut().find(|task| task.run == run);
@@ -117,7 +102,8 @@ impl Game for Host<'_> {
     }
 
     fn command(&mut self, batch: &mut Batch<'_>) {
-        let Some((_, command)) = bound(offer::COMMANDS, batch) else { return };
+        let name = self.world.layout.stand_ins.command(batch.name());
+        let Some((_, command)) = name.and_then(|name| offer::find(offer::COMMANDS, name)) else { return };
         for row in batch.rows() {
             let id = id_of(batch.entity(row));
             let amount = |most: f32| {
@@ -146,9 +132,15 @@ impl Game for Host<'_> {
     }
 
     fn query(&mut self, batch: &mut Batch<'_>) {
-        let (Some((_, query)), world) = (bound(offer::QUERIES, batch), &*self.world) else { return };
+        let world = &*self.world;
+        let own = world.layout.stand_ins.query(batch.name()).ok().and_then(|name| offer::find(offer::QUERIES, name));
         for row in batch.rows() {
-            batch.reply(row, answer(world, id_of(batch.entity(row)), query, batch.arg(row, 0)));
+            let id = id_of(batch.entity(row));
+            if let Some((_, query)) = own {
+                batch.reply(row, answer(world, id, query, batch.arg(row, 0)));
+            } else if let Some(&fixed) = self.bindings.parts[world.actors[id].group].answers.get(batch.name()) {
+                batch.reply(row, fixed);
+            }
         }
     }
 
@@ -164,8 +156,44 @@ impl Game for Host<'_> {
 }
 
 impl Host<'_> {
+    /// A batch's action, and its position among the scene's. Calls are looked up by name and not by handle, so that a
+    /// reload's own calls are understood before they are bound.
+    fn action(&self, batch: &Batch) -> Option<(usize, Action)> {
+        let mut actions = self.world.layout.actions.iter().enumerate();
+        actions.find(|(_, action)| action.0 == batch.name()).map(|(position, action)| (position, action.1))
+    }
+
+    /// What a stand-in is aimed at: the first argument that means something to it.
+    fn aim_of_stand_in(&mut self, action: Action, batch: &Batch, row: Row) -> Option<Aim> {
+        let world = &mut *self.world;
+        for argument in batch.args(row) {
+            let word = match (action, argument) {
+                (Action::Walk, Value::Vec3([x, y, _])) => {
+                    return Some(Vec2::new(x, y)).filter(|point| point.is_finite()).map(Aim::Point);
+                }
+                (Action::Walk, Value::Entity(who)) if world.living(id_of(who)).is_some() => {
+                    return Some(Aim::Actor(id_of(who)));
+                }
+                (Action::Walk | Action::Remove { .. }, Value::Entity(what)) => {
+                    return world.object(id_of(what)).map(Aim::Object);
+                }
+                (Action::Last { .. }, Value::Text(text)) => batch.text_of(text),
+                (Action::Last { .. }, Value::Variant(variant)) => batch.text_of(variant.name()),
+                _ => continue,
+            };
+            return Some(Aim::Word(world.words.iter().position(|known| known == word).unwrap_or_else(|| {
+                world.words.push(word.into());
+                world.words.len() - 1
+            })));
+        }
+        Some(Aim::Nothing)
+    }
+
     /// An action's arguments. `None` if they name nothing, or are not finite: the action then fails.
     fn aim(&mut self, action: Action, batch: &Batch, row: Row) -> Option<(Aim, f32)> {
+        if matches!(action, Action::Last { .. } | Action::Walk | Action::Remove { .. }) {
+            return Some((self.aim_of_stand_in(action, batch, row)?, 0.0));
+        }
         let (mut aim, mut amount) = (Aim::Nothing, 0.0);
         for argument in batch.args(row) {
             match argument {
@@ -222,40 +250,9 @@ impl Host<'_> {
 fn answer(world: &World, id: usize, query: Query, about: Entity) -> Value {
     let other = id_of(about);
     match query {
-        Query::Alive => Value::Bool(world.living(other).is_some()),
+        Query::Alive => Value::Bool(world.exists(other)),
         Query::CanSee => Value::Bool(world.can_see(id, other)),
-        Query::InReach => Value::Bool(world.living(other).is_some() && world.gap(id, other) <= world.group(id).reach),
-        Query::PositionOf => point(world.actors.get(other).map_or(Vec2::ZERO, |other| other.position)),
+        Query::InReach => Value::Bool(world.exists(other) && world.gap(id, other) <= world.group(id).reach),
+        Query::PositionOf => point(world.position_of(other).unwrap_or(Vec2::ZERO)),
     }
-}
-
-/// An input's present value, unless it is to keep its last one.
-fn read(world: &World, id: usize, input: Input, part: &GroupBinding) -> Option<Value> {
-    let actor = &world.actors[id];
-    let squad = || world.group(id).squad.map(|squad| world.squads[squad].formation.members());
-    Some(match input {
-        Input::Position => point(actor.position),
-        Input::Hp => Value::Float(actor.hp),
-        Input::Health => Value::Float(world.health(id)),
-        Input::Foe => entity(world.foes_in_sight(id).next().map(|(foe, _)| foe)),
-        Input::FoeDistance => {
-            Value::Float(world.foes_in_sight(id).next().map_or(FAR, |(_, distance)| distance.min(FAR)))
-        }
-        Input::LastKnown => point(actor.memory.strongest()?.position.flat()),
-        Input::Certainty => Value::Float(actor.memory.strongest().map_or(0.0, |known| known.confidence)),
-        Input::IsLeader => Value::Bool(actor.slot == 0),
-        Input::SquadSize => Value::Int(squad().map_or(1, |members| members.len() as i32)),
-        Input::SlotDistance => {
-            let slot = world
-                .leader(id)
-                .zip(world.slot_offset(id))
-                .map(|(leader, offset)| world.actors[leader].position + offset);
-            Value::Float(slot.map_or(0.0, |slot| slot.distance(actor.position)))
-        }
-        Input::Place => part.places[actor.place?]?,
-        Input::Count(item) => Value::Int(actor.stock[item]),
-        Input::Carries(item) => Value::Bool(actor.stock[item] > 0),
-        Input::Price(item) => Value::Int(world.price(item)?),
-        Input::IsOpen(door) => Value::Bool(world.is_open(door)),
-    })
 }

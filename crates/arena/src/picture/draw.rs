@@ -137,10 +137,13 @@ impl Painter {
             let center = self.pixel(door.position);
             canvas.fill(center - half, center + half, GOLD, if frame.open.contains(&index) { 0.2 } else { 1.0 });
         }
-        for item in &frame.items {
-            let (center, size) = (self.pixel(item.position), 0.4 * self.scale);
-            canvas.around(center, size, GOLD, 1.0, |offset| size + 0.5 - offset.x.abs() - offset.y.abs());
-            canvas.text(center + Vec2::new(-width(&item.name) / 2.0, size + 2.0), &item.name, FAINT);
+        // Of many objects of one name, only the first is labelled, and all are drawn small.
+        for alike in frame.items.chunk_by(|a, b| a.name == b.name) {
+            let (name, size) = (&alike[0].name, if alike.len() == 1 { 0.4 } else { 0.25 } * self.scale);
+            for center in alike.iter().map(|item| self.pixel(item.position)) {
+                canvas.around(center, size, GOLD, 1.0, |offset| size + 0.5 - offset.x.abs() - offset.y.abs());
+            }
+            canvas.text(self.pixel(alike[0].position) + Vec2::new(-width(name) / 2.0, size + 2.0), name, FAINT);
         }
     }
 

@@ -61,17 +61,22 @@ impl At {
     /// The error for a name that is none of `known`.
     pub fn unknown<'a>(&self, message: String, name: &str, known: impl Iterator<Item = &'a str>) -> SceneError {
         let known: Vec<&str> = known.take(1000).collect();
-        let slips = |other: &&str| {
-            if name.len().max(other.len()) > 64 { usize::MAX } else { strsim::osa_distance(name, other) }
-        };
-        match known.iter().copied().min_by_key(slips) {
-            Some(near) if slips(&near) <= name.len().div_ceil(3) => {
-                self.error(message).with_help(format!("did you mean `{near}`?"))
+        match similar_name(name, known.iter().copied()) {
+            Some(near) => self.error(message).with_help(format!("did you mean `{near}`?")),
+            None if (1..=24).contains(&known.len()) => {
+                self.error(message).with_help(format!("there is `{}`", known.join("`, `")))
             }
-            Some(_) if known.len() <= 24 => self.error(message).with_help(format!("there is `{}`", known.join("`, `"))),
-            _ => self.error(message),
+            None => self.error(message),
         }
     }
+}
+
+/// The known name of which `name` may be a misspelling.
+pub(crate) fn similar_name<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let slips = |other: &&str| {
+        if name.len().max(other.len()) > 64 { usize::MAX } else { strsim::osa_distance(name, other) }
+    };
+    known.take(1000).min_by_key(slips).filter(|near| slips(near) <= name.len().div_ceil(3))
 }
 
 /// Collects mistakes. Each check gives a harmless value in place of a wrong one, so that checking can go on.

@@ -2,13 +2,16 @@
 
 mod error;
 mod ground;
+mod kinds;
 pub(crate) mod model;
 mod spawns;
+pub(crate) mod stand_ins;
 pub(crate) mod tests;
 mod things;
 
 pub use error::SceneError;
-pub(crate) use error::{At, Errors};
+pub(crate) use error::{At, Errors, similar_name};
+pub(crate) use kinds::{Kind, Object};
 pub use model::Scene;
 pub(crate) use spawns::Group;
 pub(crate) use things::{ScriptAction, Things};
@@ -18,6 +21,8 @@ use std::sync::Arc;
 
 use etho_world::Grid;
 
+use crate::action::Action;
+use stand_ins::StandIns;
 use tests::Test;
 
 /// The area of a muddy cell, and how many times longer it takes to cross.
@@ -65,6 +70,13 @@ pub(crate) struct Layout {
     pub groups: Vec<Group>,
     pub squads: usize,
     pub things: Things,
+    pub kinds: Vec<Kind>,
+    pub objects: Vec<Object>,
+    /// Every action that can be played. Of two with one name, the first counts.
+    pub actions: Vec<(String, Action)>,
+    pub stand_ins: StandIns,
+    /// As it is written, for the entries whose values get their types from the behaviors.
+    pub script: Vec<model::ScriptEntry>,
     pub tests: Vec<Test>,
 }
 
@@ -81,6 +93,9 @@ impl Stage {
         let Some(grid) = grid else { return Err(errors.finish(()).err().unwrap_or_default()) };
         let things = Things::new(scene, &grid, &mut errors);
         let (groups, squads) = spawns::groups(scene, &grid, &things, &mut errors);
+        let (kinds, objects) = kinds::resolve(scene, &grid, &groups, &mut errors);
+        let actions = stand_ins::actions(scene, &mut errors);
+        stand_ins::check(scene, &mut errors);
         let tests = tests::resolve(scene, seconds, &mut errors);
         let (about, seed, teams) =
             (scene.about.clone().unwrap_or_default(), scene.seed.unwrap_or(0), scene.teams.clone());
@@ -95,6 +110,11 @@ impl Stage {
             groups,
             squads,
             things,
+            kinds,
+            objects,
+            actions,
+            stand_ins: scene.stand_ins.clone(),
+            script: scene.script.clone(),
             tests,
         })))
     }
@@ -127,12 +147,13 @@ impl Stage {
 
 /// Reports repeated names. A list that is too long ends the checking, since look-ups are linear.
 fn check_names(scene: &Scene, errors: &mut Errors) -> Result<(), Vec<SceneError>> {
-    let lists: [(&str, usize, Vec<&String>); 7] = [
+    let lists: [(&str, usize, Vec<&String>); 8] = [
         ("teams", 8, scene.teams.iter().collect()),
         ("spawns", MAX_NAMED, scene.spawns.iter().map(|entry| &entry.name).collect()),
         ("places", MAX_NAMED, scene.places.iter().map(|entry| &entry.name).collect()),
         ("doors", MAX_NAMED, scene.doors.iter().map(|entry| &entry.name).collect()),
         ("items", MAX_NAMED, scene.items.iter().map(|entry| &entry.name).collect()),
+        ("objects", MAX_NAMED, scene.objects.iter().map(|entry| &entry.name).collect()),
         ("recipes", MAX_NAMED, scene.recipes.iter().map(|entry| &entry.name).collect()),
         ("tests", MAX_NAMED, scene.tests.iter().map(|entry| &entry.name).collect()),
     ];

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
+use super::stand_ins::{InputStandIn, StandIns};
+
 /// A cell's column and row, or a rectangle's width and height.
 pub(crate) type Pair = (i32, i32);
 
@@ -49,6 +51,12 @@ pub struct Scene {
     /// Ways to make items from items.
     #[serde(default)]
     pub(crate) recipes: Vec<Recipe>,
+    /// Things with entities and positions, such as beds or cover points, for inputs to list.
+    #[serde(default)]
+    pub(crate) objects: Vec<Objects>,
+    /// What takes the place of the actions, commands, queries, events and inputs that the arena lacks.
+    #[serde(default)]
+    pub(crate) stand_ins: StandIns,
     /// What happens by itself, and when.
     #[serde(default)]
     pub(crate) script: Vec<ScriptEntry>,
@@ -95,9 +103,18 @@ pub(crate) struct Spawn {
     pub facing: Option<f32>,
     /// Groups that name the same squad are in it together. Its first living member leads.
     pub squad: Option<String>,
-    /// Values for the behavior's params. A vec3 is given as the name of a place.
+    /// Values for the behavior's params. A vec3 is given as the name of a place, and an entity as that of a group or object.
     #[serde(default)]
     pub params: BTreeMap<String, Setting>,
+    /// Values for the params that are lists. Of records, give the fields of one element after another.
+    #[serde(default)]
+    pub lists: BTreeMap<String, Vec<Setting>>,
+    /// Stand-ins for this group's inputs, which come before the scene's.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, InputStandIn>,
+    /// Values for the fields of a record, where an input lists these agents.
+    #[serde(default)]
+    pub fields: BTreeMap<String, Setting>,
     /// Cells, for the param `route`.
     #[serde(default)]
     pub route: Vec<Pair>,
@@ -190,6 +207,20 @@ pub(crate) struct Recipe {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub(crate) struct Objects {
+    /// The name that they all have.
+    pub name: String,
+    /// A cell for each.
+    pub at: Vec<Pair>,
+    /// Values for the fields of a record, where an input lists them.
+    #[serde(default)]
+    pub fields: BTreeMap<String, Setting>,
+    /// Seconds after which one that was removed is back. Default: never.
+    pub returns_after: Option<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct ScriptEntry {
     /// When, in seconds.
     pub at: f64,
@@ -218,6 +249,23 @@ pub(crate) enum ScriptAction {
         item: String,
         /// The new mean.
         price: f32,
+    },
+    /// An input that has a `Value` as its stand-in gets another.
+    Set {
+        /// The input's name.
+        input: String,
+        /// Its new value.
+        value: Setting,
+    },
+    /// The agents that declare an event get it.
+    Send {
+        /// The event's name.
+        event: String,
+        /// A group. Default: everyone.
+        to: Option<String>,
+        /// A value for each field of the payload.
+        #[serde(default)]
+        payload: Vec<Setting>,
     },
 }
 
@@ -262,7 +310,7 @@ pub(crate) struct Condition {
     pub by: Option<f64>,
 }
 
-/// A param's value, which gets its type from the behavior.
+/// A value that gets its type from the behavior.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Setting {

@@ -6,6 +6,7 @@ use etho_world::{Cell, Grid, PathOptions, Vec2, Vision};
 
 use super::ground::{free_cell, rectangle};
 use super::model::{Scene, Setting, Spawn};
+use super::stand_ins::InputStandIn;
 use super::{At, Errors, MUD, Things};
 
 const MAX_AGENTS: u32 = 200_000;
@@ -22,6 +23,8 @@ pub(crate) struct Group {
     pub facing: Vec2,
     pub squad: Option<usize>,
     pub params: BTreeMap<String, Setting>,
+    pub lists: BTreeMap<String, Vec<Setting>>,
+    pub inputs: BTreeMap<String, InputStandIn>,
     pub route: Vec<Vec2>,
     pub stock: Vec<i32>,
     pub hp: f32,
@@ -76,6 +79,8 @@ pub(super) fn groups(scene: &Scene, grid: &Grid, things: &Things, errors: &mut E
                 })
             }),
             params: spawn.params.clone(),
+            lists: spawn.lists.clone(),
+            inputs: spawn.inputs.clone(),
             route: route
                 .map(|(stop, &cell)| free_cell(grid, &at.then("route").then(stop), cell, errors).center())
                 .collect(),

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::model::{self, Scene};
+use super::stand_ins::ActionStandIn;
 use super::{At, Errors, MAX_SECONDS, Stage};
 use crate::action::action_names;
 
@@ -124,16 +125,17 @@ fn condition(scene: &Scene, written: &model::Condition, at: At, in_story: bool, 
             .strip_suffix(')')
             .and_then(|call| call.split_once('('))
             .map_or((&**doing, None), |(action, aim)| (action, Some(aim)));
-        if !action_names().any(|name| name == action) {
-            errors.push(at.then("doing").unknown(
-                format!("the arena has no action named `{action}`"),
-                action,
-                action_names(),
-            ));
+        let known =
+            action_names().map(|name| -> &str { name }).chain(scene.stand_ins.actions.keys().map(String::as_str));
+        if !known.clone().any(|name| name == action) {
+            errors.push(at.then("doing").unknown(format!("the arena has no action named `{action}`"), action, known));
         }
+        // The words that such a stand-in is given are the game's own.
+        let takes_any_word =
+            scene.stand_ins.actions.get(action).is_some_and(|action| !matches!(action, ActionStandIn::Like(_)));
         let names = (scene.places.iter().map(|place| &place.name).chain(scene.doors.iter().map(|door| &door.name)))
             .chain(scene.items.iter().map(|item| &item.name).chain(scene.recipes.iter().map(|recipe| &recipe.name)));
-        if let Some(aim) = aim {
+        if let Some(aim) = aim.filter(|_| !takes_any_word) {
             errors.find(&at.then("doing"), "place, door, item or recipe", aim, names.map(String::as_str));
         }
     }

@@ -68,6 +68,8 @@ pub(crate) enum ScriptAction {
     Door { door: usize, open: bool },
     Noise { position: Vec2, loudness: f32 },
     Price { item: usize, price: f32 },
+    // With the position of the entry as it is written.
+    Send(usize),
 }
 
 impl Things {
@@ -120,7 +122,7 @@ impl Things {
         for (index, entry) in scene.script.iter().enumerate() {
             let at = At::root("script").then(index);
             let when = errors.within(&at, "at", entry.at, 0.0..=MAX_SECONDS);
-            let action = things.action(&entry.action, &at.then("do"), grid, errors);
+            let action = things.action(index, &entry.action, &at.then("do"), grid, errors);
             things.script.extend(action.map(|action| (when, action)));
         }
         things.script.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -140,8 +142,18 @@ impl Things {
         stock
     }
 
-    fn action(&self, written: &model::ScriptAction, at: &At, grid: &Grid, errors: &mut Errors) -> Option<ScriptAction> {
+    fn action(
+        &self,
+        index: usize,
+        written: &model::ScriptAction,
+        at: &At,
+        grid: &Grid,
+        errors: &mut Errors,
+    ) -> Option<ScriptAction> {
         Some(match written {
+            // The input itself knows its values over time.
+            model::ScriptAction::Set { .. } => return None,
+            model::ScriptAction::Send { .. } => ScriptAction::Send(index),
             model::ScriptAction::Open(name) | model::ScriptAction::Shut(name) => ScriptAction::Door {
                 door: errors.find(at, "door", name, self.doors.iter().map(|door| door.name.as_str()))?,
                 open: matches!(written, model::ScriptAction::Open(_)),

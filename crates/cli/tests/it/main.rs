@@ -18,6 +18,7 @@ mod schema;
 mod search;
 mod sim;
 mod snippets;
+mod stand_ins;
 mod studio;
 mod test;
 mod watch;

@@ -65,7 +65,12 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
         (Test, _, "plan") => StringKind::Name(&[Kind::PlanAction]),
         (Test, _, "despawn" | "of") => StringKind::Name(&[Kind::Agent]),
         (Test | Scene, _, "check") | (Test, _, "until") => StringKind::Expression,
-        (Scene, _, "params") => StringKind::Name(&[Kind::Param]),
+        (Scene, _, "params" | "lists") => StringKind::Name(&[Kind::Param]),
+        (Scene, _, "inputs" | "input") => StringKind::Name(&[Kind::Input]),
+        (Scene, _, "actions") => StringKind::Name(&[Kind::Action]),
+        (Scene, _, "commands") => StringKind::Name(&[Kind::Command]),
+        (Scene, _, "queries") => StringKind::Name(&[Kind::Query]),
+        (Scene, _, "events" | "event") => StringKind::Name(&[Kind::Event]),
         (Scene, _, "doing") => StringKind::Doing,
         _ => return None,
     })

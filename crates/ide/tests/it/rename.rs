@@ -97,6 +97,21 @@ fn archetypes_trees_and_scenes_follow() {
     }
 }
 
+#[test]
+fn a_scene_s_stand_ins_follow() {
+    let it = r#"(params: {"odds": "list(int, 2)"}, inputs: {"hour": "int"}, actions: ["nap"], commands: ["wave"],
+        queries: ["luck -> bool"], events: ["call"], root: Idle)"#;
+    let scene = r#"(map: Open(4, 4), teams: ["t"],
+        spawns: [(name: "s", team: "t", behavior: "it.ron", at: (1, 1), lists: {"odds": [1]}, inputs: {"hour": Value(1)})],
+        stand_ins: (actions: {"nap": Lasts(1)}, commands: {"wave": Ignored}, queries: {"luck": Value(true)},
+            events: {"call": Scripted}, inputs: {"hour": Value(2)}),
+        script: [(at: 1, do: Set(input: "hour", value: 3)), (at: 1, do: Send(event: "call"))])"#;
+    for (name, places) in [("odds", 2), ("hour", 4), ("nap", 2), ("wave", 2), ("luck", 2), ("call", 3)] {
+        let project = Project::new(&[("it.ron", &it.replace(name, &format!("|{name}"))), ("a.scene.ron", scene)]);
+        assert_eq!(renamed(&project, "other").map(|edits| edits.len()), Ok(places), "{name}");
+    }
+}
+
 /// The server's own check of a rename is the compiler's, so a use that the index does not know of shows as a refusal.
 #[test]
 fn every_name_in_the_examples_can_be_renamed() {

@@ -43,7 +43,7 @@ impl<'a> Walk<'a> {
             (FileKind::Test, "Agent") | (FileKind::Scene, "Spawn") => {
                 Context { behaviors: self.behaviors([place]), ..outer_fields() }
             }
-            (FileKind::Scene, "Condition") => {
+            (FileKind::Scene, "Condition" | "StandIns" | "ScriptEntry") => {
                 let who = place.written("who").map(SyntaxNode::content);
                 let is_meant = |spawn: &SyntaxNode| {
                     who.as_ref().is_none_or(|who| says(*spawn, "name", who) || says(*spawn, "team", who))

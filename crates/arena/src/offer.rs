@@ -3,7 +3,7 @@
 use etho_runtime::Type::{self, Bool, Entity, Float, Int, Text, Vec3};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Command {
+pub(crate) enum Command {
     SetPace,
     SetFormation,
     Shout,
@@ -13,7 +13,7 @@ pub(super) enum Command {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Query {
+pub(crate) enum Query {
     Alive,
     CanSee,
     InReach,
@@ -21,7 +21,7 @@ pub(super) enum Query {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Input {
+pub(crate) enum Input {
     Position,
     Hp,
     Health,
@@ -33,14 +33,13 @@ pub(super) enum Input {
     SquadSize,
     SlotDistance,
     // The rest are named after the scene's things.
-    Place,
     Count(usize),
     Carries(usize),
     Price(usize),
     IsOpen(usize),
 }
 
-pub(super) const COMMANDS: &[(&str, &[Type], Command)] = &[
+pub(crate) const COMMANDS: &[(&str, &[Type], Command)] = &[
     ("set_pace", &[Float], Command::SetPace),
     ("set_formation", &[Text], Command::SetFormation),
     ("shout", &[Float], Command::Shout),
@@ -50,14 +49,14 @@ pub(super) const COMMANDS: &[(&str, &[Type], Command)] = &[
 ];
 
 /// Each takes an entity; the type is that of its answer.
-pub(super) const QUERIES: &[(&str, Type, Query)] = &[
+pub(crate) const QUERIES: &[(&str, Type, Query)] = &[
     ("alive", Bool, Query::Alive),
     ("can_see", Bool, Query::CanSee),
     ("in_reach", Bool, Query::InReach),
     ("position_of", Vec3, Query::PositionOf),
 ];
 
-pub(super) const INPUTS: &[(&str, Type, Input)] = &[
+pub(crate) const INPUTS: &[(&str, Type, Input)] = &[
     ("position", Vec3, Input::Position),
     ("hp", Float, Input::Hp),
     ("health", Float, Input::Health),
@@ -68,10 +67,14 @@ pub(super) const INPUTS: &[(&str, Type, Input)] = &[
     ("is_leader", Bool, Input::IsLeader),
     ("squad_size", Int, Input::SquadSize),
     ("slot_distance", Float, Input::SlotDistance),
-    ("place", Type::Enum, Input::Place),
 ];
 
 /// The fields of an element of the input `foes`: who, distance and health.
-pub(super) const SIGHTING: &[Type] = &[Entity, Float, Float];
-pub(super) const HIT: &[Type] = &[Entity, Float];
-pub(super) const HEARD: &[Type] = &[Vec3, Float];
+pub(crate) const SIGHTING: &[Type] = &[Entity, Float, Float];
+pub(crate) const HIT: &[Type] = &[Entity, Float];
+pub(crate) const HEARD: &[Type] = &[Vec3, Float];
+
+/// The rest of the entry of this name in one of the tables above.
+pub(crate) fn find<T: Copy, U: Copy>(table: &[(&str, T, U)], name: &str) -> Option<(T, U)> {
+    table.iter().find(|entry| entry.0 == name).map(|entry| (entry.1, entry.2))
+}
