@@ -154,6 +154,8 @@ opcodes! {
     26 Deadline { low: word_mut, high: word_mut, lanes: bit, seconds: word }
     /// Whether a moment is now or earlier.
     27 Reached { to: bit_out, lanes: bit, low: word, high: word }
+    /// Moves a moment on by the time that has passed since another. Never stays never.
+    28 Postpone { low: word_mut, high: word_mut, lanes: bit, since_low: word, since_high: word }
 
     /// A float in 0..1, from the agent's stream.
     32 Random { to: word_out, lanes: bit }
@@ -308,10 +310,12 @@ pub enum ProbeKind {
     OptionRunning,
     /// The child `index` of a `Random` has `value` draws left to sit out.
     Resting,
+    /// The node goes on where a `Resume` kept it. With `index` 1, it is a `Resume` that forgets, as a bound name differs.
+    Resumed,
 }
 wire_enum!(ProbeKind {
     0 => Ticked, 1 => Succeeded, 2 => Failed, 3 => Running, 4 => Aborted, 5 => Entered, 6 => Exited,
     7 => TransitionTaken, 8 => TransitionRefused, 9 => Considered, 10 => Scored, 11 => Barred, 12 => OptionStarted,
     13 => Saw, 14 => Timer, 15 => Element, 16 => Assigned, 17 => EventTaken, 18 => TransitionEnabled, 19 => TransitionHeld,
-    20 => OptionRunning, 21 => Resting,
+    20 => OptionRunning, 21 => Resting, 22 => Resumed,
 });

@@ -9,7 +9,7 @@ pub const BRANCHES: &[&str] = &[
     "Sequence", "Sequence", "Sequence", "Selector", "ReactiveSequence", "ReactiveSequence", "ReactiveSelector",
     "ReactiveSelector", "ReactiveSelector", "Parallel", "Parallel", "Race", "Quorum", "Random", "Random", "If", "Guard", "Guard",
     "Invert", "ForceSuccess", "ForceFailure", "Repeat", "Retry", "Timeout", "Cooldown", "Cooldown", "Once", "Scope",
-    "Scope", "Named", "Every", "Claim", "Let", "ForEach", "Pick",
+    "Scope", "Named", "Every", "Claim", "Let", "ForEach", "Pick", "Resume", "Uninterruptible", "Uninterruptible",
     "Machine", "Machine", "Machine", "Utility", "Utility", "Planner", "Planner",
 ];
 
@@ -30,7 +30,13 @@ impl Generator {
             return self.leaf_node(context);
         }
         let kind = if self.rng.percent(50) { self.rng.pick(&self.favourites) } else { self.rng.pick(BRANCHES) };
-        Document::node(kind, self.inside(kind, size - 1, context))
+        let node = Document::node(kind, self.inside(kind, size - 1, context));
+        // These two show only where something interrupts them.
+        if matches!(kind, "Resume" | "Uninterruptible") && self.rng.percent(70) {
+            self.contested(node, context)
+        } else {
+            node
+        }
     }
 
     pub(super) fn inside(&mut self, kind: &str, size: usize, context: &Context) -> Document {
@@ -45,7 +51,9 @@ impl Generator {
                 let (each, inner) = self.bind_each(None, context);
                 return fields.with("each", Document::text(each)).with("run", self.node(size.div_ceil(2), &inner));
             }
-            "Invert" | "ForceSuccess" | "ForceFailure" | "Once" => return self.node(size, context),
+            "Uninterruptible" | "Resume" | "Invert" | "ForceSuccess" | "ForceFailure" | "Once" => {
+                return self.node(size, context);
+            }
             "Named" => {
                 self.places += 1;
                 let label = Document::text(format!("label{}", self.places));
@@ -145,6 +153,7 @@ impl Generator {
                 };
                 Document::node("Do", self.fill(None, form, 1, &Context { steady: true, ..context.clone() }))
             }
+            9 => Document::node("Uninterruptible", self.slow_node(context)),
             _ => self.slow_node(context),
         }
     }

@@ -32,6 +32,33 @@ impl Project {
         Generator::new(rng).project(Some(kind))
     }
 
+    /// A project whose roots are in a `Resume` that is often aborted, and around which a name may be bound.
+    pub fn resumed(rng: &mut Rng) -> Project {
+        Project::resumed_in(rng.pick(super::BRANCHES), rng)
+    }
+
+    /// The same, with roots of this kind.
+    pub fn resumed_in(kind: &'static str, rng: &mut Rng) -> Project {
+        let mut project = Project::rooted_in(kind, rng);
+        let around =
+            |kind, field, value, run| Document::node(kind, Document::fields().with(field, value).with("run", run));
+        for (_, file) in &mut project.files {
+            let Some(root) = file.parts.iter_mut().find(|part| part.form == Form::Entry("root".into())) else {
+                continue;
+            };
+            let resume = Document::node("Resume", root.parts.remove(0));
+            let bound = match rng.below(5) {
+                0 => around("Let", "bind", Document::list([Document::text("outer = a")]), resume),
+                1 => around("Pick", "each", Document::text("outer in foes"), resume),
+                _ => resume,
+            };
+            let interrupter =
+                around("Guard", "when", Document::text("chance(0.7)"), Document::new(Form::Node("Idle"), []));
+            root.parts.push(Document::node("Race", Document::list([interrupter, bound])));
+        }
+        project
+    }
+
     /// The names of the behaviors, in the order by which scripts number them.
     pub fn behaviors(&self) -> Vec<&'static str> {
         self.files[1..].iter().map(|(stem, _)| *stem).collect()

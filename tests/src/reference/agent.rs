@@ -40,13 +40,16 @@ pub(super) struct Site<'a> {
 #[derive(Default)]
 pub(super) struct Memory<'a> {
     /// The places of the children that have been visited, by position.
-    children: BTreeMap<usize, MemoryIndex>,
+    pub children: BTreeMap<usize, MemoryIndex>,
+    pub node: Option<&'a Node>,
+    /// Its progress when a `Resume` around it was aborted, and the time of that.
+    pub paused: Option<(Progress<'a>, u64)>,
     pub progress: Progress<'a>,
     pub lasting: Lasting,
 }
 
 /// What a node forgets when it ends or is aborted. Each kind of node uses a few of the fields.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Progress<'a> {
     pub running: bool,
     /// The child that runs, or was chosen.
@@ -73,6 +76,8 @@ pub(super) struct Progress<'a> {
 /// What outlives a node's ends and aborts.
 #[derive(Default)]
 pub(super) struct Lasting {
+    /// What was bound around a `Resume` when it was last aborted.
+    pub bound: Vec<Element>,
     /// The result of `Once`.
     pub result: Option<Status>,
     /// The draws that each child of `Random` still sits out.
@@ -150,7 +155,7 @@ impl<'a> Agent<'a> {
             number,
             squad,
             blackboard: behavior.keys.iter().map(|key| behavior.initial(key)).collect(),
-            memory: vec![Memory::default()],
+            memory: vec![Memory { node: behavior.source.root.as_ref(), ..Memory::default() }],
             stream: Stream(seed),
             cooldowns: Map::default(),
             held: Map::default(),
@@ -248,7 +253,7 @@ impl<'a> Think<'a, '_> {
         let unused = memory.len();
         let place = *memory[parent.place].children.entry(position).or_insert(unused);
         if place == unused {
-            memory.push(Memory::default());
+            memory.push(Memory { node: Some(node), ..Memory::default() });
         }
         Site { node, place, scope: parent.scope.clone() }
     }

@@ -82,6 +82,11 @@ impl<'a> Think<'a, '_> {
     }
 
     pub(super) fn with_element(&self, scope: &Scope<'a>, each: &str, element: &Element) -> Scope<'a> {
-        self.scope_with(&syntax::binding(each).unwrap(), &element.value, scope)
+        let each = syntax::binding(each).unwrap();
+        scope.with_twins(
+            &each.element.text,
+            Meaning::Value(element.value.clone(), self.declared(self.list(&each.list.text).1)),
+            element.had_twins,
+        )
     }
 }

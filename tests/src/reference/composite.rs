@@ -29,7 +29,11 @@ impl<'a> Think<'a, '_> {
     /// `ReactiveSequence` and `ReactiveSelector`.
     pub(super) fn tick_reactive(&mut self, site: &Site<'a>, children: &'a [Node], onward: Status) -> Status {
         let running = self.progress(site).running.then_some(self.progress(site).child);
-        for (position, child) in children.iter().enumerate() {
+        let first = running.filter(|_| self.is_locked(site.place)).unwrap_or(0);
+        if first > 0 {
+            self.reach(format_args!("a reactive node is locked"));
+        }
+        for (position, child) in children.iter().enumerate().skip(first) {
             let later = running.filter(|running| *running > position).map(|at| self.child(site, at, &children[at]));
             let above = self.displaceable.len();
             self.displaceable.extend(later.clone());

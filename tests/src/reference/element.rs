@@ -11,7 +11,7 @@ pub(super) struct Element {
     pub value: Value,
     pub index: usize,
     /// Another element had the same first field.
-    had_twins: bool,
+    pub had_twins: bool,
 }
 
 impl Element {
@@ -46,6 +46,14 @@ impl Element {
     pub fn among_twins(&self, list: &[Option<Value>]) -> Option<&'static str> {
         let first = *namesakes(list, &self.value).first()?;
         self.follow(list).map_or(Some("leaves"), |found| (found.index != first).then_some("is followed"))
+    }
+
+    /// Whether a name that stood for this stands for the same thing now that it stands for `other`.
+    pub fn is_still(&self, other: &Element) -> bool {
+        let has_twins = self.had_twins || other.had_twins;
+        fields(&self.value).iter().zip(fields(&other.value)).enumerate().all(|(position, (a, b))| {
+            equal(a, b) || position > 0 && !(has_twins && matches!(a, Value::Text(_) | Value::Entity(_)))
+        })
     }
 
     /// Of two elements of the list as it is now. Equal values of a single field are one element.

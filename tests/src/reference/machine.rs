@@ -15,6 +15,7 @@ const MOST_STEPS: usize = 1000;
 const MOST_RAISED: usize = 1000;
 
 /// The state of a running machine.
+#[derive(Clone)]
 pub(super) struct Configuration<'a> {
     chart: Rc<Chart<'a>>,
     /// The machine itself is among them.
@@ -22,6 +23,8 @@ pub(super) struct Configuration<'a> {
     histories: Histories,
     /// When each `after` is up, by its state and the position of its transition.
     afters: BTreeMap<(Id, usize), u64>,
+    /// The same for the states that it is about to enter again, after a pause.
+    kept_afters: BTreeMap<(Id, usize), u64>,
     /// How each active state's `run` last answered.
     outcomes: BTreeMap<Id, Status>,
     raised: VecDeque<Event>,
@@ -32,6 +35,10 @@ pub(super) struct Configuration<'a> {
 impl Configuration<'_> {
     pub fn deadlines(&self) -> impl Iterator<Item = u64> {
         self.afters.values().copied()
+    }
+
+    pub fn postpone(&mut self, pause: u64) {
+        self.afters.values_mut().for_each(|deadline| *deadline = deadline.saturating_add(pause));
     }
 
     pub fn atomic_states(&self) -> impl Iterator<Item = String> {
@@ -113,12 +120,21 @@ impl<'a> Think<'a, '_> {
 
     fn start_machine(&mut self, site: &Site<'a>, machine: &'a Machine) {
         let chart = Rc::new(Chart::new(machine));
-        let mut entries = States::new();
-        chart.add_entries(&chart.initial(ROOT), ROOT, &Histories::new(), &mut entries);
+        // A machine that a `Resume` has paused enters the states that it left.
+        let (mut entries, histories, kept_afters) = self
+            .progress(site)
+            .machine
+            .take()
+            .map(|paused| (paused.active, paused.histories, paused.afters))
+            .unwrap_or_default();
+        if !entries.remove(&ROOT) {
+            chart.add_entries(&chart.initial(ROOT), ROOT, &Histories::new(), &mut entries);
+        }
         self.progress(site).machine = Some(Configuration {
             chart,
             active: States::from([ROOT]),
-            histories: Histories::new(),
+            histories,
+            kept_afters,
             afters: BTreeMap::new(),
             outcomes: BTreeMap::new(),
             raised: VecDeque::new(),
@@ -127,6 +143,7 @@ impl<'a> Think<'a, '_> {
         });
         self.set_afters(site, ROOT);
         entries.into_iter().for_each(|id| self.enter(site, id));
+        self.machine(site).kept_afters.clear();
     }
 
     /// Takes immediate transitions and raised events until none is left.
@@ -291,7 +308,9 @@ impl<'a> Think<'a, '_> {
 
     fn exit(&mut self, site: &Site<'a>, id: Id) {
         let state = self.chart(site).state(id);
-        state.run.iter().for_each(|run| self.abort_child(site, id, run));
+        let run = state.run.as_ref().map(|run| self.child(site, id, run));
+        run.iter().for_each(|run| self.abort(run));
+        run.iter().for_each(|run| self.forget(run.place, false));
         self.run_all(&state.exit, &site.scope);
         self.note(|| Fact::Exited(state.name.clone()));
         let machine = self.machine(site);
@@ -324,7 +343,8 @@ impl<'a> Think<'a, '_> {
     fn set_afters(&mut self, site: &Site<'a>, id: Id) {
         for (position, transition) in self.chart(site).states[id].transitions.iter().enumerate() {
             if transition.after.is_some() {
-                let deadline = self.deadline(transition.after.as_ref(), 0.0, &site.scope);
+                let kept = self.machine(site).kept_afters.remove(&(id, position));
+                let deadline = kept.unwrap_or_else(|| self.deadline(transition.after.as_ref(), 0.0, &site.scope));
                 self.machine(site).afters.insert((id, position), deadline);
             }
         }

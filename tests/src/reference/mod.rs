@@ -18,6 +18,7 @@ mod list;
 mod machine;
 mod node;
 mod planner;
+mod resume;
 mod scope;
 mod search;
 mod statement;

@@ -13,7 +13,8 @@ use crate::Verb;
 impl<'a> Think<'a, '_> {
     pub(super) fn tick(&mut self, site: &Site<'a>) -> Status {
         let starting = !self.progress(site).running;
-        let status = self.answer(site, starting);
+        let is_new = starting && !self.restore(site);
+        let status = self.answer(site, starting, is_new);
         self.reach(format_args!("{} {status:?}", kind(site.node)));
         self.note(|| super::Fact::Answered(kind(site.node).to_string(), status));
         match status {
@@ -23,7 +24,8 @@ impl<'a> Think<'a, '_> {
         status
     }
 
-    fn answer(&mut self, site: &Site<'a>, starting: bool) -> Status {
+    /// A node that a `Resume` has paused is `starting`, but not `is_new`.
+    fn answer(&mut self, site: &Site<'a>, starting: bool, is_new: bool) -> Status {
         let scope = &site.scope;
         match site.node {
             Node::Check(condition) if self.holds(condition, scope) => Success,
@@ -52,16 +54,16 @@ impl<'a> Think<'a, '_> {
             Node::ReactiveSelector(children) => self.tick_reactive(site, children, Failure),
             Node::Parallel(children) => self.tick_quorum(site, children, children.len()),
             Node::Quorum { need, of } => {
-                if starting {
+                if is_new {
                     self.progress(site).count = self.count(need, scope);
                 }
                 let need = self.progress(site).count;
                 self.tick_quorum(site, of, need)
             }
             Node::Race(children) => self.tick_race(site, children),
-            Node::Random(choices) => self.tick_random(site, choices, starting),
+            Node::Random(choices) => self.tick_random(site, choices, is_new),
             Node::If { when, then, otherwise } => {
-                if starting {
+                if is_new {
                     self.progress(site).child = usize::from(!self.holds(when, scope));
                 }
                 match (self.progress(site).child, otherwise) {
@@ -71,20 +73,24 @@ impl<'a> Think<'a, '_> {
                 }
             }
 
+            Node::Guard { run, .. } if self.is_locked(site.place) => {
+                self.reach(format_args!("Guard is locked"));
+                self.tick_child(site, 0, run)
+            }
             Node::Guard { when, run } if self.holds(when, scope) => self.tick_child(site, 0, run),
             Node::Timeout { seconds, run } if !self.time_is_up(site, seconds) => self.tick_child(site, 0, run),
             Node::Guard { run, .. } | Node::Timeout { run, .. } => {
                 self.abort_child(site, 0, run);
                 Failure
             }
-            Node::Named(_, run) => self.tick_child(site, 0, run),
+            Node::Named(_, run) | Node::Uninterruptible(run) => self.tick_child(site, 0, run),
             Node::Invert(run) => self.tick_ending(site, run, Failure, Success),
             Node::ForceSuccess(run) => self.tick_ending(site, run, Success, Success),
             Node::ForceFailure(run) => self.tick_ending(site, run, Failure, Failure),
-            Node::Repeat { times, run } => self.tick_rounds(site, times.as_ref(), run, Success, starting),
-            Node::Retry { times, run } => self.tick_rounds(site, times.as_ref(), run, Failure, starting),
+            Node::Repeat { times, run } => self.tick_rounds(site, times.as_ref(), run, Success, is_new),
+            Node::Retry { times, run } => self.tick_rounds(site, times.as_ref(), run, Failure, is_new),
             Node::Cooldown { key, seconds, run } => {
-                if starting && self.now < *self.cooling(site, key) {
+                if is_new && self.now < *self.cooling(site, key) {
                     self.reach(format_args!("Cooldown refuses, keyed: {}", key.is_some()));
                     return Failure;
                 }
@@ -111,22 +117,23 @@ impl<'a> Think<'a, '_> {
                 status
             }
             Node::Every { seconds, statements, run } => {
-                if starting {
+                if is_new {
                     self.progress(site).period = (microseconds(self.number(Some(seconds), 0.0, scope)), self.now);
                 }
                 let ((period, last), own_dt) = (self.progress(site).period, self.dt);
-                if starting || self.now >= last.saturating_add(period) {
+                if is_new || self.now >= last.saturating_add(period) {
                     self.progress(site).period = (period, self.now);
-                    self.dt = if starting { own_dt } else { seconds_between(last, self.now) };
+                    self.dt = if is_new { own_dt } else { seconds_between(last, self.now) };
                     self.run_all(statements, scope);
                     self.dt = own_dt;
                 }
                 self.tick_child(site, 0, run)
             }
             Node::Claim { .. } => self.tick_claim(site, starting),
-            Node::Let { bind, run } => self.tick_let(site, bind, run, starting),
-            Node::ForEach { each, run } => self.tick_for_each(site, each, run, starting),
-            Node::Pick { .. } => self.tick_pick(site, starting),
+            Node::Let { bind, run } => self.tick_let(site, bind, run, is_new),
+            Node::ForEach { each, run } => self.tick_for_each(site, each, run, is_new),
+            Node::Pick { .. } => self.tick_pick(site, is_new),
+            Node::Resume(run) => self.tick_resume(site, run, starting),
 
             Node::Machine(machine) => self.tick_machine(site, machine, starting),
             Node::Utility(utility) => self.tick_utility(site, utility),
@@ -170,6 +177,7 @@ impl<'a> Think<'a, '_> {
             | Node::Repeat { run, .. }
             | Node::Retry { run, .. }
             | Node::Once(run)
+            | Node::Uninterruptible(run)
             | Node::Every { run, .. } => self.abort_child(site, 0, run),
             Node::Cooldown { key, seconds, run } => {
                 self.abort_child(site, 0, run);
@@ -182,11 +190,14 @@ impl<'a> Think<'a, '_> {
             Node::Claim { token, rest, run, .. } => {
                 self.abort_child(site, 0, run);
                 self.stop_using(site, token, rest.as_ref());
+                let child = self.child(site, 0, run);
+                self.forget(child.place, false);
             }
             Node::Let { run, .. } | Node::ForEach { run, .. } | Node::Pick { run, .. } => {
                 let child = self.bound_child(site, run);
                 self.abort(&child);
             }
+            Node::Resume(run) => self.abort_resume(site, run),
             Node::Machine(_) => self.abort_machine(site),
             Node::Utility(utility) => self.abort_option(site, utility, true),
             Node::Planner(planner) => self.abort_step(site, planner),

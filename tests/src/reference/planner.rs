@@ -23,14 +23,17 @@ pub(super) struct CurrentGoal {
 impl<'a> Think<'a, '_> {
     pub(super) fn tick_planner(&mut self, site: &Site<'a>, planner: &'a Planner) -> Status {
         self.agent.planned = true;
-        if let Some(ending) = self.choose_goal(site, planner) {
+        if self.is_locked(site.place) {
+            self.reach(format_args!("Planner is locked"));
+        } else if let Some(ending) = self.choose_goal(site, planner) {
             self.abort_step(site, planner);
             return ending;
         }
         if self.step_is_running(site, planner) || !self.is_met(site, planner) {
             self.tick_step(site, planner);
         }
-        if self.is_met(site, planner) {
+        let is_locked = self.agent.memory[site.place].children.values().any(|step| self.is_locked(*step));
+        if !is_locked && self.is_met(site, planner) {
             self.abort_step(site, planner);
             return Success;
         }

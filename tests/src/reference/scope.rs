@@ -5,6 +5,7 @@ use std::rc::Rc;
 use etho_compiler::syntax::{Call, Name, Param, Signature, Statement};
 
 use super::agent::MemoryIndex;
+use super::element::Element;
 use crate::{Status, Value};
 
 /// As much of a type as a value cannot tell for itself.
@@ -30,6 +31,8 @@ pub(super) struct Scope<'a> {
 struct Bound<'a> {
     text: String,
     meaning: Meaning<'a>,
+    /// It stands for an element that has twins.
+    has_twins: bool,
     outer: Option<Rc<Bound<'a>>>,
 }
 
@@ -42,7 +45,23 @@ pub(super) enum Meaning<'a> {
 
 impl<'a> Scope<'a> {
     pub fn with(&self, name: &str, meaning: Meaning<'a>) -> Scope<'a> {
-        Scope { names: Some(Rc::new(Bound { text: name.to_owned(), meaning, outer: self.names.clone() })), ..*self }
+        self.with_twins(name, meaning, false)
+    }
+
+    pub fn with_twins(&self, name: &str, meaning: Meaning<'a>, has_twins: bool) -> Scope<'a> {
+        Scope {
+            names: Some(Rc::new(Bound { text: name.to_owned(), meaning, has_twins, outer: self.names.clone() })),
+            ..*self
+        }
+    }
+
+    /// The values of all names that are bound, hidden ones too.
+    pub fn bound(&self) -> Vec<Element> {
+        let element = |name: &Bound| match &name.meaning {
+            Meaning::Value(value, _) => Some(Element { had_twins: name.has_twins, ..Element::alone(value.clone()) }),
+            Meaning::Argument { .. } => None,
+        };
+        self.names().filter_map(element).collect()
     }
 
     /// The scope of the body of a tree or a def. It sees its own parameters and the elements of enclosing options, but not its
@@ -51,7 +70,7 @@ impl<'a> Scope<'a> {
         let mut body = Scope { names: None, ..*self };
         for name in self.names().collect::<Vec<_>>().into_iter().rev() {
             if let Meaning::Value(element, kind) = &name.meaning {
-                body = body.with(&name.text, Meaning::Value(element.clone(), *kind));
+                body = body.with_twins(&name.text, Meaning::Value(element.clone(), *kind), name.has_twins);
             }
         }
         for (position, parameter) in tree.params.iter().enumerate() {

@@ -33,6 +33,15 @@ pub(super) struct Candidate {
 
 impl<'a> Think<'a, '_> {
     pub(super) fn tick_utility(&mut self, site: &Site<'a>, utility: &'a Utility) -> Status {
+        if self.is_locked(site.place) {
+            self.reach(format_args!("Utility is locked"));
+            let mut chosen = self.progress(site).option.take().expect("an option runs");
+            if let Some((each, element)) = binding(&utility.options[chosen.option]).zip(chosen.element.as_mut()) {
+                element.follow(&self.admitted(&each, &site.scope)).into_iter().for_each(|found| *element = found);
+            }
+            self.progress(site).option = Some(chosen);
+            return self.tick_option(site, utility, true);
+        }
         let candidates = self.candidates(site, utility);
         let margin = self.number(utility.margin.as_ref(), 0.0, &site.scope);
         let running = candidates.iter().find(|candidate| candidate.is_running);
@@ -60,7 +69,11 @@ impl<'a> Think<'a, '_> {
             self.progress(site).option =
                 Some(Chosen { option: winner.option, element: winner.element.clone(), settled });
         }
+        self.tick_option(site, utility, stays)
+    }
 
+    /// `stays` tells whether the chosen option was running already.
+    fn tick_option(&mut self, site: &Site<'a>, utility: &'a Utility, stays: bool) -> Status {
         let chosen = self.progress(site).option.clone().expect("an option is chosen");
         let run = self.option_site(site, utility, &chosen);
         let status = self.tick(&run);

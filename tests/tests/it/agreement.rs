@@ -32,6 +32,11 @@ fn on_utility() {
 }
 
 #[test]
+fn on_what_is_resumed() {
+    quick(Project::resumed, 40, 15);
+}
+
+#[test]
 fn on_planners() {
     quick(|rng| Project::rooted_in("Planner", rng), 10, 13);
 }

@@ -1,12 +1,13 @@
 //! Generated cases really reach every construct and every rule that is easy to get wrong.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use etho_tests::Script;
 use etho_tests::generate::{BRANCHES, Project, Rng, Spelling};
 use etho_tests::reference::{Behavior, World};
 
-const PROJECTS: u64 = 500;
+/// The most that are tried.
+const PROJECTS: u64 = 2000;
 /// Each construct must come into play in at least this many of them.
 const ENOUGH: usize = 3;
 
@@ -35,6 +36,7 @@ const CONSTRUCTS: &[(&str, &str)] = &[
     ("", "Random rests all that do not fail|an element with twins leaves|an element with twins is followed"),
     ("WaitUntil ", "Success|Running|aborted"),
     ("", "ForEach goes through several|an option keeps an element that has left"),
+    ("", "Resume forgets|Guard is locked|a reactive node is locked|Utility is locked|Planner is locked"),
     ("Cooldown refuses, keyed: ", "true|false"),
     ("Claim finds no token left, keyed: ", "true|false"),
     ("Claim holds a token, keyed: ", "true|false"),
@@ -63,38 +65,55 @@ const CONSTRUCTS: &[(&str, &str)] = &[
 
 #[test]
 fn every_construct_is_reached() {
-    let mut counts = BTreeMap::<String, usize>::new();
-    for seed in 0..PROJECTS {
-        let rng = &mut Rng::new(seed);
-        // The rarest rules are those of these two nodes.
-        let project = match seed % 8 {
-            0 => Project::rooted_in("Utility", rng),
-            1 => Project::rooted_in("Machine", rng),
-            _ => Project::generate(rng),
-        };
-        let sources = project.sources(Spelling::Ron);
-        let behaviors: Vec<_> = project.behaviors().iter().map(|name| Behavior::load(name, &sources)).collect();
-        let script = Script::for_crowd(3, 16, rng);
-        let mut world = World::new(&behaviors);
-        world.reached = Some(Default::default());
-        for step in &script.steps {
-            world.play(step);
-            if (0..3).any(|agent| world.record(agent).ran_away()) {
-                break;
-            }
-        }
-        world.reached.unwrap().into_iter().for_each(|what| *counts.entry(what).or_default() += 1);
-    }
-
     let outcomes = ["Success", "Failure", "Running", "aborted"];
     let nodes = BRANCHES.iter().chain(&["Do"]).flat_map(|node| outcomes.map(|outcome| format!("{node} {outcome}")));
     let nodes = nodes.filter(|what| !["ForceSuccess Failure", "ForceFailure Success"].contains(&what.as_str()));
     let others =
         CONSTRUCTS.iter().flat_map(|(prefix, rest)| rest.split('|').map(move |rest| format!("{prefix}{rest}")));
-    let mut wanted: Vec<_> = nodes.chain(others).map(|what| (counts.get(&what).copied().unwrap_or(0), what)).collect();
-    wanted.sort();
-    wanted.dedup();
-    println!("{} constructs, and in how many of {PROJECTS} projects each came into play: {wanted:?}", wanted.len());
-    wanted.retain(|(count, _)| *count < ENOUGH);
-    assert!(wanted.is_empty(), "too seldom reached: {wanted:?}");
+    let mut lacking: BTreeMap<String, usize> = nodes.chain(others).map(|what| (what, ENOUGH)).collect();
+    for seed in 0..PROJECTS {
+        let rng = &mut Rng::new(seed);
+        // The rarest rules are those of these nodes.
+        let project = match ["Utility", "Machine", "Planner", "Claim", "Random", "Resume"].get(seed as usize % 12) {
+            Some(&"Resume") => Project::resumed(rng),
+            Some(kind) => Project::rooted_in(kind, rng),
+            None => Project::generate(rng),
+        };
+        let reached = reached(&project, rng);
+        lacking.retain(|what, count| {
+            *count -= usize::from(reached.contains(what));
+            *count > 0
+        });
+        if lacking.is_empty() {
+            return println!("{} projects reach every construct", seed + 1);
+        }
+    }
+    panic!("how many more projects should have reached these: {lacking:?}");
+}
+
+#[test]
+fn every_kind_of_node_is_resumed() {
+    for kind in BTreeSet::from_iter(BRANCHES) {
+        let is_resumed = |seed: &u64| {
+            let rng = &mut Rng::new(*seed);
+            reached(&Project::resumed_in(kind, rng), rng).contains(&format!("{kind} is resumed"))
+        };
+        assert_eq!((0..40).filter(is_resumed).take(ENOUGH).count(), ENOUGH, "{kind}");
+    }
+}
+
+/// What comes into play when a few agents run a project.
+fn reached(project: &Project, rng: &mut Rng) -> BTreeSet<String> {
+    let sources = project.sources(Spelling::Ron);
+    let behaviors: Vec<_> = project.behaviors().iter().map(|name| Behavior::load(name, &sources)).collect();
+    let script = Script::for_crowd(3, 16, rng);
+    let mut world = World::new(&behaviors);
+    world.reached = Some(Default::default());
+    for step in &script.steps {
+        world.play(step);
+        if (0..3).any(|agent| world.record(agent).ran_away()) {
+            break;
+        }
+    }
+    world.reached.unwrap()
 }

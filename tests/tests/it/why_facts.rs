@@ -143,12 +143,14 @@ const CLAIMS: &[Rule] = &[
         it.until.iter().flatten().any(is_it)
     }),
     ("an assignment", &["_ was set to * at ", "_ was set to * in this think"], |it| {
-        it.holes[1].contains(" by the ") || it.has(Fact::Assigned, 0)
+        it.holes[1].contains(" by the ") || it.facts.contains(&Fact::Assigned(whole_key(it.holes[0])))
     }),
     ("a write in a call", &["_ was set to * by the game, during a call"], |it| it.has(Fact::SetByGame, 0)),
     ("the last write", &["it was last written"], |it| {
-        let own = Fact::Assigned(it.key.unwrap().into());
-        it.facts.contains(&own) && !it.since[1..].iter().flatten().any(|fact| *fact == own)
+        let own = Fact::Assigned(whole_key(it.key.unwrap()));
+        // A later write to a record may have been to another of its fields.
+        it.facts.contains(&own)
+            && (it.key.unwrap().contains('.') || !it.since[1..].iter().flatten().any(|fact| *fact == own))
     }),
     ("a goal that does not apply", &["goal _ does not apply", "goal _ did not apply", "goal _ no longer appl"], |it| {
         it.has(Fact::GoalRefused, 0)
@@ -299,7 +301,7 @@ fn is_closed(expr: &syntax::Expr, behavior: &Behavior) -> bool {
             is_key && behavior.locals.iter().all(|local| local.name != *name)
         }
         ExprKind::Call(name, args) => {
-            let is_open = ["random", "random_int", "chance", "in", "got", "start"].contains(&&*name.text);
+            let is_open = ["random", "random_int", "chance", "in", "got", "held", "start"].contains(&&*name.text);
             !is_open && behavior.actions.iter().all(|it| it.name != name.text) && args.iter().all(closed)
         }
         ExprKind::Not(a) | ExprKind::Negate(a) | ExprKind::Field(a, _) => closed(a),
@@ -337,4 +339,9 @@ fn shows(text: &str, value: f64) -> bool {
 
 fn close(a: f64, b: f64, within: f64) -> bool {
     (a - b).abs() <= within
+}
+
+/// The reference knows a record as one key, and explanations name its fields.
+fn whole_key(name: &str) -> String {
+    name.split('.').next().unwrap_or(name).to_owned()
 }

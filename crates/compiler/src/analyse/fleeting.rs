@@ -15,7 +15,7 @@ impl Walk<'_> {
         let problem = problem.map(|cause| {
             Problem::new(&FLEETING_CONDITION, cause, "this is tested at every think, and `got` holds for only one")
                 .related(site, "so this is aborted one think after it starts, unless the event comes again")
-                .help("test the event once: with a `Check` in a plain `Sequence`, in a `needs`, or in a transition")
+                .help("test the event once: with a `Check` in a plain `Sequence`, in a `needs`, or in a transition; or make what it starts `Uninterruptible`")
         });
         self.findings.record(site, Question::Lasts, problem);
     }

@@ -24,7 +24,7 @@ impl<'a> Walk<'a> {
         let (ready, mut wanted) = (self.ever_ready(id, &domain), Vec::new());
         for goal in &planner.goals {
             let applies = goal.when.as_ref().map_or(known.clone(), |when| self.condition(when, goal.span, known).0);
-            self.check_that_it_lasts(goal.span, &applies);
+            self.check_that_it_lasts(goal.span, if self.subtrees[id as usize].can_lock { known } else { &applies });
             if applies.is_possible() && self.goal(id, &domain, &ready, goal) {
                 wanted.push(self.terms.of(&goal.want));
             }

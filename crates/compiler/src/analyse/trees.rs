@@ -16,16 +16,20 @@ pub struct Subtree {
     may_run: bool,
     /// Aborting it may run statements or call the game.
     abort_disturbs: bool,
+    /// It is or has an `Uninterruptible` with no machine in between, so it may be ticked without deciding anew.
+    pub can_lock: bool,
 }
 
 /// Lists the subtrees of `node` and those below it, by id.
 pub fn measure(node: &Node, subtrees: &mut Vec<Subtree>) -> Subtree {
     let facts = node.kind.facts();
-    let mut subtree = Subtree { may_run: facts.runs_alone, abort_disturbs: facts.has_abort_effects };
+    let can_lock = matches!(node.kind, NodeKind::Uninterruptible(_));
+    let mut subtree = Subtree { may_run: facts.runs_alone, abort_disturbs: facts.has_abort_effects, can_lock };
     for child in node.children() {
         let below = measure(child, subtrees);
         subtree.may_run |= below.may_run;
         subtree.abort_disturbs |= below.abort_disturbs;
+        subtree.can_lock |= below.can_lock && node.machine().is_none();
     }
     subtrees.resize(subtrees.len().max(node.id as usize + 1), Subtree::default());
     subtrees[node.id as usize] = subtree;
@@ -88,7 +92,11 @@ impl<'a> Walk<'a> {
     fn tick(&mut self, node: &'a Node, start: &Knowledge, resume: &Knowledge) -> Answers {
         use NodeKind::*;
         match &node.kind {
-            Tree { body: run, .. } | Named(_, run) | Let { run, .. } => self.node(run, start, resume),
+            Tree { body: run, .. } | Named(_, run) | Let { run, .. } | Uninterruptible(run) => {
+                self.node(run, start, resume)
+            }
+            // What goes on after an abort is ticked as if it were running, in a think in which this node starts.
+            Resume { run, .. } => self.node(run, start, &start.or(resume)),
             ForEach { copies, .. } => self.for_each(copies, start, resume),
             Pick(pick) => self.pick(node.id, pick, start, resume),
             WaitUntil(when) => {
@@ -162,9 +170,14 @@ impl<'a> Walk<'a> {
         let (holds, fails) = self.condition(when, node.span, start);
         let term = self.terms.of(when);
         let (still, no_longer) = resume.split(&self.terms, term);
-        let child = self.node(run, &holds, &still);
+        let child = self.node(run, &holds, &self.unless_locked(run, still, resume));
         let aborted = self.after_abort(node, no_longer.only_if(child.running));
         child.or(Answers::failure(fails.or(&aborted)))
+    }
+
+    /// What is known when `child` is ticked again: `tested`, or only `untested` if it can keep its parent from testing.
+    pub(super) fn unless_locked(&self, child: &Node, tested: Knowledge, untested: &Knowledge) -> Knowledge {
+        if self.subtrees[child.id as usize].can_lock { tested.or(untested) } else { tested }
     }
 
     fn after_abort(&self, node: &Node, known: Knowledge) -> Knowledge {
@@ -187,7 +200,8 @@ impl<'a> Walk<'a> {
             of.iter().rposition(|child| reactive && self.subtrees[child.id as usize].abort_disturbs);
         for (index, child) in of.iter().enumerate() {
             let passed = std::mem::take(&mut answers.success);
-            let resume = if reactive && index > 0 { &passed } else { resume };
+            let tested = (reactive && index > 0).then(|| self.unless_locked(child, passed.clone(), resume));
+            let resume = tested.as_ref().unwrap_or(resume);
             let mut result = self.node(child, &passed, resume).swapped_if(selects);
             if last_with_effects.is_some_and(|last| index < last) {
                 result.failure = result.failure.disturbed(&self.terms);

@@ -53,7 +53,7 @@ impl<'a> Walk<'a> {
             }
             let resume = known.split_optional(&self.terms, when).0.disturbed(&self.terms);
             // An option may be started afresh while it counts as running, without its `needs`.
-            let run = self.node(&option.run, &resume, &resume);
+            let run = self.node(&option.run, &resume, &self.unless_locked(&option.run, resume.clone(), known));
             succeeds |= run.success.is_possible();
             let sits_out = run.failure.is_possible() && rests_after_failing
                 || self.terms.values(&option.cooldown).high() > 0.0

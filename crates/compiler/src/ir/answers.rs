@@ -71,6 +71,8 @@ impl Outcomes {
         // A `Once` that has ended repeats its answer without ticking its child, and so without a commit.
         let repeated =
             if matches!(kind, NodeKind::Once(_)) { possible.without(Answers::RUNNING) } else { Answers::NONE };
-        Self { possible, uncommitted: uncommitted | repeated }
+        // A `Resume` can go on past the node that would have committed.
+        let resumed = if matches!(kind, NodeKind::Resume { .. }) { possible } else { Answers::NONE };
+        Self { possible, uncommitted: uncommitted | repeated | resumed }
     }
 }

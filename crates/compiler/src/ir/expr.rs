@@ -256,7 +256,7 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Expr> {
         match &*self.kind {
             ExprKind::Unary(_, a) | ExprKind::Field(a, _) | ExprKind::Index(_, a) => vec![a],
-            ExprKind::Contains(_, a) | ExprKind::Held(a) => vec![a],
+            ExprKind::Contains(_, a) | ExprKind::Held(a) | ExprKind::Claimed(_, a) => vec![a],
             ExprKind::Fold { filter, body, .. } => filter.iter().chain([body]).collect(),
             ExprKind::Record(fields) => fields.iter().collect(),
             ExprKind::Binary(_, a, b) => vec![a, b],
@@ -264,7 +264,9 @@ impl Expr {
             ExprKind::Chain(first, links) => [first].into_iter().chain(links.iter().map(|(_, it)| it)).collect(),
             ExprKind::Cases(cases, last) => cases.iter().flat_map(|(when, it)| [when, it]).chain([last]).collect(),
             ExprKind::Function(_, args) | ExprKind::Query(_, args) => args.iter().collect(),
-            _ => Vec::new(),
+            ExprKind::Literal(_) | ExprKind::Key(_) | ExprKind::Local(_) | ExprKind::Len(_) => Vec::new(),
+            ExprKind::Now | ExprKind::Dt | ExprKind::SelfEntity | ExprKind::Got(_) | ExprKind::Payload(_) => Vec::new(),
+            ExprKind::InState { .. } | ExprKind::RunAnswer { .. } | ExprKind::Start { .. } => Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::slice;
 
 use etho_format::PartKind;
 
-use super::{Answers, Choice, Each, Expr, Machine, Node, Planner, Statement, Utility};
+use super::{Answers, Choice, Each, Expr, Machine, Node, Planner, Statement, Type, Utility};
 
 #[derive(Clone, Debug)]
 pub enum NodeKind {
@@ -96,6 +96,12 @@ pub enum NodeKind {
     },
     /// It has one option, which has an `each` and is named after the element.
     Pick(Box<Utility>),
+    Resume {
+        /// The locals that are bound around it.
+        outer: Vec<(u32, Type)>,
+        run: Box<Node>,
+    },
+    Uninterruptible(Box<Node>),
     Machine(Box<Machine>),
     Utility(Box<Utility>),
     Planner(Box<Planner>),
@@ -222,6 +228,8 @@ impl NodeKind {
             Every { seconds, statements, run } => decorator("Every", P::Every, run).of(seconds, "{} s").runs("do", statements),
             Claim { key, rest, run, .. } => Facts { second_operand: rest.as_ref(), ..decorator("Claim", P::Claim, run) }
                 .of(key, "of {}").runs_alone(),
+            Resume { run, .. } => decorator("Resume", P::Named, run).runs_alone().answers(A::union),
+            Uninterruptible(run) => decorator("Uninterruptible", P::Named, run),
             Let { bind, run } => Facts::new("Let", P::If, C::Decorator, Contents::Bindings(bind, run)),
             ForEach { copies, .. } => Facts::new("ForEach", P::Sequence, C::Decorator, Contents::Nodes(copies)).answers(or_success),
             Pick(pick) => Facts::new("Pick", P::Utility, C::Utility, Contents::Utility(pick)).answers(or_failure),

@@ -125,6 +125,13 @@ pub enum Type {
     Record(u32),
 }
 
+impl Type {
+    /// Whether elements that share a first field are different things if they differ in a field of this type.
+    pub fn tells_twins_apart(self) -> bool {
+        matches!(self, Self::Enum(_) | Self::Text | Self::Entity)
+    }
+}
+
 /// A blackboard key.
 #[derive(Clone, Debug)]
 pub struct Key {

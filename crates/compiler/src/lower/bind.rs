@@ -8,10 +8,22 @@ use super::{declare::stored, emit::Emitter, node::Exits};
 use crate::ir::{self, Each, Expr, Node};
 
 impl Layout {
-    /// Gives a part the cells for a local's value: `name` for its first field and `name.FIELD` for the others. Values
-    /// are kept in words, as expressions give them.
     pub(super) fn add_local(&mut self, source: &ir::Behavior, part: u32, name: &str, local: u32, ty: ir::Type) {
-        self.locals.insert(local, Binding::Kept(self.schema.words));
+        let first = self.add_value(source, part, name, ty, Lifetime::WhileRunning);
+        self.locals.insert(local, Binding::Kept(first));
+    }
+
+    /// Gives a part the cells for a value: `name` for its first field and `name.FIELD` for the others. Values are kept
+    /// in words, as expressions give them. Returns the first.
+    pub(super) fn add_value(
+        &mut self,
+        source: &ir::Behavior,
+        part: u32,
+        name: &str,
+        ty: ir::Type,
+        lifetime: Lifetime,
+    ) -> u32 {
+        let first = self.schema.words;
         let fields = match ty {
             ir::Type::Record(record) => {
                 source.records[record as usize].params.iter().map(|it| (&*it.name, it.ty)).collect()
@@ -20,13 +32,9 @@ impl Layout {
         };
         for (position, (field, ty)) in fields.into_iter().enumerate() {
             let name = if position == 0 { name.to_owned() } else { format!("{name}.{field}") };
-            self.add_cell(
-                part,
-                &name,
-                if ty == ir::Type::Bool { Type::Int } else { stored(ty) },
-                Lifetime::WhileRunning,
-            );
+            self.add_cell(part, &name, if ty == ir::Type::Bool { Type::Int } else { stored(ty) }, lifetime);
         }
+        first
     }
 
     pub(super) fn add_for_each(&mut self, source: &ir::Behavior, part: u32, each: &Each, locals: &[u32]) {

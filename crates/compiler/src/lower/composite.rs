@@ -13,7 +13,7 @@ impl Emitter<'_> {
     /// `Sequence` or `Selector`.
     pub(super) fn resuming(&mut self, children: &[Node], is_selector: bool, mut lanes: Bit, exits: Exits) {
         let exits = exits.inverted_if(is_selector);
-        let running: Vec<Bit> = children.iter().map(|child| self.layout.node(child).running).collect();
+        let running: Vec<Bit> = children.iter().map(|child| self.is_at(child)).collect();
         let mut entered = Bit::NONE;
         if running.iter().skip(1).any(|&bit| bit != Bit::NONE) {
             entered = self.copy(lanes);
@@ -54,8 +54,12 @@ impl Emitter<'_> {
         let (exits, outer, end) = (exits.inverted_if(is_selector), self.commit, self.draft.label());
         let goes_on = if is_selector { Answers::FAILURE } else { Answers::SUCCESS };
         let last_runner = children.iter().rposition(|child| self.layout.node(child).running != Bit::NONE);
+        // Lanes where a child is locked go straight to it.
+        let locked: Vec<Bit> = children.iter().map(|child| self.split_locked(child, lanes)).collect();
+        let last_locked = locked.iter().rposition(|&lanes| lanes != Bit::NONE).unwrap_or(0);
         for (index, child) in children.iter().enumerate() {
-            if index > 0 {
+            self.add(lanes, locked[index]);
+            if index > 0 && index >= last_locked {
                 self.op(Op::Skip { lanes, when: Bit::ALL, target: end });
             }
             let is_last = index + 1 == children.len();
@@ -122,8 +126,8 @@ impl Emitter<'_> {
 
     /// `If`.
     pub(super) fn branch(&mut self, when: &Expr, then: &Node, otherwise: Option<&Node>, lanes: Bit, exits: Exits) {
-        let running = |node: Option<&Node>| node.map_or(Bit::NONE, |node| self.layout.node(node).running);
-        let [first, second] = [running(Some(then)), running(otherwise)].map(|running| self.split(lanes, running));
+        let places = [Some(then), otherwise].map(|node| node.map_or(Bit::NONE, |node| self.is_at(node)));
+        let [first, second] = places.map(|is_here| self.split(lanes, is_here));
         self.if_any(lanes, |this| {
             let holds = this.truth(when, lanes);
             this.add_where(first, lanes, holds);

@@ -7,7 +7,10 @@ use crate::ir::{Expr, Node, Statement, Type};
 
 impl Emitter<'_> {
     pub(super) fn guard(&mut self, when: &Expr, run: &Node, lanes: Bit, exits: Exits) {
+        let locked = self.split_locked(run, lanes);
         let holds = self.settled_truth(when, lanes);
+        let holds = self.or(holds, locked.into());
+        self.add(lanes, locked);
         self.tick_while(holds, run, lanes, exits);
     }
 
@@ -20,7 +23,8 @@ impl Emitter<'_> {
 
     pub(super) fn timeout(&mut self, layout: NodeLayout, seconds: &Expr, run: &Node, lanes: Bit, exits: Exits) {
         let deadline = self.cell(layout.part, "deadline");
-        self.with(lanes, Truth::not(layout.running), |this, starting| this.set_deadline(deadline, starting, seconds));
+        let is_new = self.is_new(layout);
+        self.with(lanes, is_new, |this, starting| this.set_deadline(deadline, starting, seconds));
         let reached = self.reached(deadline, lanes);
         self.tick_while(reached.negated(), run, lanes, exits);
     }
@@ -40,7 +44,8 @@ impl Emitter<'_> {
             return self.tick(run, lanes, Exits { success: exits.running, ..exits }.inverted_if(is_retry));
         };
         let left = Word::state(self.cell(layout.part, "rounds left"));
-        self.with(lanes, Truth::not(layout.running), |this, starting| {
+        let is_new = self.is_new(layout);
+        self.with(lanes, is_new, |this, starting| {
             let times = this.word(times, starting);
             this.set(left, starting, times);
             let has_rounds = this.is_positive(starting, times);
@@ -68,7 +73,8 @@ impl Emitter<'_> {
     ) {
         let timer = self.cooldown_timer(layout.part, key);
         let is_cooling = self.is_cooling(timer, lanes);
-        let may_run = self.or(layout.running.into(), is_cooling.negated());
+        let goes_on = self.is_new(layout).negated();
+        let may_run = self.or(goes_on, is_cooling.negated());
         self.keep(lanes, may_run, exits.failure);
         let (succeeded, failed) = self.tick_and_cool(run, timer, seconds, lanes, exits.running);
         self.add(exits.success, succeeded);
@@ -141,12 +147,13 @@ impl Emitter<'_> {
         exits: Exits,
     ) {
         let (period, deadline) = (Word::state(self.cell(layout.part, "seconds")), self.cell(layout.part, "deadline"));
-        self.with(lanes, Truth::not(layout.running), |this, starting| {
+        let is_new = self.is_new(layout);
+        self.with(lanes, is_new, |this, starting| {
             let seconds = this.word(seconds, starting);
             this.set(period, starting, seconds);
         });
         let reached = self.reached(deadline, lanes);
-        let is_due = self.or(reached, Truth::not(layout.running));
+        let is_due = self.or(reached, is_new);
         self.with(lanes, is_due, |this, lanes| {
             this.dt = this.layout.cell(layout.part, "last ran").map(|last| this.since_last_run(layout, last, lanes));
             this.op(Op::Deadline {
@@ -168,7 +175,8 @@ impl Emitter<'_> {
         };
         let (dt, never) = (self.builtins(&[Builtin::Dt], lanes)[0], self.int(0));
         let last_words = [last, last + 1].map(Word::state);
-        self.with(lanes, layout.running, |this, lanes| {
+        let goes_on = self.is_new(layout).negated();
+        self.with(lanes, goes_on, |this, lanes| {
             let seconds = since(this, last, lanes);
             this.set(dt, lanes, seconds);
             // A reload or a save can bring a running `Every` that has not noted the moment. Its deadline tells it.

@@ -33,6 +33,7 @@ impl Layout {
         for (position, (name, ty)) in snapshot_cells("element", list).into_iter().enumerate() {
             self.add_cell(part, &name, ty, if position < list.fields.len() { Lifetime::WhileRunning } else { extra });
         }
+        self.twins.extend(self.cell(part, "element twins").map(|at| (local, at)));
     }
 }
 
@@ -161,7 +162,7 @@ impl Emitter<'_> {
                 let agrees = this.equal(ty, lanes, &field, &remembered[words.start as usize..]);
                 let differing = this.those(lanes, agrees.negated());
                 this.count(difference, differing, limits::LIST_CAPACITY as i32);
-                if matches!(ty, ir::Type::Enum(_) | ir::Type::Text | ir::Type::Entity) {
+                if ty.tells_twins_apart() {
                     this.remove(like, differing);
                 }
                 next = words.end;

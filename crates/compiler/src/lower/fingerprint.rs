@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use etho_format::Part;
+
 use crate::ir::{Behavior, Expr, ExprKind, Literal, Node, NodeKind, Type};
 
 /// The name that the source gives a node. A kind that is stored as another kind's part is told apart by its keyword.
@@ -24,6 +26,18 @@ pub(super) fn hash<'a>(source: &Behavior, expressions: impl IntoIterator<Item = 
     // Writing to the hasher cannot fail.
     let _ = expressions.into_iter().try_for_each(|expr| spell(source, expr, &mut hasher));
     hasher.0 ^ BASIS
+}
+
+/// Hashes parts by all that a reload could change in them, but not by where their cells lie.
+pub(super) fn of_parts(parts: &[Part]) -> u32 {
+    let mut hasher = Fnv(0);
+    for part in parts {
+        let depth = part.parent.wrapping_sub(parts[0].parent);
+        let _ = write!(hasher, "{} {} {} {depth};", part.kind as u8, part.label, part.fingerprint);
+        let _ =
+            part.cells.iter().try_for_each(|cell| write!(hasher, "{} {};", cell.name, cell.ty.words() * cell.count));
+    }
+    hasher.0
 }
 
 fn spell(source: &Behavior, expr: &Expr, out: &mut Fnv) -> fmt::Result {

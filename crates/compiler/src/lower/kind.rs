@@ -61,13 +61,14 @@ impl Layout {
                     self.add_local(within.source, part, &name, *local, value.ty);
                 }
             }
+            Resume { outer, run } => self.add_resume(within.source, layout, outer, run),
             ForEach { each, locals, .. } => self.add_for_each(within.source, part, each, locals),
             Sequence(_) | ReactiveSequence(_) => self.note_unreachable(children, Answers::SUCCESS),
             Selector(_) | ReactiveSelector(_) => self.note_unreachable(children, Answers::FAILURE),
             Check(_) | Statement(_) | Tree { .. } | Succeed | Fail | Idle | Race(_) | If { .. } | Guard { .. } => {}
             Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } | Retry { .. } | Scope { .. } | Named(..) => {
             }
-            WaitUntil(_) | Pick(_) | Machine(_) | Utility(_) | Planner(_) => {}
+            WaitUntil(_) | Pick(_) | Uninterruptible(_) | Machine(_) | Utility(_) | Planner(_) => {}
         }
     }
 }
@@ -107,7 +108,8 @@ impl Emitter<'_> {
             Quorum { need, of } => self.quorum(layout, need, of, lanes, exits),
             Random(choices) => self.random(choices, lanes, exits),
             If { when, then, otherwise } => self.branch(when, then, otherwise.as_deref(), lanes, exits),
-            Tree { body: run, .. } | Named(_, run) => self.tick(run, lanes, exits),
+            Tree { body: run, .. } | Named(_, run) | Uninterruptible(run) => self.tick(run, lanes, exits),
+            Resume { outer, run } => self.resume(layout, outer, run, lanes, exits),
             Guard { when, run } => self.guard(when, run, lanes, exits),
             Invert(run) => self.tick(run, lanes, exits.inverted_if(true)),
             ForceSuccess(run) => self.tick(run, lanes, Exits { failure: exits.success, ..exits }),
@@ -137,6 +139,8 @@ impl Emitter<'_> {
         let layout = self.layout.node(node);
         if let Some(utility) = node.utility() {
             self.abort_utility(utility);
+        } else if let Resume { outer, run } = &node.kind {
+            self.abort_resume(layout, outer, run, aborted);
         } else if !matches!(node.kind, Machine(_) | Planner(_)) {
             node.children().into_iter().rev().for_each(|child| self.abort(child));
         }
@@ -150,14 +154,17 @@ impl Emitter<'_> {
             }
             Scope { exit, .. } => self.if_any(aborted, |this| this.statements(exit, aborted)),
             Cooldown { seconds, key, .. } => self.arm(self.cooldown_timer(layout.part, key.as_ref()), aborted, seconds),
-            Claim { token, rest, .. } => self.abort_claim(layout, *token, rest.as_ref(), aborted),
+            Claim { token, rest, run, .. } => {
+                self.abort_claim(layout, *token, rest.as_ref(), aborted);
+                self.forget(run, aborted);
+            }
             Machine(machine) => self.abort_machine(node, machine),
             Planner(planner) => self.abort_planner(node, planner),
             Check(_) | Statement(_) | Tree { .. } | Wait(_) | Succeed | Fail | Idle | Random(_) | If { .. } => {}
             Sequence(_) | Selector(_) | ReactiveSequence(_) | ReactiveSelector(_) | Parallel(_) | Race(_) => {}
             Quorum { .. } | Guard { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_) | Repeat { .. } => {}
             Retry { .. } | Timeout { .. } | Once(_) | Named(..) | Every { .. } => {}
-            WaitUntil(_) | Let { .. } | ForEach { .. } | Pick(_) | Utility(_) => {}
+            WaitUntil(_) | Let { .. } | ForEach { .. } | Pick(_) | Resume { .. } | Uninterruptible(_) | Utility(_) => {}
         }
     }
 }

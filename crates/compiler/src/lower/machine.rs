@@ -3,7 +3,7 @@
 
 use etho_format::{self as format, Bit, Op, ProbeKind};
 
-use super::{emit::Emitter, node::Exits};
+use super::{emit::Emitter, node::Exits, truth::Truth};
 use crate::ir::{Expr, Machine, Node, State, StateKind, Trigger};
 
 impl<'a> Emitter<'a> {
@@ -71,7 +71,16 @@ impl<'a> Emitter<'a> {
         self.probe(ProbeKind::Entered, Bit::GIVEN, [id, number, 0], None);
         self.statements(&state.enter, Bit::GIVEN);
         for (part, seconds) in afters(stored, state).flatten() {
-            self.arm_after(part, seconds, Bit::GIVEN);
+            let Some(pause) = self.layout.pauses.get(&part) else {
+                self.arm_after(part, seconds, Bit::GIVEN);
+                continue;
+            };
+            self.with(Bit::GIVEN, Truth::not(pause.mark), |this, lanes| this.arm_after(part, seconds, lanes));
+            self.with(Bit::GIVEN, pause.mark, |this, lanes| {
+                this.restore(pause, lanes);
+                this.add(Bit(this.cell(part, "armed")), lanes);
+                this.remove(pause.mark, lanes);
+            });
         }
     }
 
@@ -83,7 +92,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn abort_machine(&mut self, node: &Node, machine: &Machine) {
         machine.states[0].children.iter().rev().for_each(|&child| self.exit(node.id, machine, child));
         let stored = &self.layout.schema.machines[self.layout.machines[&node.id] as usize];
-        for history in stored.states.iter().filter(|state| state.kind == format::StateKind::History) {
+        // A further history, after the written states, is that of a `Resume`.
+        for history in
+            stored.states[..machine.states.len()].iter().filter(|state| state.kind == format::StateKind::History)
+        {
             self.remove(history.active, Bit::GIVEN);
             history.memory.iter().for_each(|&(_, bit)| self.remove(bit, Bit::GIVEN));
         }
@@ -103,6 +115,7 @@ impl<'a> Emitter<'a> {
                     this.span = state.span;
                     state.run.iter().for_each(|run| this.abort(run));
                     let leaving = this.those(Bit::GIVEN, stored.active);
+                    state.run.iter().for_each(|run| this.forget(run, leaving));
                     this.machine = index;
                     this.statements(&state.exit, leaving);
                     this.probe(ProbeKind::Exited, leaving, [id, number, 0], None);

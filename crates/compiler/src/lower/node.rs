@@ -61,6 +61,7 @@ impl Emitter<'_> {
     /// Keeps a node's own running bit. It changes only after the tick, during which it tells who is resuming.
     fn tick_and_note_running(&mut self, node: &Node, lanes: Bit, exits: Exits) {
         let layout = self.layout.node(node);
+        self.restore_node(node, lanes);
         if !layout.has_own_bit || matches!(node.kind, NodeKind::Action(..) | NodeKind::Machine(_)) {
             return self.tick_kind(node, layout, lanes, exits);
         }
@@ -69,16 +70,6 @@ impl Emitter<'_> {
         self.tick_kind(node, layout, lanes, Exits { running, ..exits });
         self.assign(layout.running, entered, running);
         self.add(exits.running, running);
-    }
-
-    /// Whether a node that is being ticked begins from its beginning.
-    pub(super) fn is_new(&mut self, layout: NodeLayout) -> Truth {
-        Truth::not(layout.running)
-    }
-
-    /// Whether a node's parent goes on at it.
-    pub(super) fn is_at(&mut self, child: &Node) -> Truth {
-        self.layout.node(child).running.into()
     }
 
     pub(super) fn wait_until(&mut self, layout: NodeLayout, when: &Expr, lanes: Bit, exits: Exits) {
@@ -140,6 +131,9 @@ impl Emitter<'_> {
         let deadline = self.cell(layout.part, "deadline");
         self.with(lanes, Truth::not(layout.running), |this, starting| {
             this.commit(starting, Bit::NONE);
+            if let Some(pause) = this.layout.pauses.get(&layout.part) {
+                this.remove(starting, pause.mark);
+            }
             this.set_deadline(deadline, starting, seconds);
         });
         let reached = self.reached(deadline, lanes);

@@ -27,7 +27,8 @@ impl Emitter<'_> {
             });
             decided
         };
-        self.with(lanes, Truth::not(layout.running), |this, starting| {
+        let is_new = self.is_new(layout);
+        self.with(lanes, is_new, |this, starting| {
             let (need, one_too_many) = (this.word(need, starting), this.int(children.len() as i32 + 1));
             let fatal = this.binary(Binary::IntSubtract, starting, one_too_many, need);
             for (counter, value, exit) in [(needed, need, exits.success), (allowed, fatal, exits.failure)] {
@@ -56,7 +57,8 @@ impl Emitter<'_> {
     ) {
         let finished = |child| self.layout.cell(self.layout.node(child).part, "finished").map_or(Bit::NONE, Bit);
         let finished: Vec<Bit> = children.iter().map(finished).collect();
-        self.with(lanes, Truth::not(layout.running), |this, starting| {
+        let is_new = self.is_new(layout);
+        self.with(lanes, is_new, |this, starting| {
             finished.iter().for_each(|&bit| this.remove(bit, starting));
         });
         let (entered, busy) = (self.copy(lanes), self.none());

@@ -22,7 +22,8 @@ impl Emitter<'_> {
         for choice in choices {
             let layout = self.layout.node(&choice.run);
             let [rest, has_failed] = ["rest", "failed at once"].map(|name| self.layout.cell(layout.part, name));
-            let lanes = self.split(lanes, layout.running);
+            let is_here = self.is_at(&choice.run);
+            let lanes = self.split(lanes, is_here);
             children.push(Child { choice, rest: rest.map(Word::state), has_failed: has_failed.map(Bit), lanes });
         }
         let (drawn, new_rest) = (self.draft.word(), self.draft.word());

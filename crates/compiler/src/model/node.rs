@@ -169,6 +169,10 @@ pub enum Node {
         /// The child.
         run: Box<Node>,
     },
+    /// After an abort, its child goes on where it was.
+    Resume(Box<Node>),
+    /// While its child runs, the nodes around it, up to the nearest state, decide nothing anew.
+    Uninterruptible(Box<Node>),
     /// A hierarchical state machine.
     Machine(Box<Machine>),
     /// Runs the option with the best score.
@@ -204,6 +208,7 @@ impl Node {
             Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => vec![run],
             Guard { run, .. } | Repeat { run, .. } | Retry { run, .. } | Timeout { run, .. } => vec![run],
             Cooldown { run, .. } | Scope { run, .. } | Every { run, .. } | Claim { run, .. } => vec![run],
+            Resume(run) | Uninterruptible(run) => vec![run],
             Let { run, .. } | ForEach { run, .. } | Self::Pick { run, .. } => vec![run],
             Utility(utility) => utility.options.iter().map(|option| &option.run).collect(),
         }

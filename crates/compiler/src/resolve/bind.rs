@@ -93,6 +93,12 @@ impl<'a> Resolver<'a> {
         NodeKind::Pick(Box::new(Utility { combine, pick, margin, min_time, retry_after, options: vec![option] }))
     }
 
+    /// The locals that are bound around the node in hand, those of the callers of its tree included.
+    pub(super) fn bound_locals(&self) -> Vec<(u32, Type)> {
+        let local = |it: &Binding| if let Meaning::Element(local, ty) = it.meaning { Some((local, ty)) } else { None };
+        self.typer.scope.iter().filter_map(local).collect()
+    }
+
     /// Brings a name into scope. The caller takes it out again.
     fn add_local(&mut self, local: Local, ty: Type) -> u32 {
         let index = self.typer.locals.len() as u32;

@@ -85,6 +85,8 @@ impl<'a> Resolver<'a> {
                 let run = self.run(run, at);
                 NodeKind::Claim { token: token?, key: key.map_or(Some(None), |key| key.map(Some))?, rest, run }
             }
+            Written::Resume(run) => NodeKind::Resume { outer: self.bound_locals(), run: self.node(run, at).into() },
+            Written::Uninterruptible(run) => NodeKind::Uninterruptible(self.node(run, at).into()),
             Written::Let { bind, run } => self.bind(bind, run, at),
             Written::ForEach { each, run } => self.for_each(each, run, at)?,
             Written::Pick { each, combine, pick, consider, run } => {

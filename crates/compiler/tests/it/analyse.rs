@@ -497,6 +497,7 @@ fn what_takes_time_under_a_condition_that_holds_for_one_think() {
         r#"Guard(when: "got('hit')", run: Sequence([Do("shout"), Wait(0)]))"#,
         r#"Guard(when: "got('hit') || hp < 20", run: Do("flee"))"#,
         r#"Guard(when: "!got('hit')", run: Do("fight"))"#,
+        r#"Guard(when: "got('hit')", run: Uninterruptible(Do("flee")))"#,
         r#"If(when: "got('hit')", then: Do("flee"))"#,
         r#"Utility(options: [(name: "a", needs: "got('hit')", run: Do("flee"))])"#,
     ];
@@ -527,4 +528,11 @@ fn an_outer_after_that_holds_shadows_no_inner_one() {
         (name: "away"),
     ])"#;
     check("shadowed-transition", frame, &[r#""away""#], &[r#""a""#]);
+}
+
+#[test]
+fn a_condition_is_not_relied_on_where_it_may_not_have_been_tested() {
+    let fires = [r#"Guard(when: "armed", run: Sequence([Do("flee"), Check("!armed")]))"#];
+    let misses = [r#"Guard(when: "armed", run: Sequence([Uninterruptible(Do("flee")), Check("!armed")]))"#];
+    check("constant-condition", "root: @", &fires, &misses);
 }

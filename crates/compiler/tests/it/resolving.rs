@@ -142,3 +142,27 @@ fn any_derived_type_is_read_with_its_places() {
     let span = parsed.span(&["params", "1"]);
     assert_eq!((&*parsed.value.name, &text[span.start as usize..span.end as usize]), ("a", "y"));
 }
+
+#[test]
+fn bound_names_are_read_only_and_end_with_their_node() {
+    let error = |root: &str| {
+        let frame = r#"(inputs: {"xs": "list(int, 1024)"}, tokens: {"bed": 1}, actions: ["go(to: int)"], root: @)"#;
+        errors(&report(&frame.replace('@', root))).join(" ")
+    };
+    for (root, expected) in [
+        (r#"Let(bind: ["a = random_int(1, 6)", "b = a + 1"], run: Do("go(b)"))"#, ""),
+        (r#"Let(bind: ["a = b", "b = 1"], run: Do("go(a)"))"#, "unknown-name"),
+        (r#"Let(bind: ["a = 1", "a = 2"], run: Idle)"#, "duplicate-name"),
+        (r#"Let(bind: ["a == 1"], run: Do("go(a)"))"#, "expression-syntax"),
+        (r#"Let(bind: ["a = xs"], run: Idle)"#, "type-mismatch"),
+        (r#"Let(bind: ["a = 1"], run: Do("a = 2"))"#, "read-only"),
+        (r#"Sequence([Pick(each: "x in xs", run: Succeed), Do("go(x)")])"#, "unknown-name"),
+        (r#"ForEach(each: "x in xs", run: Do("go(y)"))"#, "unknown-name"),
+        (r#"ForEach(each: "x in xs", run: ForEach(each: "y in xs", run: Idle))"#, "too-many-nodes"),
+        (r#"Utility(options: [(name: "a", keep: true, run: Idle)])"#, "misplaced"),
+        (r#"Utility(options: [(name: "a", rank: 1.5, run: Idle)])"#, "bad-number"),
+        (r#"Do("go(claimed('bed', chance(0.5) ? self : none) ? 1 : 0)")"#, "random-not-allowed"),
+    ] {
+        assert_eq!(error(root), expected, "{root}");
+    }
+}

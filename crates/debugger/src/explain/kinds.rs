@@ -13,8 +13,8 @@ macro_rules! side_by_side(() => (Parallel(_) | Race(_) | Quorum { .. }));
 macro_rules! composites(() => (in_turn!() | side_by_side!() | Random(_) | If { .. } | ForEach { .. }));
 // The decorators that can keep a tick from their child, and those that never do.
 macro_rules! gates(() => (Guard { .. } | Timeout { .. } | Cooldown { .. } | Once(_) | Claim { .. }));
-macro_rules! wrappers(() => (Tree { .. } | Named(..) | Scope { .. } | Every { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_)));
-macro_rules! decorators(() => (gates!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. }));
+macro_rules! wrappers(() => (Tree { .. } | Uninterruptible(_) | Named(..) | Scope { .. } | Every { .. } | Invert(_) | ForceSuccess(_) | ForceFailure(_)));
+macro_rules! decorators(() => (gates!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. } | Resume { .. }));
 
 impl<'a> Context<'a> {
     /// Why `parent` ticked `child`, where it had a choice.
@@ -22,6 +22,9 @@ impl<'a> Context<'a> {
         let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
         let earlier = || parent.children().into_iter().take(position).rev().filter_map(|it| self.last_outcome(it));
         let name = self.name(parent);
+        if let Some(locked) = self.locked(parent).filter(|_| self.trace.lock(child).is_some()) {
+            return vec![locked];
+        }
         Vec::from_iter(match &parent.kind {
             Sequence(_) | ReactiveSequence(_) if position > 0 => {
                 let text = format!("the steps before it in {name} succeeded");
@@ -54,13 +57,15 @@ impl<'a> Context<'a> {
                 let machine = MachineContext { cx: self, node: parent, machine };
                 machine.state_of_run(child).map(|state| machine.entry(state))
             }
+            Resume { .. } => self.resumption(parent, child),
             Let { bind, .. } => Some(self.bindings(parent, bind)),
-            ForEach { .. } => {
-                Some(self.say_of(
+            ForEach { .. } => Some(
+                self.say_of(
                     parent,
                     format!("{name} {} at element {} of its copy of the list", self.is(), position + 1),
-                ))
-            }
+                )
+                .aside(),
+            ),
             Utility(utility) | Pick(utility) => UtilityContext { cx: self, node: parent, utility }.choice(),
             Planner(planner) => Some(PlannerContext { cx: self, node: parent, planner }.step(position as u32)),
             leaves!() | in_turn!() | side_by_side!() | wrappers!() | Repeat { .. } | Retry { .. } => None,
@@ -73,6 +78,10 @@ impl<'a> Context<'a> {
         let position = parent.children().iter().position(|it| it.id == child.id).unwrap_or(0);
         let (name, say) = (self.name(parent), |text: String| self.say_of(parent, text));
         let count = |expr| self.condition_of(parent, expr).filter(|it| !it.values.is_empty());
+        let is_passed_by = self.ticked(parent).first().is_some_and(|it| it.id > child.id);
+        if let Some(locked) = self.locked(parent).filter(|_| is_passed_by || parent.kind.facts().runs_alone) {
+            return locked;
+        }
         match &parent.kind {
             in_turn!() => self.passed_over(parent, child),
             side_by_side!() => self.skipped_in_parallel(parent, child),
@@ -112,7 +121,7 @@ impl<'a> Context<'a> {
                 UtilityContext { cx: self, node: parent, utility }.why_not_chosen(position as u32)
             }
             Planner(planner) => PlannerContext { cx: self, node: parent, planner }.why_not_run(position as u32),
-            leaves!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. } => {
+            leaves!() | wrappers!() | Repeat { .. } | Retry { .. } | Let { .. } | Resume { .. } => {
                 say(format!("{name} did not get to it"))
             }
         }
@@ -165,6 +174,9 @@ impl<'a> Context<'a> {
         let (name, ticked, status) = (self.name(node), self.ticked(node), self.status(node));
         let (say, is_running) = (|text: String| vec![self.say_of(node, text)], status == Some(Status::Running));
         let below = |child: &&'a Node| self.outcome(child);
+        if let Some(locked) = self.locked(node).filter(|_| is_running && node.kind.facts().runs_alone) {
+            return vec![locked];
+        }
         match (&node.kind, ticked.last()) {
             (Check(expr) | WaitUntil(expr), _) => Vec::from_iter(self.condition_of(node, expr)),
             (Action(..), _) if !is_running => say(format!("the game answered that {name} succeeded")),

@@ -123,6 +123,9 @@ impl<'a> MachineContext<'a> {
                     .because_of(then.triggers(step, source, position));
                 reason.summary_after(&format!("{title} was entered {when}"))
             }
+            None if cx.trace.last(id, TraceKind::Resumed).is_some() => {
+                cx.say(self.subject(state), format!("the machine was resumed {when} in {title}, which it had left"))
+            }
             None => cx.say(self.subject(state), format!("the machine started in {title} {when}")),
         }
     }

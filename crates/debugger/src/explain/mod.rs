@@ -113,6 +113,7 @@ impl Context<'_> {
         let reasons = match subject {
             Subject::Node(_) => Some(self.about_node(node, mark)),
             _ if !is_ticked => Some(vec![self.why_not_reached(node)]),
+            _ if self.locked(node).is_some() => self.locked(node).map(|reason| vec![reason]),
             Subject::State(_, state) => machine.map(|it| it.about_state(state, mark)),
             Subject::Transition(_, state, position) => machine.map(|it| vec![it.about_transition(state, position)]),
             Subject::Option(_, option) => utility.map(|it| it.about_option(option, mark)),

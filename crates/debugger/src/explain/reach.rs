@@ -137,6 +137,29 @@ impl<'a> Context<'a> {
         if start.is_past { reason.summary_after(&text) } else { reason }
     }
 
+    /// For a node that would decide at every think: that an `Uninterruptible` kept it from doing so in this one.
+    pub fn locked(self, node: &'a Node) -> Option<Reason> {
+        use NodeKind::*;
+        let decides =
+            matches!(node.kind, ReactiveSequence(_) | ReactiveSelector(_) | Guard { .. } | Utility(_) | Planner(_));
+        let lock = decides.then(|| self.trace.lock(node)).flatten()?;
+        let (name, decided) = (self.name(node), self.tense("decides", "decided"));
+        Some(self.say_of(lock, format!("{name} {decided} nothing anew while {} runs", self.name(lock))))
+    }
+
+    /// What a `Resume` did with its child's place, if it started in this think and had one.
+    pub fn resumption(self, node: &Node, child: &Node) -> Option<Reason> {
+        let mut below = self.trace.stretch(child.id).map(|at| self.trace.steps[at].kind);
+        let text = if self.trace.last(node.id, TraceKind::Forgot).is_some() {
+            "starts again, as a name that is bound around it has another value"
+        } else if !self.trace.was_active(Subject::Node(node.id)) && below.any(|kind| kind == TraceKind::Resumed) {
+            "goes on where it was aborted"
+        } else {
+            return None;
+        };
+        Some(self.say_of(node, format!("{} {text}", self.name(node))))
+    }
+
     /// The values that a `Let` took as it started.
     pub fn bindings(self, node: &Node, bind: &[(u32, Expr)]) -> Reason {
         let Some(start) = self.start_of(node).filter(|start| std::ptr::eq(start.behavior, self.behavior)) else {

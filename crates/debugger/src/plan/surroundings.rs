@@ -1,9 +1,9 @@
-//! What a planner reads of the nodes around it: the element of each option with `each`, and the active states. An
+//! What a planner reads of the nodes around it: the names that they bind, and the active states. An
 //! agent that has not thought has neither, so they are given to it as they would be when the planner starts.
 
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, Planner, Span, StateKind, Utility};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, NodeKind, Planner, Span, StateKind, Utility};
 use etho_compiler::lower;
 use etho_compiler::suggest::listing;
 use etho_format::PartKind;
@@ -24,10 +24,12 @@ pub(super) fn assume(
 ) -> Result<Vec<(String, Span)>, Refusal> {
     let (mut notes, mut elements) = (Vec::new(), Vec::new());
     let stored = crowd.pack().stored(&behavior.name).expect("the pack was compiled from it").clone();
-    let assume = |crowd: &mut Crowd, part: (PartKind, u32, u32), element: &Datum| {
+    let assume = |crowd: &mut Crowd, part: (PartKind, u32, u32), cell: &str, element: &Datum| {
         let position = stored.schema.parts.iter().position(|it| (it.kind, it.node, it.index) == part);
         let fields = element.to_values(&mut |text| crowd.text(text));
-        position.map_or(Ok(()), |part| crowd.assume(host.agents[0].agent, part, &fields)).map_err(Refusal::Runtime)
+        position
+            .map_or(Ok(()), |part| crowd.assume(host.agents[0].agent, part, cell, &fields))
+            .map_err(Refusal::Runtime)
     };
     let mut active = BTreeSet::new();
     for (node, child) in path.iter().zip(&path[1..]) {
@@ -35,7 +37,7 @@ pub(super) fn assume(
             let own = machine.states.iter().position(|it| it.run.as_ref().is_some_and(|run| run.id == child.id));
             let states = configuration(machine, own.unwrap_or(0) as u32);
             for &state in &states {
-                assume(crowd, (PartKind::State, node.id, state), &Datum::List(Vec::new()))?;
+                assume(crowd, (PartKind::State, node.id, state), "", &Datum::List(Vec::new()))?;
                 active.insert((node.id, state));
             }
             if reads(planner, &|kind| matches!(*kind, ExprKind::InState { machine, .. } if machine == node.id)) {
@@ -43,29 +45,68 @@ pub(super) fn assume(
                 notes.push((format!("with the machine in {}", listing(leaves.map(|it| &*it.name), "and")), node.span));
             }
         }
+        let mut values = Vec::new();
+        if let NodeKind::Let { bind, .. } = &node.kind {
+            for (local, value) in bind {
+                let known = [&elements[..], &values].concat();
+                let value = host.with_env(0, crowd, |env| env.evaluate_inside(value, &known, &outside(env, &active)));
+                let cell = format!("let {}", behavior.locals[*local as usize].name);
+                assume(crowd, (node.kind.facts().part, node.id, 0), &cell, &value)?;
+                values.push((*local, value));
+            }
+        }
+        if let NodeKind::ForEach { each, locals, .. } = &node.kind {
+            let list = behavior.locals[each.local as usize].list;
+            if let Some(first) = host.with_env(0, crowd, |env| (env.key)(list)).into_parts().into_iter().next() {
+                assume(crowd, (node.kind.facts().part, node.id, 0), "copy 0", &first)?;
+                values.push((locals[0], first));
+            } else if reads_local(planner, locals[0]) {
+                return Err(no_element(&behavior.keys[list as usize].name));
+            }
+        }
+        for (local, value) in values {
+            let note = format!("with `{}` = {value}", behavior.locals[local as usize].name);
+            notes.extend(reads_local(planner, local).then_some((note, node.span)));
+            elements.push((local, value));
+        }
         if let Some(utility) = node.utility() {
             let number = utility.options.iter().position(|it| it.run.id == child.id).unwrap_or(0);
             let Some(local) = utility.options[number].each.as_ref().map(|each| each.local) else { continue };
             let (name, list) = (&behavior.locals[local as usize].name, behavior.locals[local as usize].list);
             let best = host.with_env(0, crowd, |env| best_element(env, utility, number, local, &elements, &active));
-            let is_read = reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local));
+            let is_read = reads_local(planner, local);
             let list = &behavior.keys[list as usize].name;
             match best {
                 Some(element) => {
-                    assume(crowd, (PartKind::Option, node.id, number as u32), &element)?;
+                    assume(crowd, (PartKind::Option, node.id, number as u32), "element", &element)?;
                     let note = format!("with `{name}` = {element}, the element of `{list}` that scores best");
                     notes.extend(is_read.then_some((note, utility.options[number].span)));
                     elements.push((local, element));
                 }
-                None if is_read => {
-                    let text = format!("the planner runs for an element of `{list}`, which is empty");
-                    return Err(Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`")));
-                }
+                None if is_read => return Err(no_element(list)),
                 None => {}
             }
         }
     }
     Ok(notes)
+}
+
+fn no_element(list: &str) -> Refusal {
+    let text = format!("the planner runs for an element of `{list}`, which is empty");
+    Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`"))
+}
+
+/// What an agent that has not thought sees besides its keys.
+fn outside<'a>(env: Environment<'a>, active: &'a BTreeSet<(u32, u32)>) -> impl Fn(&Expr, &[Datum]) -> Datum + 'a {
+    move |expr, args| match *expr.kind {
+        ExprKind::Query(query, _) => env.ask(query, args),
+        ExprKind::InState { machine, state } => Datum::Bool(active.contains(&(machine, state))),
+        _ => Datum::zero(expr.ty, env.behavior),
+    }
+}
+
+fn reads_local(planner: &Planner, local: u32) -> bool {
+    reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local))
 }
 
 /// Whether a search evaluates such an expression.
@@ -109,11 +150,7 @@ fn best_element(
 ) -> Option<Datum> {
     let option = &utility.options[option];
     let considerations = lower::considerations(utility.combine, option);
-    let outside = |expr: &Expr, args: &[Datum]| match *expr.kind {
-        ExprKind::Query(query, _) => env.ask(query, args),
-        ExprKind::InState { machine, state } => Datum::Bool(active.contains(&(machine, state))),
-        _ => Datum::zero(expr.ty, env.behavior),
-    };
+    let outside = outside(env, active);
     let scored = (env.key)(env.behavior.locals[local as usize].list).into_parts().into_iter().map(|element| {
         let elements = [outer, &[(local, element.clone())]].concat();
         let value = |expr: &Expr| env.evaluate_inside(expr, &elements, &outside);

@@ -6,7 +6,7 @@ mod scores;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Subject, Unary};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Node, NodeKind, Subject, Unary};
 use etho_runtime::{Reachability, SearchLimit, Status, TraceKind, TracedSearch};
 use etho_scenario::Datum;
 
@@ -93,6 +93,7 @@ impl Trace {
                     let goes_on = was_active.binary_search(&Subject::Node(node)).is_ok() && !aborted.contains(&node);
                     open.push((position, !goes_on));
                 }
+                TraceKind::Resumed => open.last_mut().into_iter().for_each(|(_, is_fresh)| *is_fresh = false),
                 TraceKind::Answered(status) => {
                     let ended = open.pop();
                     visits.extend(ended.map(|(start, is_fresh)| Visit {
@@ -115,6 +116,23 @@ impl Trace {
 
     pub fn was_active(&self, subject: Subject) -> bool {
         self.was_active.binary_search(&subject).is_ok()
+    }
+
+    /// The running `Uninterruptible` that kept a node from deciding anew in this think.
+    pub fn lock<'n>(&self, node: &'n Node) -> Option<&'n Node> {
+        let mut rest = Vec::from_iter(self.visit(node.id).filter(|visit| !visit.is_fresh).map(|_| node));
+        // What a `Resume` brings back has been aborted, and so locks nothing yet.
+        let has_stopped =
+            |id: u32| self.last(id, TraceKind::Aborted).is_some_and(|at| at < self.stretch(node.id).start);
+        while let Some(next) = rest.pop() {
+            if self.was_active(Subject::Node(next.id)) && next.machine().is_none() && !has_stopped(next.id) {
+                if matches!(next.kind, NodeKind::Uninterruptible(_)) {
+                    return Some(next);
+                }
+                rest.extend(next.children());
+            }
+        }
+        None
     }
 
     /// A node's own events in a stretch, with their positions.

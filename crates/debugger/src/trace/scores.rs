@@ -13,7 +13,7 @@ impl Trace {
             self.visits.iter().filter(|visit| self.symbols.utilities_and_planners.binary_search(&visit.node).is_ok());
         let utilities = utilities.filter_map(|visit| {
             let node = behavior.node(visit.node)?;
-            let keeps_choice = matches!(node.kind, NodeKind::Pick(_)) && !visit.is_fresh;
+            let keeps_choice = matches!(node.kind, NodeKind::Pick(_)) && !visit.is_fresh || self.lock(node).is_some();
             Some((visit.node, node.utility().filter(|_| !keeps_choice)?))
         });
         let scores = utilities.flat_map(|(node, utility)| self.candidates(behavior, keys, node, utility));

@@ -232,3 +232,22 @@ fn names_are_renamed_in_keyed_claims_and_in_orders() {
         assert_eq!((edits.len(), project.errors()), (places, vec![]), "{name}");
     }
 }
+
+#[test]
+fn names_that_nodes_bind_are_renamed_within_their_scope() {
+    let source = r#"(
+        records: ["spot(id: entity, gap: float)"], inputs: {"spots": "list(spot, 2)", "near": "float"}, actions: ["go(to: entity)"],
+        root: Let(bind: ["near = near + 1", "top = best(s in spots, s.gap - near)"], run: Sequence([
+            WaitUntil("top.gap < near"),
+            ForEach(each: "one in spots", run: Do("go(one.id)")),
+            Pick(each: "c in spots", consider: [(of: "c.gap")], run: Do("go(c.id)")),
+        ])))"#;
+    let cases =
+        [("[\"ne|ar =", 3), ("= ne|ar + 1", 2), ("\"t|op.gap", 2), ("top.g|ap", 4), ("\"o|ne in", 2), ("go(|c.id", 3)];
+    for (marked, places) in cases {
+        let mut project = Project::new(&[("it.ron", &source.replacen(&marked.replace('|', ""), marked, 1))]);
+        let edits = renamed(&project, "other").expect(marked);
+        project.apply(&edits);
+        assert_eq!((edits.len(), project.errors()), (places, vec![]), "{marked}");
+    }
+}

@@ -57,6 +57,14 @@ impl Exec<'_, '_> {
                 };
                 seconds.to_bits()
             }),
+            Op::Postpone { low, high, lanes, since_low, since_high } => {
+                for lane in self.lanes(lanes).lanes() {
+                    let (moment, since) = (self.moment(low, high, lane), self.moment(since_low, since_high, lane));
+                    let later = if moment == 0 { 0 } else { moment.saturating_add(now.saturating_sub(since)) };
+                    self.write(low, lane, later as u32);
+                    self.write(high, lane, (later >> 32) as u32);
+                }
+            }
             Op::Deadline { low, high, lanes, seconds } => {
                 for lane in self.lanes(lanes).lanes() {
                     let deadline = now.saturating_add(math::microseconds(f32::from_bits(self.read(seconds, lane))));

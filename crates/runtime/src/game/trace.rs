@@ -119,6 +119,10 @@ pub enum TraceKind {
         child: u32,
         draws: u32,
     },
+    /// The node, which has just been ticked, goes on where it was when a `Resume` around it was aborted.
+    Resumed,
+    /// A `Resume` starts its child from the beginning, because a name that is bound around it has another value.
+    Forgot,
 }
 
 impl TraceKind {
@@ -149,6 +153,8 @@ impl TraceKind {
             ProbeKind::TransitionEnabled => Self::TransitionEnabled { state: index, transition: detail },
             ProbeKind::TransitionHeld => Self::TransitionHeld { state: index, transition: detail },
             ProbeKind::OptionRunning => Self::OptionRunning { option: index },
+            ProbeKind::Resumed if index == 0 => Self::Resumed,
+            ProbeKind::Resumed => Self::Forgot,
             ProbeKind::Resting => Self::Resting { child: index, draws: bits },
         }
     }

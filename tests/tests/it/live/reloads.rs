@@ -269,3 +269,31 @@ fn every_block_of_a_large_crowd_is_taken_across() {
     assert_eq!(reload(&mut crowd, r#"If(when: "go", then: Do("c"), else: Do("b"))"#), ["abort a"; 834]);
     assert_eq!(Diary::of_tick(&mut crowd, 1, &[]), ["start c"; 834]);
 }
+
+#[test]
+fn a_resume_keeps_its_place_through_saves_and_edits_outside_it() {
+    const PATROL: &str = r#"(
+        inputs: {"alarm": "bool"}, actions: ["hide", "first", "second"],
+        root: ReactiveSelector([
+            Guard(when: "alarm", run: Do("hide")),
+            Resume(Machine(states: [(name: "on", run: Sequence([Do("first"), Wait(5), Do("second")]))])),
+        ]),
+    )"#;
+    let outside = PATROL.replace(r#"when: "alarm""#, r#"when: "alarm && true""#);
+    let inside = PATROL.replace(r#"Do("second")"#, r#"Do("second"), Idle"#);
+    for (edited, on_return) in [(outside, &["abort hide"][..]), (inside, &["abort hide", "start first"])] {
+        let (mut crowd, agents) = crowd_of(PATROL, 1);
+        let alarm = crowd.key("alarm").unwrap();
+        Diary::of_tick(&mut crowd, 0, &["first"]);
+        crowd.set(agents[0], alarm, true).unwrap();
+        assert_eq!(Diary::of_tick(&mut crowd, 2 * SECOND, &[]), ["start hide"]);
+
+        let later = etho_runtime::Load::new().shift_time(100 * SECOND as i64);
+        crowd.load(&crowd.save(), &later, &mut ()).unwrap();
+        crowd.reload(&pack(&edited), &mut ()).unwrap();
+        crowd.set(agents[0], alarm, false).unwrap();
+        assert_eq!(Diary::of_tick(&mut crowd, 110 * SECOND, &[]), on_return);
+        assert!(Diary::of_tick(&mut crowd, 113 * SECOND - 1, &[]).is_empty());
+        assert_eq!(Diary::of_tick(&mut crowd, 113 * SECOND, &[]) == ["start second"], on_return.len() == 1);
+    }
+}

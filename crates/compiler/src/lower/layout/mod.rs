@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
+use super::resume::{Pause, ResumeLayout};
 use super::{fingerprint, held::HeldConditions, list::Binding, planner::PlannerLayout};
 use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes, Span};
 
@@ -23,6 +24,14 @@ pub(super) struct Layout {
     pub planners: HashMap<u32, PlannerLayout>,
     /// Where each local that outlasts a loop is kept.
     pub locals: HashMap<u32, Binding>,
+    /// By local: the state word that tells whether its element has twins.
+    pub twins: HashMap<u32, u32>,
+    /// By node id: the running bits of the `Uninterruptible`s that lock it.
+    pub locks: HashMap<u32, Vec<Bit>>,
+    /// By part.
+    pub resumes: HashMap<u32, ResumeLayout>,
+    /// By part: what the `Resume` around it keeps.
+    pub pauses: HashMap<u32, Pause>,
     pub texts: HashMap<String, u32>,
     /// The cells of keyed cooldowns, by name.
     pub shared_cells: HashMap<String, u32>,
@@ -171,6 +180,7 @@ impl Layout {
         self.schema.parts[part as usize].running = running;
         let layout = NodeLayout { part, running, has_own_bit, outcomes };
         self.nodes.insert(node.id, layout);
+        self.note_locks(node, running);
         self.add_node_cells(node, layout, &children, within);
         tracks
     }

@@ -48,6 +48,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn planner(&mut self, node: &Node, planner: &Planner, lanes: Bit, exits: Exits) {
         let owner = self.planner_node(node, planner);
         let [kept, met, adopted, waiting, applicable, unmet] = [(); 6].map(|()| self.none());
+        let locked = self.split_locked(node, lanes);
         let open = self.copy(lanes);
         for goal in 0..planner.goals.len() {
             self.consider_goal(
@@ -75,8 +76,12 @@ impl<'a> Emitter<'a> {
             this.move_met(owner, adopted, met);
             this.add(kept, adopted);
         });
+        self.if_any(locked, |this| owner.stored.goals.iter().for_each(|goal| this.remove(goal.searching, locked)));
+        self.add(kept, locked);
         self.if_any(kept, |this| {
             this.tick_step(owner, kept);
+            let locked = this.split_locked(node, kept);
+            this.add(exits.running, locked);
             this.move_met(owner, kept, met);
             this.add(exits.running, kept);
         });

@@ -45,6 +45,7 @@ impl Emitter<'_> {
     pub(super) fn utility(&mut self, node: &Node, utility: &Utility, lanes: Bit, exits: Exits) {
         let entries = self.entries(utility);
         let min_time = self.layout.cell(self.layout.node(node).part, "min_time");
+        let locked = self.split_locked(node, lanes);
         let (scores, mut wins) = self.score_all(utility, &entries, lanes, true);
         self.span = node.span;
         let margin = self.word(&utility.margin, lanes);
@@ -93,6 +94,16 @@ impl Emitter<'_> {
         });
 
         let changing = self.those(lanes, Truth::not(stays));
+        self.add(stays, locked);
+        for entry in
+            entries.iter().filter(|entry| self.layout.locks.contains_key(&entry.option.run.id)).collect::<Vec<_>>()
+        {
+            if let Some(each) = &entry.option.each {
+                self.with(locked, entry.running, |this, lanes| {
+                    _ = this.follow_kept_element(entry.part, each.local, lanes)
+                });
+            }
+        }
         // The winning element is read before any abort can change its list.
         let mut snapshots = vec![Vec::new(); entries.len()];
         for ((entry, &win), snapshot) in entries.iter().zip(&wins).zip(&mut snapshots) {

@@ -146,7 +146,7 @@ fn cooldowns(schema: &Schema) -> impl Iterator<Item = (Option<usize>, &Cell)> {
     all.filter(|(part, cell)| {
         let running = part.map(|part| schema.parts[part].running);
         let outlives_its_part = matches!(cell.lifetime, Lifetime::While(armed) if Some(armed) != running);
-        outlives_its_part && cell.ty == Type::Moment && cell.count > 0
+        outlives_its_part && !cell.name.starts_with("paused") && cell.ty == Type::Moment && cell.count > 0
     })
 }
 
