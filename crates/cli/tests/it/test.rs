@@ -38,6 +38,11 @@ fn every_test_file_of_the_examples_passes() {
 }
 
 #[test]
+fn the_small_cases_of_memory_commitment_and_reservation_pass() {
+    assert_eq!(etho(&["test", "tests/cases/language", "--format", "json"]).exits(0).json()["passed"], 5);
+}
+
+#[test]
 fn a_failure_shows_the_step_and_both_sides() {
     let folder = Folder::with(&[("cat.ron", CAT), ("cat.test.ron", MIXED)]);
     let ran = folder.etho(&["test", "cat.ron"]).exits(1);
