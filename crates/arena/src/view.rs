@@ -82,7 +82,7 @@ pub struct AgentView {
     pub radius: f32,
     /// Its hit points: 0 once it is dead.
     pub hp: f32,
-    /// Those that it began with.
+    /// The hit points that it began with.
     pub max_hp: f32,
     /// How far it sees.
     pub sight: f32,

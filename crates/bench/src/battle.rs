@@ -1,12 +1,12 @@
 //! A whole tick of the arena's 10,000-agent fight, split into its phases.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use etho_arena::{Arena, Cast, Observer, Phase, Scene, Stage};
 use etho_compiler::{MemorySources, Options, Session};
 use etho_runtime::Pack;
 
-use crate::harness::{Figure, Settings, Unit, Workload};
+use crate::harness::{Figure, Settings, Unit, Workload, median};
 
 /// The armies have met by then, and few have fallen.
 const MEASURED: std::ops::Range<f64> = 5.0..15.0;
@@ -30,18 +30,16 @@ fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     }
     let alive = |arena: &Arena| arena.summary().groups.iter().map(|group| group.alive).sum::<usize>();
     let (before, mut ticks) = (alive(&arena), Vec::new());
-    let (wall, processor) = (Instant::now(), settings.cpu_time.then(cpu_time::ThreadTime::now));
-    let now = || processor.map_or_else(|| wall.elapsed(), |began| began.elapsed());
+    let now = settings.stopwatch();
     while arena.seconds() < measured.end {
         let mut marks = Marks(&now, vec![now()]);
         arena.step_with(&mut marks);
         ticks.push(marks.1);
     }
     let figure = |(side, from, to): (&'static str, usize, usize)| {
-        let mut times: Vec<_> = ticks.iter().map(|marks| marks[to] - marks[from]).collect();
-        times.sort();
+        let times = ticks.iter().map(|marks| marks[to] - marks[from]).collect();
         let note = if side == "tick" { format!("{before} to {} alive", alive(&arena)) } else { String::new() };
-        Figure { side, value: times[times.len() / 2].as_secs_f64(), note }
+        Figure { side, value: median(times), note }
     };
     let sides = [("tick", 0, 3), ("senses", 0, 1), ("decisions", 1, 2), ("movement", 2, 3)];
     Ok(sides.into_iter().filter(|side| settings.wants(side.0)).map(figure).collect())

@@ -109,11 +109,7 @@ fn behavior() -> Result<String, String> {
     let sources = MemorySources::new().with(PATH, text.as_str());
     let mut session = Session::new(&sources);
     let Some(behavior) = session.behavior(PATH) else { return Err(format!("{:#?}", session.finish().diagnostics())) };
-    let (mut nodes, mut pending) = (0, Vec::from_iter(&behavior.root));
-    while let Some(node) = pending.pop() {
-        nodes += 1;
-        pending.extend(node.children());
-    }
+    let nodes = behavior.nodes().len();
     if nodes == NODES { Ok(text) } else { Err(format!("the behavior has {nodes} nodes, not {NODES}")) }
 }
 

@@ -7,7 +7,7 @@ use etho_compiler::{MemorySources, Options, compile};
 use etho_runtime::{Agent, Batch, BehaviorId, Crowd, Entity, Game, Key, Load, Pack, Snapshot, Spawn, Status};
 
 use crate::behaviors;
-use crate::harness::{Figure, Settings, Unit, Workload, allocations, growth};
+use crate::harness::{Figure, Settings, Unit, Workload, allocations, growth, median};
 
 const MILLISECONDS: Unit = Unit { label: "ms", scale: 1e3 };
 const FRAME: u64 = 16_667;
@@ -78,7 +78,7 @@ struct Fight {
     boss: BehaviorId,
     agents: Vec<Agent>,
     inputs: [(Key<f32>, f32); 2],
-    dice: fastrand::Rng,
+    random: fastrand::Rng,
 }
 
 impl Fight {
@@ -87,17 +87,17 @@ impl Fight {
         let packs = packs();
         let mut crowd = Crowd::new(&packs[0]);
         let inputs = [("hp", 100.0), ("player_distance", 12.0)].map(|(name, most)| (crowd.key(name).unwrap(), most));
-        let (boss, dice) = (crowd.behavior("boss").unwrap(), fastrand::Rng::with_seed(1));
-        let mut fight = Self { crowd, packs, boss, agents: Vec::new(), inputs, dice };
+        let (boss, random) = (crowd.behavior("boss").unwrap(), fastrand::Rng::with_seed(1));
+        let mut fight = Self { crowd, packs, boss, agents: Vec::new(), inputs, random };
         fight.agents = (0..agents).map(|_| fight.spawn()).collect();
         (0..120).for_each(|_| fight.tick());
         fight
     }
 
     fn spawn(&mut self) -> Agent {
-        let params = self.inputs.map(|(key, most)| key.with(self.dice.f32() * most));
+        let params = self.inputs.map(|(key, most)| key.with(self.random.f32() * most));
         self.crowd
-            .spawn(self.boss, &Spawn::new().entity(Entity::new(self.dice.u64(..1 << 20))).params(&params))
+            .spawn(self.boss, &Spawn::new().entity(Entity::new(self.random.u64(..1 << 20))).params(&params))
             .unwrap()
     }
 
@@ -112,10 +112,7 @@ fn medians<const N: usize>(settings: &Settings, mut turn: impl FnMut(usize) -> D
     for _ in 0..settings.rounds {
         times.iter_mut().enumerate().for_each(|(side, times)| times.push(turn(side)));
     }
-    times.map(|mut times| {
-        times.sort();
-        times[times.len() / 2].as_secs_f64()
-    })
+    times.map(median)
 }
 
 fn figures<const N: usize>(sides: [&'static str; N], times: [f64; N], settings: &Settings) -> Vec<Figure> {
@@ -211,7 +208,7 @@ fn soak(settings: &Settings) -> Result<Vec<Figure>, String> {
     let mut play = |ticks: usize| {
         let fight = fight.get_or_insert_with(|| Fight::new(200));
         for tick in 1..=ticks {
-            let place = fight.dice.usize(..fight.agents.len());
+            let place = fight.random.usize(..fight.agents.len());
             fight.crowd.despawn(fight.agents[place], &mut Arena).unwrap();
             fight.agents[place] = fight.spawn();
             fight.tick();

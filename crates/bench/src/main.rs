@@ -35,24 +35,11 @@ fn workloads() -> Vec<Workload> {
 struct Arguments {
     /// The workloads to run, by name or the start of a name (default: all)
     workloads: Vec<String>,
-    /// The sides to run, separated by commas (default: all)
-    #[arg(long, value_delimiter = ',')]
-    sides: Vec<String>,
-    /// A program for the workload `hosts`; the script crates/bench/hosts builds them and gives these
-    #[arg(long, value_name = "NAME=COMMAND")]
-    host: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
     /// Print `{workload: {side: time}}` instead of a table
     #[arg(long)]
     json: bool,
-    /// Check that the sides agree, with small crowds and rough timings
-    #[arg(long)]
-    quick: bool,
-    /// How many turns each side takes
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: Option<u32>,
-    /// Count the thread's processor time rather than time on the wall, for a busy machine
-    #[arg(long)]
-    cpu_time: bool,
     /// Also draw the ratios to hand-written code in this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<std::path::PathBuf>,
@@ -79,13 +66,7 @@ fn main() -> ExitCode {
         eprintln!("warning: these times mean little without --release");
     }
 
-    let settings = Settings {
-        quick: arguments.quick,
-        rounds: arguments.rounds.unwrap_or(if arguments.quick { 3 } else { 21 }),
-        cpu_time: arguments.cpu_time,
-        sides: arguments.sides,
-        hosts: arguments.host,
-    };
+    let settings = arguments.settings;
     let mut reports = Vec::new();
     let mut status = ExitCode::SUCCESS;
     for workload in &chosen {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use etho_world::{Cell, Grid, Neighbours, PathOptions, Pathfinder, SpatialIndex, Vec2, Vec3, Vision};
 
-use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload};
+use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload, median};
 
 const PER_SEARCH: Unit = Unit { label: "µs per search", scale: 1e6 };
 const PER_AGENT: Unit = Unit { label: "ns per agent", scale: 1e9 };
@@ -119,13 +119,12 @@ fn senses(settings: &Settings) -> Result<Vec<Figure>, String> {
     for _ in 0..settings.rounds {
         for (_, crowd, turns) in &mut crowds {
             let passes = 100_000 / crowd.eyes.len();
-            turns.push(settings.time(|| (0..passes).for_each(|_| crowd.look())).as_secs_f64() / 100_000.0);
+            turns.push(settings.time(|| (0..passes).for_each(|_| crowd.look())));
         }
     }
-    let figure = |(side, crowd, mut turns): (_, SightQueries, Vec<f64>)| {
-        turns.sort_by(f64::total_cmp);
+    let figure = |(side, crowd, turns): (_, SightQueries, _)| {
         let note = format!("each sees {:.1}", crowd.sightings as f64 / crowd.eyes.len() as f64);
-        Figure { side, value: turns[turns.len() / 2], note }
+        Figure { side, value: median(turns) / 100_000.0, note }
     };
     Ok(crowds.into_iter().map(figure).collect())
 }

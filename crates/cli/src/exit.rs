@@ -46,6 +46,11 @@ impl Stop {
         Self { exit: Exit::Failed, messages: vec![message] }
     }
 
+    /// The sources have errors.
+    pub fn errors(report: &etho_compiler::Report) -> Self {
+        Self { exit: Exit::Failed, messages: Message::errors(report) }
+    }
+
     pub fn unreadable(path: &Path, error: &std::io::Error) -> Self {
         let text = format!("cannot read `{}`: {}", path.display(), cause(error));
         Self::usage(Message::error("unreadable-path", text).in_file(path))

@@ -15,18 +15,16 @@ pub struct Files {
 struct File {
     path: String,
     text: Arc<str>,
-    lines: OnceLock<Lines>,
+    lines: OnceLock<LineIndex>,
 }
 
 /// Finds a line and column without a scan from the start of the line, which in minified JSON is the whole file.
 #[derive(Clone, Debug)]
-struct Lines {
+pub struct LineIndex {
     starts: Vec<u32>,
-    /// How many characters come before each multiple of `BLOCK` bytes.
-    characters: Vec<u32>,
+    /// After each character outside ASCII: the offset, and by how much the bytes so far outnumber the columns.
+    excess: Vec<(u32, u32)>,
 }
-
-const BLOCK: usize = 128;
 
 impl Files {
     /// Gives the number of the new file.
@@ -50,36 +48,52 @@ impl Files {
         &self.files[file as usize].text
     }
 
+    /// The same, for a caller that must not borrow the table.
+    pub fn shared_text(&self, file: u32) -> Arc<str> {
+        self.files[file as usize].text.clone()
+    }
+
     /// The path, lines and columns of a span.
     pub fn locate(&self, span: Span) -> Location {
         let file = &self.files[span.file as usize];
-        let lines = file.lines.get_or_init(|| Lines::new(file.text.as_bytes()));
+        let lines = file.lines.get_or_init(|| LineIndex::new(&file.text, |_| 1));
         let start = file.text.floor_char_boundary(span.start as usize);
         let end = file.text.ceil_char_boundary(span.end as usize).max(start);
-        let position = |offset| lines.position(file.text.as_bytes(), offset);
+        let position = |offset| lines.position(offset).map(|from_zero| from_zero + 1).into();
         Location { file: file.path.clone(), bytes: start..end, start: position(start), end: position(end) }
     }
 }
 
-impl Lines {
-    fn new(text: &[u8]) -> Self {
-        let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
-        let starts = (0..text.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
-        let totals = text.chunks(BLOCK).scan(0, |total, block| {
-            *total += characters(block);
-            Some(*total)
-        });
-        Self { starts: [0].into_iter().chain(starts).collect(), characters: [0].into_iter().chain(totals).collect() }
+impl LineIndex {
+    /// `columns` tells how many a character outside ASCII takes, which is at most its bytes.
+    pub fn new(text: &str, columns: impl Fn(char) -> usize) -> Self {
+        let (mut starts, mut excess, mut total) = (vec![0], Vec::new(), 0);
+        for (at, letter) in text.char_indices() {
+            match letter {
+                '\n' => starts.push(at as u32 + 1),
+                '\r' if !text[at + 1..].starts_with('\n') => starts.push(at as u32 + 1),
+                _ if letter.is_ascii() => {}
+                _ => {
+                    total += (letter.len_utf8() - columns(letter)) as u32;
+                    excess.push(((at + letter.len_utf8()) as u32, total));
+                }
+            }
+        }
+        Self { starts, excess }
     }
 
-    fn position(&self, text: &[u8], offset: usize) -> (u32, u32) {
-        let before = |at: usize| self.characters[at / BLOCK] + characters(&text[at / BLOCK * BLOCK..at]);
-        let line = self.starts.partition_point(|&start| start as usize <= offset);
-        (line as u32, before(offset) - before(self.starts[line - 1] as usize) + 1)
+    /// The line and the column of the character at `offset`, both from 0.
+    pub fn position(&self, offset: usize) -> [u32; 2] {
+        let columns = |at: u32| {
+            let passed = &self.excess[..self.excess.partition_point(|(end, _)| *end <= at)];
+            at - passed.last().map_or(0, |(_, excess)| *excess)
+        };
+        let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
+        [line as u32, columns(offset as u32) - columns(self.starts[line])]
     }
-}
 
-/// Counts the bytes that are not UTF-8 continuation bytes.
-fn characters(bytes: &[u8]) -> u32 {
-    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
+    /// The offset at which a line starts, if there is such a line.
+    pub fn start(&self, line: u32) -> Option<usize> {
+        self.starts.get(line as usize).map(|&start| start as usize)
+    }
 }

@@ -6,6 +6,7 @@ use std::io;
 
 use etho_format::DefaultFloatMode;
 
+use crate::diagnostic::Problem;
 use crate::files::Files;
 use crate::read::Name;
 use crate::{Diagnostic, Session, Severity, Sources};
@@ -113,18 +114,17 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(diagnostics: Vec<Diagnostic>, files: Files) -> Self {
+    /// Locates the problems in their files. It serves the other etho crates and is not a stable interface.
+    #[doc(hidden)]
+    pub fn new(problems: Vec<Problem>, files: Files) -> Self {
+        let diagnostics = problems.into_iter().map(|problem| problem.locate(|span| files.locate(span))).collect();
         let mut numbers = HashMap::new();
         for (path, file) in files.paths().zip(0..) {
-            numbers
-                .entry(path.to_owned())
-                .and_modify(|first| {
-                    // A path that could not be used has an empty stand-in, which must not hide the file itself.
-                    if files.text(*first).is_empty() {
-                        *first = file;
-                    }
-                })
-                .or_insert(file);
+            let first = numbers.entry(path.to_owned()).or_insert(file);
+            // A path that could not be used has an empty stand-in, which must not hide the file itself.
+            if files.text(*first).is_empty() {
+                *first = file;
+            }
         }
         Self { diagnostics, files, numbers, pack: None }
     }
@@ -134,9 +134,20 @@ impl Report {
         &self.diagnostics
     }
 
-    /// Whether any of them is an error.
+    /// The errors alone.
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// The same report with only its errors, for a command that leaves warnings to a check.
+    #[must_use]
+    pub fn without_warnings(self) -> Self {
+        Self { diagnostics: self.errors().cloned().collect(), ..self }
+    }
+
+    /// Whether there is an error.
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+        self.errors().next().is_some()
     }
 
     /// The pack, if one was asked for and there are no errors.

@@ -125,8 +125,7 @@ impl<'a> Session<'a> {
     pub fn finish(mut self) -> Report {
         self.problems.extend(self.review.finish());
         self.problems.sort_by_key(|problem| (problem.span.file, problem.span.start));
-        let diagnostics = self.problems.into_iter().map(|problem| problem.locate(|span| self.files.locate(span)));
-        Report::new(diagnostics.collect(), self.files)
+        Report::new(self.problems, self.files)
     }
 
     /// Adds text that is not a file, such as an argument on the command line, so that problems can point into it.

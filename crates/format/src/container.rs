@@ -26,6 +26,7 @@ pub struct Kind {
 }
 
 pub const SAVE: Kind = Kind { name: "save", magic: *b"ETHOSAVE", version: 1 };
+pub const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 1 };
 
 pub type Tag = [u8; 4];
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 use crate::index::{Choice, TAB_STOP, read_text};
 use etho_compiler::Sources;
 
-use super::{Description, Kind, new_index};
+use super::{Description, Kind};
+use crate::index::Index;
 
 /// All that can stand at a place, the most likely first. The editor narrows it down by what has been typed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,7 +41,7 @@ fn choices(sources: &dyn Sources, file: &str, offset: usize) -> Option<Completio
     let offset = text.floor_char_boundary(offset);
     // With one more letter there is always a word at the cursor, even where nothing has been typed yet.
     text.insert(offset, '_');
-    let mut index = new_index(sources);
+    let mut index = Index::new(sources);
     let file = index.open_as(file, &text)?;
     let mut name_ref =
         index.name_at(file, offset as u32 + 1).or_else(|| index.name_past_mistake(file, offset as u32 + 1))?;

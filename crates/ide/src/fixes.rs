@@ -8,7 +8,7 @@ use etho_compiler::{Diagnostic, FileKind, Report, Severity, Sources};
 use etho_syntax::{TextEdit, edit};
 
 use super::edited::Edited;
-use super::{Edit, FileRange, Kind, check, new_index};
+use super::{Edit, FileRange, Kind, check};
 
 /// What a new key or parameter can be declared as, the most usual first.
 const TYPES: [&str; 7] = ["bool", "float", "int", "entity", "vec3", "text", "moment"];
@@ -29,7 +29,7 @@ pub struct Fix {
 
 /// The ways to put right a diagnostic that `sources` get as they are now, the best first.
 pub fn fixes(sources: &dyn Sources, diagnostic: &Diagnostic) -> Vec<Fix> {
-    let (mut index, path) = (new_index(sources), diagnostic.location().file());
+    let (mut index, path) = (Index::new(sources), diagnostic.location().file());
     let Some(file) = index.open(path) else { return Vec::new() };
     let indexed = index.file(file).clone();
     let mut fixes = Fixes { sources, diagnostic, indexed: &indexed, found: Vec::new() };
@@ -183,10 +183,11 @@ impl Fixes<'_> {
         let (mut best, mut least) = (TYPES[0], (usize::MAX, Reverse(0)));
         for ty in TYPES {
             let report = self.check_with(self.declaration(field, &filled(entry, &[known, &[ty]].concat()))?);
-            let errors = || report.diagnostics().iter().filter(|found| found.severity() == Severity::Error);
             // An error in an argument hides one in the whole call, so a wider error is a step forward.
-            let score =
-                (errors().count(), Reverse(errors().map(|error| error.location().bytes().len()).sum::<usize>()));
+            let score = (
+                report.errors().count(),
+                Reverse(report.errors().map(|error| error.location().bytes().len()).sum::<usize>()),
+            );
             if score < least {
                 (best, least) = (ty, score);
             }

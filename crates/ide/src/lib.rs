@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 use etho_arena::Scene;
 use etho_compiler::ir::Span;
 use etho_compiler::read::FileSchema;
-use etho_compiler::{FileKind, Report, Session, Sources, file_kind, join_paths};
+use etho_compiler::{FileKind, Report, Session, Sources, join_paths};
 use index::{Index, NameRef, Symbol};
 
 pub use complete::{Completion, Completions, complete};
@@ -29,10 +29,8 @@ pub use fixes::{Fix, fixes};
 pub use index::{Item, Kind};
 pub use navigate::{Hover, Reference, definition, hover, references};
 pub use ownership::{Ownership, ownership};
-pub use reformat::{Converted, Refused, convert, format_file};
+pub use reformat::{Converted, convert, format_file};
 pub use rename::{renamable, rename};
-
-static SCENES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Scene>);
 
 /// A stretch of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +67,7 @@ pub struct Description {
 pub fn check(sources: &dyn Sources, files: &[String]) -> Report {
     let mut session = Session::new(sources);
     for file in files {
-        match file_kind(file, b"") {
+        match FileKind::of_name(file) {
             FileKind::Test => _ = session.tests(file),
             FileKind::Scene => {
                 let Some(scene) = session.read::<Scene>(file) else { continue };
@@ -86,7 +84,7 @@ pub fn check(sources: &dyn Sources, files: &[String]) -> Report {
 
 /// The declarations, nodes, states and tests of a file, as they are nested.
 pub fn outline(sources: &dyn Sources, file: &str) -> Vec<Item> {
-    let mut index = new_index(sources);
+    let mut index = Index::new(sources);
     index.open(file).map(|file| index.file(file).items.clone()).unwrap_or_default()
 }
 
@@ -105,12 +103,17 @@ pub fn format(sources: &dyn Sources, file: &str) -> Option<Edit> {
     Some(Edit { place, text: new[..new.len() - kept].to_owned() })
 }
 
-fn new_index(sources: &dyn Sources) -> Index<'_> {
-    Index::new(sources, &SCENES)
+fn schema_of(kind: FileKind) -> &'static FileSchema {
+    static SCENES: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<Scene>);
+    match kind {
+        FileKind::Test => FileSchema::of_tests(),
+        FileKind::Scene => &SCENES,
+        _ => FileSchema::of_source(),
+    }
 }
 
 fn name_at<'a>(sources: &'a dyn Sources, file: &str, offset: usize) -> Option<(Index<'a>, NameRef)> {
-    let mut index = new_index(sources);
+    let mut index = Index::new(sources);
     let file = index.open(file)?;
     let name_ref = index.name_at(file, index.file(file).text.floor_char_boundary(offset) as u32)?;
     Some((index, name_ref))

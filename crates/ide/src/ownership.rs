@@ -1,11 +1,11 @@
 //! Tells whether a file that an editor has opened is etho's at all.
 
-use etho_compiler::read::{FileSchema, Name, ValueType, is_declaration, parse_with_recovery};
+use etho_compiler::read::{Name, ValueType, is_declaration, parse_with_recovery};
 use etho_compiler::suggest::nearest;
 use etho_compiler::{FileKind, Sources, limits, split_path};
 use etho_syntax::{Form, Notation, SyntaxNode};
 
-use crate::SCENES;
+use crate::schema_of;
 
 /// How many top-level fields are looked at. No file of etho's has as many.
 const FIELDS: usize = 64;
@@ -33,7 +33,7 @@ pub fn ownership(sources: &dyn Sources, path: &str) -> Ownership {
         return undecided(!text.contains(['(', '[', '{']));
     };
     let (root, kind) = (tree.root(), name.kind());
-    let ValueType::Struct(fields) = &FileSchema::of_kind(kind, &SCENES).root else { return Ownership::Foreign };
+    let ValueType::Struct(fields) = &schema_of(kind).root else { return Ownership::Foreign };
     let names = || fields.iter().map(|field| field.name.as_str());
     let (mut count, mut foreign, mut evidence) = (0, 0, 0);
     for (key, value) in root.entries().take(FIELDS) {

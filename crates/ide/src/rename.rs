@@ -6,10 +6,10 @@ use std::ops::Range;
 use crate::index::{Index, NameRef, Unreadable};
 use etho_compiler::ir::Span;
 use etho_compiler::suggest::excerpt;
-use etho_compiler::{Diagnostic, Severity, Sources, syntax};
+use etho_compiler::{Diagnostic, Sources, syntax};
 
 use super::edited::Edited;
-use super::{Edit, FileRange, Kind, check, name_at, new_index};
+use super::{Edit, FileRange, Kind, check, name_at};
 
 /// The name at `offset` and its bytes, or why it cannot be renamed.
 pub fn renamable(sources: &dyn Sources, file: &str, offset: usize) -> Result<(String, Range<usize>), String> {
@@ -83,7 +83,7 @@ fn same_errors(before: &dyn Sources, after: &dyn Sources, files: &[String]) -> R
     let (before, after) = (check(before, files), check(after, files));
     let mut excess: HashMap<&str, i64> = HashMap::new();
     for (report, sign) in [(&before, -1), (&after, 1)] {
-        let errors = report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+        let errors = report.errors();
         errors.for_each(|error| *excess.entry(error.code().name()).or_default() += sign);
     }
     let new = after.diagnostics().iter().filter(|it| excess.get(it.code().name()).is_some_and(|excess| *excess > 0));
@@ -120,7 +120,7 @@ fn same_places(edited: &dyn Sources, files: &[String], edits: &[Edit]) -> Result
 
 /// For each file, what each `on` that it can see matches.
 fn matches(sources: &dyn Sources, files: &[String]) -> Vec<Vec<Vec<usize>>> {
-    let mut index = new_index(sources);
+    let mut index = Index::new(sources);
     files.iter().map(|file| index.matched(file)).collect()
 }
 

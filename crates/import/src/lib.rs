@@ -25,8 +25,6 @@ mod script;
 mod scxml;
 mod xml;
 
-use std::sync::Arc;
-
 use etho_compiler::Diagnostic;
 
 pub use export::export_scxml;
@@ -60,8 +58,7 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Translation {
     output: Option<String>,
-    diagnostics: Vec<Diagnostic>,
-    texts: Vec<(String, Arc<str>)>,
+    report: etho_compiler::Report,
 }
 
 impl Options {
@@ -105,11 +102,11 @@ impl Translation {
 
     /// Errors, or else warnings, in order of their place.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        self.report.diagnostics()
     }
 
     /// The decoded text of a file that a diagnostic names.
     pub fn text(&self, file: &str) -> Option<&str> {
-        self.texts.iter().find(|(path, _)| path == file).map(|(_, text)| &**text)
+        self.report.text(file)
     }
 }

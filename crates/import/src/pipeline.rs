@@ -1,7 +1,7 @@
 //! An import from start to end: decode, tell the format, translate, check the result, lay it out.
 
 use etho_compiler::diagnostic::codes;
-use etho_compiler::{MemorySources, Severity, Sources};
+use etho_compiler::{MemorySources, Sources};
 use etho_syntax::{Breaks, Notation};
 
 use etho_syntax::ValueKind;
@@ -52,8 +52,7 @@ fn write(mut source: Value, notation: Notation, report: &mut Report) -> Option<S
     }
     let path = if notation == Notation::Json { "imported.json" } else { "imported.ron" };
     let checked = etho_compiler::check(&MemorySources::new().with(path, printed.text.as_str()), &[path]);
-    let errors = checked.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
-    for error in errors.filter(|error| error.code().name() != codes::UNFINISHED.name()) {
+    for error in checked.errors().filter(|error| error.code().name() != codes::UNFINISHED.name()) {
         let help = error.help().map_or(String::new(), |help| format!("; {help}"));
         report.add(error.code(), origin(error.location().bytes().start), format!("{}{help}", error.message()));
     }

@@ -26,7 +26,7 @@ impl From<Span> for FileOffset {
 /// The files that were read, and the notes so far. A note that is made twice is kept once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
-    files: Vec<(String, Arc<str>)>,
+    files: Files,
     notes: Vec<(FileOffset, &'static Code, String)>,
     seen: HashSet<(FileOffset, String)>,
     /// How many errors have been reported, counting repeats.
@@ -37,18 +37,22 @@ pub(crate) struct Report {
 const MOST_NOTES: usize = 500;
 
 impl Report {
+    /// A report on files that have been read already.
+    pub fn on(files: Files) -> Self {
+        Self { files, ..Self::default() }
+    }
+
     /// Gives the number by which places name the file.
     pub fn add_file(&mut self, path: &str, text: &str) -> usize {
-        self.files.push((path.to_owned(), text.into()));
-        self.files.len() - 1
+        self.files.add(path, text.into()) as usize
     }
 
     pub fn path(&self, file: usize) -> &str {
-        &self.files[file].0
+        self.files.path(file as u32)
     }
 
     pub fn text(&self, file: usize) -> Arc<str> {
-        self.files[file].1.clone()
+        self.files.shared_text(file as u32)
     }
 
     pub fn add(&mut self, code: &'static Code, place: FileOffset, message: impl Into<String>) {
@@ -106,16 +110,13 @@ impl Report {
             self.notes.truncate(MOST_NOTES);
             self.notes[MOST_NOTES - 1].2 += &format!(" ({more} more messages are not shown)");
         }
-        let mut files = Files::default();
-        for (path, text) in &self.files {
-            files.add(path, text.clone());
-        }
-        let diagnostics = self.notes.into_iter().map(|(FileOffset { file, offset }, code, message)| {
-            let rest = self.files[file].1.get(offset..).unwrap_or_default();
+        let problems = self.notes.into_iter().map(|(FileOffset { file, offset }, code, message)| {
+            let rest = self.files.text(file as u32).get(offset..).unwrap_or_default();
             let word = rest.find(|letter: char| letter.is_whitespace() || "=>/,".contains(letter));
             let span = Span { file: file as u32, start: offset as u32, end: (offset + word.unwrap_or(0)) as u32 };
-            Problem::new(code, span, message).locate(|span| files.locate(span))
+            Problem::new(code, span, message)
         });
-        Translation { diagnostics: diagnostics.collect(), output: output.filter(|_| !failed), texts: self.files }
+        let report = etho_compiler::Report::new(problems.collect(), self.files);
+        Translation { output: output.filter(|_| !failed), report }
     }
 }

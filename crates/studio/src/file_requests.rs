@@ -1,7 +1,7 @@
 //! Requests about files, which need nothing that is being played.
 
 use etho_compiler::model::Source;
-use etho_compiler::{FileKind, Session, file_kind, limits};
+use etho_compiler::{FileKind, Session, limits};
 use etho_ide::format_file;
 use etho_scenario::{TestOptions, Verdict, run_tests};
 use serde::Deserialize;
@@ -60,7 +60,7 @@ impl FileRequest {
             Self::Check { path, text } => Ok(Reply::Check(check(folder, &path, &text))),
             Self::Format { path, text } => match format_file(&path, text.as_bytes()) {
                 Ok(bytes) => Ok(Reply::Format(String::from_utf8_lossy(&bytes).into())),
-                Err(refused) => Err(refused.diagnostics.first().map(ToString::to_string).unwrap_or_default()),
+                Err(refused) => Err(refused.errors().next().map(ToString::to_string).unwrap_or_default()),
             },
             Self::Complete { path, text, offset } => Ok(Reply::Complete(complete(folder, &path, &text, offset))),
             Self::Hover { path, text, offset } => {
@@ -113,7 +113,7 @@ fn save(folder: &Folder, path: &str, text: &str, expected: Option<&str>) -> Resu
 fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
     let sources = folder.reading().with(path, text);
     let mut session = Session::new(&sources);
-    match file_kind(path, b"{}") {
+    match FileKind::of_name(path) {
         FileKind::Test => drop(session.tests(path)),
         FileKind::Scene => drop((folder.read_scene)(&mut session, &sources, path)),
         _ => drop(session.behavior(path)),
@@ -143,8 +143,7 @@ fn hint(description: &etho_ide::Description) -> Hint {
 /// Runs a test file.
 pub fn test(sources: &Reading, path: &str) -> Vec<TestResult> {
     let report = run_tests(sources, &[path], &TestOptions::new());
-    let mut errors = report.compilation().diagnostics().iter();
-    let error = errors.find(|diagnostic| diagnostic.severity() == etho_compiler::Severity::Error);
+    let error = report.compilation().errors().next();
     let results = report.tests().iter().map(|test| {
         let failure = match test.verdict() {
             Verdict::Passed => None,

@@ -153,6 +153,6 @@ impl Sources for Reading<'_> {
     fn siblings(&self, path: &str) -> Vec<String> {
         let folder = self.folder.resolve(path.rsplit_once('/').map_or("", |(folder, _)| folder));
         let names = folder.into_iter().flat_map(|folder| names_in(&folder));
-        names.filter(|name| !name.starts_with('.') && file_kind(name, b"{}") != FileKind::Other).collect()
+        names.filter(|name| !name.starts_with('.') && FileKind::of_name(name) != FileKind::Other).collect()
     }
 }

@@ -27,7 +27,8 @@ use etho_compiler::stack::STACK_BYTES;
 use etho_compiler::{Session, Sources};
 use etho_link::Token;
 
-use engine::{EngineRequest, Handle};
+pub use engine::EngineRequest;
+use engine::Handle;
 use folder::Folder;
 #[cfg(feature = "typescript")]
 pub use protocol::typescript;
@@ -48,20 +49,10 @@ pub struct CompiledScene {
 /// Reads the scene at a path, or reports its errors to the session.
 pub type SceneReader = fn(&mut Session, &dyn Sources, &str) -> Option<CompiledScene>;
 
-/// What to show first.
-pub enum Opening {
-    /// A behavior or scene, by its path under the folder.
-    File(String),
-    /// A recording's name and bytes.
-    Recording(String, Vec<u8>),
-    /// The URL of a game's debug link.
-    Game(String),
-}
-
-/// A studio that has its port, and does not serve yet.
+/// A studio that has its port, and answers once it is told to serve.
 pub struct Studio {
     listener: TcpListener,
-    url: String,
+    port: u16,
     token: Token,
     folder: Folder,
     engine: Handle,
@@ -72,22 +63,22 @@ impl Studio {
     pub fn new(folder: &Path, excludes: etho_files::Excludes, port: u16, read_scene: SceneReader) -> io::Result<Self> {
         let (folder, token) = (Folder::new(folder, excludes, read_scene)?, Token::new()?);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        let url = format!("http://{}/{token}/", listener.local_addr()?);
-        Ok(Self { listener, url, token, engine: engine::start(folder.clone())?, folder })
+        Ok(Self {
+            port: listener.local_addr()?.port(),
+            listener,
+            token,
+            engine: engine::start(folder.clone())?,
+            folder,
+        })
     }
 
     /// The page's address, with its token.
-    pub fn url(&self) -> &str {
-        &self.url
+    pub fn url(&self) -> String {
+        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.port, self.token)
     }
 
     /// Starts something playing. A file's errors are for the page to show, and are no error here.
-    pub fn open(&self, opening: Opening) -> Result<(), String> {
-        let request = match opening {
-            Opening::File(path) => EngineRequest::Open { path },
-            Opening::Recording(name, bytes) => EngineRequest::Replay { name, bytes },
-            Opening::Game(url) => EngineRequest::Attach { url },
-        };
+    pub fn open(&self, request: EngineRequest) -> Result<(), String> {
         self.engine.send(request).blocking_recv().map_err(|error| error.to_string())?.map(drop)
     }
 

@@ -12,11 +12,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use etho_compiler::limits::FILE_BYTES;
-use etho_link::Token;
 
-use crate::engine::{EngineRequest, Handle};
+use crate::engine::EngineRequest;
 use crate::file_requests::FileRequest;
-use crate::folder::Folder;
 use crate::play::MOST_RECORDED;
 use crate::protocol::Reply;
 use crate::{Answer, Studio};
@@ -40,15 +38,8 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
 ];
 
-struct Shared {
-    port: u16,
-    token: Token,
-    folder: Folder,
-    engine: Handle,
-}
-
-pub async fn serve(Studio { listener, token, folder, engine, .. }: Studio) -> io::Result<()> {
-    let shared = Arc::new(Shared { port: listener.local_addr()?.port(), token, folder, engine });
+pub async fn serve(studio: Studio) -> io::Result<()> {
+    let (listener, studio) = (studio.listener.try_clone()?, Arc::new(studio));
     let file =
         |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
     let routes = Router::new()
@@ -57,27 +48,27 @@ pub async fn serve(Studio { listener, token, folder, engine, .. }: Studio) -> io
         .route("/{token}/studio.css", file("text/css; charset=utf-8", STYLE))
         .route("/{token}/news/{seen}", get(news))
         // JSON's escapes can make a text six times as long.
-        .route("/{token}/desk", post(file_request).layer(DefaultBodyLimit::max(6 * FILE_BYTES + 4096)))
-        .route("/{token}/engine", post(order))
+        .route("/{token}/files", post(file_request).layer(DefaultBodyLimit::max(6 * FILE_BYTES + 4096)))
+        .route("/{token}/engine", post(engine_request))
         .route("/{token}/recording/{name}", post(recording).layer(DefaultBodyLimit::max(MOST_RECORDED)))
-        .layer(middleware::from_fn_with_state(shared.clone(), guard))
-        .with_state(shared);
+        .layer(middleware::from_fn_with_state(studio.clone(), guard))
+        .with_state(studio);
     listener.set_nonblocking(true)?;
     axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await
 }
 
 /// Another site's page can reach this port by a name of its own (Host), or send to it from afar (Origin).
-async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+async fn guard(State(studio): State<Arc<Studio>>, request: Request, next: Next) -> Response {
     let is_ours = |value: &HeaderValue, scheme: &str| {
         let names = ["127.0.0.1", "localhost"].map(|name| format!("{scheme}{name}"));
-        names.iter().any(|name| *value == *format!("{name}:{}", shared.port) || (shared.port == 80 && value == name))
+        names.iter().any(|name| *value == *format!("{name}:{}", studio.port) || (studio.port == 80 && value == name))
     };
     let (headers, token) = (request.headers(), request.uri().path().split('/').nth(1).unwrap_or_default());
     let refusal = if !headers.get(header::HOST).is_some_and(|host| is_ours(host, "")) {
         Some("The studio answers only as 127.0.0.1 or localhost.")
     } else if !headers.get_all(header::ORIGIN).iter().all(|origin| is_ours(origin, "http://")) {
         Some("The studio answers only its own page.")
-    } else if !shared.token.is(token.as_bytes()) {
+    } else if !studio.token.is(token.as_bytes()) {
         Some("Open the whole URL that `etho studio` has printed. It changes at each start.")
     } else {
         None
@@ -91,28 +82,28 @@ async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) 
 }
 
 /// Answers with the engine's revision once that is not the one that the page has seen.
-async fn news(State(shared): State<Arc<Shared>>, Path((_, seen)): Path<(String, u64)>) -> Response {
-    let mut revisions = shared.engine.revisions();
+async fn news(State(studio): State<Arc<Studio>>, Path((_, seen)): Path<(String, u64)>) -> Response {
+    let mut revisions = studio.engine.revisions();
     let _ =
         tokio::time::timeout(LONG_POLL, async { revisions.wait_for(|revision| *revision != seen).await.is_ok() }).await;
     respond(Ok(Reply::News(*revisions.borrow())))
 }
 
-async fn file_request(State(shared): State<Arc<Shared>>, Json(request): Json<FileRequest>) -> Response {
-    let (folder, is_save) = (shared.folder.clone(), matches!(request, FileRequest::Save { .. }));
+async fn file_request(State(studio): State<Arc<Studio>>, Json(request): Json<FileRequest>) -> Response {
+    let (folder, is_save) = (studio.folder.clone(), matches!(request, FileRequest::Save { .. }));
     let answer = tokio::task::spawn_blocking(move || request.run(&folder)).await;
     if is_save {
-        let _ = shared.engine.send(EngineRequest::Refresh).await;
+        let _ = studio.engine.send(EngineRequest::Refresh).await;
     }
     respond(answer.unwrap_or_else(|error| Err(error.to_string())))
 }
 
-async fn order(State(shared): State<Arc<Shared>>, Json(order): Json<EngineRequest>) -> Response {
-    respond(shared.engine.send(order).await.unwrap_or_else(|_| Err("the studio has stopped".into())))
+async fn engine_request(State(studio): State<Arc<Studio>>, Json(request): Json<EngineRequest>) -> Response {
+    respond(studio.engine.send(request).await.unwrap_or_else(|_| Err("the studio has stopped".into())))
 }
 
-async fn recording(shared: State<Arc<Shared>>, Path((_, name)): Path<(String, String)>, bytes: Bytes) -> Response {
-    order(shared, Json(EngineRequest::Replay { name, bytes: bytes.into() })).await
+async fn recording(studio: State<Arc<Studio>>, Path((_, name)): Path<(String, String)>, bytes: Bytes) -> Response {
+    engine_request(studio, Json(EngineRequest::Replay { name, bytes: bytes.into() })).await
 }
 
 fn respond(answer: Answer) -> Response {

@@ -8,8 +8,9 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use etho_compiler::{Schema, model};
+use etho_compiler::Schema;
 use etho_files::{Expect, replace};
+use etho_syntax::Notation;
 
 const USAGE: &str = "usage: cargo xtask codegen [--check]   write the generated files, or fail if one is stale
        cargo xtask json FILE..         print RON sources and tests as one JSON object, by path";
@@ -70,15 +71,11 @@ fn codegen(check: bool) -> Result<(), Box<dyn Error>> {
     }
 }
 
-/// An outside validator reads only JSON, so the examples in RON reach it through the model.
+/// An outside validator reads only JSON, so the examples in RON are converted for it.
 fn json(paths: &[&str]) -> Result<(), Box<dyn Error>> {
     let convert = |path: &str| -> Result<serde_json::Value, Box<dyn Error>> {
-        let (text, options) = (fs::read_to_string(path)?, model::ron_options());
-        Ok(if path.ends_with(".test.ron") {
-            serde_json::to_value(options.from_str::<model::TestFile>(&text)?)?
-        } else {
-            serde_json::to_value(options.from_str::<model::Source>(&text)?)?
-        })
+        let converted = etho_ide::convert(path, &fs::read(path)?, Notation::Json);
+        Ok(serde_json::from_str(&converted.map_err(|_| "it has errors")?.text)?)
     };
     let mut all = serde_json::Map::new();
     for &path in paths {

@@ -5,7 +5,7 @@ mod game;
 mod property;
 mod searches;
 
-use etho_compiler::{MemorySources, Severity};
+use etho_compiler::MemorySources;
 use etho_runtime::{Options, Pack};
 
 pub use executor::Executor;
@@ -46,14 +46,16 @@ impl Built {
 
 /// The bytes of a project's pack, with or without its debug section, or the compiler's errors.
 pub fn compile(project: &Project, spelling: Spelling, strip: bool) -> Result<Vec<u8>, String> {
-    let sources =
-        project.sources(spelling).into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
-    let paths: Vec<String> = project.behaviors().iter().map(|stem| spelling.path(stem)).collect();
+    let (sources, paths) = in_memory(project, spelling);
     let report = etho_compiler::compile(&sources, &paths, &etho_compiler::Options::new().strip(strip));
-    report.pack().map(<[u8]>::to_vec).ok_or_else(|| {
-        let errors = report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
-        errors.map(|error| format!("{error}\n")).collect()
-    })
+    report.pack().map(<[u8]>::to_vec).ok_or_else(|| report.errors().map(|error| format!("{error}\n")).collect())
+}
+
+/// A project's files, and the paths of its behaviors.
+pub fn in_memory(project: &Project, spelling: Spelling) -> (MemorySources, Vec<String>) {
+    let files = project.sources(spelling).into_iter();
+    let sources = files.fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
+    (sources, project.behaviors().iter().map(|stem| spelling.path(stem)).collect())
 }
 
 /// How much has been compared.

@@ -55,6 +55,17 @@ pub enum Form {
 }
 
 impl Document {
+    /// Puts `note(mark)` first in the `enter` of these fields, and `note(-mark)` first in their `exit`.
+    pub fn mark_enter_and_exit(&mut self, mark: i32) {
+        for (name, mark) in [("enter", mark), ("exit", -mark)] {
+            let entry = Form::Entry(name.into());
+            let old = self.parts.iter().position(|part| part.form == entry).map(|at| self.parts.remove(at));
+            let note = Self::new(Form::Text(format!("note({mark})")), []);
+            let rest = old.into_iter().flat_map(|entry| entry.parts).flat_map(|list| list.parts);
+            self.parts.push(Self::new(entry, [Self::new(Form::List, [note].into_iter().chain(rest))]));
+        }
+    }
+
     /// A piece of any shape.
     pub fn new(form: Form, parts: impl IntoIterator<Item = Document>) -> Document {
         Document { form, parts: parts.into_iter().collect() }

@@ -40,8 +40,8 @@ fn past_disagreements_stay_settled() {
 /// A test file would need a step for each of these ticks.
 #[test]
 fn timers_end_at_the_first_think_after_a_second_at_any_rate() {
-    struct Heard(Vec<(String, u64)>);
-    impl Game for Heard {
+    struct Received(Vec<(String, u64)>);
+    impl Game for Received {
         fn command(&mut self, batch: &mut Batch<'_>) {
             self.0.push((batch.name().to_owned(), batch.now().microseconds().unwrap()));
         }
@@ -51,7 +51,7 @@ fn timers_end_at_the_first_think_after_a_second_at_any_rate() {
     for begin in [0, 30 * 24 * 3600 * 1_000_000] {
         // The microseconds in a frame at 5, 60 and 240 a second, rounded down and up.
         for frame in [200_000, 16_666, 16_667, 4_166, 4_167] {
-            let (mut crowd, mut heard) = (Crowd::new(&pack), Heard(Vec::new()));
+            let (mut crowd, mut heard) = (Crowd::new(&pack), Received(Vec::new()));
             let timers = crowd.behavior("timers").unwrap();
             crowd.spawn(timers, &Spawn::new()).unwrap();
             let frames = 1_000_000_u64.div_ceil(frame);

@@ -52,13 +52,7 @@ fn marked(rng: &mut Rng) -> Project {
                 return;
             }
             mark += 1;
-            for (name, mark) in [("enter", mark), ("exit", -mark)] {
-                let old = piece.parts.iter().position(|part| named(part, name)).map(|at| piece.parts.remove(at));
-                let note = Document::new(Form::Text(format!("note({mark})")), []);
-                let rest = old.into_iter().flat_map(|entry| entry.parts).flat_map(|list| list.parts);
-                let list = Document::new(Form::List, [note].into_iter().chain(rest));
-                piece.parts.push(Document::new(Form::Entry(name.into()), [list]));
-            }
+            piece.mark_enter_and_exit(mark);
         });
     }
     project

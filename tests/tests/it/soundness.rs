@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use etho_compiler::Session;
 use etho_compiler::analyse::{self, Dead};
 use etho_compiler::ir::{Behavior, Role, Type};
-use etho_compiler::{MemorySources, Session};
 use etho_runtime::{Options, Status, TraceEvent, TraceKind};
 use etho_tests::drive::{self, Built, Executor};
 use etho_tests::generate::{Case, Cases, Document, Form, Project, Rng, Sort, Spelling};
@@ -48,8 +48,7 @@ struct Checked {
 }
 
 fn check(project: &Project) -> Vec<Checked> {
-    let files = project.sources(Spelling::Ron);
-    let sources = files.into_iter().fold(MemorySources::new(), |sources, (path, text)| sources.with(&path, text));
+    let (sources, _) = etho_tests::drive::in_memory(project, Spelling::Ron);
     let mut session = Session::new(&sources);
     let check = |stem| {
         let behavior = session.behavior(&Spelling::Ron.path(stem)).unwrap();

@@ -4,7 +4,6 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use etho_compiler::MemorySources;
 use etho_compiler::ir::{NodeKind, Pick, Role, StateKind, Subject};
 use etho_debugger::{Axis, Mark, Reason, Think, TracedReplay, Version, explain, winners};
 use etho_runtime::{Batch, Crowd, Game, Options, Pack, Planning, Spawn, TraceEvent, TraceKind, Value};
@@ -23,9 +22,8 @@ const SHRUGS: [&str; 5] =
 fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
     let (explained, mapped) = (Cell::new(0), Cell::new(0));
     check(Cases::with_scripts(1), effort(25), 91, |case, built| {
-        let (mut rng, files) = (Rng::new(case.seed), case.project.sources(Spelling::Ron));
-        let sources = files.into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
-        let paths: Vec<String> = case.project.behaviors().iter().map(|stem| Spelling::Ron.path(stem)).collect();
+        let (mut rng, (sources, paths)) =
+            (Rng::new(case.seed), etho_tests::drive::in_memory(&case.project, Spelling::Ron));
         let version = Version::compile(&sources, &paths).0.unwrap();
 
         let mut executor = Executor::new(built, Options::new().seed(3));

@@ -4,7 +4,6 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 
-use etho_compiler::MemorySources;
 use etho_compiler::ir::Behavior;
 use etho_compiler::syntax::{self, ExprKind};
 use etho_debugger::{Reason, Think, TracedReplay, Version, explain, explain_key};
@@ -47,9 +46,7 @@ fn check_case(case: &Case, built: &Built, counts: &Counts) -> Result<(), String>
         agents.clone().for_each(|agent| facts[agent].push(world.facts(agent)));
     }
 
-    let files = case.project.sources(Spelling::Ron);
-    let sources = files.into_iter().fold(MemorySources::new(), |all, (path, text)| all.with(&path, text));
-    let paths: Vec<String> = case.project.behaviors().iter().map(|stem| Spelling::Ron.path(stem)).collect();
+    let (sources, paths) = etho_tests::drive::in_memory(&case.project, Spelling::Ron);
     let mut replay = TracedReplay::open(&executor.crowd.stop_recording().unwrap()).unwrap();
     replay.add_version(Version::compile(&sources, &paths).0.unwrap());
     let ticks = facts.first().map_or(0, Vec::len);

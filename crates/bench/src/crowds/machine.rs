@@ -6,7 +6,7 @@ use etho_runtime::{Agent, Batch, Call, Entity, Game, Key, Type};
 use fastrand::Rng;
 
 use super::frames::{FRAMES, Frames};
-use super::{clock, crowd_size};
+use super::{clock, crowd_size, recorder};
 use crate::behaviors;
 use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
 
@@ -85,28 +85,6 @@ fn move_to(record: &mut u32, phase: u32, point: [f32; 3]) {
     *record = record.rotate_left(5) ^ (4 + phase) ^ (point[0] as i32 as u32) << 3;
 }
 
-/// A side that is given a tick's number and folds its calls into records.
-struct Caller<F> {
-    tick: usize,
-    records: Vec<u32>,
-    think: F,
-}
-
-fn caller<F: FnMut(usize, &mut [u32])>(world: &World, think: F) -> Caller<F> {
-    Caller { tick: 0, records: vec![0; world.frames.agents()], think }
-}
-
-impl<F: FnMut(usize, &mut [u32])> Side for Caller<F> {
-    fn step(&mut self) {
-        (self.think)(self.tick, black_box(&mut self.records));
-        self.tick += 1;
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        self.records.iter_mut().map(std::mem::take).collect()
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Idle,
@@ -170,7 +148,7 @@ impl Creature {
 
 fn creatures(world: &World, think: impl Fn(&mut Creature, &Senses, &mut u32)) -> impl Side {
     let mut creatures = vec![Creature::NEW; world.frames.agents()];
-    caller(world, move |tick, records| {
+    recorder(world.frames.agents(), 0u32, move |tick, records| {
         let frame = world.frames.at(tick);
         for hit in world.hits(tick) {
             if creatures[hit.agent].state == State::Idle {
@@ -267,7 +245,7 @@ fn in_etho(world: &World) -> impl Side {
         attack: crowd.action("attack", &[Type::Entity]).unwrap(),
     };
     let (event, agents): (_, Vec<Agent>) = (crowd.event("hit", &[Type::Entity]).unwrap(), crowd.agents().collect());
-    caller(world, move |tick, records| {
+    recorder(world.frames.agents(), 0u32, move |tick, records| {
         for hit in world.hits(tick) {
             crowd.send(agents[hit.agent], event, &[Entity::new(hit.from).into()]).unwrap();
         }
@@ -280,7 +258,7 @@ fn in_lua(world: &World) -> impl Side {
     use super::lua::{Script, pointer, pointer_mut};
 
     let script = Script::new("machine");
-    caller(world, move |tick, records| {
+    recorder(world.frames.agents(), 0u32, move |tick, records| {
         let (frame, hits) = (world.frames.at(tick), world.hits(tick));
         script.call((
             frame.len(),

@@ -60,39 +60,33 @@ pub fn clock(tick: usize) -> u64 {
     tick as u64 * 1_000_000 / 60
 }
 
-/// The action that each agent last chose.
-struct Chosen(Vec<u16>);
-
-impl Chosen {
-    fn new(agents: usize) -> Self {
-        Self(vec![NO_ACTION; agents])
-    }
-
-    /// Clears the records, so that a side which skips a think is found out.
-    fn take(&mut self) -> Vec<u32> {
-        self.0.iter_mut().map(|action| std::mem::replace(action, NO_ACTION).into()).collect()
-    }
-}
-
-/// A side that is given a tick's number and records actions.
-struct Ticker<F> {
+/// A side that is given a tick's number and fills in a record for each agent.
+struct Ticker<T, F> {
     tick: usize,
-    chosen: Chosen,
+    records: Vec<T>,
+    /// The record of an agent that has not thought.
+    blank: T,
     think: F,
 }
 
-fn ticker<F: FnMut(usize, &mut [u16])>(agents: usize, think: F) -> Ticker<F> {
-    Ticker { tick: 0, chosen: Chosen::new(agents), think }
+fn recorder<T: Copy, F: FnMut(usize, &mut [T])>(agents: usize, blank: T, think: F) -> Ticker<T, F> {
+    Ticker { tick: 0, records: vec![blank; agents], blank, think }
 }
 
-impl<F: FnMut(usize, &mut [u16])> Side for Ticker<F> {
+/// A side whose records are the actions that the agents last chose.
+fn ticker<F: FnMut(usize, &mut [u16])>(agents: usize, think: F) -> Ticker<u16, F> {
+    recorder(agents, NO_ACTION, think)
+}
+
+impl<T: Copy + Into<u32>, F: FnMut(usize, &mut [T])> Side for Ticker<T, F> {
     fn step(&mut self) {
-        (self.think)(self.tick, black_box(&mut self.chosen.0));
+        (self.think)(self.tick, black_box(&mut self.records));
         self.tick += 1;
     }
 
+    /// Clears the records, so that a side which skips a think is found out.
     fn take_decisions(&mut self) -> Vec<u32> {
-        self.chosen.take()
+        self.records.iter_mut().map(|record| std::mem::replace(record, self.blank).into()).collect()
     }
 }
 

@@ -17,16 +17,25 @@ const TURN: Duration = Duration::from_millis(10);
 /// After three turns, a side that has used this much time sits out.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// What the command line asks for.
+// What the command line asks for. A doc comment here would replace the description in `--help`.
+#[derive(clap::Args)]
 pub struct Settings {
-    /// Workloads should shrink: only agreement matters.
-    pub quick: bool,
-    pub rounds: u32,
-    pub cpu_time: bool,
-    /// Empty for all.
+    /// The sides to run, separated by commas (default: all)
+    #[arg(long, value_delimiter = ',')]
     pub sides: Vec<String>,
-    /// Programs in other languages, as `NAME=COMMAND`.
+    /// A program for the workload `hosts`; the script crates/bench/hosts builds them and gives these
+    #[arg(long = "host", value_name = "NAME=COMMAND")]
     pub hosts: Vec<String>,
+    /// Check that the sides agree, with small crowds and rough timings
+    #[arg(long)]
+    pub quick: bool,
+    /// How many turns each side takes (3 with --quick)
+    #[arg(long, default_value_t = 21, default_value_if("quick", "true", "3"))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub rounds: u32,
+    /// Count the thread's processor time rather than time on the wall, for a busy machine
+    #[arg(long)]
+    pub cpu_time: bool,
 }
 
 impl Settings {
@@ -35,11 +44,17 @@ impl Settings {
         self.sides.is_empty() || self.sides.iter().any(|name| name == side)
     }
 
-    /// How long some work takes, on the chosen clock.
-    pub fn time(&self, work: impl FnOnce()) -> Duration {
+    /// Starts the chosen clock, and gives a function that reads it.
+    pub fn stopwatch(&self) -> impl Fn() -> Duration {
         let (wall, processor) = (Instant::now(), self.cpu_time.then(cpu_time::ThreadTime::now));
+        move || processor.map_or_else(|| wall.elapsed(), |began| began.elapsed())
+    }
+
+    /// How long some work takes.
+    pub fn time(&self, work: impl FnOnce()) -> Duration {
+        let elapsed = self.stopwatch();
         work();
-        processor.map_or_else(|| wall.elapsed(), |began| began.elapsed())
+        elapsed()
     }
 }
 
@@ -83,6 +98,12 @@ pub trait Side {
     }
 }
 
+/// The middle one of some times, in seconds.
+pub fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64()
+}
+
 /// Sides that must decide alike.
 pub struct Contest<'a> {
     settings: &'a Settings,
@@ -122,9 +143,8 @@ impl<'a> Contest<'a> {
                 }
             }
         }
-        let figures = timed.into_iter().zip(turns).zip(steps).map(|((((name, mut side), check), mut turns), steps)| {
-            turns.sort();
-            let value = turns[turns.len() / 2].as_secs_f64() / f64::from(steps) / check.decisions as f64;
+        let figures = timed.into_iter().zip(turns).zip(steps).map(|((((name, mut side), check), turns), steps)| {
+            let value = median(turns) / f64::from(steps) / check.decisions as f64;
             let allocated = allocations(|| _ = side.time(steps, settings)) as f64 / f64::from(steps);
             let note =
                 format!("checksum {:08x} of {}, {allocated:.3} allocations a step", check.checksum, check.decisions);

@@ -21,14 +21,14 @@ pub fn fight(game: &mut Game) -> (Entity, Entity) {
 fn inputs_follow_components_and_arguments_follow_inputs() {
     let mut game = Game::of(GUARD);
     let (guard, foe) = fight(&mut game);
-    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    assert_eq!(game.running(), [(guard, GameAction::Attack(Some(foe)))]);
     let other = game.spawn(());
     game.world().get_mut::<Target>(guard).unwrap().0 = Some(other);
     assert_eq!(game.tick(), NOTHING);
-    assert_eq!(game.running(), [(guard, Deed::Attack(Some(other)))]);
+    assert_eq!(game.running(), [(guard, GameAction::Attack(Some(other)))]);
     game.insert(guard, Health(5.0));
     assert_eq!(game.tick(), ["abort", "say enough", "flee"]);
-    assert_eq!(game.running(), [(guard, Deed::Flee)]);
+    assert_eq!(game.running(), [(guard, GameAction::Flee)]);
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn one_agent_can_run_an_action_twice() {
     assert_eq!(game.tick(), ["dance", "dance"]);
     game.actions().iter_mut().next().unwrap().succeed();
     assert_eq!(game.tick(), NOTHING);
-    assert_eq!(game.running(), [(guard, Deed::Dance)]);
+    assert_eq!(game.running(), [(guard, GameAction::Dance)]);
 }
 
 #[test]

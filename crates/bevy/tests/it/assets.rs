@@ -86,7 +86,7 @@ fn what_is_missing_mistyped_or_repeated_is_named_when_binding() {
     assert_has(&both, "declares the action as `attack(int)`, and the game has `attack(entity)`");
     assert_has(&both, "the key `hp` is declared as int, not float");
     let mut game = Game::new(&[("guard.ron", GUARD)]);
-    game.app.add_action("flee", || Deed::Dance);
+    game.app.add_action("flee", || GameAction::Dance);
     assert_has(refusal(game, EthoErrorKind::Binding), "has added the action `flee` twice");
 }
 
@@ -163,7 +163,7 @@ fn the_watcher_sees_a_used_file_change_on_disk() {
     assert_eq!(game.tick(), ["patrol"]);
     game.write("lib/moves.ron", moves("prance"));
     assert_has(game.outcome().unwrap_err(), "lib/moves.ron:1:");
-    assert_eq!(game.running(), [(guard, Deed::Patrol)]);
+    assert_eq!(game.running(), [(guard, GameAction::Patrol)]);
     game.write("lib/moves.ron", moves("dance"));
     game.outcome().unwrap();
     assert_eq!(game.tick(), ["abort", "dance"]);

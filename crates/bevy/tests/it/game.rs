@@ -33,7 +33,7 @@ pub struct Health(pub f32);
 pub struct Target(pub Option<Entity>);
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum GameAction {
     Flee,
     Attack(Option<Entity>),
     Patrol,
@@ -52,9 +52,9 @@ struct Log {
 
 fn write_down(
     mut log: ResMut<Log>,
-    mut started: MessageReader<Started<Deed>>,
-    mut aborted: MessageReader<Aborted<Deed>>,
-    mut resumed: MessageReader<Resumed<Deed>>,
+    mut started: MessageReader<Started<GameAction>>,
+    mut aborted: MessageReader<Aborted<GameAction>>,
+    mut resumed: MessageReader<Resumed<GameAction>>,
     mut said: MessageReader<Commanded<Say>>,
     mut errors: MessageReader<EthoError>,
     mut reloads: MessageReader<Reloaded>,
@@ -101,10 +101,10 @@ impl Game {
             .init_resource::<Log>()
             .add_input("hp", |health: &Health| health.0)
             .add_input("target", |target: &Target| target.0)
-            .add_action("flee", || Deed::Flee)
-            .add_action("attack", Deed::Attack)
-            .add_action("patrol", || Deed::Patrol)
-            .add_action("dance", || Deed::Dance)
+            .add_action("flee", || GameAction::Flee)
+            .add_action("attack", GameAction::Attack)
+            .add_action("patrol", || GameAction::Patrol)
+            .add_action("dance", || GameAction::Dance)
             .add_command("say", Say)
             .add_systems(Last, write_down);
         game
@@ -182,7 +182,7 @@ impl Game {
         self.log().tickets.iter().rfind(|run| run.0 == entity).unwrap().1
     }
 
-    pub fn running(&mut self) -> Vec<(Entity, Deed)> {
+    pub fn running(&mut self) -> Vec<(Entity, GameAction)> {
         self.actions().iter().map(|(entity, deed)| (entity, deed.clone())).collect()
     }
 
@@ -202,8 +202,8 @@ impl Game {
         self.world().resource_mut::<Etho>().into_inner()
     }
 
-    pub fn actions(&mut self) -> &mut Actions<Deed> {
-        self.world().resource_mut::<Actions<Deed>>().into_inner()
+    pub fn actions(&mut self) -> &mut Actions<GameAction> {
+        self.world().resource_mut::<Actions<GameAction>>().into_inner()
     }
 
     fn log(&mut self) -> &mut Log {

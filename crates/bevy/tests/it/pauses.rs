@@ -12,12 +12,12 @@ struct Paused;
 
 /// How many aborts, resumptions and commands the handlers before and after the tick have read.
 #[derive(Resource, Default)]
-struct Heard([[usize; 3]; 2]);
+struct MessageCounts([[usize; 3]; 2]);
 
 fn count<const SIDE: usize>(
-    mut heard: ResMut<Heard>,
-    mut aborted: MessageReader<Aborted<Deed>>,
-    mut resumed: MessageReader<Resumed<Deed>>,
+    mut heard: ResMut<MessageCounts>,
+    mut aborted: MessageReader<Aborted<GameAction>>,
+    mut resumed: MessageReader<Resumed<GameAction>>,
     mut said: MessageReader<Commanded<Say>>,
 ) {
     let counts = [aborted.read().count(), resumed.read().count(), said.read().count()];
@@ -29,17 +29,17 @@ fn heard_after(meanwhile: impl FnOnce(&mut Game, Entity)) -> [[usize; 3]; 2] {
     let mut game = Game::of(GUARD);
     game.pause_with::<Paused>();
     let handlers = (count::<0>.before(EthoSystems), count::<1>.after(EthoSystems));
-    game.app.init_resource::<Heard>().add_systems(Update, handlers.run_if(not(resource_exists::<Paused>)));
+    game.app.init_resource::<MessageCounts>().add_systems(Update, handlers.run_if(not(resource_exists::<Paused>)));
     let (guard, _) = fight(&mut game);
     game.world().insert_resource(Paused);
     meanwhile(&mut game, guard);
     (0..5).for_each(|_| game.app.update());
     game.world().remove_resource::<Paused>();
     game.tick();
-    let heard = game.world().resource::<Heard>().0;
+    let heard = game.world().resource::<MessageCounts>().0;
     (0..3).for_each(|_| game.app.update());
-    assert_eq!(game.world().resource::<Heard>().0, heard);
-    assert!(game.world().resource::<Messages<Aborted<Deed>>>().is_empty(), "messages expire again");
+    assert_eq!(game.world().resource::<MessageCounts>().0, heard);
+    assert!(game.world().resource::<Messages<Aborted<GameAction>>>().is_empty(), "messages expire again");
     heard
 }
 

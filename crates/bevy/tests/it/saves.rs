@@ -24,7 +24,7 @@ fn a_load_aborts_the_present_and_resumes_the_past() {
     assert!(!game.actions().report(stale, Status::Success));
     assert_eq!(game.running(), []);
     assert_eq!(game.tick(), ["abort", "resume"]);
-    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    assert_eq!(game.running(), [(guard, GameAction::Attack(Some(foe)))]);
     assert_eq!(game.etho().crowd().unwrap().now(), then + 100_000);
     game.actions().iter_mut().for_each(Run::succeed);
     assert_eq!(game.tick(), ["say won", "say enough"]);
@@ -42,7 +42,7 @@ fn another_world_maps_the_entities() {
     let map = |saved| [(old_guard, guard), (old_foe, foe)].into_iter().find(|pair| pair.0 == saved).map(|pair| pair.1);
     Etho::load_mapped(game.world(), &save, map).unwrap();
     assert_eq!(game.tick(), ["resume"]);
-    assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+    assert_eq!(game.running(), [(guard, GameAction::Attack(Some(foe)))]);
     assert_eq!(game.etho().get(guard, "fights"), Ok(1));
 }
 
@@ -138,7 +138,7 @@ fn a_result_that_was_given_is_in_the_save() {
             Etho::load(game.world(), &save).unwrap();
             save = Etho::save(game.world()).unwrap();
             assert_eq!(game.tick_all()[1..], [&calls[..], &[(busy, "resume".into())]].concat());
-            assert_eq!(game.running(), [(busy, Deed::Attack(Some(foe)))]);
+            assert_eq!(game.running(), [(busy, GameAction::Attack(Some(foe)))]);
             assert_eq!(game.etho().crowd().unwrap().state_hash(), hash);
         }
     }

@@ -52,11 +52,11 @@ fn an_id_is_what_behaviors_see_and_must_be_unique() {
         game.world().despawn(other);
         game.tick();
         assert_has(game.error(EthoErrorKind::Agent), part);
-        assert_eq!(game.running(), [(guard, Deed::Attack(Some(foe)))]);
+        assert_eq!(game.running(), [(guard, GameAction::Attack(Some(foe)))]);
     }
     game.world().despawn(foe);
     game.tick();
-    assert_eq!(game.running(), [(guard, Deed::Attack(None))]);
+    assert_eq!(game.running(), [(guard, GameAction::Attack(None))]);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn an_exit_still_knows_the_ids_of_the_despawned() {
         game.tick();
         let mut left = game.world().resource_mut::<Messages<Commanded<Leave>>>();
         assert_eq!(left.drain().map(|it| [it.args.0, it.args.1]).collect::<Vec<_>>(), [[Some(guard), Some(foe)]]);
-        assert_eq!((game.running(), game.errors()), (vec![(witness, Deed::Attack(heir))], vec![]));
+        assert_eq!((game.running(), game.errors()), (vec![(witness, GameAction::Attack(heir))], vec![]));
     }
 }
 

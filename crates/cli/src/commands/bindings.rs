@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use crate::bindings::Language;
 use crate::exit::{Exit, Outcome};
 use crate::files::{self, Holds};
-use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +23,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let text = args.lang.write(&*files::read_behavior(&args.file)?);
-    match &args.output {
-        Some(output) => args.force.output(output, Holds::Bindings).write(text)?,
-        None => terminal::out(text),
-    }
+    args.force.write_or_print(args.output.as_deref(), Holds::Bindings, &text)?;
     Ok(Exit::Fine)
 }

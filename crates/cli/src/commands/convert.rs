@@ -48,11 +48,8 @@ pub fn run(args: &Args) -> Outcome {
         let text = format!("`{}` would be read as {}, so nothing was written", output.display(), other.to_uppercase());
         return Err(Stop::usage(Message::error("bad-output", text).help("make its ending agree with `--to`")));
     }
-    let converted = convert(&args.file.to_string_lossy(), &bytes, notation).map_err(super::fmt::refusal)?;
-    match &args.output {
-        Some(output) => args.force.output(output, Holds::Editable).write(&converted.text)?,
-        None => terminal::out(&converted.text),
-    }
+    let converted = convert(&args.file.to_string_lossy(), &bytes, notation).map_err(|report| Stop::errors(&report))?;
+    args.force.write_or_print(args.output.as_deref(), Holds::Editable, &converted.text)?;
     if converted.lost_comments > 0 {
         let warning = Paint::stderr().apply(Colour::Yellow, &format!("{}:", Severity::Warning));
         let comments = terminal::count(converted.lost_comments, "comment");

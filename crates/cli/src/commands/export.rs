@@ -6,7 +6,6 @@ use super::import::{keep_existing, messages_of};
 use crate::exit::{Exit, Outcome};
 use crate::files::{self, Disk, Holds};
 use crate::report::{self, Format};
-use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,10 +37,7 @@ pub fn run(args: &Args) -> Outcome {
         To::Scxml => etho_import::export_scxml(&disk, &source),
     };
     report::print(&messages_of(&translation), Format::Text);
-    match (translation.output(), &args.output) {
-        (None, _) => return Ok(Exit::Failed),
-        (Some(text), Some(output)) => args.force.output(output, Holds::Editable).write(text)?,
-        (Some(text), None) => terminal::out(text),
-    }
+    let Some(text) = translation.output() else { return Ok(Exit::Failed) };
+    args.force.write_or_print(args.output.as_deref(), Holds::Editable, text)?;
     Ok(Exit::Fine)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use etho_files::{Expect, replace};
-use etho_ide::{Refused, format_file};
+use etho_ide::format_file;
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Disk};
@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> Outcome {
 fn format(path: &Path, check: bool) -> Outcome {
     let name = path.to_string_lossy();
     let bytes = Disk::default().read_named(path)?;
-    let formatted = format_file(&name, &bytes).map_err(refusal)?;
+    let formatted = format_file(&name, &bytes).map_err(|report| Stop::errors(&report))?;
     if formatted == bytes {
         return Ok(Exit::Fine);
     }
@@ -49,9 +49,4 @@ fn format(path: &Path, check: bool) -> Outcome {
     }
     terminal::out(format!("formatted {}\n", terminal::harmless(&name)));
     Ok(Exit::Fine)
-}
-
-pub fn refusal(refused: Refused) -> Stop {
-    let messages = refused.diagnostics.iter().map(|diagnostic| Message::of(diagnostic, |_| Some(&refused.text)));
-    Stop { exit: Exit::Failed, messages: messages.collect() }
 }

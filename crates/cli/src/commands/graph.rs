@@ -8,7 +8,6 @@ use etho_graph::{Layout, Outline};
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Holds};
 use crate::report::Message;
-use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,10 +44,7 @@ pub fn run(args: &Args) -> Outcome {
         Picture::Dot => etho_graph::dot(&outline),
         Picture::Mermaid => etho_graph::mermaid(&outline),
     };
-    match &args.output {
-        Some(output) => args.force.output(output, Holds::Diagram).write(text)?,
-        None => terminal::out(text),
-    }
+    args.force.write_or_print(args.output.as_deref(), Holds::Diagram, &text)?;
     Ok(Exit::Fine)
 }
 

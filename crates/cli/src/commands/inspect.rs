@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let bytes = files::read_marked(&args.pack, etho_format::PACK.magic)?;
+    let bytes = files::read_marked(&args.pack, etho_format::PACK)?;
     let bad = |error| Stop::bad_pack(&args.pack, &error);
     let pack = Pack::read(&bytes).map_err(bad)?;
     let frame = Sections::open(PACK, &bytes, &SECTIONS.map(|(tag, _)| tag)).map_err(bad)?;

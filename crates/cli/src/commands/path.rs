@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn read_map(path: &Path, bytes: &[u8]) -> Result<Grid, Stop> {
-    Grid::from_map(&String::from_utf8_lossy(bytes)).map_err(|error| {
+    Grid::from_map(&etho_syntax::decode_lossy(bytes)).map_err(|error| {
         Stop::failed(Message::error("bad-map", format!("`{}`, {error}", path.display())).in_file(path))
     })
 }

@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut session = Session::new(&disk);
     let question = Question { goal: args.goal.as_deref(), set: &args.set, answers: &args.answer };
     let answer = plan::search(&mut session, &path, &question).map_err(|refusal| match refusal {
-        Refusal::Source => Stop { exit: Exit::Failed, messages: Message::errors(&session.finish()) },
+        Refusal::Source => Stop::errors(&session.finish()),
         Refusal::Arguments => Stop { exit: Exit::Usage, messages: Message::errors(&session.finish()) },
         Refusal::NoPlanner => {
             let message =

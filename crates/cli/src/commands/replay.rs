@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use etho_debugger::transcribe::transcribe;
+use etho_format::container::RECORDING;
 use etho_runtime::{Agent, Entity, Error, Pack, Replay, ReplayOptions};
 use serde_json::json;
 
@@ -40,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let bytes = files::read_marked(&args.file, *b"ETHORECD")?;
+    let bytes = files::read_marked(&args.file, RECORDING)?;
     let mut options = ReplayOptions::new().memory_limit(super::run::MOST_MEMORY);
     if let Some(path) = &args.with {
         let bytes = super::run::load(path, &Disk::default())?;

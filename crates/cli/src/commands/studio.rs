@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use etho_studio::{Opening, Studio};
+use etho_format::container::RECORDING;
+use etho_studio::{EngineRequest, Studio};
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::files::{self, Kind};
@@ -33,7 +34,7 @@ pub fn run(args: &Args) -> Outcome {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (folder, file) = match (real.parent(), files::kind(&real)) {
         _ if real.is_dir() => (&*real, None),
-        (Some(folder), Some(Kind::Source | Kind::Scene)) => (folder, Some(Opening::File(name(&real)))),
+        (Some(folder), Some(Kind::Source | Kind::Scene)) => (folder, Some(EngineRequest::Open { path: name(&real) })),
         _ => {
             let text = format!("`{}` is not a folder, a behavior or a scene", args.path.display());
             let message = Message::error("not-a-source", text).in_file(&args.path);
@@ -43,8 +44,10 @@ pub fn run(args: &Args) -> Outcome {
         }
     };
     let opening = match (&args.recording, &args.attach) {
-        (Some(path), _) => Some(Opening::Recording(name(path), files::read_marked(path, *b"ETHORECD")?)),
-        (_, Some(url)) => Some(Opening::Game(url.clone())),
+        (Some(path), _) => {
+            Some(EngineRequest::Replay { name: name(path), bytes: files::read_marked(path, RECORDING)? })
+        }
+        (_, Some(url)) => Some(EngineRequest::Attach { url: url.clone() }),
         _ => file,
     };
 
@@ -53,8 +56,8 @@ pub fn run(args: &Args) -> Outcome {
         Stop::usage(if args.port.is_some() { message.help("leave out `--port` to take any free one") } else { message })
     };
     let changes = Changes::under(&[folder.into()])?.and_maps();
-    let studio =
-        Studio::new(folder, args.exclude.patterns()?, args.port.unwrap_or(0), scenes::scenery).map_err(cannot_serve)?;
+    let studio = Studio::new(folder, args.exclude.patterns()?, args.port.unwrap_or(0), scenes::for_studio)
+        .map_err(cannot_serve)?;
     opening
         .map_or(Ok(()), |opening| studio.open(opening))
         .map_err(|cause| Stop::failed(Message::error("studio", cause)))?;

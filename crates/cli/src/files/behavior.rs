@@ -6,8 +6,7 @@ use std::sync::Arc;
 use etho_compiler::{Session, ir};
 
 use super::Disk;
-use crate::exit::{Exit, Stop};
-use crate::report::Message;
+use crate::exit::Stop;
 
 /// The behavior in a file, or its errors.
 pub fn read_behavior(path: &Path) -> Result<Arc<ir::Behavior>, Stop> {
@@ -15,5 +14,5 @@ pub fn read_behavior(path: &Path) -> Result<Arc<ir::Behavior>, Stop> {
     disk.read_named(path)?;
     let mut session = Session::new(&disk);
     let behavior = session.behavior(&path.to_string_lossy());
-    behavior.ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&session.finish()) })
+    behavior.ok_or_else(|| Stop::errors(&session.finish()))
 }

@@ -9,7 +9,7 @@ use crate::report::Message;
 
 /// A source, a test file or a scene, by the ending of the name.
 pub fn kind(path: &Path) -> Option<Kind> {
-    Some(etho_compiler::file_kind(&path.to_string_lossy(), b"{}")).filter(|kind| *kind != Kind::Other)
+    Some(Kind::of_name(&path.to_string_lossy())).filter(|kind| *kind != Kind::Other)
 }
 
 pub(super) fn not_a_source(path: &Path) -> Stop {

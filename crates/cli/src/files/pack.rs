@@ -1,17 +1,18 @@
-//! Packs on the disk.
+//! Packs and recordings on the disk.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use etho_compiler::suggest;
+use etho_format::container::Kind;
 use etho_format::{Behavior, Pack};
 
 use crate::exit::Stop;
 use crate::report::Message;
 
-/// The bytes of a file that begins with `magic`. Of any other, only the beginning is read.
-pub fn read_marked(path: &Path, magic: [u8; 8]) -> Result<Vec<u8>, Stop> {
+/// The bytes of a file of this kind. Of any other, only the beginning is read.
+pub fn read_marked(path: &Path, Kind { magic, .. }: Kind) -> Result<Vec<u8>, Stop> {
     let read = || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(magic.len() as u64).read_to_end(&mut bytes)?;

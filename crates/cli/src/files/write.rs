@@ -7,6 +7,7 @@ use etho_files::{Expect, read_at_most, replace};
 
 use crate::exit::Stop;
 use crate::report::Message;
+use crate::terminal;
 
 /// The first words of generated code, after the marks of a comment.
 pub const GENERATED: &str = "Written by `etho bindings`; do not edit.";
@@ -43,6 +44,15 @@ impl Force {
     /// The output at this path. Call [`Output::check`] before long work, to refuse at once.
     pub fn output(self, path: &Path, holds: Holds) -> Output<'_> {
         Output { path, holds, force: self.force }
+    }
+
+    /// Writes the text to this path, or without one to standard output.
+    pub fn write_or_print(self, path: Option<&Path>, holds: Holds, text: &str) -> Result<(), Stop> {
+        let Some(path) = path else {
+            terminal::out(text);
+            return Ok(());
+        };
+        self.output(path, holds).write(text)
     }
 }
 
@@ -103,7 +113,7 @@ impl Holds {
             Self::Editable => false,
             _ if beginning.is_empty() => true,
             Self::Pack => beginning.starts_with(&etho_format::PACK.magic),
-            Self::Recording => text.starts_with("ETHORECD"),
+            Self::Recording => beginning.starts_with(&etho_format::container::RECORDING.magic),
             Self::Gif => text.starts_with("GIF89a") || text.starts_with("GIF87a"),
             Self::Diagram => etho_graph::is_diagram(text),
             Self::Coverage => text.starts_with("TN:") || text.starts_with("SF:"),

@@ -59,7 +59,7 @@ impl Message {
 
     /// Its errors alone, for commands that leave warnings to `etho check`.
     pub fn errors(report: &Report) -> Vec<Self> {
-        Self::all(report).into_iter().filter(Self::is_error).collect()
+        report.errors().map(|error| Self::of(error, |file| report.text(file))).collect()
     }
 
     pub fn no_root(text: impl Into<String>) -> Self {

@@ -18,7 +18,7 @@ use etho_compiler::{Code, Options, Parsed, Session, Sources, join_paths};
 use etho_runtime::Pack;
 use etho_world::Grid;
 
-use crate::exit::{Exit, Stop};
+use crate::exit::Stop;
 use crate::files::{self, Disk, Kind};
 use crate::report::Message;
 
@@ -43,7 +43,7 @@ pub fn load(path: &Path) -> Result<Loaded, Stop> {
     }
     let mut session = Session::new(&disk);
     let loaded = read(&mut session, &disk, &disk.names(&[path.to_owned()])?[0]);
-    loaded.ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&session.finish()) })
+    loaded.ok_or_else(|| Stop::errors(&session.finish()))
 }
 
 /// Adds the errors of these scenes and their behaviors to `messages`, but for those that are there already.
@@ -65,7 +65,7 @@ fn add_new(messages: &mut Vec<Message>, more: Vec<Message>) {
 }
 
 /// Reads a scene for the studio.
-pub fn scenery(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<etho_studio::CompiledScene> {
+pub fn for_studio(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<etho_studio::CompiledScene> {
     read(session, sources, path).map(|Loaded { stage, cast, behaviors, .. }| etho_studio::CompiledScene {
         stage,
         cast,
@@ -110,7 +110,7 @@ fn read_map(sources: &dyn Sources, path: &str) -> Result<Grid, String> {
     let shown = path.escape_debug();
     let bytes =
         sources.read(path).map_err(|error| format!("cannot read `{shown}`: {}", crate::terminal::cause(&error)))?;
-    Grid::from_map(&String::from_utf8_lossy(&bytes)).map_err(|error| format!("`{shown}`, {error}"))
+    Grid::from_map(&etho_syntax::decode_lossy(&bytes)).map_err(|error| format!("`{shown}`, {error}"))
 }
 
 fn span(parsed: &Parsed<Scene>, path: &[String], field: Option<&str>) -> Span {

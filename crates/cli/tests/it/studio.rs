@@ -78,9 +78,9 @@ fn only_its_own_page_with_the_token_is_answered() {
     let studio = Studio::start(&folder, ".");
     let (port, token) = (studio.address.strip_prefix("127.0.0.1:").unwrap(), &studio.token);
     let own = format!("Host: {}\r\n", studio.address);
-    for (method, route) in [("GET", ""), ("GET", "studio.js"), ("GET", "news/0"), ("POST", "desk"), ("POST", "engine")]
+    for (method, route) in [("GET", ""), ("GET", "studio.js"), ("GET", "news/0"), ("POST", "files"), ("POST", "engine")]
     {
-        let body = json!({"ask": if route == "desk" { "list" } else { "refresh" }}).to_string();
+        let body = json!({"ask": if route == "files" { "list" } else { "refresh" }}).to_string();
         let body = if method == "POST" { &body } else { "" };
         let status = |token: &str, headers: &str| studio.send(&format!("{method} /{token}/{route}"), headers, body).0;
         assert_eq!(status(token, &own), 200);
@@ -114,18 +114,18 @@ fn only_behavior_files_under_the_folder_are_touched() {
         std::os::unix::fs::symlink(target, folder.path("ai").join(link)).unwrap();
     }
     let studio = Studio::start(&folder, "ai");
-    let listed = studio.post("desk", json!({"ask": "list"})).unwrap();
+    let listed = studio.post("files", json!({"ask": "list"})).unwrap();
     assert_eq!(listed, json!([{"path": "cat.ron", "kind": "behavior"}, {"path": "twin.ron", "kind": "behavior"}]));
 
     let absolute = folder.path("outside.ron");
     let paths = ["../outside.ron", absolute.to_str().unwrap(), "out.ron", "up/outside.ron", "up/new.ron", "gone.ron"];
     for path in paths.into_iter().chain(["notes.txt", "notes.ron", ".hidden/own.ron", "package.json", "new.sh"]) {
-        let read = studio.post("desk", json!({"ask": "read", "path": path}));
+        let read = studio.post("files", json!({"ask": "read", "path": path}));
         assert!(read.as_ref().is_err() || read == Ok(Value::Null), "{path}: {read:?}");
-        let saved = studio.post("desk", json!({"ask": "save", "path": path, "text": "{}", "stamp": null}));
+        let saved = studio.post("files", json!({"ask": "save", "path": path, "text": "{}", "stamp": null}));
         assert!(saved.is_err() || saved == Ok(Value::Null), "{path}: {saved:?}");
         let user = json!({"ask": "check", "path": "cat.ron", "text": format!("(use: [{path:?}])")});
-        let problems = studio.post("desk", user).unwrap();
+        let problems = studio.post("files", user).unwrap();
         assert!(
             ["unreadable-file", "unknown-format"].contains(&problems[0]["code"].as_str().unwrap()),
             "{path}: {problems}"
@@ -134,8 +134,8 @@ fn only_behavior_files_under_the_folder_are_touched() {
     others.iter().for_each(|path| assert_eq!(folder.read(path), secret));
     assert!(!folder.path("new.ron").exists() && !folder.path("ai/new.sh").exists());
 
-    let stamp = studio.post("desk", json!({"ask": "read", "path": "twin.ron"})).unwrap()["stamp"].take();
-    studio.post("desk", json!({"ask": "save", "path": "twin.ron", "text": "(root: Idle)", "stamp": stamp})).unwrap();
+    let stamp = studio.post("files", json!({"ask": "read", "path": "twin.ron"})).unwrap()["stamp"].take();
+    studio.post("files", json!({"ask": "save", "path": "twin.ron", "text": "(root: Idle)", "stamp": stamp})).unwrap();
     assert!(folder.path("ai/twin.ron").is_symlink() && folder.read("ai/cat.ron") == "(root: Idle)");
 }
 
@@ -147,10 +147,10 @@ fn a_save_keeps_the_encoding_and_spares_a_newer_edit() {
     let folder = Folder::with(&[]);
     folder.write("cat.ron", windows(CAT));
     let studio = Studio::start(&folder, "cat.ron");
-    let read = studio.post("desk", json!({"ask": "read", "path": "cat.ron"})).unwrap();
+    let read = studio.post("files", json!({"ask": "read", "path": "cat.ron"})).unwrap();
     assert_eq!(read["text"], CAT);
     let save = |text: &str, stamp: &Value| {
-        studio.post("desk", json!({"ask": "save", "path": "cat.ron", "text": text, "stamp": stamp}))
+        studio.post("files", json!({"ask": "save", "path": "cat.ron", "text": text, "stamp": stamp}))
     };
 
     let edited = CAT.replace("hp < 50", "hp > 50");
@@ -230,7 +230,7 @@ fn every_example_plays_is_explained_and_gives_a_test_that_passes() {
         }
     }
     let studio = Studio::start(&folder, ".");
-    let files = studio.post("desk", json!({"ask": "list"})).unwrap();
+    let files = studio.post("files", json!({"ask": "list"})).unwrap();
     let playable: Vec<_> = files.as_array().unwrap().iter().filter(|file| file["kind"] != "library").collect();
     assert!(playable.len() > 20);
     for (number, file) in playable.into_iter().enumerate() {
@@ -320,7 +320,7 @@ fn a_scene_keeps_its_seed_through_an_edit_and_the_dead_do_nothing() {
 fn the_list_leaves_out_ignored_and_foreign_files() {
     let files = [("cat.ron", CAT), ("old/cat.ron", CAT), (".gitignore", "old/"), ("settings.ron", "(volume: 1)")];
     let folder = Folder::with(&files);
-    let listed = Studio::start(&folder, ".").post("desk", json!({"ask": "list"})).unwrap();
+    let listed = Studio::start(&folder, ".").post("files", json!({"ask": "list"})).unwrap();
     assert_eq!(listed, json!([{"path": "cat.ron", "kind": "behavior"}]));
 }
 

@@ -60,7 +60,7 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
-    /// Those of a node, from its children's.
+    /// The possible answers of a node, from its children's.
     pub fn of(kind: &NodeKind, children: &[Outcomes]) -> Self {
         let facts = kind.facts();
         let of = |side: fn(&Outcomes) -> Answers| (facts.answers)(&children.iter().map(side).collect::<Vec<_>>());

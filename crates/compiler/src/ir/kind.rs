@@ -170,11 +170,6 @@ pub enum Contents<'a> {
 }
 
 impl NodeKind {
-    /// The word that it is written with.
-    pub fn keyword(&self) -> &'static str {
-        self.facts().keyword
-    }
-
     #[rustfmt::skip]
     pub fn facts(&self) -> Facts<'_> {
         use {Answers as A, Category as C, NodeKind::*, PartKind as P};

@@ -47,7 +47,7 @@ pub use expr::arithmetic;
 pub use function::DEGREE;
 use layout::Layout;
 pub use probe::Terms;
-pub use utility::considerations;
+pub use utility::{considerations, curve};
 
 /// What goes into a pack.
 #[derive(Clone, Copy, Debug, Default)]

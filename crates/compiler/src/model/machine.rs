@@ -29,10 +29,9 @@ pub struct State {
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub parallel: bool,
     /// Makes it a history: going to it enters its parent as that was last left.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub history: Option<History>,
     /// Makes it final. A top-level final state ends the machine with this result.
-    #[serde(rename = "final", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "final")]
     pub ending: Option<Ending>,
     /// The states to start in, or the default target of a history.
     #[serde(default, skip_serializing_if = "super::is_default")]
@@ -44,7 +43,6 @@ pub struct State {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exit: Vec<String>,
     /// The node that is ticked while it is active.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<Node>,
     /// The ways out, in order of priority.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -88,10 +86,8 @@ pub struct Transition {
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub immediate: bool,
     /// Seconds that the source state must have been active. For polled transitions only.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Amount>,
     /// A condition that must hold.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
     /// Whether a compound source stays active when the targets are inside it.
     #[serde(default, skip_serializing_if = "super::is_default")]

@@ -1,7 +1,7 @@
 //! Source and test files as they are written: one serde model for RON and JSON.
 //!
 //! It serves the other etho crates and is not a stable interface. Expressions are still strings, `None` stands for a
-//! field's default, and serialising leaves defaults out. The doc comments are the descriptions in the JSON Schemas.
+//! field's default, and serialising leaves other defaults out. The doc comments are the descriptions in the JSON Schemas.
 
 mod machine;
 mod node;
@@ -30,16 +30,12 @@ pub struct Source {
     #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
     /// The version of the language: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<Whole<u32>>,
     /// The behavior's name in the pack. Default: the file's stem.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// A description, for people.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub about: Option<String>,
     /// The path of a source to start from, relative to this one. This file may add to it and replace parts of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extends: Option<String>,
     /// Paths of sources whose declarations become visible, relative to this one.
     #[serde(rename = "use", default, skip_serializing_if = "Vec::is_empty")]
@@ -48,10 +44,8 @@ pub struct Source {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow: Vec<String>,
     /// Seconds between an agent's thinks. Default: every tick.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub think_every: Option<f64>,
     /// How many events can wait for one agent. Default: 8.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_events: Option<Whole<u32>>,
     /// Named enums with their variants, such as `"need": ["food", "rest"]`. Each name is a type.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -99,7 +93,6 @@ pub struct Source {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub trees: BTreeMap<String, Node>,
     /// The node that each think ticks.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root: Option<Node>,
 }
 

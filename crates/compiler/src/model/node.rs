@@ -52,7 +52,7 @@ pub enum Node {
         /// Runs if the condition is true.
         then: Box<Node>,
         /// Runs if the condition is false. Default: `Succeed`.
-        #[serde(rename = "else", default, skip_serializing_if = "Option::is_none")]
+        #[serde(rename = "else")]
         otherwise: Option<Box<Node>>,
     },
     /// Checks a condition before every tick of its child. If it is false, aborts the child and fails.
@@ -71,7 +71,6 @@ pub enum Node {
     /// Runs its child again while it succeeds, one round a think.
     Repeat {
         /// How many successes end it. Default: endless.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         times: Option<Amount>,
         /// The child.
         run: Box<Node>,
@@ -79,7 +78,6 @@ pub enum Node {
     /// Runs its child again while it fails, one attempt a think.
     Retry {
         /// How many attempts it makes. Default: endless.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         times: Option<Amount>,
         /// The child.
         run: Box<Node>,
@@ -94,7 +92,6 @@ pub enum Node {
     /// Fails for a while after its child was used.
     Cooldown {
         /// An agent's cooldowns with the same key share one deadline.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         key: Option<String>,
         /// How long it fails for.
         seconds: Amount,
@@ -131,10 +128,8 @@ pub enum Node {
         /// A name from `tokens`.
         token: String,
         /// An entity, which has its own set of the token for the whole crowd. It is evaluated as the node starts.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         key: Option<String>,
         /// Seconds after the child was used until the token returns.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         rest: Option<Amount>,
         /// The child.
         run: Box<Node>,
@@ -186,10 +181,8 @@ pub enum Node {
 #[serde(deny_unknown_fields)]
 pub struct Choice {
     /// Its odds of being drawn. Default: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weight: Option<Amount>,
     /// How many draws it sits out after being drawn. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rest: Option<Amount>,
     /// The child.
     pub run: Node,

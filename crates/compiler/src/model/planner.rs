@@ -19,13 +19,10 @@ pub struct Planner {
     pub actions: Vec<PlanAction>,
     /// How many states the search for the cheapest plan may expand. Past that, the planner takes the best plan that a
     /// guided search finds with work in proportion to this. Default: 10000.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_nodes: Option<Whole<u32>>,
     /// How long a plan may be. Default: 1024.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<Whole<u32>>,
     /// Seconds for which a failed action is left out of searches. Default: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_after: Option<Amount>,
 }
 
@@ -36,7 +33,6 @@ pub struct Goal {
     /// Its name in traces and for `etho plan --goal`.
     pub name: String,
     /// It is skipped while this is false.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
     /// The condition to reach.
     pub want: String,
@@ -49,24 +45,19 @@ pub struct PlanAction {
     /// Its name in plans. Unique in a planner.
     pub name: String,
     /// What must hold before the step.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub needs: Option<String>,
     /// Assignments to inputs and vars that predict what the step does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<String>,
     /// The plan with the lowest total cost wins. Default: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cost: Option<Amount>,
     /// Among plans of equal cost, the highest total of reward and priority wins. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reward: Option<Amount>,
     /// Added to `reward`. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub priority: Option<Amount>,
     /// Among plans that still tie, the one with the higher rank first wins. Default: 0.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub rank: Whole<i32>,
     /// The node that carries out the step. Default: `Succeed`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<Node>,
 }

@@ -46,101 +46,81 @@ pub struct Agent {
     /// Its name in `of` and `despawn`.
     pub name: String,
     /// The path of its source, relative to this file. Default: the file's `behavior`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub behavior: Option<String>,
     /// Assignments to its params.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub params: Vec<String>,
 }
 
-/// One tick, or with `for` several: what happens before it, and what must hold after it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Step {
-    /// The clock, in seconds. Default: 0 at first, then `think_every` (or 0.1) after the step before.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub at: Option<f64>,
-    /// Seconds for which to go on ticking at the default pace. `expect` lists the calls of the whole span; the other
-    /// expectations are for its end.
-    #[serde(rename = "for", default, skip_serializing_if = "Option::is_none")]
-    pub seconds: Option<f64>,
-    /// An expression that ends a `for` as soon as it holds. The test fails if it never does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub until: Option<String>,
-    /// Agents to despawn before the tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub despawn: Vec<String>,
-    /// Whether the agents think on this tick even if none is due, as when a game wakes them.
-    #[serde(default, skip_serializing_if = "super::is_default")]
-    pub wake: bool,
-    /// Assignments to any key but a param, made before the tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub set: Vec<String>,
-    /// Events sent before the tick, such as `hit(#7, 10)`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub send: Vec<String>,
-    /// What actions and queries answer from now on: an expression over their parameters, or for an action just
-    /// `running`, `success` or `failure`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub answer: BTreeMap<String, String>,
-    /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expect: Option<Vec<String>>,
-    /// Exactly these atomic states are active, in any order.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub states: Option<Vec<String>>,
-    /// The action names of the plan that was last adopted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plan: Option<Vec<String>>,
-    /// An expression that holds after the tick.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check: Option<String>,
-    /// What `root` answered at its last think.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<Status>,
-    /// Whether this tick reports a fault. Unless it is true, a fault fails the test.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fault: Option<bool>,
-    /// Fields that apply to one agent, by its name.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub of: BTreeMap<String, AgentStep>,
+/// Declares a struct with its own fields and those that a step gives for an agent. `#[serde(flatten)]` cannot do this,
+/// as it does not go with `deny_unknown_fields`.
+macro_rules! with_agent_fields {
+    ($(#[$doc:meta])* pub struct $name:ident { $($own:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($own)*
+            /// An expression that ends the step's `for` as soon as it holds. The test fails if it never does.
+            pub until: Option<String>,
+            /// Assignments to any key but a param, made before the tick.
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            pub set: Vec<String>,
+            /// Events sent before the tick, such as `hit(#7, 10)`.
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            pub send: Vec<String>,
+            /// What actions and queries answer from now on: an expression over their parameters, or for an action just
+            /// `running`, `success` or `failure`.
+            #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+            pub answer: BTreeMap<String, String>,
+            /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
+            pub expect: Option<Vec<String>>,
+            /// Exactly these atomic states are active, in any order.
+            pub states: Option<Vec<String>>,
+            /// The action names of the plan that was last adopted.
+            pub plan: Option<Vec<String>>,
+            /// An expression that holds after the tick.
+            pub check: Option<String>,
+            /// What `root` answered at its last think.
+            pub result: Option<Status>,
+            /// Whether this tick reports a fault. Unless it is true, a fault fails the test.
+            pub fault: Option<bool>,
+        }
+    };
 }
 
-/// The part of a step that applies to one agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AgentStep {
-    /// An expression that ends the step's `for` as soon as it holds. The test fails if it never does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub until: Option<String>,
-    /// Assignments to any key but a param, made before the tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub set: Vec<String>,
-    /// Events sent before the tick, such as `hit(#7, 10)`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub send: Vec<String>,
-    /// What actions and queries answer from now on: an expression over their parameters, or for an action just
-    /// `running`, `success` or `failure`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub answer: BTreeMap<String, String>,
-    /// Exactly these calls, in order: `start NAME`, `abort NAME` or a command's `NAME`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expect: Option<Vec<String>>,
-    /// Exactly these atomic states are active, in any order.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub states: Option<Vec<String>>,
-    /// The action names of the plan that was last adopted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plan: Option<Vec<String>>,
-    /// An expression that holds after the tick.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check: Option<String>,
-    /// What `root` answered at its last think.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<Status>,
-    /// Whether this tick reports a fault. Unless it is true, a fault fails the test.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fault: Option<bool>,
+with_agent_fields! {
+    /// One tick, or with `for` several: what happens before it, and what must hold after it.
+    pub struct Step {
+        /// The clock, in seconds. Default: 0 at first, then `think_every` (or 0.1) after the step before.
+        pub at: Option<f64>,
+        /// Seconds for which to go on ticking at the default pace. `expect` lists the calls of the whole span; the other
+        /// expectations are for its end.
+        #[serde(rename = "for")]
+        pub seconds: Option<f64>,
+        /// Agents to despawn before the tick.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub despawn: Vec<String>,
+        /// Whether the agents think on this tick even if none is due, as when a game wakes them.
+        #[serde(default, skip_serializing_if = "super::is_default")]
+        pub wake: bool,
+        /// Fields that apply to one agent, by its name.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub of: BTreeMap<String, AgentStep>,
+    }
+}
+
+with_agent_fields! {
+    /// The part of a step that applies to one agent.
+    pub struct AgentStep {}
+}
+
+impl Step {
+    /// What it says of each agent. Its `fault` is about the whole tick, and so is left out.
+    pub fn for_each_agent(&self) -> AgentStep {
+        let Self { set, send, answer, expect, states, plan, check, until, result, .. } = self.clone();
+        AgentStep { set, send, answer, expect, states, plan, check, until, result, fault: None }
+    }
 }
 
 /// What a node answers.

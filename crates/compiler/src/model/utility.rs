@@ -16,13 +16,10 @@ pub struct Utility {
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub pick: Pick,
     /// By how much a rival must beat the running option. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub margin: Option<Amount>,
     /// Seconds before a rival of the same rank can displace the running option. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min_time: Option<Amount>,
     /// Seconds for which a failed option scores 0. Default: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_after: Option<Amount>,
     /// The options. The first listed wins a tie.
     pub options: Vec<UtilityOption>,
@@ -61,25 +58,19 @@ pub struct UtilityOption {
     /// Its name in traces and diagrams.
     pub name: String,
     /// Written `f in foes`: scores the option once for each element of a list.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub each: Option<String>,
     /// While it runs, it goes on though its element leaves the list, and is scored with the element's last values.
     #[serde(default, skip_serializing_if = "super::is_default")]
     pub keep: bool,
     /// It scores 0 while this is false.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
     /// It scores 0 while this is false, unless it is running.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub needs: Option<String>,
     /// Multiplies its score. Default: 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weight: Option<Amount>,
     /// A higher rank with a positive score beats any lower one. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<Amount>,
     /// Seconds for which it scores 0 after it was used. Default: 0.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cooldown: Option<Amount>,
     /// What its score is made of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -95,7 +86,6 @@ pub struct Consideration {
     /// The expression to score.
     pub of: String,
     /// The values that map onto 0 and 1. It may descend. Default: 0 to 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<(f64, f64)>,
     /// The shape of the response. Default: `Linear`.
     #[serde(default, skip_serializing_if = "super::is_default")]

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde_json::Value;
 
-use super::FileKind;
 use crate::model::{Source, TestFile};
 
 /// The type of a whole file, and the named types that it refers to.
@@ -39,7 +38,7 @@ pub enum ValueType {
     Optional(Box<ValueType>),
     /// Any number of these.
     List(Box<ValueType>),
-    /// One of each.
+    /// One value of each of these types, in order.
     Tuple(Vec<ValueType>),
     /// These, each under a string.
     Map(Box<ValueType>),
@@ -74,15 +73,6 @@ impl FileSchema {
     pub fn of_tests() -> &'static Self {
         static SCHEMA: LazyLock<FileSchema> = LazyLock::new(FileSchema::of::<TestFile>);
         &SCHEMA
-    }
-
-    /// The schema of a kind of file. That of a scene comes from the caller, since its model is the arena's.
-    pub fn of_kind(kind: FileKind, scenes: &Self) -> &Self {
-        match kind {
-            FileKind::Test => Self::of_tests(),
-            FileKind::Scene => scenes,
-            _ => Self::of_source(),
-        }
     }
 
     /// The schema of a file that holds a `T`, which is made of plain derives: no `flatten` or `untagged`.

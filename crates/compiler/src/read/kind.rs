@@ -21,6 +21,13 @@ pub enum FileKind {
     Other,
 }
 
+impl FileKind {
+    /// What the ending of a file's name says, without a look inside.
+    pub fn of_name(path: &str) -> Self {
+        Name::of(path).map_or(Self::Other, Name::kind)
+    }
+}
+
 /// Tells what a file is, so that a tool can pass over the `package.json` or `settings.ron` in a folder of behaviors.
 /// When in doubt it goes by the name, so that a behavior with a typo is reported and not skipped. Of a file that is too
 /// large to be a source, the beginning is enough.

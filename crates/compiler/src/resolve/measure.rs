@@ -21,7 +21,7 @@ pub(super) enum Reused<'a> {
 }
 
 pub(super) struct Measured<'a> {
-    /// Those that must not be expanded.
+    /// The trees that must not be expanded.
     pub recursive: HashSet<Reused<'a>>,
     /// The deepest nesting, in the root or in any tree.
     pub depth: u32,

@@ -1,7 +1,5 @@
 //! Types the fields of a step for one agent.
 
-use std::collections::BTreeMap;
-
 use super::{ActionAnswer, Assigned, Assignment, Bound, Call, CallKind, Formula, Part, Spanned, Status};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, TYPE_MISMATCH, UNKNOWN_NAME};
@@ -11,35 +9,6 @@ use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::{Binding, Callee, Meaning, Named, Typer, find, role_name};
 use crate::{model, syntax};
-
-/// The fields that a step and an entry of its `of` have in common.
-pub(super) struct Written<'a> {
-    set: &'a [String],
-    send: &'a [String],
-    answer: &'a BTreeMap<String, String>,
-    expect: &'a Option<Vec<String>>,
-    states: &'a Option<Vec<String>>,
-    plan: &'a Option<Vec<String>>,
-    check: &'a Option<String>,
-    until: &'a Option<String>,
-    result: Option<Status>,
-    fault: Option<bool>,
-}
-
-impl<'a> From<&'a model::Step> for Written<'a> {
-    fn from(
-        model::Step { set, send, answer, expect, states, plan, check, until, result, .. }: &'a model::Step,
-    ) -> Self {
-        Self { set, send, answer, expect, states, plan, check, until, result: *result, fault: None }
-    }
-}
-
-impl<'a> From<&'a model::AgentStep> for Written<'a> {
-    fn from(step: &'a model::AgentStep) -> Self {
-        let model::AgentStep { set, send, answer, expect, states, plan, check, until, result, fault } = step;
-        Self { set, send, answer, expect, states, plan, check, until, result: *result, fault: *fault }
-    }
-}
 
 /// Which keys an assignment may be to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +20,7 @@ pub(super) enum Setting {
 
 impl Typer<'_> {
     /// `participants` has the behaviors of all agents that the fields go to. What only others of them declare is left out.
-    pub(super) fn part(&mut self, written: Written, at: SyntaxNode, participants: &[&Behavior]) -> Part {
+    pub(super) fn part(&mut self, written: &model::AgentStep, at: SyntaxNode, participants: &[&Behavior]) -> Part {
         fn spanned<T>(value: Option<T>, at: SyntaxNode) -> Option<Spanned<T>> {
             value.map(|value| Spanned { value, span: at.span() })
         }
@@ -66,7 +35,7 @@ impl Typer<'_> {
                 .until
                 .as_ref()
                 .and_then(|text| self.string(text, at.field("until"), Type::Bool).map(|until| self.formula(until))),
-            set: self.assignments(written.set, at.field("set"), Setting::OtherKeys, participants),
+            set: self.assignments(&written.set, at.field("set"), Setting::OtherKeys, participants),
             send: events
                 .filter_map(|(text, at)| {
                     self.inside = StringSpans::of(at);
@@ -80,7 +49,7 @@ impl Typer<'_> {
             fault: spanned(written.fault, at.field("fault")),
             ..Part::default()
         };
-        for (name, text, head, body) in entries(written.answer, at.field("answer")) {
+        for (name, text, head, body) in entries(&written.answer, at.field("answer")) {
             match self.callee(name) {
                 Some((Callee::Action(index), action)) => {
                     self.inside = StringSpans::of(body);

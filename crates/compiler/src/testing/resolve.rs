@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::duration::duration;
-use super::part::{Setting, Written};
+use super::part::Setting;
 use super::{Agent, Assignment, Formula, Spanned, Step, Test, TestFile};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_TEST, DUPLICATE_NAME, UNKNOWN_NAME};
@@ -155,15 +155,16 @@ impl Participants<'_> {
         let names = step.despawn.iter().zip(at.field("despawn").items());
         let despawn = names.filter_map(|(name, at)| self.despawn(name, at)).collect();
         let mut parts = Vec::new();
-        let mut add = |participants: &mut Self, agent: usize, written: Written, at: SyntaxNode, own: bool| {
+        let mut add = |participants: &mut Self, agent: usize, written: &model::AgentStep, at: SyntaxNode, own: bool| {
             let mut typer = Typer::new(&participants.agents[agent].behavior);
             let part = typer.part(written, at, if own { &[] } else { &participants.behaviors });
             participants.problems.append(&mut typer.problems);
             parts.push(super::Part { agent, own, ..part });
         };
+        let common = step.for_each_agent();
         for agent in 0..self.agents.len() {
             if self.present[agent] {
-                add(self, agent, step.into(), at, false);
+                add(self, agent, &common, at, false);
             }
         }
         for (name, written, head, body) in entries(&step.of, at.field("of")) {
@@ -177,7 +178,7 @@ impl Participants<'_> {
                 let message = format!("`{}` has been despawned, so it has no keys or events", excerpt(name));
                 self.problems.push(Problem::new(&BAD_TEST, head.inner_span(), message).help("`expect` still applies"));
             }
-            add(self, agent, written.into(), body, true);
+            add(self, agent, written, body, true);
         }
         let fault = step.fault.map(|value| Spanned { value, span: at.field("fault").span() });
         Step { at: time, duration, despawn, wake: step.wake, parts, fault, span: at.span() }

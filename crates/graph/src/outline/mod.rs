@@ -108,7 +108,7 @@ pub struct Link {
     pub kind: LinkKind,
     /// A position in [`Outline::items`].
     pub from: usize,
-    /// Likewise.
+    /// The position of the item that it points at.
     pub to: usize,
     /// Its lines.
     pub label: Vec<String>,

@@ -81,8 +81,9 @@ impl Plot {
         }
         xs.retain(|x| (0.0..=1.0).contains(x));
         xs.sort_by(f32::total_cmp);
+        let lowered = etho_compiler::lower::curve(curve);
         let point = |x: f32| {
-            let y = height(curve, if from == to { 0.0 } else { x });
+            let y = lowered.apply(if from == to { 0.0 } else { x });
             (if from > to { 1.0 - x } else { x }, if y.is_nan() { 0.0 } else { y.clamp(0.0, 1.0) })
         };
         let mut points: Vec<(f32, f32)> = xs.into_iter().map(point).collect();
@@ -90,21 +91,5 @@ impl Plot {
             points.reverse();
         }
         Self { ends: (from.min(to), from.max(to)), points }
-    }
-}
-
-fn height(curve: &Curve, x: f32) -> f32 {
-    match *curve {
-        Curve::Linear => x,
-        Curve::Smooth => x * x * (3.0 - 2.0 * x),
-        Curve::Power(power) => x.powf(power),
-        Curve::Step(at) => f32::from(x >= at),
-        Curve::Logistic { steepness, midpoint } => 1.0 / (1.0 + (steepness * (midpoint - x)).exp()),
-        Curve::Bell { center, width } => (-((x - center) / width).powi(2)).exp(),
-        Curve::Points(ref points) => {
-            let next = points.partition_point(|point| point.0 < x);
-            let ((x0, y0), (x1, y1)) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
-            if x0 == x1 { y0 } else { y0 + (y1 - y0) * (x - x0) / (x1 - x0) }
-        }
     }
 }

@@ -25,7 +25,7 @@ pub use symbol::{Choice, Kind, NameRef, Symbol, TAB_STOP};
 pub use unreadable::Unreadable;
 
 use etho_compiler::ir::Span;
-use etho_compiler::read::{self, FileSchema, Name};
+use etho_compiler::read::{self, Name};
 use etho_compiler::{FileKind, Sources, join_paths, limits, split_path};
 use file::CodeString;
 use string_kind::StringKind;
@@ -34,7 +34,6 @@ use symbol::Ty;
 /// The files that have been looked at, numbered as in the spans that it gives.
 pub struct Index<'a> {
     sources: &'a dyn Sources,
-    scenes: &'static FileSchema,
     /// By what [`Sources::identify`] gives.
     numbers: HashMap<String, Option<u32>>,
     files: Vec<Arc<FileIndex>>,
@@ -63,9 +62,9 @@ pub fn links(sources: &dyn Sources, path: &str) -> Vec<String> {
 }
 
 impl<'a> Index<'a> {
-    /// An index that has read nothing. `scenes` is the schema of a scene file, whose model is the arena's.
-    pub fn new(sources: &'a dyn Sources, scenes: &'static FileSchema) -> Self {
-        Self { sources, scenes, numbers: HashMap::new(), files: Vec::new() }
+    /// An index that has read nothing.
+    pub fn new(sources: &'a dyn Sources) -> Self {
+        Self { sources, numbers: HashMap::new(), files: Vec::new() }
     }
 
     /// Reads a file, unless it has been read, and gives its number.
@@ -82,7 +81,7 @@ impl<'a> Index<'a> {
     /// Takes `text` for the file at `path`.
     pub fn open_as(&mut self, path: &str, text: &str) -> Option<u32> {
         let (file, name) = (self.files.len() as u32, Name::of(path)?);
-        let schema = FileSchema::of_kind(name.kind(), self.scenes);
+        let schema = crate::schema_of(name.kind());
         self.files.push(Arc::new(walk::index_file(file, path, name, text.into(), schema)));
         self.numbers.insert(self.sources.identify(path), Some(file));
         Some(file)

@@ -30,7 +30,7 @@ impl Index<'_> {
         match self.sources.read(path) {
             // ASCII letters are the same in all code pages, and in wider encodings but for the zeros between them.
             Ok(bytes) if name.is_ascii() && bytes.len() <= limits::FILE_BYTES => {
-                has_word(&String::from_utf8_lossy(&bytes).replace('\0', ""), name)
+                has_word(&etho_syntax::decode_lossy(&bytes), name)
             }
             Ok(_) => true,
             Err(error) => error.kind() != ErrorKind::NotFound,

@@ -9,7 +9,7 @@ use etho_compiler::diagnostic::codes::{FILE_SYNTAX, OVER_LIMIT, UNKNOWN_FORMAT};
 use etho_compiler::files::Files;
 use etho_compiler::model::{Source, TestFile};
 use etho_compiler::read::{self, FileSchema, Name};
-use etho_compiler::{Diagnostic, FileKind, stack};
+use etho_compiler::{FileKind, Report, stack};
 use etho_syntax::layout::{Document, print};
 use etho_syntax::{Breaks, Form, Notation, Span, Tree};
 
@@ -17,12 +17,12 @@ use etho_syntax::{Breaks, Form, Notation, Span, Tree};
 ///
 /// The fields of a source or a test file must be known, and a scene must be well formed; names and expressions are not
 /// checked.
-pub fn format_file(path: &str, bytes: &[u8]) -> Result<Vec<u8>, Refused> {
+pub fn format_file(path: &str, bytes: &[u8]) -> Result<Vec<u8>, Box<Report>> {
     Ok(etho_syntax::encode_like(bytes, &rewrite(path, bytes, None)?.text))
 }
 
 /// The source or test file at `path`, formatted in the notation `to`. Paths inside it stay as they are.
-pub fn convert(path: &str, bytes: &[u8], to: Notation) -> Result<Converted, Refused> {
+pub fn convert(path: &str, bytes: &[u8], to: Notation) -> Result<Converted, Box<Report>> {
     rewrite(path, bytes, Some(to))
 }
 
@@ -37,15 +37,6 @@ pub struct Converted {
     pub lost_schema: bool,
 }
 
-/// Why a file was not rewritten.
-#[derive(Clone, Debug)]
-pub struct Refused {
-    /// The errors in it.
-    pub diagnostics: Vec<Diagnostic>,
-    /// Its decoded text, which they point into.
-    pub text: Arc<str>,
-}
-
 #[derive(PartialEq)]
 enum Model {
     Source(Box<Source>),
@@ -56,7 +47,7 @@ enum Model {
 }
 
 /// Reads the file, writes it in the notation `to` or else in its own, and checks the new text against the old.
-fn rewrite(path: &str, bytes: &[u8], to: Option<Notation>) -> Result<Converted, Refused> {
+fn rewrite(path: &str, bytes: &[u8], to: Option<Notation>) -> Result<Converted, Box<Report>> {
     let (text, failure) = read::decode(0, bytes);
     let error = |code, message: &str| vec![Problem::new(code, Span::new(0, 0..1), message)];
     let converted = stack::with_room(true, || {
@@ -65,7 +56,7 @@ fn rewrite(path: &str, bytes: &[u8], to: Option<Notation>) -> Result<Converted, 
         failure.map_or(Ok(()), |problem| Err(vec![problem]))?;
         let (before, tree) = model(text.clone(), name.notation, name.kind())?;
         let converted = match to.filter(|&to| to != name.notation) {
-            Some(to) => translate::translate(&tree, FileSchema::of_kind(name.kind(), &crate::SCENES), to),
+            Some(to) => translate::translate(&tree, crate::schema_of(name.kind()), to),
             None => {
                 let text = print(&Document::new(&tree, |word| word.source().into()), name.notation, Breaks::Keep);
                 Converted { text, lost_comments: 0, lost_schema: false }
@@ -84,8 +75,8 @@ fn rewrite(path: &str, bytes: &[u8], to: Option<Notation>) -> Result<Converted, 
     });
     converted.map_err(|problems| {
         let mut files = Files::default();
-        files.add(path, text.clone());
-        Refused { diagnostics: problems.into_iter().map(|it| it.locate(|span| files.locate(span))).collect(), text }
+        files.add(path, text);
+        Report::new(problems, files).into()
     })
 }
 

@@ -9,7 +9,7 @@ mod rename;
 
 use std::path::Path;
 
-use etho_compiler::{MemorySources, Severity, Sources};
+use etho_compiler::{MemorySources, Sources};
 use etho_ide::Edit;
 
 /// Files in memory, one of which may have had a `|` to mark the cursor.
@@ -66,7 +66,7 @@ impl Project {
 
     fn errors(&self) -> Vec<String> {
         let report = etho_ide::check(&self.sources, &self.files);
-        report.diagnostics().iter().filter(|it| it.severity() == Severity::Error).map(ToString::to_string).collect()
+        report.errors().map(ToString::to_string).collect()
     }
 }
 

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use etho_compiler::read::FileSchema;
 use etho_ide::index::Index;
 use etho_ide::{Edit, check, rename};
 
 use crate::{Project, guard};
-
-static SCENES: std::sync::LazyLock<FileSchema> = std::sync::LazyLock::new(FileSchema::of::<etho_arena::Scene>);
 
 fn renamed(project: &Project, new: &str) -> Result<Vec<Edit>, String> {
     rename(&project.sources, &project.files, &project.file, project.offset, new)
@@ -117,7 +114,7 @@ fn a_scene_s_stand_ins_follow() {
 fn every_name_in_the_examples_can_be_renamed() {
     let (all, mut count) = (Project::examples(), 0);
     for file in all.files.iter().filter(|file| !file.contains('/')) {
-        let mut index = Index::new(&all.sources, &SCENES);
+        let mut index = Index::new(&all.sources);
         let number = index.open(file).unwrap();
         let reaches = |other: &&String| check(&all.sources, &[other.to_string()]).files().any(|it| it == file);
         let project: Vec<String> = all.files.iter().filter(|it| !it.contains('/')).filter(reaches).cloned().collect();
@@ -155,7 +152,7 @@ fn a_use_inside_a_malformed_node_stops_a_rename() {
 #[test]
 fn nothing_in_a_sound_file_counts_as_unread() {
     for project in [Project::examples(), guard("", "")] {
-        let mut index = Index::new(&project.sources, &SCENES);
+        let mut index = Index::new(&project.sources);
         for file in &project.files {
             let number = index.open(file).unwrap();
             assert_eq!(index.file(number).unread, [], "{file}");

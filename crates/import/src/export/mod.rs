@@ -10,7 +10,7 @@ mod states;
 use std::collections::HashSet;
 
 use etho_compiler::ir::{Behavior, Key, Machine, Node, NodeKind, Role, Span, Statement, Type};
-use etho_compiler::{Session, Severity, Sources};
+use etho_compiler::{Session, Sources};
 
 use crate::Translation;
 use crate::report::{FileOffset, Report};
@@ -20,17 +20,10 @@ use etho_xml::Element;
 /// Translates the source at `path`, whose root must be a `Machine`, to SCXML with the ECMAScript data model.
 pub fn export_scxml(sources: &dyn Sources, path: &str) -> Translation {
     let mut session = Session::new(sources);
-    let behavior = session.behavior(path);
-    let mut report = Report::default();
-    for (file, path) in session.files().paths().enumerate() {
-        report.add_file(path, session.files().text(file as u32));
-    }
-    let Some(behavior) = behavior else {
-        let mut failed = report.finish(None);
-        let errors = session.finish().diagnostics().to_vec().into_iter();
-        failed.diagnostics = errors.filter(|diagnostic| diagnostic.severity() == Severity::Error).collect();
-        return failed;
+    let Some(behavior) = session.behavior(path) else {
+        return Translation { output: None, report: session.finish().without_warnings() };
     };
+    let mut report = Report::on(session.files().clone());
     let output = document(&behavior, &mut report).map(|root| etho_xml::DECLARATION.to_owned() + &root.to_xml(4));
     report.finish(output)
 }

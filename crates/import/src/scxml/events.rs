@@ -18,7 +18,7 @@ pub(super) struct Events {
     awaited: HashSet<String>,
     /// The slots of the fields that a transition reads.
     read: HashSet<String>,
-    /// Those that are raised or sent inside an `<if>`.
+    /// The events that are raised or sent inside an `<if>`.
     conditional: BTreeSet<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use etho_compiler::files::LineIndex;
 use gen_lsp_types as lsp;
 
 /// What a position's `character` counts.
@@ -35,28 +36,14 @@ pub struct Lines {
     encoding: Encoding,
     /// The bytes of the byte order mark, if the editor has kept it.
     mark: usize,
-    starts: Vec<usize>,
-    /// After each character outside ASCII: the offset, and by how much the bytes so far outnumber the units. With it a
-    /// position needs no scan from the start of its line, which in minified JSON is the whole file.
-    excess: Vec<(usize, usize)>,
+    index: LineIndex,
 }
 
 impl Lines {
     pub fn new(text: String, encoding: Encoding) -> Self {
-        let (mut starts, mut excess, mut total) = (vec![0], Vec::new(), 0);
-        for (at, letter) in text.char_indices() {
-            match letter {
-                '\n' => starts.push(at + 1),
-                '\r' if !text[at + 1..].starts_with('\n') => starts.push(at + 1),
-                _ if letter.is_ascii() => {}
-                _ => {
-                    total += letter.len_utf8() - encoding.units(letter);
-                    excess.push((at + letter.len_utf8(), total));
-                }
-            }
-        }
+        let index = LineIndex::new(&text, |letter| encoding.units(letter));
         let mark = text.len() - text.trim_start_matches('\u{feff}').len();
-        Self { text, encoding, mark, starts, excess }
+        Self { text, encoding, mark, index }
     }
 
     pub fn text(&self) -> &str {
@@ -68,13 +55,8 @@ impl Lines {
     }
 
     fn position(&self, offset: usize) -> lsp::Position {
-        let offset = self.text.floor_char_boundary(offset + self.mark);
-        let units = |at: usize| {
-            let passed = &self.excess[..self.excess.partition_point(|(end, _)| *end <= at)];
-            at - passed.last().map_or(0, |(_, excess)| *excess)
-        };
-        let line = self.starts.partition_point(|&start| start <= offset) - 1;
-        lsp::Position { line: line as u32, character: (units(offset) - units(self.starts[line])) as u32 }
+        let [line, character] = self.index.position(self.text.floor_char_boundary(offset + self.mark));
+        lsp::Position { line, character }
     }
 
     pub fn offset(&self, position: lsp::Position) -> usize {
@@ -83,7 +65,7 @@ impl Lines {
 
     /// A position past the end of its line means that end, and one inside a character the character's start.
     fn offset_in_text(&self, position: lsp::Position) -> usize {
-        let Some(&start) = self.starts.get(position.line as usize) else { return self.text.len() };
+        let Some(start) = self.index.start(position.line) else { return self.text.len() };
         let mut left = position.character as usize;
         let is_past = |letter: char| match left.checked_sub(self.encoding.units(letter)) {
             Some(rest) if !matches!(letter, '\n' | '\r') => {

@@ -207,7 +207,7 @@ impl Sources for Workspace<'_> {
 }
 
 pub fn has_our_ending(path: &str) -> bool {
-    file_kind(path, b"") != FileKind::Other
+    FileKind::of_name(path) != FileKind::Other
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {

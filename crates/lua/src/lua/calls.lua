@@ -134,8 +134,8 @@ function calls.link(crowd, window, handlers)
     end
 
     local function dispatch(number, phase, behavior, count)
-        local handler, troop = handlers[number], crowd._troops[behavior]
-        batch.name, batch.behavior, batch.count, batch._agents = handler.name, troop.name, count, troop.agents
+        local handler, archetype = handlers[number], crowd._archetypes[behavior]
+        batch.name, batch.behavior, batch.count, batch._agents = handler.name, archetype.name, count, archetype.agents
         for row = 1, batch._is_loading and count or 0 do
             local handle, entity = window:identify(row)
             crowd:_adopt(handle, behavior, batch.indices[row], entity)

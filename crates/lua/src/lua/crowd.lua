@@ -26,12 +26,12 @@ local function new(pack, game)
     local self = setmetatable({
         _core = core,
         _on_error = game.on_error or print_error,
-        _troops = {},
+        _archetypes = {},
         _squads = setmetatable({}, { __mode = "v" }),
         _waiting = { first = 1, last = 0 },
     }, Crowd)
     self._link = calls.link(self, window, handlers)
-    self:_name_troops()
+    self:_name_archetypes()
     return self
 end
 
@@ -66,7 +66,7 @@ end
 
 function Crowd:reload(pack)
     local report = self:_play("reload", as_pack(pack))
-    self:_name_troops()
+    self:_name_archetypes()
     self:_settle()
     return report
 end
@@ -117,7 +117,7 @@ function Crowd:_play(method, ...)
     local ok, first, second, third = pcall(self._core[method], self._core, link, ...)
     self._is_busy = false
     for position, fault in ipairs(link.faults) do
-        local agent = self._troops[fault.behavior].agents[fault.index]
+        local agent = self._archetypes[fault.behavior].agents[fault.index]
         if fault.is_first or self._on_error ~= print_error then
             self:_wait(function() self._on_error(fault.message, agent) end, true)
         end
@@ -156,26 +156,26 @@ function Crowd:_report(kind, name, problem, agent)
     self:_wait(function() self._on_error(("the %s `%s` failed: %s"):format(kind, name, problem), agent) end, true)
 end
 
-function Crowd:_name_troops()
+function Crowd:_name_archetypes()
     for behavior, name in pairs(self._core:behaviors()) do
-        self._troops[behavior] = self._troops[behavior] or { name = name, agents = {} }
+        self._archetypes[behavior] = self._archetypes[behavior] or { name = name, agents = {} }
     end
 end
 
 ---The object of an agent. After a load it is the old one only if both the handle and the entity are the same.
 function Crowd:_adopt(handle, behavior, index, entity)
-    local troop = self._troops[behavior]
-    local old = troop.agents[index]
+    local archetype = self._archetypes[behavior]
+    local old = archetype.agents[index]
     if old and old._handle == handle and old.entity == entity then return old end
     if old then self:_forget(old) end
-    local agent = { behavior = troop.name, index = index, entity = entity }
-    agent._crowd, agent._troop, agent._handle, agent._runs = self, troop, handle, {}
-    troop.agents[index] = setmetatable(agent, Agent)
+    local agent = { behavior = archetype.name, index = index, entity = entity }
+    agent._crowd, agent._archetype, agent._handle, agent._runs = self, archetype, handle, {}
+    archetype.agents[index] = setmetatable(agent, Agent)
     return agent
 end
 
 function Crowd._forget(_, agent)
-    if agent._handle then agent._troop.agents[agent.index], agent._handle = nil, nil end
+    if agent._handle then agent._archetype.agents[agent.index], agent._handle = nil, nil end
 end
 
 function Crowd:_agents_of(handles)

@@ -45,7 +45,7 @@ pub enum Domain {
     Int(i64, i64),
     Float(f64, f64),
     Vec3,
-    /// One of the crowd's this many agents.
+    /// The entity of an agent, in a crowd of this size.
     Entity(u64),
     Moment,
     OneOf(Vec<Value>),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use etho_compiler::{FileKind, Session, Severity, file_kind, suggest};
+use etho_compiler::{FileKind, Session, suggest};
 use etho_debugger::Version;
 use etho_runtime::Pack;
 
@@ -24,7 +24,7 @@ pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, BuildFailure> {
     let sources = folder.reading();
     let mut session = Session::new(&sources);
     let (scene, behaviors) = match paths {
-        [path] if file_kind(path, b"{}") == FileKind::Scene => {
+        [path] if FileKind::of_name(path) == FileKind::Scene => {
             let scene = (folder.read_scene)(&mut session, &sources, path);
             let behaviors = scene.as_ref().map(|scene| scene.behaviors.clone());
             (scene, behaviors.unwrap_or_default())
@@ -35,13 +35,12 @@ pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, BuildFailure> {
     match is_sound.then(|| Version::build(&mut session, &behaviors)).flatten() {
         Some(version) => Ok(Built { version, scene, stamps: sources.stamps.take() }),
         None => {
-            let mut errors = session.finish().diagnostics().to_vec();
-            errors.retain(|diagnostic| diagnostic.severity() == Severity::Error);
-            let cause = match errors.first() {
+            let report = session.finish();
+            let cause = match report.errors().next() {
                 Some(first) => first.to_string(),
                 None => format!("`{}` has no `root`, so there is nothing to run", paths.join("`, `")),
             };
-            Err(BuildFailure { cause, errors: errors.iter().map(Problem::from).collect() })
+            Err(BuildFailure { cause, errors: report.errors().map(Problem::from).collect() })
         }
     }
 }

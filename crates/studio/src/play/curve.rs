@@ -27,7 +27,7 @@ impl Play {
         let path = version.files().path(file);
         let text = etho_syntax::apply(version.files().text(file), &edits).ok_or("that curve cannot be edited")?;
         let report = check(&self.folder.reading().with(path, &text), &[path]);
-        if let Some(error) = report.diagnostics().iter().find(|it| it.severity() == etho_compiler::Severity::Error) {
+        if let Some(error) = report.errors().next() {
             return Err(format!("`{path}` is left as it was: {}", error.message()));
         }
         let cannot = |error: std::io::Error| format!("cannot save `{path}`: {error}");

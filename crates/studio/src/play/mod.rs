@@ -217,7 +217,7 @@ impl Play {
 
     /// Takes what a game has sent.
     fn listen(&mut self) -> bool {
-        let (began, mut has_heard) = (Instant::now(), false);
+        let (began, mut has_received) = (Instant::now(), false);
         while let Source::Game(_, link @ Some(_)) = &mut self.source
             && let Some(message) = link.as_ref().and_then(|client| client.messages.try_recv().ok())
         {
@@ -232,12 +232,12 @@ impl Play {
                     self.notices.push(Notice::bad(format!("The link has ended: {cause}.")));
                 }
             }
-            has_heard = true;
+            has_received = true;
             if began.elapsed() > SLICE {
                 break;
             }
         }
-        has_heard
+        has_received
     }
 
     fn extend(&mut self, chunk: &[u8]) {

@@ -20,7 +20,7 @@ pub struct Match {
 
 /// The match after a tick.
 pub struct MatchFrame {
-    /// That tick's clock.
+    /// The clock at that tick, in microseconds.
     pub now: u64,
     pub frame: Frame,
     /// What some agents know and do, each with its id.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use etho_compiler::ir::{Behavior, Span, Subject, Type};
 use etho_debugger::{Reason, Think, explain};
-use etho_scenario::Datum;
+use etho_scenario::{Datum, call_text, joined};
 
 use super::chart::{Chart, Charts};
 use super::seconds;
@@ -72,17 +72,13 @@ pub fn think(think: &Think, before: Option<&Think>, chart: &Chart) -> protocol::
     }
 }
 
-fn call(name: &str, args: &[Datum]) -> String {
-    if args.is_empty() { name.into() } else { format!("{name}{}", Datum::Record(args.into())) }
-}
-
 /// A value as it can be typed into the sandbox.
 pub fn spelt(datum: &Datum, ty: Type, behavior: &Behavior) -> String {
     match (datum, ty) {
         (Datum::List(elements), _) => {
-            format!("[{}]", elements.iter().map(|it| spelt(it, ty, behavior)).collect::<Vec<_>>().join(", "))
+            format!("[{}]", joined(elements.iter().map(|it| spelt(it, ty, behavior))))
         }
-        (Datum::Record(fields), Type::Record(record)) => call(&behavior.records[record as usize].name, fields),
+        (Datum::Record(fields), Type::Record(record)) => call_text(&behavior.records[record as usize].name, fields),
         _ => datum.to_string(),
     }
 }

@@ -26,7 +26,7 @@ function post<T>(address: string, body: object): Promise<T> {
 }
 
 export function askFiles<K extends FileRequest["ask"]>(ask: K, fields: Fields<K>): Promise<Reply<K>> {
-  return post("desk", { ask, ...fields });
+  return post("files", { ask, ...fields });
 }
 
 export function engine<K extends Order>(ask: K, fields: Fields<K>): Promise<Reply<K>> {

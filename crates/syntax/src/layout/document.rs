@@ -43,10 +43,11 @@ pub enum Content<'a> {
 }
 
 /// A value in brackets.
+#[derive(Default)]
 pub struct Group<'a> {
     /// The name before a parenthesis, or nothing.
     pub name: Cow<'a, str>,
-    /// Which they are.
+    /// The kind of its brackets.
     pub bracket: Bracket,
     /// What is between them.
     pub items: Vec<Item<'a>>,
@@ -65,9 +66,10 @@ pub struct Group<'a> {
 }
 
 /// A pair of brackets.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Bracket {
     /// `()`
+    #[default]
     Round,
     /// `[]`
     Square,
@@ -91,17 +93,7 @@ impl Bracket {
 impl<'a> Group<'a> {
     /// An empty group that came from no text. Call [`Group::measured`] once it is filled.
     pub fn new(name: Cow<'a, str>, bracket: Bracket) -> Self {
-        Self {
-            name,
-            bracket,
-            items: Vec::new(),
-            opening: Vec::new(),
-            closing: Vec::new(),
-            spread: false,
-            one_line: false,
-            width: None,
-            holds_spread: false,
-        }
+        Self { name, bracket, ..Self::default() }
     }
 
     /// Works out the fields that sum up the items, so that printing never walks a value twice.

@@ -50,8 +50,7 @@ enum Clues {
 
 struct Balancer<'a> {
     tokens: &'a [LaidOutToken],
-    by_indentation: bool,
-    by_arity: bool,
+    clues: Clues,
     open: Vec<Frame>,
     /// The tokens that are kept or supplied so far. A missing one goes at the end of the last.
     output: Vec<Token>,
@@ -63,10 +62,8 @@ struct Balancer<'a> {
 
 impl<'a> Balancer<'a> {
     fn run(tokens: &'a [LaidOutToken], clues: Clues) -> Option<Self> {
-        let (by_indentation, by_arity) = (clues != Clues::None, clues == Clues::IndentationAndArity);
         let (open, output, repairs) = Default::default();
-        let mut balancer =
-            Self { tokens, by_indentation, by_arity, open, output, indent: 0, repairs, brackets_match: true };
+        let mut balancer = Self { tokens, clues, open, output, indent: 0, repairs, brackets_match: true };
         let first = tokens.iter().position(|token| matches!(token.kind, TokenKind::Open(_)))?;
         for (index, token) in tokens.iter().enumerate() {
             if index != first && balancer.open.is_empty() {
@@ -77,7 +74,7 @@ impl<'a> Balancer<'a> {
             } else {
                 balancer.repairs.push(Repair { bytes: token.bytes.clone(), text: "" });
             }
-            if balancer.open.len() > BRACKET_DEPTH || (by_indentation && balancer.repairs.len() > REPAIRS) {
+            if balancer.open.len() > BRACKET_DEPTH || (clues != Clues::None && balancer.repairs.len() > REPAIRS) {
                 return None;
             }
         }
@@ -88,7 +85,7 @@ impl<'a> Balancer<'a> {
     /// Inserts what the token needs before it, and gives whether it can stay.
     fn keep(&mut self, index: usize) -> bool {
         let token = &self.tokens[index];
-        if self.by_indentation && token.starts_line {
+        if self.clues != Clues::None && token.starts_line {
             self.begin_line(index);
         }
         match (token.kind, self.open.last().copied()) {
@@ -98,7 +95,7 @@ impl<'a> Balancer<'a> {
                 return false;
             }
             (TokenKind::Comma, _) => {
-                while self.by_arity && self.ends_at_comma(index) {
+                while self.clues == Clues::IndentationAndArity && self.ends_at_comma(index) {
                     self.close_down_to(self.open.len() - 1);
                 }
                 self.finish_entry();
@@ -166,7 +163,7 @@ impl<'a> Balancer<'a> {
         // A bracket is closed too early if the next line is still indented as part of it.
         let goes_on = |frame: &Frame| frame.line < token.line && next_line.is_some_and(|it| it.indent > frame.indent);
         let found = self.open.iter().rposition(|frame| frame.close == close);
-        let Some(at) = found.filter(|&at| !(self.by_indentation && goes_on(&self.open[at]))) else {
+        let Some(at) = found.filter(|&at| !(self.clues != Clues::None && goes_on(&self.open[at]))) else {
             self.brackets_match = false;
             return false;
         };

@@ -2,7 +2,7 @@
 
 use etho_runtime::{Agent, Crowd, Load, Moment, Replay, Spawn, Type, Value};
 
-use super::{Diary, SECOND};
+use super::{CallLog, SECOND};
 use crate::runtime::crowd_of;
 
 const HOUR: u64 = 3600 * SECOND;
@@ -47,7 +47,7 @@ fn hear(crowd: &mut Crowd, agent: Agent, when: u64) {
 
 /// The calls of each tick of the next twenty seconds.
 fn future(crowd: &mut Crowd, from: u64) -> Vec<Vec<String>> {
-    (0..40).map(|tick| Diary::of_tick(crowd, from + tick * SECOND / 2, &[])).collect()
+    (0..40).map(|tick| CallLog::of_tick(crowd, from + tick * SECOND / 2, &[])).collect()
 }
 
 fn loaded(from: &Crowd, load: &Load) -> Crowd {
@@ -81,7 +81,7 @@ fn no_time_has_passed_if_the_clock_starts_again() {
 #[test]
 fn only_the_first_tick_can_go_back() {
     let mut crowd = loaded(&sentry().0, &Load::new());
-    assert!(Diary::of_tick(&mut crowd, HOUR + 8 * SECOND, &[]).contains(&"waited".into()));
+    assert!(CallLog::of_tick(&mut crowd, HOUR + 8 * SECOND, &[]).contains(&"waited".into()));
     crowd.tick(0, &mut ());
     assert_eq!(crowd.now(), HOUR + 8 * SECOND);
 }
@@ -110,7 +110,7 @@ fn times_that_the_game_writes_after_the_load_stay() {
     crowd.join(newcomer, crowd.squad_of(agent).unwrap().unwrap()).unwrap();
     crowd.set(agent, noise, Moment::at(now).into()).unwrap();
     hear(&mut crowd, agent, now - 2 * SECOND);
-    let calls = Diary::of_tick(&mut crowd, now, &[]);
+    let calls = CallLog::of_tick(&mut crowd, now, &[]);
     assert!(calls.contains(&"echo Float(1.0)".into()) && calls.contains(&"echo Float(2.0)".into()), "{calls:?}");
     let times = [(agent, noise), (agent, seen), (newcomer, alarm)].map(|(agent, key)| crowd.get(agent, key).unwrap());
     assert_eq!(times, [60, 55, 55].map(|seconds| Moment::at(seconds * SECOND).into()));
@@ -127,8 +127,8 @@ fn a_rollback_and_a_replay_shift_too() {
 
     let mut replay = Replay::open(&crowd.stop_recording().unwrap()).unwrap();
     for calls in expected.iter().chain(&expected) {
-        let mut diary = Diary::default();
-        assert_eq!(replay.step(&mut diary).unwrap().unwrap().difference, None);
-        assert_eq!(diary.lines, *calls);
+        let mut call_log = CallLog::default();
+        assert_eq!(replay.step(&mut call_log).unwrap().unwrap().difference, None);
+        assert_eq!(call_log.lines, *calls);
     }
 }

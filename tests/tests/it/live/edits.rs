@@ -15,29 +15,17 @@ fn is_node(piece: &Document) -> bool {
 
 /// A state's mark goes by its name and all scopes share one, since a reload may take any scope for another.
 pub(super) fn marked(project: &Project) -> Project {
-    let mark = |fields: &mut Document, mark: i32| {
-        for (name, mark) in [("enter", mark), ("exit", -mark)] {
-            let old = fields.parts.iter().position(|part| is_entry(part, name)).map(|at| fields.parts.remove(at));
-            let note = Document::new(Form::Text(format!("note({mark})")), []);
-            let rest = old.into_iter().flat_map(|entry| entry.parts).flat_map(|list| list.parts);
-            fields.parts.push(Document::new(
-                Form::Entry(name.into()),
-                [Document::new(Form::List, [note].into_iter().chain(rest))],
-            ));
-        }
-    };
     let mut project = project.clone();
     for (_, file) in &mut project.files {
         file.visit(&mut |piece| {
             if piece.form == Form::Node("Scope") {
-                mark(&mut piece.parts[0], FIRST_MARK);
+                piece.parts[0].mark_enter_and_exit(FIRST_MARK);
             } else if is_entry(piece, "states") {
                 for state in
                     piece.parts[0].parts.iter_mut().filter(|it| !it.parts.iter().any(|it| is_entry(it, "history")))
                 {
                     let name = format!("{:?}", state.parts.iter().find(|part| is_entry(part, "name")));
-                    mark(
-                        state,
+                    state.mark_enter_and_exit(
                         FIRST_MARK + 1 + name.bytes().fold(0, |sum, byte| (sum * 31 + i32::from(byte)) % 99_991),
                     );
                 }

@@ -28,16 +28,16 @@ fn compiled() -> Vec<u8> {
 }
 
 /// Answers by the clock alone, so that the order of its calls is of no account.
-struct Steady(Vec<String>);
+struct ClockedGame(Vec<String>);
 
-impl Steady {
+impl ClockedGame {
     fn note(&mut self, verb: &str, batch: &Batch) {
         let now = batch.now().microseconds().unwrap();
         self.0.extend(batch.rows().map(|row| format!("{now:>9} {:?} {verb}{}\n", batch.entity(row), batch.name())));
     }
 }
 
-impl Game for Steady {
+impl Game for ClockedGame {
     fn start(&mut self, batch: &mut Batch) {
         self.note("start ", batch);
     }
@@ -60,7 +60,7 @@ impl Game for Steady {
 /// The calls of the saved crowd, the saved agent and a new agent of each behavior, over five seconds.
 fn calls(pack: &[u8]) -> String {
     let pack = Pack::load(pack).unwrap();
-    let (mut crowd, mut game) = (Crowd::new(&pack), Steady(Vec::new()));
+    let (mut crowd, mut game) = (Crowd::new(&pack), ClockedGame(Vec::new()));
     assert!(crowd.load(&read("crowd.save"), &Load::new(), &mut game).unwrap().report().kept_everything());
     crowd.load_agent(&read("agent.save"), &Load::new(), &mut game).unwrap();
     for (entity, behavior) in (100..).zip(pack.behaviors()) {

@@ -2,7 +2,7 @@
 
 use etho_runtime::{Crowd, Load, Pack, Replay};
 
-use super::Diary;
+use super::CallLog;
 use crate::runtime::pack_bytes;
 
 const RECORDING: &[u8] = include_bytes!("../../../released/lodger.recording");
@@ -15,9 +15,9 @@ fn a_released_recording_keeps_its_hashes_and_its_crowd_goes_on_under_todays_comp
     while let Some(tick) = replay.step(&mut ()).unwrap() {
         assert_eq!(tick.difference, None);
         let [(mut old, before), (mut new, after)] = [&released, &today].map(|pack| {
-            let (mut crowd, mut diary) = (Crowd::new(pack), Diary::default());
-            let loaded = crowd.load(&replay.crowd().save(), &Load::new(), &mut diary).unwrap();
-            assert!(loaded.report().kept_everything() && diary.lines.is_empty(), "{}", loaded.report());
+            let (mut crowd, mut call_log) = (Crowd::new(pack), CallLog::default());
+            let loaded = crowd.load(&replay.crowd().save(), &Load::new(), &mut call_log).unwrap();
+            assert!(loaded.report().kept_everything() && call_log.lines.is_empty(), "{}", loaded.report());
             let running: Vec<_> =
                 loaded.running_actions().iter().map(|it| crowd.name_of(it.call()).to_owned()).collect();
             (crowd, running)

@@ -11,28 +11,24 @@ mod recordings;
 mod reloads;
 mod saves;
 
-use etho_runtime::{Batch, Crowd, Game, Pack, Status};
+use etho_runtime::{Batch, Crowd, Game, Status};
 
-use crate::runtime::pack_bytes;
+use crate::runtime::pack;
 
 const SECOND: u64 = 1_000_000;
 
-fn pack(source: &str) -> Pack {
-    Pack::load(&pack_bytes(&[("test.ron", source)])).unwrap()
-}
-
 /// Writes down starts, aborts and commands, and lets the actions that it is given succeed.
 #[derive(Default)]
-struct Diary {
+struct CallLog {
     lines: Vec<String>,
     succeeding: &'static [&'static str],
 }
 
-impl Diary {
+impl CallLog {
     fn of_tick(crowd: &mut Crowd, now: u64, succeeding: &'static [&'static str]) -> Vec<String> {
-        let mut diary = Diary { lines: Vec::new(), succeeding };
-        crowd.tick(now, &mut diary);
-        diary.lines
+        let mut call_log = CallLog { lines: Vec::new(), succeeding };
+        crowd.tick(now, &mut call_log);
+        call_log.lines
     }
 
     fn note(&mut self, verb: &str, batch: &Batch) {
@@ -43,7 +39,7 @@ impl Diary {
     }
 }
 
-impl Game for Diary {
+impl Game for CallLog {
     fn start(&mut self, batch: &mut Batch) {
         self.note("start ", batch);
         self.update(batch);

@@ -2,7 +2,7 @@
 
 use etho_runtime::{Crowd, ErrorKind, Key, Load, Manifest, Pack, Spawn, Type, Value};
 
-use super::{Diary, SECOND, pack};
+use super::{CallLog, SECOND, pack};
 use crate::runtime::{crowd_of, pack_bytes};
 
 const NOTHING: [&str; 0] = [];
@@ -15,14 +15,14 @@ fn with_root(root: &str) -> String {
 /// One agent after its first think.
 fn running(root: &str, succeeding: &'static [&'static str]) -> Crowd {
     let (mut crowd, _) = crowd_of(&with_root(root), 1);
-    Diary::of_tick(&mut crowd, 0, succeeding);
+    CallLog::of_tick(&mut crowd, 0, succeeding);
     crowd
 }
 
 fn reload(crowd: &mut Crowd, root: &str) -> Vec<String> {
-    let mut diary = Diary::default();
-    crowd.reload(&pack(&with_root(root)), &mut diary).unwrap();
-    diary.lines
+    let mut call_log = CallLog::default();
+    crowd.reload(&pack(&with_root(root)), &mut call_log).unwrap();
+    call_log.lines
 }
 
 fn states(crowd: &Crowd) -> Vec<&str> {
@@ -41,9 +41,9 @@ fn a_running_action_survives_inserting_moving_wrapping_and_unwrapping() {
         r#"Sequence([Do("a"), Do("b"), Do("c")])"#,
     ] {
         assert_eq!(reload(&mut crowd, root), NOTHING, "{root}");
-        assert_eq!(Diary::of_tick(&mut crowd, SECOND, &[]), NOTHING, "{root}");
+        assert_eq!(CallLog::of_tick(&mut crowd, SECOND, &[]), NOTHING, "{root}");
     }
-    assert_eq!(Diary::of_tick(&mut crowd, SECOND, &["b"]), ["start c"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, SECOND, &["b"]), ["start c"]);
 }
 
 #[test]
@@ -51,8 +51,8 @@ fn of_like_branches_the_most_similar_is_taken() {
     let mut crowd = running(r#"Selector([Sequence([Check("go"), Do("a")]), Sequence([Wait(5), Do("b")])])"#, &[]);
     let edited = r#"Selector([Sequence([Wait(1), Do("c")]), Sequence([Wait(9), Do("b"), Do("hi")]), Sequence([Check("go"), Do("a")])])"#;
     reload(&mut crowd, edited);
-    assert_eq!(Diary::of_tick(&mut crowd, 4 * SECOND, &[]), NOTHING);
-    assert_eq!(Diary::of_tick(&mut crowd, 5 * SECOND, &[]), ["start b"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 4 * SECOND, &[]), NOTHING);
+    assert_eq!(CallLog::of_tick(&mut crowd, 5 * SECOND, &[]), ["start b"]);
 }
 
 #[test]
@@ -61,11 +61,11 @@ fn what_is_gone_is_aborted_by_the_old_code_and_its_agent_wakes() {
     let (mut crowd, _) =
         crowd_of(&slow(r#"Scope(enter: ["hi"], exit: ["bye"], run: Parallel([Do("a"), Do("b")]))"#), 1);
     crowd.tick(0, &mut ());
-    let mut diary = Diary::default();
-    let report = crowd.reload(&pack(&slow(r#"Do("c")"#)), &mut diary).unwrap();
-    assert_eq!(diary.lines, ["abort b", "abort a", "bye"]);
+    let mut call_log = CallLog::default();
+    let report = crowd.reload(&pack(&slow(r#"Do("c")"#)), &mut call_log).unwrap();
+    assert_eq!(call_log.lines, ["abort b", "abort a", "bye"]);
     assert!(!report.kept_everything() && report.to_string().contains("test: aborted the action `a` (1)\n"), "{report}");
-    assert_eq!(Diary::of_tick(&mut crowd, 1, &[]), ["start c"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 1, &[]), ["start c"]);
 }
 
 #[test]
@@ -84,8 +84,8 @@ fn an_action_that_no_tick_can_reach_is_aborted() {
 fn a_cooldown_survives_a_move_and_an_edit() {
     let mut crowd = running(r#"Selector([Cooldown(seconds: 10, run: Do("a")), Succeed])"#, &["a"]);
     reload(&mut crowd, r#"Machine(states: [(name: "s", run: Sequence([Cooldown(seconds: 3, run: Do("a"))]))])"#);
-    assert_eq!(Diary::of_tick(&mut crowd, 9 * SECOND, &[]), NOTHING);
-    assert_eq!(Diary::of_tick(&mut crowd, 10 * SECOND, &[]), ["start a"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 9 * SECOND, &[]), NOTHING);
+    assert_eq!(CallLog::of_tick(&mut crowd, 10 * SECOND, &[]), ["start a"]);
 }
 
 #[test]
@@ -98,8 +98,8 @@ fn a_state_is_kept_by_name_while_states_around_it_come_and_go() {
     );
     assert_eq!(reload(&mut crowd, &edited), ["bye", "hi"]);
     assert_eq!(states(&crowd), ["s", "right"]);
-    assert_eq!(Diary::of_tick(&mut crowd, SECOND, &[]), ["start c"]);
-    assert_eq!(Diary::of_tick(&mut crowd, 5 * SECOND, &[]), ["abort a", "start b"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, SECOND, &[]), ["start c"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 5 * SECOND, &[]), ["abort a", "start b"]);
 }
 
 #[test]
@@ -147,8 +147,8 @@ fn a_plan_goes_on_by_the_names_of_its_steps() {
     );
     assert_eq!(crowd.plan_of(agent).unwrap(), ["first", "last"]);
     assert_eq!(reload(&mut crowd, &planner(&format!("{}, {first}", last("also", "c")))), NOTHING);
-    assert_eq!(Diary::of_tick(&mut crowd, 1, &["a"]), NOTHING);
-    assert_eq!(Diary::of_tick(&mut crowd, 2, &[]), ["start c"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 1, &["a"]), NOTHING);
+    assert_eq!(CallLog::of_tick(&mut crowd, 2, &[]), ["start c"]);
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn keys_lists_events_and_shared_values_are_kept_by_name_and_type() {
     assert_eq!([n, t, m, lost, speed].map(|key| get(agent, key)), [7.into(), 0.5.into(), wary, r, 2.0.into()]);
     assert_eq!([get(fast, speed), get(agent, alert), get(agents[1], alert)], [5.0.into(), high, high]);
     assert_eq!(crowd.get_list(agent, foes).unwrap(), [1.into(), false.into(), 2.into(), false.into()]);
-    assert_eq!(Diary::of_tick(&mut crowd, 0, &[]), ["say Int(4)"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 0, &[]), ["say Int(4)"]);
     for line in
         ["added the key `a` (3)", "reset the key `t` (3)", "reset the key `lost` (1)", "kept the event `hit` (1)"]
     {
@@ -229,7 +229,7 @@ fn a_pack_that_does_not_fit_the_game_changes_nothing() {
     crowd.action("a", &[]).unwrap();
     crowd.key::<f32>("hp").unwrap();
     crowd.tick(0, &mut ());
-    let (save, mut diary) = (crowd.save(), Diary::default());
+    let (save, mut call_log) = (crowd.save(), CallLog::default());
     let with_jump = pack(r#"(actions: ["jump"], root: Do("jump"))"#);
     for (bad, kind, cause) in [
         (&pack(r#"(actions: ["a(n: int)"], root: Do("a(1)"))"#), ErrorKind::WrongType, "`a(int)`"),
@@ -241,13 +241,13 @@ fn a_pack_that_does_not_fit_the_game_changes_nothing() {
             "`test`, which 2 agents run",
         ),
     ] {
-        let error = crowd.reload(bad, &mut diary).unwrap_err();
+        let error = crowd.reload(bad, &mut call_log).unwrap_err();
         assert!(error.kind() == kind && error.to_string().contains(cause), "{error}");
-        assert!(crowd.save() == save && diary.lines.is_empty());
+        assert!(crowd.save() == save && call_log.lines.is_empty());
     }
     crowd.offer(&Manifest::new().action("jump", &[]));
-    crowd.reload(&with_jump, &mut diary).unwrap();
-    assert_eq!(diary.lines, ["abort a", "abort a"]);
+    crowd.reload(&with_jump, &mut call_log).unwrap();
+    assert_eq!(call_log.lines, ["abort a", "abort a"]);
 }
 
 #[test]
@@ -267,7 +267,7 @@ fn every_block_of_a_large_crowd_is_taken_across() {
     agents.iter().step_by(3).for_each(|&agent| crowd.set(agent, go, true).unwrap());
     crowd.tick(0, &mut ());
     assert_eq!(reload(&mut crowd, r#"If(when: "go", then: Do("c"), else: Do("b"))"#), ["abort a"; 834]);
-    assert_eq!(Diary::of_tick(&mut crowd, 1, &[]), ["start c"; 834]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 1, &[]), ["start c"; 834]);
 }
 
 #[test]
@@ -284,16 +284,16 @@ fn a_resume_keeps_its_place_through_saves_and_edits_outside_it() {
     for (edited, on_return) in [(outside, &["abort hide"][..]), (inside, &["abort hide", "start first"])] {
         let (mut crowd, agents) = crowd_of(PATROL, 1);
         let alarm = crowd.key("alarm").unwrap();
-        Diary::of_tick(&mut crowd, 0, &["first"]);
+        CallLog::of_tick(&mut crowd, 0, &["first"]);
         crowd.set(agents[0], alarm, true).unwrap();
-        assert_eq!(Diary::of_tick(&mut crowd, 2 * SECOND, &[]), ["start hide"]);
+        assert_eq!(CallLog::of_tick(&mut crowd, 2 * SECOND, &[]), ["start hide"]);
 
         let later = etho_runtime::Load::new().shift_time(100 * SECOND as i64);
         crowd.load(&crowd.save(), &later, &mut ()).unwrap();
         crowd.reload(&pack(&edited), &mut ()).unwrap();
         crowd.set(agents[0], alarm, false).unwrap();
-        assert_eq!(Diary::of_tick(&mut crowd, 110 * SECOND, &[]), on_return);
-        assert!(Diary::of_tick(&mut crowd, 113 * SECOND - 1, &[]).is_empty());
-        assert_eq!(Diary::of_tick(&mut crowd, 113 * SECOND, &[]) == ["start second"], on_return.len() == 1);
+        assert_eq!(CallLog::of_tick(&mut crowd, 110 * SECOND, &[]), on_return);
+        assert!(CallLog::of_tick(&mut crowd, 113 * SECOND - 1, &[]).is_empty());
+        assert_eq!(CallLog::of_tick(&mut crowd, 113 * SECOND, &[]) == ["start second"], on_return.len() == 1);
     }
 }

@@ -3,7 +3,7 @@
 use etho_format::container::seal;
 use etho_runtime::{Crowd, Entity, ErrorKind, Load, Pack, Snapshot, Spawn, Type};
 
-use super::{Diary, SECOND, pack};
+use super::{CallLog, SECOND, pack};
 use crate::runtime::{crowd_of, pack_bytes};
 
 const HUNTER: &str = r#"(
@@ -34,8 +34,8 @@ fn a_load_remaps_entities_shifts_time_and_tells_what_runs() {
         agents.iter().map(|&agent| crowd.get(agent, prey).unwrap()).collect::<Vec<_>>(),
         [Entity::NONE, Entity::new(107)]
     );
-    assert_eq!(Diary::of_tick(&mut crowd, 59 * SECOND, &[]), ["meet Entity(#101) Entity(#108)"]);
-    assert_eq!(Diary::of_tick(&mut crowd, 60 * SECOND, &[]).len(), 4);
+    assert_eq!(CallLog::of_tick(&mut crowd, 59 * SECOND, &[]), ["meet Entity(#101) Entity(#108)"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 60 * SECOND, &[]).len(), 4);
 }
 
 #[test]
@@ -43,9 +43,9 @@ fn one_agent_opens_under_an_edited_behavior_with_the_exits_of_what_is_gone() {
     let (mut crowd, agents) = crowd_of(HUNTER, 1);
     crowd.tick(0, &mut ());
     let (mut other, _) = crowd_of(&HUNTER.replace("hunting", "stalking"), 1500);
-    let mut diary = Diary::default();
-    let (agent, loaded) = other.load_agent(&crowd.save_agent(agents[0]).unwrap(), &Load::new(), &mut diary).unwrap();
-    assert_eq!(diary.lines, ["abort hunt", "bye"]);
+    let mut call_log = CallLog::default();
+    let (agent, loaded) = other.load_agent(&crowd.save_agent(agents[0]).unwrap(), &Load::new(), &mut call_log).unwrap();
+    assert_eq!(call_log.lines, ["abort hunt", "bye"]);
     assert!(loaded.running_actions().is_empty() && !loaded.report().kept_everything());
     assert_eq!((other.len(), other.active_states(agent).unwrap()), (1501, vec!["stalking"]));
 }
@@ -116,7 +116,7 @@ fn a_restore_undoes_a_reload_and_takes_only_its_own_snapshots() {
     crowd.reload(&pack("(root: Idle)"), &mut ()).unwrap();
     crowd.restore(&snapshot).unwrap();
     assert_eq!(crowd.active_states(agents[0]).unwrap(), ["hunting"]);
-    assert_eq!(Diary::of_tick(&mut crowd, 10 * SECOND, &[]), ["abort hunt", "bye"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 10 * SECOND, &[]), ["abort hunt", "bye"]);
     assert_eq!(crowd.restore(&Snapshot::new()).unwrap_err().kind(), ErrorKind::StaleHandle);
     assert_eq!(Crowd::new(crowd.pack()).restore(&snapshot).unwrap_err().kind(), ErrorKind::StaleHandle);
 }

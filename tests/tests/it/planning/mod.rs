@@ -18,11 +18,11 @@ struct Stage {
     crowd: Crowd,
     behavior: BehaviorId,
     agent: Agent,
-    game: Diary,
+    game: CallLog,
     now: u64,
 }
 
-struct Diary {
+struct CallLog {
     lines: Vec<String>,
     queries: Vec<Vec<Value>>,
     reply: fn(&[Value]) -> Value,
@@ -41,7 +41,7 @@ impl Stage {
         let behavior = crowd.behavior("test").unwrap();
         let agent = crowd.spawn(behavior, &Spawn::new()).unwrap();
         crowd.trace(agent, true).unwrap();
-        let game = Diary { lines: Vec::new(), queries: Vec::new(), reply: |_| true.into() };
+        let game = CallLog { lines: Vec::new(), queries: Vec::new(), reply: |_| true.into() };
         Self { crowd, behavior, agent, game, now: 0 }
     }
 
@@ -71,7 +71,7 @@ impl Stage {
     }
 }
 
-impl Game for Diary {
+impl Game for CallLog {
     fn start(&mut self, batch: &mut Batch<'_>) {
         self.lines.extend(batch.rows().map(|row| format!("{} starts {}", row.index(), batch.name())));
     }

@@ -1,8 +1,8 @@
 //! Entities' tokens, tokens that rest and events for one agent, through what a game does to a crowd.
 
-use etho_runtime::{Agent, Crowd, Entity, Job, Load, Pack, Planning, Replay, Spawn, Value};
+use etho_runtime::{Agent, Crowd, Entity, Job, Load, Planning, Replay, Spawn, Value};
 
-use super::{Log, crowd_of, pack_bytes};
+use super::{Log, crowd_of, pack};
 
 const SECOND: u64 = 1_000_000;
 
@@ -11,10 +11,6 @@ fn sleeper(claim: &str) -> String {
         r#"(inputs: {{"bed": "entity = #7", "tired": "bool = true"}}, tokens: {{"bed": 1}}, actions: ["sleep"],
             root: Guard(when: "tired", run: Claim(token: "bed", {claim} run: Do("sleep"))))"#
     )
-}
-
-fn pack(source: &str) -> Pack {
-    Pack::load(&pack_bytes(&[("test.ron", source)])).unwrap()
 }
 
 fn set(crowd: &mut Crowd, agent: Agent, key: &str, value: impl Into<Value>) {

@@ -24,9 +24,14 @@ pub(crate) fn pack_bytes(files: &[(&str, &str)]) -> Vec<u8> {
     report.pack().unwrap_or_else(|| panic!("{:#?}", report.diagnostics())).to_vec()
 }
 
+/// The pack of a behavior named `test`.
+pub(crate) fn pack(source: &str) -> Pack {
+    Pack::load(&pack_bytes(&[("test.ron", source)])).unwrap()
+}
+
 /// A crowd of a behavior named `test`, with this many agents, whose entities are their order of spawning.
 pub(crate) fn crowd_of(source: &str, count: u64) -> (Crowd, Vec<Agent>) {
-    let mut crowd = Crowd::new(&Pack::load(&pack_bytes(&[("test.ron", source)])).unwrap());
+    let mut crowd = Crowd::new(&pack(source));
     let test = crowd.behavior("test").unwrap();
     let agents =
         (0..count).map(|entity| crowd.spawn(test, &Spawn::new().entity(Entity::new(entity))).unwrap()).collect();

@@ -111,10 +111,10 @@ fn tick(crowd: &mut Crowd, groups: &[Group], games: &mut [RandomGame], now: u64)
 /// The bytes of the pack, compiled first if the file is a source.
 pub(super) fn load(file: &Path, disk: &Disk) -> Result<Vec<u8>, Stop> {
     if files::kind(file).is_none() {
-        return files::read_marked(file, etho_format::PACK.magic);
+        return files::read_marked(file, etho_format::PACK);
     }
     let compiled = etho_compiler::compile(disk, &[disk.source_name(file)?], &Default::default());
-    compiled.pack().map(Into::into).ok_or_else(|| Stop { exit: Exit::Failed, messages: Message::errors(&compiled) })
+    compiled.pack().map(Into::into).ok_or_else(|| Stop::errors(&compiled))
 }
 
 /// Shares the agents out among the behaviors.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use etho_compiler::{Report, Session, Severity, suggest};
+use etho_compiler::{Session, suggest};
 use etho_debugger::{RecordedAgent, TracedReplay, Version, record_test};
+use etho_format::container::RECORDING;
 
 use super::Args;
 use crate::commands::replay::refused;
@@ -29,7 +30,7 @@ pub fn test(args: &Args) -> Result<Opened, Stop> {
     let mut session = Session::new(&disk);
     let path = disk.names([&args.file])?.concat();
     let Some(file) = session.tests(&path).filter(|_| !session.has_errors()) else {
-        return Err(failed(&session.finish()));
+        return Err(Stop::errors(&session.finish()));
     };
     let wanted = args.test.as_deref().unwrap_or_default();
     let exact = file.tests.iter().find(|test| test.name.value == wanted);
@@ -37,7 +38,7 @@ pub fn test(args: &Args) -> Result<Opened, Stop> {
         let names = file.tests.iter().map(|test| &*test.name.value);
         return Err(wrong(args, format!("no test has `{wanted}` in its name"), choices(wanted, names)));
     };
-    let Some(recorded) = record_test(&mut session, test) else { return Err(failed(&session.finish())) };
+    let Some(recorded) = record_test(&mut session, test) else { return Err(Stop::errors(&session.finish())) };
     let mut notes = Vec::from_iter(recorded.failure.map(|failure| format!("{}.", failure.message())));
     if exact.is_none() && file.tests.iter().filter(|test| test.name.value.contains(wanted)).count() > 1 {
         notes.insert(0, format!("This is the test `{}`; `--test` picks another.", test.name.value));
@@ -66,7 +67,7 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
     }
     let entity =
         number(args).map_err(|name| wrong(args, format!("`{name}` is not a number"), "an agent goes by its entity"))?;
-    let bytes = files::read_marked(&args.file, *b"ETHORECD")?;
+    let bytes = files::read_marked(&args.file, RECORDING)?;
     let mut replay = TracedReplay::open(&bytes).map_err(|error| refused(&args.file, &error))?;
     let RecordedAgent { agent, behavior: name, .. } = find_agent(args, &mut replay, entity)?;
 
@@ -85,7 +86,7 @@ pub fn recording(args: &Args) -> Result<Opened, Stop> {
                 replay.add_version(version);
                 is_found = true;
             }
-            None => errors.extend(failed(&session.finish()).messages),
+            None => errors.extend(Message::errors(&session.finish())),
         }
     }
     if !is_found {
@@ -150,9 +151,4 @@ pub fn choices<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) 
 
 fn wrong(args: &Args, text: impl Into<String>, help: impl Into<String>) -> Stop {
     Stop::usage(Message::error("bad-argument", text.into()).in_file(&args.file).help(help.into()))
-}
-
-fn failed(report: &Report) -> Stop {
-    let errors = report.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
-    Stop { exit: Exit::Failed, messages: errors.map(|error| Message::of(error, |file| report.text(file))).collect() }
 }

@@ -6,7 +6,7 @@ use etho_format::{Binary, Bit, Compare, Op, ProbeKind, Range, Word};
 
 use super::{emit::Emitter, layout::NodeLayout, node::Exits, truth::Truth};
 use crate::ir::{Node, Pick, Utility, UtilityOption};
-pub use score::considerations;
+pub use score::{considerations, curve};
 
 /// One option, with where its state is.
 #[derive(Clone, Copy)]

@@ -209,7 +209,8 @@ pub fn considerations(combine: Combine, option: &UtilityOption) -> Vec<format::C
     stored.collect()
 }
 
-fn curve(curve: &Curve) -> format::Curve {
+/// A curve as a pack holds it.
+pub fn curve(curve: &Curve) -> format::Curve {
     match *curve {
         Curve::Linear | Curve::Power(1.0) => format::Curve::Linear,
         Curve::Power(2.0) => format::Curve::Square,

@@ -11,7 +11,7 @@ mod replay_host;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
-use etho_format::container::{Kind, Tag, Writer};
+use etho_format::container::{RECORDING, Tag, Writer};
 use etho_format::wire::Wire;
 
 use crate::game::Host;
@@ -23,8 +23,6 @@ use fixes::Fixes;
 pub(crate) use fixes::FixesMet;
 pub(crate) use input::{Input, RecordedSpawn, Setting, stored};
 pub use replay::{Difference, Replay, ReplayOptions, Replayed};
-
-const RECORDING: Kind = Kind { name: "recording", magic: *b"ETHORECD", version: 1 };
 
 const NAMES: Tag = *b"NAME";
 const INPUTS: Tag = *b"INPT";
