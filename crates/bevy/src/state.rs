@@ -15,7 +15,7 @@ use crate::bindings::{Bindings, Handles, KeyHandle};
 use crate::fields::sealed::{Datum, Lookup};
 use crate::ids::Ids;
 use crate::queries::Host;
-use crate::{EthoError, EthoPack, Field, KeyValue};
+use crate::{EthoError, EthoPack, Field, Fields, KeyValue};
 
 /// The app's crowd, and which entities its agents are.
 #[derive(Resource)]
@@ -122,7 +122,7 @@ impl Etho {
         self.last_tick
     }
 
-    /// Reads an agent's key, unless it is a list.
+    /// Reads an agent's key, unless it is a list. The fields of a record are keys named `key.field`.
     pub fn get<F: Field>(&mut self, entity: Entity, name: &str) -> Result<F, EthoError> {
         let (crowd, agent) = locate(&mut self.crowd, &self.agent_map, entity)?;
         let value = crowd.key::<Value>(name).and_then(|key| crowd.get(agent, key));
@@ -130,6 +130,15 @@ impl Etho {
         F::from_value(value, &Lookup { ids: &self.ids, text_of: &|text| crowd.text_of(text) }).ok_or_else(|| {
             EthoError::agent(entity, format_args!("the key `{name}` is declared as {}, not {}", value.ty(), F::TYPE))
         })
+    }
+
+    /// Reads an agent's list.
+    pub fn get_list<F: Fields>(&mut self, entity: Entity, name: &str) -> Result<Vec<F>, EthoError> {
+        let (crowd, agent) = locate(&mut self.crowd, &self.agent_map, entity)?;
+        let values = crowd.list(name, F::TYPES).and_then(|list| crowd.get_list(agent, list));
+        let values = values.map_err(|error| EthoError::agent(entity, error))?;
+        let lookup = Lookup { ids: &self.ids, text_of: &|text| crowd.text_of(text) };
+        Ok(values.chunks(F::TYPES.len()).map(|fields| F::from_values(fields.iter().copied(), &lookup)).collect())
     }
 
     /// Writes an agent's input or var, or a shared key of its squad.

@@ -375,6 +375,20 @@ EthoResult etho_batch_get(const struct EthoBatch *batch, size_t row, struct Etho
 // Writes an agent's var.
 EthoResult etho_batch_set(const struct EthoBatch *batch, size_t row, struct EthoKey key, const struct EthoValue *value);
 
+// A list's elements' fields, one after another. They are valid until the next call of this, or the callback's end.
+EthoResult etho_batch_get_list(const struct EthoBatch *batch,
+                               size_t row,
+                               struct EthoKey list,
+                               const struct EthoValue **values,
+                               size_t *count);
+
+// Writes an agent's list that is a var, from its elements' fields, one after another. They must all fit.
+EthoResult etho_batch_set_list(const struct EthoBatch *batch,
+                               size_t row,
+                               struct EthoKey list,
+                               const struct EthoValue *values,
+                               size_t count);
+
 // The var that stands for the `out` parameter at `position`.
 EthoResult etho_batch_output(const struct EthoBatch *batch, size_t position, struct EthoKey *key);
 

@@ -34,6 +34,7 @@ struct ActiveBatch<'l, 'a> {
     batch: &'l mut Batch<'a>,
     rows: &'l [Row],
     text: Vec<u8>,
+    list: Vec<EthoValue>,
 }
 
 thread_local! {
@@ -44,7 +45,7 @@ thread_local! {
 pub(crate) fn lend(batch: &mut Batch, rows: &[Row], callback: impl FnOnce(*const EthoBatch)) {
     let (call, behavior) = (batch.call().into(), batch.behavior().into());
     let public = EthoBatch { call, behavior, count: rows.len(), indices: rows.as_ptr().cast() };
-    let mut lent = ActiveBatch { public: &public, batch, rows, text: Vec::new() };
+    let mut lent = ActiveBatch { public: &public, batch, rows, text: Vec::new(), list: Vec::new() };
     let outer = CURRENT.replace(ptr::from_mut(&mut lent).cast());
     callback(&public);
     CURRENT.set(outer);
@@ -185,6 +186,39 @@ pub unsafe extern "C" fn etho_batch_set(
     value: *const EthoValue,
 ) -> EthoResult {
     with(batch, |lent| Ok(lent.batch.set(lent.row(row)?, key.get()?, unsafe { one(value, "value")?.get() }?)?))
+}
+
+/// A list's elements' fields, one after another. They are valid until the next call of this, or the callback's end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_batch_get_list(
+    batch: *const EthoBatch,
+    row: usize,
+    list: EthoKey,
+    values: *mut *const EthoValue,
+    count: *mut usize,
+) -> EthoResult {
+    with(batch, |lent| {
+        let (values, count) = unsafe { (out(values, "values")?, out(count, "count")?) };
+        lent.list = lent.batch.get_list(lent.row(row)?, list.list()?)?.into_iter().map(EthoValue::from).collect();
+        values.write(lent.list.as_ptr());
+        count.write(lent.list.len());
+        Ok(())
+    })
+}
+
+/// Writes an agent's list that is a var, from its elements' fields, one after another. They must all fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn etho_batch_set_list(
+    batch: *const EthoBatch,
+    row: usize,
+    list: EthoKey,
+    values: *const EthoValue,
+    count: usize,
+) -> EthoResult {
+    with(batch, |lent| {
+        let mut fields = Vec::new();
+        Ok(lent.batch.set_list(lent.row(row)?, list.list()?, unsafe { read_values(values, count, &mut fields) }?)?)
+    })
 }
 
 /// The var that stands for the `out` parameter at `position`.

@@ -104,7 +104,10 @@ impl UserData for Window {
                     let value = field.read(&name, &value, &mut |string| batch.find_text(string))?;
                     batch.set(row, *key, value).map_err(refusal)
                 }
-                KeyBinding::List(..) => Err(refusal(format!("`{name}` is a list, so it cannot be set during a think"))),
+                KeyBinding::List(list, shape) => {
+                    let values = shape.read(&name, &value, &mut |string| batch.find_text(string))?;
+                    batch.set_list(row, *list, &values).map_err(refusal)
+                }
             })
         });
         methods.add_method("output", |_, this, (row, name, value): (usize, String, LuaValue)| {

@@ -3,7 +3,7 @@
 import type { Crowd } from "./crowd.js";
 import { EthoError, mistyped, whole } from "./error.js";
 import { Detail, Phase } from "./exports.js";
-import { bitsOf, giveSpawn, idOf, Key } from "./handles.js";
+import { bitsOf, encodeList, giveSpawn, idOf, Key } from "./handles.js";
 import type { Agent, Behavior, Event, List, SpawnOptions } from "./handles.js";
 import type { Handler, Link } from "./link.js";
 import { elementsOf, encode, encodeAll, type Entity, type Type, type Value, type Values } from "./values.js";
@@ -128,6 +128,14 @@ export class Batch<Params extends readonly Type[] = readonly Type[], Result exte
     const link = this.#link;
     const id = idOf(link, "key", key);
     link.take(link.exports.batch_set(this.#row(row), id, ...encode(key.quoted, key.type, value, link)));
+  }
+
+  /** Writes an agent's list that is a var. The elements must all fit. */
+  setList<Fields extends readonly Type[]>(row: number, list: List<Fields>, elements: readonly Values<Fields>[]): void {
+    const link = this.#link;
+    const [index, id] = [this.#row(row), idOf(link, "list", list)];
+    link.giveNumbers(encodeList(link, list, elements));
+    link.take(link.exports.batch_set_list(index, id));
   }
 
   /** The var that stands for the `out` parameter at `position`. */

@@ -46,6 +46,7 @@ export interface Exports extends BaseExports {
   batch_reply(row: number, ...value: Encoded): void;
   batch_get(row: number, key: number): void;
   batch_get_list(row: number, list: number): void;
+  batch_set_list(row: number, list: number): void;
   batch_set(row: number, key: number, ...value: Encoded): void;
   batch_output(position: number): void;
   batch_set_tag(row: number, tag: number): void;

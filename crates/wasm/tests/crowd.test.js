@@ -132,6 +132,21 @@ test("a callback reads keys, writes outputs, replies, sends, spawns and despawns
   assert.deepEqual(crowd.agents().map((each) => [crowd.entityOf(each), crowd.getList(each, foes)]), [[2, [[7]]]]);
 });
 
+test("a callback writes a list that is a var, and a record is one key for each field", async () => {
+  const source = `(
+    records: ["noise(who: entity, power: float)"], vars: {"noises": "list(noise, 2)", "loudest": "noise"},
+    commands: ["listen"], root: Sequence([Do("listen"), Do("loudest = best(n in noises, n.power)")]),
+  )`;
+  const listen = command([], (batch) => {
+    assert.throws(() => batch.setList(0, noises, [[1, 1], [2, 2], [3, 3]]), /at most 2/);
+    batch.setList(0, noises, [[5, 1], [6, 9]]);
+  });
+  const { crowd, agent } = await setUp(source, { commands: { listen } });
+  const noises = crowd.list("noises", ["entity", "float"]);
+  crowd.tick(0);
+  assert.equal(crowd.get(agent, crowd.key("loudest.who", "entity")), 6);
+});
+
 test("a reload may use what the game has offered, and nothing else", async () => {
   const log = [];
   const game = guard({ abort: () => log.push("abort") });

@@ -207,3 +207,17 @@ fn every_fault_is_counted_and_written_and_the_first_of_its_kind_is_logged() {
     }
     assert_eq!(LOGGER.0.lock().unwrap().iter().filter(|line| line.contains("restless.ron:2: ")).count(), 1);
 }
+
+#[test]
+fn list_vars_and_the_fields_of_records_are_read_and_written() {
+    let mut game = Game::of(
+        r#"(records: ["noise(id: int, power: float)"], vars: {"noises": "list(noise, 2)", "loudest": "noise"},
+        root: Do("push(noises, loudest)"))"#,
+    );
+    let guard = game.spawn(Agent::new("guard").param("loudest.id", 7));
+    game.tick();
+    assert_eq!(game.etho().get_list(guard, "noises"), Ok(vec![(7, 0.0)]));
+    game.etho().set(guard, "noises", vec![(1, 0.5), (2, 1.5)]).unwrap();
+    game.tick();
+    assert_eq!(game.etho().get_list(guard, "noises"), Ok(vec![(2, 1.5), (7, 0.0)]));
+}

@@ -85,6 +85,20 @@ namespace Etho
             Native.Check(Native.etho_batch_set(raw, (nuint)row, key.Id, &value));
         }
 
+        /// <summary>A new array of a list's elements' fields, one after another.</summary>
+        public Value[] GetList(int row, ListKey list)
+        {
+            Native.Check(Native.etho_batch_get_list(raw, (nuint)row, list.Id, out Value* values, out nuint count));
+            return new ReadOnlySpan<Value>(values, (int)count).ToArray();
+        }
+
+        /// <summary>Writes an agent's list that is a var, from its elements' fields. They must all fit.</summary>
+        public void SetList(int row, ListKey list, ReadOnlySpan<Value> fields)
+        {
+            fixed (Value* values = fields)
+                Native.Check(Native.etho_batch_set_list(raw, (nuint)row, list.Id, values, (nuint)fields.Length));
+        }
+
         /// <summary>The var that stands for the <c>out</c> parameter at <paramref name="position"/>.</summary>
         public Key<T> Output<T>(int position) where T : unmanaged
         {

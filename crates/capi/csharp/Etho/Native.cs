@@ -49,6 +49,8 @@ namespace Etho
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_reply(EthoBatch* batch, Kind kind, void* values);
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_get(EthoBatch* batch, nuint row, uint key, out Value value);
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_set(EthoBatch* batch, nuint row, uint key, Value* value);
+        [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_get_list(EthoBatch* batch, nuint row, uint list, out Value* values, out nuint count);
+        [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_set_list(EthoBatch* batch, nuint row, uint list, Value* values, nuint count);
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_output(EthoBatch* batch, nuint position, out uint key);
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_set_tag(EthoBatch* batch, nuint row, ulong tag);
         [DllImport(Library, CallingConvention = C)] internal static extern int etho_batch_tags(EthoBatch* batch, ulong* values);

@@ -416,3 +416,28 @@ fn a_step_that_lasts_is_asked_about_at_its_end() {
     assert!(all.contains("at 3.5 s (step 2)") && all.contains("3.000 s  step 2  abort heat; start serve"), "{all}");
     assert!(folder.etho(&["why", "it.test.ron", "--step", "4"]).exits(2).err.contains("only 3 steps"));
 }
+
+#[test]
+fn memory_is_explained_as_it_was_when_it_was_read() {
+    let behavior = r#"(
+    records: ["noise(who: entity, power: float)"],
+    inputs: {"sees": "bool"}, vars: {"noises": "list(noise, 2)", "loudest": "noise"},
+    defs: {"loud(n: noise)": "n.power > 3"},
+    events: ["sound(who: entity, power: float)"], actions: ["look(at: entity)", "relax", "shout", "greet"],
+    root: Machine(states: [(
+        name: "awake",
+        transitions: [(on: "sound", do: ["push(noises, noise(event.who, event.power))", "loudest = best(n in noises, n.power)"])],
+        run: ReactiveSelector([
+            Guard(when: "held(!sees) > 5", run: Do("relax")),
+            Guard(when: "any(n in noises where n.who != #5, loud(n))", run: Do("shout")),
+            Guard(when: "self in noises", run: Do("greet")),
+            Utility(options: [(name: "listen", each: "n in noises where loud(n)", run: Sequence([Do("clear(noises)"), Do("look(n.who)")]))]),
+            Idle,
+        ]),
+    )]),
+)"#;
+    let folder = staged(behavior, r#"(at: 0), (at: 1, send: ["sound(#6, 1)"]), (at: 2, send: ["sound(#5, 9)"])"#);
+    let questions =
+        ["relax", "shout", "greet --step 2", "listen --step 2", "look", "noises", "noises --step 2", "loudest"];
+    insta::assert_snapshot!(ask(&folder, &questions));
+}

@@ -52,7 +52,9 @@ impl<'a> Typer<'a> {
             }
             syntax::Statement::Assign { key, update, value } => {
                 let target = self.target(key).and_then(|target| self.writable(target, self.at(key.span)));
-                let target = target.and_then(|target| self.single_value(target, self.at(key.span)));
+                if let Some((_, list)) = target.filter(|(_, key)| key.capacity.is_some()) {
+                    return self.fail(assigned_whole(&list.name, self.at(key.span)));
+                }
                 let typed = self.assigned(target.map(|(_, key)| key), *update, value);
                 (StatementKind::Assign { key: target?.0, update: *update, value: typed? }, key.span.to(value.span))
             }
@@ -100,15 +102,6 @@ impl<'a> Typer<'a> {
                 self.fail(problem(if is_record { "assign its fields one by one" } else { "it is not a key" }))
             }),
         }
-    }
-
-    fn single_value(&mut self, (index, key): (u32, &'a Key), span: Span) -> Option<(u32, &'a Key)> {
-        if key.capacity.is_none() {
-            return Some((index, key));
-        }
-        let (name, message) = (&key.name, "a list cannot be assigned whole");
-        let help = format!("write `push({name}, ..)`, `remove(x in {name}, ..)`, `clear({name})` or `{name}[0] = ..`");
-        self.fail(Problem::new(&TYPE_MISMATCH, span, message).help(help))
     }
 
     pub(super) fn writable(&mut self, (index, key): (u32, &'a Key), span: Span) -> Option<(u32, &'a Key)> {
@@ -269,4 +262,9 @@ impl<'a> Typer<'a> {
             None => Problem::new(&WRONG_ARGUMENTS, span, message),
         }
     }
+}
+
+fn assigned_whole(list: &str, span: Span) -> Problem {
+    let help = format!("write `push({list}, ..)`, `remove(x in {list}, ..)`, `clear({list})` or `{list}[0] = ..`");
+    Problem::new(&TYPE_MISMATCH, span, "a list cannot be assigned whole").help(help)
 }

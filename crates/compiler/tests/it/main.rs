@@ -5,6 +5,7 @@ mod codes;
 mod forms;
 mod habits;
 mod limits;
+mod memory;
 mod mistakes;
 mod render;
 mod resolving;

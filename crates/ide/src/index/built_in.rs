@@ -27,10 +27,6 @@ const FUNCTIONS: [(&str, &str); 37] = [
     ("chance(probability) -> bool", "True with this probability, from 0 to 1."),
     ("since(moment) -> float", "Seconds from the moment to now. Infinite if it is never."),
     ("got('event') -> bool", "Whether this think delivers that very event. Raised events do not count."),
-    (
-        "claimed('token', entity) -> bool",
-        "Whether other agents held all of that entity's tokens after the last hand-out.",
-    ),
     ("in('state') -> bool", "Whether that state of the nearest machine is active."),
     ("start(value)", "The value as it was when the planner's goal became the current one."),
     ("len(list) -> int", "How many elements a list has."),
@@ -51,6 +47,10 @@ const FUNCTIONS: [(&str, &str); 37] = [
     ("exp(x) -> float", "e to the power of `x`."),
     ("pow(x, exponent) -> float", "`x` to the power of `exponent`."),
     ("radians(degrees) -> float", "An angle in radians."),
+    (
+        "claimed('token', entity) -> bool",
+        "Whether other agents held all of that entity's tokens after the last hand-out.",
+    ),
 ];
 
 const STATEMENTS: [(&str, &str); 3] = [

@@ -85,7 +85,7 @@ pub(super) enum Ty {
     List(Box<Ty>),
     /// That of the elements of the list with this name.
     ElementOf(String),
-    /// That of the key with this name.
+    /// That of the key, def, query or record with this name.
     ValueOf(String),
     /// That of this expression of a def.
     Def(Arc<str>),

@@ -248,3 +248,29 @@ fn names_that_nodes_bind_are_renamed_within_their_scope() {
         assert_eq!((edits.len(), project.errors()), (places, vec![]), "{marked}");
     }
 }
+
+#[test]
+fn enums_defs_and_the_fields_of_record_keys_are_renamed() {
+    let source = r#"(
+        enums: {"need": ["food", "rest"]}, records: ["noise(power: float, wakes: need)"],
+        vars: {"noises": "list(noise, 2) = [noise(1, food)]", "loudest": "noise", "want": "need = food", "ranks": "list(int, 2)"},
+        defs: {"worst": "best(n in noises where n.power > 0, n.power)", "loud(it: noise)": "it.power > ranks['food']"},
+        root: Sequence([
+            Do("push(noises, noise(worst.power, 'food'))"), Do("remove(old in noises, loud(old) && old.wakes == 'food')"),
+            Do("loudest.power = 1"), Do("noises[0].wakes = 'food'"), Check("loud(loudest) && 2 in noises"),
+            Let(bind: ["top = worst"], run: Check("top.power > 0")), Pick(each: "p in noises where p.power > 1", run: Idle),
+        ]))"#;
+    let test =
+        r#"(behavior: "it.ron", tests: [(name: "t", steps: [(set: ["loudest.power = 2"], check: "loud(worst)")])])"#;
+    let cases =
+        [("\"ne|ed\"", 3), ("\"fo|od\"", 7), ("noise(pow|er", 9), ("\"wor|st", 4), ("\"lo|ud(", 4), ("\"noi|se(", 6)];
+    for (marked, places) in
+        cases.into_iter().chain([("\"noi|ses", 7), ("\"loud|est", 4), ("(o|ld in", 3), ("\"|p in", 2)])
+    {
+        let mut project =
+            Project::new(&[("it.ron", &source.replacen(&marked.replace('|', ""), marked, 1)), ("it.test.ron", test)]);
+        let edits = renamed(&project, "other").expect(marked);
+        project.apply(&edits);
+        assert_eq!((edits.len(), project.errors()), (places, vec![]), "{marked}");
+    }
+}

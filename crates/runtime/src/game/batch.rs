@@ -188,11 +188,16 @@ impl<'a> Batch<'a> {
     /// Writes an agent's var. Other keys stand still during a think.
     #[inline]
     pub fn set<T: Data>(&mut self, row: Row, key: Key<T>, value: T) -> Result<(), Error> {
-        let key = self.context.linked.value_key(key.0)?;
-        if key.role != format::Role::Var {
-            return Err(error!(ReadOnly, "`{}` is not a var, so it cannot be set during a think", key.name));
+        self.block.set(self.context.linked, var(self.context.linked.value_key(key.0)?)?, row.lane(), value)
+    }
+
+    /// Writes an agent's list that is a var, from the fields of its elements, one after another. They must all fit.
+    pub fn set_list(&mut self, row: Row, list: List, values: &[Value]) -> Result<(), Error> {
+        let (linked, key) = (self.context.linked, var(self.context.linked.key(list.0)?)?);
+        if let Some(list) = key.list.as_ref().filter(|list| values.len() > list.capacity as usize * list.fields.len()) {
+            return Err(error!(Limit, "`{}` holds at most {} elements", key.name, list.capacity));
         }
-        self.block.set(self.context.linked, key, row.lane(), value)
+        self.block.set_list(linked, key, row.lane(), values).map(drop)
     }
 
     /// The var that stands at `position` for an `out` parameter.
@@ -278,4 +283,13 @@ impl<T: Data> Arguments<'_, T> {
         };
         if self.is_plain { T::from_words(words(T::WORDS)) } else { T::from_value(self.linked.value(self.ty, words(3))) }
     }
+}
+
+/// The key, if the game may write it during a think.
+#[inline]
+fn var(key: &format::Key) -> Result<&format::Key, Error> {
+    if key.role == format::Role::Var {
+        return Ok(key);
+    }
+    Err(error!(ReadOnly, "`{}` is not a var, so it cannot be set during a think", key.name))
 }

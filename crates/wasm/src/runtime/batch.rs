@@ -184,6 +184,11 @@ extern "C" fn batch_set(row: usize, key: u32, ty: f64, x: f64, y: f64, z: f64) {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn batch_set_list(row: usize, list: u32) {
+    with_batch(|batch, rows| Ok(batch.set_list(rows[row], List::from_bits(list), &input_values())?));
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn batch_output(position: usize) {
     with_batch(|batch, _| {
         batch.output::<Value>(position).map_or_else(|| put_nothing(), |key| put_number(key.to_bits().into()));

@@ -6,6 +6,7 @@ mod fixes;
 mod frozen;
 mod fuzz;
 mod layouts;
+mod memory;
 mod properties;
 mod recordings;
 mod reloads;

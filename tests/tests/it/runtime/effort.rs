@@ -74,7 +74,7 @@ fn a_loop_that_shares_is_refused() {
     let share = code.iter().find(|op| matches!(op, Op::Share { .. })).unwrap().clone();
     let body = code.iter().position(|op| matches!(op, Op::Each { .. })).unwrap() + 1;
     code[body] = share;
-    assert!(Pack::load(&pack.write()).unwrap_err().to_string().contains("a loop sends or shares"));
+    assert!(Pack::load(&pack.write()).unwrap_err().to_string().contains("a loop sends, shares or claims"));
 }
 
 #[test]

@@ -140,13 +140,12 @@ impl Reader<'_> {
                 let list = self.scope.named(list).iter().find(|symbol| matches!(symbol.ty, Ty::List(_)));
                 list.map(|list| element(&list.ty)).unwrap_or_default()
             }
-            Some(Ty::ValueOf(key)) => self
-                .scope
-                .named(key)
-                .iter()
-                .find(|it| Kind::KEYS.contains(&it.kind))
-                .map(|it| it.ty.clone())
-                .unwrap_or_default(),
+            Some(Ty::ValueOf(name)) => {
+                let has_value =
+                    |kind| Kind::KEYS.contains(&kind) || matches!(kind, Kind::Def | Kind::Query | Kind::Record);
+                self.type_of(self.scope.named(name).iter().find(|it| has_value(it.kind)).map(|it| &**it))
+            }
+            _ if let Some(record) = symbol.filter(|it| it.kind == Kind::Record) => Ty::Named(record.name.clone()),
             Some(Ty::Def(text)) => symbol.map(|def| self.def_type(def, text)).unwrap_or_default(),
             ty => ty.cloned().unwrap_or_default(),
         }
@@ -228,8 +227,7 @@ impl Reader<'_> {
             }
             _ => {
                 self.arguments(callee.as_deref(), arguments);
-                let is_record = callee.as_ref().is_some_and(|callee| callee.kind == Kind::Record);
-                if is_record { Ty::Named(name.text.clone()) } else { self.type_of(callee.as_deref()) }
+                self.type_of(callee.as_deref())
             }
         }
     }

@@ -112,6 +112,7 @@ fn type_of(expr: &syntax::Expr, context: &Context) -> Ty {
         }
         Fold(name, binding, _) if name.text == "best" => Ty::ElementOf(binding.list.text.clone()),
         Call(name, _) if matches!(&*name.text, "vec3" | "normalize") => Ty::Vec3,
+        Call(name, _) => Ty::ValueOf(name.text.clone()),
         Select(_, value, _) | Negate(value) | Binary(_, value, _) => type_of(value, context),
         _ => Ty::Other,
     }
