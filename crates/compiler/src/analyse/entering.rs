@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::ir::{State, StateKind};
 
-pub struct Entering<'a> {
+pub struct EntrySet<'a> {
     states: &'a [State],
     /// For a history, whether it is ever a target.
     pub entered: Vec<bool>,
@@ -22,7 +22,7 @@ pub struct Entering<'a> {
     defaults: Vec<u32>,
 }
 
-impl<'a> Entering<'a> {
+impl<'a> EntrySet<'a> {
     /// With the machine's initial states entered.
     pub fn new(states: &'a [State]) -> Self {
         let regions = |state: &State| match state.kind {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::codes::{SHADOWED_TRANSITION, UNREACHABLE_STATE};
 use super::conditions::SHOWN;
-use super::entering::{Entering, is_history};
+use super::entering::{EntrySet, is_history};
 use super::findings::{Question, relate};
 use super::knowledge::Knowledge;
 use super::terms::{Op, TermId};
@@ -21,11 +21,11 @@ const REMEMBERED: usize = 8;
 struct Queue {
     /// What is known once none of those without `after` was selected.
     passed: Knowledge,
-    earlier: Vec<Earlier>,
+    earlier: Vec<EarlierTransition>,
 }
 
 #[derive(Clone, Copy)]
-struct Earlier {
+struct EarlierTransition {
     when: Option<TermId>,
     /// The longest that its `after` can be.
     after: f64,
@@ -43,7 +43,7 @@ enum Signal {
 struct Chart<'a> {
     id: u32,
     states: &'a [State],
-    entering: Entering<'a>,
+    entering: EntrySet<'a>,
     /// Whether a final state lies below the state.
     can_finish: Vec<bool>,
     /// By state: the polled transitions that are tried before those of its children.
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
             }
         }
         let (polled, held) = (vec![Queue::default(); states.len()], vec![Knowledge::IMPOSSIBLE; states.len()]);
-        let mut chart = Chart { id: node.id, states, entering: Entering::new(states), can_finish, polled, held };
+        let mut chart = Chart { id: node.id, states, entering: EntrySet::new(states), can_finish, polled, held };
         let fallbacks = std::mem::take(&mut self.fallbacks);
         while let Some(index) = chart.entering.fresh.pop_front() {
             let run = states[index as usize].run.as_ref().map(|run| self.node(run, known, known)).unwrap_or_default();
@@ -109,7 +109,7 @@ impl<'a> Walk<'a> {
             let span = transition.span;
             let when = transition.when.as_ref();
             let can_hold = when.is_none_or(|when| self.condition(when, span, &known).0.is_possible());
-            let mut own = Earlier { when: when.map(|when| self.terms.of(when)), after: 0.0, span };
+            let mut own = EarlierTransition { when: when.map(|when| self.terms.of(when)), after: 0.0, span };
             let mut least = 0.0;
             let mut causes = Vec::new();
             let selected = match &transition.trigger {
@@ -152,13 +152,13 @@ impl<'a> Walk<'a> {
 
     /// What is known when `own`, whose `after` is at least `least`, is the first of its queue to hold. If that cannot
     /// be, the transitions to blame are added to `causes`.
-    fn select(&self, queue: &mut Queue, own: Earlier, least: f64, causes: &mut Vec<Span>) -> Knowledge {
+    fn select(&self, queue: &mut Queue, own: EarlierTransition, least: f64, causes: &mut Vec<Span>) -> Knowledge {
         let due = || queue.earlier.iter().filter(|earlier| earlier.after <= least);
         let timed = due().filter(|earlier| earlier.after > 0.0);
         let reached = timed.fold(queue.passed.clone(), |known, it| known.split_optional(&self.terms, it.when).1);
         let (selected, _) = reached.split_optional(&self.terms, own.when);
         if !selected.is_possible() {
-            let covers = |earlier: &&Earlier| match (earlier.when, own.when) {
+            let covers = |earlier: &&EarlierTransition| match (earlier.when, own.when) {
                 (None, _) => true,
                 (Some(earlier), Some(own)) => self.is_cause(earlier, false, own, &reached),
                 (Some(_), None) => false,

@@ -10,8 +10,8 @@ use etho_runtime::{Agent, BehaviorInfo, Crowd, Entity, Error, Replay, Role, Spaw
 use etho_scenario::{Datum, KeyHandle};
 
 use observer::{AgentData, AgentObserver};
+use script::Step;
 pub use script::Transcript;
-use script::{Script, Step};
 
 /// Replays at most `ticks` ticks, and writes a step for each think of the agent that `is_chosen` first accepts.
 /// `None` if no such agent thinks.
@@ -34,30 +34,30 @@ pub fn transcribe(
             Some(replica) => replica,
             none => none.insert(Replica::spawn(crowd, agent, snapshot.seed, &before)?),
         };
-        let cause = if snapshot.has_thought && replica.script.steps.is_empty() {
+        let cause = if snapshot.has_thought && replica.transcript.steps.is_empty() {
             Some("it had already thought when the recording began, and a test begins with a new agent".into())
         } else {
             replica.follow(replayed.now, &before, &real, &states)?
         };
         if let Some(cause) = cause {
-            replica.script.cut_short = Some((replayed.tick, cause));
+            replica.transcript.cut_short = Some((replayed.tick, cause));
             break;
         }
     }
-    Ok(replica.map(|replica: Replica| Transcript(replica.script)))
+    Ok(replica.map(|replica: Replica| replica.transcript))
 }
 
 struct Replica {
     crowd: Crowd,
     agent: Agent,
-    script: Script,
+    transcript: Transcript,
 }
 
 impl Replica {
     fn spawn(recorded: &Crowd, original: Agent, seed: u64, data: &AgentData) -> Result<Self, Error> {
         let (mut crowd, info) = (Crowd::new(recorded.pack()), recorded.info(original.behavior())?);
         let behavior = crowd.behavior(info.name())?;
-        let (mut script, mut given) = (Script::new(info.name(), seed), Vec::new());
+        let (mut transcript, mut given) = (Transcript::new(info.name(), seed), Vec::new());
         let plain = crowd.spawn(behavior, &Spawn::new())?;
         let defaults = AgentData::new(&crowd.agent_snapshot(plain)?, Entity::NONE, &crowd);
         crowd.despawn(plain, &mut ())?;
@@ -65,13 +65,13 @@ impl Replica {
             if key.role() == Role::Param && !same(value, default) {
                 // One that cannot be written keeps its default, and ends the test if that matters.
                 let Some(assignment) = script::assignment(key, value, 0) else { continue };
-                script.params.push(assignment);
+                transcript.params.push(assignment);
                 given.push((KeyHandle::bind(&mut crowd, key)?, values(value, &mut crowd)));
             }
         }
         let params: Vec<_> = given.iter().map(|(key, values)| key.param(values)).collect();
         let agent = crowd.spawn(behavior, &Spawn::new().entity(Entity::new(1)).seed(seed).params(&params))?;
-        Ok(Self { crowd, agent, script })
+        Ok(Self { crowd, agent, transcript })
     }
 
     /// Adds a step for a think of the recorded agent, or says why a test cannot.
@@ -83,12 +83,12 @@ impl Replica {
         states: &[&str],
     ) -> Result<Option<String>, Error> {
         let pack = self.crowd.pack().clone();
-        let info = pack.behavior(&self.script.behavior).expect("the replica was spawned from it");
+        let info = pack.behavior(&self.transcript.behavior).expect("the replica was spawned from it");
         let mut step = Step { now, ..Step::default() };
         if let Some(unwritable) = self.catch_up(info, before, &mut step)? {
             return Ok(Some(format!("a test has no way to write the value of `{unwritable}`")));
         }
-        if let Err(query) = self.script.answer(info, &real.answers, &mut step) {
+        if let Err(query) = self.transcript.answer(info, &real.answers, &mut step) {
             return Ok(Some(format!("a test has no way to write the answers to `{query}`")));
         }
         for (_, reply) in real.answers.queries.values().flatten() {
@@ -107,7 +107,7 @@ impl Replica {
             return Ok(Some(format!("this think depends on something that a test cannot play, such as {causes}")));
         }
         step.has_fault = own.has_fault;
-        self.script.push(step, &real.calls, states);
+        self.transcript.push(step, &real.calls, states);
         Ok(None)
     }
 

@@ -11,64 +11,50 @@ use super::observer::Answers;
 const CASES: usize = 24;
 
 /// One agent's recording as a test.
-pub struct Transcript(pub(super) Script);
-
-impl Transcript {
-    /// The name of the agent's behavior.
-    pub fn behavior(&self) -> &str {
-        &self.0.behavior
-    }
-
-    /// How many steps it has.
-    pub fn steps(&self) -> usize {
-        self.0.steps.len()
-    }
-
-    /// The tick before which it ends although the agent went on, and why.
-    pub fn cut_short(&self) -> Option<(usize, &str)> {
-        self.0.cut_short.as_ref().map(|(tick, cause)| (*tick, cause.as_str()))
-    }
-
-    /// The test file. `source` is the behavior's path from where that will be.
-    pub fn to_ron(&self, source: &str, name: &str) -> String {
-        let Script { seed, params, steps, .. } = &self.0;
-        let params = if params.is_empty() { String::new() } else { format!(" params: {params:?},") };
-        let steps: String = steps.iter().map(|step| format!("            ({step}),\n")).collect();
-        let test = format!("        (name: {name:?}, seed: {seed},{params} steps: [\n{steps}        ]),\n");
-        format!("(\n    behavior: {source:?},\n    tests: [\n{test}    ],\n)\n")
-    }
-}
-
 #[derive(Default)]
-pub(super) struct Script {
-    pub behavior: String,
+pub struct Transcript {
+    pub(super) behavior: String,
     seed: u64,
-    pub params: Vec<String>,
+    pub(super) params: Vec<String>,
     /// Each step's fields, in RON.
-    pub steps: Vec<String>,
-    pub cut_short: Option<(usize, String)>,
+    pub(super) steps: Vec<String>,
+    pub(super) cut_short: Option<(usize, String)>,
     /// The answers and the active states that the steps so far have left in force.
     answers: BTreeMap<String, String>,
     states: Vec<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Step {
-    pub now: u64,
-    pub wake: bool,
-    pub set: Vec<String>,
-    pub send: Vec<String>,
-    pub answer: BTreeMap<String, String>,
-    pub has_fault: bool,
-}
+impl Transcript {
+    /// The name of the agent's behavior.
+    pub fn behavior(&self) -> &str {
+        &self.behavior
+    }
 
-impl Script {
-    pub fn new(behavior: &str, seed: u64) -> Self {
+    /// How many steps it has.
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The tick before which it ends although the agent went on, and why.
+    pub fn cut_short(&self) -> Option<(usize, &str)> {
+        self.cut_short.as_ref().map(|(tick, cause)| (*tick, cause.as_str()))
+    }
+
+    /// The test file. `source` is the behavior's path from where that will be.
+    pub fn to_ron(&self, source: &str, name: &str) -> String {
+        let Self { seed, params, steps, .. } = self;
+        let params = if params.is_empty() { String::new() } else { format!(" params: {params:?},") };
+        let steps: String = steps.iter().map(|step| format!("            ({step}),\n")).collect();
+        let test = format!("        (name: {name:?}, seed: {seed},{params} steps: [\n{steps}        ]),\n");
+        format!("(\n    behavior: {source:?},\n    tests: [\n{test}    ],\n)\n")
+    }
+
+    pub(super) fn new(behavior: &str, seed: u64) -> Self {
         Self { behavior: behavior.into(), seed, ..Self::default() }
     }
 
     /// Gives the step the answers that have changed, or else the name of a query whose answers have no spelling.
-    pub fn answer(&self, info: BehaviorInfo, answers: &Answers, step: &mut Step) -> Result<(), String> {
+    pub(super) fn answer(&self, info: BehaviorInfo, answers: &Answers, step: &mut Step) -> Result<(), String> {
         for (name, status) in &answers.actions {
             if self.answers.get(name).map_or(Status::Running.name(), String::as_str) != status.name() {
                 step.answer.insert(name.clone(), status.name().into());
@@ -84,7 +70,7 @@ impl Script {
         Ok(())
     }
 
-    pub fn push(&mut self, step: Step, calls: &[(String, Vec<Datum>)], states: &[&str]) {
+    pub(super) fn push(&mut self, step: Step, calls: &[(String, Vec<Datum>)], states: &[&str]) {
         let Step { now, wake, set, send, answer, has_fault } = step;
         let expect: Vec<_> =
             calls.iter().map(|(name, args)| call(name, args, now).unwrap_or_else(|| name.clone())).collect();
@@ -102,6 +88,16 @@ impl Script {
         self.answers.extend(answer);
         self.states = states.iter().map(|&state| state.into()).collect();
     }
+}
+
+#[derive(Default)]
+pub(super) struct Step {
+    pub now: u64,
+    pub wake: bool,
+    pub set: Vec<String>,
+    pub send: Vec<String>,
+    pub answer: BTreeMap<String, String>,
+    pub has_fault: bool,
 }
 
 /// An expression that gives each reply for its arguments.

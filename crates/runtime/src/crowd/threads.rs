@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::{Crowd, Tick, blocks};
 use crate::Game;
 use crate::exec::{self, Context, Scratch};
-use crate::game::{Caught, Host};
+use crate::game::{CaughtPanic, Host};
 use crate::store::Block;
 
 /// A share of a tick's thinking, for the game's job system to run on any thread.
@@ -16,7 +16,7 @@ pub struct Job<'a> {
     game: &'a mut (dyn Game + Send),
     scratch: &'a mut Scratch,
     /// Where it leaves a callback's panic, and its part of the recording's journal.
-    output: &'a mut (Caught, Vec<u8>),
+    output: &'a mut (CaughtPanic, Vec<u8>),
 }
 
 impl Job<'_> {
@@ -50,7 +50,7 @@ impl Crowd {
             self.scratch.resize_with(games.len(), Scratch::default);
         }
 
-        let mut outputs: Vec<(Caught, Vec<u8>)> = games.iter().map(|_| Default::default()).collect();
+        let mut outputs: Vec<(CaughtPanic, Vec<u8>)> = games.iter().map(|_| Default::default()).collect();
         let parts = self.parts();
         let workers = games.iter_mut().zip(parts.scratch).zip(&mut outputs);
         let mut jobs: Vec<_> =
@@ -73,7 +73,7 @@ impl Crowd {
         outputs.iter_mut().for_each(|(_, journal)| host.journal.append(journal));
         self.think_due(&mut host);
         let tick = self.end_tick(tick, &mut host);
-        core::iter::once(host.caught).chain(outputs.into_iter().map(|output| output.0)).for_each(Caught::resume);
+        core::iter::once(host.caught).chain(outputs.into_iter().map(|output| output.0)).for_each(CaughtPanic::resume);
         tick
     }
 

@@ -31,7 +31,7 @@ struct Offer {
 
 /// One lane's draw.
 #[derive(Clone, Copy, Debug, Default)]
-struct Drawing {
+struct WeightedDraw {
     rank: i32,
     /// The best weight of that rank, and later the least that takes part.
     weight: f32,
@@ -43,7 +43,7 @@ struct Drawing {
 #[derive(Debug, Default)]
 pub(super) struct Draws {
     offers: Vec<Offer>,
-    drawings: Vec<Drawing>,
+    drawings: Vec<WeightedDraw>,
 }
 
 impl Draws {
@@ -96,8 +96,8 @@ impl Exec<'_, '_> {
     pub(super) fn draw(&mut self, lanes: Bit, share: Word, results: [Word; 3]) {
         let lanes = self.lanes(lanes);
         let Draws { mut offers, mut drawings } = core::mem::take(&mut self.scratch.draws);
-        drawings.resize(LANES, Drawing::default());
-        lanes.lanes().for_each(|lane| drawings[lane] = Drawing { rank: i32::MIN, ..Drawing::default() });
+        drawings.resize(LANES, WeightedDraw::default());
+        lanes.lanes().for_each(|lane| drawings[lane] = WeightedDraw { rank: i32::MIN, ..WeightedDraw::default() });
         offers.retain(|offer| lanes.has(offer.lane));
         for offer in &offers {
             let best = &mut drawings[offer.lane];

@@ -11,7 +11,7 @@ use crate::live::journal;
 
 pub(crate) struct Host<'g> {
     game: &'g mut dyn Game,
-    pub caught: Caught,
+    pub caught: CaughtPanic,
     /// While the crowd records: what the game has done in its callbacks.
     pub journal: Vec<u8>,
     float_mode: DefaultFloatMode,
@@ -19,9 +19,9 @@ pub(crate) struct Host<'g> {
 
 /// The first panic of a callback, if there was one.
 #[derive(Default)]
-pub(crate) struct Caught(#[cfg(feature = "std")] Option<alloc::boxed::Box<dyn core::any::Any + Send>>);
+pub(crate) struct CaughtPanic(#[cfg(feature = "std")] Option<alloc::boxed::Box<dyn core::any::Any + Send>>);
 
-impl Caught {
+impl CaughtPanic {
     /// Lets the panic go on.
     #[inline]
     pub fn resume(self) {
@@ -49,7 +49,7 @@ impl Caught {
 impl<'g> Host<'g> {
     #[inline]
     pub fn new(game: &'g mut dyn Game) -> Self {
-        Self { game, caught: Caught::default(), journal: Vec::new(), float_mode: DefaultFloatMode::enter() }
+        Self { game, caught: CaughtPanic::default(), journal: Vec::new(), float_mode: DefaultFloatMode::enter() }
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ pub use batch::{Arguments, Batch};
 pub use each::{Actor, EachAgent, Request};
 pub(crate) use fault::FaultTally;
 pub use fault::{Fault, FaultKind};
-pub(crate) use host::{Caught, Host};
+pub(crate) use host::{CaughtPanic, Host};
 pub use polled::{Order, OrderKind, Polled, Ticket};
 pub use rows::{Row, Rows};
 pub use senses::Senses;
