@@ -153,15 +153,19 @@ pub fn compare<'a>(
     Ok(Tally { scripts: 1, ticks, calls, runaways })
 }
 
-/// Plays a whole script and then despawns everybody. Returns each step's records by agent, and those of the despawns.
+/// Plays a script, to its end or until an agent is flooded with events, and then despawns everybody. Returns each
+/// step's records by agent, and those of the despawns.
 pub fn run(script: &Script, mut executor: Executor<'_>) -> Vec<Vec<Record>> {
     let agents = script.agents();
-    let mut records = Vec::new();
+    let mut records: Vec<Vec<Record>> = Vec::new();
     for step in &script.steps {
         executor.play(step);
         records.push((0..agents).map(|agent| executor.record(agent)).collect());
+        if records[records.len() - 1].iter().any(Record::is_flooded) {
+            break;
+        }
     }
-    if let Some(last) = script.steps.last() {
+    if let Some(last) = script.steps[..records.len()].last() {
         (0..agents).for_each(|agent| executor.obey(&Order { agent, operation: Operation::Despawn }, last.answers));
         records.push((0..agents).map(|agent| executor.record(agent)).collect());
     }

@@ -109,6 +109,9 @@ fn an_agent_does_the_same_alone_as_in_a_crowd_of_a_thousand() {
             return Ok(());
         }
         let in_crowd = records(built, &script, Options::new());
+        if in_crowd.iter().flatten().any(Record::is_flooded) {
+            return Ok(());
+        }
         let mut rng = Rng::new(case.seed);
         let places = [0, 63, 64, 255, 256, 511, 512, 999].into_iter().chain([(); 8].map(|()| rng.below(1000)));
         places.into_iter().try_for_each(|agent| {
