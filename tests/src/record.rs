@@ -122,10 +122,10 @@ impl Record {
 /// How one of the runtime's searches has ended. Where it is not proved, the reference only checks it, and follows it.
 #[derive(Debug)]
 pub(crate) struct SearchResult {
-    /// Whether it has found a plan.
+    /// Whether it has found a plan. One that is no cheaper than the plan it was to replace counts as none.
     pub outcome: etho_runtime::PlanOutcome,
-    /// The names of the steps.
-    pub plan: Vec<String>,
+    /// Each step's action, and with `each` the index of its element.
+    pub plan: Vec<(String, Option<usize>)>,
     /// It has reached no limit.
     pub is_proved: bool,
 }

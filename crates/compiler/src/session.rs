@@ -123,7 +123,11 @@ impl<'a> Session<'a> {
 
     /// Ends the session. Diagnostics come by file, in the order of reading, and then by position.
     pub fn finish(mut self) -> Report {
-        self.problems.extend(self.review.finish());
+        // What the analysis says of a place is certain, so it stands in place of what a search has found there.
+        let found = Vec::from_iter(self.review.finish());
+        let places = HashSet::<_>::from_iter(found.iter().map(|problem| (problem.code.name(), problem.span)));
+        self.problems.retain(|problem| !places.contains(&(problem.code.name(), problem.span)));
+        self.problems.extend(found);
         self.problems.sort_by_key(|problem| (problem.span.file, problem.span.start));
         Report::new(self.problems, self.files)
     }

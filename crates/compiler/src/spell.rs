@@ -50,7 +50,7 @@ impl<'a> Speller<'a> {
 
     /// `f in foes`.
     pub fn each(&self, each: &Each) -> String {
-        self.text(|out| self.write_binding(out, each.local))
+        self.text(|out| self.write_filtered(out, each.local, each.filter.as_ref()))
     }
 
     /// A node in one line, without its children: `Timeout 2 s`.
@@ -100,9 +100,13 @@ impl<'a> Speller<'a> {
     }
 
     fn write_binding(self, out: &mut String, local: u32) {
+        self.write_filtered(out, local, self.behavior.locals[local as usize].filter.as_ref());
+    }
+
+    fn write_filtered(self, out: &mut String, local: u32, filter: Option<&Expr>) {
         let local = &self.behavior.locals[local as usize];
         out.extend([&local.name, " in ", self.key(local.list)]);
-        if let Some(filter) = &local.filter {
+        if let Some(filter) = filter {
             out.push_str(" where ");
             self.write(out, filter, 0);
         }

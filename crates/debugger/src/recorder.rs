@@ -241,11 +241,13 @@ impl RawThink {
             Trace::new(self.steps, searches.collect(), was_active, self.holders, !before.has_thought, symbols);
         trace.keys_before = changed(self.keys_before);
 
-        let plans = schema.planners.iter().zip(after.plans).filter_map(|(table, steps)| {
+        let plans = schema.planners.iter().zip(after.plans).filter_map(|(table, (steps, names))| {
             let node = schema.parts[table.part as usize].node;
             let goal = (0..table.goals.len() as u32).find(|&goal| is_active.contains(&Subject::Goal(node, goal)))?;
-            let adopted = trace.adoption(node).map(|(_, search)| search.traced.plan.clone());
-            Some(Plan { node, goal, steps, is_new: adopted.is_some(), adopted: adopted.unwrap_or_default() })
+            let adopted =
+                trace.adoption(node).map(|(_, search)| (search.traced.plan.clone(), search.traced.names.clone()));
+            let (is_new, (adopted, adopted_names)) = (adopted.is_some(), adopted.unwrap_or_default());
+            Some(Plan { node, goal, steps, names, is_new, adopted, adopted_names })
         });
         let running = is_active.iter().filter_map(|&subject| {
             let Subject::Node(node) = subject else { return None };

@@ -146,10 +146,13 @@ pub struct Plan {
     pub goal: u32,
     /// The planner's actions that are left to do, the present one first.
     pub steps: Vec<u32>,
+    /// What those steps are called, such as `chop(#3)`.
+    pub names: Vec<String>,
     /// It was adopted in this think.
     pub is_new: bool,
     /// For a new plan, all its steps, including one that is done already.
     pub adopted: Vec<u32>,
+    pub adopted_names: Vec<String>,
 }
 
 impl Think {

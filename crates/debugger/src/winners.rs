@@ -171,7 +171,11 @@ impl<'a> Scorer<'a> {
             utility,
             keys: think.keys.clone(),
             outer: read.chain(outer).collect(),
-            considerations: utility.options.iter().map(|it| lower::considerations(utility.combine, it)).collect(),
+            considerations: utility
+                .options
+                .iter()
+                .map(|it| lower::considerations(utility.combine, &it.consider))
+                .collect(),
             seen: seen.collect(),
             assumed: RefCell::default(),
             has_timer: Cell::new(false),

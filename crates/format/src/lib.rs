@@ -32,7 +32,9 @@ pub use error::Error;
 pub use float_mode::DefaultFloatMode;
 pub use op::{Access, Builtin, Delivery, Op, Operand, ProbeKind, Table, Update};
 pub use pack::{Behavior, DebugInfo, PACK, Pack, SourcePosition};
-pub use planner::{Clause, Effect, PlanAction, PlanGoal, Planner, Term};
+pub use planner::{
+    ActionGroup, Clause, Effect, GoalElement, PlanAction, PlanGoal, PlanList, Planner, PlannerFeatures, Term,
+};
 pub use program::{Combine, Consideration, Constant, Curve, Link, MachineCode, Program, Range, Site, StateCode};
 pub use register::{Bit, Word, WordKind};
 pub use scalar::{Binary, Compare, Logic, Unary};

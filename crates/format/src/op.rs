@@ -224,7 +224,7 @@ opcodes! {
     /// Searches for a plan and stores it where one is `found`. Where the search has been put off it is `pending`.
     /// `fresh` are the lanes whose current goal this is not.
     112 Search { lanes: bit, fresh: bit, planner: index Planner, goal: plain u32, found: bit_out, pending: bit_out }
-    /// Whether the stored plan still leads to the goal.
+    /// Whether the stored plan still leads to the goal. If so, its steps now name their elements' present places.
     113 Validate { to: bit_out, lanes: bit, planner: index Planner, goal: plain u32 }
     /// Drops the first step of the stored plan, or all of them.
     114 DropSteps { lanes: bit, planner: index Planner, all: plain bool }

@@ -14,7 +14,7 @@ pub struct Planner {
     /// The keys that some effect assigns, ascending.
     pub facts: Vec<u32>,
     pub goals: Vec<PlanGoal>,
-    /// In the order that breaks ties.
+    /// In the order that breaks ties. An action with `each` stands once for each place in its list.
     pub actions: Vec<PlanAction>,
     /// The first of `inline_steps` state words: the steps still to do, each an action's position plus one, then zero.
     /// Further steps are in a pool of the crowd.
@@ -26,7 +26,60 @@ pub struct Planner {
     pub capture: u32,
     /// Holds the code of `capture` and of the terms, which name its links. It runs for one agent, on a copy of its state.
     pub program: Program,
+    /// Empty in revision 0.
+    pub features: PlannerFeatures,
 }
+
+/// What scores, `replan_every` and `each` add to a planner.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlannerFeatures {
+    /// Its goals are tried in the order of their scores.
+    pub is_scored: bool,
+    /// A search for the current goal may be made while the plan still holds. Then only a cheaper plan replaces it.
+    pub replans: bool,
+    /// The lists that actions range over.
+    pub lists: Vec<PlanList>,
+    /// Ascending.
+    pub action_groups: Vec<ActionGroup>,
+    pub goal_elements: Vec<GoalElement>,
+    /// If there are `goal_elements`: the state word with the index of the element that is being searched for.
+    pub goal_index: u32,
+}
+wire_struct!(PlannerFeatures { is_scored, replans, lists, action_groups, goal_elements, goal_index });
+
+/// A list that actions range over. The steps of a stored plan name places in a copy of it, which is made whenever the
+/// plan is adopted or validated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlanList {
+    pub key: u32,
+    /// The first state word of the copy: the length, then the first field of all places, then the second, and so on.
+    pub copy: u32,
+    /// Code that reads a place in the copy from [`Planner::plan`], and yields one more than that element's index in
+    /// the list, or zero if it has left.
+    pub locate: u32,
+}
+wire_struct!(PlanList { key, copy, locate });
+
+/// The actions that one with `each` stands for. The first clause of each says whether its place has an element that
+/// is not left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ActionGroup {
+    pub first: u32,
+    /// A position in [`PlannerFeatures::lists`].
+    pub list: u32,
+}
+wire_struct!(ActionGroup { first, list });
+
+/// A goal with `each`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GoalElement {
+    pub goal: u32,
+    /// The list's key.
+    pub key: u32,
+    /// The first of the state words from which the goal's terms read the element.
+    pub element: u32,
+}
+wire_struct!(GoalElement { goal, key, element });
 
 /// From revision 1 on, a planner's stored form begins with this, where revision 0 has `part`.
 const HAS_REVISION: u32 = u32::MAX;
@@ -42,6 +95,9 @@ impl Wire for Planner {
         self.actions.write(out);
         [self.plan, self.max_steps, self.max_nodes, self.capture].iter().for_each(|number| number.write(out));
         self.program.write(out);
+        if self.revision > 0 {
+            self.features.write(out);
+        }
     }
 
     fn take(source: &mut Source) -> Self {
@@ -55,7 +111,21 @@ impl Wire for Planner {
         let (facts, goals, actions) = (source.take(), source.take(), source.take());
         let [plan, max_steps, max_nodes, capture] = [(); 4].map(|()| source.take());
         let (inline_steps, program) = (if revision > 0 { inline_steps } else { max_steps }, source.take());
-        Self { revision, part, facts, goals, actions, plan, inline_steps, max_steps, max_nodes, capture, program }
+        let features = if revision > 0 { source.take() } else { PlannerFeatures::default() };
+        Self {
+            revision,
+            part,
+            facts,
+            goals,
+            actions,
+            plan,
+            inline_steps,
+            max_steps,
+            max_nodes,
+            capture,
+            program,
+            features,
+        }
     }
 }
 
@@ -146,6 +216,18 @@ impl PlanAction {
 impl Planner {
     /// The revision that the compiler writes.
     pub const REVISION: u32 = 1;
+
+    /// Of an action that stands for one place in a list: that list's position in [`PlannerFeatures::lists`], and the place.
+    pub fn place_of(&self, action: u32) -> Option<(usize, u32)> {
+        let groups = &self.features.action_groups;
+        let group = groups[..groups.partition_point(|group| group.first <= action)].last()?;
+        let is_within = self.actions.get(action as usize)?.part == self.actions[group.first as usize].part;
+        is_within.then(|| (group.list as usize, action - group.first))
+    }
+
+    pub fn goal_element(&self, goal: u32) -> Option<&GoalElement> {
+        self.features.goal_elements.iter().find(|element| element.goal == goal)
+    }
 
     pub fn terms(&self) -> impl Iterator<Item = Term> + '_ {
         let wants = self.goals.iter().flat_map(|goal| &goal.want).map(Clause::term);

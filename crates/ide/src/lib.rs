@@ -17,7 +17,10 @@ mod rename;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use std::sync::Arc;
+
 use etho_arena::Scene;
+use etho_compiler::ir::Behavior;
 use etho_compiler::ir::Span;
 use etho_compiler::read::FileSchema;
 use etho_compiler::{FileKind, Report, Session, Sources, join_paths};
@@ -63,9 +66,14 @@ pub struct Description {
     pub is_markdown: bool,
 }
 
-/// Checks sources and test files as `etho check` does. Of a scene it checks the fields and the behaviors.
+/// Checks sources and test files as the compiler does. Of a scene it checks the fields and the behaviors.
 pub fn check(sources: &dyn Sources, files: &[String]) -> Report {
-    let mut session = Session::new(sources);
+    check_with(sources, files, |_, _| {})
+}
+
+/// As [`check`], with a further check of the sources' behaviors.
+pub fn check_with(sources: &dyn Sources, files: &[String], further: fn(&mut Session, &[Arc<Behavior>])) -> Report {
+    let (mut session, mut behaviors) = (Session::new(sources), Vec::new());
     for file in files {
         match FileKind::of_name(file) {
             FileKind::Test => _ = session.tests(file),
@@ -76,9 +84,10 @@ pub fn check(sources: &dyn Sources, files: &[String]) -> Report {
                     session.behavior_named_at(&join_paths(file, behavior), Some(at));
                 }
             }
-            _ => _ = session.behavior(file),
+            _ => behaviors.extend(session.behavior(file)),
         }
     }
+    further(&mut session, &behaviors);
     session.finish()
 }
 

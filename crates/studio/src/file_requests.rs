@@ -116,7 +116,10 @@ fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
     match FileKind::of_name(path) {
         FileKind::Test => drop(session.tests(path)),
         FileKind::Scene => drop((folder.read_scene)(&mut session, &sources, path)),
-        _ => drop(session.behavior(path)),
+        _ => {
+            let behavior = session.behavior(path);
+            etho_debugger::plan::check_goals(&mut session, behavior.as_slice());
+        }
     }
     session.finish().diagnostics().iter().map(Problem::from).collect()
 }

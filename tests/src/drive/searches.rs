@@ -25,9 +25,11 @@ impl<'a> SearchTracer<'a> {
                 let outcome = match event.kind() {
                     TraceKind::PlanAdopted { .. } => PlanOutcome::Found,
                     TraceKind::SearchFailed { outcome, .. } => outcome,
+                    TraceKind::PlanKept { .. } => PlanOutcome::Impossible,
                     _ => return,
                 };
-                let (plan, is_proved) = (event.plan().map(String::from).collect(), event.search_limit().is_none());
+                let steps = event.traced_search().filter(|_| outcome == PlanOutcome::Found).map(|it| it.steps());
+                let (plan, is_proved) = (steps.unwrap_or_default(), event.search_limit().is_none());
                 results.borrow_mut().push((event.agent(), SearchResult { outcome, plan, is_proved }));
             }));
             executor

@@ -59,7 +59,7 @@ impl Generator {
             .with("run", if self.rng.percent(35) { self.slow_node(&context) } else { self.node(size, &context) })
     }
 
-    fn consideration(&mut self, context: &Context) -> Document {
+    pub(super) fn consideration(&mut self, context: &Context) -> Document {
         let sort = self.rng.pick(&[Sort::Float, Sort::Float, Sort::Int]);
         let (low, high) = self.rng.pick(&[(0.0, 2.0), (3.0, 0.0), (-1.0, 3.0), (2.5, -0.5), (-0.5, 1.0)]);
         let named = Document::new(Form::Variant("Curve"), [Document::text("panic")]);

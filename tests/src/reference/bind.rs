@@ -8,6 +8,7 @@ use super::element::Element;
 use super::scope::{Meaning, Scope};
 use super::utility::Candidate;
 use crate::Status::{self, Failure, Success};
+use crate::Value;
 
 impl<'a> Think<'a, '_> {
     pub(super) fn tick_let(&mut self, site: &Site<'a>, bind: &[String], run: &'a Node, is_new: bool) -> Status {
@@ -79,6 +80,17 @@ impl<'a> Think<'a, '_> {
     fn elements(&mut self, each: &str, scope: &Scope<'a>) -> Vec<Element> {
         let list = self.admitted(&syntax::binding(each).unwrap(), scope);
         (0..list.len()).filter(|index| list[*index].is_some()).map(|index| Element::at(&list, index)).collect()
+    }
+
+    /// The list of an `each`, whatever its `where` says.
+    pub(super) fn whole_list(&self, each: &str) -> Vec<Option<Value>> {
+        self.list(&syntax::binding(each).unwrap().list.text).0.parts().iter().cloned().map(Some).collect()
+    }
+
+    /// The scope of an option, goal or action, which has an element if it has `each`.
+    pub(super) fn scope_for(&self, scope: &Scope<'a>, each: &Option<String>, element: &Option<Element>) -> Scope<'a> {
+        let (Some(each), Some(element)) = (each, element) else { return scope.clone() };
+        self.with_element(scope, each, element)
     }
 
     pub(super) fn with_element(&self, scope: &Scope<'a>, each: &str, element: &Element) -> Scope<'a> {

@@ -20,6 +20,14 @@ impl Element {
         Element { had_twins: namesakes(list, &value).len() > 1, value, index }
     }
 
+    pub fn all(list: &[Option<Value>]) -> Vec<Element> {
+        (0..list.len()).filter(|&index| list[index].is_some()).map(|index| Element::at(list, index)).collect()
+    }
+
+    pub fn first_field(&self) -> &Value {
+        &fields(&self.value)[0]
+    }
+
     /// A value that is no longer looked for in any list.
     pub fn alone(value: Value) -> Element {
         Element { value, index: 0, had_twins: false }

@@ -33,7 +33,7 @@ pub enum Fact {
     Answered(String, Status),
     /// A timer was set to this microsecond.
     Deadline(u64),
-    /// A goal's `when` was false.
+    /// A goal did not apply.
     GoalRefused(String),
     /// The rest of the plan for a goal no longer led to it.
     PlanBroken(String),
@@ -94,14 +94,12 @@ impl<'a> Think<'a, '_> {
         }
     }
 
-    pub(super) fn note_search(&mut self, site: &Site<'a>, planner: &'a Planner, goal: usize) {
+    pub(super) fn note_search(&mut self, site: &Site<'a>, planner: &'a Planner, goal: usize, scope: &Scope<'a>) {
         if self.facts.is_none() {
             return;
         }
-        let (actions, now) = (self.actions(planner), self.now);
-        let left_out = &self.lasting(site).failed;
-        let usable: Vec<_> = (0..actions.len()).filter(|at| left_out.get(at).is_none_or(|it| now >= *it)).collect();
-        let states = self.explore(&actions, &usable, &planner.goals[goal].want, &site.scope);
+        let actions = self.ground_actions(site, planner);
+        let states = self.explore(&actions, &Vec::from_iter(0..actions.len()), &planner.goals[goal].want, scope);
         let moves = || states.iter().enumerate().flat_map(|(from, it)| it.moves.iter().map(move |it| (from, *it)));
         // The least costs from the start to each state, and from each state to the goal.
         let mut to: Vec<_> = (0..states.len()).map(|at| if at == 0 { 0.0 } else { f64::INFINITY }).collect();
@@ -118,10 +116,10 @@ impl<'a> Think<'a, '_> {
         }
         let mut cheapest_with = BTreeMap::new();
         for (from, (action, cost, next)) in moves().filter(|(_, (.., next))| on[*next].is_finite()) {
-            let least: &mut f64 = cheapest_with.entry(actions[action].name.clone()).or_insert(f64::INFINITY);
+            let least: &mut f64 = cheapest_with.entry(actions[action].action.name.clone()).or_insert(f64::INFINITY);
             *least = least.min(to[from] + cost as f64 / 1000.0 + on[next]);
         }
-        let can_run = moves().map(|(_, (action, ..))| actions[action].name.clone()).collect();
+        let can_run = moves().map(|(_, (action, ..))| actions[action].action.name.clone()).collect();
         let reachable = Reachable { cheapest: Some(on[0]).filter(|it| it.is_finite()), can_run, cheapest_with };
         self.note(|| Fact::Search(planner.goals[goal].name.clone(), reachable));
     }

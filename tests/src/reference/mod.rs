@@ -13,6 +13,7 @@ mod composite;
 mod element;
 mod expression;
 mod facts;
+mod goals;
 mod held;
 mod list;
 mod machine;

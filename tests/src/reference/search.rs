@@ -6,11 +6,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
 use etho_compiler::model::{Amount, PlanAction, Planner};
-use etho_compiler::syntax::{Expr, ExprKind, Statement};
+use etho_compiler::syntax::{self, Expr, ExprKind, Statement};
 use etho_runtime::PlanOutcome;
 
 use super::agent::{Site, Think};
 use super::behavior::Map;
+use super::element::Element;
+use super::planner::Step;
 use super::scope::{Kind, Meaning, Scope, as_call};
 use crate::{Fault, Value};
 
@@ -21,8 +23,35 @@ struct Route<'a> {
     cost: i128,
     /// In thousandths.
     reward: Reverse<i128>,
-    /// Each step's rank, name and position.
+    /// Each step's rank, name, and position among the ground actions, where earlier elements come first.
     steps: Vec<(Reverse<i32>, &'a str, usize)>,
+}
+
+/// An action that a search may use, with one element if it has `each`.
+#[derive(Clone)]
+pub(super) struct GroundAction<'a> {
+    pub action: &'a PlanAction,
+    step: Step,
+    scope: Scope<'a>,
+}
+
+impl GroundAction<'_> {
+    pub fn is(&self, step: &Step) -> bool {
+        let index = |step: &Step| step.element.as_ref().map(|element| element.index);
+        self.step.action == step.action && index(&self.step) == index(step)
+    }
+}
+
+impl Step {
+    /// `chop(#3)`.
+    pub fn name(&self, action: &PlanAction) -> String {
+        match self.element.as_ref().map(Element::first_field) {
+            None => action.name.clone(),
+            Some(Value::Float(number)) => format!("{}({number})", action.name),
+            Some(Value::Text(text)) => format!("{}('{text}')", action.name),
+            Some(value) => format!("{}({value:?})", action.name),
+        }
+    }
 }
 
 /// A predicted state.
@@ -33,19 +62,62 @@ pub(super) struct State {
 }
 
 impl<'a> Think<'a, '_> {
-    pub(super) fn find_plan(&mut self, site: &Site<'a>, planner: &'a Planner, want: &str) -> Option<Vec<usize>> {
-        let (actions, now) = (self.actions(planner), self.now);
-        let left_out = &self.lasting(site).failed;
-        let usable: Vec<usize> =
-            (0..actions.len()).filter(|at| left_out.get(at).is_none_or(|until| now >= *until)).collect();
-        if usable.len() < actions.len() {
-            self.reach(format_args!("an action is left out"));
+    /// The actions that are not left out, each for every element that is not.
+    pub(super) fn ground_actions(&mut self, site: &Site<'a>, planner: &'a Planner) -> Vec<GroundAction<'a>> {
+        let (mut all, now) = (Vec::new(), self.now);
+        for (position, action) in self.actions(planner).into_iter().enumerate() {
+            let mut elements = vec![None];
+            if let Some(each) = &action.each {
+                let failed = self.failed_elements(site, position, each);
+                if !failed.is_empty() {
+                    self.reach(format_args!("an action's element is left out"));
+                }
+                let usable = Element::all(&self.whole_list(each)).into_iter();
+                elements = usable.filter(|element| !failed.iter().any(|it| it.is(element))).map(Some).collect();
+            } else if self.lasting(site).failed.get(&position).is_some_and(|until| now < *until) {
+                self.reach(format_args!("an action is left out"));
+                continue;
+            }
+            for element in elements {
+                let scope = self.scope_for(&site.scope, &action.each, &element);
+                all.push(GroundAction { action, step: Step { action: position, element }, scope });
+            }
         }
-        let mut reward = |amount: &Option<_>| thousandths(self.number(amount.as_ref(), 0.0, &site.scope));
-        let rewards: Vec<i128> =
-            actions.iter().map(|action| reward(&action.reward) + reward(&action.priority)).collect();
+        all
+    }
 
-        let states = self.explore(&actions, &usable, want, &site.scope);
+    /// Predicts an action on the blackboard and gives its cost, if it can be taken.
+    pub(super) fn take_step(&mut self, GroundAction { action, step, scope }: &GroundAction<'a>) -> Option<i128> {
+        if let Some((each, element)) = action.each.as_ref().zip(step.element.as_ref())
+            && !self.admits(&syntax::binding(each).unwrap(), &element.value, scope)
+        {
+            self.reach(format_args!("a where rules a step out"));
+            return None;
+        }
+        if !(self.allows(&action.when, scope) && self.allows(&action.needs, scope)) {
+            return None;
+        }
+        let cost = thousandths(self.number(action.cost.as_ref(), 1.0, scope)).max(1);
+        self.predict(action, scope);
+        Some(cost)
+    }
+
+    /// The plan for a goal whose `want` is read in `scope`, and its cost. With `to_beat`, only one that costs less.
+    pub(super) fn find_plan(
+        &mut self,
+        site: &Site<'a>,
+        planner: &'a Planner,
+        want: &str,
+        scope: &Scope<'a>,
+        to_beat: Option<i128>,
+    ) -> Option<(Vec<Step>, i128)> {
+        let actions = self.ground_actions(site, planner);
+        let reward = |GroundAction { action, scope, .. }: &GroundAction<'a>| {
+            [&action.reward, &action.priority].map(|it| thousandths(self.number(it.as_ref(), 0.0, scope))).iter().sum()
+        };
+        let rewards: Vec<i128> = actions.iter().map(reward).collect();
+
+        let states = self.explore(&actions, &Vec::from_iter(0..actions.len()), want, scope);
         let routes = best_routes(&states, &actions, &rewards);
         let mut plans: Vec<&Route> =
             routes.iter().zip(&states).filter(|(_, to)| to.is_goal).map(|(route, _)| route).collect();
@@ -64,9 +136,9 @@ impl<'a> Think<'a, '_> {
         // The cheapest plan must be proved if no more than `max_nodes` cheaper states are led to by useful actions.
         let found = self.behavior.search_results.borrow_mut().get_mut(&self.agent.number).and_then(VecDeque::pop_front);
         if let Some((found, best)) = found.zip(best).filter(|it| !it.0.is_proved) {
-            let useful = self.useful(&actions, want, &site.scope);
-            let usable: Vec<usize> = usable.iter().copied().filter(|at| useful.contains(at)).collect();
-            let nearer = self.explore(&actions, &usable, want, &site.scope);
+            let useful = self.useful(planner, &site.scope, want, scope);
+            let usable = Vec::from_iter((0..actions.len()).filter(|&at| useful.contains(&actions[at].step.action)));
+            let nearer = self.explore(&actions, &usable, want, scope);
             let cheaper =
                 best_routes(&nearer, &actions, &rewards).iter().filter(|route| route.cost < best.cost).count();
             assert!(
@@ -74,38 +146,44 @@ impl<'a> Think<'a, '_> {
                 "the search gives up its proof early"
             );
             is_too_long = found.outcome == PlanOutcome::PlanTooLong;
-            if !is_too_long {
-                let position = |name: &String| {
-                    actions.iter().position(|action| action.name == *name).expect("a step is an action")
+            plan = (found.outcome == PlanOutcome::Found).then(|| {
+                let position = |(name, index): &(String, Option<usize>)| {
+                    let is_it = |it: &GroundAction| it.step.element.as_ref().map(|element| element.index) == *index;
+                    actions.iter().position(|it| it.action.name == *name && is_it(it)).expect("a step is an action")
                 };
-                let steps: Vec<usize> = found.plan.iter().map(position).collect();
-                let next =
-                    |state: usize, step: &usize| states[state].moves.iter().find(|it| it.0 == *step).map(|it| it.2);
-                let is_valid = steps.iter().try_fold(0, next).is_some_and(|end| states[end].is_goal);
-                assert!(
-                    found.outcome == PlanOutcome::Found && is_valid && steps.len() <= max_steps,
-                    "{found:?} is no plan"
-                );
-                plan = Some(steps);
-            }
+                Vec::from_iter(found.plan.iter().map(position))
+            });
+            assert!(plan.is_some() || is_too_long || to_beat.is_some(), "{found:?} misses a plan");
         }
         if is_too_long {
-            self.agent.faults.push(Fault::Search);
+            self.agent.faults.extend(to_beat.is_none().then_some(Fault::Search));
             return None;
         }
         self.reach(format_args!("a search finds {} steps", plan.as_ref().map_or(0, |plan| plan.len().min(3))));
-        plan
+        let (plan, mut state, mut cost) = (plan?, 0, 0);
+        for step in &plan {
+            let (_, own, next) = states[state].moves.iter().find(|it| it.0 == *step).expect("each step can be taken");
+            (state, cost) = (*next, cost + own);
+        }
+        assert!(states[state].is_goal && plan.len() <= max_steps, "{plan:?} is no plan");
+        let steps = plan.into_iter().map(|position| actions[position].step.clone());
+        to_beat.is_none_or(|old| cost < old).then(|| (steps.collect(), cost))
     }
 
     /// The actions that assign a key which the goal or another such action reads.
-    fn useful(&self, actions: &[&PlanAction], want: &str, scope: &Scope<'a>) -> BTreeSet<usize> {
+    fn useful(&self, planner: &'a Planner, outer: &Scope<'a>, want: &str, scope: &Scope<'a>) -> BTreeSet<usize> {
         let (mut useful, mut read) = (BTreeSet::new(), self.keys_in(&self.behavior.expression(want), scope));
+        let actions = self.actions(planner);
         while let Some(at) = (0..actions.len()).find(|at| {
-            !useful.contains(at) && actions[*at].effects.iter().any(|effect| read.contains(&self.fact(effect, scope)))
+            !useful.contains(at) && actions[*at].effects.iter().any(|effect| read.contains(&self.fact(effect, outer)))
         }) {
             useful.insert(at);
+            let any = actions[at].each.as_ref().map(|_| Element::alone(Value::Bool(false)));
+            let scope = &self.scope_for(outer, &actions[at].each, &any);
+            let filter = actions[at].each.as_ref().and_then(|each| syntax::binding(each).unwrap().filter);
+            read.extend(filter.iter().flat_map(|filter| self.keys_in(filter, scope)));
             let cost = if let Some(Amount::Expr(cost)) = &actions[at].cost { Some(cost) } else { None };
-            for text in actions[at].needs.iter().chain(cost) {
+            for text in actions[at].when.iter().chain(&actions[at].needs).chain(cost) {
                 read.extend(self.keys_in(&self.behavior.expression(text), scope));
             }
             for effect in &actions[at].effects {
@@ -151,13 +229,13 @@ impl<'a> Think<'a, '_> {
     /// Every state that can be reached from the present one, which comes first, without passing through a goal.
     pub(super) fn explore(
         &mut self,
-        actions: &[&PlanAction],
+        actions: &[GroundAction<'a>],
         usable: &[usize],
         want: &str,
         scope: &Scope<'a>,
     ) -> Vec<State> {
-        let effects = actions.iter().flat_map(|action| &action.effects);
-        let facts: BTreeSet<usize> = effects.map(|effect| self.fact(effect, scope)).collect();
+        let effects = actions.iter().flat_map(|it| it.action.effects.iter().map(|effect| self.fact(effect, &it.scope)));
+        let facts: BTreeSet<usize> = effects.collect();
         let read =
             |think: &Self| -> Vec<Value> { facts.iter().map(|key| think.agent.blackboard[*key].clone()).collect() };
         let write = |think: &mut Self, values: &[Value]| {
@@ -172,10 +250,9 @@ impl<'a> Think<'a, '_> {
             let mut state = State { is_goal: self.holds(want, scope), moves: Vec::new() };
             for position in usable {
                 write(self, &values);
-                let action = actions[*position];
-                if !state.is_goal && self.allows(&action.needs, scope) {
-                    let cost = thousandths(self.number(action.cost.as_ref(), 1.0, scope)).max(1);
-                    self.predict(action, scope);
+                if !state.is_goal
+                    && let Some(cost) = self.take_step(&actions[*position])
+                {
                     let next = *numbers.entry(without_negative_zero(&read(self))).or_insert(found.len());
                     if next == found.len() {
                         found.push(read(self));
@@ -192,7 +269,7 @@ impl<'a> Think<'a, '_> {
 
 /// The best route to each state, improved until nothing changes. Since every step costs something, two routes to a
 /// state keep their order when both are continued alike, so the best plan is made of best routes.
-fn best_routes<'a>(states: &[State], actions: &[&'a PlanAction], rewards: &[i128]) -> Vec<Route<'a>> {
+fn best_routes<'a>(states: &[State], actions: &[GroundAction<'a>], rewards: &[i128]) -> Vec<Route<'a>> {
     let mut routes: Vec<Option<Route>> = vec![None; states.len()];
     routes[0] = Some(Route::default());
     let mut improved = true;
@@ -202,7 +279,7 @@ fn best_routes<'a>(states: &[State], actions: &[&'a PlanAction], rewards: &[i128
                 let mut route = routes[from].clone().expect("an earlier state leads here");
                 route.cost += cost;
                 route.reward.0 += rewards[position];
-                route.steps.push((Reverse(actions[position].rank.0), &actions[position].name, position));
+                route.steps.push((Reverse(actions[position].action.rank.0), &actions[position].action.name, position));
                 if routes[to].as_ref().is_none_or(|best| route < *best) {
                     routes[to] = Some(route);
                     improved = true;
@@ -218,8 +295,10 @@ fn thousandths(number: f32) -> i128 {
 }
 
 fn without_negative_zero(values: &[Value]) -> Vec<Value> {
-    values
-        .iter()
-        .map(|value| if let Value::Float(number) = value { Value::Float(number + 0.0) } else { value.clone() })
-        .collect()
+    let positive = |value: &Value| match value {
+        Value::Float(number) => Value::Float(number + 0.0),
+        Value::Vec3(axes) => Value::Vec3(axes.map(|axis| axis + 0.0)),
+        other => other.clone(),
+    };
+    values.iter().map(positive).collect()
 }

@@ -104,8 +104,7 @@ impl<'a> Think<'a, '_> {
     }
 
     fn option_scope(&self, site: &Site<'a>, option: &UtilityOption, element: &Option<Element>) -> Scope<'a> {
-        let (Some(each), Some(element)) = (&option.each, element) else { return site.scope.clone() };
-        self.with_element(&site.scope, each, element)
+        self.scope_for(&site.scope, &option.each, element)
     }
 
     fn cool_down(&mut self, site: &Site<'a>, utility: &Utility, option: usize, scope: &Scope<'a>) {
@@ -115,16 +114,40 @@ impl<'a> Think<'a, '_> {
 
     fn leave_out(&mut self, site: &Site<'a>, utility: &Utility, chosen: Chosen) {
         let until = self.deadline(utility.retry_after.as_ref(), 1.0, &site.scope);
-        let (Some(each), Some(element)) = (binding(&utility.options[chosen.option]), chosen.element) else {
-            self.lasting(site).failed.insert(chosen.option, until);
+        self.note_failure(
+            site,
+            chosen.option,
+            utility.options[chosen.option].each.as_deref().zip(chosen.element),
+            until,
+        );
+    }
+
+    /// Leaves an option or a planner's action out, or with `each` only one element.
+    pub(super) fn note_failure(
+        &mut self,
+        site: &Site<'a>,
+        position: usize,
+        element: Option<(&str, Element)>,
+        until: u64,
+    ) {
+        let Some((each, element)) = element else {
+            self.lasting(site).failed.insert(position, until);
             return;
         };
-        let list = &self.behavior.keys[self.behavior.key(&each.list.text).expect("a list is a key")];
-        let (capacity, _) = list.declaration.capacity.expect("it is a list");
+        let list = self.behavior.key(&syntax::binding(each).unwrap().list.text).expect("a list is a key");
+        let (capacity, _) = self.behavior.keys[list].declaration.capacity.expect("it is a list");
         let entry = (element, until);
         let unused = vec![(entry.0.clone(), 0); capacity as usize];
-        let failed = self.lasting(site).failed_elements.entry(chosen.option).or_insert(unused);
+        let failed = self.lasting(site).failed_elements.entry(position).or_insert(unused);
         *failed.iter_mut().min_by_key(|(_, until)| *until).expect("a list holds something") = entry;
+    }
+
+    /// Follows the elements of a planner's action that are left out, and gives those that are in the list.
+    pub(super) fn failed_elements(&mut self, site: &Site<'a>, position: usize, each: &str) -> Vec<Element> {
+        let (list, now) = (self.whole_list(each), self.now);
+        let failed = self.lasting(site).failed_elements.get_mut(&position).into_iter().flatten();
+        let follow = |element: &mut Element| element.follow(&list).inspect(|found| *element = found.clone());
+        failed.filter(|(_, until)| now < *until).filter_map(|(element, _)| follow(element)).collect()
     }
 
     fn candidates(&mut self, site: &Site<'a>, utility: &'a Utility) -> Vec<Candidate> {

@@ -38,7 +38,7 @@ fn on_what_is_resumed() {
 
 #[test]
 fn on_planners() {
-    quick(|rng| Project::rooted_in("Planner", rng), 10, 13);
+    quick(|rng| Project::rooted_in("Planner", rng), 16, 13);
 }
 
 #[test]

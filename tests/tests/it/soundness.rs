@@ -79,7 +79,9 @@ fn play(case: &Case, built: &Built, checked: &[Checked]) -> Result<(), String> {
                     dead.transitions.contains(&(node, state, transition))
                 }
                 TraceKind::OptionStarted { option } => dead.options.contains(&(node, option)),
-                TraceKind::PlanAdopted { .. } => event.plan().any(|step| unplanned.contains(&(node, step.to_owned()))),
+                TraceKind::PlanAdopted { .. } => {
+                    event.plan().any(|step| unplanned.contains(&(node, step.split('(').next().unwrap().to_owned())))
+                }
                 _ => false,
             };
             if is_dead {

@@ -100,3 +100,48 @@ fn a_planner_gets_the_element_and_the_states_around_it() {
     assert!(best.contains("with the machine in `hard`"), "{best}");
     assert!(plan("").exits(2).err.contains("an element of `l`, which is empty"));
 }
+
+const FOREST: &str = r#"(
+    records: ["tree(who: entity, far: float)"],
+    inputs: {"trees": "list(tree, 4)"},
+    vars: {"felled": "entity"},
+    root: Planner(
+        goals: [(name: "clear", each: "t in trees", want: "felled == t.who"), (name: "any", want: "felled != none")],
+        actions: [(name: "chop", each: "t in trees", when: "t.far < 9", needs: "t.far > 0", cost: "t.far", effects: ["felled = t.who"])],
+    ),
+)"#;
+
+#[test]
+fn goals_and_steps_are_named_with_their_elements() {
+    let folder = Folder::with(&[("forest.ron", FOREST)]);
+    let plan = |goal, trees| folder.etho(&["plan", "forest.ron", "--goal", goal, "--set", trees]);
+    let trees = "trees = [tree(#2, 5), tree(#3, 1), tree(#4, 20)]";
+    plan("clear", trees).exits(0).says("`clear(#2)`").says("1. chop(#2)");
+    plan("clear(#3)", trees).exits(0).says("1. chop(#3)");
+    plan("any", "trees = []").exits(1).says("`chop` never ran: `trees` is empty");
+    plan("any", "trees = [tree(#4, 20)]").exits(1).says("for any `t`, no reachable state has `t.far < 9 && t.far > 0`");
+    plan("clear(#9)", trees).exits(2).says("an element that `trees` does not have");
+}
+
+#[test]
+fn check_warns_of_a_goal_without_a_plan_unless_it_waits_for_the_game() {
+    let warnings = |keys: &str, settings: &str, needs: &str| {
+        let source = format!(
+            r#"(allow: ["unused-key"], {keys} vars: {{"wood": "int(0..5)", "huts": "int(0..9)"}}, root: Planner({settings}
+                goals: [(name: "settle", want: "huts >= 2")],
+                actions: [(name: "chop", needs: "huts == 0", effects: ["wood += 1"]),
+                          (name: "build", needs: "{needs}", effects: ["wood -= 2", "huts += 1"])]))"#
+        );
+        let ran = Folder::with(&[("it.ron", &source)]).etho(&["check", "it.ron"]).exits(0);
+        Vec::from_iter((ran.out + &ran.err).lines().filter(|line| line.starts_with("warning")).map(String::from))
+    };
+    let warning = "warning[unreachable-goal]: goal `settle` has no plan from the keys' defaults";
+    assert_eq!(warnings("", "", "wood >= 2"), [""; 0]);
+    assert_eq!(warnings("", "", "wood >= 4"), [warning]);
+    assert_eq!(warnings("", "max_steps: 5,", "wood >= 2"), [format!("{warning} within `max_steps` (5)")]);
+    assert_eq!(warnings(r#"params: {"price": "int = 4"},"#, "", "wood >= price"), [warning]);
+    assert_eq!(warnings(r#"inputs: {"permit": "bool"},"#, "", "wood >= 2 && permit"), [""; 0]);
+    assert_eq!(warnings(r#"queries: ["is_dry -> bool"],"#, "", "wood >= 2 && is_dry"), [""; 0]);
+    // What the analysis proves is said once.
+    assert_eq!(warnings("", "", "wood >= 6").iter().filter(|line| line.contains("unreachable-goal")).count(), 1);
+}

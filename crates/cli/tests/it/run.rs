@@ -37,6 +37,7 @@ fn inputs_are_drawn_evenly_and_actions_end() {
     )"#;
     let args = ["run", "all.ron", "--agents", "500", "--ticks", "120", "--format", "json"];
     let result = Folder::with(&[("all.ron", source)]).etho(&args).exits(0).json();
+    assert!(result["worst_tick_ms"].as_f64().unwrap() >= result["mean_tick_ms"].as_f64().unwrap());
     assert!(result["ns_per_agent_tick"].as_f64().unwrap() > 0.0 && result["bytes_per_agent"].as_f64().unwrap() > 28.0);
     let shares = [("low", 0.25), ("small", 0.11), ("nobody", 0.5), ("behind", 0.25), ("empty", 0.25), ("first", 0.5)];
     let shares = shares.map(|(name, share)| ("actions", name, share));
@@ -50,7 +51,11 @@ fn inputs_are_drawn_evenly_and_actions_end() {
 #[test]
 fn the_summary_names_states_actions_and_faults() {
     let ran = etho(&["run", "behaviors/guard.ron", "--agents", "50", "--ticks", "10"]).exits(0);
-    ran.says("ns per agent and tick").says("bytes per agent").says("state   idle").says("action  chase");
+    ran.says("ns per agent and tick")
+        .says("worst tick")
+        .says("bytes per agent")
+        .says("state   idle")
+        .says("action  chase");
     let flood = r#"(events: ["ping"], root: Machine(states: [(name: "on", enter: ["raise ping"], transitions: [(on: "ping", to: "on")])]))"#;
     let ran = Folder::with(&[("flood.ron", flood)]).etho(&["run", "flood.ron", "--agents", "1", "--ticks", "1"]);
     ran.exits(0).says("flood.ron:1: a machine had not settled");

@@ -82,10 +82,13 @@ crate::diagnostic::codes! { DESIGN:
     root: Utility(options: [(name: "shoot", consider: [(of: "distance")], run: Idle)]),
 )"#;
     UNREACHABLE_GOAL: Warning "unreachable-goal",
-        "No action of a planner can make a goal's `want` true.",
+        "A planner finds no plan for a goal.",
         "A planner knows only the `effects` of its actions, not what their `run` does. No effect can turn this `want` \
          from false to true, whatever the blackboard holds; or it hangs on a condition over vars that starts false and that \
-         nothing in the behavior makes true. Add an action that does, or correct an effect.",
+         nothing in the behavior makes true. Add an action that does, or correct an effect. `etho check` also searches \
+         for each goal from the keys' defaults, and reports one that has no plan within the planner's limits, unless it \
+         waits for the game. `etho plan` shows that search. A goal whose `needs` or score never lets it apply is \
+         reported too.",
         r#"(
     inputs: {"door_open": "bool"},
     root: Planner(goals: [(name: "enter", want: "door_open")], actions: [(name: "push", effects: ["door_open = false"])]),

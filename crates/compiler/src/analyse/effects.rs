@@ -15,7 +15,7 @@ pub const MAX_WRITERS: usize = 64;
 pub fn enablings(behavior: &Behavior, planner: &Planner) -> Vec<Enabling> {
     let mut terms = Terms::new(behavior);
     let domain = Domain::new(&mut terms, planner);
-    let needs = planner.actions.iter().map(|action| action.needs.as_ref());
+    let needs = planner.actions.iter().map(|action| action.precondition.as_ref());
     let mut enablings = Vec::new();
     for (enabled, condition) in needs.chain(planner.goals.iter().map(|goal| Some(&goal.want))).enumerate() {
         let Some(condition) = condition.map(|condition| terms.of(condition)) else { continue };
@@ -59,7 +59,7 @@ impl<'a> Domain<'a> {
     pub fn new(terms: &mut Terms<'a>, planner: &'a Planner) -> Self {
         let mut domain = Self { planner, ready: Vec::new(), writers: HashMap::new() };
         for (index, action) in planner.actions.iter().enumerate() {
-            let needs = action.needs.as_ref().map(|needs| terms.of(needs));
+            let needs = action.precondition.as_ref().map(|needs| terms.of(needs));
             domain.ready.push(Knowledge::blank().split_optional(terms, needs).0);
             for effect in &action.effects {
                 domain.writers.entry(effect.key).or_default().push(index);

@@ -8,6 +8,7 @@ mod arithmetic;
 mod codes;
 mod conditions;
 mod curves;
+mod dependence;
 mod effects;
 mod entering;
 mod findings;
@@ -26,6 +27,8 @@ mod values;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 pub(crate) use codes::DESIGN;
+pub use codes::UNREACHABLE_GOAL;
+pub use dependence::{Dependence, Dependences};
 pub use effects::{Enabling, enablings};
 
 use crate::diagnostic::Problem;

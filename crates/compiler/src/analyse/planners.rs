@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::codes::{ACTION_NEVER_RUNS, GOAL_DROPPED_EARLY, UNREACHABLE_GOAL};
 use super::conditions::{SHOWN, place};
+use super::curves;
 use super::effects::{Domain, MAX_WRITERS};
 use super::findings::{Question, relate};
 use super::knowledge::Knowledge;
@@ -25,7 +26,7 @@ impl<'a> Walk<'a> {
         for goal in &planner.goals {
             let applies = goal.when.as_ref().map_or(known.clone(), |when| self.condition(when, goal.span, known).0);
             self.check_that_it_lasts(goal.span, if self.subtrees[id as usize].can_lock { known } else { &applies });
-            if applies.is_possible() && self.goal(id, &domain, &ready, goal) {
+            if applies.is_possible() && self.goal_scores(goal, &applies) && self.goal(id, &domain, &ready, goal) {
                 wanted.push(self.terms.of(&goal.want));
             }
         }
@@ -37,7 +38,7 @@ impl<'a> Walk<'a> {
                 let message = format!("action `{}` never runs: {why}", action.name);
                 Problem::new(&ACTION_NEVER_RUNS, action.span, message).help(help)
             };
-            let needs = action.needs.as_ref().map(|needs| (self.terms.of(needs), place(needs, action.span)));
+            let needs = action.precondition.as_ref().map(|needs| (self.terms.of(needs), place(needs, action.span)));
             if useful[index] {
                 self.findings.record(action.span, Question::Reached, None);
                 self.findings.record(action.span, Question::Needs, needs.and_then(|(it, at)| self.constant(it, at)));
@@ -47,7 +48,10 @@ impl<'a> Walk<'a> {
             self.dead.actions.insert((id, index as u32));
             let problem = match needs.filter(|_| !domain.ready[index].is_possible()) {
                 Some((needs, _)) => {
-                    let problem = never("its `needs` is never true", "correct the condition, or remove the action");
+                    let is_needs =
+                        action.when.is_none() && action.each.as_ref().is_none_or(|each| each.filter.is_none());
+                    let why = if is_needs { "its `needs` is never true" } else { "its conditions never hold" };
+                    let problem = never(why, "correct the condition, or remove the action");
                     self.with_ranges(problem, needs)
                 }
                 None if goals_are_sound => never(
@@ -60,6 +64,41 @@ impl<'a> Walk<'a> {
         }
         self.fallbacks = fallbacks;
         Answers { success: known.clone(), failure: known.clone(), running: true }
+    }
+
+    /// Whether a goal's `needs` and score may let it become the current one. If not, it gets a warning.
+    fn goal_scores(&mut self, goal: &'a Goal, applies: &Knowledge) -> bool {
+        let never = |why: &str, help: &str| {
+            let message = format!("goal `{}` never applies: {why}", goal.name);
+            Problem::new(&UNREACHABLE_GOAL, goal.span, message).help(help)
+        };
+        let mut problem = None;
+        if let Some(needs) = &goal.needs {
+            let term = self.terms.of(needs);
+            if applies.split(&self.terms, term).0.is_possible() {
+                self.findings.record(goal.span, Question::Needs, self.constant(term, place(needs, goal.span)));
+            } else {
+                let never = never("its `needs` is never true", "correct the condition, or remove the goal");
+                problem = Some(self.with_ranges(never, term));
+            }
+        }
+        if goal.weight.as_ref().is_some_and(|weight| self.amount(weight, applies).1 <= 0.0) {
+            problem = problem.or(Some(never("its weight is never above zero", "raise the weight")));
+        }
+        for consideration in &goal.consider {
+            let term = self.terms.of(&consideration.of);
+            if curves::score(consideration, &applies.values(&self.terms, term)).0.high <= 0.0 && problem.is_none() {
+                let zero = never("a consideration is always 0", "make its `range` and curve fit the values of `of`");
+                problem = Some(self.with_ranges(zero.related(consideration.span, "this is always 0"), term));
+            } else {
+                self.consideration(consideration);
+            }
+        }
+        let scores = problem.is_none();
+        if !scores {
+            self.findings.record(goal.span, Question::Reached, problem);
+        }
+        scores
     }
 
     /// Whether a plan with steps may be found for the goal. If not, it gets a warning.
@@ -145,7 +184,8 @@ impl<'a> Walk<'a> {
             for &index in domain.writers.get(&key).into_iter().flatten() {
                 if domain.ready[index].is_possible() && !std::mem::replace(&mut useful[index], true) {
                     let action = &domain.planner.actions[index];
-                    let reads = action.effects.iter().map(|it| &it.value).chain(&action.needs).chain([&action.cost]);
+                    let reads =
+                        action.effects.iter().map(|it| &it.value).chain(&action.precondition).chain([&action.cost]);
                     pending.extend(reads.map(|expr| self.terms.of(expr)));
                 }
             }

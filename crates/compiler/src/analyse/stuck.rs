@@ -16,7 +16,8 @@ impl<'a> Walk<'a> {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (index, action) in actions.iter().enumerate() {
-                if !ready[index] && action.needs.as_ref().is_none_or(|it| self.stuck(id, domain, &ready, it).is_none())
+                if !ready[index]
+                    && action.precondition.as_ref().is_none_or(|it| self.stuck(id, domain, &ready, it).is_none())
                 {
                     (ready[index], has_grown) = (true, true);
                 }
@@ -30,7 +31,7 @@ impl<'a> Walk<'a> {
         let mut missing = self.stuck(id, domain, ready, &goal.want)?;
         let mut unseen: Vec<usize> = (0..ready.len()).filter(|&index| !ready[index]).collect();
         while let Some(place) = unseen.iter().position(|&index| self.helps(domain, index, missing)) {
-            let needs = domain.planner.actions[unseen.remove(place)].needs.as_ref();
+            let needs = domain.planner.actions[unseen.remove(place)].precondition.as_ref();
             missing = needs.and_then(|needs| self.stuck(id, domain, ready, needs)).unwrap_or(missing);
         }
         Some(missing)

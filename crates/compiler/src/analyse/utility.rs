@@ -139,7 +139,7 @@ impl<'a> Walk<'a> {
         Some(Candidate { index, rank: (rank.low() + 0.0, rank.high() + 0.0), option, known, score })
     }
 
-    fn consideration(&mut self, consideration: &'a Consideration) {
+    pub(super) fn consideration(&mut self, consideration: &'a Consideration) {
         let term = self.terms.of(&consideration.of);
         let (score, is_constant) = curves::score(consideration, &self.terms[term].values);
         let problem = is_constant.then(|| {

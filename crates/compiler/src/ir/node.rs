@@ -155,17 +155,24 @@ pub struct Planner {
     pub goals: Vec<Goal>,
     /// Those of `sets` too. Names are unique; sorted by higher rank, then by name byte by byte.
     pub actions: Vec<PlanAction>,
-    /// The arguments of every `start(e)` in this planner. None is random or names a local bound inside the planner.
+    /// The arguments of every `start(e)` in this planner. None is random, and of the locals that are bound inside
+    /// the planner they name only those of goals.
     pub starts: Vec<Expr>,
     pub max_nodes: u32,
     pub max_steps: u32,
     pub retry_after: Expr,
+    pub margin: Option<Expr>,
+    pub replan_every: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Goal {
     pub name: String,
+    pub each: Option<Each>,
     pub when: Option<Expr>,
+    pub needs: Option<Expr>,
+    pub weight: Option<Expr>,
+    pub consider: Vec<Consideration>,
     pub want: Expr,
     pub span: Span,
 }
@@ -173,7 +180,11 @@ pub struct Goal {
 #[derive(Clone, Debug)]
 pub struct PlanAction {
     pub name: String,
+    pub each: Option<Each>,
+    pub when: Option<Expr>,
     pub needs: Option<Expr>,
+    /// All that a search tests before the step: the `where` of `each`, `when` and `needs`, joined by `&&`.
+    pub precondition: Option<Expr>,
     pub effects: Vec<Effect>,
     pub cost: Expr,
     pub reward: Expr,
@@ -235,12 +246,13 @@ impl Node {
                 all.extend([&utility.margin, &utility.min_time, &utility.retry_after]);
             }
             Contents::Planner(planner) => {
-                all.extend(planner.goals.iter().flat_map(|goal| goal.when.iter().chain([&goal.want])));
+                all.extend(planner.goals.iter().flat_map(|goal| goal.scoring().chain([&goal.want])));
                 for action in &planner.actions {
                     all.extend(action.effects.iter().map(|effect| &effect.value));
-                    all.extend(action.needs.iter().chain([&action.cost, &action.reward, &action.priority]));
+                    all.extend(action.precondition.iter().chain([&action.cost, &action.reward, &action.priority]));
                 }
                 all.extend(planner.starts.iter().chain([&planner.retry_after]));
+                all.extend(planner.margin.iter().chain(&planner.replan_every));
             }
         }
         all.extend(self.eaches().flat_map(|each| &each.filter));
@@ -255,10 +267,13 @@ impl Node {
         self.kind.facts().statements.into_iter().flat_map(|(_, statements)| statements).chain(hooks).chain(transitions)
     }
 
-    /// The `each` of the node itself or of its options.
+    /// The `each` of the node itself or of its options, goals or actions.
     pub fn eaches(&self) -> impl Iterator<Item = &Each> {
         let own = if let NodeKind::ForEach { each, .. } = &self.kind { Some(each) } else { None };
-        self.utility().into_iter().flat_map(|utility| &utility.options).flat_map(|option| &option.each).chain(own)
+        let options = self.utility().into_iter().flat_map(|utility| &utility.options).flat_map(|option| &option.each);
+        let goals = self.planner().into_iter().flat_map(|planner| &planner.goals).flat_map(|goal| &goal.each);
+        let actions = self.planner().into_iter().flat_map(|planner| &planner.actions).flat_map(|action| &action.each);
+        options.chain(goals).chain(actions).chain(own)
     }
 
     /// The node under any labels and calls of trees.
@@ -285,6 +300,29 @@ impl UtilityOption {
     /// Its rank, if that is written as a number.
     pub fn fixed_rank(&self) -> Option<i32> {
         if let ExprKind::Literal(Literal::Int(rank)) = *self.rank.kind { Some(rank) } else { None }
+    }
+}
+
+impl Planner {
+    /// Whether the order in which its goals are tried can differ from that of the file.
+    pub fn is_scored(&self) -> bool {
+        let is_scored = |goal: &Goal| goal.each.is_some() || goal.weight.is_some() || !goal.consider.is_empty();
+        self.margin.is_some() || self.goals.iter().any(is_scored)
+    }
+}
+
+impl Goal {
+    /// The expressions that decide whether it applies, and its score.
+    pub fn scoring(&self) -> impl Iterator<Item = &Expr> {
+        let considered = self.consider.iter().map(|consideration| &consideration.of);
+        self.when.iter().chain(&self.needs).chain(&self.weight).chain(considered)
+    }
+}
+
+impl PlanAction {
+    /// The operands of the outermost `&&`s of its precondition.
+    pub fn conditions(&self) -> Vec<&Expr> {
+        self.precondition.iter().flat_map(Expr::conjuncts).collect()
     }
 }
 

@@ -40,6 +40,7 @@ impl Layout {
 /// Where a search for a remembered element has found it.
 pub(super) struct Found {
     pub lanes: Bit,
+    pub index: Word,
     /// The element as it is now.
     pub snapshot: Vec<Word>,
 }
@@ -98,14 +99,14 @@ impl Emitter<'_> {
             });
             extra = vec![index, self.word_of_truth(has_twins.into(), found)];
         }
-        Found { lanes: found, snapshot: [self.gather(list, index, 0..list.stride, found), extra].concat() }
+        Found { lanes: found, index, snapshot: [self.gather(list, index, 0..list.stride, found), extra].concat() }
     }
 
     pub(super) fn can_have_twins(&self, local: u32) -> bool {
         self.element_fields(local).len() > 1
     }
 
-    fn element_fields(&self, local: u32) -> Vec<ir::Type> {
+    pub(super) fn element_fields(&self, local: u32) -> Vec<ir::Type> {
         self.fields(self.source.keys[self.list_of(local) as usize].ty)
     }
 

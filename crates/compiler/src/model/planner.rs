@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Node, Whole};
+use super::{Amount, Consideration, Node, Whole};
 
 /// Searches for the cheapest actions that reach a goal, and runs them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Planner {
-    /// The goals, most important first.
+    /// The goals. They are tried from the highest score down, and equals in this order.
     pub goals: Vec<Goal>,
     /// Names from `action_sets`, whose actions are added to `actions`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -24,6 +24,10 @@ pub struct Planner {
     pub max_steps: Option<Whole<u32>>,
     /// Seconds for which a failed action is left out of searches. Default: 1.
     pub retry_after: Option<Amount>,
+    /// Added to the score of the current goal. Default: 0.
+    pub margin: Option<Amount>,
+    /// Seconds after which it looks for a cheaper plan before the next step. Default: never.
+    pub replan_every: Option<Amount>,
 }
 
 /// A condition that a planner tries to make true.
@@ -32,8 +36,17 @@ pub struct Planner {
 pub struct Goal {
     /// Its name in traces and for `etho plan --goal`.
     pub name: String,
+    /// Written `f in fires`: one goal for each element of a list.
+    pub each: Option<String>,
     /// It is skipped while this is false.
     pub when: Option<String>,
+    /// It is skipped while this is false, unless it is the current goal.
+    pub needs: Option<String>,
+    /// Multiplies its score. Default: 1.
+    pub weight: Option<Amount>,
+    /// What its score is the product of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub consider: Vec<Consideration>,
     /// The condition to reach.
     pub want: String,
 }
@@ -44,6 +57,10 @@ pub struct Goal {
 pub struct PlanAction {
     /// Its name in plans. Unique in a planner.
     pub name: String,
+    /// Written `t in trees`: one action for each element of a list.
+    pub each: Option<String>,
+    /// What must hold before the step and while it runs.
+    pub when: Option<String>,
     /// What must hold before the step.
     pub needs: Option<String>,
     /// Assignments to inputs and vars that predict what the step does.

@@ -12,8 +12,15 @@ pub(super) fn combine(draft: &mut Draft) {
         constants.push(Constant::Bits(0));
     }
     let mut combined: Vec<Item> = Vec::with_capacity(draft.main.len());
+    // A `Gate` may run a handler, so none stands in a loop. This is the end of the outermost one.
+    let mut loop_end = None;
     for mut item in draft.main.drain(..) {
-        if let Item::Op(op, _) = &mut item {
+        match item {
+            Item::Op(Op::Each { end, .. }, _) => loop_end = loop_end.or(Some(end)),
+            Item::Label(label) => loop_end = loop_end.filter(|&end| end != label),
+            _ => {}
+        }
+        if let (Item::Op(op, _), None) = (&mut item, loop_end) {
             take_commit(&mut combined, op);
             if let Some(gate) = gate(&mut combined, op, &mentions) {
                 *op = gate;

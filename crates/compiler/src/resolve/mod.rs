@@ -45,7 +45,8 @@ pub(crate) fn resolve(linked: &Linked, stem: &str) -> (Option<Behavior>, Vec<Pro
         let mut typer = Typer::new(&behavior);
         (typer.trees, typer.broken, typer.problems) = (&trees, gathered.broken.clone(), problems);
         let (failed, expanded, curves) = (measured.recursive, HashSet::new(), HashMap::new());
-        let mut resolver = Resolver { typer, gathered: &gathered, failed, expanded, curves, next_id: 0 };
+        let mut resolver =
+            Resolver { typer, gathered: &gathered, failed, expanded, curves, next_id: 0, ground_terms: 0 };
         let (root, locals) = stack::with_room(measured.depth > SHALLOW, || {
             let root = root.map(|(node, place)| resolver.node(node, place));
             let locals = std::mem::take(&mut resolver.typer.locals);
@@ -73,6 +74,8 @@ struct Resolver<'a> {
     /// Named curves with the place of their numbers. `None` for one with an error.
     curves: HashMap<&'a str, Option<(Curve, Span)>>,
     next_id: u32,
+    /// The size of the copies that planner actions with `each` come to.
+    ground_terms: u64,
 }
 
 impl<'a> Resolver<'a> {

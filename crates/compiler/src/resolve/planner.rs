@@ -6,12 +6,15 @@ use std::collections::{HashMap, HashSet};
 use super::Resolver;
 use super::measure::Reused;
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{BAD_EFFECT, DUPLICATE_NAME, OVER_LIMIT};
-use crate::ir::{Effect, Expr, Goal, PlanAction, Planner, Role, Type};
+use crate::diagnostic::codes::{BAD_EFFECT, DUPLICATE_NAME, MISPLACED, OVER_LIMIT};
+use crate::ir::{Binary, Effect, Expr, ExprKind, Goal, PlanAction, Planner, Role, Type};
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{PlannerScope, role_name};
 use crate::{limits, model, syntax};
+
+/// What one copy of an action with `each` counts for, besides its expressions.
+const GROUND_ACTION_TERMS: u64 = 24;
 
 /// An action as written, with the set that it comes from.
 type Listed<'a> = (&'a model::PlanAction, SyntaxNode<'a>, Option<Reused<'a>>);
@@ -24,6 +27,8 @@ impl<'a> Resolver<'a> {
         let listed = self.listed(written, at);
         let actions = self.plan_actions(listed);
         let retry_after = self.float_or(1.0, &written.retry_after, at.field("retry_after"));
+        let margin = self.optional_float(&written.margin, at.field("margin"));
+        let replan_every = self.optional_float(&written.replan_every, at.field("replan_every"));
         let starts = std::mem::replace(&mut self.typer.planner, outer).map(|scope| scope.starts).unwrap_or_default();
         let max_steps = written.max_steps.map_or(1024, |steps| steps.0);
         if max_steps > limits::MAX_STEPS {
@@ -32,13 +37,37 @@ impl<'a> Resolver<'a> {
             self.typer.report(problem);
         }
         let max_nodes = written.max_nodes.map_or(10_000, |nodes| nodes.0);
-        Planner { goals, actions, starts, max_nodes, max_steps, retry_after }
+        Planner { goals, actions, starts, max_nodes, max_steps, retry_after, margin, replan_every }
     }
 
-    fn goal(&mut self, written: &model::Goal, at: SyntaxNode) -> Goal {
+    fn optional_float(&mut self, written: &Option<model::Amount>, at: SyntaxNode) -> Option<Expr> {
+        written.is_some().then(|| self.float_or(0.0, written, at))
+    }
+
+    fn goal(&mut self, written: &'a model::Goal, at: SyntaxNode<'a>) -> Goal {
+        let outer = self.typer.scope.len();
+        let each = written.each.as_ref().and_then(|text| self.each(text, at.field("each")));
+        let filter = each.as_ref().and_then(|each| each.filter.as_ref());
+        if let Some(filter) = filter.filter(|it| it.contains(&|kind| matches!(kind, ExprKind::Start { .. }))) {
+            let problem = Problem::new(&MISPLACED, filter.span, "`start` has no meaning in the `where` of a goal");
+            self.typer.report(problem.help("test this in the goal's `when`"));
+        }
+        // A goal has its element by the time that it becomes the current one, so `start` may read that.
+        let first_local = self.set_first_local(self.typer.locals.len() as u32);
         let when = self.optional_condition(&written.when, at.field("when"));
+        let needs = self.optional_condition(&written.needs, at.field("needs"));
+        let weight = self.optional_float(&written.weight, at.field("weight"));
+        let consider = self.considerations(&written.consider, at.field("consider"));
         let want = self.condition(&written.want, at.field("want"));
-        Goal { name: written.name.clone(), when, want: self.predicted(want, "`want`"), span: at.span() }
+        self.set_first_local(first_local);
+        self.typer.scope.truncate(outer);
+        let want = self.predicted(want, "`want`");
+        Goal { name: written.name.clone(), each, when, needs, weight, consider, want, span: at.span() }
+    }
+
+    /// Sets the first local that `start` may not read, and returns the one before.
+    fn set_first_local(&mut self, local: u32) -> u32 {
+        self.typer.planner.as_mut().map_or(0, |scope| std::mem::replace(&mut scope.first_local, local))
     }
 
     /// An expression that a search evaluates in every state.
@@ -90,14 +119,23 @@ impl<'a> Resolver<'a> {
     }
 
     fn plan_action(&mut self, written: &'a model::PlanAction, at: SyntaxNode<'a>) -> PlanAction {
-        let needs = self.optional_condition(&written.needs, at.field("needs"));
+        let outer = self.typer.scope.len();
+        let each = written.each.as_ref().and_then(|text| self.each(text, at.field("each")));
+        // A search tests `where` on the facts that it predicts, so elements are followed without it.
+        let filter = each.as_ref().and_then(|each| self.typer.locals[each.local as usize].filter.take());
+        let when = self.optional_condition(&written.when, at.field("when")).map(|it| self.predicted(it, "`when`"));
+        let needs = self.optional_condition(&written.needs, at.field("needs")).map(|it| self.predicted(it, "`needs`"));
         let cost = self.float_or(1.0, &written.cost, at.field("cost"));
         let reward = self.float_or(0.0, &written.reward, at.field("reward"));
         let priority = self.float_or(0.0, &written.priority, at.field("priority"));
         let effects = written.effects.iter().zip(at.field("effects").items());
-        PlanAction {
+        let both = |a, b| Expr::new(ExprKind::Binary(Binary::And, a, b), Type::Bool, at.span());
+        let action = PlanAction {
             name: written.name.clone(),
-            needs: needs.map(|needs| self.predicted(needs, "`needs`")),
+            precondition: filter.iter().chain(&when).chain(&needs).cloned().reduce(both),
+            each,
+            when,
+            needs,
             effects: effects.filter_map(|(text, at)| self.effect(text, at)).collect(),
             cost: self.predicted(cost, "`cost`"),
             reward: self.predicted(reward, "`reward`"),
@@ -105,6 +143,31 @@ impl<'a> Resolver<'a> {
             rank: written.rank.0,
             run: self.node(written.run.as_ref().unwrap_or(&model::Node::Succeed), at.field("run")),
             span: at.span(),
+        };
+        self.typer.scope.truncate(outer);
+        self.count_ground_actions(&action);
+        action
+    }
+
+    /// A pack has a copy of what a search evaluates for each place in the action's list.
+    fn count_ground_actions(&mut self, action: &PlanAction) {
+        let Some(each) = &action.each else { return };
+        let capacity =
+            self.typer.behavior.keys[self.typer.locals[each.local as usize].list as usize].capacity.unwrap_or(0);
+        let values = action.effects.iter().map(|effect| &effect.value);
+        let mut rest = Vec::from_iter(values.chain(&action.precondition));
+        rest.extend([&action.cost, &action.reward, &action.priority]);
+        let mut terms = GROUND_ACTION_TERMS;
+        while let Some(expr) = rest.pop() {
+            rest.extend(expr.operands());
+            terms += 1;
+        }
+        self.ground_terms += terms * u64::from(capacity);
+        if self.ground_terms > limits::ARGUMENT_TERMS {
+            let message = format!("planner actions with `each` expand to more than {} terms", limits::ARGUMENT_TERMS);
+            let help = "an action is copied for each element that its list can hold, so make the list smaller";
+            self.typer.report(Problem::new(&OVER_LIMIT, action.span, message).help(help));
+            self.ground_terms = 0;
         }
     }
 

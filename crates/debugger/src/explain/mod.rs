@@ -6,6 +6,7 @@
 mod claim;
 mod condition;
 mod context;
+mod goal_scores;
 mod key;
 mod kinds;
 mod machine;

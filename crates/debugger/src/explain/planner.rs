@@ -31,8 +31,8 @@ impl<'a> PlannerContext<'a> {
     }
 
     /// "`lift`, `throw`".
-    pub fn steps(self, plan: &[u32]) -> String {
-        let shown = plan.iter().take(12).map(|&action| self.name(action));
+    pub fn steps(self, plan: &[String]) -> String {
+        let shown = plan.iter().take(12).map(|name| format!("`{name}`"));
         shown.chain((plan.len() > 12).then(|| "…".into())).collect::<Vec<_>>().join(" → ")
     }
 
@@ -93,9 +93,23 @@ impl<'a> PlannerContext<'a> {
         Some(self.cx.condition(self.goal(goal), &self.cx.seen(self.node, &self.planner.goals[goal as usize].want)?))
     }
 
+    /// Whether a goal applies, and why, if anything was looked at to decide that.
     pub fn when(self, goal: u32) -> Option<(bool, Reason)> {
-        let seen = self.cx.seen(self.node, self.planner.goals[goal as usize].when.as_ref()?)?;
+        if self.planner.is_scored() {
+            return self.by_score(goal);
+        }
+        let source = &self.planner.goals[goal as usize];
+        let seen = source.when.iter().chain(&source.needs).filter_map(|condition| self.cx.seen(self.node, condition));
+        let seen =
+            seen.reduce(|first, next| if first.value.is_true() && next.step.is_some() { next } else { first })?;
         Some((seen.value.is_true(), self.cx.condition(self.goal(goal), &seen)))
+    }
+
+    /// The goals that were tried before this one, if they applied.
+    pub fn ahead_of(self, goal: u32) -> Vec<u32> {
+        self.goals()
+            .filter(|&other| if self.planner.is_scored() { self.outscores(other, goal) } else { other < goal })
+            .collect()
     }
 
     /// Why a goal is the one that is pursued.
@@ -105,7 +119,7 @@ impl<'a> PlannerContext<'a> {
             let text = format!("it {} not met yet", cx.is());
             reasons.push(cx.say(self.goal(goal), text).because_of(self.want(goal)));
         }
-        reasons.extend(few((0..goal).map(|earlier| self.why_not_pursued(earlier))));
+        reasons.extend(few(self.ahead_of(goal).into_iter().map(|earlier| self.why_not_pursued(earlier))));
         reasons.extend(self.search_for(goal).map(|_| self.why_not_pursued(goal)));
         reasons
     }
@@ -139,6 +153,7 @@ impl<'a> PlannerContext<'a> {
         let (cx, title) = (self.cx, self.cx.title(self.goal(goal)));
         let say = |text: String| cx.say(self.goal(goal), text);
         let is_pending = |&other: &u32| matches!(self.search_for(other), Some((_, TraceKind::SearchPending { .. })));
+        let ahead = self.ahead_of(goal);
         let reason = match (self.when(goal), self.search_for(goal)) {
             (Some((false, when)), _) => say(format!("{title} {} not apply", cx.tense("does", "did"))).because(when),
             (_, Some((step, TraceKind::SearchFailed { outcome, .. }))) => self.failed_search(goal, outcome, step),
@@ -146,7 +161,8 @@ impl<'a> PlannerContext<'a> {
             _ if cx.think.mark(self.goal(goal)) == Some(Mark::Succeeded) => {
                 say(format!("{title} {} met", cx.is())).with(self.want(goal))
             }
-            _ => match (self.pursued().filter(|&other| other < goal), (0..goal).find(is_pending)) {
+            _ => match (self.pursued().filter(|it| ahead.contains(it)), ahead.iter().copied().find(is_pending)) {
+                (Some(other), _) if self.planner.is_scored() => self.outscored(goal, other),
                 (Some(other), _) => {
                     let text =
                         format!("{} is listed before {title}, and {} priority", cx.title(self.goal(other)), cx.has());
@@ -187,13 +203,16 @@ impl<'a> PlannerContext<'a> {
         let Some((then, _, search)) = self.adoption() else {
             return self.cx.say(self.goal(goal), format!("the plan was adopted {}", self.cx.long_ago()));
         };
-        let (steps, cost) = (then.steps(&search.traced.plan), words::number(search.traced.cost() as f32));
+        let (steps, cost) = (then.steps(&search.traced.names), words::number(search.traced.cost() as f32));
         let standing = match search.traced.limit.map(|limit| words::limit_name(limit, then.planner)) {
             None => "the cheapest".into(),
             Some(limit) => format!("the best that was found within {limit}, not proved cheapest"),
         };
         let text = format!("the plan {steps} was adopted {}, as {standing}, at a cost of {cost}", then.cx.when());
-        then.cx.say(self.goal(goal), text).with(then.end_of_last_plan())
+        let is_kept = |cx: &Context| cx.trace.last(self.node.id, TraceKind::PlanKept { goal }).is_some();
+        let kept = self.cx.history().take_while(|cx| cx.trace.adoption(self.node.id).is_none()).find(is_kept);
+        let kept = kept.map(|cx| cx.say(self.goal(goal), format!("a new search found nothing cheaper {}", cx.when())));
+        then.cx.say(self.goal(goal), text).with(then.end_of_last_plan()).with(kept)
     }
 
     /// Why an action's `run` was not ticked. If the action went with a plan that this think has ended, that is why.
@@ -241,14 +260,14 @@ impl<'a> PlannerContext<'a> {
             (Some(plan), Some((present, it)), _) if cx.status(&it.run) == Some(Status::Running) => say(format!(
                 "{name} {} a later step of the plan {}, and {} {} not over",
                 cx.is(),
-                self.steps(&plan.steps),
+                self.steps(&plan.names),
                 self.name(present),
                 cx.is()
             )),
             (Some(plan), ..) if plan.steps[0] == action => {
                 say(format!("{name} {} the next step, and waits for the next think", cx.is()))
             }
-            (Some(plan), ..) => say(format!("{name} {} a later step of the plan {}", cx.is(), self.steps(&plan.steps))),
+            (Some(plan), ..) => say(format!("{name} {} a later step of the plan {}", cx.is(), self.steps(&plan.names))),
             (_, _, Some((then, _, search))) if !search.traced.plan.contains(&action) => {
                 then.passed_over(action, goal, search)
             }

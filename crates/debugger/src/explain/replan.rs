@@ -1,6 +1,6 @@
 //! What ended a planner's plan.
 
-use etho_compiler::ir::NodeKind;
+use etho_compiler::ir::{NodeKind, Subject};
 use etho_runtime::{Status, TraceKind};
 
 use super::{Context, PlannerContext, Reason};
@@ -39,6 +39,8 @@ impl<'a> PlannerContext<'a> {
         };
         if visit.is_fresh {
             return Some(say(", as the planner was aborted and started again"));
+        } else if let Some(lost) = self.lost_step() {
+            return Some(caused(lost));
         } else if let Some((false, condition)) = self.when(goal) {
             let text = format!("{title} no longer {}", cx.tense("applies", "applied"));
             let summary = format!("{text}: {}", condition.summary);
@@ -46,9 +48,33 @@ impl<'a> PlannerContext<'a> {
         } else if let Some(broken) = self.why_broken(goal) {
             return Some(broken);
         }
-        let (other, _) = cx.trace.adoption(id).filter(|&(other, _)| other < goal)?;
+        let (other, _) = cx.trace.adoption(id)?;
+        if other == goal {
+            let cause = match (&self.planner.goals[goal as usize].each, &self.planner.replan_every) {
+                (Some(_), Some(_)) => ", as another element or a cheaper plan took over",
+                (Some(_), None) => ", as another element took over",
+                (None, Some(_)) => ", as `replan_every` found a cheaper one",
+                (None, None) => return None,
+            };
+            return Some(say(cause));
+        } else if !self.ahead_of(goal).contains(&other) {
+            return None;
+        } else if self.planner.is_scored() {
+            return Some(caused(self.outscored(goal, other)));
+        }
         let text = format!("{}, which is listed before it, took over", cx.title(self.goal(other)));
         Some(caused(cx.say(self.goal(other), text).with(self.when(other).map(|(_, condition)| condition))))
+    }
+
+    /// The `when` of the running step, if this think has found it false.
+    pub fn lost_step(self) -> Option<Reason> {
+        let cx = self.cx;
+        (0..).zip(&self.planner.actions).find_map(|(action, source)| {
+            let when = source.when.as_ref().filter(|_| cx.trace.was_active(Subject::Node(source.run.id)))?;
+            let seen = cx.seen(self.node, when).filter(|seen| !seen.value.is_true())?;
+            let text = format!("the `when` of its step {} no longer {}", self.name(action), cx.tense("holds", "held"));
+            Some(cx.say(self.action(action), text).because(cx.condition(self.action(action), &seen)))
+        })
     }
 
     /// Why the plan that this think pursued did not outlast it.

@@ -58,7 +58,7 @@ impl PlannerContext<'_> {
     /// Why an action is not in the plan that a search found.
     pub fn passed_over(self, action: u32, goal: u32, search: &Search) -> Reason {
         let (cx, name, prospect) = (self.cx, self.name(action), &search.reachable().actions[action as usize]);
-        let (plan, cost, title) = (&search.traced.plan, search.traced.cost(), cx.title(self.goal(goal)));
+        let (plan, cost, title) = (&search.traced.names, search.traced.cost(), cx.title(self.goal(goal)));
         let say = |text: String| cx.say(self.action(action), text);
         let (scope, found) = (scope(search), if search.reachable().is_whole { "" } else { " that was found" });
         let cause = match &prospect.best {
@@ -71,10 +71,12 @@ impl PlannerContext<'_> {
             }
             _ if !prospect.can_run => self.obstacle(action, search),
             None => say(format!("no plan with {name} in it {} {title}{scope}", cx.tense("reaches", "reached"))),
-            Some((other, _)) if other.iter().filter(|&&step| step != action).eq(plan) => {
+            Some((other, actions, _))
+                if other.iter().zip(actions).filter(|it| *it.1 != action).map(|it| it.0).eq(plan) =>
+            {
                 say(format!("{title} can be reached without {name}"))
             }
-            Some((other, price)) => {
+            Some((other, _, price)) => {
                 let (costs, own, other) = (cx.tense("costs", "cost"), number(cost as f32), self.steps(other));
                 let plan = self.steps(plan);
                 say(match price.total_cmp(&cost) {
@@ -109,7 +111,16 @@ impl PlannerContext<'_> {
             let text = format!("{name} has failed, and `retry_after` leaves it out for {} more", cx.left(until));
             return cx.say(self.action(action), text);
         }
-        let needs: Vec<&Expr> = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
+        let source = &self.planner.actions[action as usize];
+        if let Some(each) = source.each.as_ref().filter(|_| search.reachable().actions[action as usize].lacks_elements)
+        {
+            let (each, has) = (cx.speller(self.node.id).each(each), cx.has());
+            return cx.say(
+                self.action(action),
+                format!("{name} is for each `{each}`, which {has} no element but those that `retry_after` leaves out"),
+            );
+        }
+        let needs = source.conditions();
         let unmet =
             search.reachable().actions[action as usize].unmet.iter().filter_map(|&position| needs.get(position));
         let verb = format!("{name} needs");
@@ -179,7 +190,7 @@ impl PlannerContext<'_> {
     /// planner checks a plan only between steps, so it has not noticed yet. Only what keys alone decide is judged.
     pub fn failing_need(self, action: u32, before: &[u32]) -> Option<Reason> {
         let cx = self.cx;
-        let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts);
+        let needs = self.planner.actions[action as usize].conditions().into_iter();
         let need = needs
             .filter(|need| !before.iter().any(|&step| self.writes(step, need)))
             .find(|need| cx.is_false_by_keys(need))?;
@@ -197,14 +208,15 @@ impl PlannerContext<'_> {
 
     pub fn broken_plan(self, goal: u32, search: &Search) -> Reason {
         let (cx, plan, (step, position)) = (self.cx, &search.traced.plan, search.traced.first_violation());
+        let names = &search.traced.names;
         let (owner, verb, conditions) = match plan.get(step) {
             Some(&action) => {
-                let needs = self.planner.actions[action as usize].needs.iter().flat_map(Expr::conjuncts).collect();
-                (self.action(action), format!("{} needs", self.name(action)), needs)
+                let needs = self.planner.actions[action as usize].conditions();
+                (self.action(action), format!("{} needs", self.steps(names.get(step..=step).unwrap_or(&[]))), needs)
             }
             None => (self.goal(goal), "the goal wants".into(), self.planner.goals[goal as usize].want.conjuncts()),
         };
-        let text = format!("the rest of the old plan, {}, no longer worked", self.steps(plan));
+        let text = format!("the rest of the old plan, {}, no longer worked", self.steps(names));
         match position.and_then(|position| conditions.get(position)) {
             Some(condition) => {
                 let text = format!("{text}: {verb} `{}`", cx.speller(self.node.id).expr(condition));
@@ -213,6 +225,13 @@ impl PlannerContext<'_> {
                     ..cx.say(owner, text).at(condition.span)
                 }
             }
+            None if search.traced.is_lost(step) => cx.say(
+                owner,
+                format!(
+                    "{text}: the element of {} has left its list",
+                    self.steps(names.get(step..=step).unwrap_or(&[]))
+                ),
+            ),
             None => cx.say(owner, text),
         }
     }

@@ -1,22 +1,25 @@
 //! One search by a behavior's planner, with the reasons if it finds nothing. It serves `etho plan`.
 
+mod defaults;
 mod surroundings;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, Planner};
+use etho_compiler::ir::{Behavior, Expr, ExprKind, Goal, Planner, Span};
+use etho_compiler::spell::Speller;
 use etho_compiler::testing::Formula;
 use etho_compiler::{Location, Options, Session, suggest};
 use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
 use etho_scenario::{TestHost, each_term};
 
 use crate::explain::{limit_name, path_to};
+pub use defaults::check_goals;
 
 /// What to search for, and from where.
 #[derive(Clone, Debug, Default)]
 pub struct Question<'a> {
-    /// `None` is the first goal of the first planner.
+    /// `None` is the first goal of the first planner. A goal with `each` may be named with its element: `put_out(#3)`.
     pub goal: Option<&'a str>,
     /// Assignments to keys.
     pub set: &'a [String],
@@ -67,8 +70,19 @@ pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<
     answers.iter().for_each(|(query, answer)| host.agents[0].answer_query(&mut crowd, *query, answer));
     let assumed = surroundings::assume(&mut crowd, &host, &behavior, &path_to(&behavior, node), planner)?;
     let assumed = assumed.into_iter().map(|(text, span)| (text, session.files().locate(span))).collect();
-    let report = crowd.plan(agent, number, Some(&goal.name), &mut host).map_err(Refusal::Runtime)?;
-    let why = Why { session, behavior: &behavior, planner, goal, report: &report }.reasons();
+    let name = question.goal.unwrap_or(&goal.name);
+    let report = crowd.plan(agent, number, Some(name), &mut host).map_err(|error| match &goal.each {
+        Some(each) => {
+            let list = &behavior.keys[behavior.locals[each.local as usize].list as usize].name;
+            let text = format!("the goal `{name}` is for an element that `{list}` does not have");
+            Refusal::Unknown(text, format!("give it one with `--set \"{list} = [..]\"`"))
+        }
+        None => Refusal::Runtime(error),
+    })?;
+    let keys = crowd.agent_snapshot(agent).map_err(Refusal::Runtime)?.keys;
+    let empty = (0..).zip(keys).filter(|(_, values)| values.is_empty()).map(|(key, _)| key).collect();
+    let why = Why { session, behavior: &behavior, planner, goal, report: &report, empty }.reasons();
+    let why = why.into_iter().map(|(text, span)| (text, session.files().locate(span))).collect();
     Ok(Answer { report, assumed, why, crowd })
 }
 
@@ -77,7 +91,11 @@ fn find_goal<'a>(behavior: &'a Behavior, name: Option<&str>) -> Result<(usize, u
     let planners = behavior.nodes().into_iter().filter_map(|node| Some((node.id, node.planner()?)));
     let goals = planners.enumerate().flat_map(|(at, (id, it))| it.goals.iter().map(move |goal| (at, id, it, goal)));
     let goals: Vec<_> = goals.collect();
-    match (goals.iter().find(|(.., goal)| name.is_none_or(|name| name == goal.name)), name) {
+    let is_named = |goal: &Goal, name: &str| {
+        name.strip_prefix(&*goal.name)
+            .is_some_and(|rest| rest.is_empty() || goal.each.is_some() && rest.starts_with('('))
+    };
+    match (goals.iter().find(|(.., goal)| name.is_none_or(|name| is_named(goal, name))), name) {
         (Some(found), _) => Ok(*found),
         (None, Some(name)) if !goals.is_empty() => Err(unknown("goal", name, goals.iter().map(|found| &*found.3.name))),
         _ => Err(Refusal::NoPlanner),
@@ -109,13 +127,15 @@ struct Why<'a> {
     planner: &'a Planner,
     goal: &'a Goal,
     report: &'a PlanReport,
+    /// The lists that have no element.
+    empty: Vec<u32>,
 }
 
 impl Why<'_> {
-    fn reasons(&self) -> Vec<(String, Location)> {
+    fn reasons(&self) -> Vec<(String, Span)> {
         let Self { planner, goal, report, .. } = self;
         let mut reasons = Vec::new();
-        let mut say = |text: String, span| reasons.push((text, self.session.files().locate(span)));
+        let mut say = |text: String, span| reasons.push((text, span));
         let limit = report.limit.map(|limit| limit_name(limit, planner));
         let states = match (report.outcome, limit) {
             (PlanOutcome::Impossible, _) => "no reachable state",
@@ -145,9 +165,24 @@ impl Why<'_> {
             say(format!("each part of `want` can be met, but {states} meets them all"), goal.want.span);
         }
         for action in planner.actions.iter().filter(|action| report.never_ran.contains(&action.name)) {
-            if let Some(needs) = &action.needs {
-                let (name, text) = (&action.name, self.text(needs));
-                say(format!("`{name}` never ran: {states} has `{text}`{}", self.blame(needs)), needs.span);
+            let (name, speller) = (&action.name, Speller::new(self.behavior).planner(planner));
+            let lacks = action.precondition.as_ref().map(|needs| {
+                let text = if needs.span == action.span { speller.expr(needs) } else { self.text(needs).to_owned() };
+                format!("{states} has `{text}`{}", self.blame(needs))
+            });
+            let span = action.precondition.as_ref().map_or(action.span, |needs| needs.span);
+            match (action.each.as_ref().map(|each| &self.behavior.locals[each.local as usize]), lacks) {
+                (Some(local), _) if self.empty.contains(&local.list) => {
+                    say(
+                        format!("`{name}` never ran: `{}` is empty", self.behavior.keys[local.list as usize].name),
+                        action.span,
+                    );
+                }
+                (Some(local), Some(lacks)) => {
+                    say(format!("`{name}` never ran: for any `{}`, {lacks}", local.name), span)
+                }
+                (None, Some(lacks)) => say(format!("`{name}` never ran: {lacks}"), span),
+                (_, None) => {}
             }
         }
         reasons

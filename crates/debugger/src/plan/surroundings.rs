@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use etho_compiler::ir::{Behavior, Expr, ExprKind, Machine, Node, NodeKind, Planner, Span, StateKind, Utility};
+use etho_compiler::ir::{Behavior, Each, Expr, ExprKind, Machine, Node, NodeKind, Planner, Span, StateKind, Utility};
 use etho_compiler::lower;
 use etho_compiler::suggest::listing;
 use etho_format::PartKind;
@@ -55,12 +55,22 @@ pub(super) fn assume(
                 values.push((*local, value));
             }
         }
-        if let NodeKind::ForEach { each, locals, .. } = &node.kind {
-            let list = behavior.locals[each.local as usize].list;
-            if let Some(first) = host.with_env(0, crowd, |env| (env.key)(list)).into_parts().into_iter().next() {
-                assume(crowd, (node.kind.facts().part, node.id, 0), "copy 0", &first)?;
-                values.push((locals[0], first));
-            } else if reads_local(planner, locals[0]) {
+        // A `ForEach`, or an outer planner's action with `each`, is taken to be at its first element.
+        let first_of = if let NodeKind::ForEach { locals, .. } = &node.kind {
+            Some((locals[0], (node.kind.facts().part, node.id, 0), "copy 0"))
+        } else {
+            let step =
+                (0..).zip(node.planner().iter().flat_map(|it| &it.actions)).find(|(_, it)| it.run.id == child.id);
+            step.and_then(|(at, it)| Some((it.each.as_ref()?.local, (PartKind::PlanAction, node.id, at), "element")))
+        };
+        if let Some((local, part, cell)) = first_of {
+            let list = behavior.locals[local as usize].list;
+            let each = node.eaches().find(|each| each.local == local).or(node.eaches().next());
+            let listed = each.map(|each| host.with_env(0, crowd, |env| admitted(env, each, &elements, &active)));
+            if let Some(first) = listed.into_iter().flatten().next() {
+                assume(crowd, part, cell, &first)?;
+                values.push((local, first));
+            } else if reads_local(planner, local) {
                 return Err(no_element(&behavior.keys[list as usize].name));
             }
         }
@@ -105,6 +115,15 @@ fn outside<'a>(env: Environment<'a>, active: &'a BTreeSet<(u32, u32)>) -> impl F
     }
 }
 
+/// The elements of an `each` for which its `where` holds.
+fn admitted(env: Environment, each: &Each, outer: &[(u32, Datum)], active: &BTreeSet<(u32, u32)>) -> Vec<Datum> {
+    let holds = |element: &Datum| {
+        let elements = [outer, &[(each.local, element.clone())]].concat();
+        each.filter.iter().all(|filter| env.evaluate_inside(filter, &elements, &outside(env, active)).is_true())
+    };
+    (env.key)(env.behavior.locals[each.local as usize].list).into_parts().into_iter().filter(holds).collect()
+}
+
 fn reads_local(planner: &Planner, local: u32) -> bool {
     reads(planner, &|kind| matches!(*kind, ExprKind::Local(own) if own == local))
 }
@@ -112,7 +131,11 @@ fn reads_local(planner: &Planner, local: u32) -> bool {
 /// Whether a search evaluates such an expression.
 fn reads(planner: &Planner, test: &impl Fn(&ExprKind) -> bool) -> bool {
     let of_actions = planner.actions.iter().flat_map(|it| {
-        it.needs.iter().chain(it.effects.iter().map(|effect| &effect.value)).chain([&it.cost, &it.reward, &it.priority])
+        it.precondition.iter().chain(it.effects.iter().map(|effect| &effect.value)).chain([
+            &it.cost,
+            &it.reward,
+            &it.priority,
+        ])
     });
     planner.goals.iter().map(|goal| &goal.want).chain(&planner.starts).chain(of_actions).any(|it| it.contains(test))
 }
@@ -149,9 +172,9 @@ fn best_element(
     active: &BTreeSet<(u32, u32)>,
 ) -> Option<Datum> {
     let option = &utility.options[option];
-    let considerations = lower::considerations(utility.combine, option);
+    let considerations = lower::considerations(utility.combine, &option.consider);
     let outside = outside(env, active);
-    let scored = (env.key)(env.behavior.locals[local as usize].list).into_parts().into_iter().map(|element| {
+    let scored = admitted(env, option.each.as_ref()?, outer, active).into_iter().map(|element| {
         let elements = [outer, &[(local, element.clone())]].concat();
         let value = |expr: &Expr| env.evaluate_inside(expr, &elements, &outside);
         (option_score(utility.combine, option, &considerations, &value).max(0.0), element)

@@ -34,12 +34,17 @@ impl Trace {
     }
 
     fn mark_planner(&self, behavior: &Behavior, node: u32, planner: &Planner, marks: &mut Marks) {
+        let candidates = self.goal_candidates(behavior, node);
         for (number, goal) in (0..).zip(&planner.goals) {
             let subject = Subject::Goal(node, number);
             let seen =
                 |expr| self.seen(behavior, node, self.stretch(node), expr).filter(|_| self.visit(node).is_some());
             let was_current = self.was_active(subject) || self.adoption(node).is_some_and(|it| it.0 == number);
-            let mark = if goal.when.as_ref().and_then(seen).is_some_and(|when| !when.value.is_true()) {
+            let is_ruled_out = match planner.is_scored() {
+                true => self.visit(node).is_some() && !candidates.iter().any(|it| it.goal == number && it.applies()),
+                false => goal.when.iter().chain(&goal.needs).filter_map(seen).any(|seen| !seen.value.is_true()),
+            };
+            let mark = if is_ruled_out {
                 Some(if was_current { Mark::Aborted } else { Mark::Refused })
             } else if seen(&goal.want).is_some_and(|want| want.value.is_true()) {
                 Some(Mark::Succeeded)

@@ -1,8 +1,10 @@
 //! The events of one think, and ways to find things among them.
 
+mod goals;
 mod marks;
 mod scores;
 
+pub use goals::GoalCandidate;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 

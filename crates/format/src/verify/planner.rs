@@ -27,7 +27,23 @@ pub(super) fn check(schema: &Schema, planner: &Planner) -> Result<(), Error> {
     });
     require(actions_fit, "a planner's action is out of range")?;
 
-    let program = &planner.program;
+    let (program, features) = (&planner.program, &planner.features);
+    let list = |key: u32| schema.keys.get(key as usize)?.list.as_ref().filter(|list| !list.fields.is_empty());
+    let lists_fit = features.lists.iter().all(|it| {
+        list(it.key).is_some_and(|list| fits(it.copy, list.stride().saturating_mul(list.capacity).saturating_add(1)))
+            && within(it.locate, &program.links)
+    });
+    let groups_fit = features.action_groups.is_sorted_by(|a, b| a.first < b.first)
+        && features
+            .action_groups
+            .iter()
+            .all(|it| within(it.first, &planner.actions) && within(it.list, &features.lists));
+    let elements_fit = features
+        .goal_elements
+        .iter()
+        .all(|it| list(it.key).is_some_and(|list| fits(it.element, list.stride())) && fits(features.goal_index, 1));
+    require(lists_fit && groups_fit && elements_fit, "a planner's list is out of range")?;
+
     let mut links = planner.terms().filter_map(Term::link).chain([planner.capture]);
     require(links.all(|link| within(link, &program.links)), "a planner's term has no code")?;
     require(program.code.iter().all(only_computes), "a planner's term does more than compute a value")?;
@@ -39,5 +55,5 @@ fn only_computes(op: &Op) -> bool {
     matches!(op, Logic { .. } | Merge { .. } | Assign { .. } | Skip { .. } | Keep { .. } | Split { .. } | Each { .. })
         || matches!(op, Compare { .. } | Unary { .. } | Binary { .. } | Move { .. } | Distance { .. } | Gather { .. })
         || matches!(op, Builtin { .. } | Since { .. } | Got { .. } | Query { .. } | Reply { .. } | Yield { .. })
-        || matches!(op, Claimed { .. })
+        || matches!(op, Claimed { .. } | Reached { .. })
 }

@@ -52,6 +52,7 @@ impl<'a> Builder<'a> {
             fields.flat_map(|(field, statements)| lines(field, statements, speller)).collect();
         details.extend(facts.name.filter(|_| kind != Kind::Name).map(|key| format!("key {key}")));
         details.extend(node.utility().into_iter().flat_map(|utility| super::utility::settings(node, utility, speller)));
+        details.extend(node.planner().into_iter().flat_map(|planner| super::planner::settings(planner, speller)));
         if let Contents::Bindings(bind, _) = facts.contents {
             let name = |local: u32| &self.behavior.locals[local as usize].name;
             details.extend(bind.iter().map(|(local, value)| format!("{} = {}", name(*local), speller.expr(value))));

@@ -56,7 +56,7 @@ pub fn settings(node: &Node, utility: &Utility, speller: Speller) -> Vec<String>
     lines.into_iter().flatten().collect()
 }
 
-fn name(consideration: &Consideration) -> String {
+pub fn name(consideration: &Consideration) -> String {
     match &consideration.curve {
         Curve::Linear => "Linear".into(),
         Curve::Smooth => "Smooth".into(),

@@ -34,6 +34,8 @@ pub(super) enum StringKind {
     Answer(String),
     /// A scene's `doing`: an action's name, perhaps with the arena's words after it.
     Doing,
+    /// A step of a plan: `chop`, or `chop(#3)`.
+    Step,
 }
 
 /// What the strings in `field` hold, or the keys if it is a map. `owner` is the name of a struct or variant of the
@@ -62,7 +64,7 @@ pub(super) fn holds(file: FileKind, owner: &str, field: &str) -> Option<StringKi
         (Test, _, "send") => StringKind::Event,
         (Test, _, "answer") => StringKind::Name(&[Kind::Action, Kind::Query]),
         (Test, _, "expect") => StringKind::Expected,
-        (Test, _, "plan") => StringKind::Name(&[Kind::PlanAction]),
+        (Test, _, "plan") => StringKind::Step,
         (Test, _, "despawn" | "of") => StringKind::Name(&[Kind::Agent]),
         (Test | Scene, _, "check") | (Test, _, "until") => StringKind::Expression,
         (Scene, _, "params" | "lists") => StringKind::Name(&[Kind::Param]),

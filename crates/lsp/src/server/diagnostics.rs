@@ -45,7 +45,8 @@ impl Server<'_> {
     }
 
     fn check(&mut self, files: &BTreeSet<Identity>, edited: &BTreeSet<Identity>) {
-        let report = etho_ide::check(&self.workspace, &self.workspace.ours(&self.workspace.with_users(files)));
+        let ours = self.workspace.ours(&self.workspace.with_users(files));
+        let report = etho_ide::check_with(&self.workspace, &ours, etho_debugger::plan::check_goals);
         let (mut found, mut presenter) = (Published::new(), Presenter::new(&self.workspace, self.editor));
         for diagnostics in report.diagnostics().chunk_by(|a, b| a.location().file() == b.location().file()) {
             let path = diagnostics[0].location().file();

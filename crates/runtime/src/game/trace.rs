@@ -1,12 +1,12 @@
 //! What a traced agent reports as it thinks.
 
-use alloc::vec::Vec;
+use alloc::{borrow::Cow, vec::Vec};
 
 use etho_format::ProbeKind;
 
 use super::Status;
 use crate::exec::Context;
-use crate::plan::SearchOrigin;
+use crate::plan::{SearchOrigin, StepNames};
 use crate::store::Block;
 use crate::value::Data;
 use crate::{Agent, BehaviorInfo, Error, Key, List, Moment, PlanOutcome, Text, Value};
@@ -42,7 +42,8 @@ pub enum TraceKind {
         consideration: u32,
         score: f32,
     },
-    /// Once for each candidate that nothing bars.
+    /// Once for each candidate that nothing bars. Here and in `Considered`, `Barred` and `OptionRunning`, the `option`
+    /// of a planner that scores its goals is a goal.
     Scored {
         option: u32,
         score: f32,
@@ -57,6 +58,10 @@ pub enum TraceKind {
     },
     /// A planner has a new plan, which [`TraceEvent::plan`] gives.
     PlanAdopted {
+        goal: u32,
+    },
+    /// A search that `replan_every` asked for has found nothing cheaper than the rest of the plan.
+    PlanKept {
         goal: u32,
     },
     /// A search for a goal has ended without a plan.
@@ -228,11 +233,16 @@ impl<'a> TraceEvent<'a> {
         self.kind
     }
 
-    /// If the node is a planner: the names of the actions that its plan has left to do.
-    pub fn plan(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (schema, block, lane) = (self.context.linked.schema(), self.block, self.lane);
+    /// If the node is a planner: the names of the steps that its plan has left to do, such as `chop(#3)`.
+    pub fn plan(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        let (schema, names) = (self.context.linked.schema(), self.step_names());
         let table = schema.planners.iter().find(|table| schema.parts[table.part as usize].node == self.node);
-        table.into_iter().flat_map(move |table| block.step_names(schema, table, lane))
+        table.into_iter().flat_map(move |table| names.stored(table))
+    }
+
+    pub(crate) fn step_names(&self) -> StepNames<'a> {
+        let Self { context, block, lane, .. } = *self;
+        StepNames { linked: context.linked, names: context.world.names, block, lane }
     }
 
     /// Reads a key as it stands.

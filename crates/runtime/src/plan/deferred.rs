@@ -6,12 +6,20 @@ use super::problem::Problem;
 use super::search::Ending;
 use super::stored::PlanPool;
 
-/// Whose search it is, and for what. An agent has at most one for each goal.
+/// Whose search it is, and for what. An agent has at most one for each goal, or for each element of a goal with `each`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SearchId {
     pub lane: u32,
     pub planner: u32,
+    /// The goal's position. The searches for further elements add multiples of the number of goals.
     pub goal: u32,
+}
+
+impl SearchId {
+    /// Of a planner with so many goals.
+    pub fn goal_among(self, goals: usize) -> usize {
+        self.goal as usize % goals.max(1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,6 +72,10 @@ pub(super) struct Record {
     pub spent: u32,
     pub log: Vec<u64>,
     pub plan: Vec<u32>,
+    /// Tells which element of its goal it is for.
+    pub identity: u32,
+    /// The lists that actions range over, as they were when it joined the queue.
+    pub lists: Vec<u32>,
 }
 
 impl Clone for Record {
@@ -74,15 +86,24 @@ impl Clone for Record {
     }
 
     /// Reuses memory, for snapshots.
-    fn clone_from(&mut self, Self { id, progress, since, is_retry, problem, spent, log, plan }: &Self) {
+    fn clone_from(
+        &mut self,
+        Self { id, progress, since, is_retry, problem, spent, log, plan, identity, lists }: &Self,
+    ) {
         (self.id, self.progress, self.since, self.is_retry, self.spent) = (*id, *progress, *since, *is_retry, *spent);
         self.problem.clone_from(problem);
         self.log.clone_from(log);
         self.plan.clone_from(plan);
+        self.identity = *identity;
+        self.lists.clone_from(lists);
     }
 }
 
 impl Record {
+    fn is_for_goal(&self, id: SearchId, goals: usize) -> bool {
+        self.id.planner == id.planner && self.id.goal_among(goals) == id.goal_among(goals)
+    }
+
     pub fn enqueue(&mut self, problem: &Problem, tick: u64, is_retry: bool) {
         (self.progress, self.since, self.is_retry, self.spent) = (Progress::Queued, tick, is_retry, 0);
         self.problem.clone_from(problem);
@@ -160,6 +181,30 @@ impl Searches {
         self.records[self.span(lane)].iter().filter(|record| record.progress != Progress::Unused)
     }
 
+    /// The id of the search for one element of a goal: the one that it has, or else a free one, or else the oldest.
+    pub(super) fn id_of_element(&mut self, id: SearchId, goals: usize, identity: u32, capacity: u32) -> SearchId {
+        let own = || self.of(id.lane as usize).filter(|record| record.is_for_goal(id, goals));
+        if let Some(record) = own().find(|record| record.identity == identity) {
+            return record.id;
+        }
+        let mut ids = (0..capacity)
+            .map(|slot| SearchId { goal: id.goal.saturating_add(slot.saturating_mul(goals as u32)), ..id });
+        let free = ids.find(|&id| self.find(id).is_none_or(|record| record.progress == Progress::Unused));
+        let id = free.or_else(|| Some(own().min_by_key(|record| record.since)?.id)).unwrap_or(id);
+        self.find_mut(id).into_iter().for_each(|record| record.progress = Progress::Unused);
+        id
+    }
+
+    /// Gives up the searches for a goal's elements, and keeps only the failures that have been reported.
+    pub(super) fn give_up_elements(&mut self, id: SearchId, goals: usize) {
+        let span = self.span(id.lane as usize);
+        for record in self.records[span].iter_mut().filter(|record| record.is_for_goal(id, goals)) {
+            if !matches!(record.progress, Progress::Reported(_)) {
+                record.progress = Progress::Unused;
+            }
+        }
+    }
+
     /// Drops all that is an agent's.
     #[inline]
     pub fn forget(&mut self, lane: usize) {
@@ -185,7 +230,8 @@ impl Searches {
 
     pub fn bytes(&self) -> usize {
         let held = |record: &Record| {
-            8 * (record.problem.words.capacity() + record.log.capacity()) + 4 * record.plan.capacity()
+            8 * (record.problem.words.capacity() + record.log.capacity())
+                + 4 * (record.plan.capacity() + record.lists.capacity())
         };
         self.records.capacity() * size_of::<Record>()
             + self.records.iter().map(held).sum::<usize>()

@@ -5,6 +5,7 @@ use alloc::{sync::Arc, vec::Vec};
 use etho_format::wire::Wire;
 use etho_format::{Bit, Clause, Compare, Effect, PlanAction, PlanGoal, Planner, Schema, Term, Type, Update};
 
+use super::elements::Elements;
 use super::estimate::{Formulas, Inputs, Landmarks};
 use super::evaluate::{Code, Source, low_source};
 use super::fact::{self, Fact};
@@ -50,6 +51,7 @@ pub(crate) struct Domain {
     pub(super) asks_in_prediction: bool,
     /// The most words of arguments that a query takes.
     pub(super) query_words: usize,
+    pub(super) elements: Elements,
 }
 
 /// A look-up from four bits of a state to the actions of a group of 64 whose `needs` those bits allow.
@@ -272,6 +274,7 @@ impl Domain {
             context,
             asks_in_prediction: predicted.iter().any(|&link| code.asks(link)),
             query_words: code.query_words(),
+            elements: Elements::new(schema, planner, &code),
             may_reach_limit: facts.iter().map(Fact::values).fold(1, u64::saturating_mul)
                 > max_nodes.min(1 << 16).into(),
             fingerprint,

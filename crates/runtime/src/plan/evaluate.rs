@@ -95,7 +95,9 @@ impl Code {
                 match *op {
                     Op::Gather { first, stride, count, .. } => gathered.push([first, stride, count]),
                     Op::Builtin { what, .. } => note(builtin(what)),
-                    Op::Since { .. } => [Source::NowLow, Source::NowHigh].into_iter().for_each(&mut note),
+                    Op::Since { .. } | Op::Reached { .. } => {
+                        [Source::NowLow, Source::NowHigh].into_iter().for_each(&mut note)
+                    }
                     Op::Got { event, .. } => note(Source::Got(event)),
                     _ => {}
                 }
@@ -302,6 +304,7 @@ impl Code {
                     };
                     values[self.variable(to)] = since.to_bits();
                 }
+                Op::Reached { to, low, high, .. } => bit!(to) = (word!(low, high) <= now).into(),
                 Op::Got { to, event, .. } => bit!(to) = values[self.events + event as usize],
                 Op::Query { to, lanes, site, ref args } if bit!(lanes) != 0 => {
                     registers.args.clear();

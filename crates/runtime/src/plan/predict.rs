@@ -76,19 +76,20 @@ impl<'a> Predictor<'a> {
         is_candidate.then(|| self.step(action, from, to))?
     }
 
-    /// Whether a plan can be carried out from `start` and ends where the goal holds. One that takes more work to
-    /// follow than a search may do does not.
-    pub fn leads_to_goal(&mut self, start: &[u64], mut plan: impl Iterator<Item = u32>, room: &mut Vec<u64>) -> bool {
+    /// The cost of a plan, if it can be carried out from `start` and ends where the goal holds. One that takes more
+    /// work to follow than a search may do has none.
+    pub fn cost_to_goal(&mut self, start: &[u64], plan: &[u32], room: &mut Vec<u64>) -> Option<u64> {
         self.allow_work(MAX_WORK);
         room.clear();
         room.extend(start.iter().chain(start));
         let (mut from, mut to) = room.split_at_mut(start.len());
-        plan.all(|action| {
-            let runs = self.attempt(action as usize, from, to).is_some();
+        let cost = plan.iter().try_fold(0u64, |total, &action| {
+            let cost = self.attempt(action as usize, from, to)?;
             core::mem::swap(&mut from, &mut to);
-            runs && self.spend(self.domain.params.group_work + self.domain.params.step_work())
-        }) && self.is_goal(from)
-            && self.spend(0)
+            self.spend(self.domain.params.group_work + self.domain.params.step_work())
+                .then(|| total.saturating_add(cost))
+        })?;
+        (self.is_goal(from) && self.spend(0)).then_some(cost)
     }
 
     #[cfg_attr(not(etho_small), inline(always))]

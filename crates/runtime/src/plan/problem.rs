@@ -61,6 +61,7 @@ impl Problem {
         // Each term is evaluated once here, as any expression of a think is.
         registers.work_left = u64::MAX;
         domain.sources.iter().for_each(|&source| code.put(registers, source, view.read(source)));
+        domain.elements.bind_goal(code, goal, fresh, registers, view);
         if fresh {
             code.evaluate(domain.capture, registers, view);
         }
@@ -92,7 +93,7 @@ impl Problem {
             && self.sections(domain).allowed.iter().zip(domain.actions.chunks(64)).all(only_actions)
     }
 
-    fn length(domain: &Domain) -> usize {
+    pub fn length(domain: &Domain) -> usize {
         domain.params.words + domain.params.groups + domain.slots + domain.context.len()
     }
 

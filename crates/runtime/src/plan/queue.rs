@@ -204,8 +204,9 @@ impl SearchQueue {
 }
 
 impl Block {
-    fn awaits(&self, linked: &Linked, SearchId { lane, planner, goal }: SearchId) -> bool {
-        let goal = linked.schema().planners.get(planner as usize).and_then(|planner| planner.goals.get(goal as usize));
+    fn awaits(&self, linked: &Linked, id @ SearchId { lane, planner, .. }: SearchId) -> bool {
+        let goal =
+            linked.schema().planners.get(planner as usize).and_then(|it| it.goals.get(id.goal_among(it.goals.len())));
         self.alive.has(lane as usize) && goal.is_some_and(|goal| self.bit(goal.searching).has(lane as usize))
     }
 

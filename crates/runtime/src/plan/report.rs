@@ -1,13 +1,13 @@
 //! Planning without running the plan, for tools: what would be done, or why nothing can be.
 
-use alloc::{string::String, vec, vec::Vec};
+use alloc::{borrow::Cow, string::String, vec, vec::Vec};
 
 use etho_format::Planner;
 
 use super::agent_view::AgentView;
 use super::predict::Predictor;
 use super::search::{Ending, MAX_WORK, SearchParams, Space, actions};
-use super::{Domain, Solver, Workspace, fact};
+use super::{Domain, Solver, StepNames, Workspace, fact};
 use crate::crowd::locate_in;
 use crate::error::error;
 use crate::exec::{Context, Exec};
@@ -57,7 +57,7 @@ impl Ending {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlanReport {
-    /// The goal's name.
+    /// The goal's name, and with `each` its element: `put_out(#3)`.
     pub goal: String,
     /// Whether there is a plan.
     pub outcome: PlanOutcome,
@@ -89,7 +89,7 @@ impl PlanReport {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlanStep {
-    /// The action's name.
+    /// The action's name, and with `each` its element: `chop(#3)`.
     pub name: String,
     /// What it costs at this point.
     pub cost: f64,
@@ -103,14 +103,12 @@ impl Crowd {
         Ok(self.current_goal(agent)?.map(|(_, goal)| goal))
     }
 
-    /// The names of the actions that are left to do for [that goal](Crowd::goal_of), the present one first.
-    pub fn plan_of(&self, agent: Agent) -> Result<Vec<&str>, Error> {
+    /// The names of the steps that are left to do for [that goal](Crowd::goal_of), the present one first. A step of an
+    /// action with `each` is named with the first field of its element: `chop(#3)`.
+    pub fn plan_of(&self, agent: Agent) -> Result<Vec<Cow<'_, str>>, Error> {
         let (linked, block, lane) = self.locate(agent)?;
-        Ok(self
-            .current_goal(agent)?
-            .into_iter()
-            .flat_map(|(table, _)| block.step_names(linked.schema(), table, lane))
-            .collect())
+        let names = StepNames { linked, names: &self.names, block, lane };
+        Ok(self.current_goal(agent)?.into_iter().flat_map(|(table, _)| names.stored(table)).collect())
     }
 
     fn current_goal(&self, agent: Agent) -> Result<Option<(&Planner, &str)>, Error> {
@@ -123,6 +121,7 @@ impl Crowd {
 
     /// Searches for a goal from an agent's present state, whatever the goal's `when` says, and changes nothing. `game`
     /// is asked only queries. Planners count from 0 in the order of the file; `None` is the planner's first goal.
+    /// A goal with `each` is named with its element, `put_out(#3)`, or else is for the first of its list.
     pub fn plan(
         &mut self,
         agent: Agent,
@@ -141,7 +140,12 @@ impl Crowd {
             ));
         };
         let names: Vec<&str> = table.goals.iter().map(|goal| &*schema.parts[goal.part as usize].label).collect();
-        let Some(index) = names.iter().position(|name| goal.is_none_or(|goal| goal == *name)) else {
+        let is_named = |name: &str, with_element: bool| {
+            let rest = goal.map_or(Some(""), |goal| goal.strip_prefix(name));
+            rest.is_some_and(|rest| rest.is_empty() || with_element && rest.starts_with('('))
+        };
+        let Some(index) = (0..names.len()).find(|&at| is_named(names[at], table.goal_element(at as u32).is_some()))
+        else {
             return Err(match goal {
                 Some(goal) if !names.is_empty() => {
                     error!(UnknownName, "the planner has no goal named `{goal}`, only `{}`", names.join("`, `"))
@@ -149,7 +153,22 @@ impl Crowd {
                 _ => error!(UnknownName, "the planner has no goals"),
             });
         };
-        let fresh = !block.bit(schema.parts[table.goals[index].part as usize].running).has(lane);
+        let step_names = StepNames { linked, names: parts.world.names, block, lane };
+        let mut elements = (0..).map_while(|element| Some((element, step_names.goal(table, index as u32, element)?)));
+        let Some((element, name)) = elements.find(|(_, name)| goal.is_none_or(|it| it == names[index] || it == name))
+        else {
+            return Err(error!(
+                UnknownName,
+                "the list of the goal `{}` has no such element",
+                goal.unwrap_or(names[index])
+            ));
+        };
+        let name = name.into_owned();
+        let mut fresh = !block.bit(schema.parts[table.goals[index].part as usize].running).has(lane);
+        if table.goal_element(index as u32).is_some() {
+            fresh |= step_names.current_goal(table, index as u32).is_none_or(|current| current != name);
+            block.set_word(table.features.goal_index, lane, element);
+        }
 
         let mut host = Host::new(game);
         let context = Context { world: &parts.world, linked, first: agent.index() - lane };
@@ -157,7 +176,7 @@ impl Crowd {
         let report = exec.with_workspace(|exec, Workspace { solver, buffers, .. }| {
             let (domain, view) = (&linked.planners[planner], &mut AgentView { exec, lane, buffers });
             solver.problem.read(domain, index, fresh, &mut solver.registers, view);
-            Reporter { linked, table, domain }.report(solver, view)
+            Reporter { linked, table, domain }.report(name, solver, view)
         });
         host.caught.resume();
         Ok(report)
@@ -174,18 +193,22 @@ struct Reporter<'a> {
 const MAX_EXPLAINED: u32 = 10_000;
 
 impl Reporter<'_> {
-    fn report(&self, solver: &mut Solver, view: &mut AgentView) -> PlanReport {
+    fn report(&self, goal: String, solver: &mut Solver, view: &mut AgentView) -> PlanReport {
         solver.answers.clear();
         let ending = solver.begin(self.domain, view, u32::MAX).unwrap_or(Ending::Stopped(SearchLimit::MaxNodes));
         let (outcome, expanded) = (ending.outcome(), solver.expanded());
+        let Exec { context, block, .. } = &*view.exec;
+        let names = StepNames { linked: self.linked, names: context.world.names, block, lane: view.lane };
+        let names = Vec::from_iter(
+            solver.plan.iter().map(|&action| names.present(self.table, action).unwrap_or_default().into_owned()),
+        );
         let Solver { problem, search, answers, registers, useful, plan, intervals, .. } = solver;
         let space = &mut Predictor::new(self.domain, problem, registers, answers, view).only(useful);
         space.allow_work(MAX_WORK);
         let start = problem.sections(self.domain).start;
         let (mut state, mut total) = (start.to_vec(), 0u64);
-        let steps = plan.iter().map(|&action| {
+        let steps = plan.iter().zip(names).map(|(&action, name)| {
             let cost = space.attempt(action as usize, &state.clone(), &mut state).unwrap_or(0);
-            let name = self.label(self.table.actions[action as usize].part);
             total = total.saturating_add(cost);
             PlanStep { name, cost: cost as f64 / 1000.0, facts: self.facts(&state) }
         });
@@ -210,7 +233,7 @@ impl Reporter<'_> {
             }
         }
         PlanReport {
-            goal: self.label(self.table.goals[problem.goal].part),
+            goal,
             outcome,
             limit: ending.limit(),
             steps,
@@ -218,7 +241,7 @@ impl Reporter<'_> {
             expanded,
             facts: self.facts(start),
             unmet,
-            never_ran: never_ran.iter().map(|&action| self.label(self.table.actions[action].part)).collect(),
+            never_ran: self.whole_actions(&never_ran),
         }
     }
 
@@ -259,8 +282,14 @@ impl Reporter<'_> {
         (0..self.table.actions.len()).filter(|action| ran[action / 64] >> (action % 64) & 1 == 0).collect()
     }
 
-    fn label(&self, part: u32) -> String {
-        self.linked.schema().parts[part as usize].label.clone()
+    /// The names of the source's actions of which these are all the copies.
+    fn whole_actions(&self, actions: &[usize]) -> Vec<String> {
+        let part = |action: usize| self.table.actions.get(action).map(|action| action.part);
+        let whole = actions.chunk_by(|&a, &b| a + 1 == b && part(a) == part(b)).filter_map(|run| {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            part(first).filter(|&own| part(first.wrapping_sub(1)) != Some(own) && part(last + 1) != Some(own))
+        });
+        whole.map(|part| self.linked.schema().parts[part as usize].label.clone()).collect()
     }
 
     fn facts(&self, state: &[u64]) -> Vec<(String, Value)> {

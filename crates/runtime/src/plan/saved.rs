@@ -22,6 +22,7 @@ struct Saved {
     since: u64,
     is_retry: bool,
     spent: u32,
+    /// For a planner with `each`, the record's identity and lists follow the problem's words.
     problem: Vec<u64>,
     log: Vec<u64>,
     plan: Vec<u32>,
@@ -34,7 +35,10 @@ impl Block {
         let saved = self.searches.of(lane).map(|record| {
             let Record { id: SearchId { planner, goal, .. }, progress, since, is_retry, spent, .. } = *record;
             let (fingerprint, (stage, cost)) = (linked.planners[planner as usize].fingerprint, progress.stage());
-            let (problem, log, plan) = (record.problem.words.clone(), record.log.clone(), record.plan.clone());
+            let (mut problem, log, plan) = (record.problem.words.clone(), record.log.clone(), record.plan.clone());
+            if record.identity != 0 || !record.lists.is_empty() {
+                problem.extend([&record.identity].into_iter().chain(&record.lists).map(|&word| u64::from(word)));
+            }
             Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan }
         });
         saved.collect::<Vec<_>>().write(out);
@@ -44,15 +48,18 @@ impl Block {
     pub(crate) fn read_searches(&mut self, linked: &Linked, lane: usize, reader: &mut Reader) -> Result<(), Error> {
         self.searches.drop_records(lane);
         for saved in reader.read::<Vec<Saved>>()? {
-            let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, problem, log, plan } = saved;
+            let Saved { fingerprint, planner, goal, stage, cost, since, is_retry, spent, mut problem, log, plan } =
+                saved;
             let domain = linked.planners.get(planner as usize).filter(|domain| domain.fingerprint == fingerprint);
             let Some(domain) = domain else { continue };
-            let problem = Problem { goal: goal as usize, words: problem };
-            let fits = problem.fits(domain) && log_fits(linked, domain, &log);
+            let id = SearchId { lane: lane as u32, planner, goal };
+            let mut rest = problem.drain(Problem::length(domain).min(problem.len())..).map(|word| word as u32);
+            let (identity, lists): (u32, Vec<u32>) = (rest.next().unwrap_or(0), rest.collect());
+            let problem = Problem { goal: id.goal_among(domain.goals.len()), words: problem };
+            let fits = problem.fits(domain) && lists.len() == domain.elements.words() && log_fits(linked, domain, &log);
             let progress = Progress::from_stage(stage, cost).filter(|_| fits);
             let progress = progress.ok_or_else(|| Error::malformed("a search does not fit its planner"))?;
-            let id = SearchId { lane: lane as u32, planner, goal };
-            self.searches.put(Record { id, progress, since, is_retry, problem, spent, log, plan });
+            self.searches.put(Record { id, progress, since, is_retry, problem, spent, log, plan, identity, lists });
         }
         let mut goals = linked.schema().planners.iter().flat_map(|planner| &planner.goals);
         if self.searches.of(lane).next().is_none() && goals.any(|goal| self.bit(goal.searching).has(lane)) {

@@ -111,11 +111,11 @@ impl Solver {
         self.search.bytes()
     }
 
-    /// Whether `plan` solves the problem, though perhaps not as well as another would.
-    pub fn plan_holds(&mut self, domain: &Domain, oracle: &mut dyn Oracle) -> bool {
+    /// The cost of `plan`, if it solves the problem.
+    pub fn plan_cost(&mut self, domain: &Domain, oracle: &mut dyn Oracle) -> Option<u64> {
         self.answers.clear();
         let mut space = Predictor::new(domain, &self.problem, &mut self.registers, &mut self.answers, oracle);
-        space.leads_to_goal(self.problem.sections(domain).start, self.plan.iter().copied(), &mut self.states)
+        space.cost_to_goal(self.problem.sections(domain).start, &self.plan, &mut self.states)
     }
 
     fn start(&mut self, domain: &Domain, oracle: &mut dyn Oracle, budget: u32) -> Phase {

@@ -58,14 +58,10 @@ impl Block {
         columns.chain(tail).map_while(|step| step.checked_sub(1))
     }
 
-    pub(crate) fn step_names<'a>(
-        &'a self,
-        schema: &'a Schema,
-        table: &'a Planner,
-        lane: usize,
-    ) -> impl Iterator<Item = &'a str> {
+    /// The same, as positions among the actions that the source has.
+    pub(crate) fn source_steps(&self, schema: &Schema, table: &Planner, lane: usize) -> Vec<u32> {
         let actions = self.steps(table, lane).map_while(|action| table.actions.get(action as usize));
-        actions.map(|action| &*schema.parts[action.part as usize].label)
+        actions.map(|action| schema.parts[action.part as usize].index).collect()
     }
 
     pub(super) fn set_plan(&mut self, table: &Planner, lane: usize, plan: &[u32]) {
@@ -127,14 +123,24 @@ impl Block {
         if old.1.inline_steps as usize == moved && from.searches.plan_pool.tails.is_empty() {
             return;
         }
-        let number = |name| table.actions.iter().position(|action| schema.parts[action.part as usize].label == name);
+        let number = |step| {
+            let name = step_identity(old.0, old.1, step)?;
+            (0..table.actions.len() as u32).find(|&action| step_identity(schema, table, action) == Some(name))
+        };
         for lane in (*self.bit(schema.parts[table.part as usize].running) & from.alive).lanes() {
             if from.steps(old.1, lane).nth(moved).is_some() {
-                let steps = from.step_names(old.0, old.1, lane).map_while(|name| Some(number(name)? as u32));
+                let steps = from.steps(old.1, lane).map_while(number);
                 self.set_plan(table, lane, &Vec::from_iter(steps.take(table.max_steps as usize)));
             }
         }
     }
+}
+
+/// What a reload knows an action by: its name, and with `each` its list and its place there.
+fn step_identity<'a>(schema: &'a Schema, table: &Planner, action: u32) -> Option<(&'a str, Option<(&'a str, u32)>)> {
+    let list_name = |list: usize| &*schema.keys[table.features.lists[list].key as usize].name;
+    let place = table.place_of(action).map(|(list, place)| (list_name(list), place));
+    Some((&schema.parts[table.actions.get(action as usize)?.part as usize].label, place))
 }
 
 fn pooling(schema: &Schema) -> impl Iterator<Item = &Planner> {

@@ -21,17 +21,24 @@ enum Response {
     /// It failed a while ago, and is not tried again until the search for a later goal is over.
     Passed(Ending),
     Pending,
+    /// The plan that the agent has still holds, and no cheaper one was found.
+    Kept(Option<SearchLimit>),
 }
 
 impl Response {
     fn limit(&self) -> Option<SearchLimit> {
-        if let Self::Ended(ending) | Self::Passed(ending) = self { ending.limit() } else { None }
+        match *self {
+            Self::Ended(ending) | Self::Passed(ending) => ending.limit(),
+            Self::Kept(limit) => limit,
+            Self::Pending => None,
+        }
     }
 
     fn traced(&self, goal: u32) -> TraceKind {
         match *self {
             Self::Ended(ending) if ending.has_plan() => TraceKind::PlanAdopted { goal },
             Self::Ended(ending) | Self::Passed(ending) => TraceKind::SearchFailed { goal, outcome: ending.outcome() },
+            Self::Kept(_) => TraceKind::PlanKept { goal },
             Self::Pending => TraceKind::SearchPending { goal },
         }
     }
@@ -68,12 +75,15 @@ impl Exec<'_, '_> {
                 let (id, fresh) = (SearchId { lane: lane as u32, planner, goal }, exec.block.bit(fresh).has(lane));
                 buffers.queries.clear();
                 let view = AgentView { exec, lane, buffers };
-                let response = Request { view, table, domain, id, fresh, solver, cache }.decide();
+                let mut request = Request { view, table, domain, id, fresh, solver, cache };
+                let response = if table.features.replans && !fresh { request.improve() } else { request.decide() };
                 match response {
                     Response::Ended(ending) if ending.has_plan() => {
                         exec.block.set_plan(table, lane, &solver.plan);
+                        domain.elements.store(exec.block, lane);
                         found.set(lane, true);
                     }
+                    Response::Kept(_) => found.set(lane, true),
                     Response::Pending => pending.set(lane, true),
                     _ => {}
                 }
@@ -113,18 +123,15 @@ impl Exec<'_, '_> {
         let mut valid = Mask::NONE;
         self.with_workspace(|exec, Workspace { solver, buffers, .. }| {
             for lane in exec.lanes(lanes).lanes() {
-                solver.plan.clear();
-                solver.plan.extend(exec.block.steps(table, lane));
-                if !solver.plan.is_empty() {
-                    buffers.queries.clear();
-                    let view = &mut AgentView { exec, lane, buffers };
-                    solver.problem.read(domain, goal as usize, false, &mut solver.registers, view);
-                    valid.set(lane, solver.plan_holds(domain, view));
-                    if !valid.has(lane) && exec.block.is_traced(lane) {
-                        let origin =
-                            SearchOrigin { planner, solver: Some(solver), queries: &buffers.queries, limit: None };
-                        exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, &origin);
-                    }
+                buffers.queries.clear();
+                let cost = AgentView { exec, lane, buffers }.stored_cost(table, domain, goal, solver);
+                valid.set(lane, cost.is_some());
+                if cost.is_some() && !table.features.lists.is_empty() {
+                    exec.block.set_plan(table, lane, &solver.plan);
+                    domain.elements.store(exec.block, lane);
+                } else if cost.is_none() && !solver.plan.is_empty() && exec.block.is_traced(lane) {
+                    let origin = SearchOrigin { planner, solver: Some(solver), queries: &buffers.queries, limit: None };
+                    exec.trace_goal(lane, table, goal, TraceKind::PlanBroken { goal }, &origin);
                 }
             }
         });
@@ -141,31 +148,65 @@ impl Exec<'_, '_> {
     }
 }
 
+impl AgentView<'_, '_, '_> {
+    /// The cost of the steps that are left, if they lead to the current goal. They become the solver's plan.
+    fn stored_cost(&mut self, table: &Planner, domain: &Domain, goal: u32, solver: &mut Solver) -> Option<u64> {
+        solver.plan.clear();
+        solver.plan.extend(self.exec.block.steps(table, self.lane));
+        solver.plan.first()?;
+        self.relocate((table, domain), &mut solver.plan, None, &mut solver.registers);
+        solver.problem.read(domain, goal as usize, false, &mut solver.registers, self);
+        solver.plan_cost(domain, self)
+    }
+}
+
 impl Request<'_, '_, '_, '_> {
-    fn decide(mut self) -> Response {
+    /// Searches for the current goal. A plan that still holds gives way only to a cheaper one.
+    #[cold]
+    fn improve(&mut self) -> Response {
+        let old = self.view.stored_cost(self.table, self.domain, self.id.goal, self.solver);
+        match (self.decide(), old) {
+            (response, None) | (response @ Response::Pending, _) => response,
+            (Response::Ended(ending), Some(old))
+                if ending.has_plan()
+                    && self.solver.plan_cost(self.domain, &mut self.view).is_some_and(|new| new < old) =>
+            {
+                Response::Ended(ending)
+            }
+            (response, _) => Response::Kept(response.limit()),
+        }
+    }
+
+    fn decide(&mut self) -> Response {
         let planning = self.view.exec.context.world.planning;
         if !planning.defers() {
             self.read_problem();
             return self.solve(u32::MAX).map_or(Response::Pending, Response::Ended);
         }
+        let (goals, goal, element) =
+            (&self.table.goals, self.id.goal as usize, self.view.goal_identity(self.table, self.id.goal));
+        let id = element.map_or(self.id, |(identity, capacity)| {
+            self.view.exec.block.searches.id_of_element(self.id, goals.len(), identity, capacity)
+        });
         let (block, lane) = (&*self.view.exec.block, self.view.lane);
-        let mut searching =
-            self.table.goals[self.id.goal as usize..].iter().map(|goal| block.bit(goal.searching).has(lane));
-        let is_awaited = searching.next() == Some(true);
-        match block.searches.find(self.id).map(|record| record.progress) {
+        let is_awaited = block.bit(goals[goal].searching).has(lane);
+        let later = if self.table.features.is_scored { goals } else { &goals[goal + 1..] };
+        match block.searches.find(id).map(|record| record.progress) {
             Some(Progress::Queued | Progress::Taken) if is_awaited => return Response::Pending,
-            Some(Progress::Reported(ending)) if searching.any(|is_searching| is_searching) => {
+            Some(Progress::Reported(ending)) if later.iter().any(|goal| block.bit(goal.searching).has(lane)) => {
                 return Response::Passed(ending);
             }
             _ => self.read_problem(),
         }
 
-        let mut record = self.view.exec.block.searches.take(self.id);
+        let mut record = self.view.exec.block.searches.take(id);
         let mut is_retry = false;
         match record.progress {
             Progress::Ended(ending) if ending.has_plan() && is_awaited => {
                 self.solver.plan.clone_from(&record.plan);
-                if self.solver.plan_holds(self.domain, &mut self.view) {
+                let Solver { plan, registers, .. } = self.solver;
+                self.view.relocate((self.table, self.domain), plan, Some(&record.lists), registers);
+                if self.solver.plan_cost(self.domain, &mut self.view).is_some() {
                     self.view.exec.block.searches.recycle(record);
                     return Response::Ended(ending);
                 }
@@ -189,6 +230,12 @@ impl Request<'_, '_, '_, '_> {
             return Response::Ended(ending);
         }
         record.enqueue(&self.solver.problem, self.view.exec.context.world.tick, is_retry);
+        record.lists.clear();
+        record.lists.extend(self.domain.elements.present(self.view.exec.block, lane));
+        record.identity = element.map_or(0, |(identity, _)| identity);
+        if element.is_some() {
+            self.view.exec.block.searches.give_up_elements(id, goals.len());
+        }
         self.view.exec.block.searches.put(record);
         Response::Pending
     }

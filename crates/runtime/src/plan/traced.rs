@@ -2,11 +2,12 @@
 //! It serves `etho-scenario` and is not a stable interface.
 
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap};
-use alloc::{sync::Arc, vec, vec::Vec};
+use alloc::{string::String, sync::Arc, vec, vec::Vec};
 use core::cmp::Reverse;
 
 use etho_format::{Behavior, Clause, Compare, DefaultFloatMode, Planner, Term};
 
+use super::elements::LOST;
 use super::evaluate::{Oracle, Registers};
 use super::predict::Predictor;
 use super::problem::Problem;
@@ -85,8 +86,13 @@ pub struct TracedSearch {
     queries: QueryTrace,
     /// The limit at which the search for the cheapest plan stopped, if it did.
     pub limit: Option<SearchLimit>,
-    /// The plan that was adopted or found broken.
+    /// The plan that was adopted or found broken, as positions among the source's actions, and what its steps are called.
     pub plan: Vec<u32>,
+    pub names: Vec<String>,
+    /// The same plan as positions in the table, where an action with `each` stands once for each place in its list.
+    steps: Vec<u32>,
+    /// What each action of the table is called, if its place has an element.
+    action_names: Vec<Option<String>>,
     /// The actions that were left out after a failure, and until which microsecond.
     pub left_out: Vec<(u32, u64)>,
 }
@@ -113,8 +119,10 @@ pub struct ActionReachability {
     pub can_run: bool,
     /// The conditions of its `needs` that no state short of the goal meets.
     pub unmet: Vec<usize>,
-    /// The cheapest plan that has it as a step, and the cost.
-    pub best: Option<(Vec<u32>, f64)>,
+    /// It has `each`, and its list is empty or all the elements are left out after failures.
+    pub lacks_elements: bool,
+    /// The names of the steps of the cheapest plan that has it as a step, their actions, and the cost.
+    pub best: Option<(Vec<String>, Vec<u32>, f64)>,
 }
 
 impl TraceEvent<'_> {
@@ -131,7 +139,8 @@ impl TraceEvent<'_> {
         };
         let (linked, block, lane, planner) = (self.context.linked, self.block, self.lane, planner as usize);
         let table = &linked.schema().planners[planner];
-        let left_out = (0..).zip(&table.actions).filter_map(|(index, action)| {
+        let left_out = table.actions.iter().filter_map(|action| {
+            let index = linked.schema().parts[action.part as usize].index;
             let (failed, at) = action.left_out?;
             let until = joined(block.word(at, lane), block.word(at + 1, lane));
             (block.bit(failed).has(lane) && until > self.context.world.now)
@@ -140,6 +149,7 @@ impl TraceEvent<'_> {
         // Each analysis gets the full work limit, whatever the search itself has left.
         let mut registers = solver.registers.clone();
         registers.work_left = MAX_WORK;
+        let (names, named) = (self.step_names(), if table.features.lists.is_empty() { 0 } else { table.actions.len() });
         Some(TracedSearch {
             behavior: linked.behavior.clone(),
             domain: linked.planners[planner].clone(),
@@ -147,7 +157,10 @@ impl TraceEvent<'_> {
             problem: solver.problem.clone(),
             registers,
             queries: queries.clone(),
-            plan: block.steps(table, lane).collect(),
+            plan: block.source_steps(linked.schema(), table, lane),
+            names: names.stored(table).map(String::from).collect(),
+            steps: solver.plan.clone(),
+            action_names: (0..named as u32).map(|action| names.present(table, action).map(String::from)).collect(),
             left_out: left_out.collect(),
             limit,
         })
@@ -198,7 +211,7 @@ impl TracedSearch {
                 let mut after = state.clone();
                 space.attempt(action as usize, &state, &mut after).inspect(|_| state = after)
             };
-            self.plan.iter().map_while(step).collect()
+            self.steps.iter().map_while(step).collect()
         });
         (state, costs)
     }
@@ -210,16 +223,50 @@ impl TracedSearch {
     }
 
     /// The position of the plan's first step that cannot be taken, or else its length; and the first condition of that
-    /// step's `needs`, or else of `want`, that does not hold there.
+    /// step's precondition, or else of `want`, that does not hold there. A step has none if its element is gone.
     pub fn first_violation(&self) -> (usize, Option<usize>) {
         let _mode = DefaultFloatMode::enter();
         let oracle = &mut self.queries.oracle();
         let (state, costs) = self.follow(oracle);
-        let clauses = match self.plan.get(costs.len()).and_then(|&action| self.table().actions.get(action as usize)) {
-            Some(action) => &action.needs,
+        let clauses = match self.steps.get(costs.len()) {
+            Some(&LOST) => &[],
+            Some(&action) => self.conditions(action),
             None => &self.table().goals[self.problem.goal].want,
         };
         (costs.len(), self.unmet(clauses, [&state].into_iter(), oracle).first().copied())
+    }
+
+    /// The steps of a plan that was adopted: each action's name, and with `each` the index of its element.
+    pub fn steps(&self) -> Vec<(String, Option<usize>)> {
+        let index = |action| self.table().place_of(action).map(|(_, place)| place as usize);
+        self.steps.iter().map(|&action| (self.source_part(action).label.clone(), index(action))).collect()
+    }
+
+    /// Whether the element of the plan's step at this position has left its list.
+    pub fn is_lost(&self, step: usize) -> bool {
+        self.steps.get(step) == Some(&LOST)
+    }
+
+    /// The clauses of an action that its source has.
+    fn conditions(&self, action: u32) -> &[Clause] {
+        let own = usize::from(self.table().place_of(action).is_some());
+        self.table().actions.get(action as usize).and_then(|action| action.needs.get(own..)).unwrap_or(&[])
+    }
+
+    fn source_part(&self, action: u32) -> &etho_format::Part {
+        &self.behavior.schema.parts[self.table().actions[action as usize].part as usize]
+    }
+
+    fn name(&self, action: u32) -> String {
+        let with_element = self.action_names.get(action as usize).cloned().flatten();
+        with_element.unwrap_or_else(|| self.source_part(action).label.clone())
+    }
+
+    /// Whether an action with `each` has an element that is not left out. Any other does.
+    fn has_element(&self, action: u32, oracle: &mut TracedOracle) -> bool {
+        let first = self.table().actions[action as usize].needs.first().and_then(|clause| clause.term().link());
+        let link = first.filter(|_| self.table().place_of(action).is_some());
+        link.is_none_or(|link| self.domain.code.evaluate(link, &mut self.registers.clone(), oracle) != 0)
     }
 
     /// Looks at every state that can be reached, cheapest first, up to `max_nodes`.
@@ -227,15 +274,27 @@ impl TracedSearch {
         let _mode = DefaultFloatMode::enter();
         let (oracle, table) = (&mut self.queries.oracle(), self.table());
         let graph = self.predicting(oracle, |space| self.explore(space));
-        let mut actions = vec![ActionReachability::default(); table.actions.len()];
-        for (action, plan) in graph.best_plans(actions.len()).into_iter().enumerate() {
-            actions[action].best = plan;
-        }
-        graph.edges.iter().for_each(|edge| actions[edge.action as usize].can_run = true);
+        let source = |action: u32| self.source_part(action).index;
+        let all = 0..table.actions.len() as u32;
+        let count = all.clone().map(|action| source(action) as usize + 1).max().unwrap_or(0);
+        let mut actions = vec![ActionReachability { lacks_elements: true, ..Default::default() }; count];
+        graph.edges.iter().for_each(|edge| actions[source(edge.action) as usize].can_run = true);
         let goals = BTreeSet::from_iter(&graph.goals);
         let short_of_goal = || (0..).zip(&graph.states).filter(|(at, _)| !goals.contains(at)).map(|it| it.1);
-        for (found, action) in actions.iter_mut().zip(&table.actions).filter(|(found, _)| !found.can_run) {
-            found.unmet = self.unmet(&action.needs, short_of_goal(), oracle);
+        for (action, best) in all.zip(graph.best_plans(table.actions.len())) {
+            if !self.has_element(action, oracle) {
+                continue;
+            }
+            let found = &mut actions[source(action) as usize];
+            let is_first = core::mem::take(&mut found.lacks_elements);
+            if let Some((steps, cost)) = best.filter(|best| found.best.as_ref().is_none_or(|own| best.1 < own.2)) {
+                let names = steps.iter().map(|&step| self.name(step)).collect();
+                found.best = Some((names, steps.into_iter().map(source).collect(), cost));
+            }
+            if !found.can_run {
+                let unmet = self.unmet(self.conditions(action), short_of_goal(), oracle);
+                found.unmet = unmet.into_iter().filter(|it| is_first || found.unmet.contains(it)).collect();
+            }
         }
         let unmet = self.unmet(&table.goals[self.problem.goal].want, graph.states.iter(), oracle);
         Reachability {

@@ -66,7 +66,7 @@ extern "C" fn inspect(agent: u64, aspect: u32) {
             3 => put_each(crowd.active_states(agent)?, put_string),
             4 => put_each(crowd.running_actions(agent)?, |action| put_string(crowd.name_of(action.call()))),
             5 => crowd.goal_of(agent)?.map_or_else(|| put_nothing(), put_string),
-            _ => put_each(crowd.plan_of(agent)?, put_string),
+            _ => put_each(crowd.plan_of(agent)?, |step| put_string(&step)),
         }
         Ok(())
     });

@@ -1,6 +1,7 @@
 //! The planner as a game meets it: reports, the cache, budgets and jobs.
 
 mod budgets;
+mod elements;
 mod guided;
 mod limits;
 mod long_plans;

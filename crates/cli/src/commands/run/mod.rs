@@ -78,12 +78,14 @@ pub fn run(args: &Args) -> Outcome {
 
     let (ticks, mut games) = (u64::from(args.ticks), RandomGame::for_threads(args.threads, args.seed, &groups));
     let (mut rng, mut spent, mut progress) = (Rng::new(args.seed), Duration::ZERO, Progress::new("tick", ticks));
+    let mut worst = (Duration::ZERO, 0);
     for tick in 0..ticks {
         let now = tick * 1_000_000 / TICKS_A_SECOND;
         groups.iter_mut().for_each(|group| group.draw(&mut rng, now));
         let began = Instant::now();
         self::tick(&mut crowd, &groups, &mut games, now)?;
-        spent += began.elapsed();
+        let took = began.elapsed();
+        (spent, worst) = (spent + took, worst.max((took, tick)));
         if (ticks - 1 - tick) % ticks.div_ceil(SAMPLES) == 0 {
             groups.iter_mut().try_for_each(|group| group.count(&crowd)).map_err(refused)?;
         }
@@ -94,7 +96,7 @@ pub fn run(args: &Args) -> Outcome {
         .iter()
         .zip(crowd.stop_recording())
         .try_for_each(|(path, bytes)| args.force.output(path, Holds::Recording).write(bytes))?;
-    Summary { args, crowd: &crowd, groups: &groups, games: &games, spent }.print();
+    Summary { args, crowd: &crowd, groups: &groups, games: &games, spent, worst }.print();
     Ok(Exit::Fine)
 }
 

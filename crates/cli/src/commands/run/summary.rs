@@ -18,6 +18,8 @@ pub struct Summary<'a> {
     pub games: &'a [RandomGame],
     /// The time that was measured, over all ticks.
     pub spent: Duration,
+    /// The time of the slowest tick, and its number.
+    pub worst: (Duration, u64),
 }
 
 impl Summary<'_> {
@@ -28,12 +30,13 @@ impl Summary<'_> {
     fn lines(&self) -> Vec<String> {
         let Args { agents, ticks, threads, .. } = *self.args;
         let seconds = f64::from(ticks) / TICKS_A_SECOND as f64;
-        let per_tick = self.spent.as_secs_f64() * 1e3 / f64::from(ticks);
+        let per_tick = self.mean_milliseconds();
         let [agents, ticks, threads] = [(agents, "agent"), (ticks, "tick"), (threads, "thread")]
             .map(|(number, noun)| count(number as usize, noun));
         let mut lines = vec![
             format!("{agents}, {ticks} ({seconds:.1} simulated seconds), {threads}, {}", self.crowd.vectors()),
             format!("  time        {:.1} ns per agent and tick ({per_tick:.3} ms a tick)", self.nanoseconds()),
+            format!("  worst tick  {:.3} ms (tick {})", self.worst_milliseconds(), self.worst.1),
             format!("  memory      {:.0} bytes per agent", self.bytes_per_agent()),
             format!("  state hash  {}", self.hash()),
         ];
@@ -61,6 +64,9 @@ impl Summary<'_> {
         };
         json!({
             "ns_per_agent_tick": self.nanoseconds(),
+            "mean_tick_ms": self.mean_milliseconds(),
+            "worst_tick_ms": self.worst_milliseconds(),
+            "worst_tick": self.worst.1,
             "bytes_per_agent": self.bytes_per_agent(),
             "state_hash": self.hash(),
             "agents": self.args.agents,
@@ -70,6 +76,14 @@ impl Summary<'_> {
             "behaviors": self.groups.iter().map(behavior).collect::<Value>(),
             "faults": self.faults(),
         })
+    }
+
+    fn mean_milliseconds(&self) -> f64 {
+        self.spent.as_secs_f64() * 1e3 / f64::from(self.args.ticks)
+    }
+
+    fn worst_milliseconds(&self) -> f64 {
+        self.worst.0.as_secs_f64() * 1e3
     }
 
     fn nanoseconds(&self) -> f64 {

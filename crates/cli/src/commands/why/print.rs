@@ -151,8 +151,7 @@ fn happenings(think: &Think) -> Vec<String> {
     });
     let plans = think.plans.iter().filter(|plan| plan.is_new).filter_map(|plan| {
         let NodeKind::Planner(planner) = kind(plan.node)? else { return None };
-        let steps: Vec<&str> = plan.adopted.iter().map(|&step| &*planner.actions[step as usize].name).collect();
-        Some(format!("plan [{}] for {}", steps.join(", "), planner.goals[plan.goal as usize].name))
+        Some(format!("plan [{}] for {}", plan.adopted_names.join(", "), planner.goals[plan.goal as usize].name))
     });
     let calls = think.calls.iter().filter(|call| call.kind != CallKind::Query).map(ToString::to_string);
     let faults = think.faults.iter().map(|fault| format!("fault: {}", fault.message));

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use etho_format::{Bit, Lifetime, PartKind, Type};
+use etho_format::{Bit, Lifetime, List, PartKind, Type};
 
-use crate::ir::{self, Answers, Expr, Node, Planner};
+use crate::ir::{self, Answers, Each, Expr, Node, Planner};
 use crate::lower::layout::{Layout, Within, is_no_time};
-use crate::lower::{declare::stored, fingerprint};
+use crate::lower::{declare::stored, element::snapshot_cells, fingerprint, list::Array};
 
 /// Every agent has room for this many steps. Those of a longer plan take memory only while it lasts.
 const INLINE_STEPS: u32 = 32;
@@ -19,8 +19,13 @@ pub(in crate::lower) struct PlannerLayout {
     /// A step's `run` is running.
     pub(super) stepping: Bit,
     pub(super) goals: Vec<GoalLayout>,
-    /// The part of each action.
-    pub(super) actions: Vec<u32>,
+    pub(super) actions: Vec<ActionLayout>,
+    /// The lists that actions range over.
+    pub(super) lists: Vec<ListCopy>,
+    /// With `replan_every`, the moment from which it searches again.
+    pub(super) replan: Option<u32>,
+    /// If a goal has `each`: the word that tells a search which element it is for. It means nothing between thinks.
+    pub(super) goal_index: u32,
     /// The argument of each `start`, and the first state word of its value.
     pub(super) starts: Vec<(Expr, u32)>,
 }
@@ -30,29 +35,86 @@ pub(super) struct GoalLayout {
     pub part: u32,
     pub current: Bit,
     pub searching: Bit,
+    /// With `each`, room for the score of each element. It means nothing between thinks.
+    pub scores: Option<Array>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ActionLayout {
+    pub part: u32,
+    /// Its position in the table, where an action with `each` has one for each place in its list.
+    pub first: u32,
+    /// With `each`, a position in [`PlannerLayout::lists`].
+    pub list: Option<usize>,
+}
+
+/// A list as it was when the plan was last adopted or validated.
+pub(super) struct ListCopy {
+    pub key: u32,
+    pub length: u32,
+    /// One for each field.
+    pub fields: Vec<Array>,
 }
 
 impl Layout {
     pub(in crate::lower) fn place_planner(&mut self, node: &Node, planner: &Planner, within: Within) -> u32 {
         let part = within.parent;
         // Steps are an enum of the actions' names, so that saves and reloads match them by name.
-        let names = planner.actions.iter().map(|action| action.name.clone());
-        self.schema.enums.push([String::new()].into_iter().chain(names).collect());
+        let (mut names, mut firsts) = (vec![String::new()], Vec::new());
+        for action in &planner.actions {
+            firsts.push(names.len() as u32 - 1);
+            let Some((key, list)) = self.list_of(action.each.as_ref(), within) else {
+                names.push(action.name.clone());
+                continue;
+            };
+            let key = &self.schema.keys[key as usize].name;
+            names.extend((0..list.capacity).map(|place| format!("{}({key}[{place}])", action.name)));
+        }
+        self.schema.enums.push(names);
         let (step, inline_steps) = (self.schema.enums.len() as u32 - 1, planner.max_steps.min(INLINE_STEPS));
         let plan = self.add_cells(part, "plan", Type::Enum(step), inline_steps.max(1), Lifetime::WhileRunning);
         let stepping = Bit(self.add_cell(part, "stepping", Type::Bool, Lifetime::Always));
         let starts = self.place_starts(part, &planner.starts, within.source);
+        let replan =
+            planner.replan_every.as_ref().map(|_| self.add_cell(part, "replan", Type::Moment, Lifetime::Always));
+        let goal_index = self.columns(Type::Int, planner.goals.iter().any(|goal| goal.each.is_some()).into());
+        let mut lists: Vec<ListCopy> = Vec::new();
+        for action in &planner.actions {
+            let list = self.list_of(action.each.as_ref(), within);
+            if let Some((key, list)) = list.filter(|(key, _)| lists.iter().all(|copy| copy.key != *key)) {
+                lists.push(self.place_copy(part, key, &list));
+            }
+        }
+        let keys: Vec<u32> = lists.iter().map(|copy| copy.key).collect();
 
         let goals = (0..).zip(&planner.goals).map(|(index, goal)| {
             let part = self.add_part(PartKind::Goal, &goal.name, part, (node.id, index), goal.span);
             let current = self.bit();
             self.schema.parts[part as usize].running = current;
-            GoalLayout { part, current, searching: Bit(self.add_cell(part, "searching", Type::Bool, Lifetime::Always)) }
+            let searching = Bit(self.add_cell(part, "searching", Type::Bool, Lifetime::Always));
+            let scores = goal.each.as_ref().zip(self.list_of(goal.each.as_ref(), within)).map(|(each, (_, list))| {
+                self.add_element(part, each.local, &list);
+                Array { first: self.columns(Type::Float, list.capacity), stride: 1, count: list.capacity }
+            });
+            GoalLayout { part, current, searching, scores }
         });
         let (goals, index) = (goals.collect(), self.planners.len() as u32);
         // Entered before the steps are placed, so that planners are numbered from the outside in.
-        self.planners
-            .insert(node.id, PlannerLayout { index, plan, inline_steps, stepping, goals, actions: vec![], starts });
+        self.planners.insert(
+            node.id,
+            PlannerLayout {
+                index,
+                plan,
+                inline_steps,
+                stepping,
+                goals,
+                actions: vec![],
+                lists,
+                replan,
+                goal_index,
+                starts,
+            },
+        );
 
         let mut tracks = within.track;
         for (index, action) in (0..).zip(&planner.actions) {
@@ -60,12 +122,37 @@ impl Layout {
             tracks = tracks.max(self.place(&action.run, Within { parent: part, ..within }));
             let run = self.node(&action.run);
             self.schema.parts[part as usize].running = run.running;
-            if run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&planner.retry_after) {
-                self.add_cooldown_timer(part, "retry");
+            let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&planner.retry_after);
+            let list = self.list_of(action.each.as_ref(), within);
+            if let Some((each, (_, list))) = action.each.as_ref().zip(list.as_ref()) {
+                self.add_element(part, each.local, list);
             }
-            self.planners.entry(node.id).and_modify(|layout| layout.actions.push(part));
+            match &list {
+                Some((_, list)) if retries => self.add_failures(part, list),
+                None if retries => self.add_cooldown_timer(part, "retry"),
+                _ => {}
+            }
+            let list = list.and_then(|(key, _)| keys.iter().position(|&copied| copied == key));
+            let stored = ActionLayout { part, first: firsts[index as usize], list };
+            self.planners.entry(node.id).and_modify(|layout| layout.actions.push(stored));
         }
         tracks
+    }
+
+    /// The key that an `each` ranges over, and its elements' form.
+    fn list_of(&self, each: Option<&Each>, within: Within) -> Option<(u32, List)> {
+        let key = within.source.locals[each?.local as usize].list;
+        Some((key, self.schema.keys[key as usize].list.clone()?))
+    }
+
+    fn place_copy(&mut self, part: u32, key: u32, list: &List) -> ListCopy {
+        let name = format!("planned {}", self.schema.keys[key as usize].name);
+        let length = self.add_cell(part, &format!("{name} length"), Type::Int, Lifetime::Always);
+        let fields = snapshot_cells(&name, list).into_iter().take(list.fields.len()).map(|(name, ty)| {
+            let first = self.add_cells(part, &name, ty, list.capacity, Lifetime::Always);
+            Array { first, stride: ty.words(), count: list.capacity }
+        });
+        ListCopy { key, length, fields: fields.collect() }
     }
 
     /// Values are kept in words, as expressions give them. A cell is named after its expression.

@@ -1,10 +1,13 @@
 //! Lowers a planner node: chooses a goal, then ticks the step that its plan has come to.
 
+mod goals;
 mod layout;
+mod scores;
+mod steps;
 mod table;
 mod useful;
 
-use etho_format::{Bit, Compare, Op, Range, Role, Word};
+use etho_format::{Bit, Op, Word};
 
 use super::{emit::Emitter, node::Exits, truth::Truth};
 use crate::ir::{Expr, ExprKind, Node, Planner};
@@ -37,6 +40,10 @@ struct GoalSelection {
     unmet: Bit,
 }
 
+fn reads_start(expr: &Expr) -> bool {
+    expr.contains(&|kind| matches!(kind, ExprKind::Start { .. }))
+}
+
 impl<'a> Emitter<'a> {
     fn planner_node<'p>(&self, node: &Node, planner: &'p Planner) -> PlannerNode<'p>
     where
@@ -48,15 +55,15 @@ impl<'a> Emitter<'a> {
     pub(super) fn planner(&mut self, node: &Node, planner: &Planner, lanes: Bit, exits: Exits) {
         let owner = self.planner_node(node, planner);
         let [kept, met, adopted, waiting, applicable, unmet] = [(); 6].map(|()| self.none());
+        self.follow_steps(owner, lanes);
         let locked = self.split_locked(node, lanes);
+        self.test_step(owner, lanes);
         let open = self.copy(lanes);
-        for goal in 0..planner.goals.len() {
-            self.consider_goal(
-                owner,
-                goal,
-                lanes,
-                GoalSelection { open, kept, met, adopted, waiting, applicable, unmet },
-            );
+        let selection = GoalSelection { open, kept, met, adopted, waiting, applicable, unmet };
+        if planner.is_scored() {
+            self.try_goals_by_score(owner, lanes, selection);
+        } else {
+            (0..planner.goals.len()).for_each(|goal| self.try_goal_in_turn(owner, goal, lanes, selection));
         }
         self.span = node.span;
         let changing = self.those(lanes, Truth::not(kept));
@@ -104,68 +111,6 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn consider_goal(&mut self, owner: PlannerNode, index: usize, lanes: Bit, selection: GoalSelection) {
-        let (goal, stored) = (&owner.planner.goals[index], owner.stored.goals[index]);
-        let (planner, number) = (owner.stored.index, index as u32);
-        self.span = goal.span;
-        let (is_current, searching) = (self.none(), self.none());
-        self.with(selection.open, true, |this, other| {
-            let when = goal.when.as_ref();
-            let reads_start = when.is_some_and(|when| when.contains(&|kind| matches!(kind, ExprKind::Start { .. })));
-            this.narrow_by(other, when.filter(|_| !reads_start));
-            let current = this.split(other, stored.current);
-            this.narrow_by(current, when.filter(|_| reads_start));
-            this.starting_now(owner.id, |this| this.narrow_by(other, when.filter(|_| reads_start)));
-            this.add(selection.applicable, other);
-
-            this.if_any(current, |this| {
-                this.add(selection.applicable, current);
-                this.add(is_current, current);
-                this.remove(selection.open, current);
-                let stepping = this.split(current, owner.stored.stepping);
-                this.add(selection.kept, stepping);
-                this.move_where(current, &goal.want, selection.met);
-                this.if_any(current, |this| {
-                    let is_valid = this.test(|to| Op::Validate { to, lanes: current, planner, goal: number });
-                    this.keep(current, is_valid.negated(), selection.kept);
-                    this.add(selection.open, current);
-                    this.remove(current, selection.waiting);
-                    this.remove(is_current, current);
-                });
-            });
-
-            this.remove(other, selection.waiting);
-            this.starting_now(owner.id, |this| this.move_where(other, &goal.want, Bit::TRASH));
-            let asking = this.logic(etho_format::Logic::Or, other, current);
-            this.if_any(asking, |this| {
-                let (found, pending) = (this.draft.bit(), this.draft.bit());
-                this.op(Op::Search { lanes: asking, fresh: other, planner, goal: number, found, pending });
-                this.add(selection.unmet, asking);
-                this.add_where(searching, asking, pending);
-                this.add(selection.waiting, searching);
-                this.add_where(is_current, current, pending);
-                this.narrow(asking, found);
-                this.add(is_current, asking);
-                this.add(selection.adopted, asking);
-                this.remove(selection.open, asking);
-                if !owner.planner.starts.is_empty() {
-                    this.with(asking, other, |this, lanes| this.capture(owner.id, lanes));
-                }
-            });
-        });
-        self.assign(stored.current, lanes, is_current);
-        self.assign(stored.searching, lanes, searching);
-    }
-
-    fn narrow_by(&mut self, lanes: Bit, condition: Option<&Expr>) {
-        if let Some(condition) = condition {
-            self.if_any(lanes, |this| {
-                let holds = this.truth(condition, lanes);
-                this.narrow(lanes, holds);
-            });
-        }
-    }
-
     /// Moves the lanes where a condition holds to another set.
     fn move_where(&mut self, lanes: Bit, condition: &Expr, to: Bit) {
         self.if_any(lanes, |this| {
@@ -182,64 +127,10 @@ impl<'a> Emitter<'a> {
         self.remove(lanes, met);
     }
 
-    fn tick_step(&mut self, owner: PlannerNode, lanes: Bit) {
-        let ends = Exits { success: self.none(), failure: self.none(), running: self.none() };
-        let undispatched = self.copy(lanes);
-        // Adopting the plan has committed already.
-        let commit = self.commit.take();
-        self.dispatch(owner, 0..owner.planner.actions.len(), undispatched, ends);
-        self.commit = commit;
-        self.assign(owner.stored.stepping, lanes, ends.running);
-        for (lanes, all) in [(ends.success, false), (ends.failure, true)] {
-            self.if_any(lanes, |this| this.op(Op::DropSteps { lanes, planner: owner.stored.index, all }));
-        }
-    }
-
-    /// Sends each lane to its step by halving, so that a few agents pay little for a long list of actions.
-    fn dispatch(&mut self, owner: PlannerNode, actions: std::ops::Range<usize>, lanes: Bit, ends: Exits) {
-        let step = Word::state(owner.stored.plan);
-        if actions.len() > 4 {
-            let middle = actions.start.midpoint(actions.end);
-            let bound = self.int(middle as i32 + 1);
-            let is_early = self.compare(Compare::UnsignedLess, lanes, step, bound);
-            let early = self.split(lanes, is_early);
-            self.if_any(early, |this| this.dispatch(owner, actions.start..middle, early, ends));
-            return self.if_any(lanes, |this| this.dispatch(owner, middle..actions.end, lanes, ends));
-        }
-        for index in actions {
-            let (action, number) = (&owner.planner.actions[index], self.int(index as i32 + 1));
-            self.span = action.span;
-            let is_this = self.compare(Compare::Same, lanes, step, number);
-            self.with(lanes, is_this, |this, lanes| {
-                let (succeeded, failed) = this.tick_to_ends(&action.run, lanes, ends.running);
-                this.if_any(succeeded, |this| {
-                    for effect in &action.effects {
-                        if this.layout.schema.keys[effect.key as usize].role == Role::Var {
-                            this.assignment(effect.key, effect.update, &effect.value, succeeded);
-                        }
-                    }
-                    this.add(ends.success, succeeded);
-                });
-                this.add(ends.failure, failed);
-                this.arm(this.named_timer(owner.stored.actions[index], "retry"), failed, &owner.planner.retry_after);
-            });
-        }
-    }
-
-    fn abort_step(&mut self, owner: PlannerNode, lanes: Bit) {
-        let PlannerLayout { actions, stepping, .. } = owner.stored;
-        if let Some((&first, &last)) = actions.first().zip(actions.last()) {
-            let aborts = &self.draft.program.aborts;
-            let all = Range { start: aborts[last as usize].start, end: aborts[first as usize].end };
-            self.run(all, lanes, true, *stepping);
-            self.remove(*stepping, lanes);
-        }
-    }
-
     pub(super) fn abort_planner(&mut self, node: &Node, planner: &Planner) {
         let stored = self.planner_node(node, planner).stored;
-        for (action, &part) in planner.actions.iter().zip(&stored.actions).rev() {
-            self.draft.program.aborts[part as usize] = self.range(|this| this.abort(&action.run));
+        for (action, stored) in planner.actions.iter().zip(&stored.actions).rev() {
+            self.draft.program.aborts[stored.part as usize] = self.range(|this| this.abort(&action.run));
         }
         self.remove(stored.stepping, Bit::GIVEN);
         for goal in &stored.goals {
@@ -266,13 +157,16 @@ impl<'a> Emitter<'a> {
         self.starting = outer;
     }
 
-    /// Stores the present value of each of a planner's `start(e)`.
-    fn capture(&mut self, planner: u32, lanes: Bit) {
+    /// Stores the present value of each of a planner's `start(e)`, or zero where `e` reads one of the `unbound` locals.
+    fn capture(&mut self, planner: u32, lanes: Bit, unbound: &[u32]) {
         self.starting_now(planner, |this| {
             for (expr, at) in &this.layout.planners[&planner].starts {
-                for (to, from) in (*at..).zip(this.words(expr, lanes)) {
-                    this.set(Word::state(to), lanes, from);
-                }
+                let words = if expr.contains(&|kind| matches!(kind, ExprKind::Local(it) if unbound.contains(it))) {
+                    vec![this.int(0); this.width(expr.ty) as usize]
+                } else {
+                    this.words(expr, lanes)
+                };
+                (*at..).zip(words).for_each(|(to, from)| this.set(Word::state(to), lanes, from));
             }
         });
     }

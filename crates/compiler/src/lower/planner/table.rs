@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use etho_format::{self as format, Bit, Clause, Compare, Op, Term, Update};
+use etho_format::{self as format, Bit, Clause, Compare, Op, Term, Update, Word};
 
+use super::layout::{ActionLayout, PlannerLayout};
 use crate::ir::{self, Binary, Expr, ExprKind, Node, PlanAction, Planner, Type, Unary};
-use crate::lower::{emit::Emitter, layout::Layout};
+use crate::lower::{emit::Emitter, layout::Layout, list::Binding};
 use crate::optimise::Shared;
 
 /// The tables of all planners, in the layout's order.
@@ -28,20 +29,28 @@ impl Writer<'_> {
     fn planner(&mut self, node: &Node, planner: &Planner) -> format::Planner {
         let layout = self.emitter.layout;
         let stored = &layout.planners[&node.id];
-        let capture = self.emitter.in_handlers(|emitter| emitter.capture(node.id, Bit::GIVEN));
+        let capture = self.emitter.in_handlers(|emitter| emitter.capture(node.id, Bit::GIVEN, &[]));
         let capture = self.emitter.link(capture, Bit::ALL, None);
-        let goals = planner.goals.iter().zip(&stored.goals).zip(super::useful::actions(planner)).map(
-            |((goal, stored), useful)| {
-                let want = goal.want.conjuncts().into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
-                format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect(), useful }
-            },
-        );
+        let places = stored.actions.iter().map(|&ActionLayout { first, list, .. }| {
+            first as usize..(first + list.map_or(1, |list| stored.lists[list].fields[0].count)) as usize
+        });
+        let useful = super::useful::actions(planner, &Vec::from_iter(places));
+        let goals = planner.goals.iter().zip(&stored.goals).zip(useful).map(|((goal, stored), useful)| {
+            let want = goal.want.conjuncts().into_iter().enumerate().map(|(at, expr)| self.clause(expr, at == 0));
+            format::PlanGoal { part: stored.part, searching: stored.searching, want: want.collect(), useful }
+        });
         let goals = goals.collect();
-        let actions = planner.actions.iter().zip(&stored.actions).map(|(action, &part)| self.action(action, part));
+        let mut actions = Vec::new();
+        for (action, &ActionLayout { part, .. }) in planner.actions.iter().zip(&stored.actions) {
+            match &action.each {
+                Some(each) => self.ground_actions(action, part, each.local, &mut actions),
+                None => actions.push(self.action(action, part, None)),
+            }
+        }
         format::Planner {
             revision: format::Planner::REVISION,
             part: layout.node(node).part,
-            actions: actions.collect(),
+            actions,
             facts: self.facts.clone(),
             goals,
             plan: stored.plan,
@@ -49,13 +58,69 @@ impl Writer<'_> {
             max_steps: planner.max_steps,
             max_nodes: planner.max_nodes,
             capture,
+            features: self.features(planner, stored),
             program: std::mem::take(&mut self.emitter.draft).finish(layout.schema.bits).0,
         }
     }
 
-    fn action(&mut self, action: &PlanAction, part: u32) -> format::PlanAction {
-        let (mut needs, mut is_certain) = (Vec::new(), true);
-        for expr in action.needs.iter().flat_map(Expr::conjuncts) {
+    fn features(&mut self, planner: &Planner, stored: &PlannerLayout) -> format::PlannerFeatures {
+        let lists = (0..).zip(&stored.lists).filter_map(|(position, copy)| {
+            let action = &planner.actions[stored.actions.iter().position(|action| action.list == Some(position))?];
+            let local = action.each.as_ref()?.local;
+            let locate = self.link(|emitter| emitter.locate(local, copy, Word::state(stored.plan), Bit::GIVEN));
+            Some(format::PlanList { key: copy.key, copy: copy.length, locate })
+        });
+        let lists = lists.collect();
+        let groups = stored
+            .actions
+            .iter()
+            .filter_map(|&ActionLayout { first, list, .. }| Some(format::ActionGroup { first, list: list? as u32 }));
+        let elements = (0..).zip(planner.goals.iter().zip(&stored.goals)).filter_map(|(goal, (source, stored))| {
+            let key = self.emitter.list_of(source.each.as_ref()?.local);
+            Some(format::GoalElement { goal, key, element: self.emitter.cell(stored.part, "element") })
+        });
+        format::PlannerFeatures {
+            is_scored: planner.is_scored(),
+            replans: planner.replan_every.is_some(),
+            lists,
+            action_groups: groups.collect(),
+            goal_elements: elements.collect(),
+            goal_index: stored.goal_index,
+        }
+    }
+
+    /// Code that yields the word which `write` computes.
+    fn link(&mut self, write: impl FnOnce(&mut Emitter) -> Word) -> u32 {
+        let code = self.emitter.in_handlers(|emitter| {
+            let value = [write(emitter)].into();
+            emitter.op(Op::Yield { lanes: Bit::GIVEN, value });
+        });
+        self.emitter.link(code, Bit::ALL, None)
+    }
+
+    /// One action for each place in a list. Its element's fields are then plain state, which estimates can read.
+    fn ground_actions(&mut self, action: &PlanAction, part: u32, local: u32, actions: &mut Vec<format::PlanAction>) {
+        let (key, failures) = (self.emitter.list_of(local), self.emitter.failures(part, local));
+        for place in 0..self.emitter.elements(key).count {
+            let index = self.emitter.int(place as i32);
+            let is_usable = self.link(|emitter| {
+                let is_listed = emitter.compare(Compare::IntLess, Bit::GIVEN, index, emitter.length(key));
+                let listed = emitter.those(Bit::GIVEN, is_listed);
+                if let Some(table) = &failures {
+                    let has_failed = emitter.has_failed(table, index, listed);
+                    emitter.narrow(listed, has_failed.negated());
+                }
+                emitter.word_of_truth(listed.into(), Bit::GIVEN)
+            });
+            self.emitter.locals.insert(local, Binding::At(index));
+            actions.push(self.action(action, part, Some(Clause::Holds(Term::Fixed(is_usable)))));
+        }
+        self.emitter.locals.remove(&local);
+    }
+
+    fn action(&mut self, action: &PlanAction, part: u32, first_clause: Option<Clause>) -> format::PlanAction {
+        let (mut needs, mut is_certain) = (Vec::from_iter(first_clause), true);
+        for expr in action.conditions() {
             needs.push(self.clause(expr, is_certain));
             is_certain &= !self.reads_facts(expr);
         }

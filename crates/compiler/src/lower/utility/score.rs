@@ -3,7 +3,7 @@
 use etho_format::{self as format, Binary, Bit, Compare, Op, ProbeKind, Unary, Word};
 
 use super::{Entry, Scores};
-use crate::ir::{Combine, Curve, Expr, Pick, Utility, UtilityOption};
+use crate::ir::{Combine, Consideration, Curve, Expr, Pick, Utility};
 use crate::lower::{emit::Emitter, truth::Truth};
 
 /// Stands for the index of an element that has left its list, and is kept.
@@ -121,10 +121,7 @@ impl Emitter<'_> {
         self.bar(option.needs.as_ref(), candidate.is_running, lanes, [id, index, 3]);
         self.if_any(lanes, |this| {
             let rank = option.fixed_rank().is_none().then(|| this.word(&option.rank, lanes));
-            let weight = this.word(&option.weight, lanes);
-            let combined = this.combined(utility.combine, entry, lanes);
-            let score = this.binary(Binary::Multiply, lanes, weight, combined);
-            this.probe(ProbeKind::Scored, lanes, [id, index, 0], Some(score));
+            let score = this.score(Some(&option.weight), &option.consider, utility.combine, entry.at, lanes);
 
             let rank = rank.unwrap_or_else(|| this.word(&option.rank, lanes));
             if scores.is_weighted {
@@ -155,7 +152,7 @@ impl Emitter<'_> {
     }
 
     /// Takes out of `lanes` those where `condition` is false, without evaluating it for those that are `exempt`.
-    fn bar(&mut self, condition: Option<&Expr>, exempt: Truth, lanes: Bit, at: [u32; 3]) {
+    pub(in crate::lower) fn bar(&mut self, condition: Option<&Expr>, exempt: Truth, lanes: Bit, at: [u32; 3]) {
         let Some(condition) = condition else { return };
         self.with(lanes, exempt.negated(), |this, barred| {
             let holds = this.truth(condition, barred);
@@ -165,12 +162,30 @@ impl Emitter<'_> {
         });
     }
 
-    fn combined(&mut self, combine: Combine, entry: &Entry, lanes: Bit) -> Word {
-        let count = entry.option.consider.len();
+    /// The score of an option or a goal. `at` is its node's id and its index.
+    pub(in crate::lower) fn score(
+        &mut self,
+        weight: Option<&Expr>,
+        consider: &[Consideration],
+        combine: Combine,
+        at: [u32; 2],
+        lanes: Bit,
+    ) -> Word {
+        let weight = match weight {
+            Some(weight) => self.word(weight, lanes),
+            None => self.float(1.0),
+        };
+        let combined = self.combined(combine, consider, at, lanes);
+        let score = self.binary(Binary::Multiply, lanes, weight, combined);
+        self.probe(ProbeKind::Scored, lanes, [at[0], at[1], 0], Some(score));
+        score
+    }
+
+    fn combined(&mut self, combine: Combine, consider: &[Consideration], at: [u32; 2], lanes: Bit) -> Word {
+        let count = consider.len();
         let one = self.float(1.0);
         let mut so_far = one;
-        for ((position, source), stored) in (0..).zip(&entry.option.consider).zip(considerations(combine, entry.option))
-        {
+        for ((position, source), stored) in (0..).zip(consider).zip(considerations(combine, consider)) {
             let of = self.word(&source.of, lanes);
             let consider = |this: &mut Self, so_far, combine| {
                 let all = &mut this.draft.program.considerations;
@@ -180,7 +195,7 @@ impl Emitter<'_> {
             };
             if !self.is_optimised() {
                 let alone = consider(self, one, format::Combine::Product);
-                self.probe(ProbeKind::Considered, lanes, [entry.at[0], entry.at[1], position], Some(alone));
+                self.probe(ProbeKind::Considered, lanes, [at[0], at[1], position], Some(alone));
             }
             so_far = consider(self, so_far, stored.combine);
         }
@@ -195,14 +210,14 @@ impl Emitter<'_> {
     }
 }
 
-/// An option's considerations, as a pack holds them.
-pub fn considerations(combine: Combine, option: &UtilityOption) -> Vec<format::Consideration> {
+/// Considerations, as a pack holds them.
+pub fn considerations(combine: Combine, consider: &[Consideration]) -> Vec<format::Consideration> {
     let combine = match combine {
         Combine::Product | Combine::Geometric => format::Combine::Product,
         Combine::Min => format::Combine::Min,
-        Combine::Compensated => format::Combine::Compensated(1.0 - 1.0 / option.consider.len() as f32),
+        Combine::Compensated => format::Combine::Compensated(1.0 - 1.0 / consider.len() as f32),
     };
-    let stored = option.consider.iter().map(|source| {
+    let stored = consider.iter().map(|source| {
         let (low, high) = source.range;
         format::Consideration { low, high, curve: curve(&source.curve), combine }
     });

@@ -140,6 +140,12 @@ impl<'a> Reader<'a> {
             StringKind::Doing => {
                 _ = self.refer(&part(0, text.split('(').next()?.trim_end()), Style::Plain, &[Kind::Action])
             }
+            StringKind::Step => {
+                let is_action = |symbol: &Arc<Symbol>| symbol.kind == Kind::PlanAction;
+                let has_no_element = self.scope.named(text).iter().any(is_action);
+                let name = if has_no_element { text } else { text.split('(').next()? };
+                self.refer(&part(0, name), Style::Plain, &[Kind::PlanAction]);
+            }
             StringKind::Pattern => {
                 let stem = pattern_stem(text);
                 let is_declared = self.scope.named(stem).iter().any(|symbol| symbol.kind == Kind::Event);
@@ -302,7 +308,7 @@ impl<'a> Reader<'a> {
         if let Some(first) = first.as_ref().filter(|first| !self.locals.iter().any(|it| Arc::ptr_eq(it, first))) {
             targets.extend(named.filter(|other| other.kind.is_like(first.kind) && other.span != first.span).cloned());
         }
-        let is_whole_string = matches!(self.string.holds, StringKind::Name(_) | StringKind::Pattern);
+        let is_whole_string = matches!(self.string.holds, StringKind::Name(_) | StringKind::Step | StringKind::Pattern);
         let span = if is_whole_string { name.span } else { without_quotes(&self.string.text, name.span) };
         let has_arguments = self.string.text.get(name.span.end..).is_some_and(|rest| rest.starts_with('('));
         let write = |symbol: Arc<Symbol>| {

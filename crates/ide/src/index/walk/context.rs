@@ -30,7 +30,7 @@ impl<'a> Walk<'a> {
                 }
                 context
             }
-            (FileKind::Source, "UtilityOption" | "Pick" | "ForEach") => {
+            (FileKind::Source, "UtilityOption" | "Goal" | "PlanAction" | "Pick" | "ForEach") => {
                 let mut context = outer_fields();
                 context.locals.extend(place.written("each").and_then(|each| self.element(each)));
                 context

@@ -4,7 +4,7 @@
 use alloc::{string::String, sync::Arc, vec::Vec};
 
 use crate::exec::stream_origin;
-use crate::store::{Block, Linked};
+use crate::plan::StepNames;
 use crate::{Agent, Crowd, Entity, Error, Moment, Pack, Row, Senses, TraceEvent, Value};
 
 /// An agent's keys and waiting events. It serves `etho-debugger` and is not a stable interface.
@@ -20,8 +20,8 @@ pub struct AgentSnapshot {
     pub events: Vec<(String, Vec<Value>)>,
     /// The positions of the schema's parts that run or are active.
     pub running: Vec<u32>,
-    /// For each planner, the steps that it has left.
-    pub plans: Vec<Vec<u32>>,
+    /// For each planner, the steps that it has left: their actions and their names.
+    pub plans: Vec<(Vec<u32>, Vec<String>)>,
     /// The entities for whose tokens it is asking.
     pub asked_keys: Vec<Entity>,
 }
@@ -40,7 +40,7 @@ pub struct TakenToken {
 }
 
 impl AgentSnapshot {
-    fn new(seed: u64, linked: &Linked, block: &Block, lane: usize) -> Self {
+    fn new(seed: u64, agent @ StepNames { linked, block, lane, .. }: StepNames) -> Self {
         let events = block.waiting(linked, lane).chunks(linked.event_words.max(1)).map(|event| {
             let declared = &linked.schema().events[event[0] as usize];
             (declared.name.clone(), linked.values(&declared.params, &event[1..]).collect())
@@ -48,7 +48,12 @@ impl AgentSnapshot {
         let (parts, planners) = (&linked.schema().parts, &linked.schema().planners);
         Self {
             running: (0..).zip(parts).filter(|(_, part)| block.bit(part.running).has(lane)).map(|it| it.0).collect(),
-            plans: planners.iter().map(|table| block.steps(table, lane).collect()).collect(),
+            plans: planners
+                .iter()
+                .map(|table| {
+                    (block.source_steps(linked.schema(), table, lane), agent.stored(table).map(String::from).collect())
+                })
+                .collect(),
             asked_keys: block
                 .claims
                 .of(lane)
@@ -68,7 +73,9 @@ impl AgentSnapshot {
 impl Crowd {
     #[doc(hidden)]
     pub fn agent_snapshot(&self, agent: Agent) -> Result<AgentSnapshot, Error> {
-        self.locate(agent).map(|(linked, block, lane)| AgentSnapshot::new(self.options.seed, linked, block, lane))
+        self.locate(agent).map(|(linked, block, lane)| {
+            AgentSnapshot::new(self.options.seed, StepNames { linked, names: &self.names, block, lane })
+        })
     }
 
     /// The tokens that are held or resting: those of an agent's squad, and those of all entities.
@@ -108,13 +115,14 @@ impl Pack {
 impl TraceEvent<'_> {
     #[doc(hidden)]
     pub fn agent_snapshot(&self) -> AgentSnapshot {
-        AgentSnapshot::new(self.context.world.seed, self.context.linked, self.block, self.lane)
+        AgentSnapshot::new(self.context.world.seed, self.step_names())
     }
 }
 
 impl Senses<'_> {
     #[doc(hidden)]
     pub fn agent_snapshot(&self, row: Row) -> AgentSnapshot {
-        AgentSnapshot::new(self.context.world.seed, self.context.linked, self.block, row.lane())
+        let (linked, world) = (self.context.linked, self.context.world);
+        AgentSnapshot::new(world.seed, StepNames { linked, names: world.names, block: self.block, lane: row.lane() })
     }
 }
