@@ -2,7 +2,7 @@
 
 use etho_runtime::{Batch, Crowd, ErrorKind, Game, List, Load, Spawn, Type, Value};
 
-use super::{Diary, SECOND, pack};
+use super::{CallLog, SECOND, pack};
 use crate::runtime::crowd_of;
 
 fn ints(values: &[i32]) -> Vec<Value> {
@@ -14,10 +14,10 @@ fn a_list_that_is_shorter_than_its_default_loads_with_nothing_past_its_end() {
     let source = r#"(vars: {"ns": "list(int, 3) = [4, 5, 6]"}, commands: ["say(n: int)"],
         root: Sequence([Do("remove(n in ns, n > 4)"), Do("say(ns[0] + ns[1] + ns[2])")]))"#;
     let (mut crowd, _) = crowd_of(source, 1);
-    assert_eq!(Diary::of_tick(&mut crowd, 0, &[]), ["say Int(4)"]);
+    assert_eq!(CallLog::of_tick(&mut crowd, 0, &[]), ["say Int(4)"]);
     let mut loaded = Crowd::new(&pack(source));
     loaded.load(&crowd.save(), &Load::new(), &mut ()).unwrap();
-    assert_eq!(Diary::of_tick(&mut loaded, SECOND, &[]), ["say Int(4)"]);
+    assert_eq!(CallLog::of_tick(&mut loaded, SECOND, &[]), ["say Int(4)"]);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_record_keeps_its_fields_and_held_its_time_through_a_reload() {
         commands: ["say(n: int)"], root: Do("say(r.c * 100 + r.b * 10 + floor(held(on)))"))"#;
     let mut loaded = Crowd::new(&pack(edited));
     loaded.load(&crowd.save(), &Load::new(), &mut ()).unwrap();
-    assert_eq!(Diary::of_tick(&mut loaded, 4 * SECOND, &[]), ["say Int(523)"]);
+    assert_eq!(CallLog::of_tick(&mut loaded, 4 * SECOND, &[]), ["say Int(523)"]);
 }
 
 #[test]
