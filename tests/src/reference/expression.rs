@@ -185,7 +185,11 @@ impl<'a> Think<'a, '_> {
         let zero = self.behavior.zero(ty);
         let nothing = if matches!(self.kind(body, &bound(&zero)), Kind::Float) { Float(0.0) } else { Int(0) };
         let mut rounds = elements.iter().filter_map(|element| {
-            self.admits(binding, element, scope).then(|| (self.evaluate(body, &bound(element)), element))
+            if self.admits(binding, element, scope) {
+                Some((self.evaluate(body, &bound(element)), element))
+            } else {
+                None
+            }
         });
         let mut values = rounds.by_ref().map(|(value, _)| value);
         match name {
