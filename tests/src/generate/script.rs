@@ -2,7 +2,7 @@
 
 use super::Rng;
 use super::vocabulary::{EVENTS, INPUTS, LISTS, PARAMS, SHARED, Sort, VARS, elements, value};
-use crate::{Answers, Operation, Order, Script, Step};
+use crate::{Answers, Operation, Order, Script, Step, Value};
 
 const THIRTY_DAYS: u64 = 30 * 24 * 3600 * 1_000_000;
 
@@ -21,7 +21,7 @@ impl Script {
         let restless = rng.pick(&[1, 2, 4]);
         let births: Vec<usize> =
             (0..agents).map(|at| if at > 0 && rng.percent(25) { rng.below(ticks) } else { 0 }).collect();
-        let mut steps = Vec::new();
+        let (mut steps, mut foes) = (Vec::new(), vec![None; agents]);
         for tick in 0..ticks {
             let mut orders = Vec::new();
             for (agent, birth) in births.iter().enumerate().filter(|(_, birth)| **birth <= tick) {
@@ -43,6 +43,15 @@ impl Script {
                 );
                 deeds.extend((0..rng.between(0, restless)).map(|_| operation(agent, rng)));
                 deeds.extend((agents > 1 && rng.percent(2)).then_some(Operation::Despawn));
+                // Senses sort what they see, so the same elements often come in another order.
+                if let (2, Some(Value::Many(foes))) = (tick % 3, &foes[agent]) {
+                    deeds.insert(0, Operation::Set(LISTS[0].0, Value::Many(foes.iter().rev().cloned().collect())));
+                }
+                for deed in &deeds {
+                    if let Operation::Set("foes", list) = deed {
+                        foes[agent] = Some(list.clone());
+                    }
+                }
                 orders.extend(deeds.into_iter().map(|operation| Order { agent, operation }));
             }
             steps.push(Step { orders, now, answers: Answers { salt: rng.roll(), success, failure } });
