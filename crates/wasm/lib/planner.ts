@@ -31,6 +31,10 @@ export interface ServeOptions {
 export interface Plan {
   goal: string;
   outcome: "found" | "impossible" | "search-too-large" | "plan-too-long";
+  /** Whether there is a plan, and it is proved that none is cheaper. */
+  proved: boolean;
+  /** The limit at which the search for the cheapest plan stopped, if it did. A plan is then the best that was found. */
+  limit: "max_nodes" | "memory" | "work" | null;
   /** Each with the facts after it. */
   steps: { name: string; cost: number; facts: Record<string, Value> }[];
   cost: number;

@@ -24,7 +24,7 @@ export type Result = Plan | Uint8Array;
 /** An `EthoError` goes in parts, since a message keeps only the built-in kinds of error. */
 export type Reply = { result: Result } | { kind: ErrorKind; message: string } | { error: Error };
 
-type Found = [string, Plan["outcome"], number, number, [string, number, [string, Value][]][], number[], string[]];
+type Found = [string, Plan["outcome"], number, number, [string, number, [string, Value][]][], number[], string[], Plan["limit"]?];
 
 const parent = globalThis.process?.getBuiltinModule?.("node:worker_threads").parentPort;
 const port = (parent ?? globalThis) as unknown as MessagePort;
@@ -51,7 +51,7 @@ async function search(request: Request): Promise<Result> {
   if (typeof request.goal === "number") return link.take(link.exports.finish_search(agent, request.planner, request.goal));
   link.giveString(request.goal);
   const found = link.take<Found>(link.exports.plan(agent, request.planner));
-  const [goal, outcome, cost, expanded, parts, unmet, neverRan] = found;
+  const [goal, outcome, cost, expanded, parts, unmet, neverRan, limit] = found;
   const steps = parts.map(([name, cost, facts]) => ({ name, cost, facts: Object.fromEntries(facts) }));
-  return { goal, outcome, steps, cost, expanded, unmet, neverRan };
+  return { goal, outcome, steps, cost, expanded, unmet, neverRan, limit: limit ?? null, proved: outcome === "found" && !limit };
 }

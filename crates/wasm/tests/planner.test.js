@@ -20,6 +20,15 @@ test("a search starts from the agent as it was when asked, under the pack of tha
   assert.equal(crowd.stateHash(), hash);
 });
 
+test("a plan says whether it is proved cheapest", async () => {
+  const planner = new Planner();
+  for (const [nodes, proved, limit] of [["500000", true, null], ["1", false, "max_nodes"]]) {
+    const { crowd, agent } = await setUp(COUNTER.replace("500000", nodes));
+    const plan = await planner.plan(crowd, agent);
+    assert.deepEqual([names(plan), plan.proved, plan.limit], [["A", "A"], proved, limit]);
+  }
+});
+
 test("cancelling ends one search, running or waiting, and the others go on", async () => {
   const { crowd, agent } = await setUp(COUNTER);
   const planner = new Planner();

@@ -1,6 +1,6 @@
 //! A planner's tables in the form that searches run on. Made once, when a pack is loaded.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use etho_format::wire::Wire;
 use etho_format::{Bit, Clause, Compare, Effect, PlanAction, PlanGoal, Planner, Schema, Term, Type, Update};
@@ -162,7 +162,7 @@ pub(crate) struct Action {
     /// The cost if there is nothing to the action but the precondition tables and the masks, or else zero.
     pub plain_cost: u64,
     /// The checks and changes in a quicker form, if they and the cost allow it.
-    pub recipe: Option<Recipe>,
+    pub recipe: Option<Box<Recipe>>,
     pub checks: Vec<Check>,
     pub changes: Vec<Change>,
     /// Constants and slots hold thousandths.
@@ -395,7 +395,16 @@ impl Builder<'_> {
             _ => 0,
         };
         self.rules.push(rule);
-        Action { keep, set, plain_cost, recipe: Recipe::new(&checks, &changes, cost), checks, changes, cost, reward }
+        Action {
+            keep,
+            set,
+            plain_cost,
+            recipe: Recipe::new(&checks, &changes, cost).map(Box::new),
+            checks,
+            changes,
+            cost,
+            reward,
+        }
     }
 
     /// A vector takes a change for each axis.

@@ -130,7 +130,15 @@ impl<'a> Predictor<'a> {
 
     #[inline(never)]
     fn general_step(&mut self, action: &Action, from: &[u64], to: &mut [u64]) -> Option<u64> {
-        if !self.all_hold(&action.checks, from) {
+        self.spend((action.checks.len() + action.changes.len()) as u64);
+        if let Some(recipe) = &action.recipe {
+            if !recipe.allows(from) {
+                return None;
+            }
+            apply_masks(action, from, to);
+            recipe.apply(to);
+            return action.cost.known(self.slots);
+        } else if !self.all_hold(&action.checks, from) {
             return None;
         }
         apply_masks(action, from, to);
@@ -171,18 +179,11 @@ impl Space for Predictor<'_> {
     #[inline(always)]
     fn step(&mut self, action: usize, from: &[u64], to: &mut [u64]) -> Option<u64> {
         let action = &self.domain.actions[action];
-        if action.plain_cost != 0 {
-            apply_masks(action, from, to);
-            return Some(action.plain_cost);
-        }
-        self.spend((action.checks.len() + action.changes.len()) as u64);
-        let Some(recipe) = &action.recipe else { return self.general_step(action, from, to) };
-        if !recipe.allows(from) {
-            return None;
+        if action.plain_cost == 0 {
+            return self.general_step(action, from, to);
         }
         apply_masks(action, from, to);
-        recipe.apply(to);
-        action.cost.known(self.slots)
+        Some(action.plain_cost)
     }
 
     #[inline(always)]

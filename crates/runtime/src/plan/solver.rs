@@ -124,6 +124,8 @@ impl Solver {
             return self.begin_exact(domain, oracle, Phase::Exact(u32::MAX));
         } else if budget == 0 {
             return Phase::Start;
+        } else if domain.params.uniform_cost.is_some() && domain.goals[self.problem.goal].landmarks.has_only_choices() {
+            return self.analyse_then_prove(domain, oracle);
         }
         let Some(least_cost) = self.least_cost(domain) else { return self.impossible() };
         self.least_cost = least_cost;

@@ -3,7 +3,7 @@
 use alloc::borrow::ToOwned;
 use alloc::string::{String, ToString};
 
-use etho_runtime::{Agent, Crowd, Entity, Load, PlanOutcome, Report, Value};
+use etho_runtime::{Agent, Crowd, Entity, Load, PlanOutcome, Report, SearchLimit, Value};
 
 use super::batch::Callbacks;
 use super::value::{entity, put_flag, put_value, put_wide};
@@ -93,6 +93,12 @@ extern "C" fn plan(agent: u64, planner: usize) {
             });
             put_each(&report.unmet, |&clause| put_number(clause as f64));
             put_each(&report.never_ran, |name| put_string(name));
+            match report.limit {
+                None => put_nothing(),
+                Some(SearchLimit::MaxNodes) => put_string("max_nodes"),
+                Some(SearchLimit::Memory) => put_string("memory"),
+                Some(_) => put_string("work"),
+            }
         });
         Ok(())
     });

@@ -6,6 +6,7 @@ mod guided;
 mod limits;
 mod long_plans;
 mod properties;
+mod released;
 mod searches;
 
 use etho_compiler::{MemorySources, Options, compile};

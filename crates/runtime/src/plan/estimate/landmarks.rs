@@ -118,6 +118,12 @@ impl Landmarks {
         !self.floors.is_empty()
     }
 
+    /// Whether it counts no stock, and each condition can be brought about in several ways.
+    pub fn has_only_choices(&self) -> bool {
+        let mut makers = self.landmarks.iter().flat_map(|landmark| &landmark.conditions).map(|condition| condition.1);
+        !self.has_stocks() && makers.all(|maker| self.landmarks[maker].actions.len() > 1)
+    }
+
     /// How many conditions it counts.
     pub fn size(&self) -> usize {
         self.landmarks.iter().map(|landmark| landmark.conditions.len()).sum()
@@ -131,18 +137,18 @@ impl Builder<'_> {
         for &check in rule.needs.iter().take(MAX_CONDITIONS) {
             match check {
                 Check::Holds(Operand::Constant(_) | Operand::Slot(_)) => found.push((Condition::Holds(check), vec![])),
-                Check::Test { fact, with: with @ (Operand::Constant(_) | Operand::Slot(_)), .. } => {
-                    if self.bound_stock(rule, check, &mut found).is_none() {
-                        let may_pass = |change: Option<Change>| match (change, with) {
-                            (
-                                Some(Change { update: Update::Set, value: Operand::Constant(value), .. }),
-                                Operand::Constant(with),
-                            ) => check.compare(fact.canonical(fact.updated(0, Update::Set, value)), with),
-                            _ => true,
-                        };
-                        let makers = self.writers[fact.variable].iter().filter(|writer| may_pass(writer.1));
-                        found.push((Condition::Holds(check), makers.map(|writer| writer.0).collect()));
-                    }
+                Check::Test { fact, with: with @ (Operand::Constant(_) | Operand::Slot(_)), .. }
+                    if self.bound_stock(rule, check, &mut found).is_none() =>
+                {
+                    let may_pass = |change: Option<Change>| match (change, with) {
+                        (
+                            Some(Change { update: Update::Set, value: Operand::Constant(value), .. }),
+                            Operand::Constant(with),
+                        ) => check.compare(fact.canonical(fact.updated(0, Update::Set, value)), with),
+                        _ => true,
+                    };
+                    let makers = self.writers[fact.variable].iter().filter(|writer| may_pass(writer.1));
+                    found.push((Condition::Holds(check), makers.map(|writer| writer.0).collect()));
                 }
                 _ => {}
             }

@@ -4,6 +4,7 @@
 
 mod conditions;
 mod formula;
+mod goal_order;
 mod intervals;
 mod landmarks;
 mod operators;
@@ -14,4 +15,4 @@ pub(super) use formula::{Formulas, Inputs};
 pub(super) use intervals::Intervals;
 pub(super) use landmarks::{Landmarks, LowerBound};
 pub(super) use relaxation::Relaxation;
-pub(super) use relaxed_plan::RelaxedPlan;
+pub(super) use relaxed_plan::{Mode, RelaxedPlan};

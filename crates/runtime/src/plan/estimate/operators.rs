@@ -177,22 +177,21 @@ impl Builder<'_> {
         self.for_each_possible_case(formula, &nodes, &split, &mut |this, part| {
             let atoms = this.atoms(&split);
             let mut last = None;
-            for level in this.levels(formula, &cost_part) {
-                if let Some((variable, level)) = level {
+            for levels in this.levels(formula, &cost_part) {
+                for &(variable, level) in &levels {
                     this.model.values[variable] = bits(level, this.formulas.fact(variable).ty == Type::Float);
-                    this.evaluate(part);
                 }
-                let varied = level.map(|level| level.0);
+                this.evaluate(part);
+                let varied: Vec<Id> = levels.iter().map(|level| level.0).collect();
                 let effects: Vec<_> =
-                    formula.effects.iter().map(|it| (it.variable, this.effect(it, &split, varied))).collect();
+                    formula.effects.iter().map(|it| (it.variable, this.effect(it, &split, &varied))).collect();
                 let cost = cost.map_or_else(|| this.mean_cost(formula, &cost_part, &sampled), |cost| cost as f64);
-                this.restore(varied.as_slice());
+                this.restore(&varied);
                 let case = Some((varied, effects.clone(), cost));
                 if last != case {
                     let mut guards = atoms.clone();
-                    guards.extend(
-                        level.filter(|level| level.1 > 0.0).map(|(variable, level)| this.level(variable, level)),
-                    );
+                    guards
+                        .extend(levels.iter().filter(|level| level.1 > 0.0).map(|level| this.level(level.0, level.1)));
                     let all = [&needs[..], &guards].concat();
                     let operator =
                         Operator { action: Some(action), cost, guards, is_commitment, ..Operator::default() };
@@ -212,9 +211,10 @@ impl Builder<'_> {
         }
     }
 
-    /// The numeric variables on which the action's yield or cost depends, each at several levels; or else one `None`.
-    fn levels(&mut self, formula: &Formula, cost: &Subformula) -> Vec<Option<(Id, f64)>> {
+    /// Levels for the numeric variables on which the action's yield or cost depends: of each by itself, and of all together.
+    fn levels(&mut self, formula: &Formula, cost: &Subformula) -> Vec<Vec<(Id, f64)>> {
         let mut variables = cost.variables.clone();
+        variables.retain(|&id| formula.effects.iter().all(|effect| effect.variable != id));
         for effect in &formula.effects {
             if self.is_numeric[effect.variable]
                 && self.is_numeric[effect.value]
@@ -225,14 +225,25 @@ impl Builder<'_> {
                 variables.extend(if reads.is_empty() { vec![effect.variable] } else { reads });
             }
         }
-        let mut levels = Vec::new();
-        for id in crate::order::distinct(variables).into_iter().filter(|&id| self.is_numeric[id]) {
+        let mut variables = crate::order::distinct(variables);
+        variables.retain(|&id| self.is_numeric[id] && self.work < MAX_BUILDING_WORK);
+        let raised = |id: Id, above: f64| {
             let fact = self.formulas.fact(id);
             let [now, highest] = [self.model.values[id], fact.bounds()[1]].map(|it| number(it, fact.ty == Type::Float));
+            (id, (now + above).min(highest))
+        };
+        let mut cases = Vec::new();
+        for &id in &variables {
+            let now = raised(id, 0.0).1;
             let below = [0.0, 1.0, (now / 2.0) as i64 as f64].into_iter().filter(|&level| level < now);
-            levels.extend(below.chain(LEVELS.map(|above| (now + above).min(highest))).map(|level| Some((id, level))));
+            cases
+                .extend(below.map(|level| (id, level)).chain(LEVELS.map(|above| raised(id, above))).map(|it| vec![it]));
         }
-        if levels.is_empty() || self.work > MAX_BUILDING_WORK { vec![None] } else { levels }
+        if variables.len() != 1 {
+            let levels = &LEVELS[..if variables.is_empty() { 1 } else { LEVELS.len() }];
+            cases.extend(levels.iter().map(|&above| variables.iter().map(|&id| raised(id, above)).collect()));
+        }
+        cases
     }
 
     /// What an effect adds to its numeric variable, if that is always the same in the present case.
@@ -242,8 +253,8 @@ impl Builder<'_> {
         (sum.terms == [(effect.variable, 1.0)]).then_some(sum.constant)
     }
 
-    /// In the present case of the variables `split` and the present level of `varied`.
-    fn effect(&mut self, effect: &Assignment, split: &[Id], varied: Option<Id>) -> Effect {
+    /// In the present case of the variables `split` and the present levels of `varied`.
+    fn effect(&mut self, effect: &Assignment, split: &[Id], varied: &[Id]) -> Effect {
         let (id, fact) = (self.result(effect), self.formulas.fact(effect.variable));
         let value = self.model.values[id];
         let is_float = fact.ty == Type::Float;
@@ -252,7 +263,7 @@ impl Builder<'_> {
         } else if !self.is_numeric[effect.variable] {
             let is_known = !self.formulas.varies[id] || !self.is_numeric[id] && !split.is_empty();
             if is_known { Effect::Set(fact.canonical(value.into()) as u32) } else { Effect::Unknown }
-        } else if !self.is_numeric[id] && varied != Some(effect.variable) {
+        } else if !self.is_numeric[id] && !varied.contains(&effect.variable) {
             Effect::Set(value)
         } else {
             let difference = number(value, is_float) - number(self.model.values[effect.variable], is_float);

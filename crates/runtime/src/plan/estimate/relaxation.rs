@@ -75,7 +75,8 @@ pub(super) struct Operator {
     pub changes: Vec<(usize, f64)>,
     /// The conditions that it brings nearer, each with how much.
     pub achieves: Vec<(usize, f64)>,
-    /// The atoms of the goal that it makes false.
+    /// The atoms that it makes false, and those of them that are in the goal.
+    pub deletes: Vec<usize>,
     pub undoes: Vec<usize>,
     /// It changes a variable that is not a number and that other actions change to other values, such as a place.
     pub is_commitment: bool,
@@ -172,10 +173,9 @@ impl Builder<'_> {
                     _ if amount > 0.0 || after.is_none() && amount < 0.0 => operator.changes.push((quantity, amount)),
                     _ => {}
                 }
-                if let (Measure::Atom(..), Some(0.0), &[atom]) = (measure, after, &tests[..])
-                    && conditions[atom].users.last() == Some(&goal)
-                {
-                    operator.undoes.push(atom);
+                if let (Measure::Atom(..), Some(0.0), &[atom]) = (measure, after, &tests[..]) {
+                    operator.deletes.push(atom);
+                    operator.undoes.extend((conditions[atom].users.last() == Some(&goal)).then_some(atom));
                 }
             }
         }

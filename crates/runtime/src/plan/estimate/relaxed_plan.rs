@@ -34,6 +34,16 @@ pub struct Step {
     amount: f64,
 }
 
+/// Kinds of relaxed plan. Where one misleads a search, another often does not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Plain,
+    /// Steps weigh more the earlier their goal has to be achieved, so that clearing the way for it shows as progress.
+    Ranked,
+    /// Operators are applied one at a time rather than in batches, so that the plan keeps within capacities.
+    Stepwise,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Activity {
     Idle,
@@ -52,8 +62,9 @@ pub struct RelaxedPlan {
     pub work: u64,
     /// By operator: it makes its stocks whenever it can, whatever its tools cost.
     pub is_preferred: Vec<bool>,
-    /// Operators are applied one at a time rather than in batches, so that the plan keeps within capacities.
-    pub is_stepwise: bool,
+    pub mode: Mode,
+    /// The goal's conditions in the order in which they are achieved, each with its rank.
+    goals: Vec<(usize, f64)>,
     /// By quantity: its level in the state, and as the steps so far leave it.
     start: Vec<f64>,
     levels: Vec<f64>,
@@ -80,7 +91,8 @@ impl RelaxedPlan {
             steps: Vec::new(),
             work: 0,
             is_preferred: vec![false; operators],
-            is_stepwise: false,
+            mode: Mode::Plain,
+            goals: Vec::new(),
             start: Vec::new(),
             levels: Vec::new(),
             trail: Vec::new(),
@@ -105,6 +117,12 @@ impl RelaxedPlan {
                 let position = operator.needs[..sorted].partition_point(|need| order[need.0] >= key);
                 operator.needs[position..=sorted].rotate_right(1);
             }
+        }
+        let ranks = this.model.goal_ranks(&this.start, &mut this.work);
+        let wanted = &this.model.operators[this.pending.len() - 1].needs;
+        for rank in (0..=ranks.iter().copied().max().unwrap_or(0)).rev() {
+            let goals = wanted.iter().zip(&ranks).filter(|goal| *goal.1 == rank);
+            this.goals.extend(goals.map(|(need, _)| (need.0, rank as f64)));
         }
         this
     }
@@ -185,25 +203,30 @@ impl RelaxedPlan {
         if self.pending[goal].0 > 0 {
             return f64::INFINITY;
         }
+        let (mut total, rank_weight) = (0.0, f64::from(self.mode == Mode::Ranked));
         for ignores_shortages in [false, true] {
-            (self.ignores_shortages, self.fuel) = (ignores_shortages, FUEL + 2 * goal);
+            (self.ignores_shortages, self.fuel, total) = (ignores_shortages, FUEL + 2 * goal, 0.0);
             self.levels.clone_from(&self.start);
             self.trail.clear();
             self.steps.clear();
-            // What is made for one condition may be used up for another.
-            let needs = self.model.operators[goal].needs.len();
-            if (0..2 * needs).all(|need| self.achieve(self.model.operators[goal].needs[need % needs].0, 0.0, 0)) {
+            // Twice, as what is made for one condition may be used up for another.
+            let is_complete = (0..2 * self.goals.len()).all(|number| {
+                let ((condition, rank), before) = (self.goals[number % self.goals.len()], self.steps.len());
+                let (is_achieved, weight) = (self.achieve(condition, 0.0, 0), 1.0 + rank * rank_weight);
+                total = self.steps[before..].iter().fold(total, |sum, step| sum + weight * step.times * step.cost);
+                is_achieved
+            });
+            if is_complete {
                 break;
             }
         }
-        let mut total = self.steps.iter().fold(0.0, |sum, step| sum + step.times * step.cost);
         // An atom of the goal that has to be undone on the way has to be made true again.
-        for step in &self.steps {
-            for &atom in &self.model.operators[step.operator].undoes {
-                let test = &self.model.conditions[atom];
-                if self.start[test.quantity] > 0.0 && core::mem::replace(&mut self.levels[test.quantity], -1.0) >= 0.0 {
-                    total += 2.0 * test.achievers.first().map_or(total, |it| self.model.operators[it.0].cost);
-                }
+        for &atom in self.steps.iter().flat_map(|step| &self.model.operators[step.operator].undoes) {
+            let test = &self.model.conditions[atom];
+            if self.start[test.quantity] > 0.0 && core::mem::replace(&mut self.levels[test.quantity], -1.0) >= 0.0 {
+                let weight =
+                    1.0 + rank_weight * self.goals.iter().find(|goal| goal.0 == atom).map_or(0.0, |goal| goal.1);
+                total += 2.0 * weight * test.achievers.first().map_or(total, |it| self.model.operators[it.0].cost);
             }
         }
         self.work += 2 * self.steps.len() as u64;
@@ -234,7 +257,7 @@ impl RelaxedPlan {
         while rounds < ROUNDS && self.fuel > 0 && depth < MAX_DEPTH {
             let lack = wanted - self.levels[quantity];
             let Some((rank, amount)) = self.choose(condition, lack, tried) else { break };
-            let times = if self.is_stepwise && self.fuel > FUEL / 2 { 1.0 } else { times(lack, amount) };
+            let times = if self.mode == Mode::Stepwise && self.fuel > FUEL / 2 { 1.0 } else { times(lack, amount) };
             let (operator, mark) = (rank.1, (self.trail.len(), self.steps.len()));
             self.fuel -= 1;
             if !self.apply(operator, times, depth + 1) {
@@ -340,9 +363,29 @@ impl RelaxedPlan {
         self.costs.iter().map(|cost| cost.1 == HOLDS)
     }
 
-    /// Whether any step of the present plan is applied more than once.
-    pub fn has_batches(&self) -> bool {
-        self.steps.iter().any(|step| step.times > 1.0)
+    /// The actions that could take the place of a step in the state that was last measured, its own first.
+    pub fn substitutes(&self, step: &Step, actions: &mut Vec<usize>) {
+        let Quantity { measure, conditions, .. } = &self.model.quantities[step.quantity];
+        actions.clear();
+        actions.push(step.action);
+        if let (Measure::Atom(..), &[atom]) = (measure, &conditions[..]) {
+            let ready = self.model.conditions[atom].achievers.iter().filter(|it| self.pending[it.0] == (0, 0.0));
+            actions.extend(ready.filter_map(|it| self.model.operators[it.0].action).filter(|&it| it != step.action));
+        }
+    }
+
+    /// The modes that can make a difference, judging by the present plan, in the order in which they are best tried.
+    /// Each has the number of steps without progress after which a search should go on to the next.
+    pub fn modes(&self) -> Vec<(Mode, u32)> {
+        let mut modes = Vec::new();
+        if self.goals.iter().any(|goal| goal.1 > 0.0) {
+            modes.push((Mode::Ranked, 4096));
+        }
+        if self.steps.iter().any(|step| step.times > 1.0) {
+            modes.extend([(Mode::Plain, 64), (Mode::Stepwise, 1024)]);
+        }
+        modes.push((Mode::Plain, u32::MAX));
+        modes
     }
 
     /// Whether a step's action, which has led from one state to the other, has done what the step counts on.

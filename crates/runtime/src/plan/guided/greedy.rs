@@ -1,5 +1,8 @@
 //! Finds a first plan by greedy best-first search. A state is estimated only when it is taken from a queue.
 //!
+//! Its estimate is the mean of the costs of its own and its parent's relaxed plan. Those dip whenever a hand is full,
+//! since a relaxed plan never has to put anything down, and the search would otherwise linger in every such dip.
+//!
 //! While the children that follow the relaxed plan make progress, no others are made. On a plateau the search also
 //! favours novel states: those in which a condition holds for the first time among the states with their estimate.
 
@@ -28,9 +31,11 @@ const ALL: usize = 1;
 #[derive(Clone, Copy, Debug)]
 enum Status {
     New,
-    /// With its key in the queue [`ALL`].
-    Estimated(f64),
-    Expanded,
+    /// With its relaxed plan's cost, and its key in the queue [`ALL`] until all its children are made.
+    Estimated {
+        own: f64,
+        key: Option<f64>,
+    },
 }
 
 #[derive(Debug, Default)]
@@ -72,13 +77,17 @@ impl Greedy {
         tree.load(node);
         match self.statuses[node as usize] {
             Status::New => {
-                let estimate = relaxed.estimate(&context.domain.formulas, &tree.from);
+                let own = relaxed.estimate(&context.domain.formulas, &tree.from);
+                let estimate = match self.statuses[tree.nodes[node as usize].parent as usize] {
+                    Status::Estimated { own: parent, .. } if parent < f64::INFINITY => (own + parent) / 2.0,
+                    _ => own,
+                };
                 if estimate < self.lowest {
                     (self.lowest, self.steps_at_lowest) = (estimate, self.steps);
                 }
                 let is_novel = self.stall() <= PATIENCE || self.is_novel(relaxed, estimate);
                 let key = if is_novel { estimate } else { estimate + NOT_NOVEL };
-                self.statuses[node as usize] = Status::Estimated(key);
+                self.statuses[node as usize] = Status::Estimated { own, key: Some(key) };
                 self.queues[ALL].push(queue_entry(key, node));
                 tree.expand_helpful(node, relaxed, context);
                 for child in &tree.children {
@@ -86,8 +95,8 @@ impl Greedy {
                     self.queues[NOVEL].push(queue_entry(key - child.progress, child.node));
                 }
             }
-            Status::Estimated(key) if queue == ALL => {
-                self.statuses[node as usize] = Status::Expanded;
+            Status::Estimated { own, key: Some(key) } if queue == ALL => {
+                self.statuses[node as usize] = Status::Estimated { own, key: None };
                 tree.expand_all(node, context);
                 tree.children.iter().for_each(|child| self.queues[ALL].push(queue_entry(key, child.node)));
             }

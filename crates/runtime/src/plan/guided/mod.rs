@@ -15,16 +15,13 @@ use greedy::Greedy;
 use tree::{Context, Tree};
 
 use super::domain::Domain;
-use super::estimate::{Relaxation, RelaxedPlan};
+use super::estimate::{Mode, Relaxation, RelaxedPlan};
 use super::predict::Predictor;
 use super::problem::Problem;
 use super::search::{MAX_WORK, Space};
 
 /// The work that finding a first plan may take.
-const FIRST_PLAN_WORK: u64 = 1 << 28;
-/// A first search that has made no progress for so many steps begins again with stepwise relaxed plans; and if it then
-/// makes none for so many, once more without.
-const STALLS: [u32; 2] = [64, 1024];
+const FIRST_PLAN_WORK: u64 = 1 << 29;
 /// How often the preferences are gone through at most.
 const PREFERENCE_ROUNDS: u32 = 3;
 
@@ -65,8 +62,8 @@ pub(super) struct GuidedSearch {
     /// For each kind of beam: the width of the next one, or zero if a wider one would be no different; and its work.
     beams: [(usize, u64); 2],
     beam: usize,
-    /// How often the first search may yet begin again with the other kind of relaxed plan.
-    restarts: u32,
+    /// The mode of the first search with its patience, and those in which it may yet begin again.
+    modes: Vec<(Mode, u32)>,
     /// The work that is left for finding a first plan, or else for improving it.
     allowance: u64,
     has_improved: bool,
@@ -90,7 +87,7 @@ impl GuidedSearch {
             estimate,
             beams: [(1, 0), (1, 0)],
             beam: 0,
-            restarts: 0,
+            modes: Vec::new(),
             allowance: FIRST_PLAN_WORK,
             has_improved: false,
             has_seen_all_states: false,
@@ -113,7 +110,7 @@ impl GuidedSearch {
             self.beams[self.beam].1 += if had_plan { work } else { 0 };
             self.charged = self.work / state_work(domain);
             if !had_plan && self.best.is_some() {
-                context.space.allow_work((u64::from(domain.params.max_nodes) * state_work(domain) / 2).min(MAX_WORK));
+                context.space.allow_work((u64::from(domain.params.max_nodes) * state_work(domain) / 3).min(MAX_WORK));
             } else if !may_go_on || matches!(self.stage, Stage::Ended) {
                 return ((self.charged + 1 - before) as u32, true);
             }
@@ -149,13 +146,13 @@ impl GuidedSearch {
                     (*untried, *rounds, *has_changed) = (relaxed.alternatives(), *rounds + 1, false);
                 }
                 None => {
-                    self.restarts = if relaxed.has_batches() { 2 } else { 0 };
+                    self.modes = relaxed.modes();
                     self.begin_greedy(context);
                 }
             },
             Stage::FirstPlan(greedy) => match greedy.step(tree, relaxed, context) {
-                Progress::Running if self.restarts > 0 && greedy.stall() > STALLS[usize::from(relaxed.is_stepwise)] => {
-                    (relaxed.is_stepwise, self.restarts) = (!relaxed.is_stepwise, self.restarts - 1);
+                Progress::Running if greedy.stall() > self.modes[0].1 => {
+                    self.modes.remove(0);
                     self.begin_greedy(context);
                 }
                 Progress::Running => {}
@@ -202,7 +199,7 @@ impl GuidedSearch {
     fn begin_greedy(&mut self, context: &Context) {
         // A first plan may be too long, as it can be shortened.
         self.tree.reset(context.start, context.domain.params.max_steps.saturating_mul(2).max(512), None);
-        self.stage = Stage::FirstPlan(Greedy::new());
+        (self.relaxed.mode, self.stage) = (self.modes[0].0, Stage::FirstPlan(Greedy::new()));
     }
 
     /// Beams that follow the relaxed plan get most of the work. The others can find what it overlooks, such as an

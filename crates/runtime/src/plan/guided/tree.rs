@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::plan::domain::Domain;
-use crate::plan::estimate::RelaxedPlan;
+use crate::plan::estimate::{Mode, RelaxedPlan};
 use crate::plan::predict::Predictor;
 use crate::plan::search::{Space, States, actions};
 
@@ -15,7 +15,7 @@ const WINDOW: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
-    parent: u32,
+    pub parent: u32,
     /// The actions that lead here from the parent, as a range of [`Tree::actions`].
     actions: Range<u32>,
     pub cost: u64,
@@ -26,7 +26,7 @@ pub struct Node {
 #[derive(Clone, Copy, Debug)]
 pub struct Child {
     pub node: u32,
-    /// What the parent's relaxed plan allots to the steps that were taken, apart from a commitment.
+    /// What the parent's relaxed plan allots to the steps that were taken. A commitment counts only if others follow.
     pub progress: f64,
     pub is_goal: bool,
 }
@@ -67,6 +67,7 @@ pub struct Tree {
     next: Vec<u64>,
     /// By step of the relaxed plan: how often it is still to be taken.
     left: Vec<f64>,
+    substitutes: Vec<usize>,
 }
 
 impl Tree {
@@ -120,54 +121,66 @@ impl Tree {
     /// a commitment. Each other one begins with a step that this cannot take, and goes on in the same way.
     pub fn expand_helpful(&mut self, parent: u32, relaxed: &mut RelaxedPlan, context: &mut Context) {
         self.children.clear();
-        let window = if relaxed.is_stepwise { WINDOW } else { usize::MAX };
-        for first in (0..=relaxed.steps.len().min(window.saturating_mul(2))).map(|position| position.checked_sub(1)) {
-            let (begin, mut cost, mut progress) = (self.actions.len(), 0, 0.0);
-            if let Some(first) = first {
-                let step = relaxed.steps[first];
-                context.spend(4);
-                let Some(paid) = context.space.attempt(step.action, &self.from, &mut self.state) else { continue };
-                let is_plain = !step.is_commitment
-                    && relaxed.has_paid_off(&step, &context.domain.formulas, &self.from, &self.state);
-                if is_plain
-                    || relaxed.steps[..first]
-                        .iter()
-                        .any(|earlier| earlier.action == step.action && earlier.is_commitment)
-                {
-                    continue;
-                }
-                self.actions.push(step.action as u32);
-                cost = paid;
-            } else {
-                self.state.copy_from_slice(&self.from);
+        self.state.copy_from_slice(&self.from);
+        self.follow(parent, None, relaxed, context);
+        for first in 0..relaxed.steps.len().min(if relaxed.mode == Mode::Stepwise { 2 * WINDOW } else { usize::MAX }) {
+            let step = relaxed.steps[first];
+            context.spend(4);
+            if context.space.attempt(step.action, &self.from, &mut self.state).is_none()
+                || !step.is_commitment && relaxed.has_paid_off(&step, &context.domain.formulas, &self.from, &self.state)
+            {
+                continue;
             }
-            self.left.clear();
-            self.left.extend(relaxed.steps.iter().map(|step| if step.is_commitment { 0.0 } else { step.times }));
-            first.into_iter().for_each(|first| self.left[first] -= 1.0);
-            let (mut taken, most) = (usize::MAX, begin + self.max_steps as usize);
-            while core::mem::replace(&mut taken, self.actions.len()) != self.actions.len() {
-                let mut blocked = 0;
-                for (position, left) in self.left.iter_mut().enumerate() {
-                    if blocked > window {
+            relaxed.substitutes(&step, &mut self.substitutes);
+            for position in 0..self.substitutes.len() {
+                let action = self.substitutes[position];
+                if let Some(cost) = context.space.attempt(action, &self.from, &mut self.state) {
+                    self.follow(parent, Some((first, action, cost)), relaxed, context);
+                }
+            }
+        }
+    }
+
+    /// Takes from `state` the steps that are no commitment, for as long as any can be taken, and adds the result. `first`
+    /// is the position of a step that has been taken already, the action that was taken for it, and its cost.
+    fn follow(
+        &mut self,
+        parent: u32,
+        first: Option<(usize, usize, u64)>,
+        relaxed: &mut RelaxedPlan,
+        context: &mut Context,
+    ) {
+        let (begin, mut cost, mut progress) = (self.actions.len(), 0, 0.0);
+        self.left.clear();
+        self.left.extend(relaxed.steps.iter().map(|step| if step.is_commitment { 0.0 } else { step.times }));
+        if let Some((position, action, paid)) = first {
+            self.actions.push(action as u32);
+            (self.left[position], cost) = (self.left[position] - 1.0, paid);
+        }
+        let (mut taken, most) = (usize::MAX, begin + self.max_steps as usize);
+        while core::mem::replace(&mut taken, self.actions.len()) != self.actions.len() {
+            let mut blocked = 0;
+            for (position, left) in self.left.iter_mut().enumerate() {
+                while *left > 0.0 && self.actions.len() <= most && context.spend(3) {
+                    let step = relaxed.steps[position];
+                    let Some(paid) = context.space.attempt(step.action, &self.state, &mut self.next) else { break };
+                    context.spend(6 + self.next.len() as u64 / 4);
+                    if !relaxed.has_paid_off(&step, &context.domain.formulas, &self.state, &self.next) {
                         break;
                     }
-                    while *left > 0.0 && self.actions.len() <= most && context.spend(3) {
-                        let step = relaxed.steps[position];
-                        let Some(paid) = context.space.attempt(step.action, &self.state, &mut self.next) else { break };
-                        context.spend(6 + self.next.len() as u64 / 4);
-                        if !relaxed.has_paid_off(&step, &context.domain.formulas, &self.state, &self.next) {
-                            break;
-                        }
-                        core::mem::swap(&mut self.state, &mut self.next);
-                        self.actions.push(step.action as u32);
-                        (*left, cost, progress) = (*left - 1.0, paid.saturating_add(cost), progress + step.cost);
-                    }
-                    blocked += usize::from(*left > 0.0);
+                    core::mem::swap(&mut self.state, &mut self.next);
+                    self.actions.push(step.action as u32);
+                    (*left, cost, progress) = (*left - 1.0, paid.saturating_add(cost), progress + step.cost);
+                }
+                blocked += usize::from(*left > 0.0);
+                if relaxed.mode == Mode::Stepwise && blocked > WINDOW {
+                    break;
                 }
             }
-            if self.actions.len() > begin {
-                self.add_child(parent, begin, cost, progress, context);
-            }
+        }
+        progress += first.filter(|_| progress > 0.0).map_or(0.0, |first| relaxed.steps[first.0].cost);
+        if self.actions.len() > begin {
+            self.add_child(parent, begin, cost, progress, context);
         }
     }
 

@@ -30,7 +30,7 @@ const KEPT_BYTES: usize = 16 << 20;
 pub(crate) const MAX_WORK: u64 = 1 << 31;
 /// A* goes deep, where states have many successors to estimate. So it also stops once it has met this many times
 /// `max_nodes` states that are cheaper than any plan, all of which a search without an estimate would have to expand.
-const CHEAPER_PER_NODE: u32 = 3;
+const CHEAPER_PER_NODE: u32 = 2;
 /// The work of trying an action and looking up the state after it, besides one unit for each word of that state.
 const STEP_WORK: u64 = 8;
 
