@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 /// A problem whose state fits in 64 bits.
 pub trait Domain: 'static {
     const START: u64;
+    /// Every action costs 1 and has no reward, and successors come in the order of their actions.
+    const HAS_UNIT_COSTS: bool = false;
     /// Zero exactly where the goal holds. It falls by no more than a step's cost with each step.
     fn estimate(state: u64) -> u32;
     /// Calls `visit(action, cost, reward, next)`. Actions are numbered in order of name.

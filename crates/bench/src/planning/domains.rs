@@ -51,6 +51,7 @@ const ROBOT_IN_B: u64 = 1 << 32;
 
 impl<const BALLS: u32> Domain for Gripper<BALLS> {
     const START: u64 = (1 << BALLS) - 1;
+    const HAS_UNIT_COSTS: bool = true;
 
     fn estimate(state: u64) -> u32 {
         BALLS - ((state >> 8) as u8).count_ones()
@@ -58,18 +59,33 @@ impl<const BALLS: u32> Domain for Gripper<BALLS> {
 
     fn successors(state: u64, mut visit: impl FnMut(u8, u32, i32, u64)) {
         let room = u32::from(state & ROBOT_IN_B != 0);
-        visit(33 - room as u8, 1, 0, state ^ ROBOT_IN_B);
-        for hand in 0..2 {
-            let held = (state >> (16 + 8 * hand)) as u8;
-            let (mut balls, first_action) = if held == 0 { ((state >> (8 * room)) as u8, 34) } else { (held, 0) };
-            while balls != 0 {
-                let ball = balls.trailing_zeros();
-                balls &= balls - 1;
-                let moved = (1 << (8 * room) | 1 << (16 + 8 * hand)) << ball;
-                visit((first_action + 4 * ball + 2 * room + hand) as u8, 1, 0, state ^ moved);
+        let [left, right] = [16, 24].map(|shift| (state >> shift) as u8);
+        let carry = |ball: u32, hand: u32, first_action: u32| {
+            (
+                (first_action + 4 * ball + 2 * room + hand) as u8,
+                state ^ (1 << (8 * room) | 1 << (16 + 8 * hand)) << ball,
+            )
+        };
+        let mut visit = |(action, next)| visit(action, 1, 0, next);
+        balls(left | right).for_each(|ball| visit(carry(ball, u32::from(right >> ball & 1), 0)));
+        visit((33 - room as u8, state ^ ROBOT_IN_B));
+        for ball in balls(if left == 0 || right == 0 { (state >> (8 * room)) as u8 } else { 0 }) {
+            if left == 0 {
+                visit(carry(ball, 0, 34));
+            }
+            if right == 0 {
+                visit(carry(ball, 1, 34));
             }
         }
     }
+}
+
+fn balls(mut set: u8) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let ball = (set != 0).then(|| set.trailing_zeros())?;
+        set &= set - 1;
+        Some(ball)
+    })
 }
 
 /// `behaviors/beer6.ron`. The low 16 bits count beers, the next 32 money.
