@@ -48,6 +48,7 @@ impl Step {
         match self.element.as_ref().map(Element::first_field) {
             None => action.name.clone(),
             Some(Value::Float(number)) => format!("{}({number})", action.name),
+            Some(Value::Vec3([x, y, z])) => format!("{}(vec3({x}, {y}, {z}))", action.name),
             Some(Value::Text(text)) => format!("{}('{text}')", action.name),
             Some(value) => format!("{}({value:?})", action.name),
         }

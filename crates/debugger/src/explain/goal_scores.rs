@@ -17,7 +17,7 @@ impl PlannerContext<'_> {
         let element =
             |(_, kind)| if let TraceKind::Element { index, depth: 0, .. } = kind { Some(index) } else { None };
         let has_won = self.pursued() == Some(goal) && self.planner.goals[goal as usize].each.is_some();
-        let tried = self.cx.trace.during(self.node.id).filter_map(element).last().filter(|_| has_won);
+        let tried = self.cx.trace.during(self.node.id).rev().find_map(element).filter(|_| has_won);
         let own = self.candidates(goal).filter(|candidate| tried.is_none_or(|index| candidate.element == Some(index)));
         own.reduce(|best, next| if next.order() > best.order() { next } else { best })
     }

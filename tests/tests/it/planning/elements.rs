@@ -60,8 +60,11 @@ impl Stage {
     }
 }
 
-/// Each way to run searches, with what the game does between ticks.
-fn ways(source: &'static str) -> Vec<(Planning, Box<dyn Fn(&mut Stage)>)> {
+/// What the game does between ticks.
+type Between = Box<dyn Fn(&mut Stage)>;
+
+/// Each way to run searches.
+fn ways(source: &'static str) -> Vec<(Planning, Between)> {
     let as_jobs = |stage: &mut Stage| {
         for mut job in stage.crowd.take_searches(usize::MAX) {
             job.run(|_, _| unreachable!());
