@@ -2,20 +2,13 @@
 
 use std::time::Duration;
 
-use etho_arena::{Arena, Cast, Observer, Phase, Scene, Stage};
-use etho_compiler::{MemorySources, Options, Session};
-use etho_runtime::Pack;
+use etho_arena::{Arena, Observer, Phase};
 
+use crate::behaviors;
 use crate::harness::{Figure, Settings, Unit, Workload, median};
 
 /// The armies have met by then, and few have fallen.
 const MEASURED: std::ops::Range<f64> = 5.0..15.0;
-
-macro_rules! sources {
-    ($($path:literal),*) => {
-        MemorySources::new()$(.with($path, include_str!(concat!("../../../behaviors/arena/", $path))))*
-    };
-}
 
 pub fn workloads() -> Vec<Workload> {
     let unit = Unit { label: "ms per tick", scale: 1e3 };
@@ -23,7 +16,7 @@ pub fn workloads() -> Vec<Workload> {
 }
 
 fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
-    let mut arena = battle().ok_or("the scene does not load; `etho check behaviors/arena` says why")?;
+    let (mut arena, _) = behaviors::scene("arena/battle.scene.ron")?;
     let measured = if settings.quick { 0.5..1.5 } else { MEASURED };
     while arena.seconds() < measured.start {
         arena.step();
@@ -43,16 +36,6 @@ fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     };
     let sides = [("tick", 0, 3), ("senses", 0, 1), ("decisions", 1, 2), ("movement", 2, 3)];
     Ok(sides.into_iter().filter(|side| settings.wants(side.0)).map(figure).collect())
-}
-
-fn battle() -> Option<Arena> {
-    let sources =
-        sources!("battle.scene.ron", "footman.ron", "library/body.ron", "library/senses.ron", "library/combat.ron");
-    let mut session = Session::new(&sources);
-    let stage = Stage::new(&session.read::<Scene>("battle.scene.ron")?.value, None).ok()?;
-    let footman = session.behavior("footman.ron")?;
-    let pack = Pack::load(&session.pack(&[footman], &Options::new())?).ok()?;
-    Arena::new(&stage, &Cast::new(pack), stage.seed()).ok()
 }
 
 /// A clock, and its readings at the start of a tick and after each phase.

@@ -1,6 +1,7 @@
-//! Compiles the sources in this crate's `behaviors` folder.
+//! Compiles the sources in this crate's `behaviors` folder, and the scenes in the repository's.
 
-use etho_compiler::{MemorySources, Options, compile};
+use etho_arena::{Arena, Cast, Scene, Stage};
+use etho_compiler::{MemorySources, Options, Session, Sources, compile, join_paths};
 use etho_runtime::{BehaviorId, Crowd, Pack, Spawn};
 
 /// The pack of `behaviors/NAME.ron`.
@@ -24,4 +25,26 @@ pub fn crowd(name: &str, agents: usize) -> (Crowd, BehaviorId) {
         crowd.spawn(behavior, &Spawn::new()).unwrap();
     }
     (crowd, behavior)
+}
+
+/// A match of a scene in the repository's `behaviors` folder, and its pack.
+pub fn scene(path: &str) -> Result<(Arena, Pack), String> {
+    let load = || {
+        let mut session = Session::new(&Examples);
+        let scene = session.read::<Scene>(path)?.value;
+        let behaviors = scene.behavior_files().map(|file| session.behavior(&join_paths(path, file)));
+        let behaviors: Vec<_> = behaviors.collect::<Option<_>>()?;
+        let pack = Pack::load(&session.pack(&behaviors, &Options::new())?).ok()?;
+        let stage = Stage::new(&scene, None).ok()?;
+        Some((Arena::new(&stage, &Cast::new(pack.clone()), stage.seed()).ok()?, pack))
+    };
+    load().ok_or_else(|| format!("the scene does not load; `etho check behaviors/{path}` says why"))
+}
+
+struct Examples;
+
+impl Sources for Examples {
+    fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        std::fs::read(format!("{}/../../behaviors/{path}", env!("CARGO_MANIFEST_DIR")))
+    }
 }

@@ -7,6 +7,7 @@ mod behaviors;
 mod checking;
 mod crowds;
 mod editing;
+mod examples;
 mod harness;
 mod live;
 mod planning;
@@ -21,6 +22,7 @@ use harness::{Settings, Workload};
 fn workloads() -> Vec<Workload> {
     let mut all = Vec::new();
     all.extend(crowds::workloads());
+    all.extend(examples::workloads());
     all.extend(planning::workloads());
     all.extend(live::workloads());
     all.extend(checking::workloads());
@@ -59,7 +61,7 @@ fn main() -> ExitCode {
         chosen.retain(|workload| arguments.workloads.iter().any(|name| workload.name.starts_with(name)));
     }
     if arguments.list {
-        chosen.iter().for_each(|workload| println!("{:<14}{}", workload.name, workload.about));
+        chosen.iter().for_each(|workload| println!("{:<17}{}", workload.name, workload.about));
         return ExitCode::SUCCESS;
     }
     if cfg!(debug_assertions) {
