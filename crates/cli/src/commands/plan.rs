@@ -76,9 +76,14 @@ fn lines(answer: &Answer, with_facts: bool) -> Vec<String> {
             format!("found: `{goal}` in {}, at a cost of {}", count(report.steps.len(), "step"), report.cost)
         }
         _ => format!(
-            "{}: no plan for `{goal}`, after searching {}",
+            "{}: no plan for `{goal}`, after searching {}{}",
             outcome(answer),
-            count(report.expanded as usize, "state")
+            count(report.expanded as usize, "state"),
+            if report.limit.is_some() {
+                ", first for the cheapest plan and then by a guided search for any"
+            } else {
+                ""
+            }
         ),
     }];
     let names =
