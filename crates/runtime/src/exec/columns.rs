@@ -19,6 +19,12 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub const ZERO: Source<'static> = Source { chunks: &[Chunk::ZERO], groups: 0 };
 
+    /// The first of the chunks, for every group.
+    #[cfg_attr(not(etho_small), inline(always))]
+    pub fn constant(chunks: &'a [Chunk]) -> Self {
+        Self { chunks, groups: 0 }
+    }
+
     #[cfg_attr(not(etho_small), inline(always))]
     pub fn varying(chunks: &'a [Chunk]) -> Self {
         Self { chunks, groups: usize::MAX }
@@ -47,7 +53,7 @@ impl<'a> Columns<'a> {
     #[cfg_attr(not(etho_small), inline(always))]
     pub fn source(self, word: Word) -> Source<'a> {
         match word.kind() {
-            WordKind::Constant => Source { chunks: &self.constants[word.index()..], groups: 0 },
+            WordKind::Constant => Source::constant(&self.constants[word.index()..]),
             WordKind::State => Source::varying(&self.block.words[word.index() * self.block.width..]),
             WordKind::Temporary => Source::varying(&self.temporaries[word.index()]),
         }
@@ -98,7 +104,7 @@ impl Exec<'_, '_> {
     pub fn target_and_source(&mut self, to: Word, from: Word) -> Option<(&mut [Chunk], Source<'_>)> {
         let (width, state, temporaries) = (self.block.width, &mut self.block.words, &mut self.scratch.temporaries);
         let column = |word: Word| word.index() * width..(word.index() + 1) * width;
-        let constant = || Source { chunks: &self.code.constants[from.index()..], groups: 0 };
+        let constant = || Source::constant(&self.code.constants[from.index()..]);
         Some(match (to.kind(), from.kind()) {
             (WordKind::State, WordKind::Constant) => (&mut state[column(to)], constant()),
             (WordKind::State, WordKind::Temporary) => {

@@ -136,6 +136,39 @@ pub(super) fn compare<S: Simd>(simd: S, op: Compare, active: Active, to: &mut [u
     }
 }
 
+/// The active lanes whose lists have more than `count` elements.
+pub(super) fn longer_than(active: Active, lengths: Source, count: u32) -> Mask {
+    let (mut longer, count) = (Mask::NONE, [Chunk([count; 64])]);
+    let count = Source::constant(&count);
+    dispatch!(active.kernels.level, simd => compare(simd, Compare::UnsignedLess, active, &mut longer.0, count, lengths));
+    active.groups().for_each(|(group, lanes, _)| longer.0[group] &= lanes);
+    longer
+}
+
+/// Reads one word of each lane's element, or zero past the end. The `count` elements are `stride` columns apart, from
+/// the column `first` of `words` on.
+pub(super) fn gather(
+    active: Active,
+    to: &mut [Chunk],
+    words: &[Chunk],
+    [first, stride, count]: [u32; 3],
+    index: Source,
+) {
+    dispatch!(active.kernels.level, _simd => for (group, lanes, are_few) in active.groups() {
+        let (to, indices) = (&mut to[group], index.group(group));
+        let element = |index: u32| match index < count {
+            true => &words[(first + index * stride) as usize * active.width + group],
+            false => &Chunk::ZERO,
+        };
+        // In a loop over a list, all lanes are at the same element.
+        if !are_few && indices.iter().fold(0, |apart, index| apart | index ^ indices[0]) == 0 {
+            *to = *element(indices[0]);
+        } else {
+            ones(lanes).for_each(|lane| to.0[lane % 64] = element(indices[lane % 64]).0[lane % 64]);
+        }
+    });
+}
+
 /// Copies the active lanes and leaves the others.
 pub(super) fn blend(active: Active, to: &mut [Chunk], from: Source) {
     #[cfg_attr(not(etho_small), inline(always))]

@@ -90,6 +90,7 @@ pub(crate) struct Scratch {
     draws: random::Draws,
     /// For each token, the lanes whose request stood before this think.
     asked: Vec<Mask>,
+    lists: crate::store::ListBuffer,
     pub plan: Option<Box<Workspace>>,
 }
 
@@ -111,7 +112,7 @@ pub(crate) fn think(context: Context, block: &mut Block, scratch: &mut Scratch, 
         return;
     }
     block.due = Mask::NONE;
-    crate::game::sense(context, block, &due, host);
+    crate::game::sense(context, block, &due, &mut scratch.lists, host);
     let has_traced = !crate::IS_SMALL && context.world.is_optimised && block.traced.used(block.width) != 0;
     if has_traced {
         let traced = due & block.traced;

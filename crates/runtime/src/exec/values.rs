@@ -219,20 +219,13 @@ impl Exec<'_, '_> {
 
     fn gather(&mut self, to: Word, lanes: Bit, [first, stride, count]: [u32; 3], index: Word) {
         self.produce(to, |this, to| {
-            let (block, index) = (&*this.block, this.columns().source(index));
-            for group in ones(block.bit(lanes).used(block.width).into()) {
-                let (to, indices) = (&mut to[group], index.group(group));
-                let element = |index: u32| match index < count {
-                    true => &block.words[(first + index * stride) as usize * block.width + group],
-                    false => &Chunk::ZERO,
-                };
-                // In a loop over a list, all lanes are at the same element.
-                if indices.iter().fold(0, |apart, index| apart | index ^ indices[0]) == 0 {
-                    *to = *element(indices[0]);
-                } else {
-                    ones(block.bit(lanes).0[group]).for_each(|lane| to.0[lane] = element(indices[lane]).0[lane]);
-                }
-            }
+            kernels::gather(
+                this.active(lanes),
+                to,
+                &this.block.words,
+                [first, stride, count],
+                this.columns().source(index),
+            );
         });
     }
 
@@ -245,12 +238,7 @@ impl Exec<'_, '_> {
             }
         }
         for round in 0..cap {
-            let (length, mut inside) = (self.columns().source(length), Mask::NONE);
-            for group in ones(self.block.bit(lanes).used(self.block.width).into()) {
-                let lengths = length.group(group).iter().enumerate();
-                let longer = lengths.fold(0, |bits, (lane, &length)| bits | u64::from(length > round) << lane);
-                inside.0[group] = self.block.bit(lanes).0[group] & longer;
-            }
+            let inside = kernels::longer_than(self.active(lanes), self.columns().source(length), round);
             let used = inside.used(self.block.width);
             if used == 0 {
                 break;

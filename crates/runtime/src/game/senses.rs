@@ -3,7 +3,7 @@
 use super::{Host, Row, Rows};
 use crate::error::error;
 use crate::exec::Context;
-use crate::store::{Block, Mask};
+use crate::store::{Block, ListBuffer, Mask};
 use crate::value::{Data, is_plain};
 use crate::{Agent, BehaviorId, Entity, Error, FaultKind, Key, List, Value};
 
@@ -12,17 +12,24 @@ pub struct Senses<'a> {
     pub(crate) context: &'a Context<'a>,
     pub(crate) block: &'a mut Block,
     lanes: &'a Mask,
+    /// Where lists wait until the callback is over. Without it they are written at once.
+    lists: Option<&'a mut ListBuffer>,
     /// The lanes that were given too long a list, and the last such list's key.
     overflowed: Option<(Mask, usize)>,
 }
 
 #[inline]
-pub(crate) fn sense(context: Context, block: &mut Block, lanes: &Mask, host: &mut Host) {
-    let mut senses = Senses { context: &context, block, lanes, overflowed: None };
+pub(crate) fn sense(context: Context, block: &mut Block, lanes: &Mask, lists: &mut ListBuffer, host: &mut Host) {
+    let mut senses = Senses { context: &context, block, lanes, lists: None, overflowed: None };
     if !crate::IS_SMALL && context.world.is_recording {
         crate::live::journal::sense(host, &mut senses, lanes);
     } else {
+        lists.clear();
+        senses.lists = (!crate::IS_SMALL).then_some(lists);
         host.call(|game| game.sense(&mut senses));
+        if let Some(lists) = senses.lists.filter(|_| !crate::IS_SMALL) {
+            lists.flush(senses.block);
+        }
     }
     if let Some((lanes, key)) = senses.overflowed {
         let place = context.linked.behavior.debug.as_ref().map(|debug| debug.keys[key]);
@@ -104,7 +111,12 @@ impl<'a> Senses<'a> {
     /// Writes an agent's list, as [`Crowd::set_list`](crate::Crowd::set_list) does.
     pub fn set_list(&mut self, row: Row, list: List, values: &[Value]) -> Result<(), Error> {
         let linked = self.context.linked;
-        if !self.block.set_list(linked, linked.own_key(linked.key(list.0)?)?, row.lane(), values)? {
+        let key = linked.own_key(linked.key(list.0)?)?;
+        let fitted = match &mut self.lists {
+            Some(lists) if !crate::IS_SMALL => lists.set_list(self.block, linked, key, row.lane(), values)?,
+            _ => self.block.set_list(linked, key, row.lane(), values)?,
+        };
+        if !fitted {
             let lanes = self.overflowed.map_or(Mask::NONE, |(lanes, _)| lanes) | Mask::of(row.lane());
             self.overflowed = linked.key_index(list.0).map(|key| (lanes, key));
         }

@@ -173,15 +173,20 @@ impl Linked {
 
     /// Checks that the key is a list and that the values are whole elements of it.
     pub fn check_list<'k>(&self, key: &'k format::Key, values: &[Value]) -> Result<&'k format::List, Error> {
-        let list = key.list.as_ref().ok_or_else(|| error!(WrongType, "`{}` is not a list", key.name))?;
-        let fields = list.fields.len();
-        if !values.len().is_multiple_of(fields) {
-            let (name, count) = (&key.name, values.len());
-            return Err(error!(WrongType, "an element of `{name}` has {fields} fields, and {count} values were given"));
-        }
+        let list = key_as_list(key, values.len())?;
         for (field, &value) in list.fields.iter().cycle().zip(values) {
             self.encode(&key.name, field.ty, value)?;
         }
         Ok(list)
     }
+}
+
+/// Checks that the key is a list and that `count` values make whole elements of it.
+pub(super) fn key_as_list(key: &format::Key, count: usize) -> Result<&format::List, Error> {
+    let list = key.list.as_ref().ok_or_else(|| error!(WrongType, "`{}` is not a list", key.name))?;
+    let (name, fields) = (&key.name, list.fields.len());
+    if !count.is_multiple_of(fields) {
+        return Err(error!(WrongType, "an element of `{name}` has {fields} fields, and {count} values were given"));
+    }
+    Ok(list)
 }

@@ -8,6 +8,7 @@ mod effort;
 mod events;
 mod faults;
 mod float_mode;
+mod lists;
 mod packs;
 mod payloads;
 mod polled;
