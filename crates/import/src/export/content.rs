@@ -111,10 +111,20 @@ impl Exporter<'_> {
         params.collect()
     }
 
-    /// etho's names have no `$`, so one with it is free.
+    /// etho's names have no `$`, so one with it is free. It also stands for the dot in the field of a record key.
     pub(super) fn key_name(&mut self, key: &Key) -> String {
         let reserved = listed(RESERVED, &key.name);
-        self.renamed(key.span, &key.name, format!("{}{}", key.name, if reserved { "$" } else { "" }))
+        self.renamed(key.span, &key.name, format!("{}{}", key.name.replace('.', "$"), if reserved { "$" } else { "" }))
+    }
+
+    /// The name for the element of a loop that begins here. With defs written out, its body may use a key, a query or
+    /// an outer element of the same name, which it must not hide.
+    pub(super) fn element_name(&self, name: &str) -> String {
+        let is_taken = listed(RESERVED, name)
+            || self.behavior.keys.iter().any(|key| key.name == name)
+            || self.behavior.queries.iter().any(|query| query.name == name)
+            || self.elements.iter().any(|(_, outer)| outer == name);
+        if is_taken { format!("{name}${}", self.elements.len()) } else { name.to_owned() }
     }
 
     pub(super) fn event_name(&mut self, name: &str, span: Span) -> String {

@@ -107,7 +107,10 @@ impl Exporter<'_> {
                 return (format!("{test} ? {then} : {}", self.expression(otherwise)), SELECT);
             }
             ExprKind::Key(key) => self.key_name(&behavior.keys[*key as usize]),
-            ExprKind::Local(local) => behavior.locals[*local as usize].name.clone(),
+            ExprKind::Local(local) => {
+                let bound = self.elements.iter().rfind(|(own, _)| own == local);
+                bound.map_or(&behavior.locals[*local as usize].name, |(_, name)| name).clone()
+            }
             ExprKind::Function(function, arguments) => self.function(*function, arguments, expr),
             ExprKind::Query(query, _) => self.hosted(&behavior.queries[*query as usize].name, &expr.operands(), expr),
             ExprKind::Field(whole, field) => match whole.ty {
@@ -167,11 +170,14 @@ impl Exporter<'_> {
                 "0".to_owned()
             }
             ExprKind::Fold { fold, local, filter, body } => {
-                let local = &behavior.locals[*local as usize];
-                let mut list = self.key_name(&behavior.keys[local.list as usize]);
-                let mut function = |body| format!("function ({}) {{ return {}; }}", local.name, self.expression(body));
+                let element = &behavior.locals[*local as usize];
+                let mut list = self.key_name(&behavior.keys[element.list as usize]);
+                let name = self.element_name(&element.name);
+                self.elements.push((*local, name.clone()));
+                let mut function = |body| format!("function ({name}) {{ return {}; }}", self.expression(body));
                 list.extend(filter.as_ref().map(|filter| format!(".filter({})", function(filter))));
                 let each = function(body);
+                self.elements.pop();
                 match fold {
                     Fold::Any => format!("{list}.some({each})"),
                     Fold::All => format!("{list}.every({each})"),

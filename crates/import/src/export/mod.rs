@@ -56,6 +56,7 @@ fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
         adds_events: states::adds_events(machine),
         timer_flags: Vec::new(),
         no_outer_transition: Vec::new(),
+        elements: Vec::new(),
         said: HashSet::new(),
     };
     Some(exporter.scxml(once, setup))
@@ -73,6 +74,8 @@ struct Exporter<'a> {
     timer_flags: Vec<Element>,
     /// The conditions that no polled transition of an enclosing state is enabled. SCXML would prefer the inner state's.
     no_outer_transition: Vec<String>,
+    /// The local and the ECMAScript name of each loop around the expression that is being written, outermost first.
+    elements: Vec<(u32, String)>,
     /// Warnings that are given once for the whole file.
     said: HashSet<String>,
 }

@@ -106,3 +106,20 @@ fn an_element_past_the_end_of_a_list_is_zero() {
     let chart = Folder::with(&[("first.ron", source)]).etho(&["export", "first.ron", "--to", "scxml"]).exits(0).out;
     assert!(chart.contains("x === undefined ? ({who: null, hp: 0}) : x; })(foes[2]).hp"), "{chart}");
 }
+
+#[test]
+fn the_fields_of_a_record_key_become_variables() {
+    let source = r#"(records: ["noise(power: int)"], vars: {"loud": "noise = noise(2)", "n": "int"},
+        root: Machine(states: [(name: "a", enter: ["loud.power += 1", "n = loud.power"])]))"#;
+    chart_passes(source, r#"(check: "n == 3")"#);
+}
+
+#[test]
+fn a_loop_in_a_def_hides_no_name_of_its_argument() {
+    let source = r#"(inputs: {"ns": "list(int, 2)", "x": "int"}, vars: {"a": "bool"},
+        defs: {"above(least: int)": "any(x in ns, x > least)", "below(most: int)": "any(n in ns, n < most)"},
+        root: Machine(states: [(name: "s", enter: ["a = above(x)", "a = all(n in ns, below(n))"])]))"#;
+    let chart = Folder::with(&[("m.ron", source)]).etho(&["export", "m.ron", "--to", "scxml"]).exits(0).out;
+    assert!(chart.contains("function (x$0) { return x$0 &gt; x; }"), "{chart}");
+    assert!(chart.contains("function (n$1) { return n$1 &lt; n; }"), "{chart}");
+}
