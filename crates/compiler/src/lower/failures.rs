@@ -1,6 +1,6 @@
 //! The elements of a list that have lately failed, each left out until its `retry_after` is over.
 
-use etho_format::{Bit, Lifetime, List, Op, Type, Word};
+use etho_format::{Binary, Bit, Lifetime, List, Op, Type, Word};
 
 use super::element::snapshot_cells;
 use super::{emit::Emitter, layout::Layout, list::Array, truth::Truth};
@@ -10,8 +10,7 @@ impl Layout {
     /// Gives a part a table of failed elements, with as many entries as the list can hold.
     pub(super) fn add_failures(&mut self, part: u32, list: &List) {
         self.add_cell(part, "some failed", Type::Bool, Lifetime::Always);
-        let absent = (list.fields.len() > 1).then(|| ("failed absent".to_owned(), Type::Int));
-        let columns = snapshot_cells("failed", list).into_iter().chain(absent);
+        let columns = snapshot_cells("failed", list).into_iter();
         for (name, ty) in columns.chain([("failed until".to_owned(), Type::Moment)]) {
             self.add_cells(part, &name, ty, list.capacity, Lifetime::Always);
         }
@@ -25,8 +24,9 @@ pub(super) struct Failures {
     /// Some deadline in it may still be ahead.
     any: Bit,
     snapshots: Vec<Array>,
-    /// 1 while the element is out of its list. Only for elements that can have twins.
-    absent: Option<Array>,
+    /// The snapshots' indices, if the elements can have twins. While an element is out of its list, its index `i` is
+    /// stored as `-1 - i`, which is no element's.
+    indices: Option<Array>,
     deadlines: Array,
 }
 
@@ -41,7 +41,7 @@ impl Emitter<'_> {
             local,
             any,
             snapshots: snapshot_cells("failed", list).iter().map(|(name, ty)| array(name, *ty)).collect(),
-            absent: self.can_have_twins(local).then(|| array("failed absent", Type::Int)),
+            indices: self.can_have_twins(local).then(|| array("failed index", Type::Int)),
             deadlines: array("failed until", Type::Moment),
         })
     }
@@ -53,13 +53,16 @@ impl Emitter<'_> {
             this.each_failure(table, lanes, |this, lanes, entry, deadline| {
                 let waiting = this.still_ahead(deadline, lanes);
                 this.add(table.any, waiting);
-                let Some(absent) = table.absent else { return };
+                let Some(indices) = table.indices else { return };
                 this.if_any(waiting, |this| {
-                    let remembered = this.failed_element(table, entry, waiting);
+                    let (mut remembered, minus_one) = (this.failed_element(table, entry, waiting), this.int(-1));
+                    let at = remembered.len() - 2;
+                    let flipped = this.binary(Binary::IntSubtract, waiting, minus_one, remembered[at]);
+                    let absent = this.binary(Binary::IntMin, waiting, remembered[at], flipped);
+                    remembered[at] = this.binary(Binary::IntMax, waiting, remembered[at], flipped);
+                    this.scatter(indices, entry, &[absent], waiting);
                     let found = this.follow(table.local, &remembered, waiting);
                     this.store_failed_element(table, entry, &found.snapshot, found.lanes);
-                    let is_absent = this.word_of_truth(Truth::not(found.lanes), waiting);
-                    this.scatter(absent, entry, &[is_absent], waiting);
                 });
             });
         });
@@ -75,11 +78,6 @@ impl Emitter<'_> {
                     let failed = this.failed_element(table, entry, waiting);
                     let is_same = this.is_element(table.local, &failed, index, waiting);
                     this.narrow(waiting, is_same);
-                    if let Some(absent) = table.absent {
-                        let absent = this.gather(absent, entry, 0..1, waiting)[0];
-                        let is_absent = this.is_positive(waiting, absent);
-                        this.narrow(waiting, is_absent.negated());
-                    }
                     this.probe_timer(waiting, true, deadline);
                     this.add(found, waiting);
                 });
