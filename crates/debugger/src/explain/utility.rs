@@ -277,6 +277,7 @@ impl<'a> UtilityContext<'a> {
             (_, Combine::Min) => format!("the least of {parts}"),
         };
         let sum = match (factor == 1.0, score.considered.len()) {
+            (_, 0) if matches!(self.node.kind, NodeKind::Pick(_)) => ", as there is nothing to `consider`".into(),
             (_, 0) => ", its `weight`".into(),
             (true, 1) => String::new(),
             (true, _) => format!(", {combined}"),
