@@ -201,7 +201,8 @@ impl<'a> Think<'a, '_> {
             "lowest" => values.reduce(|a, b| function("min", &[a, b])).unwrap_or(nothing),
             "best" => {
                 let beats = |new: &Value, old: &Value| {
-                    binary(Binary::Greater, new, old).truth() || old.number().is_nan() && !new.number().is_nan()
+                    let is_nan = |value: &Value| matches!(value, Float(number) if number.is_nan());
+                    binary(Binary::Greater, new, old).truth() || is_nan(old) && !is_nan(new)
                 };
                 let best = rounds.reduce(|best, next| if beats(&next.0, &best.0) { next } else { best });
                 best.map_or(zero, |(_, element)| element.clone())

@@ -182,20 +182,22 @@ impl Emitter<'_> {
     /// The index of the best element; outside the list if it is empty.
     fn best(&mut self, local: u32, body: &Expr, lanes: Bit) -> Word {
         let outside = self.int(-1);
-        let (place, highest, unset) = (self.variable(lanes, outside), self.variable(lanes, outside), self.copy(lanes));
+        let place = self.variable(lanes, outside);
+        let highest: Vec<_> = (0..self.width(body.ty)).map(|_| self.variable(lanes, outside)).collect();
+        let unset = self.copy(lanes);
         self.each_element(local, lanes, |this, lanes, index| {
-            let value = this.word(body, lanes);
-            let is_better = if body.ty == Type::Int {
-                this.compare(Compare::IntLess, lanes, highest, value)
-            } else {
+            let value = this.words(body, lanes);
+            let is_better = if body.ty == Type::Float {
                 // Written so that a number displaces a NaN and a NaN displaces nothing.
-                let is_number = this.compare(Compare::FloatEqual, lanes, value, value);
-                let is_no_better = this.compare(Compare::FloatLessEqual, lanes, value, highest);
+                let is_number = this.compare(Compare::FloatEqual, lanes, value[0], value[0]);
+                let is_no_better = this.compare(Compare::FloatLessEqual, lanes, value[0], highest[0]);
                 this.and(is_number, is_no_better.negated())
+            } else {
+                this.less(lanes, &highest, &value)
             };
             let is_taken = this.or(is_better, unset.into());
             let taken = this.those(lanes, is_taken);
-            this.set(highest, taken, value);
+            this.set_all(&highest, taken, value);
             this.set(place, taken, index);
             this.remove(unset, lanes);
         });

@@ -378,9 +378,13 @@ impl Parser<'_> {
     }
 
     fn fold(&mut self, name: Name) -> Result<ExprKind> {
-        let binding = self.binding()?;
-        self.expect(",")?;
-        let body = self.expression()?;
+        let mut binding = self.binding()?;
+        // `count(f in foes where e)` is `count(f in foes, e)`, and likewise `any`.
+        let needs_no_body = matches!(&*name.text, "any" | "count") && self.token.text == ")";
+        let body = match binding.filter.take_if(|_| needs_no_body) {
+            Some(filter) => filter,
+            None => self.expect(",").and_then(|_| self.expression())?,
+        };
         self.expect(")")?;
         Ok(ExprKind::Fold(name, binding.into(), body.into()))
     }

@@ -23,7 +23,14 @@ pub fn statement_among(text: &str, is_event: &dyn Fn(&str) -> bool) -> Result<St
         "+=" => Update::Add,
         "-=" => Update::Subtract,
         "*=" => Update::Multiply,
-        "(" | "" if part.is_none() => return parser.call(name).map(Statement::Call),
+        "(" | "" if part.is_none() => {
+            let is_remove = name.text == "remove";
+            return parser.call(name).map(Statement::Call).map_err(|error| {
+                let is_at_where = is_remove && text.get(error.span.start..error.span.end) == Some("where");
+                let help = "`remove` takes one condition, after a comma: `remove(x in list, a && b)`";
+                if is_at_where { error.help(help) } else { error }
+            });
+        }
         _ => {
             let span = part.map_or(name.span, |part| part.span);
             return Err(not_a_statement(&parser, &Name { text: text[span.start..span.end].to_owned(), span }));

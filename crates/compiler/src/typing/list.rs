@@ -137,7 +137,7 @@ impl Typer<'_> {
             (Fold::Sum, ty @ (Type::Int | Type::Vec3)) => (ty, ty),
             (Fold::Highest | Fold::Lowest, ty @ (Type::Int | Type::Moment)) => (ty, ty),
             (Fold::Sum | Fold::Highest | Fold::Lowest, _) => (Type::Float, Type::Float),
-            (Fold::Best, Type::Int) => (Type::Int, element),
+            (Fold::Best, ty @ (Type::Int | Type::Moment)) => (ty, element),
             (Fold::Best, _) => (Type::Float, element),
         };
         let (filter, body) =

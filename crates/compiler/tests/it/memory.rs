@@ -96,3 +96,9 @@ fn defs_that_double_or_never_end_are_refused() {
     assert_eq!(chain(200, "", "NEXT", "x", "d0"), [""; 0]);
     assert_eq!(chain(8, "", "NEXT + NEXT", "x", "d0"), [""; 0]);
 }
+
+#[test]
+fn a_where_in_remove_gets_advice() {
+    let text = format!(r#"({DECLARATIONS} root: Do("remove(n in noises where n.power > 1)"))"#);
+    assert!(render(&report(&text)).contains("`remove` takes one condition"));
+}

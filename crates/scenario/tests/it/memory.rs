@@ -114,3 +114,20 @@ fn own_names_hide_the_new_words_and_not_the_old() {
     let answers = r#"answer: {"held": "true", "sin": "4", "highest": "true"}"#;
     passes(behavior, &format!(r#"steps: [({answers}, expect: ["push(0)", "clear", "start remove(false)"])]"#));
 }
+
+#[test]
+fn best_finds_the_latest_moment() {
+    let pushes = ["push(noises, echo)", "push(noises, noise(p, 7, now, false))"];
+    after(&[pushes[0], pushes[1], "loudest = best(n in noises, n.heard)"], "loudest.power == 7");
+    after(&[pushes[1], pushes[0], "loudest = best(n in noises, n.heard)"], "loudest.power == 7");
+    after(
+        &[pushes[0], "loudest = best(n in noises, n.heard)"],
+        "loudest == echo && best(n in noises, n.heard) == echo",
+    );
+}
+
+#[test]
+fn a_where_is_condition_enough_for_count_and_any() {
+    let statements = ["p.x = count(n in ns where n < 3)", "p.y = any(n in ns where n > 3) ? 1 : 2"];
+    after(&statements, "p.x == 3 && p.y == 2 && any(n in ns where n == 3)");
+}
