@@ -77,7 +77,7 @@ fn memory_forms(sort: Sort) -> &'static [&'static str] {
             "scaled({steady number}, {steady int})", "sin({number})", "cos({number})", "atan2({number}, {number})",
             "exp({number})", "pow({number}, {number})", "radians({number})",
         ],
-        Sort::Entity => &["{foe}.who", "{foe}.ally"],
+        Sort::Entity => &["{foe}.who", "{foe}.ally", "best({each foes}, {moment}).who"],
         Sort::Vec3 | Sort::Text | Sort::Moment | Sort::Mood => forms(sort),
     }
 }
