@@ -68,8 +68,9 @@ crate::diagnostic::codes! { READING:
         r#"(vars: {"ammo": "int", "ammo": "float"})"#;
     BAD_TYPE: Error "bad-type",
         "A type does not exist, or cannot be used in this place.",
-        "The types are `bool`, `int`, `float`, `vec3`, `entity`, `text`, `moment` and `enum(a, b)`. A param or an input \
-         may also be a `list(element, capacity)`, and only the element of a list may be a record.",
+        "The types are `bool`, `int`, `float`, `vec3`, `entity`, `text`, `moment`, `enum(a, b)` and the names in `enums`. \
+         A param, input or var may also be a record or a `list(element, capacity)`, and an element of a list or a \
+         parameter of a tree or def may be a record.",
         r#"(vars: {"hp": "flaot"})"#;
     BAD_RANGE: Error "bad-range",
         "A type's range is not a range of that type.",
