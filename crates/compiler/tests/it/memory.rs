@@ -102,3 +102,9 @@ fn a_where_in_remove_gets_advice() {
     let text = format!(r#"({DECLARATIONS} root: Do("remove(n in noises where n.power > 1)"))"#);
     assert!(render(&report(&text)).contains("`remove` takes one condition"));
 }
+
+#[test]
+fn an_effect_on_an_element_gets_advice() {
+    let planner = r#"Planner(goals: [(name: "g", want: "seen")], actions: [(name: "a", effects: ["counts[0] += 1"])])"#;
+    assert!(render(&report(&format!("({DECLARATIONS} root: {planner})"))).contains("keep each fact in a key"));
+}
