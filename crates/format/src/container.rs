@@ -8,9 +8,10 @@
 //! | .. | sections: a 4-byte tag, 1 if required or 0 if skippable, an 8-byte length, the content |
 //! | 4 | the CRC-32 of all that comes before |
 
-use alloc::{format, vec::Vec};
+use alloc::{string::String, vec::Vec};
+use core::fmt;
 
-use crate::{Error, wire::Reader};
+use crate::{Error, error, wire::Reader};
 
 const HEADER: usize = 20;
 const TRAILER: usize = 4;
@@ -101,26 +102,30 @@ impl<'a> Sections<'a> {
 
     /// As [`Sections::open`], with a test in place of the list.
     pub fn open_where(kind: Kind, bytes: &'a [u8], is_known: &dyn Fn(&Tag) -> bool) -> Result<Self, Error> {
-        let begun = bytes.len().min(kind.magic.len());
+        let (name, begun) = (kind.name, bytes.len().min(kind.magic.len()));
         if bytes[..begun] != kind.magic[..begun] {
-            return Err(Error::WrongKind { expected: kind.name });
+            return Err(unreadable(format_args!("this is not an etho {name}")));
         }
         let found = bytes.len() as u64;
         if bytes.len() < HEADER + TRAILER {
-            return Err(Error::Truncated { kind: kind.name, found, expected: (HEADER + TRAILER) as u64 });
+            return Err(truncated(name, found, (HEADER + TRAILER) as u64));
         }
         let (content, checksum) = bytes.split_at(bytes.len() - TRAILER);
         let mut reader = Reader(&content[kind.magic.len()..]);
         let version = u32::from_le_bytes(reader.array()?);
         if version > kind.version {
-            return Err(Error::Newer { kind: kind.name, found: version, supported: kind.version });
+            let cause = format_args!(
+                "this {name} has format version {version}, and this build of etho reads up to version {}: update etho",
+                kind.version
+            );
+            return Err(Error::new(error::Kind::Newer, &cause));
         }
         let expected = u64::from_le_bytes(reader.array()?);
         if found < expected {
-            return Err(Error::Truncated { kind: kind.name, found, expected });
+            return Err(truncated(name, found, expected));
         }
         if found > expected || version == 0 || checksum != crc32(content).to_le_bytes() {
-            return Err(Error::Checksum { kind: kind.name });
+            return Err(unreadable(format_args!("this {name} is damaged: its checksum does not match its content")));
         }
 
         let mut sections = Vec::new();
@@ -132,8 +137,8 @@ impl<'a> Sections<'a> {
             if is_known(&tag) {
                 sections.push((tag, section));
             } else if required {
-                let tag = tag.escape_ascii();
-                return Err(Error::Malformed(format!("the required section `{tag}` needs a newer etho")));
+                let tag = printable(tag);
+                return Err(Error::malformed(format_args!("the required section `{tag}` needs a newer etho")));
             }
         }
         Ok(Self { version, sections })
@@ -144,8 +149,20 @@ impl<'a> Sections<'a> {
     }
 
     pub fn required(&self, tag: Tag) -> Result<&'a [u8], Error> {
-        self.optional(tag).ok_or_else(|| Error::Malformed(format!("the section `{}` is missing", tag.escape_ascii())))
+        self.optional(tag).ok_or_else(|| Error::malformed(format_args!("the section `{}` is missing", printable(tag))))
     }
+}
+
+fn unreadable(cause: fmt::Arguments) -> Error {
+    Error::new(error::Kind::Unreadable, &cause)
+}
+
+fn truncated(name: &str, found: u64, expected: u64) -> Error {
+    unreadable(format_args!("this {name} is truncated: it has {found} bytes and needs {expected}"))
+}
+
+fn printable(tag: Tag) -> String {
+    tag.iter().map(|&byte| if matches!(byte, b' '..=b'~') { byte.into() } else { '?' }).collect()
 }
 
 #[test]

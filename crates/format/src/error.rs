@@ -1,55 +1,60 @@
 //! Why stored bytes were refused.
 
-use alloc::string::String;
-use core::fmt;
+use alloc::{boxed::Box, format, string::String};
+use core::fmt::{self, Display};
 
+/// One pointer wide, which keeps each `?` in a reader or the verifier short.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Error {
-    /// The bytes do not begin as this kind of file does.
-    WrongKind {
-        expected: &'static str,
-    },
-    Newer {
-        kind: &'static str,
-        found: u32,
-        supported: u32,
-    },
-    Truncated {
-        kind: &'static str,
-        found: u64,
-        expected: u64,
-    },
-    Checksum {
-        kind: &'static str,
-    },
-    /// The checksum is right but the content breaks a rule.
-    Malformed(String),
-    /// Well formed, but past one of [`crate::limits`].
-    TooLarge(String),
+pub struct Error(Box<(Kind, String)>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// The bytes are truncated, damaged, or another kind of file.
+    Unreadable,
+    Newer,
+    Malformed,
+    TooLarge,
 }
 
 impl Error {
-    pub fn malformed(cause: impl Into<String>) -> Self {
-        Self::Malformed(cause.into())
+    #[cold]
+    pub(crate) fn new(kind: Kind, cause: &dyn Display) -> Self {
+        Self(Box::new((kind, format!("{cause}"))))
+    }
+
+    /// The checksum is right but the content breaks a rule.
+    pub fn malformed(cause: impl Display) -> Self {
+        Self::new(Kind::Malformed, &cause)
+    }
+
+    /// Well formed, but past one of [`crate::limits`].
+    pub fn too_large(cause: impl Display) -> Self {
+        Self::new(Kind::TooLarge, &cause)
+    }
+
+    /// Puts a place before the cause.
+    pub(crate) fn at(self, place: fmt::Arguments) -> Self {
+        Self::new(self.0.0, &format_args!("{place}, {}", self.0.1))
+    }
+
+    /// Whether the format version is one that this build does not read.
+    pub fn is_newer(&self) -> bool {
+        self.0.0 == Kind::Newer
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.0.0 == Kind::TooLarge
     }
 }
 
-impl fmt::Display for Error {
+impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::WrongKind { expected } => write!(f, "this is not an etho {expected}"),
-            Self::Newer { kind, found, supported } => write!(
-                f,
-                "this {kind} has format version {found}, and this build of etho reads up to version {supported}: \
-                 update etho"
-            ),
-            Self::Truncated { kind, found, expected } => {
-                write!(f, "this {kind} is truncated: it has {found} bytes and needs {expected}")
-            }
-            Self::Checksum { kind } => write!(f, "this {kind} is damaged: its checksum does not match its content"),
-            Self::Malformed(cause) => write!(f, "the content is invalid: {cause}"),
-            Self::TooLarge(cause) => write!(f, "past a limit: {cause}"),
-        }
+        f.write_str(match self.0.0 {
+            Kind::Unreadable | Kind::Newer => "",
+            Kind::Malformed => "the content is invalid: ",
+            Kind::TooLarge => "past a limit: ",
+        })?;
+        f.write_str(&self.0.1)
     }
 }
 

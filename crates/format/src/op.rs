@@ -55,27 +55,38 @@ macro_rules! operand_type {
     (plain $plain:ident) => { $plain };
 }
 
+// Calls of these are shorter than making an `Operand` at each field.
+#[cfg_attr(etho_small, inline(never))]
+fn show_bit(visit: &mut dyn FnMut(Operand), access: Access, bit: &mut Bit) {
+    visit(Operand::Bit(access, bit));
+}
+
+#[cfg_attr(etho_small, inline(never))]
+fn show_word(visit: &mut dyn FnMut(Operand), access: Access, word: &mut Word) {
+    visit(Operand::Word(access, word));
+}
+
 macro_rules! visit_operand {
     ($visit:ident, $field:ident, bit) => {
-        $visit(Operand::Bit(Access::Read, $field))
+        show_bit($visit, Access::Read, $field)
     };
     ($visit:ident, $field:ident, bit_out) => {
-        $visit(Operand::Bit(Access::Write, $field))
+        show_bit($visit, Access::Write, $field)
     };
     ($visit:ident, $field:ident, bit_mut) => {
-        $visit(Operand::Bit(Access::Modify, $field))
+        show_bit($visit, Access::Modify, $field)
     };
     ($visit:ident, $field:ident, word) => {
-        $visit(Operand::Word(Access::Read, $field))
+        show_word($visit, Access::Read, $field)
     };
     ($visit:ident, $field:ident, word_out) => {
-        $visit(Operand::Word(Access::Write, $field))
+        show_word($visit, Access::Write, $field)
     };
     ($visit:ident, $field:ident, word_mut) => {
-        $visit(Operand::Word(Access::Modify, $field))
+        show_word($visit, Access::Modify, $field)
     };
     ($visit:ident, $field:ident, words) => {
-        $field.iter_mut().for_each(|word| $visit(Operand::Word(Access::Read, word)))
+        $field.iter_mut().for_each(|word| show_word($visit, Access::Read, word))
     };
     ($visit:ident, $field:ident, target) => {
         $visit(Operand::Target($field))

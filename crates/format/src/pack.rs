@@ -1,6 +1,6 @@
 //! A pack: any number of behaviors, as bytes and back.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use crate::{
     Error, Program, Schema,
@@ -91,7 +91,7 @@ impl Pack {
     /// Checks all that the executor takes for granted.
     pub fn verify(&self) -> Result<(), Error> {
         if let Some(pair) = self.behaviors.windows(2).find(|pair| pair[0].schema.name >= pair[1].schema.name) {
-            return Err(Error::Malformed(format!(
+            return Err(Error::malformed(format_args!(
                 "the behavior `{}` is repeated or out of order",
                 pair[1].schema.name
             )));
@@ -118,10 +118,6 @@ impl Pack {
 impl Behavior {
     /// Checks all that the executor takes for granted.
     pub fn verify(&self) -> Result<(), Error> {
-        verify::behavior(self).map_err(|error| match error {
-            Error::Malformed(cause) => Error::Malformed(format!("in `{}`, {cause}", self.schema.name)),
-            Error::TooLarge(cause) => Error::TooLarge(format!("in `{}`, {cause}", self.schema.name)),
-            other => other,
-        })
+        verify::behavior(self).map_err(|error| error.at(format_args!("in `{}`", self.schema.name)))
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::{Bit, Op, math, wire_enum, wire_struct};
+use crate::{Bit, Op, math, wire::kept_wire_struct, wire_enum, wire_struct};
 
 /// The main code is one think. The handlers after it abort, enter, exit and select; they are run for [`Bit::GIVEN`]
 /// by the main code or the runtime, and run no others.
@@ -24,8 +24,23 @@ pub struct Program {
     /// Temporary words.
     pub words: u32,
     pub flags: u32,
+    /// The bytes that it was read from.
+    #[cfg(all(etho_small, target_family = "wasm"))]
+    pub(crate) bytes: Vec<u8>,
 }
-wire_struct!(Program { code, handlers, constants, links, sites, considerations, machines, aborts, bits, words, flags });
+kept_wire_struct!(Program {
+    code,
+    handlers,
+    constants,
+    links,
+    sites,
+    considerations,
+    machines,
+    aborts,
+    bits,
+    words,
+    flags
+});
 
 /// A stretch of handler code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

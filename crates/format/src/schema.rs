@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{Bit, Planner, wire_enum, wire_struct};
+use crate::{Bit, Planner, wire::kept_wire_struct, wire_enum, wire_struct};
 
 /// The interface and state layout of one behavior. Its optimised and its plain program share it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,8 +32,11 @@ pub struct Schema {
     pub words: u32,
     /// How many actions can run at the same time.
     pub tracks: u32,
+    /// The bytes that it was read from.
+    #[cfg(all(etho_small, target_family = "wasm"))]
+    pub(crate) bytes: Vec<u8>,
 }
-wire_struct!(Schema {
+kept_wire_struct!(Schema {
     name,
     about,
     think_every,

@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
 /// The bytes of one [`Reader::read`]. After a failure it gives zeroes, and what is made of them is thrown away. That
 /// spares each field a path for errors, which would be most of a reader's code.
 pub struct Source<'a> {
-    rest: &'a [u8],
+    pub(crate) rest: &'a [u8],
     failure: Option<Error>,
 }
 
@@ -228,6 +228,29 @@ macro_rules! wire_struct {
         }
     };
 }
+
+/// `wire_struct!` for what the web runtime writes only as it has read it. There the struct keeps its bytes, which
+/// spares the download the code that writes each type inside it.
+macro_rules! kept_wire_struct {
+    ($name:ident { $($field:ident),+ $(,)? }) => {
+        #[cfg(not(all(etho_small, target_family = "wasm")))]
+        $crate::wire_struct!($name { $($field),+ });
+
+        #[cfg(all(etho_small, target_family = "wasm"))]
+        impl $crate::wire::Wire for $name {
+            fn write(&self, out: &mut Vec<u8>) {
+                assert!(!self.bytes.is_empty(), "only what was read can be written");
+                out.extend_from_slice(&self.bytes);
+            }
+
+            fn take(source: &mut $crate::wire::Source) -> Self {
+                let before = source.rest;
+                Self { $($field: source.take(),)+ bytes: before[..before.len() - source.rest.len()].to_vec() }
+            }
+        }
+    };
+}
+pub(crate) use kept_wire_struct;
 
 /// Gives an enum a stored form: a byte with the variant's explicit number, then its listed fields.
 #[macro_export]

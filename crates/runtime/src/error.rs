@@ -46,8 +46,8 @@ impl Error {
 
     pub(crate) fn stored(error: etho_format::Error) -> Self {
         let kind = match error {
-            etho_format::Error::Newer { .. } => ErrorKind::NewerVersion,
-            etho_format::Error::TooLarge(_) => ErrorKind::Limit,
+            _ if error.is_newer() => ErrorKind::NewerVersion,
+            _ if error.is_too_large() => ErrorKind::Limit,
             _ => ErrorKind::Damaged,
         };
         Self(Box::new((kind, error.to_string())))

@@ -13,6 +13,7 @@ extern crate alloc;
 extern crate std;
 
 mod crowd;
+mod decimal;
 mod error;
 mod exec;
 mod game;

@@ -33,5 +33,5 @@ pub(crate) fn within<T>(index: u32, table: &[T]) -> bool {
 
 pub(crate) fn at_most(found: impl Into<u64>, limit: impl Into<u64>, what: &str) -> Result<(), Error> {
     let (found, limit) = (found.into(), limit.into());
-    if found <= limit { Ok(()) } else { Err(Error::TooLarge(alloc::format!("{found} {what}; the limit is {limit}"))) }
+    if found <= limit { Ok(()) } else { Err(Error::too_large(format_args!("{found} {what}; the limit is {limit}"))) }
 }

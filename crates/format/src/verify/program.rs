@@ -1,6 +1,6 @@
 //! Checks every operand of a program, and that it ends: jumps go forward, loops have caps, handlers run no others.
 
-use alloc::{format, vec::Vec};
+use alloc::vec::Vec;
 
 use super::{at_most, require, within};
 use crate::{
@@ -27,10 +27,7 @@ pub(super) fn check_code(schema: &Schema, program: &Program) -> Result<(), Error
     // The ends of the open loops, and how many rounds each makes in all.
     let mut loops: Vec<(u32, u64)> = Vec::new();
     for (position, op) in (0..).zip(&program.code) {
-        checker.instruction(position, op).map_err(|error| match error {
-            Error::Malformed(cause) => Error::Malformed(format!("at instruction {position}, {cause}")),
-            other => other,
-        })?;
+        checker.instruction(position, op).map_err(|error| error.at(format_args!("at instruction {position}")))?;
         loops.retain(|open| open.0 > position);
         if let Op::Each { cap, end, .. } = *op {
             let (outer_end, outer_rounds) = loops.last().copied().unwrap_or((u32::MAX, 1));

@@ -1,10 +1,11 @@
 //! What steps and goals are called: `chop`, or with `each` `chop(#3)`, by the first field of the element.
 
-use alloc::{borrow::Cow, format};
+use alloc::{borrow::Cow, format, string::String};
 
 use etho_format::{Planner, Type};
 
 use crate::Value;
+use crate::decimal::{decimal, float};
 use crate::store::{Block, Linked, Names};
 
 /// One agent, for naming its steps.
@@ -68,21 +69,30 @@ impl<'a> StepNames<'a> {
 
     /// Values are written as in a source.
     fn call(self, name: &str, ty: Type, at: u32) -> Cow<'a, str> {
-        let quoted = |text: u32| format!("{name}('{}')", self.names.texts.get(text).escape_debug());
-        Cow::Owned(match self.linked.value(ty, self.block.load_words(ty, at, self.lane)) {
-            Value::Bool(value) => format!("{name}({value})"),
-            Value::Int(value) => format!("{name}({value})"),
-            Value::Float(value) => format!("{name}({value})"),
-            Value::Vec3([x, y, z]) => format!("{name}(vec3({x}, {y}, {z}))"),
-            Value::Entity(entity) => {
-                entity.get().map_or_else(|| format!("{name}(none)"), |it| format!("{name}(#{it})"))
-            }
+        let quoted = |text: u32| quoted(self.names.texts.get(text));
+        let value = match self.linked.value(ty, self.block.load_words(ty, at, self.lane)) {
+            Value::Bool(value) => format!("{value}"),
+            Value::Int(value) => format!("{value}"),
+            Value::Float(value) => float(value),
+            Value::Vec3([x, y, z]) => format!("vec3({}, {}, {})", float(x), float(y), float(z)),
+            Value::Entity(entity) => entity.get().map_or_else(|| "none".into(), |number| format!("#{number}")),
             Value::Text(text) => quoted(text.0),
             Value::Variant(variant) => quoted(variant.name().0),
-            Value::Moment(moment) => match moment.microseconds() {
-                Some(clock) => format!("{name}({} s)", clock as f64 / 1e6),
-                None => format!("{name}(never)"),
-            },
-        })
+            Value::Moment(moment) => moment.microseconds().map_or_else(|| "never".into(), |it| decimal(it, -6) + " s"),
+        };
+        format!("{name}({value})").into()
     }
+}
+
+/// `escape_debug` would bring Unicode's tables into the web runtime.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::from("'");
+    for letter in text.chars() {
+        if letter.is_ascii() || letter.is_control() {
+            letter.escape_default().for_each(|part| quoted.push(part));
+        } else {
+            quoted.push(letter);
+        }
+    }
+    quoted + "'"
 }

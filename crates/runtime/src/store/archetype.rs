@@ -56,8 +56,8 @@ impl Archetype {
 
     /// Takes a free lane for an agent whose grid has a think at `time`, and returns its index.
     pub fn occupy(&mut self, time: u64) -> Result<usize, Error> {
-        let period = u128::from(self.linked.schema().think_every.max(1));
-        let mut bucket = (u128::from(time) % period * PHASE_BUCKETS as u128 / period) as usize;
+        let period = self.linked.schema().think_every.max(1);
+        let mut bucket = ((time % period).saturating_mul(PHASE_BUCKETS as u64) / period) as usize;
         if self.free[bucket].count == 0 {
             // Mixing buckets costs less than spreading a few agents thinly, or leaving most lanes empty.
             let spare: u32 = self.free.iter().map(|list| list.count).sum();

@@ -17,7 +17,12 @@ impl<T> Default for EntityMap<T> {
 /// Games number entities densely, or keep a generation in the high bits, so every bit has to reach every other.
 #[inline]
 fn hash(entity: Entity) -> u64 {
-    let product = u128::from(entity.0) * 0x9e37_79b9_7f4a_7c15;
+    mix(entity.0)
+}
+
+#[inline]
+pub(super) fn mix(word: u64) -> u64 {
+    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
 }
 

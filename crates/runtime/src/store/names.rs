@@ -1,30 +1,36 @@
 //! A crowd's names and texts. Numbers are given once and never change, so handles outlive reloads.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::{CallKind, wire::Wire};
+use hashbrown::HashTable;
 
+use super::entity_map::mix;
 use crate::Text;
 
 /// Strings, numbered in order of first sight.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
     strings: Vec<Arc<str>>,
-    numbers: BTreeMap<Arc<str>, u32>,
+    numbers: HashTable<u32>,
+}
+
+fn hash(string: &str) -> u64 {
+    string.bytes().fold(1, |so_far, byte| mix(so_far ^ u64::from(byte)))
 }
 
 impl Table {
     pub fn intern(&mut self, string: &str) -> u32 {
         self.find(string).unwrap_or_else(|| {
-            let (string, number) = (Arc::<str>::from(string), self.strings.len() as u32);
-            self.strings.push(string.clone());
-            self.numbers.insert(string, number);
+            let number = self.strings.len() as u32;
+            self.strings.push(string.into());
+            self.numbers.insert_unique(hash(string), number, |&known| hash(&self.strings[known as usize]));
             number
         })
     }
 
     pub fn find(&self, string: &str) -> Option<u32> {
-        self.numbers.get(string).copied()
+        self.numbers.find(hash(string), |&known| self.get(known) == string).copied()
     }
 
     /// In the order of their numbers.

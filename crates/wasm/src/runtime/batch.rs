@@ -86,7 +86,7 @@ impl Game for Callbacks {
             put_entity(entity);
             match agent.map_err(Refusal::from) {
                 Ok(agent) => put_wide(agent.to_bits()),
-                Err(Refusal(kind, message)) => put_each([kind, &message], put_string),
+                Err(refusal) => refusal.put(),
             }
         });
         on_spawned();
@@ -97,7 +97,7 @@ fn with_batch(body: impl FnOnce(&mut Batch, &[Row]) -> Outcome) {
     // SAFETY: `CURRENT` is null, or points into the frame of `lend`, which is waiting for its callback.
     finish(match unsafe { CURRENT.get().cast::<ActiveBatch>().as_mut() } {
         Some(ActiveBatch { batch, rows }) => body(batch, rows),
-        None => Err(Refusal("stale-handle", "a batch can be used only in its callback".into())),
+        None => Err(Refusal::new("stale-handle", &"a batch can be used only in its callback")),
     });
 }
 
@@ -154,7 +154,7 @@ extern "C" fn batch_reply(row: usize, ty: f64, x: f64, y: f64, z: f64) {
         if let (Value::Variant(variant), Some(result)) = (reply, batch.info().result()) {
             let name = batch.text_of(variant.name());
             if !result.variants().iter().any(|variant| variant == name) {
-                return Err(Refusal("wrong-type", format!("`{}` cannot answer `{name}`", batch.name())));
+                return Err(Refusal::new("wrong-type", &format!("`{}` cannot answer `{name}`", batch.name())));
             }
         }
         batch.reply(rows[row], reply);

@@ -14,7 +14,7 @@ use crate::output::{put_number, put_string};
 extern "C" fn bind_name(kind: u32, count: usize) {
     with_crowd(|crowd| {
         with_input(|input| {
-            let (digits, name) = input.string().split_at(count);
+            let (digits, name) = input.string().split_at_checked(count).unwrap_or_default();
             let types: Vec<_> = digits.bytes().map(|digit| TYPES[usize::from(digit - b'0')]).collect();
             let handle = match kind {
                 0 => crowd.behavior(name)?.to_bits(),

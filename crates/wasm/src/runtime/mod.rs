@@ -7,14 +7,15 @@ mod live;
 mod searches;
 mod value;
 
-use alloc::string::{String, ToString};
-use core::cell::RefCell;
+use alloc::{boxed::Box, format, string::String};
+use core::cell::{RefCell, RefMut};
+use core::fmt::Display;
 
 use etho_runtime::{Crowd, Error, ErrorKind, Options, Pack, Planning};
 
 use crate::global::Global;
 use crate::input::with_input;
-use crate::output::{put_array, put_number, put_string};
+use crate::output::{put_array, put_each, put_number, put_string};
 use batch::Callbacks;
 use value::put_wide;
 
@@ -27,7 +28,18 @@ unsafe extern "C" {
 static CROWD: Global<RefCell<Option<Crowd>>> = Global(RefCell::new(None));
 
 /// An `ErrorKind` of `lib/error.ts`, and a message.
-struct Refusal(&'static str, String);
+struct Refusal(Box<(&'static str, String)>);
+
+impl Refusal {
+    #[inline(never)]
+    fn new(kind: &'static str, message: &dyn Display) -> Self {
+        Self(Box::new((kind, format!("{message}"))))
+    }
+
+    fn put(self) {
+        put_each([self.0.0, &self.0.1], put_string);
+    }
+}
 
 type Outcome<T = ()> = Result<T, Refusal>;
 
@@ -43,23 +55,26 @@ impl From<Error> for Refusal {
             ErrorKind::Unbound => "unbound",
             _ => "limit",
         };
-        Self(kind, error.to_string())
+        Self::new(kind, &error)
     }
 }
 
 #[inline(never)]
 fn finish(outcome: Outcome) {
-    if let Err(Refusal(kind, message)) = outcome {
-        put_array(|| [kind, &message].into_iter().for_each(put_string));
+    if let Err(refusal) = outcome {
+        refusal.put();
         refuse();
     }
 }
 
 fn with_crowd(body: impl FnOnce(&mut Crowd) -> Outcome) {
-    finish(match CROWD.try_borrow_mut().as_deref_mut() {
-        Ok(Some(crowd)) => body(crowd),
-        _ => Err(Refusal("busy", "a crowd cannot be used in its own callback: use the batch".into())),
-    });
+    finish(borrow_crowd().and_then(|mut crowd| body(&mut crowd)));
+}
+
+#[inline(never)]
+fn borrow_crowd() -> Outcome<RefMut<'static, Crowd>> {
+    let crowd = CROWD.try_borrow_mut().ok().and_then(|crowd| RefMut::filter_map(crowd, Option::as_mut).ok());
+    crowd.ok_or_else(|| Refusal::new("busy", &"a crowd cannot be used in its own callback: use the batch"))
 }
 
 fn input_pack() -> Outcome<Pack> {

@@ -70,7 +70,7 @@ impl Layout {
         if layout.is_too_large() {
             let limit = limits::AGENT_BYTES >> 20;
             let bits = limits::BITS;
-            return Err(format::Error::TooLarge(format!("an agent's state is over {limit} MiB or {bits} flags")));
+            return Err(format::Error::too_large(format!("an agent's state is over {limit} MiB or {bits} flags")));
         }
         Ok(layout)
     }

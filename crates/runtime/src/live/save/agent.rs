@@ -167,7 +167,7 @@ impl<'a> Decoder<'a> {
     pub fn below(&mut self, bound: usize, what: &str) -> Result<usize, Error> {
         match self.reader.read::<u64>()? {
             number if number < bound as u64 => Ok(number as usize),
-            _ => Err(Error::Malformed(alloc::format!("{what} is out of range"))),
+            _ => Err(Error::malformed(format_args!("{what} is out of range"))),
         }
     }
 

@@ -8,7 +8,7 @@ mod claims;
 mod crowd;
 mod shift;
 
-use alloc::{format, string::String, sync::Arc, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 use core::fmt;
 
 use etho_format::container::{SAVE, Sections, Tag, Writer};
@@ -85,7 +85,9 @@ impl<'a> Load<'a> {
     pub(super) fn check_memory(&self, needed: u64) -> Result<(), format::Error> {
         match self.memory {
             limit if needed <= limit => Ok(()),
-            limit => Err(format::Error::TooLarge(format!("the agents need {needed} bytes, and {limit} are allowed"))),
+            limit => {
+                Err(format::Error::too_large(format_args!("the agents need {needed} bytes, and {limit} are allowed")))
+            }
         }
     }
 }
