@@ -26,7 +26,7 @@ npm pack --silent --pack-destination "$work"
 
 cd "$root"
 etho() { if [ -n "${ETHO:-}" ]; then "$ETHO" "$@"; else cargo run --locked -q --manifest-path "$root/Cargo.toml" -- "$@"; fi; }
-cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron "$work"
+cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron tests/traps/pickaxe.ron "$work"
 awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/example.ts"
 (
     cd "$work"

@@ -13,7 +13,7 @@ const GUARD = `(
 )`;
 const guard = (patrol = {}) => ({ actions: { chase: action(["entity"]), patrol: action([], patrol) } });
 
-test("the runtime module is under 150 kB gzipped", (context) => {
+test("the runtime module is under 200 kB gzipped", (context) => {
   const size = gzipSync(readFileSync(new URL(import.meta.resolve("etho/runtime.wasm"))), { level: 9 }).length;
   context.diagnostic(`${size} bytes`);
   assert.ok(size < 200_000);
@@ -62,6 +62,23 @@ test("every type goes in and comes out, and a wrong value changes nothing", asyn
   while (crowd.size < bytes.length) crowd.spawn(behavior);
   crowd.setColumn(behavior, flag, bytes);
   assert.deepEqual(crowd.agents().map((each) => crowd.get(each, flag)), Array.from(bytes, Boolean));
+});
+
+test("between ticks, list vars and the fields of record keys are read and written", async () => {
+  const { crowd, agent } = await setUp(`(
+    records: ["noise(at: vec3, power: float)"],
+    inputs: {"heard": "noise"},
+    vars: {"noises": "list(noise, 4)", "first": "noise"},
+    root: Sequence([Do("first = noises[0]"), Do("push(noises, heard)")]),
+  )`);
+  const noises = crowd.list("noises", ["vec3", "float"]);
+  const fields = (name) => [crowd.key(`${name}.at`, "vec3"), crowd.key(`${name}.power`, "float")];
+  const [old, fresh] = [[[1, 2, 3], 0.5], [[4, 5, 6], 2]];
+  crowd.setList(agent, noises, [old]);
+  fields("heard").forEach((key, field) => crowd.set(agent, key, fresh[field]));
+  crowd.tick(0);
+  assert.deepEqual(crowd.getList(agent, noises), [old, fresh]);
+  assert.deepEqual(fields("first").map((key) => crowd.get(agent, key)), old);
 });
 
 test("handles that are stale, another crowd's or of another kind are refused", async () => {
