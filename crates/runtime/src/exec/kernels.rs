@@ -117,8 +117,9 @@ pub(super) fn compare<S: Simd>(simd: S, op: Compare, active: Active, to: &mut [u
                 } else {
                     let step = <S::u32s as SimdBase<S>>::LEN;
                     for first in (0..64 / step).map(|index| index * step) {
-                        let $a = S::u32s::from_slice(simd, &a[first..first + step]);
-                        let $b = S::u32s::from_slice(simd, &b[first..first + step]);
+                        // A build for size would not inline the indexing of an array.
+                        let $a = S::u32s::from_slice(simd, &a.as_slice()[first..first + step]);
+                        let $b = S::u32s::from_slice(simd, &b.as_slice()[first..first + step]);
                         bits |= $vector.to_bitmask() << first;
                     }
                 }
@@ -181,11 +182,11 @@ pub(super) fn blend(active: Active, to: &mut [Chunk], from: Source) {
                 continue;
             }
             for first in (0..64 / step).map(|index| index * step) {
-                let new = S::u32s::from_slice(simd, &from[first..first + step]);
-                let old = S::u32s::from_slice(simd, &to[first..first + step]);
+                let new = S::u32s::from_slice(simd, &from.as_slice()[first..first + step]);
+                let old = S::u32s::from_slice(simd, &to.as_slice()[first..first + step]);
                 S::mask32s::from_bitmask(simd, lanes >> first)
                     .select(new, old)
-                    .store_slice(&mut to[first..first + step]);
+                    .store_slice(&mut to.as_mut_slice()[first..first + step]);
             }
         }
     }
