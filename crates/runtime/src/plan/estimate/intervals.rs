@@ -77,12 +77,8 @@ impl Intervals {
             Node::Constant(bits) => Some([bits; 2]),
             Node::Input(word, shift) => Some([(problem.words[word] >> shift) as u32; 2]),
             Node::Variable | Node::Opaque => None,
-            Node::Unary(Unary::Copy, a) => of(a),
-            Node::Unary(op, _) if !are_points && matches!(op, Unary::IntAbs | Unary::Abs | Unary::Sqrt) => None,
-            Node::Unary(op, a) => {
-                let is_float = matches!(op, Unary::Widen | Unary::Negate | Unary::Abs | Unary::Sqrt);
-                corners(of(a)?, [0; 2], is_float, &|a, _| op.apply(a))
-            }
+            Node::Unary(op, a) if are_points => Some([op.apply(of(a)?[0]); 2]),
+            Node::Unary(op, a) => unary(op, of(a)),
             Node::Binary(op @ (IntAdd | IntSubtract | IntMultiply | IntMin | IntMax), a, b) => {
                 corners(ints(a)?, ints(b)?, false, &|a, b| op.apply(a, b))
             }
@@ -91,8 +87,9 @@ impl Intervals {
                 if matches!(op, Add | Subtract | Multiply | Min | Max) || op == Divide && is_point(b) =>
             {
                 // Zero times infinity is NaN, and the zero may lie inside an interval.
-                let is_finite = |bits: &u32| f32::from_bits(*bits).is_finite();
-                let may_be_nan = matches!(op, Multiply | Divide) && !of(a)?.iter().chain(&of(b)?).all(is_finite);
+                let [x, y] = [of(a)?, of(b)?].map(|ends| ends.map(f32::from_bits));
+                let meet = |x: [f32; 2], y: [f32; 2]| x[0] <= 0.0 && x[1] >= 0.0 && y.iter().any(|y| y.is_infinite());
+                let may_be_nan = op == Multiply && (meet(x, y) || meet(y, x));
                 corners(of(a)?, of(b)?, true, &|a, b| op.apply(a, b)).filter(|_| !may_be_nan)
             }
             Node::Binary(..) => None,
@@ -146,6 +143,20 @@ impl Intervals {
 /// The bits of an int or a float as a number.
 pub fn number(bits: u32, is_float: bool) -> f64 {
     if is_float { f32::from_bits(bits).into() } else { (bits as i32).into() }
+}
+
+/// The interval of an operator's result, where its operand is not a single value.
+fn unary(op: Unary, a: Interval) -> Interval {
+    let monotonic = |a, is_float| corners(a, [0; 2], is_float, &|a, _| op.apply(a));
+    match op {
+        Unary::Copy => a,
+        Unary::IntNegate | Unary::Floor | Unary::Ceil | Unary::Round => monotonic(a?, false),
+        Unary::Widen | Unary::Negate => monotonic(a?, true),
+        Unary::IntAbs => Some([0, monotonic(a.unwrap_or(INT), false)?[1]]),
+        Unary::Abs => Some([0, monotonic(a?, true)?[1]]),
+        Unary::Sqrt | Unary::Exp => a.filter(|a| f32::from_bits(a[0]) >= 0.0).map(|_| [0, f32::INFINITY.to_bits()]),
+        Unary::Sin | Unary::Cos => None,
+    }
 }
 
 /// The interval of a function that is monotonic in each argument.
