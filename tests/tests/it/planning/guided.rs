@@ -100,15 +100,17 @@ fn the_estimate_understands_the_ways_in_which_designers_write() {
 fn a_goal_that_plainly_cannot_be_reached_is_impossible_at_once() {
     let vars = r#"inputs: {"step": "int = 2", "sunny": "bool"},
         vars: {"n": "int = 26", "x": "float = 1", "ore": "int = 5", "swords": "int", "few": "int(0..9)",
-               "mood": "enum(calm, wary, angry)", "gem": "int"}"#;
+               "mood": "enum(calm, wary, angry)", "gem": "int", "grown": "float = 5"}"#;
     let actions = r#"actions: [
         (name: "count", effects: ["n = n + step", "x += n * 0.5", "few += 1"]), (name: "rage", effects: ["mood = 'angry'", "n += 1"]),
         (name: "forge", needs: "ore >= 3", effects: ["ore -= 3", "swords += 1", "n += 1"]),
+        (name: "grow", effects: ["grown *= 1.5", "grown += abs(10 - n) + sqrt(x)"]),
         (name: "dig", needs: "sunny || mood == 'wary'", effects: ["gem += 1"])]"#;
     for (want, unmet) in [
         ("n == 25", 0),
         ("few > 1 && x < 1", 1),
         ("n + few < 20", 0),
+        ("n > 0 && grown < 2", 1),
         ("n == 3 || x == 0", 0),
         ("n > 1000000 && ore > 5", 1),
         ("n > 0 && swords >= 2", 1),
@@ -123,6 +125,36 @@ fn a_goal_that_plainly_cannot_be_reached_is_impossible_at_once() {
         assert!(report.expanded < 20, "{want}: {} states", report.expanded);
         assert_eq!((&*stage.tick(), stage.result()), ("", Status::Failure));
     }
+}
+
+#[test]
+fn a_goal_that_holds_only_inside_a_facts_range_is_not_called_impossible() {
+    for want in ["sin(a) > 0.9", "cos(a - 1.5) > 0.99", "exp(0 - abs(a - 1.5)) > 0.9", "sqrt(abs(a - 1.5)) < 0.1"] {
+        let goals = format!(r#"goals: [(name: "aim", want: "{want}")]"#);
+        let fields = format!(r#"{goals}, actions: [(name: "turn", effects: ["a += 0.5"])]"#);
+        assert_eq!(names(&planner(r#"vars: {"a": "float(0..3)"}"#, &fields).report(None)), "turn turn turn", "{want}");
+    }
+}
+
+#[test]
+fn stocks_that_share_one_bag_are_made_a_few_at_a_time() {
+    let mut stage = Stage::new(include_str!("bag.ron"), Planning::immediate());
+    let report = stage.report(None);
+    assert!(report.outcome == PlanOutcome::Found && report.expanded < 10_000, "{} states", report.expanded);
+    carry_out(&mut stage, report.steps.len());
+}
+
+#[test]
+fn an_investment_whose_price_rises_is_made_early() {
+    let mut stage = planner(
+        r#"vars: {"gold": "int = 10", "farms": "int"}"#,
+        r#"max_nodes: 1000, goals: [(name: "rich", want: "gold >= 5000")], actions: [
+            (name: "work", effects: ["gold += 5 + farms * 2"]),
+            (name: "farm", needs: "gold >= 20 + farms * 10", effects: ["gold -= 20 + farms * 10", "farms += 1"])]"#,
+    );
+    // Eighteen farms, each bought as soon as it can be, take 224 steps. Bought after saving for all, they take 516.
+    let report = stage.report(None);
+    assert!(report.outcome == PlanOutcome::Found && report.cost < 260.0, "{}", report.cost);
 }
 
 #[test]

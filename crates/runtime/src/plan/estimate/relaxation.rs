@@ -92,6 +92,11 @@ pub(super) enum Effect {
 }
 
 impl Measure {
+    /// Whether it is the room that is left under a fixed capacity.
+    pub fn is_room(&self) -> bool {
+        matches!(self, Self::Sum(terms) if terms.iter().all(|term| term.1 < 0.0))
+    }
+
     /// `values` has the constants of the problem.
     #[inline]
     pub fn of(&self, state: &[u64], formulas: &Formulas, values: &mut [u32]) -> f64 {

@@ -40,8 +40,9 @@ pub enum Mode {
     Plain,
     /// Steps weigh more the earlier their goal has to be achieved, so that clearing the way for it shows as progress.
     Ranked,
-    /// Operators are applied one at a time rather than in batches, so that the plan keeps within capacities.
-    Stepwise,
+    /// Operators are applied one at a time rather than in batches, so that the plan keeps within capacities. It is
+    /// followed past at most so many steps that cannot be taken yet, or later ones would fill a bag.
+    Stepwise(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +80,8 @@ pub struct RelaxedPlan {
     /// How many more operators may be tried.
     fuel: usize,
     ignores_shortages: bool,
+    /// The quantities that are the room under a fixed capacity, and that are being made.
+    rooms: Vec<usize>,
 }
 
 impl RelaxedPlan {
@@ -102,6 +105,7 @@ impl RelaxedPlan {
             queue: BinaryHeap::new(),
             fuel: 0,
             ignores_shortages: false,
+            rooms: Vec::new(),
         };
         this.measure(formulas, start);
         let Relaxation { conditions, operators, .. } = &mut this.model;
@@ -253,11 +257,27 @@ impl RelaxedPlan {
         {
             return true;
         }
+        // Room cannot be made by using up something that there is no room to get.
+        if !self.model.quantities[quantity].measure.is_room() {
+            return self.apply_achievers(condition, wanted, depth);
+        } else if self.rooms.contains(&quantity) {
+            return false;
+        }
+        self.rooms.push(quantity);
+        let is_made = self.apply_achievers(condition, wanted, depth);
+        self.rooms.pop();
+        is_made
+    }
+
+    /// Brings a condition's quantity to the level `wanted`.
+    fn apply_achievers(&mut self, condition: usize, wanted: f64, depth: usize) -> bool {
+        let quantity = self.model.conditions[condition].quantity;
         let (mut tried, mut rounds) = ((f64::NEG_INFINITY, 0), 0);
         while rounds < ROUNDS && self.fuel > 0 && depth < MAX_DEPTH {
             let lack = wanted - self.levels[quantity];
             let Some((rank, amount)) = self.choose(condition, lack, tried) else { break };
-            let times = if self.mode == Mode::Stepwise && self.fuel > FUEL / 2 { 1.0 } else { times(lack, amount) };
+            let is_single = matches!(self.mode, Mode::Stepwise(_)) && self.fuel > FUEL / 2;
+            let times = if is_single { 1.0 } else { times(lack, amount) };
             let (operator, mark) = (rank.1, (self.trail.len(), self.steps.len()));
             self.fuel -= 1;
             if !self.apply(operator, times, depth + 1) {
@@ -358,6 +378,11 @@ impl RelaxedPlan {
         crate::order::distinct(makers.flatten().map(|maker| maker.0).filter(|&maker| self.pending[maker].0 == 0))
     }
 
+    /// Whether what some action yields or costs depends on the state, so that the order of steps can matter.
+    pub fn has_cases(&self) -> bool {
+        self.model.operators.iter().any(|operator| !operator.guards.is_empty())
+    }
+
     /// By condition: whether it holds in the state that was last measured.
     pub fn holding(&self) -> impl ExactSizeIterator<Item = bool> {
         self.costs.iter().map(|cost| cost.1 == HOLDS)
@@ -382,7 +407,12 @@ impl RelaxedPlan {
             modes.push((Mode::Ranked, 4096));
         }
         if self.steps.iter().any(|step| step.times > 1.0) {
-            modes.extend([(Mode::Plain, 64), (Mode::Stepwise, 1024)]);
+            modes.push((Mode::Plain, 64));
+            if self.model.quantities.iter().any(|quantity| quantity.measure.is_room()) {
+                modes.extend([(Mode::Stepwise(8), 512), (Mode::Stepwise(2), 1024)]);
+            } else {
+                modes.push((Mode::Stepwise(8), 1024));
+            }
         }
         modes.push((Mode::Plain, u32::MAX));
         modes

@@ -42,6 +42,8 @@ enum Stage {
         has_changed: bool,
     },
     FirstPlan(Greedy),
+    /// Tries to put off each of these actions, since what earns yields more once the investments have been made.
+    Reordering(Vec<usize>),
     /// Tries to leave out each step of the plan from this one on, with the steps that depend on it.
     Elimination(usize),
     Improvement(Beam),
@@ -158,12 +160,16 @@ impl GuidedSearch {
                 Progress::Running => {}
                 Progress::Found(node) => {
                     self.offer(&self.tree.plan(node), None, context);
-                    self.stage = Stage::Elimination(0);
+                    self.begin_local_changes();
                 }
                 Progress::Exhausted => {
                     self.has_seen_all_states = !tree.has_dropped_states && context.spend(0);
                     self.stage = Stage::Ended;
                 }
+            },
+            Stage::Reordering(untried) => match untried.pop().zip(self.best.as_ref()) {
+                Some((action, (plan, _))) => _ = self.offer(&postponed(plan, action as u32, context), None, context),
+                None => self.stage = Stage::Elimination(0),
             },
             &mut Stage::Elimination(position) => match self.best.clone().filter(|best| position < best.0.len()) {
                 Some((plan, _)) => {
@@ -186,7 +192,7 @@ impl GuidedSearch {
                     let width = &mut self.beams[self.beam].0;
                     *width = if beam.has_dropped_states && !tree.is_full() { *width * 3 } else { 0 };
                     if core::mem::take(&mut self.has_improved) {
-                        self.stage = Stage::Elimination(0);
+                        self.begin_local_changes();
                     } else {
                         self.begin_beam(context);
                     }
@@ -200,6 +206,14 @@ impl GuidedSearch {
         // A first plan may be too long, as it can be shortened.
         self.tree.reset(context.start, context.domain.params.max_steps.saturating_mul(2).max(512), None);
         (self.relaxed.mode, self.stage) = (self.modes[0].0, Stage::FirstPlan(Greedy::new()));
+    }
+
+    /// Begins the small changes to a new best plan.
+    fn begin_local_changes(&mut self) {
+        self.stage = match self.plan().filter(|_| self.relaxed.has_cases()) {
+            Some(plan) => Stage::Reordering(crate::order::distinct(plan.iter().map(|&action| action as usize))),
+            None => Stage::Elimination(0),
+        };
     }
 
     /// Beams that follow the relaxed plan get most of the work. The others can find what it overlooks, such as an
@@ -242,6 +256,26 @@ impl GuidedSearch {
         }
         false
     }
+}
+
+/// A plan's steps, with one action put off until the next of the others cannot run without it.
+fn postponed(plan: &[u32], action: u32, context: &mut Context) -> Vec<u32> {
+    let (mut state, mut next) = (context.start.to_vec(), context.start.to_vec());
+    let (mut later, others): (Vec<u32>, Vec<u32>) = plan.iter().partition(|&&step| step == action);
+    let mut steps = Vec::with_capacity(plan.len());
+    let mut take = |step: u32| {
+        let runs = context.spend(6) && context.space.attempt(step as usize, &state, &mut next).is_some();
+        if runs {
+            core::mem::swap(&mut state, &mut next);
+            steps.push(step);
+        }
+        runs
+    };
+    for other in others {
+        while !take(other) && later.pop().is_some_and(&mut take) {}
+    }
+    steps.extend(later);
+    steps
 }
 
 /// The work that counts as one state: about what the exact search takes to expand one.

@@ -10,8 +10,6 @@ use crate::plan::search::{Space, States, actions};
 
 /// The most 64-bit words that states and their ways may fill: 32 MiB.
 const MAX_WORDS: usize = 1 << 22;
-/// A stepwise plan is followed past at most so many steps that cannot be taken yet, or later ones would fill a bag.
-const WINDOW: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -123,7 +121,8 @@ impl Tree {
         self.children.clear();
         self.state.copy_from_slice(&self.from);
         self.follow(parent, None, relaxed, context);
-        for first in 0..relaxed.steps.len().min(if relaxed.mode == Mode::Stepwise { 2 * WINDOW } else { usize::MAX }) {
+        let firsts = if let Mode::Stepwise(window) = relaxed.mode { 2 * window } else { usize::MAX };
+        for first in 0..relaxed.steps.len().min(firsts) {
             let step = relaxed.steps[first];
             context.spend(4);
             if context.space.attempt(step.action, &self.from, &mut self.state).is_none()
@@ -173,7 +172,7 @@ impl Tree {
                     (*left, cost, progress) = (*left - 1.0, paid.saturating_add(cost), progress + step.cost);
                 }
                 blocked += usize::from(*left > 0.0);
-                if relaxed.mode == Mode::Stepwise && blocked > WINDOW {
+                if matches!(relaxed.mode, Mode::Stepwise(window) if blocked > window) {
                     break;
                 }
             }
