@@ -3,6 +3,7 @@
 //! The items at the top of this crate are its interface. Its modules serve the other etho crates, and may change.
 
 pub mod analyse;
+pub mod ast;
 pub mod diagnostic;
 pub mod files;
 #[doc(hidden)]
@@ -16,7 +17,6 @@ pub mod read;
 pub mod spell;
 pub mod stack;
 pub mod suggest;
-pub mod syntax;
 pub mod testing;
 
 mod link;

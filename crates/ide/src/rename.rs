@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::index::{Index, NameRef, Unreadable};
 use etho_compiler::ir::Span;
 use etho_compiler::suggest::excerpt;
-use etho_compiler::{Diagnostic, Sources, syntax};
+use etho_compiler::{Diagnostic, Sources, ast};
 
 use super::edited::Edited;
 use super::{Edit, FileRange, Kind, check, name_at};
@@ -68,7 +68,7 @@ fn named<'a>(sources: &'a dyn Sources, file: &str, offset: usize) -> Result<(Ind
 
 fn check_spelling(kind: Kind, name: &str) -> Result<(), String> {
     let needs_escape = |letter: char| letter.is_control() || "\"'\\".contains(letter);
-    let rule = if !kind.is_free_text() && !syntax::is_name(name) {
+    let rule = if !kind.is_free_text() && !ast::is_name(name) {
         "it is made of letters, digits and `_`, starts with no digit, and is not `true`, `false` or `none`"
     } else if name.is_empty() || name != name.trim() || name.contains(needs_escape) {
         "it must not be empty, start or end with a space, or hold quotes, backslashes or line breaks"

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use etho_compiler::syntax::is_name;
+use etho_compiler::ast::is_name;
 
 use crate::Value;
 use crate::report::{FileOffset, Report};

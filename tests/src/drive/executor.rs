@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_compiler::syntax::TypeKind;
+use etho_compiler::ast::TypeKind;
 use etho_runtime::{self as runtime, Agent, Crowd, Entity, Key, List, Options, Spawn, Squad};
 
 use super::Built;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use etho_compiler::ast::{Expr, Update};
 use etho_compiler::model::Node;
-use etho_compiler::syntax::{Expr, Update};
 
 use super::arithmetic::seconds_between;
 use super::behavior::{Behavior, Key, Map};

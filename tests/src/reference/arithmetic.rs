@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use etho_compiler::syntax::{Binary, Expr, ExprKind, Type, TypeKind, Update};
+use etho_compiler::ast::{Binary, Expr, ExprKind, Type, TypeKind, Update};
 use etho_format::Unary;
 
 use crate::Value::{self, Bool, Entity, Float, Int, Moment, Text, Vec3};

@@ -7,8 +7,8 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::BuildHasherDefault;
 use std::rc::Rc;
 
+use etho_compiler::ast::{self, Expr, ExprKind, KeyDeclaration, Name, Param, Signature, Statement, Type, TypeKind};
 use etho_compiler::model::{self, Node, Source};
-use etho_compiler::syntax::{self, Expr, ExprKind, KeyDeclaration, Name, Param, Signature, Statement, Type, TypeKind};
 
 use super::arithmetic::{clamp, constant, microseconds, widen};
 use crate::Value;
@@ -85,16 +85,16 @@ impl Behavior {
         keys.iter_mut().for_each(|key| spell_out(&mut key.declaration.ty));
         let mut signatures = Map::default();
         for (callee, texts) in callees.into_iter().zip(texts) {
-            for mut signature in texts.iter().map(|text| syntax::signature(text).unwrap()) {
+            for mut signature in texts.iter().map(|text| ast::signature(text).unwrap()) {
                 signature.params.iter_mut().map(|param| &mut param.ty).chain(&mut signature.result).for_each(spell_out);
                 signatures.insert(signature.name.text.clone(), (callee, signature));
             }
         }
         let def = |(head, body): (&String, &String)| {
-            (syntax::signature(head).unwrap().name.text, Rc::new(syntax::expression(body).unwrap()))
+            (ast::signature(head).unwrap().name.text, Rc::new(ast::expression(body).unwrap()))
         };
         let defs = source.defs.iter().map(def).collect();
-        let events = source.events.iter().map(|text| syntax::event_signature(text).unwrap());
+        let events = source.events.iter().map(|text| ast::event_signature(text).unwrap());
         let trees = std::mem::take(&mut source.trees).into_iter();
         Behavior {
             name: name.to_owned(),
@@ -104,7 +104,7 @@ impl Behavior {
             defs,
             held: super::held::conditions(files),
             events: events.map(|event| (event.name.text.clone(), event)).collect(),
-            trees: trees.map(|(text, tree)| (syntax::signature(&text).unwrap().name.text, tree)).collect(),
+            trees: trees.map(|(text, tree)| (ast::signature(&text).unwrap().name.text, tree)).collect(),
             source,
             search_results: RefCell::default(),
             expressions: RefCell::default(),
@@ -132,13 +132,13 @@ impl Behavior {
 
     /// `text` must be a string of this behavior's source.
     pub(super) fn expression(&self, text: &str) -> Rc<Expr> {
-        let parse = || Rc::new(syntax::expression(text).unwrap());
+        let parse = || Rc::new(ast::expression(text).unwrap());
         self.expressions.borrow_mut().entry(text.as_ptr()).or_insert_with(parse).clone()
     }
 
     /// `text` must be a string of this behavior's source.
     pub(super) fn statement(&self, text: &str) -> Rc<Statement> {
-        let parse = || Rc::new(syntax::statement_among(text, &|name| self.events.contains_key(name)).unwrap());
+        let parse = || Rc::new(ast::statement_among(text, &|name| self.events.contains_key(name)).unwrap());
         self.statements.borrow_mut().entry(text.as_ptr()).or_insert_with(parse).clone()
     }
 
@@ -221,7 +221,7 @@ fn gather(path: &str, files: &[(String, String)], all: &mut Source, keys: &mut V
     let sections = [Section::Param, Section::Input, Section::Var, Section::Shared];
     for (section, declared) in sections.into_iter().zip([own.params, own.inputs, own.vars, own.shared]) {
         for (name, text) in declared {
-            let declaration = syntax::key_declaration(&text).unwrap();
+            let declaration = ast::key_declaration(&text).unwrap();
             match keys.iter_mut().find(|key| key.name == name) {
                 Some(key) => key.declaration = amended(&key.declaration, declaration),
                 None => keys.push(Key { name, section, declaration }),

@@ -1,7 +1,7 @@
 //! The nodes that give their child names to read: `Let`, `ForEach` and `Pick`.
 
+use etho_compiler::ast;
 use etho_compiler::model::Node;
-use etho_compiler::syntax;
 
 use super::agent::{Site, Think};
 use super::element::Element;
@@ -14,7 +14,7 @@ impl<'a> Think<'a, '_> {
     pub(super) fn tick_let(&mut self, site: &Site<'a>, bind: &[String], run: &'a Node, is_new: bool) -> Status {
         for (position, text) in bind.iter().enumerate().filter(|_| is_new) {
             let scope = self.bound_scope(site, position);
-            let value = self.evaluate(&syntax::definition(text).unwrap().1, &scope);
+            let value = self.evaluate(&ast::definition(text).unwrap().1, &scope);
             self.progress(site).values.push(Element::alone(value));
         }
         let child = self.bound_child(site, run);
@@ -71,20 +71,20 @@ impl<'a> Think<'a, '_> {
         let Node::Let { bind, .. } = site.node else { panic!("it is a `Let`") };
         let values = self.progress(site).values.clone();
         bind.iter().zip(values).take(count).fold(site.scope.clone(), |scope, (text, bound)| {
-            let (name, value) = syntax::definition(text).unwrap();
+            let (name, value) = ast::definition(text).unwrap();
             scope.with(&name.text, Meaning::Value(bound.value, self.kind(&value, &scope)))
         })
     }
 
     /// The elements that an `each` goes through.
     fn elements(&mut self, each: &str, scope: &Scope<'a>) -> Vec<Element> {
-        let list = self.admitted(&syntax::binding(each).unwrap(), scope);
+        let list = self.admitted(&ast::binding(each).unwrap(), scope);
         (0..list.len()).filter(|index| list[*index].is_some()).map(|index| Element::at(&list, index)).collect()
     }
 
     /// The list of an `each`, whatever its `where` says.
     pub(super) fn whole_list(&self, each: &str) -> Vec<Option<Value>> {
-        self.list(&syntax::binding(each).unwrap().list.text).0.parts().iter().cloned().map(Some).collect()
+        self.list(&ast::binding(each).unwrap().list.text).0.parts().iter().cloned().map(Some).collect()
     }
 
     /// The scope of an option, goal or action, which has an element if it has `each`.
@@ -94,7 +94,7 @@ impl<'a> Think<'a, '_> {
     }
 
     pub(super) fn with_element(&self, scope: &Scope<'a>, each: &str, element: &Element) -> Scope<'a> {
-        let each = syntax::binding(each).unwrap();
+        let each = ast::binding(each).unwrap();
         scope.with_twins(
             &each.element.text,
             Meaning::Value(element.value.clone(), self.declared(self.list(&each.list.text).1)),

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use etho_compiler::ast::{self, Binary, Binding, Expr, ExprKind, Param, Statement, Type, TypeKind};
 use etho_compiler::model::Amount;
-use etho_compiler::syntax::{self, Binary, Binding, Expr, ExprKind, Param, Statement, Type, TypeKind};
 
 use super::agent::Think;
 use super::arithmetic::{binary, constant, equal, function, microseconds, negate, seconds_between, widen};
@@ -122,7 +122,7 @@ impl<'a> Think<'a, '_> {
             _ => return None,
         };
         let (body, (_, signature)) = (self.behavior.defs.get(name)?, &self.behavior.signatures[name]);
-        let call = syntax::Call { name: signature.name.clone(), args: Some(args.to_vec()), span: expr.span };
+        let call = ast::Call { name: signature.name.clone(), args: Some(args.to_vec()), span: expr.span };
         Some((body.clone(), scope.calling(signature, &Rc::new(Statement::Call(call)))))
     }
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use etho_compiler::ast::Expr;
 use etho_compiler::model::Planner;
-use etho_compiler::syntax::Expr;
 
 use super::World;
 use super::agent::{Site, Think};

@@ -1,7 +1,7 @@
 //! Which of a planner's goals wins a tick.
 
+use etho_compiler::ast::{self, Expr, ExprKind, Statement};
 use etho_compiler::model::{Amount, Combine, Goal, Planner};
-use etho_compiler::syntax::{self, Expr, ExprKind, Statement};
 
 use super::Fact;
 use super::agent::{Site, Think};
@@ -113,7 +113,7 @@ impl<'a> Think<'a, '_> {
         let Some(each) = &planner.goals[goal].each else {
             return vec![Candidate { goal, element: None, scope: site.scope.clone(), is_current: current.is_some() }];
         };
-        let list = self.admitted(&syntax::binding(each).unwrap(), &site.scope);
+        let list = self.admitted(&ast::binding(each).unwrap(), &site.scope);
         let kept = current.and_then(|current| current.element?.follow(&list));
         if kept.is_some() {
             self.current_goal(site).element = kept.clone();

@@ -2,7 +2,7 @@
 //!
 //! A condition is known by its text, so none may name a parameter of a tree or a def.
 
-use etho_compiler::syntax::{self, Expr};
+use etho_compiler::ast::{self, Expr};
 
 use super::agent::Think;
 use super::arithmetic::seconds_between;
@@ -15,7 +15,7 @@ pub(super) fn conditions(files: &[(String, String)]) -> Vec<Expr> {
         files.iter().flat_map(|(_, text)| text.match_indices("held(").map(|(at, word)| &text[at + word.len()..]))
     {
         let mut ends = rest.match_indices(')').map(|(end, _)| end);
-        found.extend(ends.find_map(|end| syntax::expression(&rest[..end]).ok()));
+        found.extend(ends.find_map(|end| ast::expression(&rest[..end]).ok()));
     }
     found
 }

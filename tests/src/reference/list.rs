@@ -1,6 +1,6 @@
 //! Changes lists and records, and finds the elements that a `where` lets through.
 
-use etho_compiler::syntax::{Binding, Call, Expr, ExprKind, Type, TypeKind, Update};
+use etho_compiler::ast::{Binding, Call, Expr, ExprKind, Type, TypeKind, Update};
 
 use super::Fact;
 use super::agent::Think;

@@ -1,7 +1,7 @@
 //! Ticks and aborts nodes: the table of nodes in the language's manual, row by row.
 
+use etho_compiler::ast::Statement;
 use etho_compiler::model::{Amount, Node};
-use etho_compiler::syntax::Statement;
 
 use super::agent::{Progress, Site, Think};
 use super::arithmetic::{microseconds, seconds_between};

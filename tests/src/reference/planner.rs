@@ -1,7 +1,7 @@
 //! One tick of a planner: carrying out the plan for the goal that wins.
 
+use etho_compiler::ast::{Expr, Statement};
 use etho_compiler::model::{Node, PlanAction, Planner};
-use etho_compiler::syntax::{Expr, Statement};
 
 use super::Fact;
 use super::agent::{Site, Think};

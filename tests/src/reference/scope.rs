@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use etho_compiler::syntax::{Call, Name, Param, Signature, Statement};
+use etho_compiler::ast::{Call, Name, Param, Signature, Statement};
 
 use super::agent::MemoryIndex;
 use super::element::Element;

@@ -5,8 +5,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 
+use etho_compiler::ast::{self, Expr, ExprKind, Statement};
 use etho_compiler::model::{Amount, PlanAction, Planner};
-use etho_compiler::syntax::{self, Expr, ExprKind, Statement};
 use etho_runtime::PlanOutcome;
 
 use super::agent::{Site, Think};
@@ -90,7 +90,7 @@ impl<'a> Think<'a, '_> {
     /// Predicts an action on the blackboard and gives its cost, if it can be taken.
     pub(super) fn take_step(&mut self, GroundAction { action, step, scope }: &GroundAction<'a>) -> Option<i128> {
         if let Some((each, element)) = action.each.as_ref().zip(step.element.as_ref())
-            && !self.admits(&syntax::binding(each).unwrap(), &element.value, scope)
+            && !self.admits(&ast::binding(each).unwrap(), &element.value, scope)
         {
             self.reach(format_args!("a where rules a step out"));
             return None;
@@ -181,7 +181,7 @@ impl<'a> Think<'a, '_> {
             useful.insert(at);
             let any = actions[at].each.as_ref().map(|_| Element::alone(Value::Bool(false)));
             let scope = &self.scope_for(outer, &actions[at].each, &any);
-            let filter = actions[at].each.as_ref().and_then(|each| syntax::binding(each).unwrap().filter);
+            let filter = actions[at].each.as_ref().and_then(|each| ast::binding(each).unwrap().filter);
             read.extend(filter.iter().flat_map(|filter| self.keys_in(filter, scope)));
             let cost = if let Some(Amount::Expr(cost)) = &actions[at].cost { Some(cost) } else { None };
             for text in actions[at].when.iter().chain(&actions[at].needs).chain(cost) {

@@ -1,6 +1,6 @@
 //! Runs statements, and calls the game.
 
-use etho_compiler::syntax::{self, Delivery, Expr, Statement};
+use etho_compiler::ast::{self, Delivery, Expr, Statement};
 
 use super::Fact;
 use super::agent::{Event, Think};
@@ -59,7 +59,7 @@ impl<'a> Think<'a, '_> {
         }
     }
 
-    fn event(&mut self, call: &syntax::Call, scope: &Scope<'a>) -> Event {
+    fn event(&mut self, call: &ast::Call, scope: &Scope<'a>) -> Event {
         let payload = self.arguments(call.args(), &self.behavior.events[&call.name.text].params, scope);
         Event { name: call.name.text.clone(), payload }
     }
@@ -75,7 +75,7 @@ impl<'a> Think<'a, '_> {
     }
 
     /// Tells the game of a command, or of an action's start, update or abort, and takes what it does in return.
-    pub(super) fn call(&mut self, verb: Verb, written: &syntax::Call, scope: &Scope<'a>) -> Status {
+    pub(super) fn call(&mut self, verb: Verb, written: &ast::Call, scope: &Scope<'a>) -> Status {
         self.reach(format_args!("call {verb:?}"));
         let parameters = &self.behavior.signatures[&written.name.text].1.params;
         let args = if verb == Verb::Abort { Vec::new() } else { self.arguments(written.args(), parameters, scope) };

@@ -1,7 +1,7 @@
 //! Scores a utility node's options and runs the winner.
 
+use etho_compiler::ast;
 use etho_compiler::model::{Amount, Combine, Consideration, Curve, Pick, Utility, UtilityOption};
-use etho_compiler::syntax;
 use etho_format::math;
 
 use super::agent::{Site, Think};
@@ -134,7 +134,7 @@ impl<'a> Think<'a, '_> {
             self.lasting(site).failed.insert(position, until);
             return;
         };
-        let list = self.behavior.key(&syntax::binding(each).unwrap().list.text).expect("a list is a key");
+        let list = self.behavior.key(&ast::binding(each).unwrap().list.text).expect("a list is a key");
         let (capacity, _) = self.behavior.keys[list].declaration.capacity.expect("it is a list");
         let entry = (element, until);
         let unused = vec![(entry.0.clone(), 0); capacity as usize];
@@ -307,6 +307,6 @@ impl<'a> Think<'a, '_> {
     }
 }
 
-fn binding(option: &UtilityOption) -> Option<syntax::Binding> {
-    option.each.as_ref().map(|each| syntax::binding(each).unwrap())
+fn binding(option: &UtilityOption) -> Option<ast::Binding> {
+    option.each.as_ref().map(|each| ast::binding(each).unwrap())
 }

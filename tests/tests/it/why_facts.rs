@@ -4,8 +4,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 
+use etho_compiler::ast::{self, ExprKind};
 use etho_compiler::ir::Behavior;
-use etho_compiler::syntax::{self, ExprKind};
 use etho_debugger::{Reason, Think, TracedReplay, Version, explain, explain_key};
 use etho_runtime::Options;
 use etho_tests::drive::{Built, Executor, check};
@@ -220,7 +220,7 @@ impl Oracle<'_> {
         for (code, after) in pieces.iter().skip(1).step_by(2).zip(pieces.iter().skip(2).step_by(2)) {
             let verbs = [" is ", " was ", ", which is ", ", which was "];
             let stated = verbs.iter().find_map(|verb| after.strip_prefix(verb)).filter(|it| starts_with_value(it));
-            let expr = syntax::expression(code).ok().filter(|it| is_closed(it, &self.thinks[think].behavior));
+            let expr = ast::expression(code).ok().filter(|it| is_closed(it, &self.thinks[think].behavior));
             let Some((stated, expr)) = stated.zip(expr) else { continue };
             let mut blackboards =
                 facts.iter().filter_map(|it| if let Fact::Blackboard(it) = it { Some(it) } else { None });
@@ -290,8 +290,8 @@ fn find<'t>(pattern: &str, text: &'t str) -> Option<Vec<&'t str>> {
 }
 
 /// Whether the keys, the clock and the game's answers decide an expression.
-fn is_closed(expr: &syntax::Expr, behavior: &Behavior) -> bool {
-    let closed = |expr: &syntax::Expr| is_closed(expr, behavior);
+fn is_closed(expr: &ast::Expr, behavior: &Behavior) -> bool {
+    let closed = |expr: &ast::Expr| is_closed(expr, behavior);
     match &expr.kind {
         ExprKind::Name(name) => {
             let is_key = behavior.keys.iter().any(|key| key.name == *name) || ["now", "self"].contains(&&**name);

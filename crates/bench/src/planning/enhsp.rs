@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use etho_compiler::syntax::{self, Binary, Expr, ExprKind, Statement, TypeKind, Update};
+use etho_compiler::ast::{self, Binary, Expr, ExprKind, Statement, TypeKind, Update};
 
 use super::tasks::{Action, Task, evaluate};
 
@@ -54,7 +54,7 @@ fn pddl(task: &Task) -> [String; 2] {
     let (mut predicates, mut functions, mut init) = (String::new(), String::new(), String::new());
     let (start, mut enums) = (task.start(), Vec::new());
     for (name, declaration) in &task.facts {
-        match syntax::key_declaration(declaration).unwrap().ty.kind {
+        match ast::key_declaration(declaration).unwrap().ty.kind {
             TypeKind::Bool => {
                 predicates += &format!("({name})");
                 init.extend((start[name] != 0.0).then(|| format!("({name})")));
@@ -75,7 +75,7 @@ fn pddl(task: &Task) -> [String; 2] {
         }
     }
     let all =
-        |conditions: &[String]| String::from_iter(conditions.iter().map(|it| term(&syntax::expression(it).unwrap())));
+        |conditions: &[String]| String::from_iter(conditions.iter().map(|it| term(&ast::expression(it).unwrap())));
     let mut actions = String::new();
     for Action { name, needs, effects, cost } in &task.actions {
         let (pre, changes) = (all(needs), String::from_iter(effects.iter().map(|it| effect(it))));
@@ -108,11 +108,11 @@ fn pddl(task: &Task) -> [String; 2] {
 }
 
 fn value(text: &str, state: &super::tasks::State) -> f64 {
-    evaluate(&syntax::expression(text).unwrap(), state)
+    evaluate(&ast::expression(text).unwrap(), state)
 }
 
 fn effect(text: &str) -> String {
-    let Ok(Statement::Assign { key, update, value }) = syntax::statement(text) else { panic!("`{text}` is no effect") };
+    let Ok(Statement::Assign { key, update, value }) = ast::statement(text) else { panic!("`{text}` is no effect") };
     match (key.text, update, &value.kind) {
         (key, _, ExprKind::Bool(true)) => format!("({key})"),
         (key, _, ExprKind::Text(variant)) => format!("({key}-{variant})"),

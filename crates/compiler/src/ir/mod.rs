@@ -164,7 +164,7 @@ pub struct RecordKey {
 #[derive(Clone, Debug)]
 pub struct Def {
     pub signature: Signature,
-    pub(crate) body: crate::syntax::Expr,
+    pub(crate) body: crate::ast::Expr,
     pub(crate) spans: StringSpans,
 }
 

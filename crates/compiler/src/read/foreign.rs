@@ -4,7 +4,7 @@ use etho_syntax::{Form, Notation, SyntaxNode, Tree};
 
 use super::{FileKind, FileSchema, Name, ValueType, parse_with_recovery};
 use crate::suggest::nearest;
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// The bytes by which a file is judged if it cannot be parsed as a whole.
 const BEGINNING: usize = 256 << 10;
@@ -178,7 +178,7 @@ pub fn is_declaration(key: &str, value: SyntaxNode) -> bool {
     let near = |names: &[&'static str]| is_near(key, names.iter().copied());
     let looks_like_node = |name: &str| is_near(name, Vec::from_iter(FileSchema::of_source().nodes()));
     let is_key = |(_, value): (SyntaxNode, SyntaxNode)| {
-        syntax::key_declaration(&value.content()).is_ok_and(|key| !matches!(key.ty.kind, syntax::TypeKind::Named(_)))
+        ast::key_declaration(&value.content()).is_ok_and(|key| !matches!(key.ty.kind, ast::TypeKind::Named(_)))
     };
     let holds_strings = value.form() == Form::List && value.children().all(|item| item.form() == Form::Text);
     near(&["think_every", "max_events", "action_sets"])

@@ -3,9 +3,9 @@
 use etho_syntax::literal::Escape;
 use etho_syntax::{Form, SyntaxNode};
 
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::ir::Span;
-use crate::syntax;
 
 /// Maps spans in the content of one string to spans in its file.
 #[derive(Clone, Debug, Default)]
@@ -42,13 +42,13 @@ impl StringSpans {
     }
 
     /// An error in the content, as a problem in the file.
-    pub fn problem(&self, error: syntax::Error) -> Problem {
+    pub fn problem(&self, error: ast::Error) -> Problem {
         let fix = error.fix.map(|(span, text)| (self.span(span), text));
         Problem { fix, ..Problem::new(error.code, self.span(error.span), error.message).maybe_help(error.help) }
     }
 
     /// Where a span of the content lies in the file.
-    pub fn span(&self, span: syntax::Span) -> Span {
+    pub fn span(&self, span: ast::Span) -> Span {
         let offset = |at: usize| {
             let passed = &self.shifts[..self.shifts.partition_point(|(content, _)| *content <= at)];
             let (content, body) = passed.last().copied().unwrap_or((0, 0));

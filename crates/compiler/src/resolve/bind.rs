@@ -9,13 +9,13 @@ use crate::ir::{Combine, Expr, ExprKind, Literal, Local, Node, NodeKind, Type, U
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{Binding, Meaning};
-use crate::{model, syntax};
+use crate::{ast, model};
 
 impl<'a> Resolver<'a> {
     pub(super) fn bind(&mut self, written: &[String], run: &'a model::Node, at: SyntaxNode<'a>) -> NodeKind {
         let (outer, mut bind) = (self.typer.scope.len(), Vec::<(u32, Expr)>::new());
         for (text, at) in written.iter().zip(at.field("bind").items()) {
-            let Some((name, value)) = self.typer.parse(text, at, syntax::definition) else {
+            let Some((name, value)) = self.typer.parse(text, at, ast::definition) else {
                 let name = text.split('=').next().unwrap_or(text).trim().to_owned();
                 self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
                 continue;

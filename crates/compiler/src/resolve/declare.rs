@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::gather::{Declared, Gathered, bad_name};
+use crate::ast::{self, TypeKind};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{BAD_NAME, BAD_OVERRIDE, BAD_SIGNATURE, BAD_TYPE, DUPLICATE_NAME};
 use crate::ir::{Behavior, DeclarationKind as Kind, Def, Param, Signature, Span, Token, Type};
 use crate::limits;
 use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::syntax::{self, TypeKind};
 use crate::typing::{Named, find};
 
 const TYPES: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "moment"];
@@ -88,7 +88,7 @@ impl Declarer<'_> {
 
     fn named_enum(&mut self, name: &str, declared: &Declared<&[String]>, record: Option<Span>) -> Option<Type> {
         let span = declared.span();
-        if !syntax::is_name(name) {
+        if !ast::is_name(name) {
             return self.fail(bad_name(name, span));
         } else if TYPES.contains(&name) || ["enum", "list"].contains(&name) {
             let problem = Problem::new(&BAD_NAME, span, format!("`{name}` is a type already"));
@@ -119,15 +119,15 @@ impl Declarer<'_> {
             return self.fail(twice(&signature.name, key, signature.span));
         }
         let spans = StringSpans::of(body);
-        match syntax::expression(&body.content()) {
+        match ast::expression(&body.content()) {
             Ok(body) => Some(Def { signature, body, spans }),
             Err(error) => self.fail(spans.problem(*error)),
         }
     }
 
-    fn signature<T>(&mut self, written: &syntax::Signature, declared: &Declared<T>) -> Option<Signature> {
+    fn signature<T>(&mut self, written: &ast::Signature, declared: &Declared<T>) -> Option<Signature> {
         let (kind, inside, name) = (declared.kind, StringSpans::of(declared.head), &written.name.text);
-        if kind != Kind::Event && !syntax::is_name(name) {
+        if kind != Kind::Event && !ast::is_name(name) {
             return self.fail(bad_name(name, inside.span(written.name.span)));
         }
         self.distinct(written.params.iter().map(|param| (&param.name.text, inside.span(param.name.span))));
@@ -157,10 +157,10 @@ impl Declarer<'_> {
         })
     }
 
-    fn param(&mut self, written: &syntax::Param, kind: Kind, inside: &StringSpans) -> Option<Param> {
+    fn param(&mut self, written: &ast::Param, kind: Kind, inside: &StringSpans) -> Option<Param> {
         let (name, span) = (&written.name.text, inside.span(written.name.span));
         let is_expanded = matches!(kind, Kind::Tree | Kind::Def);
-        if is_expanded && !syntax::is_name(name) {
+        if is_expanded && !ast::is_name(name) {
             return self.fail(bad_name(name, span));
         }
         if written.output && !matches!(kind, Kind::Action | Kind::Command) {
@@ -172,7 +172,7 @@ impl Declarer<'_> {
     }
 
     /// Parameters may be renamed, because calls go by position.
-    fn same_signature<T>(&mut self, own: &Signature, declared: &Declared<(syntax::Signature, T)>) {
+    fn same_signature<T>(&mut self, own: &Signature, declared: &Declared<(ast::Signature, T)>) {
         let Some(base) = declared.replaces.last() else { return };
         let Some(base) = self.signature(&base.content.0, base) else { return };
         if !own.params.iter().map(|param| param.ty).eq(base.params.iter().map(|param| param.ty)) {
@@ -194,7 +194,7 @@ impl Declarer<'_> {
         }
     }
 
-    pub fn ty(&mut self, written: &syntax::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
+    pub fn ty(&mut self, written: &ast::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
         Some(match &written.kind {
             TypeKind::Bool => Type::Bool,
             TypeKind::Int => Type::Int,

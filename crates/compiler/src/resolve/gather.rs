@@ -10,18 +10,18 @@ use crate::link::Linked;
 use crate::model::{Curve, Node, PlanAction};
 use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::excerpt;
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 pub(super) type Table<'a, T> = BTreeMap<String, Declared<'a, T>>;
 
 #[derive(Default)]
 pub(super) struct Gathered<'a> {
     pub enums: Table<'a, &'a [String]>,
-    pub records: Table<'a, syntax::Signature>,
-    pub keys: Table<'a, (Role, syntax::KeyDeclaration)>,
+    pub records: Table<'a, ast::Signature>,
+    pub keys: Table<'a, (Role, ast::KeyDeclaration)>,
     /// Actions, commands, queries, defs and trees, which share one set of names. A tree has its body.
-    pub calls: Table<'a, (syntax::Signature, Option<&'a Node>)>,
-    pub events: Table<'a, syntax::Signature>,
+    pub calls: Table<'a, (ast::Signature, Option<&'a Node>)>,
+    pub events: Table<'a, ast::Signature>,
     pub tokens: Table<'a, u32>,
     pub curves: Table<'a, &'a Curve>,
     pub sets: Table<'a, &'a [PlanAction]>,
@@ -88,10 +88,10 @@ impl<'a> Gatherer<'a, '_> {
         ];
         for (role, field, map) in keys {
             for (name, text, head, body) in entries(map, root.field(field)) {
-                if !syntax::is_name(name) {
+                if !ast::is_name(name) {
                     self.report(bad_name(name, head.inner_span()));
                 }
-                if let Some(key) = self.parse(name, text, body, syntax::key_declaration) {
+                if let Some(key) = self.parse(name, text, body, ast::key_declaration) {
                     self.add(&mut all.keys, Kind::Key, name, (role, key), head, body);
                 }
             }
@@ -137,13 +137,13 @@ impl<'a> Gatherer<'a, '_> {
         }
     }
 
-    fn signature(&mut self, kind: Kind, text: &str, at: SyntaxNode) -> Option<(String, syntax::Signature)> {
-        let parse = if kind == Kind::Event { syntax::event_signature } else { syntax::signature };
+    fn signature(&mut self, kind: Kind, text: &str, at: SyntaxNode) -> Option<(String, ast::Signature)> {
+        let parse = if kind == Kind::Event { ast::event_signature } else { ast::signature };
         let name = text.split('(').next().and_then(|head| head.split("->").next()).unwrap_or(text).trim();
         self.parse(name, text, at, parse).map(|signature| (signature.name.text.clone(), signature))
     }
 
-    fn parse<T>(&mut self, name: &str, text: &str, at: SyntaxNode, parse: fn(&str) -> syntax::Result<T>) -> Option<T> {
+    fn parse<T>(&mut self, name: &str, text: &str, at: SyntaxNode, parse: fn(&str) -> ast::Result<T>) -> Option<T> {
         if self.problems.len() > limits::ERRORS {
             return None;
         }
@@ -199,7 +199,7 @@ impl<'a> Gatherer<'a, '_> {
 
 pub(super) fn bad_name(name: &str, span: Span) -> Problem {
     let fixed: String = name.trim().chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
-    let help = if syntax::is_name(&fixed) {
+    let help = if ast::is_name(&fixed) {
         format!("write `{}`", excerpt(&fixed))
     } else {
         "a name starts with a letter or `_`, and is not `true`, `false` or `none`".to_owned()

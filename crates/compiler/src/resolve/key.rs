@@ -7,7 +7,7 @@ use crate::diagnostic::codes::{BAD_DEFAULT, BAD_OVERRIDE, BAD_TYPE, OVER_LIMIT};
 use crate::ir::{Key, Literal, RecordKey, Role, Span, Type};
 use crate::read::StringSpans;
 use crate::typing::{Typer, role_name, spell, zero};
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// A key before its default is filled in and a record is taken apart.
 struct Version {
@@ -18,7 +18,7 @@ struct Version {
 
 impl Declarer<'_> {
     /// Keys must be added in the order of their names.
-    pub fn add_key(&mut self, name: &str, declared: &Declared<(Role, syntax::KeyDeclaration)>) -> Option<()> {
+    pub fn add_key(&mut self, name: &str, declared: &Declared<(Role, ast::KeyDeclaration)>) -> Option<()> {
         let mut base = None;
         for version in declared.replaces.iter().chain([declared]) {
             base = Some(self.key_version(name, version, base)?);
@@ -51,7 +51,7 @@ impl Declarer<'_> {
     fn key_version(
         &mut self,
         name: &str,
-        declared: &Declared<(Role, syntax::KeyDeclaration)>,
+        declared: &Declared<(Role, ast::KeyDeclaration)>,
         base: Option<Version>,
     ) -> Option<Version> {
         let ((role, written), inside) = (&declared.content, StringSpans::of(declared.body));
@@ -103,15 +103,15 @@ impl Declarer<'_> {
         }
     }
 
-    fn default(&mut self, key: &Key, written: &syntax::Expr, inside: &StringSpans) -> Option<Vec<Literal>> {
-        let bad = |at: &syntax::Expr, message: String| Problem::new(&BAD_DEFAULT, inside.span(at.span), message);
+    fn default(&mut self, key: &Key, written: &ast::Expr, inside: &StringSpans) -> Option<Vec<Literal>> {
+        let bad = |at: &ast::Expr, message: String| Problem::new(&BAD_DEFAULT, inside.span(at.span), message);
         let elements = match (&written.kind, key.capacity) {
             (_, None) => std::slice::from_ref(written),
-            (syntax::ExprKind::List(items), Some(capacity)) if items.len() > capacity as usize => {
+            (ast::ExprKind::List(items), Some(capacity)) if items.len() > capacity as usize => {
                 let problem = bad(written, format!("this default has {} elements, and {capacity} fit", items.len()));
                 return self.fail(problem.help("remove some, or raise the list's capacity"));
             }
-            (syntax::ExprKind::List(items), _) => items,
+            (ast::ExprKind::List(items), _) => items,
             _ => return self.fail(bad(written, "expected a list".into()).help("write its elements as `[a, b]`")),
         };
         let mut typer = Typer::new(&self.behavior);

@@ -11,7 +11,7 @@ use crate::ir::Span;
 use crate::model::{Node, PlanAction, State};
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// What is copied to each place that uses it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -143,7 +143,7 @@ impl<'a> Measurer<'a, '_> {
                 let own = this.actions(&planner.actions).beside(Size::of_leaves(planner.goals.len()));
                 planner.sets.iter().fold(own, |size, set| size.beside(this.reused(Reused::Set(set), set)))
             } else if let Node::ForEach { each, run } = node {
-                let list = syntax::binding(each).ok().and_then(|each| this.gathered.keys.get(&each.list.text));
+                let list = ast::binding(each).ok().and_then(|each| this.gathered.keys.get(&each.list.text));
                 let copies = list.and_then(|list| list.content.1.capacity).map_or(1, |(capacity, _)| capacity as u64);
                 let Size { nodes, depth, bytes } = this.node(run);
                 Size { nodes: nodes.saturating_mul(copies), depth, bytes: bytes.saturating_mul(copies) }

@@ -2,12 +2,12 @@
 
 use super::Resolver;
 use super::measure::Reused;
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::BAD_NUMBER;
 use crate::ir::{Choice, Expr, ExprKind, Literal, Node, NodeKind, Signature, Span, Statement, Type};
 use crate::model::{self, Amount};
 use crate::read::SyntaxNode;
-use crate::syntax;
 use crate::typing::{Binding, Callee, Meaning, find, unknown};
 
 impl<'a> Resolver<'a> {
@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
     /// What a `Do` holds.
     fn call(&mut self, text: &str, at: SyntaxNode) -> Option<NodeKind> {
         let statement = self.typer.parse_statement(text, at)?;
-        if let syntax::Statement::Call(call) = &statement
+        if let ast::Statement::Call(call) = &statement
             && let Some((callee @ (Callee::Action(_) | Callee::Tree), signature)) = self.typer.callee(&call.name.text)
         {
             if matches!(callee, Callee::Tree) && self.typer.broken.contains(&signature.name) {
@@ -226,8 +226,8 @@ impl<'a> Resolver<'a> {
     fn try_count(&mut self, amount: &Amount, at: SyntaxNode) -> Option<Expr> {
         let number = match amount {
             Amount::Number(number) => *number,
-            Amount::Expr(text) => match self.typer.parse(text, at, syntax::expression)? {
-                syntax::Expr { kind: syntax::ExprKind::Float(number), .. } => number.into(),
+            Amount::Expr(text) => match self.typer.parse(text, at, ast::expression)? {
+                ast::Expr { kind: ast::ExprKind::Float(number), .. } => number.into(),
                 other => return self.typer.typed(&other, Type::Int),
             },
         };

@@ -11,7 +11,7 @@ use crate::ir::{Binary, Effect, Expr, ExprKind, Goal, PlanAction, Planner, Role,
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{PlannerScope, role_name};
-use crate::{limits, model, syntax};
+use crate::{ast, limits, model};
 
 /// What one copy of an action with `each` counts for, besides its expressions.
 const GROUND_ACTION_TERMS: u64 = 24;
@@ -172,14 +172,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn effect(&mut self, text: &str, at: SyntaxNode) -> Option<Effect> {
-        let statement = self.typer.parse(text, at, syntax::statement)?;
+        let statement = self.typer.parse(text, at, ast::statement)?;
         let statement = self.typer.with_field_as_key(statement);
-        if matches!(statement, syntax::Statement::Store { .. }) {
+        if matches!(statement, ast::Statement::Store { .. }) {
             let message = "an effect assigns a whole key or a field of a record key, not an element or an axis";
             let help = "keep each fact in a key of its own, or in a record: `stock.wood += 1`";
             return self.typer.fail(Problem::new(&BAD_EFFECT, at.inner_span(), message).help(help));
         }
-        let syntax::Statement::Assign { key: name, update, value } = statement else {
+        let ast::Statement::Assign { key: name, update, value } = statement else {
             let problem = Problem::new(&BAD_EFFECT, at.inner_span(), "an effect must be an assignment to a key");
             return self.typer.fail(problem.help("write `fact = true`; calls and events go in the action's `run`"));
         };

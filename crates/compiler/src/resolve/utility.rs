@@ -10,7 +10,7 @@ use crate::ir::{Consideration, Curve, Each, Expr, ExprKind, Pick, Span, Type, Ut
 use crate::read::SyntaxNode;
 use crate::suggest::excerpt;
 use crate::typing::{Binding, Meaning, unknown};
-use crate::{model, syntax};
+use crate::{ast, model};
 
 impl<'a> Resolver<'a> {
     pub(super) fn utility(&mut self, written: &'a model::Utility, at: SyntaxNode<'a>) -> Utility {
@@ -60,7 +60,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn each(&mut self, text: &str, at: SyntaxNode) -> Option<Each> {
-        let Some(binding) = self.typer.parse(text, at, syntax::binding) else {
+        let Some(binding) = self.typer.parse(text, at, ast::binding) else {
             let name = text.split_whitespace().next()?.to_owned();
             self.typer.scope.push(Binding { name, meaning: Meaning::Broken });
             return None;
@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn scored(&mut self, text: &str, at: SyntaxNode) -> Option<Expr> {
-        let parsed = self.typer.parse(text, at, syntax::expression)?;
+        let parsed = self.typer.parse(text, at, ast::expression)?;
         let (value, span) = (self.typer.infer(&parsed)?, self.typer.at(parsed.span));
         if value.ty == Type::Bool {
             let number = ExprKind::Select(value, float_literal(1.0, span), float_literal(0.0, span));

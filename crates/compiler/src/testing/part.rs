@@ -8,7 +8,7 @@ use crate::read::{StringSpans, SyntaxNode};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::{Binding, Callee, Meaning, Named, Typer, find, role_name};
-use crate::{model, syntax};
+use crate::{ast, model};
 
 /// Which keys an assignment may be to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl Typer<'_> {
         Formula { expr, locals: locals.collect() }
     }
 
-    fn formulas(&mut self, signature: &Signature, args: &[syntax::Expr], span: syntax::Span) -> Option<Vec<Formula>> {
+    fn formulas(&mut self, signature: &Signature, args: &[ast::Expr], span: ast::Span) -> Option<Vec<Formula>> {
         // A test states the value of an `out` argument, like any other's.
         let mut signature = signature.clone();
         signature.params.iter_mut().for_each(|param| param.output = false);
@@ -112,12 +112,12 @@ impl Typer<'_> {
 
     pub(super) fn assignment(&mut self, text: &str, setting: Setting) -> Option<Assignment> {
         self.locals.clear();
-        let (target, update, value) = match self.parse_inside(text, syntax::statement)? {
-            syntax::Statement::Assign { key, update, value } if !self.names_part(&key.text) => {
+        let (target, update, value) = match self.parse_inside(text, ast::statement)? {
+            ast::Statement::Assign { key, update, value } if !self.names_part(&key.text) => {
                 return self.key_assignment(&key, update, &value, setting);
             }
-            syntax::Statement::Assign { key, update, value } => (syntax::Expr::of_name(&key), update, value),
-            syntax::Statement::Store { target, update, value } => (target, update, value),
+            ast::Statement::Assign { key, update, value } => (ast::Expr::of_name(&key), update, value),
+            ast::Statement::Store { target, update, value } => (target, update, value),
             _ => {
                 let problem = Problem::new(&BAD_TEST, self.inside.all(), "expected an assignment");
                 return self.fail(problem.help("write `name = value`; events go in `send`"));
@@ -141,9 +141,9 @@ impl Typer<'_> {
 
     fn key_assignment(
         &mut self,
-        name: &syntax::Name,
+        name: &ast::Name,
         update: Update,
-        value: &syntax::Expr,
+        value: &ast::Expr,
         setting: Setting,
     ) -> Option<Assignment> {
         let (index, key) = self.target(name)?;
@@ -152,7 +152,7 @@ impl Typer<'_> {
             (_, None, _) => {
                 self.assigned(Some(key), update, value).map(|value| Assigned::Value(update, self.formula(value)))
             }
-            (syntax::ExprKind::List(items), _, Update::Set) => {
+            (ast::ExprKind::List(items), _, Update::Set) => {
                 let elements: Vec<_> = items.iter().map(|item| self.element(key, item)).collect();
                 elements.into_iter().collect::<Option<_>>().map(Assigned::List)
             }
@@ -164,14 +164,14 @@ impl Typer<'_> {
         Some(Assignment { key: index, value: assigned?, span: self.inside.all() })
     }
 
-    fn element(&mut self, list: &Key, item: &syntax::Expr) -> Option<Vec<Formula>> {
+    fn element(&mut self, list: &Key, item: &ast::Expr) -> Option<Vec<Formula>> {
         let fields = self.written_fields(item, list.ty)?.into_iter();
         let values: Vec<_> = fields.map(|(field, ty)| self.typed(field, ty).map(|value| self.formula(value))).collect();
         values.into_iter().collect()
     }
 
     pub(super) fn sent(&mut self, text: &str, participants: &[&Behavior]) -> Option<(u32, Vec<Formula>)> {
-        let call = self.parse_inside(text, syntax::event_call)?;
+        let call = self.parse_inside(text, ast::event_call)?;
         let declares = |behavior: &Behavior| find(&behavior.events, &call.name.text).is_some();
         if !declares(self.behavior) && participants.iter().any(|other| declares(other)) {
             return None;
@@ -211,7 +211,7 @@ impl Typer<'_> {
     }
 
     /// Reports a bare word where an answer is meant, which would otherwise be taken for a misspelt key.
-    fn check_words(&mut self, action: &Signature, written: &syntax::Expr) -> Option<()> {
+    fn check_words(&mut self, action: &Signature, written: &ast::Expr) -> Option<()> {
         let (behavior, span) = (self.behavior, self.at(written.span));
         let is_declared = |name: &str| {
             action.params.iter().any(|param| param.name == name)
@@ -219,15 +219,15 @@ impl Typer<'_> {
                 || find(&behavior.queries, name).is_some()
         };
         match &written.kind {
-            syntax::ExprKind::Select(_, then, otherwise) => {
+            ast::ExprKind::Select(_, then, otherwise) => {
                 self.check_words(action, then).and(self.check_words(action, otherwise))
             }
-            syntax::ExprKind::Name(word) if !is_declared(word) && status_named(word).is_some() => {
+            ast::ExprKind::Name(word) if !is_declared(word) && status_named(word).is_some() => {
                 let problem =
                     Problem::new(&BAD_TEST, span, format!("in an expression, `{word}` goes in single quotes"));
                 self.fail(problem.help(format!("write `'{word}'`")))
             }
-            syntax::ExprKind::Name(word) if !is_declared(word) => {
+            ast::ExprKind::Name(word) if !is_declared(word) => {
                 self.fail(cannot_answer(&format!("`{}`", excerpt(word)), span))
             }
             _ => Some(()),
@@ -243,21 +243,21 @@ impl Typer<'_> {
         &mut self,
         callee: &Signature,
         text: &str,
-        give_type: impl FnOnce(&mut Self, &syntax::Expr) -> Option<Expr>,
+        give_type: impl FnOnce(&mut Self, &ast::Expr) -> Option<Expr>,
     ) -> Option<Formula> {
         self.locals.clear();
         for (param, position) in callee.params.iter().zip(0..) {
             self.locals.push(Local { name: param.name.clone(), list: Local::NO_LIST, filter: None, span: callee.span });
             self.scope.push(Binding { name: param.name.clone(), meaning: Meaning::Element(position, param.ty) });
         }
-        let parsed = self.parse_inside(text, syntax::expression);
+        let parsed = self.parse_inside(text, ast::expression);
         let answer = parsed.and_then(|parsed| give_type(self, &parsed)).map(|value| self.formula(value));
         self.scope.clear();
         answer
     }
 
     fn expected(&mut self, text: &str, at: SyntaxNode) -> Option<Call> {
-        let (verb, call) = self.parse(text, at, syntax::expected_call)?;
+        let (verb, call) = self.parse(text, at, ast::expected_call)?;
         let (name, span): (_, Span) = (&call.name.text, self.at(call.name.span));
         let (callee, signature) = self.callee(name).or_else(|| self.unknown_call(name, span))?;
         let kind = match (verb.as_ref().map(|verb| verb.text.as_str()), callee) {

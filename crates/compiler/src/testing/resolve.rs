@@ -12,7 +12,7 @@ use crate::read::{FileSchema, StringSpans, SyntaxNode};
 use crate::resolve::entries;
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::Typer;
-use crate::{Session, model, sources, syntax};
+use crate::{Session, ast, model, sources};
 
 impl Session<'_> {
     /// Reads and types a test file. Gives `None` if the file itself cannot be made out.
@@ -58,7 +58,7 @@ impl Session<'_> {
     /// written, without quotes; see [`add_text`](Self::add_text).
     pub fn expression(&mut self, behavior: &Behavior, text: &str, span: Span, ty: Option<Type>) -> Option<Formula> {
         self.with_typer(behavior, StringSpans::whole(span), |typer| {
-            let parsed = typer.parse_inside(text, syntax::expression)?;
+            let parsed = typer.parse_inside(text, ast::expression)?;
             let expr = match ty {
                 Some(ty) => typer.typed(&parsed, ty),
                 None => typer.infer(&parsed),

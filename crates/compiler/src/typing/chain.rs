@@ -2,13 +2,13 @@
 
 use super::Typer;
 use super::operator::common;
+use crate::ast;
 use crate::ir::{Binary, Expr, ExprKind, Span, Type};
-use crate::syntax;
 
 impl Typer<'_> {
     /// A chain has one type throughout. Where an operator changes the type, as from int to float, the chain so far becomes
     /// the first operand of a new one. That can happen only twice.
-    pub(super) fn chain(&mut self, start: &syntax::Expr, links: &[(Binary, syntax::Expr)], span: Span) -> Option<Expr> {
+    pub(super) fn chain(&mut self, start: &ast::Expr, links: &[(Binary, ast::Expr)], span: Span) -> Option<Expr> {
         let first = self.infer(start);
         let operands: Vec<_> = links.iter().map(|(_, operand)| self.infer(operand)).collect();
         let (mut first, mut typed, mut before) = (first?, Vec::new(), self.at(start.span));
@@ -27,12 +27,7 @@ impl Typer<'_> {
         Some(joined(first, typed, span))
     }
 
-    pub(super) fn cases(
-        &mut self,
-        cases: &[(syntax::Expr, syntax::Expr)],
-        last: &syntax::Expr,
-        span: Span,
-    ) -> Option<Expr> {
+    pub(super) fn cases(&mut self, cases: &[(ast::Expr, ast::Expr)], last: &ast::Expr, span: Span) -> Option<Expr> {
         let typed: Vec<_> =
             cases.iter().map(|(when, value)| self.typed(when, Type::Bool).zip(self.infer(value))).collect();
         let last = self.infer(last)?;

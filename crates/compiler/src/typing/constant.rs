@@ -1,25 +1,25 @@
 //! Works out the defaults of keys.
 
 use super::Typer;
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::BAD_DEFAULT;
 use crate::ir::{Binary, Expr, ExprKind, Function, Literal, Type, Unary};
-use crate::syntax;
 
 impl Typer<'_> {
     /// The value of what follows `=` in a key's declaration.
-    pub fn constant(&mut self, written: &syntax::Expr, ty: Type) -> Option<Literal> {
+    pub fn constant(&mut self, written: &ast::Expr, ty: Type) -> Option<Literal> {
         let span = self.at(written.span);
         let problem = Problem::new(&BAD_DEFAULT, span, "a default must be a constant");
         let value = match (&written.kind, ty) {
-            (syntax::ExprKind::Name(name), Type::Enum(index)) => {
+            (ast::ExprKind::Name(name), Type::Enum(index)) => {
                 return self.variant(index, name, span).map(Literal::Variant);
             }
-            (syntax::ExprKind::Name(name), Type::Moment) if name == "never" => return Some(Literal::Never),
-            (syntax::ExprKind::Name(name), Type::Text) => {
+            (ast::ExprKind::Name(name), Type::Moment) if name == "never" => return Some(Literal::Never),
+            (ast::ExprKind::Name(name), Type::Text) => {
                 return self.fail(problem.help(format!("text goes in single quotes: `'{name}'`")));
             }
-            (syntax::ExprKind::Name(name), _) if !["true", "false", "none"].contains(&&*name.to_lowercase()) => None,
+            (ast::ExprKind::Name(name), _) if !["true", "false", "none"].contains(&&*name.to_lowercase()) => None,
             _ => evaluate(&self.typed(written, ty)?),
         };
         value.or_else(|| self.fail(problem.help("write a literal, arithmetic on literals, or `vec3(..)` of those")))

@@ -7,7 +7,7 @@ use super::{Binding, Meaning, Typer, unknown};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, RECURSIVE_DEF};
 use crate::ir::{Def, DefUse, Expr, Span};
-use crate::{limits, stack, syntax};
+use crate::{ast, limits, stack};
 
 /// Defs nested deeper than this are expanded on a larger stack.
 const SHALLOW: usize = 16;
@@ -26,7 +26,7 @@ pub(super) struct Expansion {
 }
 
 impl Typer<'_> {
-    pub(super) fn def(&mut self, (index, def): (u32, &Def), args: &[syntax::Expr], span: Span) -> Option<Expr> {
+    pub(super) fn def(&mut self, (index, def): (u32, &Def), args: &[ast::Expr], span: Span) -> Option<Expr> {
         if self.broken.contains(&def.signature.name) {
             return None;
         }

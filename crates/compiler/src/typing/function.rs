@@ -1,11 +1,11 @@
 //! Types calls in expressions: queries and built-in functions.
 
 use super::{Named, Typer, find, is_unknown, unknown};
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{MISPLACED, TYPE_MISMATCH, UNKNOWN_NAME, WRONG_ARGUMENTS};
 use crate::ir::{Expr, ExprKind, Function, Literal, Signature, Span, Type};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::syntax;
 
 /// The functions that an expression can call without declaring them.
 #[rustfmt::skip]
@@ -51,7 +51,7 @@ fn built_in(name: &str) -> Option<(Function, &'static str, &'static [Type], Type
 }
 
 impl Typer<'_> {
-    pub(super) fn call(&mut self, name: &syntax::Name, args: &[syntax::Expr], span: Span) -> Option<Expr> {
+    pub(super) fn call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Option<Expr> {
         if let Some(query) = find(&self.behavior.queries, &name.text) {
             return self.query(query, args, span);
         }
@@ -79,16 +79,11 @@ impl Typer<'_> {
         }
     }
 
-    pub(super) fn query(
-        &mut self,
-        (index, query): (u32, &Signature),
-        args: &[syntax::Expr],
-        span: Span,
-    ) -> Option<Expr> {
+    pub(super) fn query(&mut self, (index, query): (u32, &Signature), args: &[ast::Expr], span: Span) -> Option<Expr> {
         Some(Expr::new(ExprKind::Query(index, self.arguments(query, args, span)?), query.result?, span))
     }
 
-    fn function(&mut self, name: &str, args: &[syntax::Expr], values: Vec<Option<Expr>>, span: Span) -> Option<Expr> {
+    fn function(&mut self, name: &str, args: &[ast::Expr], values: Vec<Option<Expr>>, span: Span) -> Option<Expr> {
         let (function, shown, params, result) = built_in(name)?;
         if args.len() != params.len() {
             let problem = self.wrong_count(name, params.len(), args, span);
@@ -111,7 +106,7 @@ impl Typer<'_> {
         Some(Expr::new(ExprKind::Function(function, values.into_iter().collect::<Option<_>>()?), result, span))
     }
 
-    fn no_function(&mut self, name: &syntax::Name, args: &[syntax::Expr], span: Span) -> Option<Expr> {
+    fn no_function(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Option<Expr> {
         let (text, at) = (name.text.as_str(), self.at(name.span));
         self.fail(match text {
             "got" | "in" | "start" | "len" | "held" => self.wrong_count(text, 1, args, span),
@@ -136,9 +131,9 @@ impl Typer<'_> {
     }
 
     /// The name in `got('hit')` or `in('idle')`. The inner `None` is a parameter whose argument is not known.
-    fn quoted_name(&mut self, arg: &syntax::Expr) -> Option<Option<(String, Span)>> {
+    fn quoted_name(&mut self, arg: &ast::Expr) -> Option<Option<(String, Span)>> {
         let problem = Problem::new(&TYPE_MISMATCH, self.at(arg.span), "expected a name in single quotes");
-        if let syntax::ExprKind::Name(name) = &arg.kind
+        if let ast::ExprKind::Name(name) = &arg.kind
             && self.bound(name).is_none()
         {
             return self.fail(problem.help(format!("write `'{}'`", excerpt(name))).fix(format!("'{name}'")));
@@ -151,12 +146,12 @@ impl Typer<'_> {
         }
     }
 
-    fn got(&mut self, event: &syntax::Expr, span: Span) -> Option<Expr> {
+    fn got(&mut self, event: &ast::Expr, span: Span) -> Option<Expr> {
         let Some((name, at)) = self.quoted_name(event)? else { return Some(unknown(Type::Bool, span)) };
         Some(Expr::new(ExprKind::Got(self.event(&name, at)?.0), Type::Bool, span))
     }
 
-    fn claimed(&mut self, token: &syntax::Expr, key: &syntax::Expr, span: Span) -> Option<Expr> {
+    fn claimed(&mut self, token: &ast::Expr, key: &ast::Expr, span: Span) -> Option<Expr> {
         let (name, key) = (self.quoted_name(token), self.typed(key, Type::Entity));
         let Some((name, at)) = name? else { return Some(unknown(Type::Bool, span)) };
         let Some((index, declared)) = find(&self.behavior.tokens, &name) else {
@@ -168,7 +163,7 @@ impl Typer<'_> {
         Some(Expr::new(ExprKind::Claimed(index, key?), Type::Bool, span))
     }
 
-    fn in_state(&mut self, state: &syntax::Expr, span: Span) -> Option<Expr> {
+    fn in_state(&mut self, state: &ast::Expr, span: Span) -> Option<Expr> {
         match (self.quoted_name(state)?, self.machine.as_ref().map(|machine| machine.id)) {
             (Some((name, at)), Some(machine)) => {
                 Some(Expr::new(ExprKind::InState { machine, state: self.state(&name, at)? }, Type::Bool, span))
@@ -181,7 +176,7 @@ impl Typer<'_> {
         }
     }
 
-    fn start(&mut self, value: &syntax::Expr, span: Span) -> Option<Expr> {
+    fn start(&mut self, value: &ast::Expr, span: Span) -> Option<Expr> {
         let value = self.infer(value)?;
         let value = self.steady(value, "the argument of `start`")?;
         let Some(planner) = &mut self.planner else {
@@ -211,7 +206,7 @@ impl Typer<'_> {
         Some(start)
     }
 
-    fn held(&mut self, condition: &syntax::Expr, span: Span) -> Option<Expr> {
+    fn held(&mut self, condition: &ast::Expr, span: Span) -> Option<Expr> {
         let condition = self.typed(condition, Type::Bool)?;
         if self.is_outside {
             let problem = Problem::new(&MISPLACED, span, "`held` has a meaning only inside a behavior");

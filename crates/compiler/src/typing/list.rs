@@ -5,14 +5,14 @@ use super::{Binding, Meaning, Typer, find};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, TYPE_MISMATCH, WRONG_ARGUMENTS};
 use crate::ir::{Expr, ExprKind, Fold, Literal, Local, Span, StatementKind, Type};
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// The statements that change a list, each as it is written.
 pub const STATEMENTS: [(&str, &str); 3] =
     [("push", "push(list, element)"), ("remove", "remove(x in list, condition)"), ("clear", "clear(list)")];
 
 impl Typer<'_> {
-    pub(super) fn index(&mut self, list: &syntax::Expr, index: &syntax::Expr, span: Span) -> Option<Expr> {
+    pub(super) fn index(&mut self, list: &ast::Expr, index: &ast::Expr, span: Span) -> Option<Expr> {
         let (list, position) = (self.list_operand(list), self.infer(index));
         let (position, at) = (position?, self.at(index.span));
         let wanted = match position.ty {
@@ -47,7 +47,7 @@ impl Typer<'_> {
     }
 
     /// `element in list`.
-    pub(super) fn contains(&mut self, element: &syntax::Expr, list: &syntax::Name, span: Span) -> Option<Expr> {
+    pub(super) fn contains(&mut self, element: &ast::Expr, list: &ast::Name, span: Span) -> Option<Expr> {
         let (value, list) = (self.infer(element), self.list(&list.text, self.at(list.span)));
         let (mut value, (key, mut ty), at) = (value?, list?, self.at(element.span));
         if let Type::Record(record) = ty {
@@ -61,9 +61,9 @@ impl Typer<'_> {
         Some(Expr::new(ExprKind::Contains(key, self.coerce(value, ty, at)?), Type::Bool, span))
     }
 
-    pub(super) fn list_operand(&mut self, list: &syntax::Expr) -> Option<(u32, Type)> {
+    pub(super) fn list_operand(&mut self, list: &ast::Expr) -> Option<(u32, Type)> {
         match &list.kind {
-            syntax::ExprKind::Name(name) => self.list(name, self.at(list.span)),
+            ast::ExprKind::Name(name) => self.list(name, self.at(list.span)),
             _ => self.fail(Problem::new(&TYPE_MISMATCH, self.at(list.span), "expected the name of a list")),
         }
     }
@@ -82,7 +82,7 @@ impl Typer<'_> {
     }
 
     /// Brings the `f` of `f in foes` into scope, even if there is an error, and types its `where`. The caller pops it.
-    pub fn bind_element(&mut self, binding: &syntax::Binding) -> Option<(u32, Type)> {
+    pub fn bind_element(&mut self, binding: &ast::Binding) -> Option<(u32, Type)> {
         let name = binding.element.text.clone();
         let element = self.list(&binding.list.text, self.at(binding.list.span)).map(|(list, ty)| {
             self.locals.push(Local { name: name.clone(), list, filter: None, span: self.at(binding.element.span) });
@@ -98,12 +98,7 @@ impl Typer<'_> {
     }
 
     /// Types the body of a loop. Gives its local, the type of the elements, and the body.
-    fn each_element(
-        &mut self,
-        binding: &syntax::Binding,
-        body: &syntax::Expr,
-        span: Span,
-    ) -> Option<(u32, Type, Expr)> {
+    fn each_element(&mut self, binding: &ast::Binding, body: &ast::Expr, span: Span) -> Option<(u32, Type, Expr)> {
         if self.folds == limits::FOLD_DEPTH {
             let message = format!("more than {} loops over lists are nested here", limits::FOLD_DEPTH);
             let help = "each level multiplies the work; work out the inner ones in vars, or ask a query";
@@ -118,12 +113,12 @@ impl Typer<'_> {
 
     pub(super) fn fold(
         &mut self,
-        name: &syntax::Name,
-        binding: &syntax::Binding,
-        body: &syntax::Expr,
+        name: &ast::Name,
+        binding: &ast::Binding,
+        body: &ast::Expr,
         span: Span,
     ) -> Option<Expr> {
-        let &(_, fold) = syntax::FOLDS.iter().find(|(known, _)| *known == name.text)?;
+        let &(_, fold) = ast::FOLDS.iter().find(|(known, _)| *known == name.text)?;
         // The five others have always been loops, whatever else has their names.
         let is_hidden = matches!(fold, Fold::Highest | Fold::Lowest)
             && (find(&self.behavior.queries, &name.text).is_some() || find(&self.behavior.defs, &name.text).is_some());
@@ -146,7 +141,7 @@ impl Typer<'_> {
     }
 
     /// One of the [`STATEMENTS`]. `form` shows how it is written.
-    pub(super) fn list_statement(&mut self, call: &syntax::Call, form: &str) -> Option<StatementKind> {
+    pub(super) fn list_statement(&mut self, call: &ast::Call, form: &str) -> Option<StatementKind> {
         let span = self.at(call.span);
         let (kind, at) = match (call.name.text.as_str(), call.args()) {
             ("push", [list, element]) => {

@@ -25,7 +25,7 @@ use crate::diagnostic::codes::{EXPRESSION_TOO_LARGE, MISPLACED, RANDOM_NOT_ALLOW
 use crate::ir::{Behavior, DefUse, Expr, ExprKind, Literal, Local, Signature, Span, Type, Unary};
 use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt, listing};
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// Types the strings of one behavior.
 pub(crate) struct Typer<'a> {
@@ -107,17 +107,12 @@ impl<'a> Typer<'a> {
     }
 
     /// Parses the string at `place`, and makes it the one that spans refer to.
-    pub fn parse<T>(
-        &mut self,
-        text: &str,
-        place: SyntaxNode,
-        parse: impl FnOnce(&str) -> syntax::Result<T>,
-    ) -> Option<T> {
+    pub fn parse<T>(&mut self, text: &str, place: SyntaxNode, parse: impl FnOnce(&str) -> ast::Result<T>) -> Option<T> {
         self.inside = StringSpans::of(place);
         self.parse_inside(text, parse)
     }
 
-    pub fn parse_inside<T>(&mut self, text: &str, parse: impl FnOnce(&str) -> syntax::Result<T>) -> Option<T> {
+    pub fn parse_inside<T>(&mut self, text: &str, parse: impl FnOnce(&str) -> ast::Result<T>) -> Option<T> {
         if self.given_up() {
             return None;
         }
@@ -126,17 +121,17 @@ impl<'a> Typer<'a> {
 
     /// Types the expression at `place` as a `ty`.
     pub fn string(&mut self, text: &str, place: SyntaxNode, ty: Type) -> Option<Expr> {
-        let parsed = self.parse(text, place, syntax::expression)?;
+        let parsed = self.parse(text, place, ast::expression)?;
         self.typed(&parsed, ty)
     }
 
-    pub fn typed(&mut self, expr: &syntax::Expr, ty: Type) -> Option<Expr> {
+    pub fn typed(&mut self, expr: &ast::Expr, ty: Type) -> Option<Expr> {
         let value = self.infer(expr)?;
         self.coerce(value, ty, self.at(expr.span))
     }
 
-    pub fn infer(&mut self, expr: &syntax::Expr) -> Option<Expr> {
-        use syntax::ExprKind as Form;
+    pub fn infer(&mut self, expr: &ast::Expr) -> Option<Expr> {
+        use ast::ExprKind as Form;
         let span = self.at(expr.span);
         self.count_def_term(span)?;
         self.depth += 1;
@@ -159,8 +154,8 @@ impl<'a> Typer<'a> {
         typed
     }
 
-    fn literal(&mut self, form: &syntax::ExprKind, span: Span) -> Option<Expr> {
-        use syntax::ExprKind as Form;
+    fn literal(&mut self, form: &ast::ExprKind, span: Span) -> Option<Expr> {
+        use ast::ExprKind as Form;
         let (literal, ty) = match form {
             Form::Bool(value) => (Literal::Bool(*value), Type::Bool),
             Form::Int(value) => (Literal::Int(*value), Type::Int),
@@ -252,7 +247,7 @@ impl<'a> Typer<'a> {
         self.problems.len() > limits::ERRORS || self.terms > limits::ARGUMENT_TERMS
     }
 
-    pub fn at(&self, span: syntax::Span) -> Span {
+    pub fn at(&self, span: ast::Span) -> Span {
         self.inside.span(span)
     }
 

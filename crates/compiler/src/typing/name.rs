@@ -7,7 +7,7 @@ use crate::diagnostic::codes::{
 };
 use crate::ir::{Def, Expr, ExprKind, Key, RecordKey, RunAnswer, Signature, Span, Token, Type, Unary};
 use crate::suggest::{did_you_mean, excerpt, listing};
-use crate::{limits, syntax};
+use crate::{ast, limits};
 
 /// The values that an expression can name without declaring them.
 pub const BUILT_IN: [&str; 9] = ["now", "dt", "self", "succeeded", "failed", "ended", "true", "false", "none"];
@@ -198,8 +198,8 @@ impl<'a> Typer<'a> {
         Problem::new(&UNKNOWN_NAME, span, format!("no key named `{}`", excerpt(name))).help(help)
     }
 
-    pub(super) fn field(&mut self, owner: &syntax::Expr, field: &syntax::Name, span: Span) -> Option<Expr> {
-        if matches!(&owner.kind, syntax::ExprKind::Name(name) if name == "event") && !self.hides_event() {
+    pub(super) fn field(&mut self, owner: &ast::Expr, field: &ast::Name, span: Span) -> Option<Expr> {
+        if matches!(&owner.kind, ast::ExprKind::Name(name) if name == "event") && !self.hides_event() {
             return self.payload(field, span);
         }
         let owner = self.infer(owner)?;
@@ -240,7 +240,7 @@ impl<'a> Typer<'a> {
         matches!(ty, Some(Type::Vec3 | Type::Record(_)))
     }
 
-    fn payload(&mut self, field: &syntax::Name, span: Span) -> Option<Expr> {
+    fn payload(&mut self, field: &ast::Name, span: Span) -> Option<Expr> {
         let Some(events) = self.position.events.clone() else {
             if self.is_in_unused_def() {
                 return None;

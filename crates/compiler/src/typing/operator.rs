@@ -1,30 +1,24 @@
 //! Types the operators.
 
 use super::{Typer, find};
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::TYPE_MISMATCH;
 use crate::ir::{Binary, Expr, ExprKind, Span, Type, Unary};
-use crate::syntax;
 
 impl Typer<'_> {
-    pub(super) fn not(&mut self, operand: &syntax::Expr, span: Span) -> Option<Expr> {
+    pub(super) fn not(&mut self, operand: &ast::Expr, span: Span) -> Option<Expr> {
         Some(Expr::new(ExprKind::Unary(Unary::Not, self.typed(operand, Type::Bool)?), Type::Bool, span))
     }
 
-    pub(super) fn negate(&mut self, operand: &syntax::Expr, span: Span) -> Option<Expr> {
+    pub(super) fn negate(&mut self, operand: &ast::Expr, span: Span) -> Option<Expr> {
         let value = self.infer(operand)?;
         let ty = if matches!(value.ty, Type::Int | Type::Vec3) { value.ty } else { Type::Float };
         let value = self.coerce(value, ty, self.at(operand.span))?;
         Some(Expr::new(ExprKind::Unary(Unary::Negate, value), ty, span))
     }
 
-    pub(super) fn binary(
-        &mut self,
-        operator: Binary,
-        left: &syntax::Expr,
-        right: &syntax::Expr,
-        span: Span,
-    ) -> Option<Expr> {
+    pub(super) fn binary(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, span: Span) -> Option<Expr> {
         let (a, b) = (self.infer(left), self.infer(right));
         self.apply(operator, (a?, left), (b?, right), span)
     }
@@ -33,8 +27,8 @@ impl Typer<'_> {
     pub(super) fn apply(
         &mut self,
         operator: Binary,
-        (a, left): (Expr, &syntax::Expr),
-        (b, right): (Expr, &syntax::Expr),
+        (a, left): (Expr, &ast::Expr),
+        (b, right): (Expr, &ast::Expr),
         span: Span,
     ) -> Option<Expr> {
         use Binary::*;
@@ -55,7 +49,7 @@ impl Typer<'_> {
     }
 
     /// Corrects a syntax error by the types of keys: between ints, `|` and `&` are no misspelling of `||` and `&&`.
-    pub(super) fn by_types(&self, text: &str, error: Box<syntax::Error>) -> Box<syntax::Error> {
+    pub(super) fn by_types(&self, text: &str, error: Box<ast::Error>) -> Box<ast::Error> {
         let (before, written, after) =
             (&text[..error.span.start], &text[error.span.start..error.span.end], &text[error.span.end..]);
         let name = |side: Option<&str>| find(&self.behavior.keys, side.unwrap_or_default().trim());
@@ -70,10 +64,10 @@ impl Typer<'_> {
             "~" => on_right,
             _ => false,
         };
-        if on_bits { syntax::no_bit_operator(written, error.span) } else { error }
+        if on_bits { ast::no_bit_operator(written, error.span) } else { error }
     }
 
-    fn no_operator(&self, operator: Binary, a: Type, b: Type, left: &syntax::Expr, span: Span) -> Problem {
+    fn no_operator(&self, operator: Binary, a: Type, b: Type, left: &ast::Expr, span: Span) -> Problem {
         use Binary::*;
         let (first, second) = (self.describe(a), self.describe(b));
         let message = match operator {
@@ -85,7 +79,7 @@ impl Typer<'_> {
             Equal | NotEqual => format!("cannot compare {first} with {second}"),
             _ => format!("cannot put {first} and {second} in order"),
         };
-        let chained = matches!(left.kind, syntax::ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, ..));
+        let chained = matches!(left.kind, ast::ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, ..));
         let help = match (a, b) {
             _ if chained => Some("comparisons do not chain; write `a < b && b < c`"),
             (Type::Moment, _) | (_, Type::Moment) => Some("`since(moment)` gives the seconds that have passed"),
@@ -101,9 +95,9 @@ impl Typer<'_> {
 
     pub(super) fn select(
         &mut self,
-        condition: &syntax::Expr,
-        then: &syntax::Expr,
-        otherwise: &syntax::Expr,
+        condition: &ast::Expr,
+        then: &ast::Expr,
+        otherwise: &ast::Expr,
         span: Span,
     ) -> Option<Expr> {
         let condition = self.typed(condition, Type::Bool);

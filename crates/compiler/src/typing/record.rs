@@ -1,14 +1,14 @@
 //! Types records as values, and assignments to elements and fields.
 
 use super::{Meaning, Typer, find, is_unknown};
+use crate::ast;
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{READ_ONLY, TYPE_MISMATCH};
 use crate::ir::{Expr, ExprKind, RecordKey, Role, Signature, Span, StatementKind, Type, Update};
-use crate::syntax;
 
 impl Typer<'_> {
     /// `noise(p, 1, now)`.
-    pub(super) fn record(&mut self, record: (u32, &Signature), args: &[syntax::Expr], span: Span) -> Option<Expr> {
+    pub(super) fn record(&mut self, record: (u32, &Signature), args: &[ast::Expr], span: Span) -> Option<Expr> {
         Some(Expr::new(ExprKind::Record(self.arguments(record.1, args, span)?), Type::Record(record.0), span))
     }
 
@@ -20,11 +20,11 @@ impl Typer<'_> {
     }
 
     /// The fields of a `ty` that is written out, with their types. A plain value is its one field.
-    pub fn written_fields<'e>(&mut self, written: &'e syntax::Expr, ty: Type) -> Option<Vec<(&'e syntax::Expr, Type)>> {
+    pub fn written_fields<'e>(&mut self, written: &'e ast::Expr, ty: Type) -> Option<Vec<(&'e ast::Expr, Type)>> {
         let Type::Record(record) = ty else { return Some(vec![(written, ty)]) };
         let (record, span) = (&self.behavior.records[record as usize], self.at(written.span));
         match &written.kind {
-            syntax::ExprKind::Call(name, fields) if name.text == record.name => {
+            ast::ExprKind::Call(name, fields) if name.text == record.name => {
                 if fields.len() != record.params.len() {
                     return self.wrong_arguments(record, fields, span);
                 }
@@ -39,15 +39,15 @@ impl Typer<'_> {
     }
 
     /// Reads `loudest.power = e` as an assignment to the key of that field. Other statements stay as they are.
-    pub fn with_field_as_key(&self, statement: syntax::Statement) -> syntax::Statement {
-        if let syntax::Statement::Store { target, update, value } = &statement
-            && let syntax::ExprKind::Field(whole, field) = &target.kind
-            && let syntax::ExprKind::Name(name) = &whole.kind
+    pub fn with_field_as_key(&self, statement: ast::Statement) -> ast::Statement {
+        if let ast::Statement::Store { target, update, value } = &statement
+            && let ast::ExprKind::Field(whole, field) = &target.kind
+            && let ast::ExprKind::Name(name) = &whole.kind
             && let Some((_, key)) = find(&self.behavior.keys, &format!("{name}.{}", field.text))
             && self.bound(name).is_none()
         {
-            let key = syntax::Name { text: key.name.clone(), span: target.span };
-            return syntax::Statement::Assign { key, update: *update, value: value.clone() };
+            let key = ast::Name { text: key.name.clone(), span: target.span };
+            return ast::Statement::Assign { key, update: *update, value: value.clone() };
         }
         statement
     }
@@ -64,12 +64,7 @@ impl Typer<'_> {
     }
 
     /// The two sides of an assignment to a record, an element or a field, of whichever key.
-    pub fn part_assignment(
-        &mut self,
-        target: &syntax::Expr,
-        update: Update,
-        value: &syntax::Expr,
-    ) -> Option<[Expr; 2]> {
+    pub fn part_assignment(&mut self, target: &ast::Expr, update: Update, value: &ast::Expr) -> Option<[Expr; 2]> {
         let (part, typed, span) = (self.infer(target), self.infer(value), self.at(target.span));
         let (part, mut whole) = (part?, None);
         while let ExprKind::Field(inner, _) = &*whole.unwrap_or(&part).kind {
@@ -86,12 +81,7 @@ impl Typer<'_> {
         Some([part, value])
     }
 
-    pub(super) fn store(
-        &mut self,
-        target: &syntax::Expr,
-        update: Update,
-        value: &syntax::Expr,
-    ) -> Option<StatementKind> {
+    pub(super) fn store(&mut self, target: &ast::Expr, update: Update, value: &ast::Expr) -> Option<StatementKind> {
         let ([part, value], span) = (self.part_assignment(target, update, value)?, self.at(target.span));
         for key in part.holders() {
             let (key, declared) = self.writable((key, &self.behavior.keys[key as usize]), span)?;

@@ -2,6 +2,7 @@
 
 use super::list::STATEMENTS;
 use super::{Meaning, Named, Typer, find, is_unknown, spell};
+use crate::ast::{self, Delivery};
 use crate::diagnostic::Problem;
 use crate::diagnostic::codes::{
     DECIMAL_COMMA, MISPLACED, READ_ONLY, TYPE_MISMATCH, UNFINISHED, UNKNOWN_NAME, WRONG_ARGUMENTS,
@@ -10,7 +11,6 @@ use crate::ir::{
     Expr, ExprKind, Key, Local, Param, Role, Signature, Span, Statement, StatementKind, Type, Unary, Update,
 };
 use crate::suggest::{did_you_mean, excerpt};
-use crate::syntax::{self, Delivery};
 
 /// The kinds of name that can be called, each with its index.
 #[derive(Clone, Copy)]
@@ -42,15 +42,15 @@ pub(crate) fn role_name(role: Role) -> &'static str {
 }
 
 impl<'a> Typer<'a> {
-    pub fn statement(&mut self, statement: &syntax::Statement) -> Option<Statement> {
+    pub fn statement(&mut self, statement: &ast::Statement) -> Option<Statement> {
         let (kind, span) = match statement {
-            syntax::Statement::Assign { key, update, value } if self.names_part(&key.text) => {
-                (self.store(&syntax::Expr::of_name(key), *update, value)?, key.span.to(value.span))
+            ast::Statement::Assign { key, update, value } if self.names_part(&key.text) => {
+                (self.store(&ast::Expr::of_name(key), *update, value)?, key.span.to(value.span))
             }
-            syntax::Statement::Store { target, update, value } => {
+            ast::Statement::Store { target, update, value } => {
                 (self.store(target, *update, value)?, target.span.to(value.span))
             }
-            syntax::Statement::Assign { key, update, value } => {
+            ast::Statement::Assign { key, update, value } => {
                 let target = self.target(key).and_then(|target| self.writable(target, self.at(key.span)));
                 if let Some((_, list)) = target.filter(|(_, key)| key.capacity.is_some()) {
                     return self.fail(assigned_whole(&list.name, self.at(key.span)));
@@ -58,9 +58,9 @@ impl<'a> Typer<'a> {
                 let typed = self.assigned(target.map(|(_, key)| key), *update, value);
                 (StatementKind::Assign { key: target?.0, update: *update, value: typed? }, key.span.to(value.span))
             }
-            syntax::Statement::Call(call) => (self.command(call)?, call.span),
-            syntax::Statement::Event(delivery, call) => (self.delivery(*delivery, call)?, call.span),
-            syntax::Statement::SendTo(call, recipient) => {
+            ast::Statement::Call(call) => (self.command(call)?, call.span),
+            ast::Statement::Event(delivery, call) => (self.delivery(*delivery, call)?, call.span),
+            ast::Statement::SendTo(call, recipient) => {
                 let (sent, to) = (self.delivery(Delivery::Send, call), self.typed(recipient, Type::Entity));
                 let StatementKind::Send(event, mut operands) = sent? else { return None };
                 operands.push(to?);
@@ -71,16 +71,16 @@ impl<'a> Typer<'a> {
     }
 
     /// Parses the statement at `place`.
-    pub fn parse_statement(&mut self, text: &str, place: crate::read::SyntaxNode) -> Option<syntax::Statement> {
+    pub fn parse_statement(&mut self, text: &str, place: crate::read::SyntaxNode) -> Option<ast::Statement> {
         let (events, broken) = (&self.behavior.events, std::mem::take(&mut self.broken));
         let is_event = |name: &str| find(events, name).is_some() || broken.contains(name);
-        let statement = self.parse(text, place, |text| syntax::statement_among(text, &is_event));
+        let statement = self.parse(text, place, |text| ast::statement_among(text, &is_event));
         self.broken = broken;
         statement
     }
 
     /// The key that an assignment names, directly or through a tree's parameter.
-    pub fn target(&mut self, name: &syntax::Name) -> Option<(u32, &'a Key)> {
+    pub fn target(&mut self, name: &ast::Name) -> Option<(u32, &'a Key)> {
         let (text, span) = (&name.text, self.at(name.span));
         let problem = |what: &str| Problem::new(&READ_ONLY, span, format!("`{text}` cannot be assigned: {what}"));
         match self.bound(text) {
@@ -115,7 +115,7 @@ impl<'a> Typer<'a> {
     }
 
     /// The right side of an assignment to `key`. Without a key it is still looked at, for its own errors.
-    pub fn assigned(&mut self, key: Option<&Key>, update: Update, value: &syntax::Expr) -> Option<Expr> {
+    pub fn assigned(&mut self, key: Option<&Key>, update: Update, value: &ast::Expr) -> Option<Expr> {
         let (typed, span) = (self.infer(value)?, self.at(value.span));
         self.operand_of_update(&format!("`{}`", key?.name), key?.ty, update, typed, span)
     }
@@ -148,9 +148,9 @@ impl<'a> Typer<'a> {
             .or_else(|| among(&self.behavior.queries, Callee::Query))
     }
 
-    fn command(&mut self, call: &syntax::Call) -> Option<StatementKind> {
+    fn command(&mut self, call: &ast::Call) -> Option<StatementKind> {
         let (name, span) = (&call.name.text, self.at(call.name.span));
-        if let ("todo", None, [syntax::Expr { kind: syntax::ExprKind::Text(what), .. }]) =
+        if let ("todo", None, [ast::Expr { kind: ast::ExprKind::Text(what), .. }]) =
             (name.as_str(), self.callee(name), call.args())
         {
             let problem = Problem::new(&UNFINISHED, span, format!("still to be written: {what}"));
@@ -192,7 +192,7 @@ impl<'a> Typer<'a> {
         self.fail(Problem::new(&UNKNOWN_NAME, span, message).help(help))
     }
 
-    fn delivery(&mut self, delivery: Delivery, call: &syntax::Call) -> Option<StatementKind> {
+    fn delivery(&mut self, delivery: Delivery, call: &ast::Call) -> Option<StatementKind> {
         let span = self.at(call.span);
         let (index, event) = self.event(&call.name.text, self.at(call.name.span))?;
         let payload = self.arguments(event, call.args(), span)?;
@@ -207,7 +207,7 @@ impl<'a> Typer<'a> {
         }
     }
 
-    pub fn arguments(&mut self, signature: &Signature, args: &[syntax::Expr], span: Span) -> Option<Vec<Expr>> {
+    pub fn arguments(&mut self, signature: &Signature, args: &[ast::Expr], span: Span) -> Option<Vec<Expr>> {
         self.used.insert(signature.span);
         if args.len() != signature.params.len() {
             return self.wrong_arguments(signature, args, span);
@@ -219,7 +219,7 @@ impl<'a> Typer<'a> {
         (values.len() == args.len()).then_some(values)
     }
 
-    fn output(&mut self, param: &Param, arg: &syntax::Expr) -> Option<Expr> {
+    fn output(&mut self, param: &Param, arg: &ast::Expr) -> Option<Expr> {
         let value = self.infer(arg)?;
         let is_var = |key: u32| self.behavior.keys.get(key as usize).is_none_or(|key| key.role == Role::Var);
         if matches!(*value.kind, ExprKind::Key(key) if is_var(key)) && value.ty == param.ty {
@@ -230,7 +230,7 @@ impl<'a> Typer<'a> {
         self.fail(Problem::new(&WRONG_ARGUMENTS, self.at(arg.span), message).help(help))
     }
 
-    pub(super) fn wrong_arguments<T>(&mut self, signature: &Signature, args: &[syntax::Expr], span: Span) -> Option<T> {
+    pub(super) fn wrong_arguments<T>(&mut self, signature: &Signature, args: &[ast::Expr], span: Span) -> Option<T> {
         let params = signature.params.iter().map(|param| format!("{}: {}", param.name, spell(self.behavior, param.ty)));
         let shown = excerpt(&format!("{}({})", signature.name, params.collect::<Vec<_>>().join(", ")));
         let mut problem = self.wrong_count(&signature.name, signature.params.len(), args, span);
@@ -239,11 +239,11 @@ impl<'a> Typer<'a> {
     }
 
     /// Too many arguments may be a decimal comma, as in `set_speed(1,5)`.
-    pub(super) fn wrong_count(&self, name: &str, needed: usize, args: &[syntax::Expr], span: Span) -> Problem {
+    pub(super) fn wrong_count(&self, name: &str, needed: usize, args: &[ast::Expr], span: Span) -> Problem {
         let plural = if needed == 1 { "" } else { "s" };
         let message = format!("`{}` takes {needed} argument{plural}, but has {}", excerpt(name), args.len());
         let split = args.windows(2).find_map(|pair| match (&pair[0].kind, &pair[1].kind) {
-            (syntax::ExprKind::Int(whole), syntax::ExprKind::Int(fraction @ 0..))
+            (ast::ExprKind::Int(whole), ast::ExprKind::Int(fraction @ 0..))
                 if pair[0].span.end + 1 == pair[1].span.start =>
             {
                 let width = pair[1].span.end - pair[1].span.start;

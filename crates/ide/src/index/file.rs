@@ -7,9 +7,9 @@ use super::string_kind::StringKind;
 use super::structure::Word;
 use super::{Kind, Symbol};
 use etho_compiler::FileKind;
+use etho_compiler::ast;
 use etho_compiler::ir::Span;
 use etho_compiler::read::{FileSchema, StringSpans};
-use etho_compiler::syntax;
 use etho_syntax::{Notation, TextEdit, Tree};
 
 /// One file.
@@ -100,9 +100,9 @@ impl FileIndex {
     pub fn negation(&self, offset: usize) -> Option<Vec<TextEdit>> {
         let string = self.strings.iter().find(|string| string.spans.all().bytes().contains(&offset))?;
         let text = string.text.to_ascii_lowercase();
-        let mut words = text.match_indices("not").map(|(start, word)| syntax::Span { start, end: start + word.len() });
+        let mut words = text.match_indices("not").map(|(start, word)| ast::Span { start, end: start + word.len() });
         let word = words.find(|&word| string.spans.span(word).start as usize == offset)?;
-        let edits = syntax::negation(&string.text, word).into_iter();
+        let edits = ast::negation(&string.text, word).into_iter();
         Some(edits.map(|(span, text)| TextEdit::new(string.spans.span(span).bytes(), text)).collect())
     }
 

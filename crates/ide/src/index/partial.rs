@@ -1,6 +1,6 @@
 //! Parses as much of a half-typed string as can be made out.
 
-use etho_compiler::syntax;
+use etho_compiler::ast;
 
 /// What may be missing at the end of a string, in the order in which it is tried.
 const FILLERS: [&str; 9] = [")", "]", " _", " :", " ,", " in", " 1", " ..", " ("];
@@ -8,7 +8,7 @@ const ATTEMPTS: usize = 32;
 
 /// Parses `text`, cut off at its first mistake and filled up until it is whole. Also gives how many of its bytes were
 /// kept, if not all is well; spans past those are of fillers.
-pub(super) fn parse<T>(text: &str, parse: impl Fn(&str) -> syntax::Result<T>) -> Option<(T, Option<usize>)> {
+pub(super) fn parse<T>(text: &str, parse: impl Fn(&str) -> ast::Result<T>) -> Option<(T, Option<usize>)> {
     let mut error = match parse(text) {
         Ok(parsed) => return Some((parsed, None)),
         Err(error) => error,

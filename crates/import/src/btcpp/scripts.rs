@@ -81,7 +81,7 @@ impl Context for Translator<'_> {
 
     fn may_be_enum(&mut self, name: &str, other: &Code) -> bool {
         let is_number = other.ty().is_number() && other.evidence.strength > Strength::Fallback;
-        is_number && etho_compiler::syntax::is_name(name) && !self.project.entries.contains(name)
+        is_number && etho_compiler::ast::is_name(name) && !self.project.entries.contains(name)
     }
 
     fn guessed(&mut self, what: &str) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use etho_compiler::syntax::{self, Binary, Expr, ExprKind, Statement, TypeKind, Update};
+use etho_compiler::ast::{self, Binary, Expr, ExprKind, Statement, TypeKind, Update};
 
 use super::Task;
 
@@ -11,9 +11,9 @@ pub type State = HashMap<String, f64>;
 
 impl Task {
     pub fn start(&self) -> State {
-        let value = |declaration: &str| match syntax::key_declaration(declaration).unwrap() {
-            syntax::KeyDeclaration { default: Some(default), .. } => evaluate(&default, &State::new()),
-            syntax::KeyDeclaration { ty: syntax::Type { kind: TypeKind::Enum(variants), .. }, .. } => {
+        let value = |declaration: &str| match ast::key_declaration(declaration).unwrap() {
+            ast::KeyDeclaration { default: Some(default), .. } => evaluate(&default, &State::new()),
+            ast::KeyDeclaration { ty: ast::Type { kind: TypeKind::Enum(variants), .. }, .. } => {
                 variant(&variants[0].text)
             }
             _ => 0.0,
@@ -23,7 +23,7 @@ impl Task {
 
     /// The cost of a plan, or what is wrong with it.
     pub fn validate<'a>(&self, plan: impl IntoIterator<Item = &'a str>) -> Result<f64, String> {
-        let value = |text: &str, state: &State| evaluate(&syntax::expression(text).unwrap(), state);
+        let value = |text: &str, state: &State| evaluate(&ast::expression(text).unwrap(), state);
         let (mut state, mut cost) = (self.start(), 0.0);
         for (number, name) in (1..).zip(plan) {
             let action =
@@ -41,7 +41,7 @@ impl Task {
     }
 
     fn apply(&self, effect: &str, state: &mut State) {
-        let Ok(Statement::Assign { key, update, value }) = syntax::statement(effect) else {
+        let Ok(Statement::Assign { key, update, value }) = ast::statement(effect) else {
             panic!("`{effect}` is no effect")
         };
         let (old, value) = (state[&key.text], evaluate(&value, state));
@@ -52,7 +52,7 @@ impl Task {
             Update::Multiply => old * value,
         };
         let (_, declaration) = self.facts.iter().find(|fact| fact.0 == key.text).unwrap();
-        let range = syntax::key_declaration(declaration).unwrap().ty.range;
+        let range = ast::key_declaration(declaration).unwrap().ty.range;
         state.insert(key.text, range.map_or(new, |(low, high)| new.clamp(low, high)));
     }
 }

@@ -8,7 +8,7 @@ use crate::index::patterns::matches;
 use crate::index::string_kind::StringKind;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, NameRef, Symbol};
-use etho_compiler::syntax::{self, Binary, Binding, Expr, ExprKind, Name};
+use etho_compiler::ast::{self, Binary, Binding, Expr, ExprKind, Name};
 use etho_compiler::{read, stack};
 
 /// How many defs are followed to their types from one string.
@@ -156,7 +156,7 @@ impl Reader<'_> {
         if let Some(known) = self.def_types.get(&def.name) {
             return known.clone();
         }
-        let Some(body) = syntax::expression(text).ok().filter(|_| self.def_types.len() < MOST_DEFS) else {
+        let Some(body) = ast::expression(text).ok().filter(|_| self.def_types.len() < MOST_DEFS) else {
             return Ty::Other;
         };
         // This stands for a def that uses itself.
@@ -246,7 +246,7 @@ impl Reader<'_> {
     }
 
     /// The arguments of `push`, `remove` or `clear`.
-    pub(super) fn list_statement(&mut self, call: &syntax::Call) {
+    pub(super) fn list_statement(&mut self, call: &ast::Call) {
         let Some((first, rest)) = call.args().split_first() else { return };
         if let Some(binding) = first.as_binding() {
             self.each_element(&binding, rest.first());

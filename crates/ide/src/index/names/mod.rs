@@ -10,8 +10,8 @@ use super::file::CodeString;
 use super::string_kind::{StringKind, field_of};
 use super::symbol::Ty;
 use super::{Choice, Kind, NameRef, Scope, Symbol, TAB_STOP, partial};
+use etho_compiler::ast::{self, ExprKind, Name, Span, Statement, TypeKind};
 use etho_compiler::built_in::{DONE, pattern_stem};
-use etho_compiler::syntax::{self, ExprKind, Name, Span, Statement, TypeKind};
 
 type Symbols = Vec<Arc<Symbol>>;
 
@@ -41,7 +41,7 @@ pub(super) fn past_mistake(string: &CodeString, scope: &Scope, offset: u32) -> O
     {
         return None;
     }
-    let path = syntax::expression(&format!("{}{}", " ".repeat(start), &text[start..end])).ok()?;
+    let path = ast::expression(&format!("{}{}", " ".repeat(start), &text[start..end])).ok()?;
     // The loops that were begun before the mistake may still be open.
     let elements =
         reader.names.refs.drain(..).filter(|name_ref| name_ref.declares).flat_map(|name_ref| name_ref.targets);
@@ -51,8 +51,8 @@ pub(super) fn past_mistake(string: &CodeString, scope: &Scope, offset: u32) -> O
     reader.names.refs.into_iter().find(|name_ref| (name_ref.span.start..=name_ref.span.end).contains(&offset))
 }
 
-pub(super) fn signature_parser(kind: Kind) -> fn(&str) -> syntax::Result<syntax::Signature> {
-    if kind == Kind::Event { syntax::event_signature } else { syntax::signature }
+pub(super) fn signature_parser(kind: Kind) -> fn(&str) -> ast::Result<ast::Signature> {
+    if kind == Kind::Event { ast::event_signature } else { ast::signature }
 }
 
 /// The inside of a name in single quotes, or the whole of any other.
@@ -98,10 +98,10 @@ impl<'a> Reader<'a> {
         let part =
             |start: usize, name: &str| Name { text: name.to_owned(), span: Span { start, end: start + name.len() } };
         match &string.holds {
-            StringKind::Expression => _ = self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Other)),
+            StringKind::Expression => _ = self.parse(ast::expression).map(|expr| self.expression(&expr, &Ty::Other)),
             StringKind::Statement | StringKind::Run | StringKind::Assignment(_) => self.statement()?,
             StringKind::Binding => {
-                let binding = self.parse(syntax::binding)?;
+                let binding = self.parse(ast::binding)?;
                 self.list(&binding.list);
                 self.expression(&binding.filter?, &Ty::Other);
             }
@@ -112,11 +112,11 @@ impl<'a> Reader<'a> {
                     |span: etho_compiler::ir::Span| span.file == all.file && (all.start..all.end).contains(&span.start);
                 let own = self.locals.iter().position(|local| local.span.is_some_and(is_own));
                 self.locals.truncate(own.unwrap_or(usize::MAX));
-                let (_, value) = self.parse(syntax::definition)?;
+                let (_, value) = self.parse(ast::definition)?;
                 self.expression(&value, &Ty::Other);
             }
             StringKind::KeyType(ty) => {
-                let key = self.parse(syntax::key_declaration)?;
+                let key = self.parse(ast::key_declaration)?;
                 if key.capacity.is_some() {
                     let list = part(text.len() - text.trim_start().len(), "list");
                     self.mention(&list, Style::Code, built_in(Kind::Type, |_| true));
@@ -158,11 +158,11 @@ impl<'a> Reader<'a> {
                 }
             }
             StringKind::Event => {
-                let call = self.parse(syntax::event_call)?;
+                let call = self.parse(ast::event_call)?;
                 self.event(&call);
             }
             StringKind::Expected => {
-                let (verb, call) = self.parse(syntax::expected_call)?;
+                let (verb, call) = self.parse(ast::expected_call)?;
                 let verbs = built_in(Kind::Keyword, |word| matches!(word, "start" | "abort"));
                 let choices = match &verb {
                     Some(verb) => {
@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
             StringKind::Answer(name) => match self.scope.named(name).iter().find(|symbol| symbol.kind == Kind::Query) {
                 Some(query) => {
                     self.locals.clone_from(&query.members);
-                    self.parse(syntax::expression).map(|expr| self.expression(&expr, &query.ty));
+                    self.parse(ast::expression).map(|expr| self.expression(&expr, &query.ty));
                 }
                 None => {
                     let answers = built_in(Kind::Keyword, |word| matches!(word, "running" | "success" | "failure"));
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
                     let is_declared =
                         self.locals.iter().any(|it| it.name == word) || !self.declared(word, Kind::KEYS).is_empty();
                     if is_declared || !word.chars().all(char::is_alphabetic) {
-                        self.parse(syntax::expression).map(|expr| self.expression(&expr, &Ty::Enum(answers)));
+                        self.parse(ast::expression).map(|expr| self.expression(&expr, &Ty::Enum(answers)));
                     } else {
                         self.mention(&part(0, text), Style::Plain, answers);
                     }
@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn parse<T>(&mut self, parse: impl Fn(&str) -> syntax::Result<T>) -> Option<T> {
+    fn parse<T>(&mut self, parse: impl Fn(&str) -> ast::Result<T>) -> Option<T> {
         let parsed = partial::parse(&self.string.text, parse);
         self.names.is_whole = matches!(parsed, Some((_, None)));
         self.kept = parsed.as_ref().map_or(0, |(_, kept)| kept.unwrap_or(self.kept));
@@ -217,7 +217,7 @@ impl<'a> Reader<'a> {
         };
         let scope = self.scope;
         let is_event = |name: &str| scope.named(name).iter().any(|symbol| symbol.kind == Kind::Event);
-        match self.parse(|text| syntax::statement_among(text, &is_event))? {
+        match self.parse(|text| ast::statement_among(text, &is_event))? {
             Statement::Assign { key, value, .. } => {
                 let mut choices = targets(self, &key.text);
                 // A key that cannot be assigned here is not offered, but it is still what its name stands for.
@@ -258,13 +258,13 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn event(&mut self, call: &syntax::Call) {
+    fn event(&mut self, call: &ast::Call) {
         let event = self.mention(&call.name, Style::Code, self.declared(&call.name.text, &[Kind::Event]));
         self.could_be(&[Kind::Event], call.args());
         self.arguments(event.as_deref(), call.args());
     }
 
-    fn ty(&mut self, ty: &syntax::Type) {
+    fn ty(&mut self, ty: &ast::Type) {
         let written = self.string.text.get(ty.span.start..).unwrap_or_default();
         let word = written.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
         let text = if let TypeKind::Named(name) = &ty.kind { name } else { word };
@@ -326,7 +326,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Lists the ways to declare the name that was noted last, if it is unknown. Types are left open, as [`TAB_STOP`]s.
-    fn could_be(&mut self, kinds: &[Kind], arguments: &[syntax::Expr]) {
+    fn could_be(&mut self, kinds: &[Kind], arguments: &[ast::Expr]) {
         let is_in_source = self.string.context.behaviors.is_empty() && self.only.is_none();
         let is_open = |name_ref: &&mut NameRef| name_ref.targets.is_empty() && name_ref.declarations.is_empty();
         let Some(name_ref) = self.names.refs.last_mut().filter(is_open) else { return };

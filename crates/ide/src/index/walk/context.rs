@@ -7,7 +7,7 @@ use crate::index::file::Context;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, Symbol, partial};
 use etho_compiler::read::StringSpans;
-use etho_compiler::{FileKind, join_paths, syntax};
+use etho_compiler::{FileKind, ast, join_paths};
 use etho_syntax::{Form, SyntaxNode};
 
 impl<'a> Walk<'a> {
@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
 
     fn element(&mut self, each: SyntaxNode) -> Option<Arc<Symbol>> {
         let text = each.content();
-        let (syntax::Binding { element, list, .. }, _) = partial::parse(&text, syntax::binding)?;
+        let (ast::Binding { element, list, .. }, _) = partial::parse(&text, ast::binding)?;
         let (detail, ty) = (text.into_owned(), Ty::ElementOf(list.text));
         let symbol = Symbol { detail, ty, ..Symbol::new(Kind::Element, &element.text) };
         Some(self.add(symbol, StringSpans::of(each).span(element.span)))
@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
     /// The name that an entry of a `Let`'s `bind` declares.
     fn local(&mut self, definition: SyntaxNode, context: &Context) -> Option<Arc<Symbol>> {
         let text = definition.content();
-        let ((name, value), _) = partial::parse(&text, syntax::definition)?;
+        let ((name, value), _) = partial::parse(&text, ast::definition)?;
         let symbol =
             Symbol { detail: text.into_owned(), ty: type_of(&value, context), ..Symbol::new(Kind::Local, &name.text) };
         Some(self.add(symbol, StringSpans::of(definition).span(name.span)))
@@ -97,8 +97,8 @@ impl<'a> Walk<'a> {
 }
 
 /// As much of an expression's type as completing and renaming its fields needs.
-fn type_of(expr: &syntax::Expr, context: &Context) -> Ty {
-    use syntax::ExprKind::*;
+fn type_of(expr: &ast::Expr, context: &Context) -> Ty {
+    use ast::ExprKind::*;
     match &expr.kind {
         Name(name) => {
             context.locals.iter().rfind(|it| it.name == *name).map_or(Ty::ValueOf(name.clone()), |it| it.ty.clone())

@@ -7,10 +7,10 @@ use crate::index::file::{Context, comment};
 use crate::index::string_kind::StringKind;
 use crate::index::symbol::Ty;
 use crate::index::{Kind, Symbol, names, partial};
+use etho_compiler::ast::{self, TypeKind};
 use etho_compiler::ir::Span;
 use etho_compiler::read::{StringSpans, ValueType};
 use etho_compiler::suggest::excerpt;
-use etho_compiler::syntax::{self, TypeKind};
 use etho_syntax::{Form, SyntaxNode};
 
 impl<'a> Walk<'a> {
@@ -73,7 +73,7 @@ impl<'a> Walk<'a> {
 
     fn key(&mut self, symbol: &mut Symbol, body: SyntaxNode, context: &Arc<Context>) {
         let text = body.content();
-        if let Some((key, _)) = partial::parse(&text, syntax::key_declaration) {
+        if let Some((key, _)) = partial::parse(&text, ast::key_declaration) {
             let ty = self.ty(&key.ty, &text, &StringSpans::of(body));
             symbol.ty = if key.capacity.is_some() { Ty::List(ty.into()) } else { ty };
         }
@@ -117,12 +117,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Declares the variants of an enum too.
-    fn ty(&mut self, written: &syntax::Type, text: &str, inside: &StringSpans) -> Ty {
+    fn ty(&mut self, written: &ast::Type, text: &str, inside: &StringSpans) -> Ty {
         match &written.kind {
             TypeKind::Vec3 => Ty::Vec3,
             TypeKind::Named(name) => Ty::Named(name.clone()),
             TypeKind::Enum(variants) => {
-                let place = |variant: &syntax::Name| inside.span(names::without_quotes(text, variant.span));
+                let place = |variant: &ast::Name| inside.span(names::without_quotes(text, variant.span));
                 self.variants(variants.iter().map(|variant| (variant.text.clone(), place(variant))).collect())
             }
             _ => Ty::Other,
