@@ -62,7 +62,9 @@ impl FixesMet {
     /// the tick turns out as recorded.
     #[inline]
     pub fn note(&mut self, fix: Fix, lane: usize) {
-        self.0[fix as usize] = Some(lane as u16);
+        if !crate::IS_SMALL {
+            self.0[fix as usize] = Some(lane as u16);
+        }
     }
 }
 
