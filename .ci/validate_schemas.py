@@ -12,7 +12,20 @@ from typing import Any
 from jsonschema import Draft202012Validator
 
 # Their keys are the user's own names, so any spelling is right.
-MAPS = {"params", "inputs", "vars", "shared", "tokens", "trees", "curves", "action_sets", "answer", "of"}
+MAPS = {
+    "params",
+    "inputs",
+    "vars",
+    "shared",
+    "tokens",
+    "enums",
+    "defs",
+    "trees",
+    "curves",
+    "action_sets",
+    "answer",
+    "of",
+}
 
 
 def load(path: str) -> Any:
