@@ -33,7 +33,7 @@ async function check(text) {
     const body = JSON.stringify({ ask: "check", path: "large.ron", text: text.replace("mood == 7", `mod == ${edit}`) });
     const began = performance.now();
     const problems = await (
-      await fetch("desk", { method: "POST", headers: { "content-type": "application/json" }, body })
+      await fetch("files", { method: "POST", headers: { "content-type": "application/json" }, body })
     ).json();
     times.push(performance.now() - began);
     if (!problems.some((problem) => problem.severity === "error")) throw new Error("the mistake was not found");
