@@ -22,7 +22,7 @@ await test -s "$game/sheep.etho"
 XDG_DATA_HOME=$game love "$game" --headless > "$game/game.log" 2>&1 &
 started+=($!)
 await grep -qs "begins to flee" "$game/game.log"
-echo damaged > "$game/sheep.etho"
+truncate -s 100 "$game/sheep.etho"
 await grep -q "kept the old pack" "$game/game.log"
 sed -i 's/Do("flee(dog)")/Do("follow(dog)")/; s/< 120/< 500/' "$game/sheep.ron"
 await grep -q "begins to follow" "$game/game.log"
