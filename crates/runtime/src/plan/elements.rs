@@ -34,6 +34,8 @@ struct CopiedWord {
     /// The state word with the list's length. The word is zero in the copy unless that is at least `needs`.
     length: u32,
     needs: u32,
+    /// It is a float in an element's first field, by which the element is recognised.
+    is_float_identity: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +52,7 @@ impl Elements {
         let (features, mut copies) = (&table.features, Vec::new());
         for copied in &features.lists {
             let Key { at: length, list: Some(ref list), .. } = schema.keys[copied.key as usize] else { continue };
-            copies.push(CopiedWord { to: copied.copy, from: length, length, needs: 0 });
+            copies.push(CopiedWord { to: copied.copy, from: length, length, needs: 0, is_float_identity: false });
             let (mut to, mut field_at, stride) = (copied.copy, length + 1, list.stride());
             for field in &list.fields {
                 for place in 0..list.capacity {
@@ -61,6 +63,7 @@ impl Elements {
                             from: field_at + place * stride + word,
                             length,
                             needs: place + 1,
+                            is_float_identity: field_at == length + 1 && matches!(field.ty, Type::Float | Type::Vec3),
                         });
                     }
                 }
@@ -127,7 +130,12 @@ impl AgentView<'_, '_, '_> {
             Some(copies) => copies.get(position).copied().unwrap_or(0),
             None => block.word(elements.copies[position].to, lane),
         };
-        if elements.present(block, lane).eq((0..elements.words()).map(copied)) {
+        // NaN equals nothing, so an element that has it in its first field is not found even where it was.
+        let is_in_place = |(position, word): (usize, &CopiedWord)| {
+            let bits = word.read(block, lane);
+            bits == copied(position) && !(word.is_float_identity && f32::from_bits(bits).is_nan())
+        };
+        if elements.copies.iter().enumerate().all(is_in_place) {
             return;
         }
         code.open(registers);
