@@ -136,10 +136,12 @@ impl<'a> Think<'a, '_> {
         };
         let list = self.behavior.key(&ast::binding(each).unwrap().list.text).expect("a list is a key");
         let (capacity, _) = self.behavior.keys[list].declaration.capacity.expect("it is a list");
-        let entry = (element, until);
-        let unused = vec![(entry.0.clone(), 0); capacity as usize];
-        let failed = self.lasting(site).failed_elements.entry(position).or_insert(unused);
-        *failed.iter_mut().min_by_key(|(_, until)| *until).expect("a list holds something") = entry;
+        let failed = self.lasting(site).failed_elements.entry(position).or_default();
+        if failed.len() < capacity as usize {
+            failed.push((element, until));
+        } else {
+            *failed.iter_mut().min_by_key(|(_, until)| *until).expect("a list holds something") = (element, until);
+        }
     }
 
     /// Follows the elements of a planner's action that are left out, and gives those that are in the list.
