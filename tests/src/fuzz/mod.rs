@@ -78,6 +78,8 @@ impl Corpus {
         let examples = (0..).zip(examples).map(|(seed, files)| Seed::new(files.split(' ').map(read).collect(), seed));
         let generated =
             (0..generated).map(|seed| Seed::new(Project::generate(&mut Rng::new(seed)).sources(Spelling::Ron), seed));
+        // A machine that multiplies its own events records up to 100 MB, which would take all the time.
+        let generated = generated.filter(|seed| seed.recording.len() < 1 << 20);
         Corpus { examples: examples.collect(), generated: generated.collect() }
     }
 

@@ -92,6 +92,9 @@ impl RandomGame {
 }
 
 impl Game for RandomGame {
+    /// Faults are expected here, so they are not printed.
+    fn fault(&mut self, _: &etho_runtime::Fault<'_>) {}
+
     fn start(&mut self, batch: &mut Batch<'_>) {
         self.answer(batch);
     }
