@@ -37,7 +37,7 @@ impl Crowd {
                 let lanes = block.schedule.paused & block.alive;
                 if lanes.any() {
                     self.may_have_paused = true;
-                    block.shift_times(&archetype.linked, lanes, (now - self.clock.now) as i64, [self.clock.now, now]);
+                    block.shift_times(&archetype.linked, lanes, (now - self.clock.now) as i64, Some(Moment::at(now)));
                 }
             }
         }
@@ -56,12 +56,11 @@ impl Crowd {
 }
 
 impl Block {
-    /// Moves the times of some lanes by some microseconds. A key or payload whose moment lies between the two clocks of
-    /// `present` has just been given it, by the game or another agent, and gets the later clock.
-    pub(super) fn shift_times(&mut self, linked: &Linked, lanes: Mask, microseconds: i64, present: [u64; 2]) {
+    /// Moves the times of some lanes by some microseconds. A key or payload that holds `present` already has just been
+    /// given it by the game, and stays.
+    pub(super) fn shift_times(&mut self, linked: &Linked, lanes: Mask, microseconds: i64, present: Option<Moment>) {
         let shifted = |time| Moment(time).shifted(microseconds).0;
-        let [from, to] = present.map(|clock| Moment::at(clock).0);
-        let written = |time| if from < time && time <= to { to } else { shifted(time) };
+        let written = |time| if Some(Moment(time)) == present { time } else { shifted(time) };
         let has_moment = |params: &[Param]| params.iter().any(|param| param.ty == Type::Moment);
         let schema = linked.schema();
 

@@ -1,6 +1,6 @@
 //! Pausing one agent.
 
-use etho_runtime::{Agent, Crowd, Load, Moment, Options, Replay};
+use etho_runtime::{Agent, Crowd, Load, Moment, Options, Replay, Type};
 use etho_tests::Operation;
 use etho_tests::drive::{Executor, check, compare};
 use etho_tests::generate::{Cases, Project};
@@ -73,6 +73,54 @@ fn a_pause_can_begin_or_end_between_the_load_of_an_agent_and_the_first_tick() {
         crowd.set_paused(agent, false).unwrap();
         assert_eq!(future(&mut crowd, start), expected, "saved with a pause: {was_paused}, from {start}");
     }
+}
+
+#[test]
+fn a_save_between_the_load_of_an_agent_and_the_first_tick_changes_nothing() {
+    let resaves: [fn(&mut Crowd); 3] = [
+        |crowd| *crowd = loaded(crowd, &Load::new()),
+        |crowd| *crowd = loaded(&loaded(crowd, &Load::new().shift_time(7)), &Load::new().shift_time(-7)),
+        |crowd| move_to_a_crowd_at(crowd, SECOND),
+    ];
+    let expected = future(&mut lone_sentry().0, HOUR);
+    for (number, resave) in resaves.into_iter().enumerate() {
+        for (was_paused, is_paused) in [(false, false), (false, true), (true, false), (true, true)] {
+            for start in [SECOND, 9 * SECOND, HOUR] {
+                let (mut crowd, agent) = lone_sentry();
+                crowd.set_paused(agent, was_paused).unwrap();
+                move_to_a_crowd_at(&mut crowd, SECOND);
+                let agent = crowd.agents().next().unwrap();
+                crowd.set_paused(agent, is_paused).unwrap();
+                resave(&mut crowd);
+                if is_paused {
+                    crowd.tick(start, &mut ());
+                    crowd.set_paused(agent, false).unwrap();
+                }
+                assert_eq!(future(&mut crowd, start), expected, "{number}, {was_paused}, {is_paused}, from {start}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_future_moment_stays_as_far_ahead_however_long_a_tick_is() {
+    let (mut crowd, agent) = lone_sentry();
+    let (noise, marks) = (crowd.key("noise").unwrap(), crowd.list("marks", &[Type::Moment]).unwrap());
+    crowd.set_paused(agent, true).unwrap();
+    crowd.set(agent, noise, Moment::at(HOUR + 5 * SECOND)).unwrap();
+    hear(&mut crowd, agent, HOUR + 7 * SECOND);
+    for now in [HOUR + 60 * SECOND, HOUR + 61 * SECOND, 2 * HOUR] {
+        crowd.tick(now, &mut ());
+        assert_eq!(crowd.get(agent, noise), Ok(Moment::at(now + 5 * SECOND)));
+        assert_eq!(crowd.get_list(agent, marks).unwrap()[1], Moment::at(now + 30 * SECOND).into());
+    }
+    // The load moves it on by just as much as `noise` is ahead.
+    move_to_a_crowd_at(&mut crowd, 2 * HOUR + 5 * SECOND);
+    let agent = crowd.agents().next().unwrap();
+    assert_eq!(crowd.get(agent, noise), Ok(Moment::at(2 * HOUR + 10 * SECOND)));
+    crowd.set_paused(agent, false).unwrap();
+    let calls = CallLog::of_tick(&mut crowd, 2 * HOUR + 5 * SECOND, &[]);
+    assert_eq!(calls[..2], ["echo Float(1.0)", "echo Float(-7.0)"]);
 }
 
 fn move_to_a_crowd_at(crowd: &mut Crowd, now: u64) {

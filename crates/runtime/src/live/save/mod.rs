@@ -31,8 +31,10 @@ const TEXTS: Tag = *b"TEXT";
 /// A save has one of these two.
 const CROWD: Tag = *b"CRWD";
 const AGENT: Tag = *b"AGNT";
-/// With one agent: the clock of its crowd. Saves of version 0.1.0 lack it.
+/// With one agent: the clock that its times count from. Saves of version 0.1.0 lack it.
 const CLOCK: Tag = *b"TIME";
+/// With a crowd: its [`Crowd::agents_ahead`], if it has any.
+const AHEAD: Tag = *b"AHED";
 
 /// How a save is loaded.
 #[derive(Clone, Copy)]
@@ -143,17 +145,19 @@ struct Opened<'a> {
     texts: Vec<String>,
     state: &'a [u8],
     clock: Option<u64>,
+    ahead: Vec<(u64, u64)>,
 }
 
 fn open(bytes: &[u8], tag: Tag) -> Result<Opened<'_>, format::Error> {
-    let sections = Sections::open(SAVE, bytes, &[BEHAVIORS, TEXTS, CROWD, AGENT, CLOCK])?;
+    let sections = Sections::open(SAVE, bytes, &[BEHAVIORS, TEXTS, CROWD, AGENT, CLOCK, AHEAD])?;
     let other =
         if tag == CROWD { "this save holds one agent, not a crowd" } else { "this save holds a crowd, not one agent" };
     let state = sections.optional(tag).ok_or_else(|| format::Error::malformed(other))?;
     let behaviors: Vec<Behavior> = Reader::whole(sections.required(BEHAVIORS)?)?;
     behaviors.iter().try_for_each(Behavior::verify)?;
     let clock = sections.optional(CLOCK).map(Reader::whole).transpose()?;
-    Ok(Opened { behaviors, texts: Reader::whole(sections.required(TEXTS)?)?, state, clock })
+    let ahead = sections.optional(AHEAD).map_or(Ok(Vec::new()), Reader::whole)?;
+    Ok(Opened { behaviors, texts: Reader::whole(sections.required(TEXTS)?)?, state, clock, ahead })
 }
 
 fn sections<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, encoder: Encoder) -> Writer {
@@ -180,7 +184,12 @@ impl Crowd {
     pub fn save(&self) -> Vec<u8> {
         let mut encoder = Encoder::new(&self.names, self.options.seed);
         encoder.crowd(self);
-        sections(self.archetypes.iter().map(|archetype| &*archetype.linked), CROWD, encoder).finish()
+        let mut writer = sections(self.archetypes.iter().map(|archetype| &*archetype.linked), CROWD, encoder);
+        let ahead = self.agents_ahead();
+        if !ahead.is_empty() {
+            writer.section(AHEAD, false, |out| ahead.write(out));
+        }
+        writer.finish()
     }
 
     /// Replaces all of its state with that of [`Crowd::save`]. The agents that it had vanish without aborts. Saved
@@ -192,7 +201,7 @@ impl Crowd {
     /// # Errors
     /// Nothing has changed if the bytes are not a sound save, or the pack lacks a behavior that has agents in it.
     pub fn load(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<Loaded, Error> {
-        let Opened { behaviors, texts, state, .. } = open(bytes, CROWD).map_err(Error::stored)?;
+        let Opened { behaviors, texts, state, ahead, .. } = open(bytes, CROWD).map_err(Error::stored)?;
         let mut names = self.names.clone();
         let mut decoder = Decoder::new(state, &texts, &mut names, load, 0);
         let saved = decoder.crowd(behaviors, &self.archetypes, &self.pack).map_err(Error::stored)?;
@@ -208,7 +217,7 @@ impl Crowd {
         self.forget_put_off();
         let mut host = Host::new(game);
         let report = self.migrate(&self.pack.clone(), &mut host);
-        self.note_loaded_crowd();
+        self.note_loaded_crowd(&ahead, load);
         self.record_state();
         host.caught.resume();
         let running = self.agents().flat_map(|agent| self.running_actions(agent).unwrap_or_default()).collect();
@@ -230,7 +239,7 @@ impl Crowd {
             encoder.token_pool(&self.names, &TokenPool { taken: self.tokens.taken.clone(), rests: Vec::new() });
         }
         let mut writer = sections([linked].into_iter(), AGENT, encoder);
-        writer.section(CLOCK, false, |out| self.clock.now.write(out));
+        writer.section(CLOCK, false, |out| self.clock_of(block.serial[lane]).write(out));
         Ok(writer.finish())
     }
 
@@ -238,7 +247,7 @@ impl Crowd {
     /// it was in a squad it has [left](Crowd::leave) it. It keeps an entity's token if this crowd has one free.
     /// Edits and errors are as for [`Crowd::load`].
     pub fn load_agent(&mut self, bytes: &[u8], load: &Load<'_>, game: &mut dyn Game) -> Result<(Agent, Loaded), Error> {
-        let Opened { mut behaviors, texts, state, clock } = open(bytes, AGENT).map_err(Error::stored)?;
+        let Opened { mut behaviors, texts, state, clock, .. } = open(bytes, AGENT).map_err(Error::stored)?;
         let behavior = behaviors.pop().filter(|_| behaviors.is_empty());
         let behavior = Arc::new(behavior.ok_or_else(|| error!(Damaged, "this save does not hold one behavior"))?);
         load.check_memory(footprint(&behavior, GROUPS)).map_err(Error::stored)?;
@@ -271,17 +280,18 @@ impl Crowd {
         block.generation[lane] = agent.generation();
         let mut host = Host::new(game);
         // Timers that an edit starts must count from the same clock as the saved ones, to be shifted with them.
-        let (now, saved) = (self.clock.now, clock.map_or(0, |clock| load.shifted_clock(clock)));
-        let mut clock = saved;
-        if block.schedule.paused.has(lane) {
+        let (now, mut clock) = (self.clock.now, clock.map_or(0, |clock| load.shifted_clock(clock)));
+        let is_paused = block.schedule.paused.has(lane);
+        if is_paused && clock < now {
             // No time has passed for it since it was saved.
-            block.shift_times(&old, block.alive, now as i64 - clock as i64, [now; 2]);
-            (clock, self.may_have_paused) = (now, true);
+            block.shift_times(&old, block.alive, (now - clock) as i64, None);
+            clock = now;
         }
+        self.may_have_paused |= is_paused;
         self.clock.now = now.max(clock);
         let report = self.adopt(agent, &old, block, &mut host);
         self.clock.now = now;
-        self.note_loaded_agent(agent, saved, clock);
+        self.note_loaded_agent(agent, serial, clock);
         self.by_entity = None;
         self.admit_claims(agent);
         self.deliver_messages(&mut host);

@@ -14,8 +14,8 @@ use crate::{Agent, Crowd, Moment, order};
 /// What has been loaded since the last tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RecentLoads {
-    /// Each with the clock from which its time goes on, unless it is paused or the tick is earlier.
-    agents: Vec<(Agent, u64, SavedTimes)>,
+    /// Each with its serial, in the order of those.
+    agents: Vec<(u64, Agent, SavedTimes)>,
     /// The squads' shared values, if a whole crowd has been loaded.
     squads: Option<SavedTimes>,
 }
@@ -40,21 +40,44 @@ impl SavedTimes {
 }
 
 impl Crowd {
-    /// Notes the times of a crowd that has just been loaded.
-    pub(super) fn note_loaded_crowd(&mut self) {
-        let clock = self.clock.now;
-        let agents = self.agents().map(|agent| (agent, clock, self.saved_times(agent, clock))).collect();
+    /// Notes the times of a crowd that has just been loaded. `ahead` is what [`Crowd::agents_ahead`] gave at the save.
+    pub(super) fn note_loaded_crowd(&mut self, ahead: &[(u64, u64)], load: &Load) {
+        let (clock, mut agents) = (self.clock.now, Vec::new());
+        for agent in self.agents() {
+            let serial = self.locate(agent).map_or(0, |(_, block, lane)| block.serial[lane]);
+            let position = ahead.binary_search_by_key(&serial, |entry| entry.0);
+            let own = position.map_or(clock, |position| load.shifted_clock(ahead[position].1).max(clock));
+            agents.push((serial, agent, self.saved_times(agent, own)));
+        }
+        order::sort_by_key(&mut agents, |entry| entry.0);
         let shared = self.squads.all.iter().flat_map(|squad| &squad.values).filter(|value| self.shares_moment(value.0));
         let writable = order::distinct(shared.map(|&(key, [low, high, _])| (key, Moment(joined(low, high)))));
         self.recent_loads = Some(Arc::new(RecentLoads { agents, squads: Some(SavedTimes { clock, writable }) }));
     }
 
-    /// Notes those of an agent that has just been loaded from a save made at `saved`. They count from `clock`.
-    pub(super) fn note_loaded_agent(&mut self, agent: Agent, saved: u64, clock: u64) {
-        if saved > 0 {
+    /// Notes those of an agent that has just been loaded. They count from `clock`.
+    pub(super) fn note_loaded_agent(&mut self, agent: Agent, serial: u64, clock: u64) {
+        if clock > 0 {
             let times = self.saved_times(agent, clock);
-            Arc::make_mut(self.recent_loads.get_or_insert_default()).agents.push((agent, saved.max(clock), times));
+            Arc::make_mut(self.recent_loads.get_or_insert_default()).agents.push((serial, agent, times));
         }
+    }
+
+    fn loaded_agents(&self) -> &[(u64, Agent, SavedTimes)] {
+        self.recent_loads.as_ref().map_or(&[], |loads| &loads.agents)
+    }
+
+    /// The serial and the clock of each agent that has been loaded since the last tick, from a later clock than the crowd's.
+    pub(super) fn agents_ahead(&self) -> Vec<(u64, u64)> {
+        let ahead = self.loaded_agents().iter().filter(|(.., times)| times.clock > self.clock.now);
+        ahead.map(|(serial, _, times)| (*serial, times.clock)).collect()
+    }
+
+    /// The clock that the times of the agent with this serial count from.
+    pub(super) fn clock_of(&self, serial: u64) -> u64 {
+        let loaded = self.loaded_agents();
+        let position = loaded.binary_search_by_key(&serial, |entry| entry.0);
+        position.map_or(0, |position| loaded[position].2.clock).max(self.clock.now)
     }
 
     fn saved_times(&self, agent: Agent, clock: u64) -> SavedTimes {
@@ -88,9 +111,9 @@ impl Crowd {
         let earlier = now.min(self.clock.now);
         // Paused agents from a later clock than the crowd's. They go straight to `now`, and not on with the crowd's clock.
         let mut ahead = Vec::new();
-        for &(agent, saved, ref times) in &loads.agents {
-            let is_ahead = saved > self.clock.now && self.is_paused(agent).unwrap_or(false);
-            let clock = if is_ahead { now } else { saved.min(now) };
+        for &(_, agent, ref times) in &loads.agents {
+            let is_ahead = times.clock > self.clock.now && self.is_paused(agent).unwrap_or(false);
+            let clock = if is_ahead { now } else { times.clock.min(now) };
             if clock != times.clock {
                 self.shift_agent(agent, times, clock);
             }
