@@ -4,6 +4,8 @@ use alloc::{string::String, sync::Arc, vec::Vec};
 
 use etho_format::{self as format, CallKind, Schema};
 
+#[cfg(not(etho_small))]
+use crate::exec::Derived;
 use crate::store::{Linked, Names};
 use crate::{BehaviorId, Error, Type};
 
@@ -17,7 +19,16 @@ pub struct Pack {
     names: Arc<Names>,
     /// Each behavior under those numbers, for all such crowds to share.
     #[cfg(not(etho_small))]
-    linked: Arc<Vec<Linked>>,
+    templates: Arc<[Arc<Template>]>,
+}
+
+/// What the crowds that run a behavior have in common.
+#[cfg(not(etho_small))]
+#[derive(Debug)]
+struct Template {
+    linked: Linked,
+    /// With the branching program, which takes longer to derive than the pack does to load.
+    derived: once_cell::race::OnceBox<Arc<Derived>>,
 }
 
 impl Pack {
@@ -50,10 +61,30 @@ impl Pack {
 impl Pack {
     pub(crate) fn of(behaviors: Arc<[Arc<format::Behavior>]>) -> Self {
         let mut names = Names::new();
-        let linked =
-            behaviors.iter().map(|behavior| Linked::new(BehaviorId(0), behavior.clone(), &mut names)).collect();
+        let template = |behavior: &Arc<format::Behavior>| {
+            let linked = Linked::new(BehaviorId(0), behavior.clone(), &mut names);
+            Arc::new(Template { linked, derived: Default::default() })
+        };
+        let templates = behaviors.iter().map(template).collect();
         names.share();
-        Self { behaviors, names: Arc::new(names), linked: Arc::new(linked) }
+        Self { behaviors, names: Arc::new(names), templates }
+    }
+
+    /// Those of its behaviors that pass `keep`, and the one of this name from another pack in place of its own. Nothing
+    /// is verified or derived again. It serves hosts that compile behaviors apart, and is not a stable call.
+    #[doc(hidden)]
+    pub fn joined(&self, other: &Self, name: &str, keep: impl Fn(&str) -> bool) -> Self {
+        fn name_of(template: &Template) -> &str {
+            &template.linked.schema().name
+        }
+        let kept = self.templates.iter().filter(|it| name_of(it) != name && keep(name_of(it)));
+        let mut templates: Vec<_> = kept.cloned().collect();
+        if let Some(position) = other.position(name) {
+            templates.insert(templates.partition_point(|it| name_of(it) < name), other.templates[position].clone());
+        }
+        let behaviors = templates.iter().map(|it| it.linked.behavior.clone()).collect();
+        // These names are not shared, so each crowd renumbers the behaviors that it uses.
+        Self { behaviors, names: Arc::new(Names::new()), templates: templates.into() }
     }
 
     /// The names that a new crowd has.
@@ -63,8 +94,13 @@ impl Pack {
 
     /// The behavior of this name, for a crowd that has these names and gives it this id.
     pub(crate) fn link(&self, name: &str, id: BehaviorId, names: &mut Names) -> Option<Arc<Linked>> {
-        let linked = &self.linked[self.position(name)?];
-        Some(Arc::new(if names.extends(&self.names) { linked.with_id(id) } else { linked.renumbered(id, names) }))
+        let Template { linked, derived } = &*self.templates[self.position(name)?];
+        let derived = derived.get_or_init(|| Arc::new(Derived::with_branching(&linked.behavior)).into()).clone();
+        Some(Arc::new(if names.extends(&self.names) {
+            linked.with_id(id, derived)
+        } else {
+            linked.renumbered(id, derived, names)
+        }))
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use etho_format::{Behavior, Delivery, Op, Role, Type};
-use etho_runtime::{Crowd, Fate, Pack, Report};
+use etho_format::{Behavior, Delivery, Op, Param, Role, Type};
+use etho_runtime::{Crowd, Fate, Report};
 use godot::prelude::*;
 
 use super::Host;
@@ -87,15 +87,16 @@ impl Host {
 
     /// Makes the resource's present version of a behavior part of the crowd's pack.
     pub(super) fn install(&self, resource: &Gd<EthoBehavior>, name: &str) -> Result<(), Error> {
-        let new = resource.bind().declarations(name)?.stored.clone();
+        let declarations = resource.bind().declarations(name)?;
+        let new = &declarations.stored;
         let (name, pack) = (&new.schema.name, self.crowd.read(|crowd| crowd.pack().clone()));
         let old = self.packs.borrow().installed.get(name).cloned().filter(|_| pack.stored(name).is_some());
         let has_agents = |name: &str| {
             self.actors.borrow().all().any(|actor| actor.binding().is_some_and(|it| it.declarations.name() == name))
         };
         match &old {
-            Some((old, _)) if Arc::ptr_eq(old, &new) => return Ok(()),
-            Some((old, from)) if from != resource && old.has_same_code(&new) => return Ok(()),
+            Some((old, _)) if Arc::ptr_eq(old, new) => return Ok(()),
+            Some((old, from)) if from != resource && old.has_same_code(new) => return Ok(()),
             Some((_, from)) if from.get_path() != resource.get_path() && has_agents(name) => {
                 let (first, second) = (from.get_path(), resource.get_path());
                 return Err(format!(
@@ -105,27 +106,27 @@ impl Host {
             }
             _ => {}
         }
-        let mut behaviors = vec![Behavior::clone(&new)];
-        for other in pack.behaviors().filter(|other| other.name() != name).filter_map(|other| pack.stored(other.name()))
-        {
-            match clash(&new, other) {
+        let mut displaced = Vec::new();
+        for other in pack.all_stored().iter().filter(|other| other.schema.name != *name) {
+            match clash(new, other) {
                 Some(clash) if has_agents(&other.schema.name) => return Err(clash.into()),
-                Some(_) => {}
-                None => behaviors.push(Behavior::clone(other)),
+                Some(_) => displaced.push(&*other.schema.name),
+                None => {}
             }
         }
-        behaviors.sort_by(|one, other| one.schema.name.cmp(&other.schema.name));
-        let (joined, mut report) = (Pack::load(&etho_format::Pack { behaviors }.write())?, None);
-        self.run(|crowd, game| {
-            crowd.forget_bindings();
-            report = Some(crowd.reload(&joined, game));
-            true
-        })?;
+        let (joined, mut report) = (pack.joined(&declarations.pack, name, |other| !displaced.contains(&other)), None);
+        if !self.crowd.change()?.try_add_behavior(&joined, name) {
+            self.run(|crowd, game| {
+                crowd.forget_bindings();
+                report = Some(crowd.reload(&joined, game));
+                true
+            })?;
+        }
         let report = report.transpose()?;
         self.packs.borrow_mut().installed.insert(name.clone(), (new.clone(), resource.clone()));
         // Another file that takes over an unused name is no edit.
         let is_edit = old.is_some_and(|(_, from)| from.get_path() == resource.get_path());
-        self.after_reload(report.as_ref().filter(|_| is_edit))
+        report.map_or(Ok(()), |report| self.after_reload(is_edit.then_some(&report)))
     }
 
     /// Fits the actors to the versions that the crowd now has, and tells of the report.
@@ -185,35 +186,36 @@ impl Host {
 
 /// Why two behaviors that were compiled apart cannot be in one crowd, where their agents may share a squad.
 fn clash(one: &Behavior, other: &Behavior) -> Option<String> {
-    let (ours, theirs) = (shared_names(one, other), shared_names(other, one));
-    let ((kind, name), _) = ours.iter().find(|(name, own)| theirs.get(name).is_some_and(|theirs| theirs != *own))?;
-    let (one, other) = (&one.schema.name, &other.schema.name);
+    let (ours, theirs) = (&one.schema, &other.schema);
+    let is_same = |own: Type, their: Type| match (own, their) {
+        (Type::Enum(own), Type::Enum(their)) => ours.enums[own as usize] == theirs.enums[their as usize],
+        _ => own == their,
+    };
+    let key = ours.keys.iter().filter(|own| own.role == Role::Shared).find(|own| {
+        theirs.keys.iter().any(|it| it.role == Role::Shared && it.name == own.name && !is_same(own.ty, it.ty))
+    });
+    let token =
+        ours.tokens.iter().find(|own| theirs.tokens.iter().any(|it| it.name == own.name && it.count != own.count));
+    let event = ours.events.iter().find(|own| {
+        let differs = |params: &[Param]| {
+            params.len() != own.params.len() || own.params.iter().zip(params).any(|(own, it)| !is_same(own.ty, it.ty))
+        };
+        theirs.events.iter().any(|it| it.name == own.name && differs(&it.params))
+            && (sends(one, &own.name) || sends(other, &own.name))
+    });
+    let (kind, name) = (key.map(|key| ("shared key", &key.name)))
+        .or(token.map(|token| ("token", &token.name)))
+        .or(event.map(|event| ("event", &event.name)))?;
+    let (one, other) = (&ours.name, &theirs.name);
     Some(format!("`{one}` and `{other}` declare the {kind} `{name}` differently; make them agree, or rename one"))
 }
 
-/// What a squad matches by name, each with its type or count in words.
-fn shared_names<'a>(behavior: &'a Behavior, other: &Behavior) -> HashMap<(&'static str, &'a str), String> {
-    let schema = &behavior.schema;
-    let spell =
-        |ty: Type| if let Type::Enum(index) = ty { schema.enums[index as usize].join(",") } else { format!("{ty:?}") };
-    let is_sent = |name: &str| {
-        [behavior, other].iter().any(|sender| {
-            sender.program.code.iter().any(|op| match *op {
-                Op::Post { how: Delivery::Broadcast, event, .. } | Op::PostTo { event, .. } => {
-                    sender.schema.events[event as usize].name == name
-                }
-                _ => false,
-            })
-        })
-    };
-    let keys = schema
-        .keys
-        .iter()
-        .filter(|key| key.role == Role::Shared)
-        .map(|key| (("shared key", &*key.name), spell(key.ty)));
-    let tokens = schema.tokens.iter().map(|token| (("token", &*token.name), token.count.to_string()));
-    let events = schema.events.iter().filter(|event| is_sent(&event.name));
-    let events =
-        events.map(|event| (("event", &*event.name), event.params.iter().map(|param| spell(param.ty) + ";").collect()));
-    keys.chain(tokens).chain(events).collect()
+/// Whether it sends this event to other agents.
+fn sends(behavior: &Behavior, name: &str) -> bool {
+    behavior.program.code.iter().any(|op| match *op {
+        Op::Post { how: Delivery::Broadcast, event, .. } | Op::PostTo { event, .. } => {
+            behavior.schema.events[event as usize].name == name
+        }
+        _ => false,
+    })
 }

@@ -1,14 +1,13 @@
-//! What the executor works out from a behavior once, when its pack is loaded.
+//! What the executor works out from a behavior once, when a crowd is first asked for it.
 
 use alloc::{boxed::Box, vec::Vec};
 
-use etho_format::branching::Branching;
 use etho_format::{Behavior, Machine, StateKind};
 
 use super::{Choices, branching::BranchingCode};
 
 /// A build for size has only `has_regions`.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Derived {
     /// Of the optimised program. Empty if that cannot be derived in linear time; then only the bytecode runs.
     pub(super) branching: BranchingCode,
@@ -17,16 +16,24 @@ pub(crate) struct Derived {
 }
 
 impl Derived {
-    pub fn new(Behavior { schema, program, .. }: &Behavior) -> Self {
-        let mut derived = Self::default();
-        if !crate::IS_SMALL
-            && let Some(branching) = Branching::if_linear(schema, program)
-        {
-            derived.choices = Choices::new(&branching.groups);
-            derived.branching = BranchingCode::new(program, &branching, &derived.choices);
-        }
-        derived.machines = schema.machines.iter().map(|it| MachineTables::new(it, &derived.choices)).collect();
-        derived
+    /// Only what the bytecode needs, which takes little work.
+    pub fn for_bytecode(behavior: &Behavior) -> Self {
+        Self::with(behavior, BranchingCode::default(), Choices::default())
+    }
+
+    #[cfg_attr(etho_small, expect(dead_code))]
+    pub fn with_branching(behavior: &Behavior) -> Self {
+        let _mode = etho_format::DefaultFloatMode::enter();
+        let Some(branching) = etho_format::branching::Branching::if_linear(&behavior.schema, &behavior.program) else {
+            return Self::for_bytecode(behavior);
+        };
+        let choices = Choices::new(&branching.groups);
+        Self::with(behavior, BranchingCode::new(&behavior.program, &branching, &choices), choices)
+    }
+
+    fn with(behavior: &Behavior, branching: BranchingCode, choices: Choices) -> Self {
+        let machines = behavior.schema.machines.iter().map(|it| MachineTables::new(it, &choices)).collect();
+        Self { branching, choices, machines }
     }
 }
 

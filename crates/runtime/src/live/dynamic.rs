@@ -29,6 +29,19 @@ impl Crowd {
         self.bound = Manifest::new();
     }
 
+    /// Changes to a pack that is the present one [joined](crate::Pack::joined) with a behavior of a new name, and touches
+    /// no agent. Returns false, with nothing changed, if that takes a reload: to record it, or as the name is not new.
+    #[doc(hidden)]
+    pub fn try_add_behavior(&mut self, joined: &crate::Pack, name: &str) -> bool {
+        let is_addition = !self.is_recording()
+            && joined.behaviors.len() == self.pack.behaviors.len() + 1
+            && self.archetypes.iter().all(|archetype| archetype.linked.schema().name != name);
+        if is_addition {
+            self.pack = joined.clone();
+        }
+        is_addition
+    }
+
     /// The text with this string, if it has been interned.
     #[doc(hidden)]
     pub fn find_text(&self, string: &str) -> Option<Text> {

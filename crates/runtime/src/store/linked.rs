@@ -16,6 +16,7 @@ use crate::{BehaviorId, Call, Entity, Error, Moment, Text, Type, Value, Variant}
 pub(crate) struct Linked {
     pub id: BehaviorId,
     pub behavior: Arc<format::Behavior>,
+    pub derived: Arc<Derived>,
     #[cfg(not(etho_small))]
     tables: Arc<Tables>,
     #[cfg(etho_small)]
@@ -67,7 +68,6 @@ pub(crate) struct Tables {
     pub keyed_claims: Vec<KeyedClaimCells>,
     /// Whether it claims entities' tokens or lets tokens rest, so that its agents are saved with their lists of those.
     pub has_claim_lists: bool,
-    pub derived: Arc<Derived>,
 }
 
 /// Where a `Claim` with a `key` keeps its state.
@@ -100,23 +100,31 @@ pub(crate) struct Code<'a> {
 }
 
 impl Linked {
+    /// It has no branching program: [`Pack::link`](crate::Pack::link) adds that.
     pub fn new(id: BehaviorId, behavior: Arc<format::Behavior>, names: &mut Names) -> Self {
-        Self::with(id, behavior, names, None)
+        let derived = Arc::new(Derived::for_bytecode(&behavior));
+        Self::with(id, behavior, derived, names, None)
     }
 
     /// The same tables, for a crowd whose numbers are the same.
     #[cfg(not(etho_small))]
-    pub fn with_id(&self, id: BehaviorId) -> Self {
-        Self { id, behavior: self.behavior.clone(), tables: self.tables.clone() }
+    pub fn with_id(&self, id: BehaviorId, derived: Arc<Derived>) -> Self {
+        Self { id, behavior: self.behavior.clone(), derived, tables: self.tables.clone() }
     }
 
     /// The same behavior for a crowd with other numbers. What does not depend on them is shared.
     #[cfg(not(etho_small))]
-    pub fn renumbered(&self, id: BehaviorId, names: &mut Names) -> Self {
-        Self::with(id, self.behavior.clone(), names, Some(self))
+    pub fn renumbered(&self, id: BehaviorId, derived: Arc<Derived>, names: &mut Names) -> Self {
+        Self::with(id, self.behavior.clone(), derived, names, Some(self))
     }
 
-    fn with(id: BehaviorId, behavior: Arc<format::Behavior>, names: &mut Names, same: Option<&Tables>) -> Self {
+    fn with(
+        id: BehaviorId,
+        behavior: Arc<format::Behavior>,
+        derived: Arc<Derived>,
+        names: &mut Names,
+        same: Option<&Tables>,
+    ) -> Self {
         let _mode = DefaultFloatMode::enter();
         let schema = &behavior.schema;
         let texts: Vec<u32> = schema.texts.iter().map(|text| names.texts.intern(text)).collect();
@@ -175,13 +183,12 @@ impl Linked {
                 .any(|program| program.code.iter().any(is_dt)),
             keyed_claims: schema.parts.iter().filter_map(|part| KeyedClaimCells::of(part, names)).collect(),
             has_claim_lists: behavior.program.code.iter().any(|op| matches!(op, Op::AskKey { .. } | Op::Rest { .. })),
-            derived: same.map_or_else(|| Arc::new(Derived::new(&behavior)), |same| same.derived.clone()),
             planners: same.map_or_else(|| Domain::all(schema), |same| same.planners.clone()),
             texts,
         };
         #[cfg(not(etho_small))]
         let tables = Arc::new(tables);
-        Self { id, behavior, tables }
+        Self { id, behavior, derived, tables }
     }
 
     #[cfg_attr(not(etho_small), inline(always))]

@@ -83,6 +83,18 @@ func test_another_file_of_the_same_name_is_no_reload() -> void:
 	equal(reloads, [])
 
 
+func test_behaviors_that_come_later_leave_the_others_alone_and_are_rolled_back() -> void:
+	var first: Body = spawn(Body.new(), behavior(SAYS % ['Do("work")', "first"]))
+	tick()
+	var before := Etho.snapshot()
+	var second: Body = spawn(Body.new(), behavior(SAYS % ["Idle", "second"]))
+	tick()
+	Etho.restore(before)
+	tick()
+	equal([first.agent.get_value(&"n"), second.agent.get_value(&"n")], [2, 1])
+	equal(["abort work" in first.take(), second.take()], [false, ["second", "second"]])
+
+
 func test_json_is_a_behavior_only_if_it_plainly_is() -> void:
 	write("res://written/plain.json", '{"actions": ["work"], "root": {"Do": "work"}}')
 	equal(load("res://written/plain.json") is EthoBehavior, true)

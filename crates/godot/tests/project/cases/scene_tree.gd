@@ -135,3 +135,17 @@ func test_files_that_disagree_on_a_shared_key() -> void:
 	spawn(Body.new(), behavior('shared: {"x": "entity"}, root: Do("x = self")'))
 	tick(2)
 	printed(["cannot start", "the shared key `x` differently"])
+
+
+func test_files_that_disagree_on_a_token_or_a_sent_event() -> void:
+	var claim := 'tokens: {"turn": %d}, root: Claim(token: "turn", run: Idle)'
+	for count: int in [1, 1, 2]:
+		spawn(Body.new(), behavior(claim % count))
+	tick()
+	printed(["cannot start", "the token `turn` differently"])
+	for type: String in ["int", "float"]:
+		spawn(Body.new(), behavior('events: ["call(n: %s)"], root: Idle' % type))
+	tick()
+	spawn(Body.new(), behavior('events: ["call(n: int)"], root: Do("broadcast call(1)")'))
+	tick()
+	printed(["cannot start", "the event `call` differently"])

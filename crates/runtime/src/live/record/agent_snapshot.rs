@@ -110,6 +110,12 @@ impl Pack {
     pub fn stored(&self, name: &str) -> Option<&Arc<etho_format::Behavior>> {
         self.find(name)
     }
+
+    /// Those of each behavior, by name.
+    #[doc(hidden)]
+    pub fn all_stored(&self) -> &[Arc<etho_format::Behavior>] {
+        &self.behaviors
+    }
 }
 
 impl TraceEvent<'_> {
