@@ -53,26 +53,12 @@ impl<'a> Speller<'a> {
         self.text(|out| self.write_filtered(out, each.local, each.filter.as_ref()))
     }
 
-    /// A node in one line, without its children: `Timeout 2 s`.
-    pub fn caption(&self, node: &Node) -> String {
-        let facts = node.kind.facts();
+    /// What a `Do` of an action or a statement holds.
+    pub fn done_by(self, node: &Node) -> Option<String> {
         if let NodeKind::Action(action, args) = &node.kind {
-            self.call(&self.behavior.actions[*action as usize], args)
-        } else if let NodeKind::Statement(statement) = &node.kind {
-            self.statement(statement)
-        } else if let NodeKind::Claim { token, key, rest, .. } = &node.kind {
-            let key = key.as_ref().map_or(String::new(), |key| format!(" of {}", self.expr(key)));
-            let rest = rest.as_ref().map_or(String::new(), |rest| format!(", rest {} s", self.expr(rest)));
-            format!("Claim {}{key}{rest}", self.behavior.tokens[*token as usize].name)
-        } else if let NodeKind::ForEach { each, .. } = &node.kind {
-            format!("ForEach {}", self.each(each))
-        } else if let Some((operand, caption)) = facts.operand {
-            format!("{} {}", facts.keyword, caption.replace("{}", &self.expr(operand)))
-        } else if let NodeKind::Tree { name, .. } = &node.kind {
-            format!("tree {name}")
-        } else {
-            facts.name.unwrap_or(facts.keyword).to_owned()
+            return Some(self.call(&self.behavior.actions[*action as usize], args));
         }
+        if let NodeKind::Statement(statement) = &node.kind { Some(self.statement(statement)) } else { None }
     }
 
     /// As in `hp += 1` or `send alarm`.

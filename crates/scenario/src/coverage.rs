@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use etho_compiler::Location;
-use etho_compiler::ir::{Behavior, Category, Facts, Node, NodeKind, Span, State};
+use etho_compiler::ir::{Behavior, Category, Facts, Keyword, Node, NodeKind, Span, State};
 
 /// What the tests reached, by place in the source. A tree that is called from two places counts once.
 #[derive(Clone, Debug, Default)]
@@ -171,8 +171,8 @@ fn node_label(node: &Node, behavior: &Behavior) -> String {
     let Facts { keyword, category, name, .. } = node.kind.facts();
     let action = if let NodeKind::Action(action, _) = node.kind { behavior.actions.get(action as usize) } else { None };
     match action.map(|action| &*action.name).or(name.filter(|_| category == Category::Name)) {
-        Some(name) if keyword == "Do" => format!("`Do` of `{name}`"),
+        Some(name) if keyword == Keyword::Do => format!("`Do` of `{name}`"),
         Some(name) => format!("named `{name}`"),
-        None => format!("`{keyword}`"),
+        None => format!("`{keyword:?}`"),
     }
 }

@@ -6,6 +6,7 @@ use etho_compiler::model::{Amount, Node};
 use super::agent::{Progress, Site, Think};
 use super::arithmetic::{microseconds, seconds_between};
 use super::behavior::Callee;
+use super::disabled;
 use super::scope::as_call;
 use crate::Status::{self, Failure, Running, Success};
 use crate::Verb;
@@ -307,4 +308,52 @@ pub(super) fn kind(variant: &impl std::fmt::Debug) -> impl std::fmt::Display {
         let _ = std::fmt::write(&mut head, format_args!("{variant:?}"));
         f.write_str(&head.0)
     })
+}
+
+/// Rewrites a node to one without disabled parts.
+pub(super) fn remove_disabled(written: &mut Node) {
+    use Node::*;
+    match written {
+        Disabled(_) => *written = Succeed,
+        Check(_) | Do(_) | Wait(_) | WaitUntil(_) | Succeed | Fail | Idle => {}
+        Sequence(of)
+        | Selector(of)
+        | ReactiveSequence(of)
+        | ReactiveSelector(of)
+        | Parallel(of)
+        | Race(of)
+        | Quorum { of, .. } => {
+            of.retain(|child| !matches!(child, Disabled(_)));
+            of.iter_mut().for_each(remove_disabled);
+        }
+        Random(choices) => {
+            choices.retain(|choice| !matches!(choice.run, Disabled(_)));
+            choices.iter_mut().for_each(|choice| remove_disabled(&mut choice.run));
+        }
+        If { then, otherwise, .. } => std::iter::once(then).chain(otherwise).for_each(|branch| remove_disabled(branch)),
+        Invert(run) | ForceSuccess(run) | ForceFailure(run) | Once(run) | Named(_, run) => remove_disabled(run),
+        Guard { run, .. } | Repeat { run, .. } | Retry { run, .. } | Timeout { run, .. } => remove_disabled(run),
+        Cooldown { run, .. } | Scope { run, .. } | Every { run, .. } | Claim { run, .. } => remove_disabled(run),
+        Resume(run) | Uninterruptible(run) | Let { run, .. } | ForEach { run, .. } => remove_disabled(run),
+        Pick { consider, run, .. } => {
+            disabled::considerations(consider);
+            remove_disabled(run);
+        }
+        Machine(machine) => {
+            machine.transitions.retain(|transition| !transition.disabled);
+            machine.states.iter_mut().for_each(disabled::state);
+        }
+        Utility(utility) => {
+            utility.options.retain(|option| !option.disabled);
+            for option in &mut utility.options {
+                disabled::considerations(&mut option.consider);
+                remove_disabled(&mut option.run);
+            }
+        }
+        Planner(planner) => {
+            planner.goals.retain(|goal| !goal.disabled);
+            planner.goals.iter_mut().for_each(|goal| disabled::considerations(&mut goal.consider));
+            disabled::actions(&mut planner.actions);
+        }
+    }
 }

@@ -3,6 +3,8 @@
 use std::slice;
 
 use etho_format::PartKind;
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
 
 use super::{Answers, Choice, Each, Expr, Machine, Node, Planner, Statement, Type, Utility};
 
@@ -107,19 +109,74 @@ pub enum NodeKind {
     Planner(Box<Planner>),
 }
 
+/// The word that a node is written with. What follows from it alone holds for a node with errors too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[rustfmt::skip]
+pub enum Keyword {
+    Check, Do, Wait, WaitUntil, Succeed, Fail, Idle,
+    Sequence, Selector, ReactiveSequence, ReactiveSelector, Parallel, Race, Quorum, Random, If,
+    Guard, Invert, ForceSuccess, ForceFailure, Repeat, Retry, Timeout, Cooldown, Once, Scope, Named, Every, Claim,
+    Let, ForEach, Resume, Uninterruptible, Disabled,
+    Pick, Machine, Utility, Planner,
+}
+
+impl Keyword {
+    /// The keyword that is spelt so.
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::deserialize(StrDeserializer::<Error>::new(word)).ok()
+    }
+
+    /// That of a `Do` is for a statement.
+    pub fn category(self) -> Category {
+        use Keyword::*;
+        match self {
+            Check | Guard => Category::Condition,
+            Do | Wait | WaitUntil | Succeed | Fail | Idle => Category::Leaf,
+            Sequence | Selector | ReactiveSequence | ReactiveSelector => Category::Composite,
+            Parallel | Race | Quorum | Random | If => Category::Composite,
+            Invert | ForceSuccess | ForceFailure | Repeat | Retry | Timeout | Cooldown | Once => Category::Decorator,
+            Scope | Every | Claim | Let | ForEach | Resume | Uninterruptible | Disabled => Category::Decorator,
+            Named => Category::Name,
+            Machine => Category::Machine,
+            Utility | Pick => Category::Utility,
+            Planner => Category::Planner,
+        }
+    }
+
+    /// A node in one line, without its children: `Timeout 2 s`. `field` gives the text of a field that is written.
+    pub fn caption(self, field: impl Fn(&str) -> Option<String>) -> String {
+        use Keyword::*;
+        let shown: &[(&str, &str)] = match self {
+            Do | Named => return field("0").unwrap_or_default(),
+            Check | WaitUntil => &[("0", " {}")],
+            Wait => &[("0", " {} s")],
+            If | Guard => &[("when", " {}")],
+            Quorum => &[("need", " of {}")],
+            Repeat | Retry => &[("times", " {} times")],
+            Timeout | Cooldown | Every => &[("seconds", " {} s")],
+            Claim => &[("token", " {}"), ("key", " of {}"), ("rest", ", rest {} s")],
+            ForEach => &[("each", " {}")],
+            Succeed | Fail | Idle | Sequence | Selector | ReactiveSequence | ReactiveSelector | Parallel | Race => &[],
+            Random | Invert | ForceSuccess | ForceFailure | Once | Scope | Let | Resume | Uninterruptible => &[],
+            Disabled | Pick | Machine | Utility | Planner => &[],
+        };
+        let parts = shown.iter().filter_map(|(name, pattern)| Some(pattern.replace("{}", &field(name)?)));
+        format!("{self:?}{}", String::from_iter(parts))
+    }
+}
+
 /// What holds for a node because of its kind.
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
-    /// The word that it is written with.
-    pub keyword: &'static str,
+    pub keyword: Keyword,
     pub category: Category,
     /// The kind of part that a pack holds for it. A new kind of node takes the one that reloads should treat it as.
     pub part: PartKind,
     /// The name that the source gives it: of a tree, a label or a shared cooldown.
     pub name: Option<&'a str>,
-    /// Its condition, seconds or count, with how a caption shows that: `{}` stands for the expression.
-    pub operand: Option<(&'a Expr, &'static str)>,
-    /// A further expression of its own, which its caption does not show by itself.
+    /// Its condition, seconds or count.
+    pub operand: Option<&'a Expr>,
+    /// A further expression of its own.
     pub second_operand: Option<&'a Expr>,
     /// Its own lists of statements, each with the name of its field.
     pub statements: [(&'static str, &'a [Statement]); 2],
@@ -172,77 +229,76 @@ pub enum Contents<'a> {
 impl NodeKind {
     #[rustfmt::skip]
     pub fn facts(&self) -> Facts<'_> {
-        use {Answers as A, Category as C, NodeKind::*, PartKind as P};
-        let leaf = |keyword, part| Facts::new(keyword, part, C::Leaf, Contents::Nodes(&[]));
-        let composite = |keyword, part, of| Facts::new(keyword, part, C::Composite, Contents::Nodes(of));
-        let decorator = |keyword, part, run| Facts::new(keyword, part, C::Decorator, Contents::Nodes(slice::from_ref(run)));
+        use {Answers as A, Category as C, Keyword as K, NodeKind::*, PartKind as P};
+        let leaf = |keyword, part| Facts::new(keyword, part, Contents::Nodes(&[]));
+        let composite = |keyword, part, of| Facts::new(keyword, part, Contents::Nodes(of));
+        let decorator = |keyword, part, run| Facts::new(keyword, part, Contents::Nodes(slice::from_ref(run)));
         let or_success: fn(&[A]) -> A = |of| A::union(of) | A::SUCCESS;
         let or_failure: fn(&[A]) -> A = |of| A::union(of) | A::FAILURE;
         let sequence: fn(&[A]) -> A = |of| A::in_turn(of, A::SUCCESS);
         let selector: fn(&[A]) -> A = |of| A::in_turn(of, A::FAILURE);
         match self {
-            Check(when) => Facts { category: C::Condition, ..leaf("Check", P::Check) }.of(when, "{}").answers(|_| A::ENDS),
-            Action(_, args) => Facts::new("Do", P::Action, C::Action, Contents::Arguments(args))
+            Check(when) => leaf(K::Check, P::Check).of(when).answers(|_| A::ENDS),
+            Action(_, args) => Facts { category: C::Action, ..Facts::new(K::Do, P::Action, Contents::Arguments(args)) }
                 .runs_alone().commits().has_abort_effects(),
-            Statement(statement) => leaf("Do", P::Statement).runs("", slice::from_ref(statement)).answers(or_success),
-            Tree { name, body } => Facts { category: C::Name, name: Some(name), ..decorator("Do", P::Tree, body) },
-            Wait(seconds) => leaf("Wait", P::Wait).of(seconds, "{} s")
+            Statement(statement) => leaf(K::Do, P::Statement).runs("", slice::from_ref(statement)).answers(or_success),
+            Tree { name, body } => Facts { category: C::Name, name: Some(name), ..decorator(K::Do, P::Tree, body) },
+            Wait(seconds) => leaf(K::Wait, P::Wait).of(seconds)
                 .runs_alone().commits().answers(|_| A::SUCCESS | A::RUNNING),
-            WaitUntil(when) => leaf("WaitUntil", P::Idle).of(when, "{}")
+            WaitUntil(when) => leaf(K::WaitUntil, P::Idle).of(when)
                 .runs_alone().commits().answers(|_| A::SUCCESS | A::RUNNING),
-            Succeed => leaf("Succeed", P::Succeed).answers(or_success),
-            Fail => leaf("Fail", P::Fail).answers(or_failure),
-            Idle => leaf("Idle", P::Idle).runs_alone().commits().answers(|_| A::RUNNING),
+            Succeed => leaf(K::Succeed, P::Succeed).answers(or_success),
+            Fail => leaf(K::Fail, P::Fail).answers(or_failure),
+            Idle => leaf(K::Idle, P::Idle).runs_alone().commits().answers(|_| A::RUNNING),
 
-            Sequence(of) => composite("Sequence", P::Sequence, of).answers(sequence),
-            Selector(of) => composite("Selector", P::Selector, of).answers(selector),
-            ReactiveSequence(of) => composite("ReactiveSequence", P::ReactiveSequence, of).answers(sequence),
-            ReactiveSelector(of) => composite("ReactiveSelector", P::ReactiveSelector, of).answers(selector),
-            Parallel(of) => composite("Parallel", P::Parallel, of).parallel().answers(or_success),
-            Race(of) => composite("Race", P::Race, of).parallel().answers(or_success),
-            Quorum { need, of } => composite("Quorum", P::Quorum, of).of(need, "of {}")
+            Sequence(of) => composite(K::Sequence, P::Sequence, of).answers(sequence),
+            Selector(of) => composite(K::Selector, P::Selector, of).answers(selector),
+            ReactiveSequence(of) => composite(K::ReactiveSequence, P::ReactiveSequence, of).answers(sequence),
+            ReactiveSelector(of) => composite(K::ReactiveSelector, P::ReactiveSelector, of).answers(selector),
+            Parallel(of) => composite(K::Parallel, P::Parallel, of).parallel().answers(or_success),
+            Race(of) => composite(K::Race, P::Race, of).parallel().answers(or_success),
+            Quorum { need, of } => composite(K::Quorum, P::Quorum, of).of(need)
                 .parallel().answers(|of| A::union(of) | A::ENDS),
-            Random(choices) => Facts::new("Random", P::Random, C::Composite, Contents::Choices(choices)).answers(or_failure),
-            If { when, then, otherwise } => Facts::new("If", P::If, C::Composite, Contents::Branches(then, otherwise.as_deref()))
-                .of(when, "{}").answers(or_success),
+            Random(choices) => Facts::new(K::Random, P::Random, Contents::Choices(choices)).answers(or_failure),
+            If { when, then, otherwise } => Facts::new(K::If, P::If, Contents::Branches(then, otherwise.as_deref()))
+                .of(when).answers(or_success),
 
-            Guard { when, run } => Facts { category: C::Condition, ..decorator("Guard", P::Guard, run) }
-                .of(when, "{}").answers(or_failure),
-            Invert(run) => decorator("Invert", P::Invert, run).answers(|of| of[0].inverted()),
-            ForceSuccess(run) => decorator("ForceSuccess", P::ForceSuccess, run).answers(|of| of[0].turn(A::FAILURE, A::SUCCESS)),
-            ForceFailure(run) => decorator("ForceFailure", P::ForceFailure, run).answers(|of| of[0].turn(A::SUCCESS, A::FAILURE)),
-            Repeat { times, run } => decorator("Repeat", P::Repeat, run).of(times, "{} times").runs_alone(),
-            Retry { times, run } => decorator("Retry", P::Retry, run).of(times, "{} times").runs_alone(),
-            Timeout { seconds, run } => decorator("Timeout", P::Timeout, run).of(seconds, "{} s").answers(or_failure),
-            Cooldown { seconds, key, run } => Facts { name: key.as_deref(), ..decorator("Cooldown", P::Cooldown, run) }
-                .of(seconds, "{} s").answers(or_failure),
-            Once(run) => decorator("Once", P::Once, run),
-            Scope { enter, exit, run } => decorator("Scope", P::Scope, run).runs("enter", enter).runs("exit", exit)
+            Guard { when, run } => decorator(K::Guard, P::Guard, run).of(when).answers(or_failure),
+            Invert(run) => decorator(K::Invert, P::Invert, run).answers(|of| of[0].inverted()),
+            ForceSuccess(run) => decorator(K::ForceSuccess, P::ForceSuccess, run).answers(|of| of[0].turn(A::FAILURE, A::SUCCESS)),
+            ForceFailure(run) => decorator(K::ForceFailure, P::ForceFailure, run).answers(|of| of[0].turn(A::SUCCESS, A::FAILURE)),
+            Repeat { times, run } => decorator(K::Repeat, P::Repeat, run).of(times).runs_alone(),
+            Retry { times, run } => decorator(K::Retry, P::Retry, run).of(times).runs_alone(),
+            Timeout { seconds, run } => decorator(K::Timeout, P::Timeout, run).of(seconds).answers(or_failure),
+            Cooldown { seconds, key, run } => Facts { name: key.as_deref(), ..decorator(K::Cooldown, P::Cooldown, run) }
+                .of(seconds).answers(or_failure),
+            Once(run) => decorator(K::Once, P::Once, run),
+            Scope { enter, exit, run } => decorator(K::Scope, P::Scope, run).runs("enter", enter).runs("exit", exit)
                 .commits().has_abort_effects(),
-            Named(name, run) => Facts { category: C::Name, name: Some(name), ..decorator("Named", P::Named, run) },
-            Every { seconds, statements, run } => decorator("Every", P::Every, run).of(seconds, "{} s").runs("do", statements),
-            Claim { key, rest, run, .. } => Facts { second_operand: rest.as_ref(), ..decorator("Claim", P::Claim, run) }
-                .of(key, "of {}").runs_alone(),
-            Resume { run, .. } => decorator("Resume", P::Named, run).runs_alone().answers(A::union),
-            Uninterruptible(run) => decorator("Uninterruptible", P::Named, run),
-            Let { bind, run } => Facts::new("Let", P::If, C::Decorator, Contents::Bindings(bind, run)),
-            ForEach { copies, .. } => Facts::new("ForEach", P::Sequence, C::Decorator, Contents::Nodes(copies)).answers(or_success),
-            Pick(pick) => Facts::new("Pick", P::Utility, C::Utility, Contents::Utility(pick)).answers(or_failure),
+            Named(name, run) => Facts { name: Some(name), ..decorator(K::Named, P::Named, run) },
+            Every { seconds, statements, run } => decorator(K::Every, P::Every, run).of(seconds).runs("do", statements),
+            Claim { key, rest, run, .. } => Facts { second_operand: rest.as_ref(), ..decorator(K::Claim, P::Claim, run) }
+                .of(key).runs_alone(),
+            Resume { run, .. } => decorator(K::Resume, P::Named, run).runs_alone().answers(A::union),
+            Uninterruptible(run) => decorator(K::Uninterruptible, P::Named, run),
+            Let { bind, run } => Facts::new(K::Let, P::If, Contents::Bindings(bind, run)),
+            ForEach { copies, .. } => Facts::new(K::ForEach, P::Sequence, Contents::Nodes(copies)).answers(or_success),
+            Pick(pick) => Facts::new(K::Pick, P::Utility, Contents::Utility(pick)).answers(or_failure),
 
-            Machine(machine) => Facts::new("Machine", P::Machine, C::Machine, Contents::Machine(machine))
+            Machine(machine) => Facts::new(K::Machine, P::Machine, Contents::Machine(machine))
                 .runs_alone().commits().has_abort_effects(),
-            Utility(utility) => Facts::new("Utility", P::Utility, C::Utility, Contents::Utility(utility)).runs_alone(),
-            Planner(planner) => Facts::new("Planner", P::Planner, C::Planner, Contents::Planner(planner)).runs_alone(),
+            Utility(utility) => Facts::new(K::Utility, P::Utility, Contents::Utility(utility)).runs_alone(),
+            Planner(planner) => Facts::new(K::Planner, P::Planner, Contents::Planner(planner)).runs_alone(),
         }
     }
 }
 
 impl<'a> Facts<'a> {
     /// Of a node that answers as its children do, and does nothing itself.
-    fn new(keyword: &'static str, part: PartKind, category: Category, contents: Contents<'a>) -> Self {
+    fn new(keyword: Keyword, part: PartKind, contents: Contents<'a>) -> Self {
         Self {
             keyword,
-            category,
+            category: keyword.category(),
             part,
             name: None,
             operand: None,
@@ -257,8 +313,8 @@ impl<'a> Facts<'a> {
         }
     }
 
-    fn of(self, operand: impl Into<Option<&'a Expr>>, caption: &'static str) -> Self {
-        Self { operand: operand.into().map(|operand| (operand, caption)), ..self }
+    fn of(self, operand: impl Into<Option<&'a Expr>>) -> Self {
+        Self { operand: operand.into(), ..self }
     }
 
     fn runs(self, field: &'static str, statements: &'a [Statement]) -> Self {

@@ -18,7 +18,7 @@ pub use answers::{Answers, Outcomes};
 pub use etho_format::{Role, Update};
 pub use etho_syntax::Span;
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary};
-pub use kind::{Category, Contents, Facts, NodeKind};
+pub use kind::{Category, Contents, Facts, Keyword, NodeKind};
 pub use node::{
     Choice, Consideration, Curve, Each, Effect, Goal, Machine, Node, Pick, PlanAction, Planner, State, StateKind,
     Transition, Trigger, Utility, UtilityOption,

@@ -223,7 +223,7 @@ impl Node {
     pub fn expressions(&self) -> Vec<&Expr> {
         let facts = self.kind.facts();
         let own = facts.statements.iter().flat_map(|(_, statements)| operands(statements));
-        let mut all: Vec<&Expr> = own.chain(facts.operand.map(|(expr, _)| expr)).chain(facts.second_operand).collect();
+        let mut all: Vec<&Expr> = own.chain(facts.operand).chain(facts.second_operand).collect();
         match facts.contents {
             Contents::Nodes(_) | Contents::Branches(..) => {}
             Contents::Arguments(args) => all.extend(args),

@@ -4,19 +4,20 @@ use std::fmt::{self, Write};
 
 use etho_format::Part;
 
-use crate::ir::{Behavior, Expr, ExprKind, Literal, Node, NodeKind, Type};
+use crate::ir::{Behavior, Expr, ExprKind, Keyword, Literal, Node, NodeKind, Type};
 
 /// The name that the source gives a node. A kind that is stored as another kind's part is told apart by its keyword.
-pub(super) fn label<'a>(source: &'a Behavior, node: &'a Node) -> &'a str {
+pub(super) fn label(source: &Behavior, node: &Node) -> String {
     if let NodeKind::Action(action, _) = node.kind {
-        return &source.actions[action as usize].name;
+        return source.actions[action as usize].name.clone();
     }
     if let NodeKind::Claim { token, .. } = node.kind {
-        return &source.tokens[token as usize].name;
+        return source.tokens[token as usize].name.clone();
     }
     let facts = node.kind.facts();
-    let has_own_part = facts.keyword == "Do" || format!("{:?}", facts.part) == facts.keyword;
-    facts.name.unwrap_or(if has_own_part { "" } else { facts.keyword })
+    let keyword = format!("{:?}", facts.keyword);
+    let has_own_part = facts.keyword == Keyword::Do || format!("{:?}", facts.part) == keyword;
+    facts.name.map_or(if has_own_part { String::new() } else { keyword }, String::from)
 }
 
 /// Hashes expressions by the names in them, so that declaring something else changes nothing. None give zero.

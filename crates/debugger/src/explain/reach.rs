@@ -116,7 +116,7 @@ impl<'a> Context<'a> {
             (Some(stop), _) => {
                 self.say_of(parent, format!("{name} was decided before its turn")).because_of(self.last_outcome(stop))
             }
-            (None, Some((need, _))) => self
+            (None, Some(need)) => self
                 .say_of(parent, format!("the `need` of {name} decided it at once"))
                 .with(self.condition_of(parent, need)),
             (None, None) => self.say_of(parent, format!("{name} did not get to it")),

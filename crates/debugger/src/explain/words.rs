@@ -1,6 +1,6 @@
 //! How subjects, values and times are put in sentences.
 
-use etho_compiler::ir::{Category, Expr, ExprKind, Facts, Literal, Member, Node, Planner, Subject, Trigger};
+use etho_compiler::ir::{Category, Expr, ExprKind, Facts, Keyword, Literal, Member, Node, Planner, Subject, Trigger};
 use etho_compiler::suggest::listing;
 use etho_runtime::SearchLimit;
 use etho_scenario::{Datum, joined};
@@ -132,14 +132,14 @@ impl Context<'_> {
             Member::Node(node) => {
                 let Facts { keyword, category, name, operand, .. } = node.kind.facts();
                 let is_leaf = node.children().is_empty();
-                match (category, operand.map(|(operand, _)| speller.expr(operand)), name) {
+                match (category, operand.map(|operand| speller.expr(operand)), name) {
                     (Category::Name, _, Some(name)) => {
-                        format!("{} `{name}`", if keyword == "Do" { "tree" } else { "branch" })
+                        format!("{} `{name}`", if keyword == Keyword::Do { "tree" } else { "branch" })
                     }
                     (Category::Condition, Some(when), _) if is_leaf => format!("the check `{when}`"),
-                    (Category::Leaf, Some(operand), _) => format!("`{keyword}({operand})`"),
-                    _ if keyword == "Do" => format!("`{}`", speller.caption(node)),
-                    _ => format!("the `{keyword}` on line {}", self.think.version.files().locate(node.span).line()),
+                    (Category::Leaf, Some(operand), _) => format!("`{keyword:?}({operand})`"),
+                    _ if let Some(text) = speller.done_by(node) => format!("`{text}`"),
+                    _ => format!("the `{keyword:?}` on line {}", self.think.version.files().locate(node.span).line()),
                 }
             }
         }

@@ -348,22 +348,19 @@ impl Context<'_> {
     /// What a field holds, if it is written.
     fn value(self, owner: Typed, field: &str) -> Option<String> {
         let value = owner.get(field)?;
-        let spelt = match value.syntax.number() {
+        Some(match value.syntax.number() {
             Some(number) => (number.to_f64() as f32).to_string(),
             None if value.keyword().is_empty() => self.spell(&value.text()),
             None => utility::variant_name(value),
-        };
-        Some(match field {
-            "seconds" | "after" | "cooldown" | "min_time" | "retry_after" | "replan_every" | "rest" => spelt + " s",
-            "times" => spelt + " times",
-            _ => spelt,
         })
     }
 
     /// A line such as `weight 0.8` for each of the fields that is written, and not at the default given with it.
     fn settings(self, owner: Typed, fields: &[(&str, &str)]) -> Vec<String> {
         let line = |&(field, default): &(&str, &str)| {
-            self.value(owner, field).filter(|value| value != default).map(|value| format!("{field} {value}"))
+            let is_time = matches!(field, "after" | "cooldown" | "min_time" | "retry_after" | "replan_every");
+            let value = self.value(owner, field).filter(|value| value != default)?;
+            Some(format!("{field} {value}{}", if is_time { " s" } else { "" }))
         };
         fields.iter().filter_map(line).collect()
     }

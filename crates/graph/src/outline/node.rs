@@ -1,12 +1,10 @@
 //! The items of a behavior tree.
 
 use etho_compiler::ast;
-use etho_compiler::read::{Entry, Typed, ValueType, called_name};
+use etho_compiler::ir::{Category, Keyword};
+use etho_compiler::read::{Entry, Typed, called_name};
 
 use super::{Builder, Context, Item, Kind};
-
-/// The fields that a node's title shows. No node has two of them.
-const OPERANDS: [&str; 4] = ["when", "seconds", "times", "each"];
 
 /// A child, with its path and its [`Item::role`].
 type Child<'a> = (Typed<'a>, String, Option<String>);
@@ -14,9 +12,14 @@ type Child<'a> = (Typed<'a>, String, Option<String>);
 impl<'a> Builder<'a> {
     pub(super) fn node(&mut self, written: Typed<'a>, path: &str, context: Context) -> usize {
         let (node, inner_path) = written.enabled(path);
-        let call = (node.keyword() == "Do").then(|| node.get("0").map(Typed::text).unwrap_or_default());
+        let keyword = Keyword::parse(node.keyword());
+        let call = (keyword == Some(Keyword::Do)).then(|| node.get("0").map(Typed::text).unwrap_or_default());
         let tree = call.as_ref().and_then(|call| self.declared("trees", called_name(call)));
         let children = children(node, &inner_path, context);
+        // A label is no expression, so a tree's arguments have no place in it.
+        let field = |name: &str| {
+            if keyword == Some(Keyword::Named) { node.get(name).map(Typed::text) } else { context.value(node, name) }
+        };
         let (kind, title) = match (&call, &tree) {
             (_, Some(tree)) => (Kind::Name, format!("tree {}", tree.name)),
             (Some(call), _) if call.trim().is_empty() => (Kind::Action, "Do …".into()),
@@ -24,7 +27,8 @@ impl<'a> Builder<'a> {
                 let kind = self.declared("actions", called_name(call)).map_or(Kind::Leaf, |_| Kind::Action);
                 (kind, context.spell(call.strip_suffix("()").filter(|_| kind == Kind::Action).unwrap_or(call)))
             }
-            _ => (kind(node, !children.is_empty()), title(node, context)),
+            _ if let Some(keyword) = keyword => (keyword.category().into(), keyword.caption(field)),
+            _ => (Kind::Leaf, format!("{}?", node.syntax.tag().content())),
         };
         let item = Item { keyword: node.keyword(), ..self.item(written, path, context, kind, title) };
         let index = self.add(item, details(node, context));
@@ -92,41 +96,26 @@ fn children<'a>(node: Typed<'a>, path: &str, context: Context) -> Vec<Child<'a>>
     all
 }
 
-fn kind(node: Typed, has_children: bool) -> Kind {
-    match node.keyword() {
-        "Machine" => Kind::Machine,
-        "Utility" | "Pick" => Kind::Utility,
-        "Planner" => Kind::Planner,
-        "Named" => Kind::Name,
-        "Check" | "Guard" => Kind::Condition,
-        "If" | "Quorum" => Kind::Composite,
-        _ if node.contents().is_some_and(|it| matches!(it.ty, ValueType::List(_))) => Kind::Composite,
-        _ if has_children => Kind::Decorator,
-        _ => Kind::Leaf,
-    }
-}
-
-/// A node in one line, without its children: `Timeout 2 s`.
-fn title(node: Typed, context: Context) -> String {
-    let keyword = node.keyword();
-    let part = |lead: &str, field: &str| context.value(node, field).map_or(String::new(), |it| format!("{lead}{it}"));
-    match keyword {
-        "" => format!("{}?", node.syntax.tag().content()),
-        "Named" => node.get("0").map(Typed::text).unwrap_or_default(),
-        "Pick" => keyword.into(),
-        "Quorum" => format!("Quorum{}", part(" of ", "need")),
-        "Wait" => format!("Wait{} s", part(" ", "0")),
-        "Check" | "WaitUntil" => format!("{keyword}{}", part(" ", "0")),
-        "Claim" => format!("Claim{}{}{}", part(" ", "token"), part(" of ", "key"), part(", rest ", "rest")),
-        _ => OPERANDS.iter().fold(keyword.to_owned(), |title, field| title + &part(" ", field)),
+impl From<Category> for Kind {
+    fn from(category: Category) -> Self {
+        match category {
+            Category::Condition => Self::Condition,
+            Category::Action => Self::Action,
+            Category::Leaf => Self::Leaf,
+            Category::Composite => Self::Composite,
+            Category::Decorator => Self::Decorator,
+            Category::Name => Self::Name,
+            Category::Machine => Self::Machine,
+            Category::Utility => Self::Utility,
+            Category::Planner => Self::Planner,
+        }
     }
 }
 
 fn details(node: Typed, context: Context) -> Vec<String> {
     let statements = [("enter", "enter "), ("exit", "exit "), ("do", "do "), ("bind", "")];
     let mut lines = Vec::from_iter(statements.iter().flat_map(|(field, lead)| context.statements(node, field, lead)));
-    let settings =
-        [("combine", "Product"), ("pick", "Best"), ("margin", "0"), ("min_time", "0 s"), ("retry_after", "1 s")];
+    let settings = [("combine", "Product"), ("pick", "Best"), ("margin", "0"), ("min_time", "0"), ("retry_after", "1")];
     lines.extend(context.settings(node, &settings));
     lines.extend(context.settings(node, &[("replan_every", "")]));
     lines.extend(node.get("key").filter(|_| node.keyword() == "Cooldown").map(|key| format!("key {}", key.text())));

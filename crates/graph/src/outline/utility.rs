@@ -23,7 +23,7 @@ impl<'a> Builder<'a> {
                 Vec::from_iter(option.is_set("keep").then(|| "keep".into())),
                 context.settings(
                     option,
-                    &[("when", ""), ("needs", ""), ("rank", "0"), ("weight", "1"), ("cooldown", "0 s")],
+                    &[("when", ""), ("needs", ""), ("rank", "0"), ("weight", "1"), ("cooldown", "0")],
                 ),
             ];
             let element = || option.strings("each").concat().split(' ').next().map(String::from).unwrap_or_default();

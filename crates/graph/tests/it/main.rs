@@ -1,5 +1,7 @@
 //! Diagrams: what they show, that nothing overlaps, and that users' text stays text.
 
+use etho_compiler::ir::Keyword;
+use etho_compiler::read::{FileSchema, ValueType};
 use etho_compiler::{MemorySources, Session};
 use etho_graph::{Kind, Layout, LinkKind, Outline, Point, Rect, Segment, Subject};
 
@@ -191,4 +193,10 @@ fn an_error_leaves_a_planner_the_arrows_that_it_does_not_touch() {
     let mut broken = Outline::of_files(&Session::new(&sources).source_files("a.ron").unwrap(), None, None, &|_| false);
     broken.keep_enablings(&outline(&example("beer")));
     assert_eq!(links(&broken, LinkKind::Enables), ["GetMoney -> BuyBeer: money", "BuyBeer -> goal one_more: beer"]);
+}
+
+#[test]
+fn every_node_of_the_model_has_a_keyword() {
+    let Some(ValueType::Choice(nodes)) = FileSchema::of_source().named("Node") else { panic!("nodes are variants") };
+    assert_eq!(Vec::from_iter(nodes.iter().map(|it| &it.0).filter(|it| Keyword::parse(it).is_none())), [""; 0]);
 }

@@ -30,7 +30,9 @@ pub(super) fn fields_after(field: &str, is_top: bool) -> &'static [&'static str]
     use std::sync::LazyLock;
     static ORDERS: LazyLock<[Vec<&str>; 2]> = LazyLock::new(|| [FIELDS, TOP_FIELDS].map(|it| it.split(' ').collect()));
     let order = &ORDERS[usize::from(is_top)];
-    order.iter().position(|known| *known == field).map_or(&[], |at| &order[at + 1..])
+    let position = |name: &str| order.iter().position(|known| *known == name);
+    // A field that is not listed goes just before the children.
+    position(field).or(position("options")).map_or(&[], |at| &order[at + 1..])
 }
 
 pub(super) fn in_order(fields: &'static [Field], is_top: bool) -> Vec<&'static Field> {

@@ -37,12 +37,10 @@ pub(super) fn children(value: Typed, address: &Address) -> Vec<Address> {
 
 /// Refuses a node that holds more than nodes.
 fn check_is_plain(node: Typed, verb: &str) -> Result {
-    match node.keyword() {
-        keyword @ ("Machine" | "Utility" | "Planner") => {
-            Err(format!("to {verb} a `{keyword}` would lose its parts; move out what is to stay, and delete it"))
-        }
-        _ => Ok(()),
+    if let keyword @ ("Machine" | "Utility" | "Planner") = node.keyword() {
+        return Err(format!("to {verb} a `{keyword}` would lose its parts; move out what is to stay, and delete it"));
     }
+    Ok(())
 }
 
 impl Editing<'_> {

@@ -152,7 +152,7 @@ impl Layout {
     /// Lays out a node and all below it. Returns the first track that it leaves free.
     pub fn place(&mut self, node: &Node, within: Within) -> u32 {
         let facts = node.kind.facts();
-        let label = fingerprint::label(within.source, node);
+        let label = &fingerprint::label(within.source, node);
         let part = self.add_part(facts.part, label, within.parent, (node.id, 0), node.span);
         let expressions = node.expressions();
         expressions.iter().for_each(|expr| self.note_texts(expr));
