@@ -2,7 +2,7 @@
 //!
 //! It serves the other etho crates and is not a stable interface. A tree's arguments appear in place of its parameters.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use crate::ir::{
     Behavior, Binary, DefUse, Each, Effect, Expr, ExprKind, Function, Literal, Machine, Node, NodeKind, Planner,
@@ -85,10 +85,6 @@ impl<'a> Speller<'a> {
         }
     }
 
-    fn write_binding(self, out: &mut String, local: u32) {
-        self.write_filtered(out, local, self.behavior.locals[local as usize].filter.as_ref());
-    }
-
     fn write_filtered(self, out: &mut String, local: u32, filter: Option<&Expr>) {
         let local = &self.behavior.locals[local as usize];
         out.extend([&local.name, " in ", self.key(local.list)]);
@@ -104,13 +100,8 @@ impl<'a> Speller<'a> {
     }
 
     fn update(self, target: &str, update: Update, value: &Expr) -> String {
-        let sign = match update {
-            Update::Set => "=",
-            Update::Add => "+=",
-            Update::Subtract => "-=",
-            Update::Multiply => "*=",
-        };
-        format!("{target} {sign} {}", self.expr(value))
+        let sign = Binary::of_update(update).map_or("", |op| operator(op).0);
+        format!("{target} {sign}= {}", self.expr(value))
     }
 
     fn text(self, write: impl FnOnce(&mut String)) -> String {
@@ -193,7 +184,7 @@ impl<'a> Speller<'a> {
             },
             ExprKind::Fold { fold, local, body, .. } => {
                 out.extend([&lower(fold), "("]);
-                self.write_binding(out, *local);
+                self.write_filtered(out, *local, behavior.locals[*local as usize].filter.as_ref());
                 out.push_str(", ");
                 self.write(out, body, 0);
                 out.push(')');
@@ -269,19 +260,16 @@ fn lower(variant: &impl std::fmt::Debug) -> String {
 
 /// An operator's sign, and how tightly it binds.
 fn operator(op: Binary) -> (&'static str, u8) {
-    match op {
-        Binary::Or => ("||", 1),
-        Binary::And => ("&&", 2),
-        Binary::Equal => ("==", 3),
-        Binary::NotEqual => ("!=", 3),
-        Binary::Less => ("<", 3),
-        Binary::LessEqual => ("<=", 3),
-        Binary::Greater => (">", 3),
-        Binary::GreaterEqual => (">=", 3),
-        Binary::Add => ("+", 4),
-        Binary::Subtract => ("-", 4),
-        Binary::Multiply => ("*", 5),
-        Binary::Divide => ("/", 5),
-        Binary::Remainder => ("%", 5),
-    }
+    let &(_, sign, tightness) = Binary::SIGNS.iter().find(|(own, ..)| *own == op).expect("every operator has a sign");
+    (sign, tightness)
+}
+
+/// The items with commas between.
+pub fn joined(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// `chase(#3)`, or `patrol` without arguments.
+pub fn call_text(name: &str, args: &[impl Display]) -> String {
+    if args.is_empty() { name.into() } else { format!("{name}({})", joined(args)) }
 }

@@ -6,8 +6,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Expr, NodeKind, Span, Subject};
+use etho_compiler::spell::call_text;
 use etho_runtime::{FaultKind, Status};
-use etho_scenario::{Datum, Environment, Outside, call_text};
+use etho_scenario::{Datum, Environment, Outside};
 
 use super::Version;
 use super::trace::Trace;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use etho_compiler::ast::is_name;
+pub(crate) use etho_compiler::{ast::quoted, spell::call_text as call};
 
 use crate::Value;
 use crate::report::{FileOffset, Report};
@@ -72,11 +73,6 @@ fn spellable(wish: &str) -> String {
     if is_name(&joined) { joined } else { format!("_{joined}") }
 }
 
-/// A text literal of etho's expressions.
-pub(crate) fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
-}
-
 /// The value of a field that takes a number or an expression.
 pub(crate) fn amount(expression: &str) -> Value {
     let plain = expression.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
@@ -86,9 +82,4 @@ pub(crate) fn amount(expression: &str) -> Value {
 /// Whether a list of words, with blanks between them, has this one.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
-}
-
-/// `name(a, b)`, or the bare name if there is nothing to put in the parentheses.
-pub(crate) fn call(name: &str, arguments: &[String]) -> String {
-    if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }
 }

@@ -13,14 +13,14 @@ const TYPED: &str = "the compiler has checked the types";
 pub fn unary(operator: Unary, operand: Datum) -> Datum {
     match (operator, &operand) {
         (Unary::Not, _) => Bool(!operand.is_true()),
-        (Unary::Negate, Int(_)) => apply_unary(format::Unary::IntNegate, &operand, true),
-        (Unary::Negate, _) => apply_unary(format::Unary::Negate, &operand, false),
-        (Unary::Widen, _) => apply_unary(format::Unary::Widen, &operand, false),
+        (Unary::Negate, Int(_)) => apply_unary(format::Unary::IntNegate, &operand),
+        (Unary::Negate, _) => apply_unary(format::Unary::Negate, &operand),
+        (Unary::Widen, _) => apply_unary(format::Unary::Widen, &operand),
     }
 }
 
-fn apply_unary(op: format::Unary, operand: &Datum, gives_int: bool) -> Datum {
-    let result = |bits| if gives_int { Int(op.apply(bits) as i32) } else { Float(f32::from_bits(op.apply(bits))) };
+fn apply_unary(op: format::Unary, operand: &Datum) -> Datum {
+    let result = |bits| if op.gives_int() { Int(op.apply(bits) as i32) } else { Float(f32::from_bits(op.apply(bits))) };
     match operand {
         Int(a) => result(*a as u32),
         Float(a) => result(a.to_bits()),
@@ -73,21 +73,21 @@ pub fn function(name: Function, arguments: &[Datum]) -> Datum {
         (Function::Clamp, [x, low, high]) => {
             function(Function::Min, &[function(Function::Max, &[x.clone(), low.clone()]), high.clone()])
         }
-        (Function::Abs, [a @ Int(_)]) => apply_unary(format::Unary::IntAbs, a, true),
-        (Function::Abs, [a]) => apply_unary(format::Unary::Abs, a, false),
-        (Function::Sqrt, [a]) => apply_unary(format::Unary::Sqrt, a, false),
-        (Function::Sin, [a]) => apply_unary(format::Unary::Sin, a, false),
-        (Function::Cos, [a]) => apply_unary(format::Unary::Cos, a, false),
-        (Function::Exp, [a]) => apply_unary(format::Unary::Exp, a, false),
+        (Function::Abs, [a @ Int(_)]) => apply_unary(format::Unary::IntAbs, a),
+        (Function::Abs, [a]) => apply_unary(format::Unary::Abs, a),
+        (Function::Sqrt, [a]) => apply_unary(format::Unary::Sqrt, a),
+        (Function::Sin, [a]) => apply_unary(format::Unary::Sin, a),
+        (Function::Cos, [a]) => apply_unary(format::Unary::Cos, a),
+        (Function::Exp, [a]) => apply_unary(format::Unary::Exp, a),
         (Function::Atan2, [y, x]) => apply_binary(format::Binary::Atan2, y, x),
         (Function::Pow, [a, b]) => apply_binary(format::Binary::Pow, a, b),
         (Function::Radians, [Float(degrees)]) => Float(degrees * lower::DEGREE),
         (Function::Lerp, [a, b, t]) => {
             binary(Binary::Add, a, &binary(Binary::Multiply, &binary(Binary::Subtract, b, a), t))
         }
-        (Function::Floor, [a]) => apply_unary(format::Unary::Floor, a, true),
-        (Function::Ceil, [a]) => apply_unary(format::Unary::Ceil, a, true),
-        (Function::Round, [a]) => apply_unary(format::Unary::Round, a, true),
+        (Function::Floor, [a]) => apply_unary(format::Unary::Floor, a),
+        (Function::Ceil, [a]) => apply_unary(format::Unary::Ceil, a),
+        (Function::Round, [a]) => apply_unary(format::Unary::Round, a),
         (Function::Vec3, [Float(x), Float(y), Float(z)]) => Vec3([*x, *y, *z]),
         (Function::Dot, [Vec3(a), Vec3(b)]) => Float(dot(a, b)),
         (Function::Length, [Vec3(a)]) => Float(dot(a, a).sqrt()),

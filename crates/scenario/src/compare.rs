@@ -3,10 +3,11 @@
 use std::fmt::Display;
 
 use etho_compiler::ir::{Behavior, Span};
+use etho_compiler::spell::{call_text, joined};
 use etho_compiler::testing::{Call, CallKind, Formula, Part, Spanned, Step, Test};
 use etho_runtime::Crowd;
 
-use crate::datum::{Datum, call_text, joined};
+use crate::datum::Datum;
 use crate::evaluate::Environment;
 use crate::host::{TestAgent, TestHost};
 use crate::keys::{self, Reader};

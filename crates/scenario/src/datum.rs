@@ -3,6 +3,7 @@
 use std::fmt;
 
 use etho_compiler::ir::{Behavior, Key, Literal, Type};
+use etho_compiler::spell::joined;
 use etho_runtime::{Entity, Moment, Text, Value, Variant};
 
 /// A value that needs no crowd to be understood: text and variants are spelt out. It serves the other etho crates.
@@ -157,14 +158,4 @@ impl fmt::Display for Datum {
             Self::List(elements) => write!(formatter, "[{}]", joined(elements)),
         }
     }
-}
-
-/// The items with commas between.
-pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// `chase(#3)`, or `patrol` without arguments.
-pub fn call_text(name: &str, args: &[impl fmt::Display]) -> String {
-    if args.is_empty() { name.into() } else { format!("{name}({})", joined(args)) }
 }

@@ -75,12 +75,7 @@ impl Environment<'_> {
     }
 
     fn updated(self, old: &Datum, update: Update, operand: &Formula) -> Datum {
-        let operator = match update {
-            Update::Set => return self.evaluate(operand),
-            Update::Add => Binary::Add,
-            Update::Subtract => Binary::Subtract,
-            Update::Multiply => Binary::Multiply,
-        };
+        let Some(operator) = Binary::of_update(update) else { return self.evaluate(operand) };
         arithmetic::binary(operator, old, &self.evaluate(operand))
     }
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use etho_compiler::ir::{Behavior, Expr};
+use etho_compiler::spell::joined;
 use etho_compiler::testing::{Bound, Formula};
 use etho_runtime::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Text, Value};
 
-use crate::datum::{Datum, joined};
+use crate::datum::Datum;
 use crate::evaluate::Environment;
 
 /// A crowd's handles for all the keys of one behavior. It serves the other etho crates and is not a stable interface.

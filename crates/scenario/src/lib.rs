@@ -26,7 +26,7 @@ pub use suite::{TestOptions, TestReport, TestResult, Verdict, run_tests};
 // For the other etho crates.
 #[doc(hidden)]
 pub use {
-    datum::{Datum, call_text, joined},
+    datum::Datum,
     evaluate::{Environment, Outside, mix},
     host::TestHost,
     keys::{KeyHandle, Keys, each_term},

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use etho_compiler::spell::call_text;
 use etho_format::container::Sections;
 use etho_format::{Behavior, CallKind, PACK, Pack, Param, Role, Schema, Signature, Type};
 
@@ -88,9 +89,9 @@ fn signature(call: &Signature, schema: &Schema) -> String {
         format!("{}{}: {}", if param.output { "out " } else { "" }, param.name, type_name(param.ty, schema))
     };
     let params: Vec<_> = call.params.iter().map(param).collect();
-    let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
+
     let result = call.result.map(|ty| format!(" -> {}", type_name(ty, schema))).unwrap_or_default();
-    format!("{}{params}{result}", call.name)
+    call_text(&call.name, &params) + &result
 }
 
 fn type_name(ty: Type, schema: &Schema) -> String {

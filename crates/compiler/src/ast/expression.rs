@@ -140,22 +140,7 @@ const AND: u8 = 2;
 
 /// An operator and how tightly it binds.
 fn operator(symbol: &str) -> Option<(Binary, u8)> {
-    Some(match symbol {
-        "||" => (Binary::Or, 1),
-        "&&" => (Binary::And, AND),
-        "==" => (Binary::Equal, 3),
-        "!=" => (Binary::NotEqual, 3),
-        "<" => (Binary::Less, 3),
-        "<=" => (Binary::LessEqual, 3),
-        ">" => (Binary::Greater, 3),
-        ">=" => (Binary::GreaterEqual, 3),
-        "+" => (Binary::Add, 4),
-        "-" => (Binary::Subtract, 4),
-        "*" => (Binary::Multiply, 5),
-        "/" => (Binary::Divide, 5),
-        "%" => (Binary::Remainder, 5),
-        _ => return None,
-    })
+    Binary::SIGNS.iter().find(|(_, sign, _)| *sign == symbol).map(|&(operator, _, tightness)| (operator, tightness))
 }
 
 fn too_deep(span: Span) -> Box<Error> {

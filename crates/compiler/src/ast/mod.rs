@@ -10,11 +10,11 @@ mod statement;
 mod token;
 
 pub use declaration::{KeyDeclaration, Param, Signature, Type, TypeKind, event_signature, key_declaration, signature};
-pub use expression::negation;
-pub use expression::{Binding, Expr, ExprKind, FOLDS, binding, expression};
+
+pub use expression::{Binding, Expr, ExprKind, FOLDS, binding, expression, negation};
 pub use statement::{Call, Delivery, Statement, definition, event_call, expected_call, statement, statement_among};
-pub use token::is_name;
 pub(crate) use token::no_bit_operator;
+pub use token::{escaped, is_name, quoted};
 
 pub use crate::ir::{Binary, Update};
 

@@ -42,6 +42,16 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name) && !matches!(text, "true" | "false" | "none")
 }
 
+/// `content` as it is written between single quotes.
+pub fn escaped(content: &str) -> String {
+    content.replace('\\', "\\\\").replace('\'', "\\'")
+}
+
+/// `content` as a text literal.
+pub fn quoted(content: &str) -> String {
+    format!("'{}'", escaped(content))
+}
+
 fn starts_name(letter: char) -> bool {
     letter.is_alphabetic() || letter == '_'
 }

@@ -125,6 +125,35 @@ pub enum Binary {
     Remainder,
 }
 
+impl Binary {
+    /// Each operator with its sign, and how tightly it binds.
+    pub const SIGNS: [(Self, &str, u8); 13] = [
+        (Self::Or, "||", 1),
+        (Self::And, "&&", 2),
+        (Self::Equal, "==", 3),
+        (Self::NotEqual, "!=", 3),
+        (Self::Less, "<", 3),
+        (Self::LessEqual, "<=", 3),
+        (Self::Greater, ">", 3),
+        (Self::GreaterEqual, ">=", 3),
+        (Self::Add, "+", 4),
+        (Self::Subtract, "-", 4),
+        (Self::Multiply, "*", 5),
+        (Self::Divide, "/", 5),
+        (Self::Remainder, "%", 5),
+    ];
+
+    /// The operator that an assignment such as `+=` applies.
+    pub fn of_update(update: Update) -> Option<Self> {
+        match update {
+            Update::Set => None,
+            Update::Add => Some(Self::Add),
+            Update::Subtract => Some(Self::Subtract),
+            Update::Multiply => Some(Self::Multiply),
+        }
+    }
+}
+
 /// A built-in function. `min` and `max` have exactly two arguments; `floor`, `ceil` and `round` take a float.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Subject, Type, Unary};
+use etho_compiler::spell::joined;
 use etho_runtime::TraceKind;
-use etho_scenario::{Datum, each_term, joined};
+use etho_scenario::{Datum, each_term};
 
 use super::context::Context;
 use super::{Reason, few, words};

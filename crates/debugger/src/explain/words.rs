@@ -1,9 +1,10 @@
 //! How subjects, values and times are put in sentences.
 
 use etho_compiler::ir::{Category, Expr, ExprKind, Facts, Keyword, Literal, Member, Node, Planner, Subject, Trigger};
+use etho_compiler::spell::joined;
 use etho_compiler::suggest::listing;
 use etho_runtime::SearchLimit;
-use etho_scenario::{Datum, joined};
+use etho_scenario::Datum;
 
 use super::context::Context;
 use crate::Mark;

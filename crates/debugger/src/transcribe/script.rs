@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use etho_compiler::ast;
+use etho_compiler::spell::{call_text, joined};
 use etho_runtime::{BehaviorInfo, CallInfo, KeyInfo, Status};
-use etho_scenario::{Datum, call_text, joined};
+use etho_scenario::Datum;
+use etho_syntax::{Notation::Ron, Value, literal::quote};
 
 use super::observer::Answers;
 
@@ -43,10 +46,11 @@ impl Transcript {
     /// The test file. `source` is the behavior's path from where that will be.
     pub fn to_ron(&self, source: &str, name: &str) -> String {
         let Self { seed, params, steps, .. } = self;
-        let params = if params.is_empty() { String::new() } else { format!(" params: {params:?},") };
+        let params = if params.is_empty() { String::new() } else { format!(" params: {},", list(params)) };
+        let [source, name] = [source, name].map(|text| quote(text, Ron));
         let steps: String = steps.iter().map(|step| format!("            ({step}),\n")).collect();
-        let test = format!("        (name: {name:?}, seed: {seed},{params} steps: [\n{steps}        ]),\n");
-        format!("(\n    behavior: {source:?},\n    tests: [\n{test}    ],\n)\n")
+        let test = format!("        (name: {name}, seed: {seed},{params} steps: [\n{steps}        ]),\n");
+        format!("(\n    behavior: {source},\n    tests: [\n{test}    ],\n)\n")
     }
 
     pub(super) fn new(behavior: &str, seed: u64) -> Self {
@@ -74,14 +78,15 @@ impl Transcript {
         let Step { now, wake, set, send, answer, has_fault } = step;
         let expect: Vec<_> =
             calls.iter().map(|(name, args)| call(name, args, now).unwrap_or_else(|| name.clone())).collect();
+        let answers = <Value>::map(answer.iter().map(|(name, text)| (name.clone(), Value::text(text))));
         let fields = [
             Some(format!("at: {}", now as f64 / 1e6)),
             wake.then(|| "wake: true".into()),
-            (!set.is_empty()).then(|| format!("set: {set:?}")),
-            (!send.is_empty()).then(|| format!("send: {send:?}")),
-            (!answer.is_empty()).then(|| format!("answer: {answer:?}")),
-            Some(format!("expect: {expect:?}")),
-            (self.states != states).then(|| format!("states: {states:?}")),
+            (!set.is_empty()).then(|| format!("set: {}", list(&set))),
+            (!send.is_empty()).then(|| format!("send: {}", list(&send))),
+            (!answer.is_empty()).then(|| format!("answer: {}", answers.write(Ron).text)),
+            Some(format!("expect: {}", list(&expect))),
+            (self.states != states).then(|| format!("states: {}", list(states))),
             has_fault.then(|| "fault: true".into()),
         ];
         self.steps.push(joined(fields.into_iter().flatten()));
@@ -98,6 +103,10 @@ pub(super) struct Step {
     pub send: Vec<String>,
     pub answer: BTreeMap<String, String>,
     pub has_fault: bool,
+}
+
+fn list(texts: &[impl AsRef<str>]) -> String {
+    <Value>::list(texts.iter().map(|text| Value::text(text.as_ref()))).write(Ron).text
 }
 
 /// An expression that gives each reply for its arguments.
@@ -136,9 +145,7 @@ fn literal(datum: &Datum, now: u64) -> Option<String> {
         Datum::Int(i32::MIN) => Some("(-2147483647 - 1)".into()),
         Datum::Float(value) => float(value),
         Datum::Vec3([x, y, z]) => Some(format!("vec3({}, {}, {})", float(x)?, float(y)?, float(z)?)),
-        Datum::Text(text) | Datum::Variant(text) => {
-            Some(format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'")))
-        }
+        Datum::Text(text) | Datum::Variant(text) => Some(ast::quoted(text)),
         Datum::Moment(moment) => (*moment == Some(now)).then(|| "now".into()),
         other => Some(other.to_string()),
     }

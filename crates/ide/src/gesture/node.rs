@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 use etho_compiler::read::{Typed, ValueType};
+use etho_compiler::spell::call_text;
 use etho_compiler::{Session, ast};
 use etho_syntax::edit::{self, HOLE};
 use etho_syntax::literal::quote;
@@ -158,10 +159,7 @@ impl Editing<'_> {
         let tree = self.tree(&part.file)?;
         let (body, address) = node(&tree, &part)?;
         let (names, params): (Vec<_>, Vec<_>) = parameters_used(&tree, &part, body).into_iter().unzip();
-        let applied = |list: Vec<String>| {
-            let list = if list.is_empty() { String::new() } else { format!("({})", list.join(", ")) };
-            quote(&format!("{name}{list}"), tree.notation)
-        };
+        let applied = |list: Vec<String>| quote(&call_text(name, &list), tree.notation);
         let call = tree.notation.variant("Do", Some(&applied(names)));
         self.apply(&address.file, Some(vec![edit::replace(body.syntax, &call)]))?;
         self.select(&part)?;

@@ -1,6 +1,6 @@
 //! Statements as SCXML's executable content.
 
-use etho_compiler::ir::{Binary, Expr, ExprKind, Key, Signature, Span, Statement, StatementKind, Update};
+use etho_compiler::ir::{Binary, Expr, ExprKind, Key, Signature, Span, Statement, StatementKind};
 
 use super::{Exporter, bound, place};
 use crate::names::listed;
@@ -90,12 +90,7 @@ impl Exporter<'_> {
             let old = Expr::new(ExprKind::Key(*index), key.ty, statement.span);
             Expr::new(ExprKind::Binary(operator, old, value.clone()), key.ty, statement.span)
         };
-        let value = self.expression(&match update {
-            Update::Set => value.clone(),
-            Update::Add => updated(Binary::Add),
-            Update::Subtract => updated(Binary::Subtract),
-            Update::Multiply => updated(Binary::Multiply),
-        });
+        let value = self.expression(&Binary::of_update(*update).map_or(value.clone(), updated));
         let clamped =
             |(low, high)| format!("Math.min(Math.max({value}, {}), {})", bound(low, key.ty), bound(high, key.ty));
         Some((self.key_name(key), key.range.map_or(value.clone(), clamped)))

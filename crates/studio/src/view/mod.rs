@@ -6,8 +6,9 @@ mod think;
 mod timeline;
 
 use etho_compiler::ir::Subject;
+use etho_compiler::spell::joined;
 use etho_debugger::{Axis, Mismatch, TracedReplay, winners};
-use etho_scenario::{Datum, joined};
+use etho_scenario::Datum;
 use serde::Deserialize;
 
 use crate::Answer;

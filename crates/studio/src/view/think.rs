@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use etho_compiler::ir::{Behavior, Span, Subject, Type};
+use etho_compiler::spell::{call_text, joined};
 use etho_debugger::{Reason, Think, explain};
-use etho_scenario::{Datum, call_text, joined};
+use etho_scenario::Datum;
 
 use super::chart::{Chart, Charts};
 use super::seconds;

@@ -12,6 +12,7 @@ use super::symbol::Ty;
 use super::{Choice, Kind, NameRef, Scope, Symbol, TAB_STOP, partial};
 use etho_compiler::ast::{self, ExprKind, Name, Span, Statement, TypeKind};
 use etho_compiler::built_in::{DONE, pattern_stem};
+use etho_compiler::spell::call_text;
 
 type Symbols = Vec<Arc<Symbol>>;
 
@@ -313,7 +314,7 @@ impl<'a> Reader<'a> {
         let has_arguments = self.string.text.get(name.span.end..).is_some_and(|rest| rest.starts_with('('));
         let write = |symbol: Arc<Symbol>| {
             let text = match style {
-                _ if span != name.span => escaped(&symbol.name),
+                _ if span != name.span => ast::escaped(&symbol.name),
                 _ if symbol.kind == Kind::Keyword && symbol.detail.contains(' ') => format!("{} ", symbol.name),
                 Style::Code if !has_arguments => code(&symbol),
                 _ => symbol.name.clone(),
@@ -343,7 +344,7 @@ impl<'a> Reader<'a> {
             parameters.push(named.unwrap_or(format!("value{position}: {TAB_STOP}")));
         }
         let name = &name_ref.name;
-        let signature = if parameters.is_empty() { name.clone() } else { format!("{name}({})", parameters.join(", ")) };
+        let signature = call_text(name, &parameters);
         for &kind in kinds {
             let entry = match kind {
                 Kind::Action | Kind::Command | Kind::Event => format!("\"{signature}\""),
@@ -357,16 +358,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A name as it is written between single quotes.
-fn escaped(name: &str) -> String {
-    name.replace('\\', "\\\\").replace('\'', "\\'")
-}
-
 /// A symbol as it is written in an expression, a statement or a type.
 fn code(symbol: &Symbol) -> String {
     let name = &symbol.name;
     match symbol.kind {
-        Kind::Variant => format!("'{}'", escaped(name)),
+        Kind::Variant => ast::quoted(name),
         Kind::Function if symbol.detail.contains("', ") => format!("{name}('{TAB_STOP}', {TAB_STOP})"),
         Kind::Function if symbol.detail.contains("('") => format!("{name}('{TAB_STOP}')"),
         Kind::Function | Kind::Statement if symbol.detail.contains("x in list") => {
@@ -374,7 +370,6 @@ fn code(symbol: &Symbol) -> String {
         }
         Kind::Function | Kind::Statement | Kind::Type if symbol.detail.contains('(') => format!("{name}({TAB_STOP})"),
         Kind::Record => name.clone(),
-        _ if symbol.members.is_empty() => name.clone(),
-        _ => format!("{name}({})", vec![TAB_STOP.to_string(); symbol.members.len()].join(", ")),
+        _ => call_text(name, &vec![TAB_STOP; symbol.members.len()]),
     }
 }
