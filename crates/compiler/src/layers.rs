@@ -116,7 +116,7 @@ fn words(unit: &Unit) -> HashSet<String> {
     let mut words = HashSet::from([String::new()]);
     for string in unit.document.tree.root().descendants().filter(|value| value.form() == Form::Text) {
         let text = string.content();
-        words.extend(text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_owned));
+        words.extend(ast::words(&text).map(|(_, word)| word.to_owned()));
         words.extend(matches!(&*text, "*" | ".*").then(|| ANY_EVENT.to_owned()));
     }
     words

@@ -86,7 +86,11 @@ impl Sources for HostSources<'_> {
 
 /// How a pack is built.
 #[derive(Clone, Debug, Default)]
-pub struct Options(pub(crate) crate::lower::Settings);
+pub struct Options {
+    pub(crate) strip: bool,
+    /// Tell floats and entities from other constants.
+    pub(crate) types_constants: bool,
+}
 
 impl Options {
     /// The defaults: a pack with its debug section.
@@ -97,7 +101,7 @@ impl Options {
     /// Whether to leave out the debug section, which holds source lines and the code for traces.
     #[must_use]
     pub fn strip(mut self, strip: bool) -> Self {
-        self.0.strip = strip;
+        self.strip = strip;
         self
     }
 
@@ -105,7 +109,7 @@ impl Options {
     #[doc(hidden)]
     #[must_use]
     pub fn typed_constants(mut self) -> Self {
-        self.0.types_constants = true;
+        self.types_constants = true;
         self
     }
 }

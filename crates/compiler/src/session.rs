@@ -7,14 +7,14 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::analyse::{Checker, Verdicts};
-use crate::diagnostic::codes::{OVER_LIMIT, TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
+use crate::diagnostic::codes::{TOO_MANY_ERRORS, UNKNOWN_FORMAT, UNREADABLE_FILE};
 use crate::diagnostic::{Problem, Severity};
 use crate::files::Files;
 use crate::ir::{Behavior, Span};
 use crate::model::Source;
 use crate::read::{self, Document, FileSchema, Name, SourceFiles};
 use crate::suggest::{did_you_mean, excerpt};
-use crate::{Location, Options, Report, Sources, limits, link, lower, resolve, sources, squad, stack};
+use crate::{Options, Report, Sources, limits, link, lower, resolve, sources, squad, stack};
 
 /// Reads each file once and reports each problem once, however many behaviors reach it.
 ///
@@ -111,18 +111,8 @@ impl<'a> Session<'a> {
     /// Builds a pack of those `behaviors` that have a root.
     pub fn pack(&mut self, behaviors: &[Arc<Behavior>], options: &Options) -> Option<Vec<u8>> {
         let (members, files) = (self.members(behaviors)?, &self.parses.files);
-        let pack = stack::with_room(true, || {
-            let members: Vec<Behavior> = members.iter().map(|member| Behavior::clone(member)).collect();
-            lower::pack(&members, &options.0, &|span| {
-                let Location { file, start: (line, column), .. } = files.locate(span);
-                lower::Position { file, line, column }
-            })
-        });
-        for error in pack.as_ref().err().into_iter().flatten() {
-            let message = format!("this behavior does not fit in a pack: {}", error.message);
-            self.report(Problem::new(&OVER_LIMIT, error.span, message).help("split it into several behaviors"));
-        }
-        pack.ok()
+        let pack = stack::with_room(true, || lower::pack(&members, options, files));
+        pack.map_err(|problems| problems.into_iter().for_each(|problem| self.report(problem))).ok()
     }
 
     /// The files read so far.

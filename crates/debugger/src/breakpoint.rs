@@ -3,7 +3,7 @@
 use etho_compiler::ir::{Behavior, ExprKind, Function, Subject, Type};
 use etho_compiler::testing::Formula;
 use etho_runtime::{Status, TraceKind};
-use etho_scenario::{Datum, each_term};
+use etho_scenario::Datum;
 
 use crate::sandbox::typed;
 use crate::{Mark, Think};
@@ -64,7 +64,7 @@ impl Condition {
             session.expression(behavior, text, span, Some(Type::Bool))
         })?;
         let mut is_known = true;
-        each_term(&formula.expr, &mut |term| {
+        formula.expr.each_term(&mut |term| {
             is_known &= !matches!(
                 *term.kind,
                 ExprKind::Query(..)

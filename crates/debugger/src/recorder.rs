@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Key, NodeKind, Subject};
+use etho_compiler::ir::{Behavior, NodeKind, Subject};
 use etho_format::Schema;
 use etho_runtime::{
     self as runtime, Agent, AgentSnapshot, Batch, Crowd, Game, Replayed, Row, Senses, Status, TraceEvent, TraceKind,
@@ -283,22 +283,13 @@ impl RawThink {
     }
 }
 
-/// A key's value from its fields, which for a list are gathered into elements.
-fn key_value(mut fields: Vec<Datum>, key: &Key, behavior: &Behavior) -> Datum {
-    if key.capacity.is_none() {
-        return fields.swap_remove(0);
-    }
-    let elements = fields.chunks(behavior.fields(key.ty, None).len());
-    Datum::List(elements.map(|fields| Datum::element(key.ty, fields.to_vec())).collect())
-}
-
 /// Gives the steps that are about a list var its elements, in place of their fields.
 fn group_lists(steps: &mut [Step], behavior: &Behavior) {
     for step in steps {
         if let TraceKind::Assigned { key, .. } | TraceKind::Element { list: key, .. } = step.kind
             && let (Some(Datum::List(fields)), Some(key)) = (&mut step.value, behavior.keys.get(key as usize))
         {
-            let list = key_value(std::mem::take(fields), key, behavior);
+            let list = Datum::of_key(std::mem::take(fields), key, behavior);
             step.value =
                 if matches!(step.kind, TraceKind::Assigned { .. }) { Some(list) } else { list.into_parts().pop() };
         }
@@ -306,5 +297,5 @@ fn group_lists(steps: &mut [Step], behavior: &Behavior) {
 }
 
 fn grouped(keys: Vec<Vec<Datum>>, behavior: &Behavior) -> Vec<Datum> {
-    keys.into_iter().zip(&behavior.keys).map(|(fields, key)| key_value(fields, key, behavior)).collect()
+    keys.into_iter().zip(&behavior.keys).map(|(fields, key)| Datum::of_key(fields, key, behavior)).collect()
 }

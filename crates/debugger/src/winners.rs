@@ -10,7 +10,7 @@ use etho_compiler::spell::Speller;
 use etho_compiler::{lower, stack};
 use etho_format::{Binary, Consideration, math};
 use etho_runtime::TraceKind;
-use etho_scenario::{Datum, each_term};
+use etho_scenario::Datum;
 
 use super::explain::Context;
 use super::{CallKind, Mark, Think};
@@ -42,17 +42,8 @@ pub fn score_keys(behavior: &Behavior, node: u32) -> Vec<u32> {
     let (mut keys, list) = (BTreeSet::new(), |local: u32| behavior.locals[local as usize].list);
     for option in &utility.options {
         keys.extend(option.each.iter().map(|each| list(each.local)));
-        let filter = option.each.iter().flat_map(|each| &each.filter);
-        for expr in option
-            .consider
-            .iter()
-            .map(|it| &it.of)
-            .chain(filter)
-            .chain(&option.when)
-            .chain(&option.needs)
-            .chain([&option.weight])
-        {
-            each_term(expr, &mut |term| match *term.kind {
+        for expr in option.consider.iter().map(|it| &it.of).chain(option.conditions()).chain([&option.weight]) {
+            expr.each_term(&mut |term| match *term.kind {
                 ExprKind::Fold { local, .. } | ExprKind::Local(local) => _ = keys.insert(list(local)),
                 _ => keys.extend(term.kind.key()),
             });
@@ -124,14 +115,7 @@ pub(crate) fn option_score(
     value: &dyn Fn(&Expr) -> Datum,
 ) -> f32 {
     let float = |expr: &Expr| if let Datum::Float(float) = value(expr) { float } else { 0.0 };
-    if !option
-        .each
-        .iter()
-        .flat_map(|each| &each.filter)
-        .chain(&option.when)
-        .chain(&option.needs)
-        .all(|condition| value(condition).is_true())
-    {
+    if !option.conditions().all(|condition| value(condition).is_true()) {
         return 0.0;
     }
     let considered = option.consider.iter().zip(considerations);
@@ -254,7 +238,7 @@ impl<'a> Scorer<'a> {
             unreachable!("a rank is an int, and a margin a float")
         };
         let is_displaced = |(rank, score, _): (i32, f32, u32)| {
-            let is_in_draw = matches!(self.utility.pick, Pick::Weighted(share) if own >= share * score);
+            let is_in_draw = matches!(self.utility.pick, Pick::Weighted(share) if own >= share as f32 * score);
             rank > own_rank || rank == own_rank && running.time_left == 0 && own + margin < score && !is_in_draw
         };
         if own > 0.0 && !best.is_some_and(is_displaced) {

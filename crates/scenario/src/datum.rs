@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use etho_compiler::built_in;
 use etho_compiler::ir::{Behavior, Key, Literal, Type};
 use etho_compiler::spell::joined;
 use etho_runtime::{Entity, Moment, Text, Value, Variant};
@@ -42,32 +43,24 @@ impl Datum {
     }
 
     pub fn zero(ty: Type, behavior: &Behavior) -> Self {
-        match ty {
-            Type::Bool => Self::Bool(false),
-            Type::Int => Self::Int(0),
-            Type::Float => Self::Float(0.0),
-            Type::Vec3 => Self::Vec3([0.0; 3]),
-            Type::Entity => Self::Entity(None),
-            Type::Text => Self::Text(String::new()),
-            Type::Moment => Self::Moment(None),
-            Type::Enum(_) => Self::of(&Literal::Variant(0), ty, behavior),
-            Type::Record(of) => {
-                let fields = &behavior.records[of as usize].params;
-                Self::Record(fields.iter().map(|field| Self::zero(field.ty, behavior)).collect())
-            }
-        }
+        let Type::Record(of) = ty else { return Self::of(&built_in::zero(ty, None), ty, behavior) };
+        Self::Record(behavior.records[of as usize].params.iter().map(|field| Self::zero(field.ty, behavior)).collect())
     }
 
     /// What a key starts as.
     pub fn default_of(key: &Key, behavior: &Behavior) -> Self {
-        if let Some(literal) = &key.default {
-            return Self::of(literal, key.ty, behavior);
+        let literals = key.default.iter().chain(&key.default_elements);
+        let fields = literals.zip(behavior.fields(key.ty, None).into_iter().cycle());
+        Self::of_key(fields.map(|(literal, (ty, _))| Self::of(literal, ty, behavior)).collect(), key, behavior)
+    }
+
+    /// A key's value from its fields, which for a list are gathered into elements.
+    pub fn of_key(mut fields: Vec<Self>, key: &Key, behavior: &Behavior) -> Self {
+        if key.capacity.is_none() {
+            return fields.swap_remove(0);
         }
-        let types = behavior.fields(key.ty, None);
-        let element = |fields: &[Literal]| {
-            Self::element(key.ty, fields.iter().zip(&types).map(|(it, (ty, _))| Self::of(it, *ty, behavior)).collect())
-        };
-        Self::List(key.default_elements.chunks(types.len()).map(element).collect())
+        let elements = fields.chunks(behavior.fields(key.ty, None).len());
+        Self::List(elements.map(|fields| Self::element(key.ty, fields.to_vec())).collect())
     }
 
     /// An element of a list of `ty`, from its fields. A plain value is one field.

@@ -11,7 +11,7 @@ use etho_runtime::{Agent, Batch, Crowd, Entity, Error, Fault, Game, Row, Spawn, 
 use crate::coverage::{Hits, Reach};
 use crate::datum::Datum;
 use crate::evaluate::Environment;
-use crate::keys::{Keys, Reader, each_term};
+use crate::keys::{Keys, Reader};
 use crate::play::status;
 use crate::transcript::{Entry, Transcript, Verb};
 
@@ -192,7 +192,7 @@ impl TestAgent {
     /// Makes a query answer with this from now on.
     pub fn answer_query(&mut self, crowd: &mut Crowd, query: u32, answer: &Formula) {
         // Nothing can be interned during a tick, when the answer is given.
-        each_term(&answer.expr, &mut |term| {
+        answer.expr.each_term(&mut |term| {
             if let ExprKind::Literal(Literal::Text(text)) = &*term.kind {
                 crowd.text(text);
             }

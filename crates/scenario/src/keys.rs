@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use etho_compiler::ir::{Behavior, Expr};
+use etho_compiler::ir::Behavior;
 use etho_compiler::spell::joined;
 use etho_compiler::testing::{Bound, Formula};
 use etho_runtime::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Text, Value};
@@ -23,8 +23,8 @@ pub struct Keys {
 pub enum KeyHandle {
     /// For a key that holds one value.
     Value(Key<Value>),
-    /// For a list, with the number of an element's fields.
-    List(List, usize),
+    /// For a list.
+    List(List),
 }
 
 impl KeyHandle {
@@ -32,7 +32,7 @@ impl KeyHandle {
     pub fn bind(crowd: &mut Crowd, key: KeyInfo) -> Result<Self, Error> {
         let fields: Vec<_> = key.fields().map(FieldInfo::ty).collect();
         match key.capacity() {
-            Some(_) => crowd.list(key.name(), &fields).map(|list| Self::List(list, fields.len())),
+            Some(_) => crowd.list(key.name(), &fields).map(Self::List),
             None => crowd.key(key.name()).map(Self::Value),
         }
     }
@@ -41,7 +41,7 @@ impl KeyHandle {
     pub fn write(self, crowd: &mut Crowd, agent: Agent, values: &[Value]) -> Result<(), Error> {
         match self {
             Self::Value(handle) => crowd.set(agent, handle, values[0]),
-            Self::List(list, _) => crowd.set_list(agent, list, values),
+            Self::List(list) => crowd.set_list(agent, list, values),
         }
     }
 
@@ -49,7 +49,7 @@ impl KeyHandle {
     pub fn param(self, values: &[Value]) -> Param<'_> {
         match self {
             Self::Value(handle) => handle.with(values[0]),
-            Self::List(list, _) => list.with(values),
+            Self::List(list) => list.with(values),
         }
     }
 }
@@ -89,10 +89,12 @@ impl Keys {
         let read = match (self.handles[key as usize], reader) {
             (KeyHandle::Value(handle), Reader::Crowd(crowd, agent)) => crowd.get(agent, handle).map(datum),
             (KeyHandle::Value(handle), Reader::Batch(batch, row)) => batch.get(row, handle).map(datum),
-            (KeyHandle::List(list, stride), _) => reader.list(list).map(|values| {
-                let ty = self.behavior.keys[key as usize].ty;
-                let element = |fields: &[Value]| Datum::element(ty, fields.iter().copied().map(datum).collect());
-                Datum::List(values.chunks(stride.max(1)).map(element).collect())
+            (KeyHandle::List(list), _) => reader.list(list).map(|values| {
+                Datum::of_key(
+                    values.into_iter().map(datum).collect(),
+                    &self.behavior.keys[key as usize],
+                    &self.behavior,
+                )
             }),
         };
         read.unwrap_or_else(|_| self.default(key))
@@ -144,12 +146,6 @@ pub(crate) fn values_in(env: Environment, formula: &Formula) -> String {
     let lists =
         formula.locals.iter().filter_map(|bound| if let Bound::Element(key) = bound { Some(*key) } else { None });
     let mut keys: BTreeSet<u32> = lists.collect();
-    each_term(&formula.expr, &mut |term| keys.extend(term.kind.key()));
+    formula.expr.each_term(&mut |term| keys.extend(term.kind.key()));
     joined(keys.into_iter().map(|key| format!("{} = {}", env.behavior.keys[key as usize].name, (env.key)(key))))
-}
-
-/// Visits an expression and all its parts, outer before inner.
-pub fn each_term(expr: &Expr, visit: &mut impl FnMut(&Expr)) {
-    visit(expr);
-    expr.operands().into_iter().for_each(|operand| each_term(operand, visit));
 }

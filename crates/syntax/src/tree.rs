@@ -96,12 +96,6 @@ impl Tree {
         SyntaxNode { tree: self, index: 0 }.without_some()
     }
 
-    /// The value or key that takes up exactly these bytes.
-    pub fn node_at(&self, bytes: Range<usize>) -> Option<SyntaxNode<'_>> {
-        let index = self.nodes.binary_search_by_key(&bytes.start, |node| node.start as usize).ok()?;
-        Some(SyntaxNode { tree: self, index: index as u32 }).filter(|node| node.bytes() == bytes)
-    }
-
     /// The bytes of each comment in a stretch that starts and ends between tokens.
     pub fn comments(&self, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let mut lexer = self.tokens(bytes);

@@ -56,8 +56,8 @@ impl<'a> EntrySet<'a> {
             }
             let state = &self.states[index as usize];
             match (state.kind, state.parent) {
-                (StateKind::History { deep }, Some(parent)) => {
-                    if !deep && !std::mem::replace(&mut self.restores[parent as usize], true) {
+                (StateKind::History, Some(parent)) => {
+                    if !state.is_deep && !std::mem::replace(&mut self.restores[parent as usize], true) {
                         let siblings = self.states[parent as usize].children.iter();
                         self.defaults.extend(siblings.filter(|&&child| self.entered[child as usize]));
                     }
@@ -102,5 +102,5 @@ impl<'a> EntrySet<'a> {
 }
 
 pub fn is_history(state: &State) -> bool {
-    matches!(state.kind, StateKind::History { .. })
+    state.kind == StateKind::History
 }

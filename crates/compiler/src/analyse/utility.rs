@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
         let (best, least) = (candidate.score.high, rival.score.low);
         let outscores = match pick {
             Pick::Best => best < least || best == least && rival.index < candidate.index,
-            Pick::Weighted(share) => best < share.min(1.0) * least,
+            Pick::Weighted(share) => best < (share as f32).min(1.0) * least,
         };
         let (why, help) = match rival.rank.0.total_cmp(&candidate.rank.1) {
             std::cmp::Ordering::Greater => ("has a higher rank and always scores".to_owned(), "lower its rank"),

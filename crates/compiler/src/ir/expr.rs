@@ -341,6 +341,12 @@ impl Expr {
         test(&self.kind) || self.operands().into_iter().any(|operand| operand.contains(test))
     }
 
+    /// Visits it and all its parts, outer before inner.
+    pub fn each_term(&self, visit: &mut impl FnMut(&Expr)) {
+        visit(self);
+        self.operands().into_iter().for_each(|operand| operand.each_term(visit));
+    }
+
     /// Whether evaluating it may draw from the agent's random stream.
     pub fn is_random(&self) -> bool {
         self.contains(&|kind| {

@@ -11,17 +11,17 @@ mod subject;
 
 use std::collections::{HashMap, HashSet};
 
-pub use crate::model::Combine;
+pub use crate::model::{Combine, Pick};
 use crate::read::{SourceFiles, StringSpans};
 use crate::typing::find;
 pub use answers::{Answers, Outcomes};
-pub use etho_format::{Role, Update};
+pub use etho_format::{Role, StateKind, Update};
 pub use etho_syntax::Span;
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary};
 pub use kind::{Category, Contents, Facts, Keyword, NodeKind};
 pub use node::{
-    Choice, Consideration, Curve, Each, Effect, Goal, Machine, Node, Pick, PlanAction, Planner, State, StateKind,
-    Transition, Trigger, Utility, UtilityOption,
+    Choice, Consideration, Curve, Each, Effect, Goal, Machine, Node, PlanAction, Planner, State, Transition, Trigger,
+    Utility, UtilityOption,
 };
 pub use subject::{Member, Subject};
 

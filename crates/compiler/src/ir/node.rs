@@ -1,6 +1,6 @@
 //! Typed nodes. Seconds, weights and costs are float expressions; counts are int expressions. Defaults are filled in.
 
-use super::{Combine, Contents, Expr, ExprKind, Literal, NodeKind, Span, Statement, Update};
+use super::{Combine, Contents, Expr, ExprKind, Literal, NodeKind, Pick, Span, StateKind, Statement, Update};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -27,7 +27,10 @@ pub struct Machine {
 #[derive(Clone, Debug)]
 pub struct State {
     pub name: String,
+    /// A state without children other than histories is atomic, whatever its `parallel` says.
     pub kind: StateKind,
+    /// It is a deep history.
+    pub is_deep: bool,
     /// `None` for state 0.
     pub parent: Option<u32>,
     /// History states included.
@@ -40,16 +43,6 @@ pub struct State {
     pub run: Option<Node>,
     pub transitions: Vec<Transition>,
     pub span: Span,
-}
-
-/// A state without children other than histories is atomic, whatever its `parallel` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StateKind {
-    Atomic,
-    Compound,
-    Parallel,
-    History { deep: bool },
-    Final { success: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -87,12 +80,6 @@ pub struct Utility {
     pub min_time: Expr,
     pub retry_after: Expr,
     pub options: Vec<UtilityOption>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pick {
-    Best,
-    Weighted(f32),
 }
 
 #[derive(Clone, Debug)]
@@ -247,10 +234,7 @@ impl Node {
             }
             Contents::Planner(planner) => {
                 all.extend(planner.goals.iter().flat_map(|goal| goal.scoring().chain([&goal.want])));
-                for action in &planner.actions {
-                    all.extend(action.effects.iter().map(|effect| &effect.value));
-                    all.extend(action.precondition.iter().chain([&action.cost, &action.reward, &action.priority]));
-                }
+                all.extend(planner.actions.iter().flat_map(PlanAction::predicted));
                 all.extend(planner.starts.iter().chain([&planner.retry_after]));
                 all.extend(planner.margin.iter().chain(&planner.replan_every));
             }
@@ -297,6 +281,11 @@ impl Node {
 }
 
 impl UtilityOption {
+    /// Its `where`, `when` and `needs`.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.each.iter().flat_map(|each| &each.filter).chain(&self.when).chain(&self.needs)
+    }
+
     /// Its rank, if that is written as a number.
     pub fn fixed_rank(&self) -> Option<i32> {
         if let ExprKind::Literal(Literal::Int(rank)) = *self.rank.kind { Some(rank) } else { None }
@@ -320,6 +309,12 @@ impl Goal {
 }
 
 impl PlanAction {
+    /// The expressions that a search evaluates for it.
+    pub fn predicted(&self) -> impl Iterator<Item = &Expr> {
+        let effects = self.effects.iter().map(|effect| &effect.value);
+        effects.chain(&self.precondition).chain([&self.cost, &self.reward, &self.priority])
+    }
+
     /// The operands of the outermost `&&`s of its precondition.
     pub fn conditions(&self) -> Vec<&Expr> {
         self.precondition.iter().flat_map(Expr::conjuncts).collect()

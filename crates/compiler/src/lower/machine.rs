@@ -61,7 +61,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn enter(&mut self, id: u32, number: u32, state: &State) {
-        if matches!(state.kind, StateKind::History { .. }) {
+        if state.kind == StateKind::History {
             return;
         }
         let stored = self.state(id, number);
@@ -104,7 +104,7 @@ impl<'a> Emitter<'a> {
     /// The code that exits a state after those below it.
     fn exit(&mut self, id: u32, machine: &Machine, number: u32) {
         let (state, stored) = (&machine.states[number as usize], self.state(id, number));
-        if matches!(state.kind, StateKind::History { .. }) {
+        if state.kind == StateKind::History {
             return;
         }
         let index = self.layout.machines[&id];

@@ -37,11 +37,14 @@ mod truth;
 mod utility;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use etho_format as format;
 
+use crate::diagnostic::{Problem, codes::OVER_LIMIT};
 use crate::ir::{self, Span};
 use crate::optimise;
+use crate::{Location, Options, files::Files};
 use emit::Emitter;
 pub use expr::arithmetic;
 pub use function::DEGREE;
@@ -49,43 +52,18 @@ use layout::Layout;
 pub use probe::Terms;
 pub use utility::{considerations, curve};
 
-/// What goes into a pack.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// Leave out source lines and the code for traces.
-    pub strip: bool,
-    /// Tell floats and entities from other constants.
-    pub types_constants: bool,
-}
-
-/// Where a span begins. Lines and columns count from 1.
-#[derive(Clone, Debug)]
-pub struct Position {
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
-}
-
-/// A behavior that is past one of the pack's limits.
-#[derive(Clone, Debug)]
-pub struct TooLarge {
-    pub span: Span,
-    pub message: String,
-}
-
 /// Builds a pack from those `behaviors` that have a root. Their names must differ.
-pub fn pack(
-    behaviors: &[ir::Behavior],
-    settings: &Settings,
-    locate: &dyn Fn(Span) -> Position,
-) -> Result<Vec<u8>, Vec<TooLarge>> {
+pub fn pack(behaviors: &[Arc<ir::Behavior>], options: &Options, files: &Files) -> Result<Vec<u8>, Vec<Problem>> {
     let mut pack = format::Pack::default();
     let mut errors = Vec::new();
     for source in behaviors {
         let Some(root) = &source.root else { continue };
-        match behavior(source, root, settings, locate) {
+        match behavior(source, root, options, files) {
             Ok(lowered) => pack.behaviors.push(lowered),
-            Err(error) => errors.push(TooLarge { span: root.span, message: error.to_string() }),
+            Err(error) => {
+                let message = format!("this behavior does not fit in a pack: {error}");
+                errors.push(Problem::new(&OVER_LIMIT, root.span, message).help("split it into several behaviors"));
+            }
         }
     }
     pack.behaviors.sort_by(|a, b| a.schema.name.cmp(&b.schema.name));
@@ -95,16 +73,16 @@ pub fn pack(
 fn behavior(
     source: &ir::Behavior,
     root: &ir::Node,
-    settings: &Settings,
-    locate: &dyn Fn(Span) -> Position,
+    options: &Options,
+    sources: &Files,
 ) -> Result<format::Behavior, format::Error> {
     let mut layout = Layout::new(source, root)?;
-    layout.types_constants = settings.types_constants;
+    layout.types_constants = options.types_constants;
     layout.schema.planners = planner::tables(source, &layout);
     let (program, lines) = program(source, root, &layout, true);
-    let debug = (!settings.strip).then(|| {
+    let debug = (!options.strip).then(|| {
         let (plain, plain_lines) = self::program(source, root, &layout, false);
-        let mut positions = PositionTable { locate, files: Vec::new(), known: HashMap::new() };
+        let mut positions = PositionTable { sources, files: Vec::new(), known: HashMap::new() };
         format::DebugInfo {
             parts: layout.spans.iter().map(|&span| positions.of(span)).collect(),
             keys: source.keys.iter().map(|key| positions.of(key.span)).collect(),
@@ -136,7 +114,7 @@ fn program(source: &ir::Behavior, root: &ir::Node, layout: &Layout, optimised: b
 }
 
 struct PositionTable<'a> {
-    locate: &'a dyn Fn(Span) -> Position,
+    sources: &'a Files,
     files: Vec<String>,
     known: HashMap<Span, format::SourcePosition>,
 }
@@ -144,7 +122,7 @@ struct PositionTable<'a> {
 impl PositionTable<'_> {
     fn of(&mut self, span: Span) -> format::SourcePosition {
         *self.known.entry(span).or_insert_with(|| {
-            let Position { file, line, column } = (self.locate)(span);
+            let Location { file, start: (line, column), .. } = self.sources.locate(span);
             let index = self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
                 self.files.push(file);
                 self.files.len() - 1

@@ -26,7 +26,7 @@ impl<'m> Selection<'m> {
 
     fn children(&self, state: u32) -> impl Iterator<Item = u32> + use<'m> {
         let states = &self.machine.states;
-        let is_real = |&child: &u32| !matches!(states[child as usize].kind, StateKind::History { .. });
+        let is_real = |&child: &u32| states[child as usize].kind != StateKind::History;
         states[state as usize].children.iter().copied().filter(is_real)
     }
 }

@@ -241,7 +241,7 @@ impl Declarer<'_> {
     }
 }
 
-fn twice(name: &str, first: Span, second: Span) -> Problem {
+pub(super) fn twice(name: &str, first: Span, second: Span) -> Problem {
     let problem = Problem::new(&DUPLICATE_NAME, second, format!("`{}` is declared twice", excerpt(name)));
     problem.related(first, "first declared here").help("rename one of them")
 }

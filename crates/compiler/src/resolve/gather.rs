@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::collections::btree_map::{BTreeMap, Entry};
 
+use super::declare::twice;
 use crate::diagnostic::Problem;
-use crate::diagnostic::codes::{BAD_NAME, DUPLICATE_NAME};
+use crate::diagnostic::codes::BAD_NAME;
 use crate::ir::{DeclarationKind as Kind, Role, Span};
 use crate::link::Linked;
 use crate::model::{Curve, Node, PlanAction};
@@ -196,8 +197,7 @@ impl<'a> Gatherer<'a, '_> {
             (old, new) if old.file == new.file && new < old => (new, old),
             in_order => in_order,
         };
-        let problem = Problem::new(&DUPLICATE_NAME, second, format!("`{}` is declared twice", excerpt(name)));
-        self.report(problem.related(first, "first declared here").help(help));
+        self.report(twice(name, first, second).help(help));
     }
 
     fn report(&mut self, problem: Problem) {

@@ -157,14 +157,8 @@ impl<'a> Resolver<'a> {
         let Some(each) = &action.each else { return };
         let capacity =
             self.typer.behavior.keys[self.typer.locals[each.local as usize].list as usize].capacity.unwrap_or(0);
-        let values = action.effects.iter().map(|effect| &effect.value);
-        let mut rest = Vec::from_iter(values.chain(&action.precondition));
-        rest.extend([&action.cost, &action.reward, &action.priority]);
         let mut terms = GROUND_ACTION_TERMS;
-        while let Some(expr) = rest.pop() {
-            rest.extend(expr.operands());
-            terms += 1;
-        }
+        action.predicted().for_each(|expr| expr.each_term(&mut |_| terms += 1));
         self.ground_terms += terms * u64::from(capacity);
         if self.ground_terms > limits::ARGUMENT_TERMS {
             let message = format!("planner actions with `each` expand to more than {} terms", limits::ARGUMENT_TERMS);

@@ -25,7 +25,7 @@ impl Layout<'_> {
     }
 
     fn is_history(&self, state: u32) -> bool {
-        matches!(self.states[state as usize].kind, StateKind::History { .. })
+        self.states[state as usize].kind == StateKind::History
     }
 
     /// The state whose children `state` decides: a history's parent, or else itself.
@@ -46,8 +46,8 @@ impl Layout<'_> {
 }
 
 fn blank(name: &str, kind: StateKind, parent: Option<u32>, span: Span) -> State {
-    let (children, initial, enter, exit, transitions) = Default::default();
-    State { name: name.to_owned(), kind, parent, children, initial, enter, exit, run: None, transitions, span }
+    let (is_deep, children, initial, enter, exit, transitions) = Default::default();
+    State { name: name.to_owned(), kind, is_deep, parent, children, initial, enter, exit, run: None, transitions, span }
 }
 
 fn has_real_state(states: &[model::State]) -> bool {
@@ -93,7 +93,8 @@ impl<'a> Resolver<'a> {
                 self.typer.report(problem.help("put it beside them, in the same `states`"));
             }
             let kind = self.state_kind(state, at);
-            layout.states.push(blank(&state.name, kind, Some(parent), at.span()));
+            let is_deep = state.history == Some(History::Deep);
+            layout.states.push(State { is_deep, ..blank(&state.name, kind, Some(parent), at.span()) });
             layout.states[parent as usize].children.push(index);
             layout.written.push((Some(state), at));
             layout.ends.push(0);
@@ -104,7 +105,7 @@ impl<'a> Resolver<'a> {
 
     fn state_kind(&mut self, state: &model::State, at: SyntaxNode) -> StateKind {
         let (kind, what, allowed): (_, _, &[&str]) = match (state.history, state.ending) {
-            (Some(history), _) => (StateKind::History { deep: history == History::Deep }, "a history", &["initial"]),
+            (Some(_), _) => (StateKind::History, "a history", &["initial"]),
             (_, Some(ending)) => {
                 (StateKind::Final { success: ending == Ending::Success }, "a final state", &["final", "enter", "exit"])
             }
@@ -134,13 +135,13 @@ impl<'a> Resolver<'a> {
             let names = written.map_or(&machine.initial, |state| &state.initial);
             let (region, kind) = (layout.region(index), layout.states[index as usize].kind);
             layout.states[index as usize].initial = match kind {
-                StateKind::Compound | StateKind::History { .. } if !names.0.is_empty() => {
+                StateKind::Compound | StateKind::History if !names.0.is_empty() => {
                     self.targets(layout, names, at.field("initial"), region)
                 }
-                StateKind::History { .. } if layout.states[region as usize].kind == StateKind::Compound => {
+                StateKind::History if layout.states[region as usize].kind == StateKind::Compound => {
                     layout.states[region as usize].initial.clone()
                 }
-                StateKind::Compound | StateKind::History { .. } => layout.usual_entry(region),
+                StateKind::Compound | StateKind::History => layout.usual_entry(region),
                 _ if names.0.is_empty() => Vec::new(),
                 _ => {
                     let why = if kind == StateKind::Parallel { "enters all its children" } else { "has no children" };

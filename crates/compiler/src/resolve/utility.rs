@@ -25,13 +25,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(super) fn pick(&mut self, pick: model::Pick, at: SyntaxNode) -> Pick {
-        let model::Pick::Weighted(share) = pick else { return Pick::Best };
-        if !(0.0..=1.0).contains(&share) {
+    pub(super) fn pick(&mut self, pick: Pick, at: SyntaxNode) -> Pick {
+        if let Pick::Weighted(share) = pick
+            && !(0.0..=1.0).contains(&share)
+        {
             let problem = Problem::new(&BAD_NUMBER, at.payload().span(), "a share of the best score is from 0 to 1");
             self.typer.report(problem.help("for 80%, write `0.8`"));
         }
-        Pick::Weighted(share as f32)
+        pick
     }
 
     fn option(&mut self, written: &'a model::UtilityOption, at: SyntaxNode<'a>) -> UtilityOption {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use etho_compiler::ir::{Binary, Expr, ExprKind, Fold, Function, Node, Subject, Type, Unary};
 use etho_compiler::spell::joined;
 use etho_runtime::TraceKind;
-use etho_scenario::{Datum, each_term};
+use etho_scenario::Datum;
 
 use super::context::Context;
 use super::{Reason, few, words};
@@ -265,7 +265,7 @@ impl<'a> Context<'a> {
     /// values at the time.
     pub fn values_in(self, node: u32, condition: &Expr, changed: &[(u32, Datum)]) -> Vec<(String, Datum)> {
         let (behavior, think, mut values) = (self.behavior, self.think, Vec::new());
-        each_term(condition, &mut |term| match *term.kind {
+        condition.each_term(&mut |term| match *term.kind {
             ExprKind::Key(key) => {
                 let then = changed.iter().find(|(other, _)| *other == key).map(|(_, value)| value);
                 values.push((

@@ -56,7 +56,7 @@ impl<'a> MachineContext<'a> {
 
     pub fn about_state(self, state: u32, mark: Option<Mark>) -> Vec<Reason> {
         match mark {
-            _ if matches!(self.machine.states[state as usize].kind, StateKind::History { .. }) => {
+            _ if self.machine.states[state as usize].kind == StateKind::History => {
                 let text = "a history is never active itself: it stands for the states that it remembers";
                 vec![self.cx.say(self.subject(state), text)]
             }
@@ -254,21 +254,21 @@ impl<'a> MachineContext<'a> {
     /// Whether entering `target` may enter `state` as well: by default, or from a history.
     fn enters(self, target: u32, state: u32, as_remembered: bool, met: &mut BTreeSet<u32>) -> bool {
         let own = &self.machine.states[target as usize];
-        let is_real = |child: &&u32| !matches!(self.machine.states[**child as usize].kind, StateKind::History { .. });
+        let is_real = |child: &&u32| self.machine.states[**child as usize].kind != StateKind::History;
         let mut enters = |&next: &u32| {
             self.contains(state, next) && self.contains(target, state)
                 || met.insert(next) && self.enters(next, state, as_remembered, met)
         };
         target == state
             || match own.kind {
-                StateKind::History { deep } => {
+                StateKind::History => {
                     let parent = own.parent.unwrap_or(0);
                     let children = &self.machine.states[parent as usize].children;
                     self.contains(parent, state)
                         && match as_remembered.then(|| self.remembered(parent)) {
                             None => true,
                             Some(None) => own.initial.iter().any(|next| self.contains(state, *next) || enters(next)),
-                            Some(Some(kept)) if deep => kept.contains(&state),
+                            Some(Some(kept)) if own.is_deep => kept.contains(&state),
                             Some(Some(kept)) => children.iter().filter(|child| kept.contains(child)).any(&mut enters),
                         }
                 }

@@ -148,7 +148,7 @@ impl<'a> UtilityContext<'a> {
         if rank > rival_rank {
             return format!("{winner} {} the higher `rank`, {rank} against {rival_rank} for {loser}", cx.has());
         } else if let Pick::Weighted(share) = self.utility.pick {
-            let least = if share == 0.0 { 0.0 } else { share * best };
+            let least = if share as f32 == 0.0 { 0.0 } else { share as f32 * best };
             if rival.score < least {
                 return format!(
                     "{winner} {scores} {own}, and {loser} only {other}, under the {} needed to be drawn",

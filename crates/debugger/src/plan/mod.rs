@@ -12,7 +12,7 @@ use etho_compiler::spell::Speller;
 use etho_compiler::testing::Formula;
 use etho_compiler::{Location, Options, Session, suggest};
 use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
-use etho_scenario::{TestHost, each_term};
+use etho_scenario::TestHost;
 
 use crate::explain::{limit_name, path_to};
 pub use defaults::check_goals;
@@ -194,7 +194,7 @@ impl Why<'_> {
     fn blame(&self, condition: &Expr) -> String {
         let effects = || self.planner.actions.iter().flat_map(|action| &action.effects);
         let (mut keys, mut queries) = (BTreeSet::new(), BTreeSet::new());
-        each_term(condition, &mut |term| match *term.kind {
+        condition.each_term(&mut |term| match *term.kind {
             ExprKind::Key(key) if effects().all(|effect| effect.key != key) => {
                 keys.insert(&*self.behavior.keys[key as usize].name);
             }

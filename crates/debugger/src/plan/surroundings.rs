@@ -130,20 +130,14 @@ fn reads_local(planner: &Planner, local: u32) -> bool {
 
 /// Whether a search evaluates such an expression.
 fn reads(planner: &Planner, test: &impl Fn(&ExprKind) -> bool) -> bool {
-    let of_actions = planner.actions.iter().flat_map(|it| {
-        it.precondition.iter().chain(it.effects.iter().map(|effect| &effect.value)).chain([
-            &it.cost,
-            &it.reward,
-            &it.priority,
-        ])
-    });
+    let of_actions = planner.actions.iter().flat_map(|action| action.predicted());
     planner.goals.iter().map(|goal| &goal.want).chain(&planner.starts).chain(of_actions).any(|it| it.contains(test))
 }
 
 /// The states that are active after a machine has started in `state`.
 fn configuration(machine: &Machine, state: u32) -> BTreeSet<u32> {
     let (mut active, mut targets) = (BTreeSet::new(), vec![state]);
-    let is_history = |state: u32| matches!(machine.states[state as usize].kind, StateKind::History { .. });
+    let is_history = |state: u32| machine.states[state as usize].kind == StateKind::History;
     while !targets.is_empty() {
         while let Some(target) = targets.pop() {
             match is_history(target) {

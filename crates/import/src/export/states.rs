@@ -42,7 +42,7 @@ impl Exporter<'_> {
         let states = &self.machine.states;
         let (machine, kind) = (&states[0], |index: &u32| states[*index as usize].kind);
         let mut root = root.with("initial", self.id_list(&machine.initial));
-        let has_history = machine.children.iter().any(|child| matches!(kind(child), StateKind::History { .. }));
+        let has_history = machine.children.iter().any(|child| kind(child) == StateKind::History);
         if machine.transitions.is_empty() && !has_history {
             root.children.extend(machine.children.iter().map(|&child| self.state(child)));
             return root;
@@ -64,8 +64,8 @@ impl Exporter<'_> {
             StateKind::Compound => named("state").with("initial", self.id_list(&state.initial)),
             StateKind::Parallel => named("parallel"),
             StateKind::Final { success } => named("final").with("etho:result", if success { "" } else { "Failure" }),
-            StateKind::History { deep } => {
-                let mut history = named("history").with("type", if deep { "deep" } else { "shallow" });
+            StateKind::History => {
+                let mut history = named("history").with("type", if state.is_deep { "deep" } else { "shallow" });
                 history.children.push(Element::new("transition").with("target", self.id_list(&state.initial)));
                 return history;
             }
@@ -185,7 +185,7 @@ impl Exporter<'_> {
         let states = &self.machine.states;
         let below = |state: &State| {
             let mut ancestors = std::iter::successors(state.parent, |&parent| states[parent as usize].parent);
-            !matches!(state.kind, StateKind::History { .. }) && ancestors.any(|ancestor| ancestor == source)
+            state.kind != StateKind::History && ancestors.any(|ancestor| ancestor == source)
         };
         let tests: Vec<_> =
             transition.targets.iter().map(|&target| format!("In('{}')", self.ids[target as usize])).collect();

@@ -25,10 +25,8 @@ impl Layout {
         let mut states = Vec::new();
         let tracks = self.place_state(node, machine, &mut states, Within { is_in_machine: true, ..within });
         for history in 0..states.len() {
-            if let StateKind::History { deep } = machine.states[history].kind
-                && !self.is_too_large()
-            {
-                states[history].memory = self.history_memory(machine, &states, history, deep);
+            if states[history].kind == StateKind::History && !self.is_too_large() {
+                states[history].memory = self.history_memory(machine, &states, history);
             }
         }
         self.schema.machines[index].states = states;
@@ -43,14 +41,8 @@ impl Layout {
             Some(_) => self.add_part(PartKind::State, &state.name, within.parent, (node.id, index), state.span),
             None => within.parent,
         };
-        let kind = match state.kind {
-            StateKind::Atomic => format::StateKind::Atomic,
-            StateKind::Compound => format::StateKind::Compound,
-            StateKind::Parallel => format::StateKind::Parallel,
-            StateKind::History { .. } => format::StateKind::History,
-            StateKind::Final { success } => format::StateKind::Final { success },
-        };
-        let active = if kind == format::StateKind::History {
+        let kind = state.kind;
+        let active = if kind == StateKind::History {
             Bit(self.add_cell(part, "recorded", Type::Bool, Lifetime::Always))
         } else {
             self.schema.parts[part as usize].running = self.bit();
@@ -88,16 +80,10 @@ impl Layout {
         tracks
     }
 
-    fn history_memory(
-        &mut self,
-        machine: &Machine,
-        states: &[format::State],
-        history: usize,
-        deep: bool,
-    ) -> Vec<(u32, Bit)> {
-        let parent = states[history].parent;
+    fn history_memory(&mut self, machine: &Machine, states: &[format::State], history: usize) -> Vec<(u32, Bit)> {
+        let (parent, deep) = (states[history].parent, machine.states[history].is_deep);
         let is_recorded = |&state: &u32| match machine.states[state as usize].kind {
-            StateKind::History { .. } => false,
+            StateKind::History => false,
             StateKind::Atomic | StateKind::Final { .. } if deep => true,
             _ => !deep && states[state as usize].parent == parent,
         };

@@ -13,7 +13,7 @@ use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes
 
 #[derive(Default)]
 pub(super) struct Layout {
-    /// See [`Settings`](super::Settings).
+    /// See [`Options`](crate::Options).
     pub types_constants: bool,
     pub schema: Schema,
     /// Where each part is written.

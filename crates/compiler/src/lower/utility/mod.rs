@@ -60,8 +60,8 @@ impl Emitter<'_> {
         };
         if let Pick::Weighted(share) = utility.pick {
             // Zero times an infinite score would be NaN.
-            let is_zero = share == 0.0;
-            let share = self.float(share);
+            let is_zero = share as f32 == 0.0;
+            let share = self.float(share as f32);
             let least = if is_zero { share } else { self.binary(Binary::Multiply, contested, share, scores.best) };
             let is_close = self.compare(Compare::FloatLessEqual, contested, least, scores.current);
             let is_among = self.and(is_close, is_outranked.negated());
@@ -143,7 +143,7 @@ impl Emitter<'_> {
         self.with(lanes, is_new, |this, starting| {
             let (scores, mut wins) = this.score_all(pick, &[entry], starting, false);
             if let Pick::Weighted(share) = pick.pick {
-                let share = this.float(share);
+                let share = this.float(share as f32);
                 wins = this.draw(&scores, share, 1, starting);
             }
             let snapshot = this.snapshot(local, scores.element, wins[0]);
