@@ -65,7 +65,7 @@ fn clear_below(linked: &Linked) -> Vec<Behavior> {
     let mut declarers = HashMap::<&str, Vec<usize>>::new();
     // A key that is replaced without an error keeps its type, so whoever sees its first declaration sees it alike.
     let first_keys = if problems.is_empty() && !linked.damaged { first_keys(linked) } else { HashMap::new() };
-    for (kind, name, unit) in &declared {
+    for (kind, name, unit, _) in &declared {
         let unit = first_keys.get(name.as_str()).filter(|_| *kind == DeclarationKind::Key).unwrap_or(unit);
         // An event `a.b` is also named by the pattern `a`.
         let stem = name.split(is_separator).next().unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use etho_compiler::ast::{Binary, Expr, ExprKind, Type, TypeKind, Update};
+use etho_compiler::ir;
 use etho_format::Unary;
 
 use crate::Value::{self, Bool, Entity, Float, Int, Moment, Text, Vec3};
@@ -144,7 +145,7 @@ pub(super) fn constant(expr: &Expr) -> Value {
 
 /// An int becomes a float where one is expected.
 pub(super) fn widen(value: Value, ty: &Type) -> Value {
-    if ty.kind == TypeKind::Float { Float(value.number()) } else { value }
+    if ty.kind == TypeKind::Plain(ir::Type::Float) { Float(value.number()) } else { value }
 }
 
 pub(super) fn clamp(value: Value, ty: &Type) -> Value {

@@ -8,6 +8,7 @@ use std::hash::BuildHasherDefault;
 use std::rc::Rc;
 
 use etho_compiler::ast::{self, Expr, ExprKind, KeyDeclaration, Name, Param, Signature, Statement, Type, TypeKind};
+use etho_compiler::ir;
 use etho_compiler::model::{self, Node, Source};
 
 use super::arithmetic::{clamp, constant, microseconds, widen};
@@ -164,7 +165,7 @@ impl Behavior {
             (ExprKind::Call(_, values), TypeKind::Named(record)) => Value::Many(
                 values.iter().zip(self.fields(record)).map(|(it, field)| self.default(it, &field.ty)).collect(),
             ),
-            (_, TypeKind::Moment) => Value::Moment(None),
+            (_, TypeKind::Plain(ir::Type::Moment)) => Value::Moment(None),
             _ => widen(constant(written), ty),
         }
     }
@@ -184,13 +185,13 @@ impl Behavior {
 
     pub(super) fn zero(&self, ty: &Type) -> Value {
         match &ty.kind {
-            TypeKind::Bool => Value::Bool(false),
-            TypeKind::Int => Value::Int(0),
-            TypeKind::Float => Value::Float(0.0),
-            TypeKind::Vec3 => Value::Vec3([0.0; 3]),
-            TypeKind::Entity => Value::Entity(None),
-            TypeKind::Text => Value::Text("".into()),
-            TypeKind::Moment => Value::Moment(None),
+            TypeKind::Plain(ir::Type::Bool) => Value::Bool(false),
+            TypeKind::Plain(ir::Type::Int) => Value::Int(0),
+            TypeKind::Plain(ir::Type::Float) => Value::Float(0.0),
+            TypeKind::Plain(ir::Type::Vec3) => Value::Vec3([0.0; 3]),
+            TypeKind::Plain(ir::Type::Entity) => Value::Entity(None),
+            TypeKind::Plain(ir::Type::Text) => Value::Text("".into()),
+            TypeKind::Plain(_) => Value::Moment(None),
             TypeKind::Enum(variants) => Value::Text(variants[0].text.as_str().into()),
             TypeKind::Named(name) => Value::Many(self.fields(name).iter().map(|field| self.zero(&field.ty)).collect()),
         }

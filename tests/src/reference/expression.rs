@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use etho_compiler::ast::{self, Binary, Binding, Expr, ExprKind, Param, Statement, Type, TypeKind};
+use etho_compiler::ir;
 use etho_compiler::model::Amount;
 
 use super::agent::Think;
@@ -219,8 +220,8 @@ impl<'a> Think<'a, '_> {
 
     pub(super) fn declared(&self, ty: &'a Type) -> Kind<'a> {
         match &ty.kind {
-            TypeKind::Int => Kind::Int,
-            TypeKind::Float => Kind::Float,
+            TypeKind::Plain(ir::Type::Int) => Kind::Int,
+            TypeKind::Plain(ir::Type::Float) => Kind::Float,
             TypeKind::Enum(variants) => Kind::Enum(variants),
             TypeKind::Named(name) => Kind::Record(self.behavior.fields(name)),
             _ => Kind::Other,
@@ -297,13 +298,13 @@ pub(super) fn name_of(expr: &Expr) -> &str {
 
 fn sort(result: &Type) -> Sort {
     match &result.kind {
-        TypeKind::Bool => Sort::Bool,
-        TypeKind::Int => Sort::Int,
-        TypeKind::Float => Sort::Float,
-        TypeKind::Vec3 => Sort::Vec3,
-        TypeKind::Entity => Sort::Entity,
-        TypeKind::Text => Sort::Text,
-        TypeKind::Moment => Sort::Moment,
+        TypeKind::Plain(ir::Type::Bool) => Sort::Bool,
+        TypeKind::Plain(ir::Type::Int) => Sort::Int,
+        TypeKind::Plain(ir::Type::Float) => Sort::Float,
+        TypeKind::Plain(ir::Type::Vec3) => Sort::Vec3,
+        TypeKind::Plain(ir::Type::Entity) => Sort::Entity,
+        TypeKind::Plain(ir::Type::Text) => Sort::Text,
+        TypeKind::Plain(_) => Sort::Moment,
         TypeKind::Enum(_) => Sort::Mood,
         TypeKind::Named(name) => panic!("a query cannot answer with a `{name}`"),
     }

@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use etho_compiler::ast::{self, Binary, Expr, ExprKind, Statement, TypeKind, Update};
+use etho_compiler::ir;
 
 use super::tasks::{Action, Task, evaluate};
 
@@ -55,7 +56,7 @@ fn pddl(task: &Task) -> [String; 2] {
     let (start, mut enums) = (task.start(), Vec::new());
     for (name, declaration) in &task.facts {
         match ast::key_declaration(declaration).unwrap().ty.kind {
-            TypeKind::Bool => {
+            TypeKind::Plain(ir::Type::Bool) => {
                 predicates += &format!("({name})");
                 init.extend((start[name] != 0.0).then(|| format!("({name})")));
             }

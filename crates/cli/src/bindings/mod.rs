@@ -70,8 +70,7 @@ struct Scalar(usize);
 
 impl Scalar {
     fn of(ty: Type) -> Self {
-        let plain = [Type::Bool, Type::Int, Type::Float, Type::Vec3, Type::Entity, Type::Text, Type::Moment];
-        Self(plain.iter().position(|&known| known == ty).unwrap_or(plain.len()))
+        Self(Type::PLAIN.iter().position(|&known| known == ty).unwrap_or(Type::PLAIN.len()))
     }
 
     /// `names` are those of bool, int, float, vec3, entity, text, moment and enum.

@@ -72,7 +72,7 @@ fn through(curve: &Curve, x: Score) -> Score {
             Score::spanning([x.low, peak, x.high].map(|x| (-((x - center) / width).powi(2)).exp()), SLACK)
         }
         Curve::Points(ref points) => through_points(points, x),
-        Curve::Power(_) | Curve::Bell { .. } => Score::ANY,
+        Curve::Power(_) | Curve::Square | Curve::Sqrt | Curve::Bell { .. } => Score::ANY,
     }
 }
 

@@ -4,6 +4,7 @@ use super::statement::event_name;
 use super::token::{Kind, Parser};
 use super::{Error, Expr, Name, Result, Span};
 use crate::diagnostic::codes::{BAD_RANGE, BAD_TYPE};
+use crate::ir;
 use crate::suggest::{did_you_mean, excerpt};
 
 /// Parses what follows a key's name: `float(0..100) = 100`, or `list(foe, 8)`.
@@ -83,20 +84,8 @@ pub struct Type {
 /// The kinds of type.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypeKind {
-    /// `bool`.
-    Bool,
-    /// `int`.
-    Int,
-    /// `float`.
-    Float,
-    /// `vec3`.
-    Vec3,
-    /// `entity`.
-    Entity,
-    /// `text`.
-    Text,
-    /// `moment`.
-    Moment,
+    /// One of [`ir::Type::PLAIN`].
+    Plain(ir::Type),
     /// `enum(calm, angry)`, with at least one variant.
     Enum(Vec<Name>),
     /// Any other name, which ought to be a record's or an enum's.
@@ -133,13 +122,9 @@ impl Parser<'_> {
     fn ty(&mut self) -> Result<Type> {
         let name = self.name("a type")?;
         let kind = match name.text.as_str() {
-            "bool" => TypeKind::Bool,
-            "int" => TypeKind::Int,
-            "float" => TypeKind::Float,
-            "vec3" => TypeKind::Vec3,
-            "entity" => TypeKind::Entity,
-            "text" => TypeKind::Text,
-            "moment" => TypeKind::Moment,
+            word if let Some(at) = ir::Type::WORDS.iter().position(|it| *it == word) => {
+                TypeKind::Plain(ir::Type::PLAIN[at])
+            }
             "enum" => TypeKind::Enum(self.variants(name.span)?),
             "list" => return Err(Error::new(&BAD_TYPE, name.span, "only a param, an input or a var can be a list")),
             other if self.token.text == "(" => {
@@ -168,7 +153,7 @@ impl Parser<'_> {
 
     fn range(&mut self, kind: &TypeKind) -> Result<(f64, f64)> {
         let open = self.advance()?.span;
-        if !matches!(kind, TypeKind::Int | TypeKind::Float) {
+        if !matches!(kind, TypeKind::Plain(ir::Type::Int | ir::Type::Float)) {
             return Err(Error::new(&BAD_RANGE, open, "only an int or a float can have a range"));
         }
         let help = "a range is two numbers with `..` between them, and includes both: `(0..100)`";
@@ -198,10 +183,12 @@ impl Parser<'_> {
         }
         let value = sign * self.token.number()?;
         let span = self.advance()?.span;
-        match kind {
-            TypeKind::Int if f64::from(value as i32) == value => Ok(f64::from(value as i32)),
-            TypeKind::Int => Err(Error::new(&BAD_RANGE, span, "an int's range ends at whole numbers that fit 32 bits")),
-            _ => Ok(f64::from(value as f32)),
+        if *kind != TypeKind::Plain(ir::Type::Int) {
+            Ok(f64::from(value as f32))
+        } else if f64::from(value as i32) == value {
+            Ok(f64::from(value as i32))
+        } else {
+            Err(Error::new(&BAD_RANGE, span, "an int's range ends at whole numbers that fit 32 bits"))
         }
     }
 }

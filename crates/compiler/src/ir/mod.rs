@@ -15,13 +15,13 @@ pub use crate::model::{Combine, Pick};
 use crate::read::{SourceFiles, StringSpans};
 use crate::typing::find;
 pub use answers::{Answers, Outcomes};
-pub use etho_format::{Role, StateKind, Update};
+pub use etho_format::{Curve, Role, StateKind, Update};
 pub use etho_syntax::Span;
 pub use expr::{Binary, Expr, ExprKind, Fold, Function, Literal, RunAnswer, Statement, StatementKind, Unary};
 pub use kind::{Category, Contents, Facts, Keyword, NodeKind};
 pub use node::{
-    Choice, Consideration, Curve, Each, Effect, Goal, Machine, Node, PlanAction, Planner, State, Transition, Trigger,
-    Utility, UtilityOption,
+    Choice, Consideration, Each, Effect, Goal, Machine, Node, PlanAction, Planner, State, Transition, Trigger, Utility,
+    UtilityOption,
 };
 pub use subject::{Member, Subject};
 
@@ -135,6 +135,12 @@ pub enum Type {
 }
 
 impl Type {
+    /// The types that are written as one word of the language.
+    pub const PLAIN: [Self; 7] =
+        [Self::Bool, Self::Int, Self::Float, Self::Vec3, Self::Entity, Self::Text, Self::Moment];
+    /// The words for those.
+    pub const WORDS: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "moment"];
+
     /// Whether elements that share a first field are different things if they differ in a field of this type.
     pub fn tells_twins_apart(self) -> bool {
         matches!(self, Self::Enum(_) | Self::Text | Self::Entity)

@@ -1,6 +1,6 @@
 //! Typed nodes. Seconds, weights and costs are float expressions; counts are int expressions. Defaults are filled in.
 
-use super::{Combine, Contents, Expr, ExprKind, Literal, NodeKind, Pick, Span, StateKind, Statement, Update};
+use super::{Combine, Contents, Curve, Expr, ExprKind, Literal, NodeKind, Pick, Span, StateKind, Statement, Update};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -113,28 +113,11 @@ pub struct Consideration {
     pub range: (f32, f32),
     /// Whether `range` is written.
     pub has_range: bool,
+    /// As it is written: a `Power` is not yet a `Square` or a `Sqrt`.
     pub curve: Curve,
     /// Where the curve's numbers are written: in `curves`, if it is a named one.
     pub curve_span: Option<Span>,
     pub span: Span,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Curve {
-    Linear,
-    Power(f32),
-    Logistic {
-        steepness: f32,
-        midpoint: f32,
-    },
-    Bell {
-        center: f32,
-        width: f32,
-    },
-    Step(f32),
-    Smooth,
-    /// At least one, with x never descending.
-    Points(Vec<(f32, f32)>),
 }
 
 #[derive(Clone, Debug)]
@@ -330,25 +313,4 @@ impl Transition {
 
 fn operands(statements: &[Statement]) -> impl Iterator<Item = &Expr> {
     statements.iter().flat_map(Statement::operands)
-}
-
-impl Curve {
-    /// `None` for a curve that only names another, or has no points.
-    pub fn of(written: &crate::model::Curve) -> Option<Self> {
-        use crate::model::Curve as Written;
-        Some(match *written {
-            Written::Linear => Self::Linear,
-            Written::Power(exponent) => Self::Power(exponent as f32),
-            Written::Logistic { steepness, midpoint } => {
-                Self::Logistic { steepness: steepness as f32, midpoint: midpoint as f32 }
-            }
-            Written::Bell { center, width } => Self::Bell { center: center as f32, width: width as f32 },
-            Written::Step(threshold) => Self::Step(threshold as f32),
-            Written::Smooth => Self::Smooth,
-            Written::Points(ref points) if !points.is_empty() => {
-                Self::Points(points.iter().map(|&(x, y)| (x as f32, y as f32)).collect())
-            }
-            Written::Points(_) | Written::Curve(_) => return None,
-        })
-    }
 }

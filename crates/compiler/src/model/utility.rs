@@ -131,3 +131,24 @@ pub enum Curve {
     /// The curve of this name in `curves`.
     Curve(String),
 }
+
+impl Curve {
+    /// `None` for a curve that only names another, or has no points.
+    pub fn typed(&self) -> Option<etho_format::Curve> {
+        use etho_format::Curve as Typed;
+        Some(match *self {
+            Self::Linear => Typed::Linear,
+            Self::Power(exponent) => Typed::Power(exponent as f32),
+            Self::Logistic { steepness, midpoint } => {
+                Typed::Logistic { steepness: steepness as f32, midpoint: midpoint as f32 }
+            }
+            Self::Bell { center, width } => Typed::Bell { center: center as f32, width: width as f32 },
+            Self::Step(threshold) => Typed::Step(threshold as f32),
+            Self::Smooth => Typed::Smooth,
+            Self::Points(ref points) if !points.is_empty() => {
+                Typed::Points(points.iter().map(|&(x, y)| (x as f32, y as f32)).collect())
+            }
+            Self::Points(_) | Self::Curve(_) => return None,
+        })
+    }
+}

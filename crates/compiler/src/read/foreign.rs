@@ -3,6 +3,7 @@
 use etho_syntax::{Form, Notation, SyntaxNode, Tree};
 
 use super::{FileKind, FileSchema, Name, ValueType, parse_with_recovery};
+use crate::ir::Type;
 use crate::suggest::nearest;
 use crate::{ast, limits};
 
@@ -164,7 +165,7 @@ fn is_node(value: SyntaxNode) -> bool {
 fn declares(key: &str, value: SyntaxNode) -> bool {
     let any_value = |test: &dyn Fn(SyntaxNode) -> bool| value.entries().any(|(_, value)| test(value));
     let is_type = |ty: SyntaxNode| {
-        let types = ["bool", "int", "float", "vec3", "entity", "text", "moment", "list", "enum"];
+        let types = Type::WORDS.into_iter().chain(["list", "enum"]);
         ty.form() == Form::Text && ty.content().split(['(', ' ', '=']).next().is_some_and(|word| is_near(word, types))
     };
     is_declaration(key, value)

@@ -12,8 +12,6 @@ use crate::read::{StringSpans, SyntaxNode};
 use crate::suggest::{did_you_mean, excerpt};
 use crate::typing::{Named, find};
 
-const TYPES: [&str; 7] = ["bool", "int", "float", "vec3", "entity", "text", "moment"];
-
 /// Gives a behavior with only its declarations, and the signatures of the trees. A declaration with an error is left
 /// out, and its name is added to `gathered.broken`.
 pub(super) fn declare(gathered: &mut Gathered, problems: &mut Vec<Problem>) -> (Behavior, Vec<Signature>) {
@@ -90,7 +88,7 @@ impl Declarer<'_> {
         let span = declared.span();
         if !ast::is_name(name) {
             return self.fail(bad_name(name, span));
-        } else if TYPES.contains(&name) || ["enum", "list"].contains(&name) {
+        } else if Type::WORDS.contains(&name) || ["enum", "list"].contains(&name) {
             let problem = Problem::new(&BAD_NAME, span, format!("`{name}` is a type already"));
             return self.fail(problem.help("give this enum another name"));
         } else if let Some(record) = record {
@@ -196,13 +194,7 @@ impl Declarer<'_> {
 
     pub fn ty(&mut self, written: &ast::Type, inside: &StringSpans, may_be_record: bool) -> Option<Type> {
         Some(match &written.kind {
-            TypeKind::Bool => Type::Bool,
-            TypeKind::Int => Type::Int,
-            TypeKind::Float => Type::Float,
-            TypeKind::Vec3 => Type::Vec3,
-            TypeKind::Entity => Type::Entity,
-            TypeKind::Text => Type::Text,
-            TypeKind::Moment => Type::Moment,
+            TypeKind::Plain(ty) => *ty,
             TypeKind::Enum(variants) => {
                 self.enum_of(variants.iter().map(|variant| (&variant.text, inside.span(variant.span))).collect())
             }
@@ -231,7 +223,7 @@ impl Declarer<'_> {
                 };
                 let declared =
                     self.behavior.records.iter().map(Named::name).chain(self.named_enums.keys().map(|it| &**it));
-                let near = || did_you_mean(name, TYPES.into_iter().chain(declared));
+                let near = || did_you_mean(name, Type::WORDS.into_iter().chain(declared));
                 let all = "the types are `bool`, `int`, `float`, `vec3`, `entity`, `text`, `moment` and `enum(a, b)`";
                 let help = alias.map(|meant| format!("did you mean `{meant}`?")).or_else(near);
                 (format!("no type named `{}`", excerpt(name)), help.unwrap_or(all.to_owned()))

@@ -43,10 +43,10 @@ pub(super) struct Declared<'a, T> {
 }
 
 impl Gathered<'_> {
-    /// Each name, with its kind and the unit that declares it.
-    pub fn names(&self) -> Vec<(Kind, String, usize)> {
-        fn of<T>(table: &Table<T>) -> Vec<(Kind, String, usize)> {
-            table.iter().map(|(name, declared)| (declared.kind, name.clone(), declared.unit)).collect()
+    /// Each name, with its kind the unit that declares it and its place.
+    pub fn names(&self) -> Vec<(Kind, String, usize, Span)> {
+        fn of<T>(table: &Table<T>) -> Vec<(Kind, String, usize, Span)> {
+            table.iter().map(|(name, declared)| (declared.kind, name.clone(), declared.unit, declared.span())).collect()
         }
         let Self { enums, records, keys, calls, events, tokens, curves, sets, broken: _ } = self;
         [of(enums), of(records), of(keys), of(calls), of(events), of(tokens), of(curves), of(sets)].concat()

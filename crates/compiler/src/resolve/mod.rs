@@ -39,8 +39,8 @@ pub(crate) struct Resolution {
     /// The behavior, if it has no errors.
     pub behavior: Option<Behavior>,
     pub problems: Vec<Problem>,
-    /// In a library: each name that is declared, with the position of its unit.
-    pub declared: Vec<(DeclarationKind, String, usize)>,
+    /// In a library: each name that is declared, with the position of its unit and its place.
+    pub declared: Vec<(DeclarationKind, String, usize, Span)>,
     /// No limit ended it early.
     pub is_thorough: bool,
 }
@@ -176,21 +176,15 @@ fn settings(linked: &Linked, stem: &str, behavior: &mut Behavior) {
 }
 
 fn declarations(linked: &Linked, gathered: &Gathered, used: &HashSet<Span>) -> Vec<Declaration> {
-    fn list<T>(table: &Table<T>, is_library: &[bool], used: &HashSet<Span>, all: &mut Vec<Declaration>) {
-        all.extend(table.iter().map(|(name, declared)| Declaration {
-            kind: declared.kind,
-            name: name.clone(),
-            span: declared.span(),
-            in_library: is_library[declared.unit],
-            used: used.contains(&declared.span()),
-        }));
-    }
-    let (is_library, mut all) = (linked.is_library(), Vec::new());
-    list(&gathered.keys, &is_library, used, &mut all);
-    list(&gathered.calls, &is_library, used, &mut all);
-    list(&gathered.events, &is_library, used, &mut all);
-    list(&gathered.tokens, &is_library, used, &mut all);
-    list(&gathered.curves, &is_library, used, &mut all);
-    list(&gathered.sets, &is_library, used, &mut all);
-    all
+    let is_library = linked.is_library();
+    let names =
+        gathered.names().into_iter().filter(|it| !matches!(it.0, DeclarationKind::Enum | DeclarationKind::Record));
+    let declaration = |(kind, name, unit, span): (_, _, usize, _)| Declaration {
+        kind,
+        name,
+        span,
+        in_library: is_library[unit],
+        used: used.contains(&span),
+    };
+    names.map(declaration).collect()
 }

@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
         } else if let model::Curve::Points(points) = written {
             self.check_points(points, at.payload())?;
         }
-        Some((Curve::of(written)?, at.span()))
+        Some((written.typed()?, at.span()))
     }
 
     fn check_points(&mut self, points: &[(f64, f64)], at: SyntaxNode) -> Option<()> {

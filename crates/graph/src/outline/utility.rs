@@ -34,7 +34,8 @@ impl<'a> Builder<'a> {
             for (step, written) in option.list("consider") {
                 let (of, curve) = (context.value(written, "of").unwrap_or_default(), self.shape(written));
                 let shape = curve.map_or(Some(model::Curve::Linear), |curve| curve.syntax.deserialize().ok());
-                let plot = shape.as_ref().and_then(Curve::of).map(|it| Plot::of(&it, range(written), SAMPLES));
+                let plot =
+                    shape.as_ref().and_then(model::Curve::typed).map(|it| Plot::of(&it, range(written), SAMPLES));
                 let item = self.item(written, &format!("{path}/consider/{step}"), context, Kind::Consideration, of);
                 self.add(Item { plot, ..item }, vec![curve.map_or("Linear".into(), variant_name)]);
             }

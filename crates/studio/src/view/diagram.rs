@@ -74,6 +74,8 @@ fn curve(chart: &Chart, consideration: &Consideration) -> protocol::Curve {
     let (shape, numbers) = match &consideration.curve {
         Curve::Linear => (CurveKind::Linear, Vec::new()),
         Curve::Smooth => (CurveKind::Smooth, Vec::new()),
+        Curve::Square => (CurveKind::Power, vec![2.0]),
+        Curve::Sqrt => (CurveKind::Power, vec![0.5]),
         Curve::Power(power) => (CurveKind::Power, vec![*power]),
         Curve::Step(at) => (CurveKind::Step, vec![*at]),
         Curve::Logistic { steepness, midpoint } => (CurveKind::Logistic, vec![*steepness, *midpoint]),

@@ -224,17 +224,12 @@ pub fn considerations(combine: Combine, consider: &[Consideration]) -> Vec<forma
     stored.collect()
 }
 
-/// A curve as a pack holds it.
-pub fn curve(curve: &Curve) -> format::Curve {
+/// A curve as a pack holds it, with the faster forms of common powers.
+pub fn curve(curve: &Curve) -> Curve {
     match *curve {
-        Curve::Linear | Curve::Power(1.0) => format::Curve::Linear,
-        Curve::Power(2.0) => format::Curve::Square,
-        Curve::Power(0.5) => format::Curve::Sqrt,
-        Curve::Power(exponent) => format::Curve::Power(exponent),
-        Curve::Logistic { steepness, midpoint } => format::Curve::Logistic { steepness, midpoint },
-        Curve::Bell { center, width } => format::Curve::Bell { center, width },
-        Curve::Step(threshold) => format::Curve::Step(threshold),
-        Curve::Smooth => format::Curve::Smooth,
-        Curve::Points(ref points) => format::Curve::Points(points.clone()),
+        Curve::Power(1.0) => Curve::Linear,
+        Curve::Power(2.0) => Curve::Square,
+        Curve::Power(0.5) => Curve::Sqrt,
+        _ => curve.clone(),
     }
 }

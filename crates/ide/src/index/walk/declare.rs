@@ -9,6 +9,7 @@ use crate::index::symbol::Ty;
 use crate::index::{Kind, Symbol, names, partial};
 use etho_compiler::ast::{self, TypeKind};
 use etho_compiler::ir::Span;
+use etho_compiler::ir::Type;
 use etho_compiler::read::{StringSpans, ValueType};
 use etho_compiler::suggest::excerpt;
 use etho_syntax::{Form, SyntaxNode};
@@ -119,7 +120,7 @@ impl<'a> Walk<'a> {
     /// Declares the variants of an enum too.
     fn ty(&mut self, written: &ast::Type, text: &str, inside: &StringSpans) -> Ty {
         match &written.kind {
-            TypeKind::Vec3 => Ty::Vec3,
+            TypeKind::Plain(Type::Vec3) => Ty::Vec3,
             TypeKind::Named(name) => Ty::Named(name.clone()),
             TypeKind::Enum(variants) => {
                 let place = |variant: &ast::Name| inside.span(names::without_quotes(text, variant.span));
