@@ -2,13 +2,13 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::report::{FileOffset, Report};
+use crate::report::{self, Report};
 
 /// Bytes in one file, as saved.
 const MOST_BYTES: usize = 8 << 20;
 
 /// Adds the file to the report and gives its number, unless it is not text. Lines end in `\n` afterwards.
-pub(crate) fn add_file(path: &str, bytes: &[u8], report: &mut Report) -> Option<usize> {
+pub(crate) fn add_file(path: &str, bytes: &[u8], report: &mut Report) -> Option<u32> {
     let (text, error) = match declared_encoding(bytes) {
         _ if bytes.len() > MOST_BYTES => {
             (String::new(), Some(format!("this file is larger than the {} MiB that can be imported", MOST_BYTES >> 20)))
@@ -25,7 +25,7 @@ pub(crate) fn add_file(path: &str, bytes: &[u8], report: &mut Report) -> Option<
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let file = report.add_file(path, &text);
     let Some(message) = error else { return Some(file) };
-    report.malformed(FileOffset { file, offset: text.find('\u{fffd}').unwrap_or(text.len()) }, message);
+    report.malformed(report::at(file, text.find('\u{fffd}').unwrap_or(text.len())), message);
     None
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use etho_syntax::Span;
 use etho_syntax::{Form, Notation, SyntaxNode, Tree};
 use serde::de::DeserializeOwned;
 
 use crate::Value;
 use crate::names::Names;
-use crate::report::{FileOffset, Report};
+use crate::report::{self, Report};
 use crate::script::{Code, Type};
 
 /// The name of the action set.
@@ -15,9 +16,9 @@ const SET: &str = "actions";
 /// Sums of one fact's effects that are tried for a difference in rounding, shortest first.
 const MOST_SUMS: usize = 4096;
 
-pub(crate) fn translate(file: usize, report: &mut Report) -> Option<Value> {
-    let tree = Tree::parse(file as u32, report.text(file), Notation::Json).map_err(|error| {
-        report.malformed(FileOffset { file, offset: error.bytes.start }, format!("malformed JSON: {error}"));
+pub(crate) fn translate(file: u32, report: &mut Report) -> Option<Value> {
+    let tree = Tree::parse(file, report.text(file), Notation::Json).map_err(|error| {
+        report.malformed(report::at(file, error.bytes.start), format!("malformed JSON: {error}"));
     });
     let problem = Problem::read(tree.ok()?.root(), report)?;
     let facts = Facts::infer(&problem, report);
@@ -41,14 +42,14 @@ struct Problem {
     /// Without a state, the game gives every fact its value.
     has_state: bool,
     state: Vec<Term>,
-    goals: Vec<(FileOffset, Vec<Term>)>,
+    goals: Vec<(Span, Vec<Term>)>,
     actions: Vec<Action>,
 }
 
 #[derive(Default)]
 struct Action {
     name: String,
-    place: FileOffset,
+    place: Span,
     preconditions: Vec<Term>,
     effects: Vec<Term>,
     reward: Option<f64>,
@@ -59,7 +60,7 @@ struct Action {
 struct Term {
     fact: String,
     amount: Amount,
-    place: FileOffset,
+    place: Span,
 }
 
 #[derive(Clone, Copy)]
@@ -78,20 +79,18 @@ impl Problem {
                 "state" => (problem.state, problem.has_state) = (terms(value, report), true),
                 "goal" | "goals" => {
                     let goals = if is_list(value) { value.children().collect() } else { vec![value] };
-                    problem.goals.extend(goals.into_iter().map(|goal| (goal.span().into(), terms(goal, report))));
+                    problem.goals.extend(goals.into_iter().map(|goal| (goal.span(), terms(goal, report))));
                 }
                 "$schema" => {}
-                _ => report
-                    .ignored(value.span().into(), format!("`{name}` means nothing to goap-solver, and is left out")),
+                _ => report.ignored(value.span(), format!("`{name}` means nothing to goap-solver, and is left out")),
             }
         }
         let Some(actions) = actions else {
-            report
-                .malformed(root.span().into(), "a goap-solver file is a list of actions, or an object with `actions`");
+            report.malformed(root.span(), "a goap-solver file is a list of actions, or an object with `actions`");
             return None;
         };
         if !is_list(actions) {
-            report.malformed(actions.span().into(), "expected a list");
+            report.malformed(actions.span(), "expected a list");
             return None;
         }
         problem.actions = actions.children().map(|action| Action::read(action, report)).collect();
@@ -101,7 +100,7 @@ impl Problem {
 
 impl Action {
     fn read(json: SyntaxNode, report: &mut Report) -> Self {
-        let mut action = Self { place: json.span().into(), ..Self::default() };
+        let mut action = Self { place: json.span(), ..Self::default() };
         let mut fields = HashSet::new();
         for (name, value) in entries(json, report) {
             match name.as_str() {
@@ -110,13 +109,12 @@ impl Action {
                 "effects" => action.effects = terms(value, report),
                 "reward" => action.reward = utility(value, report),
                 "priority" => action.priority = utility(value, report),
-                _ => report
-                    .ignored(value.span().into(), format!("`{name}` means nothing to goap-solver, and is left out")),
+                _ => report.ignored(value.span(), format!("`{name}` means nothing to goap-solver, and is left out")),
             }
             fields.insert(name);
         }
         if let Some(missing) = ["name", "effects"].into_iter().find(|field| !fields.contains(*field)) {
-            report.malformed(json.span().into(), format!("an action needs `{missing}`"));
+            report.malformed(json.span(), format!("an action needs `{missing}`"));
         }
         action
     }
@@ -126,7 +124,7 @@ fn utility(json: SyntaxNode, report: &mut Report) -> Option<f64> {
     let value: f64 = expect::<Option<f64>>(json, "a number", report)??;
     if ((value * 1000.0).round() - value * 1000.0).abs() > 1e-6 || value.abs() > 1e7 {
         report.untranslatable(
-            json.span().into(),
+            json.span(),
             "rewards and priorities count in thousandths, up to 10,000,000; scale them all",
         );
     }
@@ -140,7 +138,7 @@ fn terms(json: SyntaxNode, report: &mut Report) -> Vec<Term> {
             Some(truth) => Amount::Bool(truth),
             None => Amount::Number(expect(value, "`true`, `false` or a number", report)?),
         };
-        Some(Term { fact, amount, place: value.span().into() })
+        Some(Term { fact, amount, place: value.span() })
     };
     entries.filter_map(term).collect()
 }
@@ -151,13 +149,13 @@ fn is_list(json: SyntaxNode) -> bool {
 
 /// `what` describes a `T`, for the error.
 fn expect<T: DeserializeOwned>(json: SyntaxNode, what: &str, report: &mut Report) -> Option<T> {
-    json.deserialize().map_err(|_| report.malformed(json.span().into(), format!("expected {what}"))).ok()
+    json.deserialize().map_err(|_| report.malformed(json.span(), format!("expected {what}"))).ok()
 }
 
 /// An object's entries. Of two with one name the last value counts, in the first one's place, as in JavaScript.
 fn entries<'a>(object: SyntaxNode<'a>, report: &mut Report) -> Vec<(String, SyntaxNode<'a>)> {
     if object.form() != Form::Map {
-        report.malformed(object.span().into(), "expected an object");
+        report.malformed(object.span(), "expected an object");
     }
     let (mut entries, mut positions) = (Vec::<(String, SyntaxNode)>::new(), HashMap::new());
     for (name, value) in object.entries().map(|(key, value)| (key.content().into_owned(), value)) {
@@ -165,10 +163,7 @@ fn entries<'a>(object: SyntaxNode<'a>, report: &mut Report) -> Vec<(String, Synt
         match entries.get_mut(position) {
             Some((_, earlier)) => {
                 let earlier = std::mem::replace(earlier, value);
-                report.ignored(
-                    earlier.span().into(),
-                    format!("`{name}` is given again below, so this value is left out"),
-                );
+                report.ignored(earlier.span(), format!("`{name}` is given again below, so this value is left out"));
             }
             None => entries.push((name, value)),
         }
@@ -189,7 +184,7 @@ struct Fact {
     name: String,
     ty: Type,
     start: Option<Amount>,
-    place: FileOffset,
+    place: Span,
     /// The var that says whether an effect has set it yet. No condition on a fact holds before that, which matters if
     /// one would hold for zero.
     is_set: Option<String>,

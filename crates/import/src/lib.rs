@@ -31,7 +31,7 @@ pub use export::export_scxml;
 pub use pipeline::import;
 
 /// A part of the source that an import writes, with where in the original it comes from.
-type Value = etho_syntax::Value<report::FileOffset>;
+type Value = etho_syntax::Value<etho_syntax::Span>;
 
 /// A format that can be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use etho_compiler::ast::is_name;
 pub(crate) use etho_compiler::{ast::quoted, spell::call_text as call};
+use etho_syntax::Span;
 
 use crate::Value;
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 
 /// The names that are taken in one source.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +41,7 @@ impl Names {
     }
 
     /// The name for something that the original names. A change gets a warning, since the game binds by name.
-    pub fn keep(&mut self, original: &str, place: FileOffset, report: &mut Report) -> String {
+    pub fn keep(&mut self, original: &str, place: Span, report: &mut Report) -> String {
         if is_name(original) && self.taken.insert(original.to_owned()) {
             return original.to_owned();
         }

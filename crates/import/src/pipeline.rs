@@ -7,7 +7,7 @@ use etho_syntax::{Breaks, Notation};
 use etho_syntax::ValueKind;
 
 use crate::Value;
-use crate::report::{FileOffset, Report};
+use crate::report::{self, Report};
 use crate::{Format, Options, Translation, btcpp, decode, detect, goap, scxml, xml};
 
 /// Translates the file at `path` to an etho source that passes the compiler's checks, but for its `todo`s.
@@ -26,12 +26,12 @@ fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut 
         Ok(bytes) => decode::add_file(path, &bytes, report)?,
         Err(cause) => {
             let file = report.add_file(path, "");
-            report.malformed(FileOffset { file, offset: 0 }, format!("cannot read `{path}`: {cause}"));
+            report.malformed(report::at(file, 0), format!("cannot read `{path}`: {cause}"));
             return None;
         }
     };
     let format = options.format.map_or_else(|| detect::format(&report.text(file)), Ok);
-    match format.map_err(|message| report.malformed(FileOffset { file, offset: 0 }, message)).ok()? {
+    match format.map_err(|message| report.malformed(report::at(file, 0), message)).ok()? {
         Format::GoapSolver => goap::translate(file, report),
         Format::Scxml => scxml::translate(xml::read(file, report)?, report),
         Format::Btcpp => btcpp::translate(xml::read(file, report)?, options, sources, report),

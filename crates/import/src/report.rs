@@ -10,25 +10,13 @@ use etho_compiler::{Code, Severity};
 
 use crate::Translation;
 
-/// A byte offset in the decoded text of one of a report's files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct FileOffset {
-    pub file: usize,
-    pub offset: usize,
-}
-
-impl From<Span> for FileOffset {
-    fn from(span: Span) -> Self {
-        Self { file: span.file as usize, offset: span.start as usize }
-    }
-}
-
-/// The files that were read, and the notes so far. A note that is made twice is kept once.
+/// The files that were read, and the notes so far. Only the start of a place counts, and a note that is made twice is
+/// kept once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
     files: Files,
-    notes: Vec<(FileOffset, &'static Code, String)>,
-    seen: HashSet<(FileOffset, String)>,
+    notes: Vec<(Span, &'static Code, String)>,
+    seen: HashSet<(Span, String)>,
     /// How many errors have been reported, counting repeats.
     errors: usize,
 }
@@ -43,53 +31,53 @@ impl Report {
     }
 
     /// Gives the number by which places name the file.
-    pub fn add_file(&mut self, path: &str, text: &str) -> usize {
-        self.files.add(path, text.into()) as usize
+    pub fn add_file(&mut self, path: &str, text: &str) -> u32 {
+        self.files.add(path, text.into())
     }
 
-    pub fn path(&self, file: usize) -> &str {
-        self.files.path(file as u32)
+    pub fn path(&self, file: u32) -> &str {
+        self.files.path(file)
     }
 
-    pub fn text(&self, file: usize) -> Arc<str> {
-        self.files.shared_text(file as u32)
+    pub fn text(&self, file: u32) -> Arc<str> {
+        self.files.shared_text(file)
     }
 
-    pub fn add(&mut self, code: &'static Code, place: FileOffset, message: impl Into<String>) {
-        let message = message.into();
+    pub fn add(&mut self, code: &'static Code, place: Span, message: impl Into<String>) {
+        let (place, message) = (Span { end: place.start, ..place }, message.into());
         self.errors += usize::from(code.severity() == Severity::Error);
         if self.seen.insert((place, message.clone())) {
             self.notes.push((place, code, message));
         }
     }
 
-    pub fn malformed(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn malformed(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::MALFORMED_INPUT, place, message);
     }
 
-    pub fn untranslatable(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn untranslatable(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::UNTRANSLATABLE, place, message);
     }
 
-    pub fn changed(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn changed(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::CHANGED_MEANING, place, message);
     }
 
     /// The file does not tell something that the translation depends on.
-    pub fn guessed(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn guessed(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::GUESSED, place, message);
     }
 
     /// The translation runs as the original does once the game supplies something.
-    pub fn for_game(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn for_game(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::FOR_THE_GAME, place, message);
     }
 
-    pub fn renamed(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn renamed(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::RENAMED, place, message);
     }
 
-    pub fn ignored(&mut self, place: FileOffset, message: impl Into<String>) {
+    pub fn ignored(&mut self, place: Span, message: impl Into<String>) {
         self.add(&codes::LEFT_OUT, place, message);
     }
 
@@ -110,13 +98,17 @@ impl Report {
             self.notes.truncate(MOST_NOTES);
             self.notes[MOST_NOTES - 1].2 += &format!(" ({more} more messages are not shown)");
         }
-        let problems = self.notes.into_iter().map(|(FileOffset { file, offset }, code, message)| {
-            let rest = self.files.text(file as u32).get(offset..).unwrap_or_default();
+        let problems = self.notes.into_iter().map(|(Span { file, start, .. }, code, message)| {
+            let rest = self.files.text(file).get(start as usize..).unwrap_or_default();
             let word = rest.find(|letter: char| letter.is_whitespace() || "=>/,".contains(letter));
-            let span = Span { file: file as u32, start: offset as u32, end: (offset + word.unwrap_or(0)) as u32 };
-            Problem::new(code, span, message)
+            Problem::new(code, Span { file, start, end: start + word.unwrap_or(0) as u32 }, message)
         });
         let report = etho_compiler::Report::new(problems.collect(), self.files);
         Translation { output: output.filter(|_| !failed), report }
     }
+}
+
+/// The place at a byte offset in the decoded text of a file.
+pub(crate) fn at(file: u32, offset: usize) -> Span {
+    Span::new(file, offset..offset)
 }

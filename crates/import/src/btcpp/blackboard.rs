@@ -1,10 +1,11 @@
 //! Blackboard entries as keys, and the ports and scripts that name them.
 
+use etho_syntax::Span;
+
 use std::collections::{HashMap, HashSet};
 
 use super::{Access, Translator, model, scripts};
 use crate::Value;
-use crate::report::FileOffset;
 use crate::script::{Code, Fact, Result, Strength, Type};
 use crate::xml::Element;
 
@@ -17,7 +18,7 @@ pub(super) struct Key {
     /// An attribute's text.
     start: Option<String>,
     comment: Option<String>,
-    place: FileOffset,
+    place: Span,
 }
 
 enum KeyType {

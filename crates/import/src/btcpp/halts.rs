@@ -2,10 +2,11 @@
 //!
 //! BehaviorTree.CPP halts children that run side by side from the first to the last, and etho from the last to the first.
 
+use etho_syntax::Span;
+
 use std::collections::BTreeMap;
 
 use super::{Translator, model};
-use crate::report::FileOffset;
 use crate::xml::Element;
 
 /// The controls of which several children can be running.
@@ -23,9 +24,9 @@ pub(super) struct Access {
 pub(super) struct HaltScript {
     source: String,
     accesses: Vec<Access>,
-    place: FileOffset,
+    place: Span,
     /// The outermost element around it whose translation is finished. `None` until its own is.
-    branch: Option<FileOffset>,
+    branch: Option<Span>,
 }
 
 impl Translator<'_> {

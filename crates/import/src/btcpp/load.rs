@@ -5,11 +5,12 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use etho_compiler::Sources;
+use etho_syntax::Span;
 
 use super::builtin;
 use super::model::{self, Model};
 use crate::Options;
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 use crate::script::{self, Dialect, Statement};
 use crate::xml::{self, Attribute, Element};
 
@@ -30,7 +31,7 @@ pub(super) struct Project {
     /// The names that some node sets or passes, which are therefore entries of a blackboard.
     pub entries: HashSet<String>,
     /// For each file whose `<root>` gives its version, in the order of reading: whether that is 4.
-    stated_versions: BTreeMap<usize, bool>,
+    stated_versions: BTreeMap<u32, bool>,
     /// Some file has what only version 4 has.
     looks_like_version_4: bool,
 }
@@ -141,7 +142,7 @@ impl Project {
     }
 
     /// The tree that no other one uses, preferring the first file's.
-    fn likely_main(&self, root: FileOffset, report: &mut Report) -> Option<String> {
+    fn likely_main(&self, root: Span, report: &mut Report) -> Option<String> {
         let used: HashSet<_> = self.nodes().filter(|node| self.is_subtree(node)).map(model::id).collect();
         let mut free: Vec<_> = self.trees.iter().filter(|tree| !used.contains(tree.id.as_str())).collect();
         if free.iter().any(|tree| tree.element.place.file == root.file) {
@@ -245,7 +246,7 @@ impl Loader<'_> {
         self.sources.identify(&path.to_string_lossy())
     }
 
-    fn model_file(&mut self, path: &str, wanted_at: FileOffset) {
+    fn model_file(&mut self, path: &str, wanted_at: Span) {
         let Some(root) = self.read(path, wanted_at) else { return };
         let models: Vec<_> = root.descendants().filter(|element| element.name == "TreeNodesModel").collect();
         if models.is_empty() {
@@ -254,7 +255,7 @@ impl Loader<'_> {
         models.into_iter().for_each(|model| self.project.model.read(model, false, self.report));
     }
 
-    fn read(&mut self, path: &str, wanted_at: FileOffset) -> Option<Element> {
+    fn read(&mut self, path: &str, wanted_at: Span) -> Option<Element> {
         let bytes = self.sources.read(path);
         let bytes =
             bytes.map_err(|cause| self.report.malformed(wanted_at, format!("cannot read `{path}`: {cause}"))).ok()?;

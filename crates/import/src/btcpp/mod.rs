@@ -25,11 +25,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use etho_compiler::Sources;
 use etho_compiler::diagnostic::codes;
+use etho_syntax::Span;
 
 use crate::Options;
 use crate::Value;
 use crate::names::{Names, quoted};
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 use crate::script::{Type, Types};
 use crate::xml::Element;
 use blackboard::{Frame, Key};
@@ -97,7 +98,7 @@ struct Translator<'a> {
     nodes: usize,
     depth: usize,
     /// Where the attribute that is being translated stands, for messages.
-    place: FileOffset,
+    place: Span,
 }
 
 /// What an element needs to know of its parent.
@@ -141,7 +142,7 @@ impl<'a> Translator<'a> {
             holes: 0,
             nodes: 0,
             depth: 0,
-            place: FileOffset::default(),
+            place: Span::default(),
         }
     }
 

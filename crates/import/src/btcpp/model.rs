@@ -1,10 +1,12 @@
 //! The kinds and ports of a project's own nodes: from `TreeNodesModel`, or else from how they are used.
 
+use etho_syntax::Span;
+
 use std::collections::{BTreeMap, HashSet};
 
 use super::builtin;
 use super::load::Project;
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 use crate::script::Type;
 use crate::xml::{Attribute, Element};
 
@@ -24,7 +26,7 @@ pub(super) struct NodeModel {
     /// The use that gives the most ports. Its call has the node's own name.
     pub fullest_use: Option<Element>,
     pub comments: Vec<String>,
-    pub place: FileOffset,
+    pub place: Span,
 }
 
 pub(super) struct Port {

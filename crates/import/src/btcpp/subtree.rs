@@ -3,13 +3,13 @@
 //! Each use is translated on its own, since each has its own blackboard. Uses that come out the same share a tree.
 
 use etho_syntax::Notation;
+use etho_syntax::Span;
 
 use super::blackboard::Frame;
 use super::load::Tree;
 use super::model::{self, Port, PortType};
 use super::{Node, Parent, Translator};
 use crate::names::call;
-use crate::report::FileOffset;
 use crate::script::{Code, Fact, Strength};
 use crate::xml::Element;
 
@@ -86,7 +86,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Gives the name of a tree with this body and the present frame's parameters. `original` is its `<BehaviorTree>`.
-    fn define_tree(&mut self, id: &str, original: Option<FileOffset>, body: &Node) -> String {
+    fn define_tree(&mut self, id: &str, original: Option<Span>, body: &Node) -> String {
         let parameters = self.frames.last().map_or(&[][..], |frame| &frame.parameters);
         let typed = parameters.iter().map(|it| format!("{}: {}", it.name, self.types.get(&it.slot).ty.name()));
         let typed: Vec<_> = typed.collect();

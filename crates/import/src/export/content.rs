@@ -2,7 +2,7 @@
 
 use etho_compiler::ir::{Binary, Expr, ExprKind, Key, Signature, Span, Statement, StatementKind};
 
-use super::{Exporter, bound, place};
+use super::{Exporter, bound};
 use crate::names::listed;
 use crate::scxml::GAME;
 use etho_xml::Element;
@@ -23,9 +23,7 @@ impl Exporter<'_> {
         for statement in statements {
             match self.assignment(statement) {
                 Some((key, value)) => script.text += &format!("{key} = {value}; "),
-                None => {
-                    self.report.untranslatable(place(statement.span), "only assignments can come before a chart starts")
-                }
+                None => self.report.untranslatable(statement.span, "only assignments can come before a chart starts"),
             }
         }
         (!statements.is_empty()).then_some(script)
@@ -54,16 +52,15 @@ impl Exporter<'_> {
             StatementKind::Raise(event, arguments) => (&behavior.events[*event as usize], arguments, "#_internal"),
             StatementKind::Send(event, arguments) => (&behavior.events[*event as usize], arguments, ""),
             StatementKind::SendTo(..) => {
-                self.report
-                    .untranslatable(place(span), "SCXML knows no other agents, so `send .. to` has nobody to reach");
+                self.report.untranslatable(span, "SCXML knows no other agents, so `send .. to` has nobody to reach");
                 return None;
             }
             StatementKind::Store { .. } | StatementKind::Push(..) | StatementKind::Remove { .. } => {
-                self.report.untranslatable(place(span), "only assignments to whole keys are exported");
+                self.report.untranslatable(span, "only assignments to whole keys are exported");
                 return None;
             }
             StatementKind::Broadcast(..) => {
-                self.report.untranslatable(place(span), "SCXML has no squads, so `broadcast` has nobody to reach");
+                self.report.untranslatable(span, "SCXML has no squads, so `broadcast` has nobody to reach");
                 return None;
             }
         };

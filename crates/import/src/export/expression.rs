@@ -166,7 +166,7 @@ impl Exporter<'_> {
                 self.object(expr.ty, fields)
             }
             ExprKind::Held(_) => {
-                self.report.untranslatable(super::place(expr.span), "SCXML has no thinks in which to sample `held`");
+                self.report.untranslatable(expr.span, "SCXML has no thinks in which to sample `held`");
                 "0".to_owned()
             }
             ExprKind::Fold { fold, local, filter, body } => {
@@ -225,7 +225,7 @@ impl Exporter<'_> {
         if symbol == "%" || symbol == "/" && !never_zero {
             if right.contains("Math.random") || right.len() > LONGEST_DIVISOR {
                 let message = "this divisor would have to be worked out twice; assign it to a var first";
-                self.report.untranslatable(super::place(expr.span), message);
+                self.report.untranslatable(expr.span, message);
                 return (left, level);
             }
             let result = if symbol == "%" {

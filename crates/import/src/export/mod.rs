@@ -13,7 +13,7 @@ use etho_compiler::ir::{Behavior, Key, Machine, Node, NodeKind, Role, Span, Stat
 use etho_compiler::{Session, Sources};
 
 use crate::Translation;
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 use crate::scxml::{ETHO_NAMESPACE, NAMESPACE};
 use etho_xml::Element;
 
@@ -44,7 +44,7 @@ fn document(behavior: &Behavior, report: &mut Report) -> Option<Element> {
             (node, setup) = (Some(&**run), enter);
         } else {
             let span = node.map_or(behavior.span, |node| node.span);
-            report.untranslatable(place(span), "only a behavior whose root is a `Machine` can be written as SCXML");
+            report.untranslatable(span, "only a behavior whose root is a `Machine` can be written as SCXML");
             return None;
         }
     };
@@ -145,21 +145,17 @@ impl Exporter<'_> {
     fn differs(&mut self, span: Span, how: impl Into<String>) {
         let how = how.into();
         if self.said.insert(how.clone()) {
-            self.report.changed(place(span), how);
+            self.report.changed(span, how);
         }
     }
 
     fn renamed(&mut self, span: Span, original: &str, name: String) -> String {
         let message = format!("`{original}` cannot be spelt in SCXML, so it is called `{name}`");
         if name != original && self.said.insert(message.clone()) {
-            self.report.renamed(place(span), message);
+            self.report.renamed(span, message);
         }
         name
     }
-}
-
-fn place(span: Span) -> FileOffset {
-    FileOffset { file: span.file as usize, offset: span.start as usize }
 }
 
 fn plain_type(ty: Type) -> Option<&'static str> {

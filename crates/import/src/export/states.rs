@@ -6,8 +6,8 @@ use etho_compiler::ir::{
     Expr, ExprKind, Literal, Machine, Node, NodeKind, Span, State, StateKind, Transition, Trigger,
 };
 
+use super::Exporter;
 use super::xml_id;
-use super::{Exporter, place};
 use crate::scxml::ACTION;
 use etho_xml::Element;
 
@@ -154,7 +154,7 @@ impl Exporter<'_> {
         if asks_about_run(transition) && !event.starts_with("done.invoke.") {
             let message =
                 "SCXML learns how a `run` ended from an event, so only a polled transition without `after` can ask";
-            self.report.untranslatable(place(transition.span), message);
+            self.report.untranslatable(transition.span, message);
         }
         let internal = !transition.targets.is_empty() && (transition.internal || source == 0);
         let mut tag = Element::new("transition")
@@ -197,7 +197,7 @@ impl Exporter<'_> {
         let invoke = Element::new("invoke").with("id", format!("{}.run", self.ids[state as usize]));
         let NodeKind::Action(action, arguments) = &run.kind else {
             let how = "SCXML has no trees, so this `run` is an empty `<invoke>` for the host to fill in";
-            self.report.ignored(place(run.span), how);
+            self.report.ignored(run.span, how);
             return invoke.with("type", NODE);
         };
         let how = "an action becomes an `<invoke>` that the host must provide; it starts once for each entry, and its \

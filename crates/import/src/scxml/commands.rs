@@ -1,6 +1,8 @@
 //! Commands inside an `<if>`. A statement cannot depend on a condition, so such a command takes a numbered turn, and
 //! transitions of the machine give the commands in that order before the chart takes its next step.
 
+use etho_syntax::Span;
+
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
@@ -8,7 +10,6 @@ use super::events::Events;
 use super::{Chart, immediate, is_state};
 use crate::Value;
 use crate::names::call;
-use crate::report::FileOffset;
 use crate::script::{self, Code, Dialect, Statement, Type};
 use crate::xml::Element;
 
@@ -16,9 +17,9 @@ use crate::xml::Element;
 #[derive(Default)]
 pub(super) struct Deferred {
     /// Commands that must wait for their turn, or they would overtake it.
-    pub commands: HashSet<FileOffset>,
+    pub commands: HashSet<Span>,
     /// Elements in which a query would be asked before the game has had a command that may change the answer.
-    pub too_early_to_ask: HashSet<FileOffset>,
+    pub too_early_to_ask: HashSet<Span>,
 }
 
 /// The parts of a step, in order.
@@ -36,9 +37,9 @@ struct Block<'a> {
     element: &'a Element,
     phase: Phase,
     /// The part of the file that its state takes.
-    state: RangeInclusive<FileOffset>,
+    state: RangeInclusive<Span>,
     /// The part of the file that each of a transition's targets takes.
-    targets: Vec<RangeInclusive<FileOffset>>,
+    targets: Vec<RangeInclusive<Span>>,
 }
 
 impl Deferred {
@@ -81,9 +82,8 @@ impl Deferred {
 impl Block<'_> {
     /// Whether one step can run this and then another block. `regions` says that the chart has parallel states.
     fn may_precede(&self, other: &Self, regions: bool) -> bool {
-        let nested = |a: &RangeInclusive<FileOffset>, b: &RangeInclusive<FileOffset>| {
-            a.contains(b.start()) || b.contains(a.start())
-        };
+        let nested =
+            |a: &RangeInclusive<Span>, b: &RangeInclusive<Span>| a.contains(b.start()) || b.contains(a.start());
         match (self.phase, other.phase) {
             // A final state at the top is left in the step that enters it.
             (_, Phase::Ending) => self.phase < Phase::Ending || self.element.place < other.element.place,

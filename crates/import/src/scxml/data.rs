@@ -1,11 +1,12 @@
 //! The data model: `<data>` as keys, and what the names in an expression stand for.
 
+use etho_syntax::Span;
+
 use std::collections::HashSet;
 
 use super::{Cause, Chart, etho_attribute, events};
 use crate::Value;
 use crate::names::{listed, quoted};
-use crate::report::FileOffset;
 use crate::script::{self, Absence, Code, Context, Dialect, Expr, Fact, Result, Statement, Strength, Type, Types};
 use crate::xml::Element;
 
@@ -19,7 +20,7 @@ pub(super) struct Key {
     range: Option<String>,
     start: Option<Code>,
     comments: Vec<String>,
-    place: FileOffset,
+    place: Span,
 }
 
 /// The names that a document assigns to.
@@ -86,7 +87,7 @@ impl Chart<'_> {
     }
 
     /// `late` is the state whose first entry gives the key its value, if the chart's start does not.
-    fn initialise(&mut self, index: usize, data: &Element, late: Option<FileOffset>) -> Option<Vec<Value>> {
+    fn initialise(&mut self, index: usize, data: &Element, late: Option<Span>) -> Option<Vec<Value>> {
         let (id, undefined) = (data.get("id")?, Code::null(Absence::Undefined));
         let has_value = data.get("expr").is_some() || !data.text.trim().is_empty();
         let mut value = if has_value { self.value_of(data)? } else { undefined.clone() };
@@ -160,7 +161,7 @@ impl Chart<'_> {
     pub(super) fn expression(
         &mut self,
         source: &str,
-        place: FileOffset,
+        place: Span,
         how: fn(&Expr, &mut Self) -> Result<Code>,
     ) -> Option<Code> {
         self.place = place;
@@ -224,7 +225,7 @@ impl Chart<'_> {
         }))
     }
 
-    fn declare(&mut self, id: &str, section: &'static str, place: FileOffset) -> usize {
+    fn declare(&mut self, id: &str, section: &'static str, place: Span) -> usize {
         let name = self.names.keep(id, place, &mut self.report);
         self.keys.push(Key { name, section, fixed: None, range: None, start: None, comments: Vec::new(), place });
         self.key_by_id.insert(id.to_owned(), self.keys.len() - 1);

@@ -17,11 +17,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::Value;
 use crate::names::{Names, amount};
-use crate::report::{FileOffset, Report};
+use crate::report::Report;
 use crate::script::{Strength, Type, Types};
 use crate::xml::Element;
 use commands::Deferred;
 use data::{Assigned, Key};
+use etho_syntax::Span;
 use events::Events;
 use send::Callee;
 use timers::Timers;
@@ -72,7 +73,7 @@ struct Chart<'a> {
     /// The names of the vars that the whole translation shares, by the name that was wished for.
     common_vars: HashMap<String, String>,
     /// With `binding="late"`: the statements that give each state's `<data>` their values.
-    late_data: HashMap<FileOffset, Vec<Value>>,
+    late_data: HashMap<Span, Vec<Value>>,
     /// By section, name in the document and parameters.
     calls: BTreeMap<(&'static str, String, BTreeSet<String>), Callee>,
     timers: Timers<'a>,
@@ -83,7 +84,7 @@ struct Chart<'a> {
     /// What `_event` is in the part that is being translated.
     cause: Cause,
     /// Where the attribute that is being translated stands, for messages.
-    place: FileOffset,
+    place: Span,
 }
 
 #[derive(Clone)]

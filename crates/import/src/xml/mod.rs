@@ -2,9 +2,10 @@
 
 mod repair;
 
+use etho_syntax::Span;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-use crate::report::{FileOffset, Report};
+use crate::report::{self, Report};
 use repair::Repaired;
 
 /// Elements inside one another.
@@ -23,7 +24,7 @@ pub(crate) struct Element {
     pub text: String,
     /// The comments above it, those after it on its last line, and those inside it that no child follows.
     pub comments: Vec<String>,
-    pub place: FileOffset,
+    pub place: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -31,11 +32,11 @@ pub(crate) struct Attribute {
     pub name: String,
     pub namespace: Option<String>,
     pub value: String,
-    pub place: FileOffset,
+    pub place: Span,
 }
 
 /// The root element of one of the report's files. No entity is ever fetched from outside the file.
-pub(crate) fn read(file: usize, report: &mut Report) -> Option<Element> {
+pub(crate) fn read(file: u32, report: &mut Report) -> Option<Element> {
     let original = report.text(file);
     let repaired = repair::repair(&original);
     let reader = Reader { file, original: &original, repaired: &repaired };
@@ -78,12 +79,12 @@ impl Element {
 }
 
 struct Reader<'a> {
-    file: usize,
+    file: u32,
     original: &'a str,
     repaired: &'a Repaired,
 }
 
-type Failure = (FileOffset, String);
+type Failure = (Span, String);
 
 impl Reader<'_> {
     fn root(&self) -> Result<Element, Failure> {
@@ -138,8 +139,8 @@ impl Reader<'_> {
         (self.place(line + column), format!("malformed XML: {cause}"))
     }
 
-    fn place(&self, offset: usize) -> FileOffset {
-        FileOffset { file: self.file, offset: self.repaired.original(offset) }
+    fn place(&self, offset: usize) -> Span {
+        report::at(self.file, self.repaired.original(offset))
     }
 
     /// `waiting` is left with the comments that no element follows.
