@@ -7,6 +7,8 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{Edge, Item, Kind, LinkKind, Outline, Rect, arrowhead_points, is_frame, path_data, printable};
 
+/// Makes each type serializable with the page's spelling of names, and gives it a TypeScript declaration.
+#[macro_export]
 macro_rules! sent {
     ($($item:item)*) => {$(
         #[derive(Clone, serde::Serialize)]

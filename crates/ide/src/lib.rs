@@ -17,13 +17,10 @@ mod rename;
 mod templates;
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use etho_arena::Scene;
-use etho_compiler::ir::Behavior;
-use etho_compiler::ir::Span;
+use etho_compiler::ir::{Behavior, Span};
 use etho_compiler::read::FileSchema;
 use etho_compiler::{FileKind, Report, Session, Sources, join_paths};
 use index::{Index, NameRef, Symbol};
@@ -31,7 +28,7 @@ use index::{Index, NameRef, Symbol};
 pub use complete::{Completion, Completions, complete};
 pub use fixes::{Fix, fixes};
 pub use index::{Item, Kind};
-pub use move_file::move_file;
+pub use move_file::{move_file, relative_path};
 pub use navigate::{Hover, Reference, definition, hover, references};
 pub use ownership::{Ownership, ownership};
 pub use reformat::{Converted, convert, format_file};
@@ -71,14 +68,8 @@ pub struct Description {
 
 /// Checks sources and test files as the compiler does. Of a scene it checks the fields and the behaviors.
 pub fn check(sources: &dyn Sources, files: &[String]) -> Report {
-    check_with(sources, files, |_, _| {})
-}
-
-/// As [`check`], with a further check of the sources' behaviors.
-pub fn check_with(sources: &dyn Sources, files: &[String], further: fn(&mut Session, &[Arc<Behavior>])) -> Report {
     let mut session = Session::new(sources);
-    let behaviors = Vec::from_iter(files.iter().filter_map(|file| check_file(&mut session, file)));
-    further(&mut session, &behaviors);
+    files.iter().for_each(|file| _ = check_file(&mut session, file));
     session.finish()
 }
 

@@ -1,11 +1,11 @@
 //! Keeps the paths in files right when one of them moves.
 
 use etho_compiler::read::Name;
-use etho_compiler::{FileKind, Sources, join_paths, split_path};
+use etho_compiler::{Sources, join_paths, split_path};
 use etho_syntax::literal::quote;
-use etho_syntax::{Form, SyntaxNode, Tree};
+use etho_syntax::{SyntaxNode, Tree};
 
-use crate::index::read_text;
+use crate::index::{read_text, source_paths};
 use crate::{Edit, FileRange};
 
 /// The edits to the files of `project`, under their present names, for a move of `from` to `to`; or why that is refused.
@@ -27,36 +27,24 @@ pub fn move_file(sources: &dyn Sources, project: &[String], from: &str, to: &str
             Err(_) => continue,
             Ok(tree) => tree,
         };
-        for written in paths(tree.root(), name.kind()) {
+        let map = tree.root().written("map").filter(|map| map.tag().content() == "File").map(SyntaxNode::payload);
+        let mut paths = Vec::from_iter(source_paths(name.kind(), tree.root()).chain(map));
+        paths.sort_by_key(|path| path.bytes().start);
+        for written in paths {
             let target = join_paths(file, &written.path());
             let [own, target] =
                 [&**file, &target].map(|it| if sources.identify(it) == sources.identify(from) { to } else { it });
             if sources.identify(&join_paths(own, &written.path())) != sources.identify(target) {
                 let place = FileRange { file: file.clone(), bytes: written.bytes() };
-                edits.push(Edit { place, text: quote(&relative(own, target), name.notation) });
+                edits.push(Edit { place, text: quote(&relative_path(own, target), name.notation) });
             }
         }
     }
     Ok(edits)
 }
 
-fn paths(root: SyntaxNode<'_>, kind: FileKind) -> Vec<SyntaxNode<'_>> {
-    let owners = root.descendants().take(if kind == FileKind::Source { 1 } else { usize::MAX });
-    let holds_paths = |(key, value): &(SyntaxNode, SyntaxNode)| {
-        let key = key.content();
-        matches!(&*key, "use" | "extends" | "behavior") || key == "map" && value.tag().content() == "File"
-    };
-    let values = owners
-        .flat_map(SyntaxNode::entries)
-        .filter(holds_paths)
-        .flat_map(|(key, value)| if key.content() == "map" { value.payload() } else { value }.descendants());
-    let mut paths = Vec::from_iter(values.filter(|value| value.form() == Form::Text));
-    paths.sort_by_key(|path| path.bytes().start);
-    paths
-}
-
 /// How the file at `from` names the one at `to`.
-fn relative(from: &str, to: &str) -> String {
+pub fn relative_path(from: &str, to: &str) -> String {
     let folders = Vec::from_iter(split_path(from).0.split_inclusive('/'));
     let shared = folders.iter().zip(to.split_inclusive('/')).take_while(|(own, other)| *own == other).count();
     "../".repeat(folders.len() - shared) + &String::from_iter(to.split_inclusive('/').skip(shared))

@@ -6,6 +6,8 @@ use etho_syntax::Notation;
 use etho_syntax::literal::quote;
 
 /// A behavior to start from.
+#[derive(serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Template {
     /// What it is chosen by.
     pub name: &'static str,
@@ -13,8 +15,10 @@ pub struct Template {
     pub about: &'static str,
     /// The usual name of its file.
     pub file: &'static str,
+    #[serde(skip)]
     source: &'static str,
     /// It names the behavior by `file`.
+    #[serde(skip)]
     test: Option<&'static str>,
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use etho_syntax::Span;
-use etho_syntax::{Form, Notation, SyntaxNode, Tree};
+use etho_syntax::{Form, Notation, Span, SyntaxNode, Tree};
 use serde::de::DeserializeOwned;
 
 use crate::Value;

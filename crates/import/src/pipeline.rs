@@ -2,9 +2,7 @@
 
 use etho_compiler::diagnostic::codes;
 use etho_compiler::{MemorySources, Sources};
-use etho_syntax::{Breaks, Notation};
-
-use etho_syntax::ValueKind;
+use etho_syntax::{Breaks, Notation, ValueKind};
 
 use crate::Value;
 use crate::report::{self, Report};

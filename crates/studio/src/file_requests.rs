@@ -8,7 +8,7 @@ use etho_syntax::TextEdit;
 use serde::Deserialize;
 
 use crate::folder::{Folder, Reading, stamp};
-use crate::protocol::{self, Completion, Completions, EntryKind, FileEntry, Hint, OnDisk, Problem, Reply, TestResult};
+use crate::protocol::{Completion, Completions, EntryKind, FileEntry, Hint, OnDisk, Problem, Reply, TestResult};
 use crate::{Answer, encoding};
 
 /// A `text` is what the editor holds, saved or not.
@@ -82,12 +82,7 @@ impl FileRequest {
                 Ok(Reply::Hover(hover.map(|hover| hint(&hover.description))))
             }
             Self::Test { path } => Ok(Reply::Test(test(&folder.reading(), &path))),
-            Self::Templates => Ok(Reply::Templates(
-                TEMPLATES
-                    .iter()
-                    .map(|it| protocol::Template { name: it.name, about: it.about, file: it.file })
-                    .collect(),
-            )),
+            Self::Templates => Ok(Reply::Templates(&TEMPLATES)),
             Self::Create { path, template } => create(folder, &path, &template).map(|()| Reply::Done),
             Self::Move { from, to } => move_file(folder, &from, &to).map(|()| Reply::Done),
         }
@@ -179,10 +174,9 @@ fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
     let sources = folder.reading().with(path, text);
     let mut session = Session::new(&sources);
     match FileKind::of_name(path) {
-        FileKind::Test => drop(session.tests(path)),
         FileKind::Scene => drop((folder.read_scene)(&mut session, &sources, path)),
         _ => {
-            let behavior = session.behavior(path);
+            let behavior = etho_ide::check_file(&mut session, path);
             etho_debugger::plan::check_goals(&mut session, behavior.as_slice());
         }
     }

@@ -1,7 +1,7 @@
 //! `etho explain`.
 
 use etho_compiler::Code;
-use etho_compiler::suggest::nearest;
+use etho_compiler::suggest::did_you_mean;
 
 use crate::exit::{Exit, Outcome, Stop};
 use crate::report::{Message, codes::CODES};
@@ -33,10 +33,8 @@ pub fn run(args: &Args) -> Outcome {
         return Ok(Exit::Fine);
     }
     let Some(code) = Code::find(&name) else {
-        let help = match nearest(&name, Code::all().map(Code::name)) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "`etho explain` lists all the codes".to_owned(),
-        };
+        let help =
+            did_you_mean(&name, Code::all().map(Code::name)).unwrap_or("`etho explain` lists all the codes".into());
         return Err(Stop::usage(
             Message::error("bad-argument", format!("there is no code named `{written}`")).help(help),
         ));

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use etho_compiler::stack;
 use etho_graph::{Layout, Outline};
 
 use crate::exit::{Exit, Outcome, Stop};
@@ -38,7 +37,7 @@ pub fn run(args: &Args) -> Outcome {
         let message = Message::error("no-root", format!("`{}` has no `root` to draw", args.file.display()));
         return Err(Stop::failed(message.in_file(&args.file).help("it is a library; name a behavior that uses it")));
     }
-    let outline = stack::with_room(true, || Outline::of(&behavior));
+    let outline = Outline::of(&behavior);
     let text = match picture {
         Picture::Svg => etho_graph::svg(&Layout::of(&outline)),
         Picture::Dot => etho_graph::dot(&outline),

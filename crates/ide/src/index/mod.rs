@@ -23,6 +23,7 @@ pub use file::{FileIndex, Item};
 pub use occurrences::Occurrences;
 pub use symbol::{Choice, Kind, NameRef, Symbol, TAB_STOP};
 pub use unreadable::Unreadable;
+pub(crate) use walk::source_paths;
 
 use etho_compiler::ir::Span;
 use etho_compiler::read::{self, Name};

@@ -2,8 +2,7 @@
 //!
 //! Each use is translated on its own, since each has its own blackboard. Uses that come out the same share a tree.
 
-use etho_syntax::Notation;
-use etho_syntax::Span;
+use etho_syntax::{Notation, Span};
 
 use super::blackboard::Frame;
 use super::load::Tree;

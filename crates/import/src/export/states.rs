@@ -6,8 +6,7 @@ use etho_compiler::ir::{
     Expr, ExprKind, Literal, Machine, Node, NodeKind, Span, State, StateKind, Transition, Trigger,
 };
 
-use super::Exporter;
-use super::xml_id;
+use super::{Exporter, xml_id};
 use crate::scxml::ACTION;
 use etho_xml::Element;
 

@@ -15,6 +15,8 @@ mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use etho_syntax::Span;
+
 use crate::Value;
 use crate::names::{Names, amount};
 use crate::report::Report;
@@ -22,7 +24,6 @@ use crate::script::{Strength, Type, Types};
 use crate::xml::Element;
 use commands::Deferred;
 use data::{Assigned, Key};
-use etho_syntax::Span;
 use events::Events;
 use send::Callee;
 use timers::Timers;

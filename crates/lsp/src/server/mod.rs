@@ -101,7 +101,7 @@ type Refusal = (ErrorCode, String);
 impl<'a> Server<'a> {
     fn new(disk: &'a dyn Sources) -> Self {
         let (edited, unchecked, unpublished, checks, searches, published, outbox) = Default::default();
-        let (editor, workspace) = (Capabilities::of(&Value::Null).0, Workspace::new(disk, Vec::new()));
+        let (editor, workspace) = (Capabilities::of(&Value::Null).0, Workspace::new(disk));
         let (phase, is_stale, time_slice) = (Phase::Starting, false, TIME_SLICE);
         Self {
             phase,

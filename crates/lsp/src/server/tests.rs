@@ -101,8 +101,10 @@ fn after_any_edits_the_diagnostics_are_those_of_a_full_check() {
         (0..random.usize(..3)).for_each(|_| server.check_next());
         if random.bool() {
             settle(&mut server);
-            let project = server.workspace.project();
-            let full = etho_ide::check_with(&server.workspace, &project, etho_debugger::plan::check_goals);
+            let (project, mut session) = (server.workspace.project(), etho_compiler::Session::new(&server.workspace));
+            let behaviors = Vec::from_iter(project.iter().filter_map(|file| etho_ide::check_file(&mut session, file)));
+            etho_debugger::plan::check_goals(&mut session, &behaviors);
+            let full = session.finish();
             assert_eq!(shown(&server), sorted(full.diagnostics().iter()));
             codes.extend(full.diagnostics().iter().map(|diagnostic| diagnostic.code().name()));
         }

@@ -53,10 +53,10 @@ struct KnownFile {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(disk: &'a dyn Sources, folders: Vec<String>) -> Self {
+    pub fn new(disk: &'a dyn Sources) -> Self {
         Self {
             disk,
-            folders,
+            folders: Vec::new(),
             excludes: Excludes::default(),
             open: BTreeMap::new(),
             known: BTreeMap::new(),

@@ -92,7 +92,7 @@ impl Breakpoints {
 
     /// After a version has been added: a part that was edited has another key.
     pub fn follow_edit(&mut self, charts: &mut Charts) {
-        let last = charts.versions().count() - 1;
+        let last = charts.versions.len() - 1;
         for breakpoint in &mut self.all {
             let [old, new] = [last - 1, last].map(|number| charts.numbered(number, &breakpoint.behavior));
             let Some((old, new)) = old.zip(new).filter(|(_, new)| breakpoint.part(new).is_none()) else { continue };

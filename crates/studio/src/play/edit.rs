@@ -34,7 +34,7 @@ impl Play {
         {
             self.notices.extend(new_defaults(old, new));
         }
-        self.charts.add(&built.version);
+        self.charts.versions.push(built.version.clone());
         self.breakpoints.follow_edit(&mut self.charts);
         self.replay.add_version(built.version.clone());
         (self.built, self.timeline) = (built, Default::default());

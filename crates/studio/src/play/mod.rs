@@ -9,11 +9,10 @@ mod save_test;
 mod scene;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use etho_debugger::TracedReplay;
 use etho_debugger::sandbox::Sandbox;
-use etho_debugger::{TracedReplay, Version};
 use etho_runtime::Agent;
 
 use crate::folder::Folder;
@@ -269,7 +268,7 @@ impl Play {
     }
 
     fn change_replay(&mut self, mut replay: TracedReplay) -> Result<(), String> {
-        self.charts.versions().for_each(|version| replay.add_version(Arc::<Version>::clone(version)));
+        self.charts.versions.iter().for_each(|version| replay.add_version(version.clone()));
         let watched = std::mem::replace(&mut self.replay, replay).watched();
         (self.timeline, self.gone, self.is_stuck) = Default::default();
         watched.filter(|&agent| self.replay.crowd().contains(agent)).map_or(Ok(()), |agent| self.watch(agent))

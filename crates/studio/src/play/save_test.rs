@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use etho_compiler::join_paths;
 use etho_debugger::transcribe::transcribe;
-use etho_ide::format_file;
+use etho_ide::{format_file, relative_path};
 use etho_runtime::{Replay, ReplayOptions};
 
 use super::{Play, Source};
@@ -33,7 +33,7 @@ impl Play {
             return Err(format!("this agent gives no test: {cause}"));
         }
         let behavior = version.behavior(transcript.behavior()).ok_or("this agent's source is not in the folder")?;
-        let text = transcript.to_ron(&relative(&path, version.files().path(behavior.span.file)), name);
+        let text = transcript.to_ron(&relative_path(&path, version.files().path(behavior.span.file)), name);
         let text = format_file(&path, text.as_bytes()).map_or(text, |bytes| String::from_utf8_lossy(&bytes).into());
 
         let results = file_requests::test(&self.folder.reading().with(&path, &text), &path);
@@ -57,12 +57,4 @@ impl Play {
         ];
         Ok(Reply::Keep(SavedTest { path, steps: transcript.steps(), notes: notes.into_iter().flatten().collect() }))
     }
-}
-
-/// The path to `target` as written in the file at `from`.
-fn relative(from: &str, target: &str) -> String {
-    let (from, target): (Vec<_>, Vec<_>) = (from.split('/').collect(), target.split('/').collect());
-    let folders = &from[..from.len() - 1];
-    let shared = folders.iter().zip(&target[..target.len() - 1]).take_while(|(a, b)| a == b).count();
-    "../".repeat(folders.len() - shared) + &target[shared..].join("/")
 }

@@ -6,7 +6,7 @@ use etho_graph::drawing::Json;
 
 use super::SourceRange;
 
-sent! {
+etho_graph::sent! {
     pub struct BehaviorInfo {
         pub version: usize,
         pub name: String,

@@ -6,7 +6,7 @@ use etho_ide::gesture::Address;
 
 use super::SourceRange;
 
-sent! {
+etho_graph::sent! {
     pub enum Severity {
         Error,
         Warning,
@@ -85,12 +85,6 @@ sent! {
     pub struct GestureResult {
         pub changes: Vec<Change>,
         pub selection: Vec<Address>,
-    }
-
-    pub struct Template {
-        pub name: &'static str,
-        pub about: &'static str,
-        pub file: &'static str,
     }
 
     /// The text of a layout.

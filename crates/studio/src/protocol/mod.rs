@@ -1,16 +1,6 @@
 //! What the server answers to the page. `cargo xtask codegen` writes these types, and the requests, to
 //! `web/src/protocol.ts`. A float that is not finite is sent as `null`.
 
-/// Makes each type serializable with the page's spelling of names, and gives it a TypeScript declaration.
-macro_rules! sent {
-    ($($item:item)*) => {$(
-        #[derive(Clone, serde::Serialize)]
-        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-        #[serde(rename_all = "camelCase")]
-        $item
-    )*};
-}
-
 /// Declares [`Reply`], and for TypeScript a table from each request's name to the type of its answer.
 macro_rules! replies {
     ($($request:ident($answer:ty),)*) => {
@@ -54,7 +44,7 @@ replies! {
     Complete(Completions),
     Hover(Option<Hint>),
     Test(Vec<TestResult>),
-    Templates(Vec<Template>),
+    Templates(&'static [etho_ide::Template]),
     Draft(Option<Draft>),
     Forms(Vec<etho_ide::gesture::Form>),
     Palette(Vec<etho_ide::gesture::PaletteEntry>),

@@ -7,7 +7,7 @@ use etho_arena::{Effect, Mind, ThingView};
 use super::{Problem, SourceRange};
 use crate::play::Trigger;
 
-sent! {
+etho_graph::sent! {
     pub struct StudioState {
         pub revision: u64,
         /// How many plays have begun.

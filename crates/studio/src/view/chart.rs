@@ -10,21 +10,13 @@ use etho_graph::{Item, Outline, Subject};
 
 /// The versions that a play has run, numbered from 0, with a chart of each behavior that has been looked at.
 pub struct Charts {
-    versions: Vec<Arc<Version>>,
+    pub versions: Vec<Arc<Version>>,
     charts: HashMap<(usize, String), Rc<Chart>>,
 }
 
 impl Charts {
     pub fn new(first: &Arc<Version>) -> Self {
         Self { versions: vec![first.clone()], charts: HashMap::new() }
-    }
-
-    pub fn add(&mut self, version: &Arc<Version>) {
-        self.versions.push(version.clone());
-    }
-
-    pub fn versions(&self) -> impl Iterator<Item = &Arc<Version>> {
-        self.versions.iter()
     }
 
     pub fn of(&mut self, version: &Arc<Version>, behavior: &str) -> Option<Rc<Chart>> {

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use etho_compiler::ir::{Behavior, Consideration, Curve, Param, Signature, Span, Type};
+use etho_compiler::ir::{Behavior, Consideration, Curve, Member, Param, Signature, Type};
 use etho_debugger::score_keys;
 use etho_graph::drawing::{self, Json, Point, lowercase, points};
 use etho_graph::{Item, Kind, Outline, Plot, Subject};
 use etho_scenario::Datum;
 
 use super::chart::Chart;
-use crate::protocol::{self, BehaviorInfo, CurveKind, Field, Key, SourceRange};
+use crate::protocol::{self, BehaviorInfo, CurveKind, Field, Key};
 
 /// Straight pieces in the plot of a curve that can be dragged.
 const CURVE_SAMPLES: u8 = 200;
@@ -60,14 +60,9 @@ fn field(behavior: &Behavior, Param { name, ty, range, .. }: &Param) -> Field {
     Field { name: name.clone(), r#type: kind, range: *range, variants: variants.into(), zero }
 }
 
-fn source_range(chart: &Chart, span: Span) -> SourceRange {
-    (&chart.version.files().locate(span)).into()
-}
-
 fn consideration(behavior: &Behavior, subject: Subject) -> Option<&Consideration> {
-    let Subject::Consideration(node, option, position) = subject else { return None };
-    let utility = behavior.node(node)?.utility()?;
-    utility.options.get(option as usize)?.consider.get(position as usize)
+    let Member::Consideration(_, it) = behavior.node(subject.node())?.member(subject)? else { return None };
+    Some(it)
 }
 
 fn curve(chart: &Chart, consideration: &Consideration) -> protocol::Curve {
@@ -84,7 +79,7 @@ fn curve(chart: &Chart, consideration: &Consideration) -> protocol::Curve {
     };
     let (own, written) = (consideration.span, consideration.curve_span);
     let is_named = written.is_some_and(|at| at.file != own.file || at.start < own.start || at.end > own.end);
-    let place = written.map(|span| source_range(chart, span));
+    let place = written.map(|span| (&chart.version.files().locate(span)).into());
     protocol::Curve { shape, numbers, range: consideration.range, has_range: consideration.has_range, is_named, place }
 }
 

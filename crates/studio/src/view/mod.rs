@@ -196,7 +196,7 @@ pub fn play(play: &mut Play, at: &Cursor) -> protocol::Play {
         unbuilt: play.unbuilt.clone(),
         mismatch: mismatch.filter(|it| !is_told(it)).map(ToString::to_string),
         departs: mismatch.and_then(|it| it.departs_at).map(seconds),
-        newest: play.charts.versions().count() - 1,
+        newest: play.charts.versions.len() - 1,
         agents: play.replay.agents().len(),
         watched: play.replay.watched_agent().map(agent),
         gone: play.gone.map(seconds),

@@ -38,13 +38,18 @@ pub(super) fn index_file(file: u32, path: &str, name: Name, text: Arc<str>, sche
     FileIndex { tree: Some(tree), ..indexed }
 }
 
-/// The paths of the sources that the file at `path` names. A source names them at its top level.
+/// The paths of the sources that the file at `path` names.
 pub(super) fn links(path: &str, kind: FileKind, root: SyntaxNode) -> Vec<String> {
+    source_paths(kind, root).map(|value| join_paths(path, &value.path())).collect()
+}
+
+/// The strings that hold the paths of sources. A source has them at its top level.
+pub(crate) fn source_paths(kind: FileKind, root: SyntaxNode<'_>) -> impl Iterator<Item = SyntaxNode<'_>> {
     let owners = root.descendants().take(if kind == FileKind::Source { 1 } else { usize::MAX });
     let holds_paths =
-        |(key, _): &(SyntaxNode, SyntaxNode)| matches!(holds(kind, "", &key.content()), Some(StringKind::Path));
+        move |(key, _): &(SyntaxNode, SyntaxNode)| matches!(holds(kind, "", &key.content()), Some(StringKind::Path));
     let values = owners.flat_map(SyntaxNode::entries).filter(holds_paths).flat_map(|(_, value)| value.descendants());
-    values.filter(|value| value.form() == Form::Text).map(|value| join_paths(path, &value.path())).collect()
+    values.filter(|value| value.form() == Form::Text)
 }
 
 struct Walk<'a> {
