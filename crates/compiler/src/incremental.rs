@@ -33,7 +33,7 @@ struct Settled {
 }
 
 /// Hands the parsed files back when it is dropped, so that a panic in one check does not lose them.
-struct Borrower<'a> {
+struct SessionGuard<'a> {
     session: Session<'a>,
     owner: &'a mut Parses,
 }
@@ -51,9 +51,9 @@ impl IncrementalCheck {
 
     /// Runs `check` in a new session that has the unchanged files parsed, and keeps its findings as those of `file`.
     pub fn check(&mut self, sources: &dyn Sources, file: &str, check: &mut dyn FnMut(&mut Session)) {
-        let mut borrower = Borrower::new(sources, &mut self.parses);
-        check(&mut borrower.session);
-        let (problems, verdicts) = borrower.session.take_findings();
+        let mut guard = SessionGuard::new(sources, &mut self.parses);
+        check(&mut guard.session);
+        let (problems, verdicts) = guard.session.take_findings();
         self.outcomes.insert(file.to_owned(), Outcome { problems, verdicts });
     }
 
@@ -61,14 +61,14 @@ impl IncrementalCheck {
     pub fn diagnostics(&mut self, files: &BTreeSet<String>) -> Vec<Diagnostic> {
         let numbers = BTreeMap::from_iter(files.iter().filter_map(|file| Some((self.parses.number(file)?, file))));
         let (nothing, wanted) = (MemorySources::new(), BTreeSet::from_iter(numbers.keys().copied()));
-        let mut borrower = Borrower::new(&nothing, &mut self.parses);
+        let mut guard = SessionGuard::new(&nothing, &mut self.parses);
         for Outcome { problems, verdicts } in self.outcomes.values() {
             let problems = problems.iter().filter(|problem| wanted.contains(&problem.span.file));
-            problems.for_each(|problem| borrower.session.report(problem.clone()));
-            borrower.session.checker().merge(verdicts, &wanted);
+            problems.for_each(|problem| guard.session.report(problem.clone()));
+            guard.session.checker().merge(verdicts, &wanted);
         }
-        let problems = borrower.session.conclude();
-        drop(borrower);
+        let problems = guard.session.conclude();
+        drop(guard);
         self.settled.retain(|number, _| !wanted.contains(number));
         for problems in problems.chunk_by(|a, b| a.span.file == b.span.file) {
             let number = problems[0].span.file;
@@ -102,7 +102,7 @@ fn is_repeat(a: &Problem, b: &Problem) -> bool {
     (a.span, a.code, &a.message) == (b.span, b.code, &b.message)
 }
 
-impl<'a> Borrower<'a> {
+impl<'a> SessionGuard<'a> {
     fn new(sources: &'a dyn Sources, owner: &'a mut Parses) -> Self {
         let mut session = Session::new(sources);
         std::mem::swap(&mut session.parses, owner);
@@ -110,7 +110,7 @@ impl<'a> Borrower<'a> {
     }
 }
 
-impl Drop for Borrower<'_> {
+impl Drop for SessionGuard<'_> {
     fn drop(&mut self) {
         std::mem::swap(&mut self.session.parses, self.owner);
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::Answer;
 use crate::file_requests::complete;
-use crate::folder::{Folder, Reading};
+use crate::folder::{Folder, FolderSources};
 use crate::protocol::{Change, Draft, GestureResult, Problem, Reply, TypedText};
 
 #[derive(Deserialize)]
@@ -57,7 +57,7 @@ pub enum EditRequest {
 impl EditEnvelope {
     /// `last_good` is the outline of the latest draft without errors.
     pub fn run(self, folder: &Folder, last_good: &Mutex<Outline>) -> Answer {
-        let sources = self.texts.iter().fold(folder.reading(), |sources, (path, text)| sources.with(path, text));
+        let sources = self.texts.iter().fold(folder.sources(), |sources, (path, text)| sources.with(path, text));
         match self.request {
             EditRequest::Draft { behavior, tree, folded } => {
                 Ok(Reply::Draft(draft(&sources, &behavior, tree.as_deref(), &folded, last_good)))
@@ -93,7 +93,7 @@ impl EditEnvelope {
 }
 
 fn draft(
-    sources: &Reading,
+    sources: &FolderSources,
     path: &str,
     tree: Option<&str>,
     folded: &[String],

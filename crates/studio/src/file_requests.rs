@@ -7,7 +7,7 @@ use etho_scenario::{TestOptions, Verdict, run_tests};
 use etho_syntax::TextEdit;
 use serde::Deserialize;
 
-use crate::folder::{Folder, Reading, stamp};
+use crate::folder::{Folder, FolderSources, stamp};
 use crate::protocol::{Completion, Completions, EntryKind, FileEntry, Hint, OnDisk, Problem, Reply, TestResult};
 use crate::{Answer, encoding};
 
@@ -75,13 +75,13 @@ impl FileRequest {
                 Err(refused) => Err(refused.errors().next().map(ToString::to_string).unwrap_or_default()),
             },
             Self::Complete { path, text, offset } => {
-                Ok(Reply::Complete(complete(&folder.reading().with(&path, &text), &path, &text, offset)))
+                Ok(Reply::Complete(complete(&folder.sources().with(&path, &text), &path, &text, offset)))
             }
             Self::Hover { path, text, offset } => {
-                let hover = etho_ide::hover(&folder.reading().with(&path, &text), &path, offset);
+                let hover = etho_ide::hover(&folder.sources().with(&path, &text), &path, offset);
                 Ok(Reply::Hover(hover.map(|hover| hint(&hover.description))))
             }
-            Self::Test { path } => Ok(Reply::Test(test(&folder.reading(), &path))),
+            Self::Test { path } => Ok(Reply::Test(test(&folder.sources(), &path))),
             Self::Templates => Ok(Reply::Templates(&TEMPLATES)),
             Self::Create { path, template } => create(folder, &path, &template).map(|()| Reply::Done),
             Self::Move { from, to } => move_file(folder, &from, &to).map(|()| Reply::Done),
@@ -114,7 +114,7 @@ fn write_new(folder: &Folder, path: &str, bytes: &[u8], expected: Option<&str>) 
 fn move_file(folder: &Folder, from: &str, to: &str) -> Result<(), String> {
     let cannot = |error: std::io::Error| format!("cannot rename `{from}` to `{to}`: {error}");
     folder.check_is_free(to).map_err(cannot)?;
-    let (sources, to) = (folder.reading(), &etho_compiler::join_paths("", to));
+    let (sources, to) = (folder.sources(), &etho_compiler::join_paths("", to));
     let edits = etho_ide::move_file(&sources, &folder.paths(), from, to)?;
     let mut rewritten = Vec::new();
     for edits in edits.chunk_by(|a, b| a.place.file == b.place.file) {
@@ -134,7 +134,7 @@ fn move_file(folder: &Folder, from: &str, to: &str) -> Result<(), String> {
 
 fn listed(folder: &Folder, path: &str, kind: FileKind) -> FileEntry {
     let is_library = || {
-        let source = Session::new(&folder.reading()).read::<Source>(path);
+        let source = Session::new(&folder.sources()).read::<Source>(path);
         source.is_some_and(|source| source.value.root.is_none() && source.value.extends.is_none())
     };
     let kind = match kind {
@@ -171,7 +171,7 @@ fn save(folder: &Folder, path: &str, text: &str, expected: Option<&str>) -> Resu
 }
 
 fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
-    let sources = folder.reading().with(path, text);
+    let sources = folder.sources().with(path, text);
     let mut session = Session::new(&sources);
     match FileKind::of_name(path) {
         FileKind::Scene => drop((folder.read_scene)(&mut session, &sources, path)),
@@ -184,7 +184,7 @@ fn check(folder: &Folder, path: &str, text: &str) -> Vec<Problem> {
 }
 
 /// `text` is what `sources` have at `path`.
-pub fn complete(sources: &Reading, path: &str, text: &str, offset: usize) -> Completions {
+pub fn complete(sources: &FolderSources, path: &str, text: &str, offset: usize) -> Completions {
     let found = etho_ide::complete(sources, path, offset);
     let items = found.items.iter().map(|item| {
         let (before, after) =
@@ -204,7 +204,7 @@ fn hint(description: &etho_ide::Description) -> Hint {
 }
 
 /// Runs a test file.
-pub fn test(sources: &Reading, path: &str) -> Vec<TestResult> {
+pub fn test(sources: &FolderSources, path: &str) -> Vec<TestResult> {
     let report = run_tests(sources, &[path], &TestOptions::new());
     let error = report.compilation().errors().next();
     let results = report.tests().iter().map(|test| {

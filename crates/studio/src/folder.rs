@@ -130,8 +130,8 @@ impl Folder {
     }
 
     /// For the compiler.
-    pub fn reading(&self) -> Reading<'_> {
-        Reading { folder: self, unsaved: BTreeMap::new(), stamps: RefCell::default() }
+    pub fn sources(&self) -> FolderSources<'_> {
+        FolderSources { folder: self, unsaved: BTreeMap::new(), stamps: RefCell::default() }
     }
 }
 
@@ -143,14 +143,14 @@ fn refusal(cause: &str) -> io::Error {
 pub type Stamps = BTreeMap<String, Option<String>>;
 
 /// The folder as one compilation sees it.
-pub struct Reading<'a> {
+pub struct FolderSources<'a> {
     folder: &'a Folder,
     /// By what [`Sources::identify`] gives.
     unsaved: BTreeMap<String, &'a str>,
     pub stamps: RefCell<Stamps>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> FolderSources<'a> {
     /// With this text in place of a file's.
     pub fn with(mut self, path: &str, text: &'a str) -> Self {
         self.unsaved.insert(self.identify(path), text);
@@ -158,7 +158,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-impl Sources for Reading<'_> {
+impl Sources for FolderSources<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let bytes = match self.unsaved.get(&self.identify(path)) {
             Some(text) => Ok(text.as_bytes().into()),

@@ -15,7 +15,7 @@ pub enum Question {
     Reached,
     Condition,
     Needs,
-    Lasts,
+    Stability,
     Loops,
     Handled,
     Used,

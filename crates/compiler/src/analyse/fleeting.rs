@@ -17,7 +17,7 @@ impl Walk<'_> {
                 .related(site, "so this is aborted one think after it starts, unless the event comes again")
                 .help("test the event once: with a `Check` in a plain `Sequence`, in a `needs`, or in a transition; or make what it starts `Uninterruptible`")
         });
-        self.findings.record(site, Question::Lasts, problem);
+        self.findings.record(site, Question::Stability, problem);
     }
 
     /// The place of the condition by which `known` holds only when some event is delivered.

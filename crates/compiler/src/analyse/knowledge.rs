@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::terms::{Lasts, Op, TermId, Terms};
+use super::terms::{Op, Stability, TermId, Terms};
 use super::values::Values;
 use crate::ir::{Binary, Unary};
 
@@ -48,7 +48,7 @@ impl Knowledge {
 
     /// What is left after a statement has run or the game has been called.
     pub fn disturbed(&self, terms: &Terms) -> Self {
-        let survives = |fact: &(TermId, Values)| terms[fact.0].lasts <= Lasts::Think;
+        let survives = |fact: &(TermId, Values)| terms[fact.0].stability <= Stability::Think;
         Self::of(self.cases.iter().map(|case| match case.facts.iter().all(survives) {
             true => case.clone(),
             false => Rc::new(Case { facts: case.facts.iter().copied().filter(survives).collect() }),
@@ -127,7 +127,7 @@ impl Knowledge {
 impl Case {
     pub fn values(&self, terms: &Terms, id: TermId) -> Values {
         let term = &terms[id];
-        if self.facts.is_empty() || term.lasts == Lasts::Always {
+        if self.facts.is_empty() || term.stability == Stability::Always {
             return term.values;
         }
         let mut values = term.values;
@@ -145,7 +145,7 @@ impl Case {
     pub fn narrowed(mut self, terms: &Terms, id: TermId, allowed: &Values) -> Option<Self> {
         let before = self.values(terms, id);
         let after = before.intersection(allowed);
-        if after != before && terms[id].lasts != Lasts::Never {
+        if after != before && terms[id].stability != Stability::Never {
             self.facts.retain(|fact| fact.0 != id);
             if self.facts.len() == MAX_FACTS {
                 self.facts.remove(0);

@@ -11,7 +11,7 @@ use super::curves;
 use super::effects::{Domain, MAX_WRITERS};
 use super::findings::{Question, relate};
 use super::knowledge::Knowledge;
-use super::terms::{Lasts, Op, TermId};
+use super::terms::{Op, Stability, TermId};
 use super::{Answers, Walk};
 use crate::diagnostic::Problem;
 use crate::ir::{Goal, Planner};
@@ -155,7 +155,7 @@ impl<'a> Walk<'a> {
 
     /// The actions that assign a key of `want`, if none of them can turn it from false to true where `when` holds.
     fn idle_writers(&mut self, domain: &Domain<'a>, want: TermId, when: Option<TermId>) -> Option<BTreeSet<usize>> {
-        if !self.terms[want].is_small() || self.terms[want].lasts == Lasts::Never {
+        if !self.terms[want].is_small() || self.terms[want].stability == Stability::Never {
             return None;
         }
         let mut writers = BTreeSet::new();

@@ -30,13 +30,13 @@ pub struct Term {
     pub ty: Type,
     /// All that it can ever be.
     pub values: Values,
-    pub lasts: Lasts,
+    pub stability: Stability,
     parts: u32,
 }
 
 /// How long a value stays as it is, longest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lasts {
+pub enum Stability {
     Always,
     /// Inputs, params, the clock and `got`.
     Think,
@@ -135,9 +135,9 @@ impl<'a> Terms<'a> {
             return id;
         }
         let (op, args, ty) = shape.clone();
-        let lasts = args.iter().map(|&arg| self[arg].lasts).fold(self.lasts(&op), Lasts::max);
+        let stability = args.iter().map(|&arg| self[arg].stability).fold(self.stability(&op), Stability::max);
         let parts = args.iter().map(|&arg| self[arg].parts).fold(1, u32::saturating_add);
-        let mut term = Term { op, args, ty, values: self.any(ty), lasts, parts };
+        let mut term = Term { op, args, ty, values: self.any(ty), stability, parts };
         let operands: Vec<Values> = term.args.iter().map(|&arg| self[arg].values).collect();
         term.values = self.declared(&term).unwrap_or_else(|| self.compute(&term, &operands));
         let id = self.terms.len() as TermId;
@@ -154,7 +154,7 @@ impl<'a> Terms<'a> {
             (Op::Unary(Unary::Negate), [a]) => Some(arithmetic::negate(a, term.ty)),
             (Op::Unary(Unary::Widen), [a]) => Some(arithmetic::widen(a)),
             (Op::Binary(op @ (Binary::Equal | Binary::Less | Binary::LessEqual)), [a, _])
-                if term.args[0] == term.args[1] && term.lasts != Lasts::Never =>
+                if term.args[0] == term.args[1] && term.stability != Stability::Never =>
             {
                 Some(Values::truth(*op != Binary::Less, *op == Binary::Less || a.nan))
             }
@@ -255,18 +255,18 @@ impl<'a> Terms<'a> {
         Op::Number(number.to_bits())
     }
 
-    fn lasts(&self, op: &Op) -> Lasts {
+    fn stability(&self, op: &Op) -> Stability {
         let of_key = |key: u32| match self.behavior.keys[key as usize].role {
-            Role::Var | Role::Shared => Lasts::Quiet,
-            Role::Param | Role::Input => Lasts::Think,
+            Role::Var | Role::Shared => Stability::Quiet,
+            Role::Param | Role::Input => Stability::Think,
         };
         match op {
             Op::Key(key) | Op::Len(key) | Op::Index(key) | Op::Contains(key) => of_key(*key),
             Op::Fold(_, local) => of_key(self.behavior.locals[*local as usize].list),
-            Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) | Op::Held => Lasts::Think,
-            Op::Local(_) | Op::Payload(_) | Op::InState(..) | Op::RunAnswer(..) | Op::Start(..) => Lasts::Quiet,
-            Op::Query(_) | Op::Function(Function::Random | Function::RandomInt | Function::Chance) => Lasts::Never,
-            _ => Lasts::Always,
+            Op::Now | Op::Dt | Op::SelfEntity | Op::Got(_) | Op::Held => Stability::Think,
+            Op::Local(_) | Op::Payload(_) | Op::InState(..) | Op::RunAnswer(..) | Op::Start(..) => Stability::Quiet,
+            Op::Query(_) | Op::Function(Function::Random | Function::RandomInt | Function::Chance) => Stability::Never,
+            _ => Stability::Always,
         }
     }
 

@@ -12,7 +12,7 @@ use super::{emit::Emitter, fingerprint, machine::afters, node::Exits, truth::Tru
 use crate::ir::{self, Expr, ExprKind, Node, NodeKind};
 
 /// What a `Resume` keeps of one node, state or `after`.
-pub(super) struct Pause {
+pub(super) struct SavedPart {
     pub mark: Bit,
     /// It is marked where both are set.
     active: [Bit; 2],
@@ -132,7 +132,7 @@ impl Layout {
             (cell, at)
         };
         let copies = cells.into_iter().enumerate().map(copy).collect();
-        self.pauses.insert(part, Pause { mark, active, copies, since });
+        self.pauses.insert(part, SavedPart { mark, active, copies, since });
         mark
     }
 }
@@ -197,7 +197,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Copies the cells of what is active. Returns the lanes where it is to have a mark: those, and where it still has one.
-    fn copy_cells(&mut self, pause: &Pause, aborted: Bit) -> Bit {
+    fn copy_cells(&mut self, pause: &SavedPart, aborted: Bit) -> Bit {
         let lanes = self.those(aborted, pause.active[0]);
         self.narrow(lanes, pause.active[1]);
         if !pause.copies.is_empty() {
@@ -229,7 +229,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Gives cells back, with the timers moved on by the length of the pause.
-    pub(super) fn restore(&mut self, pause: &Pause, lanes: Bit) {
+    pub(super) fn restore(&mut self, pause: &SavedPart, lanes: Bit) {
         for (cell, copy) in &pause.copies {
             self.copy_cell(cell, cell.at, *copy, lanes);
             if let Some(since) = pause.since.filter(|_| is_timer(cell)) {
@@ -271,7 +271,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// That of the node itself, and for a machine those of its states and `after`s.
-    fn pauses_of(&self, node: &Node) -> Vec<&'a Pause> {
+    fn pauses_of(&self, node: &Node) -> Vec<&'a SavedPart> {
         let mut parts = vec![self.layout.node(node).part];
         for (number, state) in (0..).zip(node.machine().iter().flat_map(|machine| &machine.states)) {
             let stored = self.state(node.id, number);
@@ -282,7 +282,7 @@ impl<'a> Emitter<'a> {
         parts.iter().filter_map(|part| self.layout.pauses.get(part)).collect()
     }
 
-    fn pauses_from(&self, node: &Node, all: &mut Vec<&'a Pause>) {
+    fn pauses_from(&self, node: &Node, all: &mut Vec<&'a SavedPart>) {
         if self.layout.pauses.contains_key(&self.layout.node(node).part) {
             all.extend(self.pauses_of(node));
             kept_children(node).into_iter().for_each(|child| self.pauses_from(child, all));

@@ -9,7 +9,7 @@ use etho_compiler::{Options, Session};
 use etho_runtime::{Crowd, Pack, PlanOutcome, PlanReport};
 use etho_scenario::TestHost;
 
-use super::Why;
+use super::Diagnosis;
 use super::searches::{Searches, fingerprint, keys_fingerprint};
 use crate::explain::limit_name;
 
@@ -108,7 +108,7 @@ fn warning(session: &Session, behavior: &Behavior, planner: &Planner, goal: &Goa
     };
     let message = format!("goal `{}` has no plan from the keys' defaults{within}", goal.name);
     let problem = Problem::new(&UNREACHABLE_GOAL, goal.span, message).help(help);
-    let reasons = Why { session, behavior, planner, goal, report, empty: Vec::new() }.reasons();
+    let reasons = Diagnosis { session, behavior, planner, goal, report, empty: Vec::new() }.reasons();
     let reasons = reasons.into_iter().filter(|&(_, span)| span != goal.span).take(3);
     reasons.fold(problem, |problem, (text, span)| problem.related(span, text))
 }

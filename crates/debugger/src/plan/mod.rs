@@ -83,7 +83,7 @@ pub fn search(session: &mut Session, path: &str, question: &Question) -> Result<
     })?;
     let keys = crowd.agent_snapshot(agent).map_err(Refusal::Runtime)?.keys;
     let empty = (0..).zip(keys).filter(|(_, values)| values.is_empty()).map(|(key, _)| key).collect();
-    let why = Why { session, behavior: &behavior, planner, goal, report: &report, empty }.reasons();
+    let why = Diagnosis { session, behavior: &behavior, planner, goal, report: &report, empty }.reasons();
     let why = why.into_iter().map(|(text, span)| (text, session.files().locate(span))).collect();
     Ok(Answer { report, assumed, why, crowd })
 }
@@ -123,7 +123,7 @@ fn unknown<'a>(noun: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     Refusal::Unknown(format!("no {noun} named `{name}`"), help)
 }
 
-struct Why<'a> {
+struct Diagnosis<'a> {
     session: &'a Session<'a>,
     behavior: &'a Behavior,
     planner: &'a Planner,
@@ -133,7 +133,7 @@ struct Why<'a> {
     empty: Vec<u32>,
 }
 
-impl Why<'_> {
+impl Diagnosis<'_> {
     fn reasons(&self) -> Vec<(String, Span)> {
         let Self { planner, goal, report, .. } = self;
         let mut reasons = Vec::new();

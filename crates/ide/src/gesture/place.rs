@@ -236,7 +236,7 @@ impl Editing<'_> {
 
     /// Selects what is next to the last part, or else around it.
     pub(super) fn delete(&mut self, parts: &[Address]) -> Result {
-        let mut heirs = Vec::new();
+        let mut candidates = Vec::new();
         for mark in self.mark_all(parts)? {
             // It may have been a transition to a state that has gone.
             let Ok(part) = self.address(mark) else { continue };
@@ -245,15 +245,15 @@ impl Editing<'_> {
             let near = siblings.into_iter().flatten().chain(holder(&tree, &part).ancestry().skip(1));
             let is_part =
                 |it: &Address| find(&tree, it).is_ok_and(|it| !matches!(it.type_name, "" | "Choice" | "Source"));
-            heirs = near.filter(is_part).filter_map(|it| self.mark(&it).ok()).collect();
+            candidates = near.filter(is_part).filter_map(|it| self.mark(&it).ok()).collect();
             let (machine, states) = (self.machine_around(&part), self.names_of_states(&part)?);
             self.take_out(&part)?;
             if !is_removable(&tree, &part) {
-                heirs.insert(0, self.mark(&part)?);
+                candidates.insert(0, self.mark(&part)?);
             }
             machine.map_or(Ok(()), |machine| self.forget_states(machine, &states))?;
         }
-        heirs.into_iter().find_map(|mark| self.address(mark).ok()).map_or(Ok(()), |heir| self.select(&heir))
+        candidates.into_iter().find_map(|mark| self.address(mark).ok()).map_or(Ok(()), |next| self.select(&next))
     }
 
     fn take_out(&mut self, part: &Address) -> Result {

@@ -22,7 +22,7 @@ pub struct Built {
 
 /// `paths` are behaviors, or one scene.
 pub fn build(folder: &Folder, paths: &[String]) -> Result<Built, BuildFailure> {
-    let sources = folder.reading();
+    let sources = folder.sources();
     let mut session = Session::new(&sources);
     let (scene, behaviors) = match paths {
         [path] if FileKind::of_name(path) == FileKind::Scene => {
@@ -53,7 +53,7 @@ pub fn sources_of(
     names: &BTreeSet<String>,
     pack: Option<&Pack>,
 ) -> Result<(Vec<String>, Vec<Notice>), String> {
-    let sources = folder.reading();
+    let sources = folder.sources();
     let mut session = Session::new(&sources);
     let mut known: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (path, _) in folder.list().into_iter().filter(|(_, kind)| *kind == FileKind::Source) {

@@ -36,7 +36,7 @@ impl Play {
         let text = transcript.to_ron(&relative_path(&path, version.files().path(behavior.span.file)), name);
         let text = format_file(&path, text.as_bytes()).map_or(text, |bytes| String::from_utf8_lossy(&bytes).into());
 
-        let results = file_requests::test(&self.folder.reading().with(&path, &text), &path);
+        let results = file_requests::test(&self.folder.sources().with(&path, &text), &path);
         if !results.first().is_some_and(|result| result.passed) {
             let failure = results.first().and_then(|result| result.failure.as_ref());
             return Err(format!("the test would not pass: {}", failure.map_or("", |failure| &failure.message)));

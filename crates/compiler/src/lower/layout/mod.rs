@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use etho_format::{self as format, Bit, Cell, Lifetime, Part, PartKind, Schema, Type, limits};
 
-use super::resume::{Pause, ResumeLayout};
+use super::resume::{ResumeLayout, SavedPart};
 use super::{fingerprint, held::HeldConditions, list::Binding, planner::PlannerLayout};
 use crate::ir::{self, Answers, Contents, Expr, ExprKind, Literal, Node, Outcomes, Span};
 
@@ -33,7 +33,7 @@ pub(super) struct Layout {
     /// By part.
     pub resumes: HashMap<u32, ResumeLayout>,
     /// By part: what the `Resume` around it keeps.
-    pub pauses: HashMap<u32, Pause>,
+    pub pauses: HashMap<u32, SavedPart>,
     pub texts: HashMap<String, u32>,
     /// The cells of keyed cooldowns, by name.
     pub shared_cells: HashMap<String, u32>,
