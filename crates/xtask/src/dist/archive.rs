@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use walkdir::WalkDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -40,11 +41,12 @@ impl Archive {
 
     /// With an empty name, the folder's files go to the top.
     pub fn add_folder(&mut self, name: &str, folder: &Path) -> Result {
-        for entry in folder.read_dir().map_err(|error| format!("{}: {error}", folder.display()))? {
+        for entry in WalkDir::new(folder).follow_links(true) {
             let entry = entry?;
-            let inner = format!("{name}/{}", entry.file_name().display());
-            let inner = inner.trim_start_matches('/');
-            if entry.path().is_dir() { self.add_folder(inner, &entry.path())? } else { self.add(inner, entry.path()) }
+            if entry.file_type().is_file() {
+                let inner = Path::new(name).join(entry.path().strip_prefix(folder)?);
+                self.add(&inner.to_string_lossy().replace(MAIN_SEPARATOR, "/"), entry.into_path());
+            }
         }
         Ok(())
     }
