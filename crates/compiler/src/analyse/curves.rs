@@ -3,7 +3,7 @@
 use super::values::Values;
 use crate::ir::{Consideration, Curve};
 
-/// Covers the difference between exact maths and the runtime's 32-bit `exp` and `power`.
+/// Covers the rounding of the runtime's 32-bit `exp` and `power`, by which a curve may pass its ends.
 pub const SLACK: f32 = 1e-3;
 
 /// A range of scores. It is wider than the truth unless its ends are equal.
@@ -55,21 +55,17 @@ fn is_level(curve: &Curve) -> bool {
 }
 
 fn through(curve: &Curve, x: Score) -> Score {
-    let ends = [x.low, x.high];
+    let ends = [x.low, x.high].into_iter().map(|x| curve.apply(x));
     let is_corner = x == Score::only(0.0) || x == Score::only(1.0);
     match *curve {
         Curve::Linear => x,
         Curve::Smooth if is_corner => x,
         Curve::Power(power) if x == Score::only(0.0) && power > 0.0 => x,
-        Curve::Power(power) if power > 0.0 => Score::spanning(ends.map(|x| x.powf(power)), SLACK),
-        Curve::Smooth => Score::spanning(ends.map(|x| x * x * (3.0 - 2.0 * x)), SLACK),
-        Curve::Step(at) => Score::spanning(ends.map(|x| f32::from(x >= at)), 0.0),
-        Curve::Logistic { steepness, midpoint } => {
-            Score::spanning(ends.map(|x| 1.0 / (1.0 + (-steepness * (x - midpoint)).exp())), SLACK)
-        }
+        Curve::Power(power) if power > 0.0 => Score::spanning(ends, SLACK),
+        Curve::Smooth | Curve::Logistic { .. } => Score::spanning(ends, SLACK),
+        Curve::Step(_) => Score::spanning(ends, 0.0),
         Curve::Bell { center, width } if width != 0.0 => {
-            let peak = center.max(x.low).min(x.high);
-            Score::spanning([x.low, peak, x.high].map(|x| (-((x - center) / width).powi(2)).exp()), SLACK)
+            Score::spanning(ends.chain([curve.apply(center.max(x.low).min(x.high))]), SLACK)
         }
         Curve::Points(ref points) => through_points(points, x),
         Curve::Power(_) | Curve::Square | Curve::Sqrt | Curve::Bell { .. } => Score::ANY,
@@ -81,9 +77,7 @@ fn through_points(points: &[(f32, f32)], x: Score) -> Score {
     let before = points.first().filter(|first| x.low <= first.0);
     let beyond = points.last().filter(|last| x.high > last.0);
     let crossed = points.windows(2).filter(|pair| pair[0].0 < pair[1].0 && x.high > pair[0].0 && x.low <= pair[1].0);
-    let ends = crossed.flat_map(|pair| {
-        let ((x0, y0), (x1, y1)) = (pair[0], pair[1]);
-        [x.low.max(x0), x.high.min(x1)].map(|x| y0 + (y1 - y0) * ((x - x0) / (x1 - x0)))
-    });
+    let ends = crossed
+        .flat_map(|pair| [x.low.max(pair[0].0), x.high.min(pair[1].0)].map(|x| Curve::between(pair[0], pair[1], x)));
     Score::spanning(ends.chain(before.into_iter().chain(beyond).map(|point| point.1)), 0.0)
 }

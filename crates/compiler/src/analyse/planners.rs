@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::codes::{ACTION_NEVER_RUNS, GOAL_DROPPED_EARLY, UNREACHABLE_GOAL};
 use super::conditions::{SHOWN, place};
-use super::curves;
 use super::effects::{Domain, MAX_WRITERS};
 use super::findings::{Question, relate};
 use super::knowledge::Knowledge;
@@ -82,18 +81,8 @@ impl<'a> Walk<'a> {
                 problem = Some(self.with_ranges(never, term));
             }
         }
-        if goal.weight.as_ref().is_some_and(|weight| self.amount(weight, applies).1 <= 0.0) {
-            problem = problem.or(Some(never("its weight is never above zero", "raise the weight")));
-        }
-        for consideration in &goal.consider {
-            let term = self.terms.of(&consideration.of);
-            if curves::score(consideration, &applies.values(&self.terms, term)).0.high <= 0.0 && problem.is_none() {
-                let zero = never("a consideration is always 0", "make its `range` and curve fit the values of `of`");
-                problem = Some(self.with_ranges(zero.related(consideration.span, "this is always 0"), term));
-            } else {
-                self.consideration(consideration);
-            }
-        }
+        let most_weight = goal.weight.as_ref().map_or(1.0, |weight| self.amount(weight, applies).1);
+        self.scores(most_weight, &goal.consider, applies, never, &mut problem);
         let scores = problem.is_none();
         if !scores {
             self.findings.record(goal.span, Question::Reached, problem);
@@ -183,10 +172,8 @@ impl<'a> Walk<'a> {
             let Op::Key(key) = self.terms[term].op else { continue };
             for &index in domain.writers.get(&key).into_iter().flatten() {
                 if domain.ready[index].is_possible() && !std::mem::replace(&mut useful[index], true) {
-                    let action = &domain.planner.actions[index];
-                    let reads =
-                        action.effects.iter().map(|it| &it.value).chain(&action.precondition).chain([&action.cost]);
-                    pending.extend(reads.map(|expr| self.terms.of(expr)));
+                    pending
+                        .extend(domain.planner.actions[index].expressions_in_search().map(|expr| self.terms.of(expr)));
                 }
             }
         }

@@ -115,19 +115,8 @@ impl<'a> Walk<'a> {
         }
         // A running option is scored without its `needs`, so the scores are those under `when` alone.
         let (least, most) = self.amount(&option.weight, &open);
-        let mut problem = (most <= 0.0).then(|| never("its weight is never above zero", "raise the weight"));
-        let mut scores = Vec::new();
-        for consideration in &option.consider {
-            let term = self.terms.of(&consideration.of);
-            let (score, _) = curves::score(consideration, &open.values(&self.terms, term));
-            if score.high <= 0.0 && problem.is_none() {
-                let zero = never("a consideration is always 0", "make its `range` and curve fit the values of `of`");
-                problem = Some(self.with_ranges(zero.related(consideration.span, "this is always 0"), term));
-            } else {
-                self.consideration(consideration);
-            }
-            scores.push(score);
-        }
+        let mut problem = None;
+        let scores = self.scores(most, &option.consider, &open, never, &mut problem);
         if problem.is_some() {
             self.findings.record(option.span, Question::Reached, problem);
             return None;
@@ -139,7 +128,33 @@ impl<'a> Walk<'a> {
         Some(Candidate { index, rank: (rank.low() + 0.0, rank.high() + 0.0), option, known, score })
     }
 
-    pub(super) fn consideration(&mut self, consideration: &'a Consideration) {
+    /// What each consideration of an option or a goal can score. Sets `problem`, if it is unset and no score is positive.
+    pub(super) fn scores(
+        &mut self,
+        most_weight: f64,
+        consider: &'a [Consideration],
+        known: &Knowledge,
+        never: impl Fn(&str, &str) -> Problem,
+        problem: &mut Option<Problem>,
+    ) -> Vec<Score> {
+        if most_weight <= 0.0 {
+            problem.get_or_insert(never("its weight is never above zero", "raise the weight"));
+        }
+        let score = |consideration: &'a Consideration| {
+            let term = self.terms.of(&consideration.of);
+            let (score, _) = curves::score(consideration, &known.values(&self.terms, term));
+            if score.high <= 0.0 && problem.is_none() {
+                let zero = never("a consideration is always 0", "make its `range` and curve fit the values of `of`");
+                *problem = Some(self.with_ranges(zero.related(consideration.span, "this is always 0"), term));
+            } else {
+                self.consideration(consideration);
+            }
+            score
+        };
+        consider.iter().map(score).collect()
+    }
+
+    fn consideration(&mut self, consideration: &'a Consideration) {
         let term = self.terms.of(&consideration.of);
         let (score, is_constant) = curves::score(consideration, &self.terms[term].values);
         let problem = is_constant.then(|| {

@@ -310,6 +310,16 @@ impl Expr {
         }
     }
 
+    /// Its value, if it is a number that is written out.
+    pub fn number(&self) -> Option<f32> {
+        match &*self.kind {
+            ExprKind::Literal(Literal::Float(number)) => Some(*number),
+            ExprKind::Literal(Literal::Int(number)) => Some(*number as f32),
+            ExprKind::Unary(Unary::Widen, int) => int.number(),
+            _ => None,
+        }
+    }
+
     /// The `i` of `list[i]` or `list[i].field`.
     pub fn index(&self) -> Option<&Expr> {
         match &*self.kind {

@@ -292,6 +292,11 @@ impl Goal {
 }
 
 impl PlanAction {
+    /// What decides whether and how it changes a predicted state, and at what cost.
+    pub fn expressions_in_search(&self) -> impl Iterator<Item = &Expr> {
+        self.effects.iter().map(|effect| &effect.value).chain(&self.precondition).chain([&self.cost])
+    }
+
     /// The expressions that a search evaluates for it.
     pub fn predicted(&self) -> impl Iterator<Item = &Expr> {
         let effects = self.effects.iter().map(|effect| &effect.value);

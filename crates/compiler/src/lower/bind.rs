@@ -2,6 +2,7 @@
 
 use etho_format::{Bit, Compare, Lifetime, Type, Word};
 
+use super::declare::in_words;
 use super::layout::{Layout, NodeLayout};
 use super::list::{Array, Binding};
 use super::{declare::stored, emit::Emitter, node::Exits};
@@ -32,7 +33,7 @@ impl Layout {
         };
         for (position, (field, ty)) in fields.into_iter().enumerate() {
             let name = if position == 0 { name.to_owned() } else { format!("{name}.{field}") };
-            self.add_cell(part, &name, if ty == ir::Type::Bool { Type::Int } else { stored(ty) }, lifetime);
+            self.add_cell(part, &name, in_words(stored(ty)), lifetime);
         }
         first
     }
@@ -57,9 +58,8 @@ impl Emitter<'_> {
         let is_new = self.is_new(layout);
         self.with(lanes, is_new, |this, lanes| {
             for (local, value) in bind {
-                for (to, from) in (this.kept_at(*local)..).zip(this.words(value, lanes)) {
-                    this.set(Word::state(to), lanes, from);
-                }
+                let words = this.words(value, lanes);
+                this.set_state(this.kept_at(*local), lanes, words);
             }
         });
         self.tick(run, lanes, exits);

@@ -32,9 +32,8 @@ impl Emitter<'_> {
     pub(super) fn cases_words(&mut self, cases: &[(Expr, Expr)], last: &Expr, lanes: Bit) -> Vec<Word> {
         let result: Vec<_> = (0..self.width(last.ty)).map(|_| self.draft.word()).collect();
         self.each_case(cases, last, lanes, |this, value, lanes| {
-            for (to, from) in result.iter().zip(this.words(value, lanes)) {
-                this.set(*to, lanes, from);
-            }
+            let words = this.words(value, lanes);
+            this.set_all(&result, lanes, words);
         });
         result
     }

@@ -20,6 +20,11 @@ pub(super) fn stored(ty: ir::Type) -> Type {
     }
 }
 
+/// The type of a cell that keeps a value in words, as expressions give it.
+pub(super) fn in_words(ty: Type) -> Type {
+    if ty == Type::Bool { Type::Int } else { ty }
+}
+
 impl Layout {
     pub(super) fn declare(&mut self, source: &ir::Behavior) {
         let schema = &mut self.schema;

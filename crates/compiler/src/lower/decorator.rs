@@ -3,7 +3,7 @@
 use etho_format::{Binary, Bit, Builtin, Logic, Op, Word};
 
 use super::{emit::Emitter, layout::NodeLayout, node::Exits, timer::CooldownTimer, truth::Truth};
-use crate::ir::{Expr, Node, Statement, Type};
+use crate::ir::{Expr, Node, Statement};
 
 impl Emitter<'_> {
     pub(super) fn guard(&mut self, when: &Expr, run: &Node, lanes: Bit, exits: Exits) {
@@ -170,26 +170,21 @@ impl Emitter<'_> {
 
     /// The `dt` of an `Every`'s statements. It sets the moment at `last`, when they last ran, to now.
     fn since_last_run(&mut self, layout: NodeLayout, last: u32, lanes: Bit) -> Word {
-        let since = |this: &mut Self, at, lanes| {
-            this.compute(|to| Op::Since { to, lanes, low: Word::state(at), high: Word::state(at + 1) })
-        };
-        let (dt, never) = (self.builtins(&[Builtin::Dt], lanes)[0], self.int(0));
-        let last_words = [last, last + 1].map(Word::state);
+        let (dt, zero) = (self.builtins(&[Builtin::Dt], lanes)[0], self.int(0));
         let goes_on = self.is_new(layout).negated();
         self.with(lanes, goes_on, |this, lanes| {
-            let seconds = since(this, last, lanes);
+            let seconds = this.seconds_since(last, lanes);
             this.set(dt, lanes, seconds);
             // A reload or a save can bring a running `Every` that has not noted the moment. Its deadline tells it.
-            let is_unknown = this.equal(Type::Moment, lanes, &last_words, &[never; 2]);
+            let is_unknown = this.is_never(last, lanes);
             this.with(lanes, is_unknown, |this, lanes| {
-                let late = since(this, this.cell(layout.part, "deadline"), lanes);
-                let period = this.binary(Binary::Max, lanes, Word::state(this.cell(layout.part, "seconds")), never);
+                let late = this.seconds_since(this.cell(layout.part, "deadline"), lanes);
+                let period = this.binary(Binary::Max, lanes, Word::state(this.cell(layout.part, "seconds")), zero);
                 let seconds = this.binary(Binary::Add, lanes, late, period);
                 this.set(dt, lanes, seconds);
             });
         });
-        let now = self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
-        self.set_all(&last_words, lanes, now);
+        self.set_to_now(last, lanes);
         dt
     }
 }

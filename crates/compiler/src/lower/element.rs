@@ -10,13 +10,13 @@
 
 use etho_format::{Binary, Bit, Cell, Compare, Lifetime, List, Type, Unary, Word};
 
+use super::declare::in_words;
 use super::layout::{Layout, zero_will_do};
 use super::{emit::Emitter, list::Binding, truth::Truth};
 use crate::{ir, limits};
 
 /// The name and type of each cell that stores a snapshot. `name` is that of the first.
 pub(super) fn snapshot_cells(name: &str, list: &List) -> Vec<(String, Type)> {
-    let in_words = |ty| if ty == Type::Bool { Type::Int } else { ty };
     let mut cells: Vec<_> = list.fields.iter().map(|it| (format!("{name}.{}", it.name), in_words(it.ty))).collect();
     cells[0].0 = name.to_owned();
     if cells.len() > 1 {

@@ -4,7 +4,7 @@ use etho_format::{self as format, Bit, Builtin, Constant, Op, Site, Word};
 
 use super::{declare::stored, emit::Emitter, truth::Truth};
 use crate::ir::{Binary, Expr, ExprKind, Fold, Literal, Type, Unary};
-use crate::optimise::{Shared, SharedValue};
+use crate::optimise::SharedValue;
 
 impl Emitter<'_> {
     /// The value of an expression in `lanes`. The words may be a key's own, so they hold only until a statement runs.
@@ -127,9 +127,8 @@ impl Emitter<'_> {
         let result: Vec<_> = (0..self.width(branches[0].ty)).map(|_| self.draft.word()).collect();
         for (when, branch) in [when, when.negated()].into_iter().zip(branches) {
             self.with(lanes, when, |this, lanes| {
-                for (to, from) in result.iter().zip(this.words(branch, lanes)) {
-                    this.set(*to, lanes, from);
-                }
+                let words = this.words(branch, lanes);
+                this.set_all(&result, lanes, words);
             });
         }
         result
@@ -168,9 +167,8 @@ impl Emitter<'_> {
         for (&(event, _), form) in fields.iter().zip(forms).filter(|(_, form)| *form != first) {
             let is_this = self.test(|to| Op::EventIn { to, lanes, events: [event].into() });
             self.with(lanes, is_this, |this, lanes| {
-                for (to, from) in result.iter().zip(read(this, form, lanes)) {
-                    this.set(*to, lanes, from);
-                }
+                let words = read(this, form, lanes);
+                this.set_all(&result, lanes, words);
             });
         }
         result
@@ -200,7 +198,7 @@ impl Emitter<'_> {
 
     /// Computes at the start of the think the values that so many places need that one is almost sure to be reached.
     pub(super) fn compute_common_values(&mut self) {
-        for expr in self.shared.as_ref().map(Shared::common).unwrap_or_default() {
+        for expr in self.shared.as_ref().map(|shared| shared.common.clone()).unwrap_or_default() {
             if let Some(flag) = self.shared.as_mut().and_then(|shared| shared.flag(&expr)) {
                 let home = self.compute_shared(flag, &expr);
                 self.shared.iter_mut().for_each(|shared| drop(shared.computed.insert(flag, home.clone())));

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use etho_format::{Bit, Builtin, Cell, Lifetime, Op, Type, Word};
+use etho_format::{Bit, Cell, Lifetime, Type, Word};
 
-use super::{emit::Emitter, fingerprint, layout::Layout, truth::Truth};
+use super::{emit::Emitter, fingerprint, layout::Layout};
 use crate::ir::{self, Expr, ExprKind, Node};
 use crate::spell::Speller;
 
@@ -47,34 +47,25 @@ impl Emitter<'_> {
     /// The code with which a think begins.
     pub(super) fn sample_held(&mut self) {
         for (condition, at) in &self.layout.held.sampled {
-            let (lanes, since) = (Bit::THINKING, [Word::state(*at), Word::state(at + 1)]);
-            let (holds, held) = (self.unprobed(|this| this.truth(condition, lanes)), self.is_set(since, lanes));
+            let lanes = Bit::THINKING;
+            let (holds, held) =
+                (self.unprobed(|this| this.truth(condition, lanes)), self.is_never(*at, lanes).negated());
             let [begins, ends] = [self.and(holds, held.negated()), self.and(held, holds.negated())];
-            self.with(lanes, begins, |this, lanes| {
-                let now = this.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
-                this.set_all(&since, lanes, now);
-            });
+            self.with(lanes, begins, |this, lanes| this.set_to_now(*at, lanes));
             self.with(lanes, ends, |this, lanes| {
                 let never = this.int(0);
-                this.set_all(&since, lanes, vec![never; 2]);
+                this.set_state(*at, lanes, vec![never; 2]);
             });
         }
     }
 
     pub(super) fn held(&mut self, condition: &Expr, lanes: Bit) -> Word {
-        let at = self.layout.held.moments[&condition.address()];
-        let (low, high, zero) = (Word::state(at), Word::state(at + 1), self.int(0));
-        let (seconds, is_held) = (self.variable(lanes, zero), self.is_set([low, high], lanes));
+        let (at, zero) = (self.layout.held.moments[&condition.address()], self.int(0));
+        let (seconds, is_held) = (self.variable(lanes, zero), self.is_never(at, lanes).negated());
         self.with(lanes, is_held, |this, lanes| {
-            let since = this.compute(|to| Op::Since { to, lanes, low, high });
+            let since = this.seconds_since(at, lanes);
             this.set(seconds, lanes, since);
         });
         seconds
-    }
-
-    /// Whether a moment is not never.
-    fn is_set(&mut self, moment: [Word; 2], lanes: Bit) -> Truth {
-        let never = [self.int(0); 2];
-        self.equal(ir::Type::Moment, lanes, &moment, &never).negated()
     }
 }

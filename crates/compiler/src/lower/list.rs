@@ -172,9 +172,8 @@ impl Emitter<'_> {
         let add = if fold == Fold::Count || body.ty == Type::Int { Binary::IntAdd } else { Binary::Add };
         self.each_element(local, lanes, |this, lanes, _| {
             let term = this.words(body, lanes);
-            for (&to, sum) in total.iter().zip(this.each_axis(add, lanes, &total, &term)) {
-                this.set(to, lanes, sum);
-            }
+            let sums = this.each_axis(add, lanes, &total, &term);
+            this.set_all(&total, lanes, sums);
         });
         total
     }

@@ -5,7 +5,7 @@
 //! back in place of setting them up. After that tick the marks are cleared, but for those below a `Claim` that is still
 //! waiting for its token. Nodes below a `Utility`, a `Planner` or another `Resume` get no mark from this one.
 
-use etho_format::{self as format, Bit, Builtin, Cell, Lifetime, Op, PartKind, ProbeKind, Type, Word};
+use etho_format::{self as format, Bit, Cell, Lifetime, Op, PartKind, ProbeKind, Type, Word};
 
 use super::layout::{Layout, NodeLayout};
 use super::{emit::Emitter, fingerprint, machine::afters, node::Exits, truth::Truth};
@@ -182,9 +182,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn abort_resume(&mut self, layout: NodeLayout, outer: &[(u32, ir::Type)], run: &Node, aborted: Bit) {
         let Some(resume) = self.layout.resumes.get(&layout.part) else { return self.abort(run) };
         for (&local, &kept) in outer.iter().zip(&resume.outer) {
-            for (to, from) in (kept..).zip(self.bound_value(local, aborted)) {
-                self.set(Word::state(to), aborted, from);
-            }
+            let words = self.bound_value(local, aborted);
+            self.set_state(kept, aborted, words);
         }
         let mut pauses = Vec::new();
         self.pauses_from(run, &mut pauses);
@@ -203,10 +202,7 @@ impl<'a> Emitter<'a> {
         if !pause.copies.is_empty() {
             self.if_any(lanes, |this| {
                 pause.copies.iter().for_each(|(cell, copy)| this.copy_cell(cell, *copy, cell.at, lanes));
-                if let Some(since) = pause.since {
-                    let now = this.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
-                    this.set_all(&[since, since + 1].map(Word::state), lanes, now);
-                }
+                pause.since.into_iter().for_each(|since| this.set_to_now(since, lanes));
             });
         }
         self.add_where(lanes, aborted, pause.mark);

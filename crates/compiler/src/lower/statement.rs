@@ -84,4 +84,9 @@ impl Emitter<'_> {
             self.set(to, lanes, from);
         }
     }
+
+    /// Sets the state words from `at` on.
+    pub(super) fn set_state(&mut self, at: u32, lanes: Bit, words: Vec<Word>) {
+        (at..).zip(words).for_each(|(to, from)| self.set(Word::state(to), lanes, from));
+    }
 }

@@ -112,7 +112,7 @@ impl Emitter<'_> {
                     let truth = self.is_positive(lanes, own[0]);
                     self.assign(Bit(declared.at), lanes, truth);
                 } else {
-                    (declared.at + offset..).zip(own).for_each(|(to, &from)| self.set(Word::state(to), lanes, from));
+                    self.set_state(declared.at + offset, lanes, own.to_vec());
                 }
                 self.probe_assignment(key, value, lanes);
                 rest = later;

@@ -1,9 +1,9 @@
 //! Deadlines: setting them, testing them, and those that outlive their node.
 
-use etho_format::{Bit, Op, Word};
+use etho_format::{Bit, Builtin, Op, Word};
 
 use super::{emit::Emitter, truth::Truth};
-use crate::ir::Expr;
+use crate::ir::{Expr, Type};
 
 /// A deadline that is looked at only while `armed` is set, so that it costs nothing once it has passed.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,20 @@ impl Emitter<'_> {
     pub(super) fn set_deadline(&mut self, at: u32, lanes: Bit, seconds: &Expr) {
         let seconds = self.word(seconds, lanes);
         self.op(Op::Deadline { low: Word::state(at), high: Word::state(at + 1), lanes, seconds });
+    }
+
+    pub(super) fn set_to_now(&mut self, at: u32, lanes: Bit) {
+        let now = self.builtins(&[Builtin::NowLow, Builtin::NowHigh], lanes);
+        self.set_state(at, lanes, now);
+    }
+
+    pub(super) fn seconds_since(&mut self, at: u32, lanes: Bit) -> Word {
+        self.compute(|to| Op::Since { to, lanes, low: Word::state(at), high: Word::state(at + 1) })
+    }
+
+    pub(super) fn is_never(&mut self, at: u32, lanes: Bit) -> Truth {
+        let never = [self.int(0); 2];
+        self.equal(Type::Moment, lanes, &[at, at + 1].map(Word::state), &never)
     }
 
     pub(super) fn reached(&mut self, at: u32, lanes: Bit) -> Truth {

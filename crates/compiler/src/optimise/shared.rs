@@ -46,7 +46,8 @@ pub(crate) struct Shared {
     by_address: HashMap<*const ExprKind, Option<usize>>,
     values: Vec<Value>,
     flags: HashMap<usize, u32>,
-    common: Vec<Expr>,
+    /// The expressions to compute at the start of the think.
+    pub common: Vec<Expr>,
     /// By flag: the values that the think has computed at its start.
     pub computed: HashMap<u32, SharedValue>,
 }
@@ -70,11 +71,6 @@ impl Shared {
         let is_worth_it = value.uses > 1 && value.reads_a_key && value.takes_work;
         (is_worth_it && (next < MOST || self.flags.contains_key(&number)))
             .then(|| *self.flags.entry(number).or_insert(next as u32))
-    }
-
-    /// The expressions to compute at the start of the think.
-    pub fn common(&self) -> Vec<Expr> {
-        self.common.clone()
     }
 
     fn count(&mut self, source: &Behavior, expr: &Expr) {

@@ -21,6 +21,12 @@ pub(super) struct Key {
     place: Span,
 }
 
+impl Key {
+    fn new(name: &str, ty: KeyType, place: Span) -> Self {
+        Self { name: name.to_owned(), ty, start: None, comment: None, place }
+    }
+}
+
 enum KeyType {
     /// The type that is inferred for this slot.
     Inferred(String),
@@ -111,20 +117,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &str, slot: &str, start: Option<&str>) {
-        let (ty, start) = (KeyType::Inferred(slot.to_owned()), start.map(str::to_owned));
-        self.keys.push(Key { name: name.to_owned(), ty, start, comment: None, place: self.place });
+        let key = Key::new(name, KeyType::Inferred(slot.to_owned()), self.place);
+        self.keys.push(Key { start: start.map(str::to_owned), ..key });
     }
 
     /// A var of the translation's own, named after the element that needs it.
     pub(super) fn helper_var(&mut self, element: &Element, role: &str, ty: &'static str) -> String {
         let name = self.names.invent(&format!("{}_{role}", model::label(element)));
-        self.keys.push(Key {
-            name: name.clone(),
-            ty: KeyType::Var(ty),
-            start: None,
-            comment: None,
-            place: element.place,
-        });
+        self.keys.push(Key::new(&name, KeyType::Var(ty), element.place));
         name
     }
 
@@ -137,13 +137,7 @@ impl Translator<'_> {
         }
         let name = self.names.invent(wish);
         let ty = if input { KeyType::Input(ty) } else { KeyType::Var(ty) };
-        self.keys.push(Key {
-            name: name.clone(),
-            ty,
-            start: None,
-            comment: Some(comment.to_owned()),
-            place: self.place,
-        });
+        self.keys.push(Key { comment: Some(comment.to_owned()), ..Key::new(&name, ty, self.place) });
         self.frames[0].entries.insert(entry, (name.clone(), String::new()));
         name
     }

@@ -29,9 +29,7 @@ impl Translator<'_> {
     pub(super) fn set(&mut self, entry: &Code, value: &Code, only_if: Option<&Code>) -> Result<Vec<String>> {
         let mut statements = vec![script::assign(entry, value, only_if, self)?];
         if entry.has(Fact::Watched, self.types) {
-            let (one, zero) = (Code::number(1.0, true), Code::number(0.0, true));
-            let count = only_if.map_or(one.clone(), |test| Code::select(test, &one, &zero));
-            statements.push(format!("{} += {}", self.update_counter(entry), count.text));
+            statements.push(format!("{} += {}", self.update_counter(entry), Code::choice(only_if, "1", "0")));
         }
         Ok(statements)
     }

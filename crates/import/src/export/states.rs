@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use etho_compiler::ir::{
-    Expr, ExprKind, Literal, Machine, Node, NodeKind, Span, State, StateKind, Transition, Trigger,
-};
+use etho_compiler::ir::{Expr, ExprKind, Machine, Node, NodeKind, Span, State, StateKind, Transition, Trigger};
 
 use super::{Exporter, xml_id};
 use crate::scxml::ACTION;
@@ -135,7 +133,7 @@ impl Exporter<'_> {
 
     fn delayed_send(&mut self, event: &str, after: &Expr) -> Element {
         let send = Element::new("send").with("id", event).with("event", event);
-        match seconds(&after.kind) {
+        match after.number() {
             Some(seconds) => send.with("delay", format!("{}s", seconds.max(0.0))),
             None => send.with("delayexpr", format!("({}) + 's'", self.expression(after))),
         }
@@ -239,13 +237,4 @@ fn asks_about_run(transition: &Transition) -> bool {
 /// The condition that these do not all hold.
 fn not_all(conditions: &[String]) -> String {
     if conditions.is_empty() { "false".to_owned() } else { format!("!({})", conditions.join(" && ")) }
-}
-
-fn seconds(after: &ExprKind) -> Option<f32> {
-    match after {
-        ExprKind::Literal(Literal::Float(seconds)) => Some(*seconds),
-        ExprKind::Literal(Literal::Int(seconds)) => Some(*seconds as f32),
-        ExprKind::Unary(etho_compiler::ir::Unary::Widen, inner) => seconds(&inner.kind),
-        _ => None,
-    }
 }

@@ -1,5 +1,7 @@
 //! An etho expression in the making: its text, its type, and the conversions that scripts make by themselves.
 
+use etho_compiler::ir::Binary;
+
 use super::{Absence, Constants, Evidence, Fact, Result, Strength, Type, Types};
 use crate::names::quoted;
 
@@ -148,13 +150,8 @@ impl Code {
 
     /// The result is as uncertain as the least certain of the operands that decide its type.
     pub fn binary(operator: &str, left: &Self, right: &Self, ty: Type) -> Self {
-        let level = match operator {
-            "||" => 1,
-            "&&" => 2,
-            "+" | "-" => 4,
-            "*" | "/" | "%" => 5,
-            _ => COMPARISON,
-        };
+        let level =
+            Binary::SIGNS.iter().find(|(_, sign, _)| *sign == operator).map_or(COMPARISON, |&(.., level)| level);
         let (first, second) = (level + u8::from(level == COMPARISON), level + u8::from(level >= COMPARISON));
         let text = format!("{} {operator} {}", left.binding(first), right.binding(second));
         let code = Self { level, ..Self::atom(text, ty) };
@@ -176,6 +173,11 @@ impl Code {
         let absences = absences.filter(|(_, condition)| condition.text != "false").collect();
         let typed = [then, otherwise].into_iter().filter(|side| side.is_present().text != "false");
         Self { level: SELECT, constants, open, mixed, absences, ..Self::atom(text, ty) }.no_surer_than(typed)
+    }
+
+    /// The text of `then` if there is no condition, and else of a choice between two operands.
+    pub fn choice(condition: Option<&Self>, then: &str, otherwise: &str) -> String {
+        condition.map_or(then.to_owned(), |condition| format!("{} ? {then} : {otherwise}", condition.binding(1)))
     }
 
     pub fn equals(left: &Self, right: &Self) -> Self {

@@ -145,10 +145,7 @@ impl Chart<'_> {
         let (taken, given) = self.turn_counters();
         let turn = self.helper_var(&format!("{name}_turn"), Some(Type::Int), "").text;
         let (mut statements, arguments) = self.capture(name, values, None);
-        let or_zero = |value: &str| {
-            let choice = |test| Code::select(test, &Code::atom(value, Type::Int), &Code::number(0.0, true)).text;
-            only_if.map_or(value.to_owned(), choice)
-        };
+        let or_zero = |value: &str| Code::choice(only_if, value, "0");
         statements
             .extend([format!("{taken} += {}", or_zero("1")), format!("{turn} = {}", or_zero(&taken))].map(Value::text));
         let give = [format!("{given} += 1"), call(name, &arguments)];

@@ -93,9 +93,7 @@ impl<'a> Chart<'a> {
                     let (length, most) = (Code::atom(format!("len({list})"), Type::Int), MOST_WAITING as f64);
                     wanted.and(&Code::binary(comparison, &length, &Code::number(most, true), Type::Bool))
                 };
-                let or_zero = |test, value: &str| {
-                    Code::select(&test, &Code::atom(value, Type::Int), &Code::number(0.0, true)).text
-                };
+                let or_zero = |test, value: &str| Code::choice(Some(&test), value, "0");
                 let mut element = vec![or_zero(room("<"), &number), "now".to_owned()];
                 // A constant needs no field.
                 let mut keep = |field: String, value: Code, owner: &str| {
@@ -302,8 +300,7 @@ fn find_delayed<'a>(state: &'a Element, found: &mut Vec<(&'a Element, bool)>) {
 }
 
 fn set(key: &str, value: &str, only_if: Option<&Code>) -> Value {
-    let select = |test| Code::select(test, &Code::atom(value, Type::Bool), &Code::atom(key, Type::Bool)).text;
-    Value::text(format!("{key} = {}", only_if.map_or(value.to_owned(), select)))
+    Value::text(format!("{key} = {}", Code::choice(only_if, value, key)))
 }
 
 fn cancelled_id(cancel: &Element) -> Option<String> {

@@ -223,10 +223,5 @@ pub(super) fn zero_will_do(running: Bit) -> Lifetime {
 
 /// Whether some seconds are written as a number that counts as zero, so that no deadline need be kept.
 pub(super) fn is_no_time(seconds: &Expr) -> bool {
-    match &*seconds.kind {
-        ExprKind::Literal(Literal::Float(seconds)) => *seconds <= 0.0,
-        ExprKind::Literal(Literal::Int(seconds)) => *seconds <= 0,
-        ExprKind::Unary(ir::Unary::Widen, int) => is_no_time(int),
-        _ => false,
-    }
+    seconds.number().is_some_and(|seconds| seconds <= 0.0)
 }

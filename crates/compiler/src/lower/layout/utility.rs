@@ -3,7 +3,7 @@
 use etho_format::{Lifetime, PartKind, Type};
 
 use super::{Layout, Within, is_no_time};
-use crate::ir::{Answers, Node, Utility};
+use crate::ir::{Answers, Each, Node, Utility};
 
 impl Layout {
     pub(super) fn place_utility(&mut self, node: &Node, utility: &Utility, within: Within) -> u32 {
@@ -20,19 +20,28 @@ impl Layout {
                 self.add_cooldown_timer(part, "cooldown");
             }
             let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&utility.retry_after);
-            let list = |local: u32| self.schema.keys[within.source.locals[local as usize].list as usize].list.clone();
-            let Some((local, list)) = option.each.as_ref().and_then(|each| Some((each.local, list(each.local)?)))
-            else {
-                if retries {
-                    self.add_cooldown_timer(part, "retry");
-                }
-                continue;
-            };
-            self.add_element(part, local, &list);
-            if retries {
-                self.add_failures(part, &list);
-            }
+            self.add_element_and_retries(part, option.each.as_ref(), retries, within);
         }
         tracks
+    }
+
+    /// For an option or a planner's action: the element that it runs for, and what leaves it out after it has failed.
+    pub(in crate::lower) fn add_element_and_retries(
+        &mut self,
+        part: u32,
+        each: Option<&Each>,
+        retries: bool,
+        within: Within,
+    ) {
+        let Some((each, (_, list))) = each.zip(self.list_of(each, within)) else {
+            if retries {
+                self.add_cooldown_timer(part, "retry");
+            }
+            return;
+        };
+        self.add_element(part, each.local, &list);
+        if retries {
+            self.add_failures(part, &list);
+        }
     }
 }

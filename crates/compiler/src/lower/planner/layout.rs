@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use etho_format::{Bit, Lifetime, List, PartKind, Type};
 
 use crate::ir::{self, Answers, Each, Expr, Node, Planner};
+use crate::lower::declare::in_words;
 use crate::lower::layout::{Layout, Within, is_no_time};
 use crate::lower::{declare::stored, element::snapshot_cells, fingerprint, list::Array};
 
@@ -123,15 +124,8 @@ impl Layout {
             let run = self.node(&action.run);
             self.schema.parts[part as usize].running = run.running;
             let retries = run.outcomes.possible.has(Answers::FAILURE) && !is_no_time(&planner.retry_after);
+            self.add_element_and_retries(part, action.each.as_ref(), retries, within);
             let list = self.list_of(action.each.as_ref(), within);
-            if let Some((each, (_, list))) = action.each.as_ref().zip(list.as_ref()) {
-                self.add_element(part, each.local, list);
-            }
-            match &list {
-                Some((_, list)) if retries => self.add_failures(part, list),
-                None if retries => self.add_cooldown_timer(part, "retry"),
-                _ => {}
-            }
             let list = list.and_then(|(key, _)| keys.iter().position(|&copied| copied == key));
             let stored = ActionLayout { part, first: firsts[index as usize], list };
             self.planners.entry(node.id).and_modify(|layout| layout.actions.push(stored));
@@ -140,7 +134,7 @@ impl Layout {
     }
 
     /// The key that an `each` ranges over, and its elements' form.
-    fn list_of(&self, each: Option<&Each>, within: Within) -> Option<(u32, List)> {
+    pub(in crate::lower) fn list_of(&self, each: Option<&Each>, within: Within) -> Option<(u32, List)> {
         let key = within.source.locals[each?.local as usize].list;
         Some((key, self.schema.keys[key as usize].list.clone()?))
     }
@@ -155,21 +149,19 @@ impl Layout {
         ListCopy { key, length, fields: fields.collect() }
     }
 
-    /// Values are kept in words, as expressions give them. A cell is named after its expression.
+    /// A cell is named after its expression.
     fn place_starts(&mut self, part: u32, starts: &[Expr], source: &ir::Behavior) -> Vec<(Expr, u32)> {
         let mut uses = HashMap::new();
         let place = |expr: &Expr| {
             let (hash, at) = (fingerprint::hash(source, [expr]), self.schema.words);
             let nth = uses.entry(hash).and_modify(|count| *count += 1).or_insert(0);
-            let fields = match expr.ty {
-                ir::Type::Record(record) => {
-                    source.records[record as usize].params.iter().map(|field| field.ty).collect()
-                }
-                ty => vec![ty],
-            };
-            for (field, ty) in fields.into_iter().enumerate() {
-                let ty = if ty == ir::Type::Bool { Type::Int } else { stored(ty) };
-                self.add_cell(part, &format!("start {hash:08x} {nth} {field}"), ty, Lifetime::WhileRunning);
+            for (field, (ty, _)) in source.fields(expr.ty, None).into_iter().enumerate() {
+                self.add_cell(
+                    part,
+                    &format!("start {hash:08x} {nth} {field}"),
+                    in_words(stored(ty)),
+                    Lifetime::WhileRunning,
+                );
             }
             (expr.clone(), at)
         };

@@ -166,7 +166,7 @@ impl<'a> Emitter<'a> {
                 } else {
                     this.words(expr, lanes)
                 };
-                (*at..).zip(words).for_each(|(to, from)| this.set(Word::state(to), lanes, from));
+                this.set_state(*at, lanes, words);
             }
         });
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use crate::ir::{Expr, ExprKind, Planner};
+use crate::ir::{Expr, Planner};
 
 /// With more goals times actions than this, all actions count as useful, so that compiling stays quick.
 const MAX_PAIRS: usize = 1 << 22;
@@ -20,12 +20,11 @@ pub(super) fn actions(planner: &Planner, places: &[Range<usize>]) -> Vec<Vec<u64
     let (mut writers, mut reads) = (HashMap::<u32, Vec<usize>>::new(), Vec::new());
     for (index, action) in planner.actions.iter().enumerate() {
         action.effects.iter().for_each(|effect| writers.entry(effect.key).or_default().push(index));
-        let values = action.effects.iter().map(|effect| &effect.value);
-        reads.push(keys(values.chain(&action.precondition).chain([&action.cost]).collect()));
+        reads.push(keys(action.expressions_in_search()));
     }
     let for_goal = |want| {
         let (mut useful, mut count) = (vec![0u64; total.div_ceil(64)], 0);
-        let mut seen = keys(vec![want]);
+        let mut seen = keys([want]);
         let mut pending = Vec::from_iter(seen.iter().copied());
         while let Some(key) = pending.pop() {
             for &action in writers.get(&key).into_iter().flatten() {
@@ -41,13 +40,10 @@ pub(super) fn actions(planner: &Planner, places: &[Range<usize>]) -> Vec<Vec<u64
     planner.goals.iter().map(|goal| for_goal(&goal.want)).collect()
 }
 
-fn keys(mut expressions: Vec<&Expr>) -> BTreeSet<u32> {
+fn keys<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> BTreeSet<u32> {
     let mut keys = BTreeSet::new();
-    while let Some(expr) = expressions.pop() {
-        if let ExprKind::Key(key) = *expr.kind {
-            keys.insert(key);
-        }
-        expressions.extend(expr.operands());
+    for expr in expressions {
+        expr.each_term(&mut |term| keys.extend(term.kind.key()));
     }
     keys
 }
