@@ -120,6 +120,20 @@ export function Sentence({ text }: { text: string }): JSX.Element {
   return <>{text.split("`").map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</>;
 }
 
+/** Why an entry was refused, if it was. */
+export function Refusal({ text }: { text: string | undefined }): JSX.Element | null {
+  return text ? (
+    <p class="refusal" role="alert">
+      <Sentence text={text} />
+    </p>
+  ) : null;
+}
+
+/** A section that is left out while it has no rows. */
+export function Rows({ title, rows }: { title: string; rows: JSX.Element[] }): JSX.Element | null {
+  return rows.length > 0 ? <Section title={title}>{rows}</Section> : null;
+}
+
 export function Section({
   title,
   aside,

@@ -85,7 +85,7 @@ export function Canvas({ camera, layout, found }: Props): JSX.Element {
     ),
   );
   const targets = [...visible.boxes, ...visible.lines.filter(([, line]) => line.kind === "transition")].map(
-    ([, it]) => it,
+    ([, it]) => ({ key: it.key, kind: it.kind, area: ("label" in it && it.label?.area) || it.area }),
   );
   return (
     <div class="layer" ref={layer}>
@@ -100,9 +100,8 @@ export function Canvas({ camera, layout, found }: Props): JSX.Element {
           <g>{visible.boxes.flatMap(([index, box]) => (isAbsent(box.key) ? shapes.absent(box, index) : []))}</g>
           <g>
             {targets.flatMap((it, index) => {
-              const area = ("label" in it && it.label?.area) || it.area;
-              if (chosen.has(it.key ?? "")) return shapes.outline(area, "picked", index);
-              return found.has(it.key ?? "") ? shapes.outline(area, "found", index) : [];
+              if (chosen.has(it.key ?? "")) return shapes.outline(it.area, "picked", index);
+              return found.has(it.key ?? "") ? shapes.outline(it.area, "found", index) : [];
             })}
           </g>
           <g>
@@ -119,17 +118,11 @@ export function Canvas({ camera, layout, found }: Props): JSX.Element {
               return mark || score ? shapes.markedBox(box, mark, score, isNear) : [];
             })}
           </g>
-          <g>
-            {targets.flatMap((it, index) => {
-              const area = ("label" in it && it.label?.area) || it.area;
-              return stops.has(it.key ?? "") ? shapes.breakpoint(area, index) : [];
-            })}
-          </g>
+          <g>{targets.flatMap((it, index) => (stops.has(it.key ?? "") ? shapes.breakpoint(it.area, index) : []))}</g>
           <g>
             {targets.flatMap((it, index) => {
               const [problem] = it.kind === "anystate" ? [] : (own?.problemsOf(it.key) ?? []);
-              const area = ("label" in it && it.label?.area) || it.area;
-              return problem ? shapes.flaw(area, problem, isNear && it.key === picked, index) : [];
+              return problem ? shapes.flaw(it.area, problem, isNear && it.key === picked, index) : [];
             })}
           </g>
         </g>

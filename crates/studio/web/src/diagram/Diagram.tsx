@@ -8,7 +8,7 @@ import { Camera, useViewport } from "../camera";
 import { Chart, Draft, type Parts, noun } from "../chart";
 import { COMMANDS, formFocus, isApplicable, paste, shortcutOf, showCommands } from "../edit/commands";
 import { isEditable, isUnreadable, selected, toggleSelected } from "../edit/draft";
-import { DragHint, dragPart } from "../edit/dragging";
+import { DragHint, dragPart, keyAt } from "../edit/dragging";
 import { pending } from "../edit/perform";
 import { Toolbar } from "../edit/Toolbar";
 import { keys } from "../input";
@@ -157,7 +157,7 @@ function Pane({ chart }: { chart: Parts }): JSX.Element {
   });
   const press = (event: PointerEvent): void => {
     const element = event.target as Element;
-    const key = element.closest("[data-key]")?.getAttribute("data-key");
+    const key = keyAt(element);
     const click = (): void => {
       if (key && (event.shiftKey || event.ctrlKey || event.metaKey)) toggleSelected(key);
       else if (key) select(key, "diagram");

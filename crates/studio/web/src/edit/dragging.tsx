@@ -18,7 +18,7 @@ type Dragging = { label: string | null; from: Point; at: Point; drop?: Drop };
 
 const dragging = signal<Dragging | null>(null);
 
-function keyAt(element: Element | null): string | null | undefined {
+export function keyAt(element: Element | null): string | null | undefined {
   return element?.closest("[data-key]")?.getAttribute("data-key");
 }
 

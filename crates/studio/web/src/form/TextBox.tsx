@@ -9,7 +9,7 @@ import { keys } from "../input";
 import { complain } from "../notices";
 import type { Address, Completion, FieldProblem, TypedText } from "../protocol";
 import { editedFile } from "../state";
-import { Sentence } from "../widgets";
+import { Refusal, Sentence } from "../widgets";
 
 const MOST_COMPLETIONS = 8;
 
@@ -172,11 +172,7 @@ export function TextBox({
         onBlur={() => enter(false)}
         onKeyDown={onKey}
       />
-      {errors.slice(0, 1).map((message) => (
-        <p key={message} class="refusal" role="alert">
-          <Sentence text={message} />
-        </p>
-      ))}
+      <Refusal key={errors[0]} text={errors[0]} />
       {items.length > 0 && (
         <ul class="completions" id={id} role="listbox" onPointerDown={(event) => event.preventDefault()}>
           {items.map((item, index) => (

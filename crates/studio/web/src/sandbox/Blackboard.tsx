@@ -6,7 +6,7 @@ import { cause, latestOnly } from "../api";
 import type { Chart } from "../chart";
 import type { Key, Outcome, Signature, Source, Think, Untraced } from "../protocol";
 import { command, isLive, lag, order, play, select } from "../state";
-import { IconButton, Name, Section, Sentence, rounded } from "../widgets";
+import { IconButton, Name, Refusal, Rows, Section, rounded } from "../widgets";
 import { Breakpoints } from "./Breakpoints";
 import { Control } from "./Control";
 
@@ -21,7 +21,6 @@ const ROLES: [Key["role"], string][] = [
 
 export function Blackboard({ chart, think, source }: { chart: Chart; think: Think; source: Source }): JSX.Element {
   const sandbox = source.kind === "sandbox" ? source : null;
-  const { keys, events, actions, queries } = chart.of;
   const isStale =
     isLive.value &&
     source.kind !== "recording" &&
@@ -54,39 +53,35 @@ export function Blackboard({ chart, think, source }: { chart: Chart; think: Thin
         </div>
       </Section>
       {ROLES.map(([role, title]) => {
-        const own = keys.filter((key) => key.role === role && Object.hasOwn(think.values, key.field.name));
+        const own = chart.of.keys.filter((key) => key.role === role && Object.hasOwn(think.values, key.field.name));
         const rows = own.map((key) => <KeyRow key={key.field.name} of={key} think={think} sandbox={sandbox} />);
-        return (
-          own.length > 0 && (
-            <Section key={role} title={title}>
-              {rows}
-            </Section>
-          )
-        );
+        return <Rows key={role} title={title} rows={rows} />;
       })}
       {play.value && <Breakpoints play={play.value} />}
-      {sandbox && events.length > 0 && (
-        <Section title="Events">
-          {events.map((event) => (
-            <EventRow key={event.name} event={event} />
-          ))}
-        </Section>
-      )}
-      {sandbox && queries.length > 0 && (
-        <Section title="Queries answer">
-          {queries.map((query) => (
-            <QueryRow key={query.name} query={query} sandbox={sandbox} />
-          ))}
-        </Section>
-      )}
-      {sandbox && actions.length > 0 && (
-        <Section title="Actions">
-          {actions.map(({ name }) => (
-            <ActionRow key={name} action={name} sandbox={sandbox} />
-          ))}
-        </Section>
-      )}
+      {sandbox && <Answers chart={chart} sandbox={sandbox} />}
     </>
+  );
+}
+
+/** What the sandbox does in the game's place. */
+function Answers({ chart, sandbox }: { chart: Chart; sandbox: Sandbox }): JSX.Element {
+  const events = chart.of.events.map((event) => <EventRow key={event.name} event={event} />);
+  const queries = chart.of.queries.map((query) => <QueryRow key={query.name} query={query} sandbox={sandbox} />);
+  const actions = chart.of.actions.map(({ name }) => <ActionRow key={name} action={name} sandbox={sandbox} />);
+  return (
+    <>
+      <Rows title="Events" rows={events} />
+      <Rows title="Queries answer" rows={queries} />
+      <Rows title="Actions" rows={actions} />
+    </>
+  );
+}
+
+function RowName({ text }: { text: string }): JSX.Element {
+  return (
+    <span class="name" title={text}>
+      <Name text={text} />
+    </span>
   );
 }
 
@@ -106,11 +101,11 @@ export function UntracedBoard({ of: { states, running, values } }: { of: Untrace
       <p class="section faint">
         No source here gives the code that it runs, so it has no past and no reasons. This is what it holds now.
       </p>
-      {states.length > 0 && <Section title="Active states">{rows(states.map((name) => [name]))}</Section>}
+      <Rows title="Active states" rows={rows(states.map((name) => [name]))} />
       <Section title="Running">
         {running.length > 0 ? rows(running.map((name) => [name])) : <p class="faint">No action</p>}
       </Section>
-      {values.length > 0 && <Section title="Keys">{rows(values)}</Section>}
+      <Rows title="Keys" rows={rows(values)} />
     </>
   );
 }
@@ -132,9 +127,7 @@ function KeyRow({
   const isEager = role !== "param" && play.value?.isRunning;
   return (
     <div class={`row${hasChanged ? " changed" : ""}${isList || text.length > 14 ? " long" : ""}`}>
-      <span class="name" title={field.name}>
-        <Name text={field.name} />
-      </span>
+      <RowName text={field.name} />
       {sandbox ? (
         <Control
           field={field}
@@ -180,17 +173,11 @@ function EventRow({ event: { name, params } }: { event: Signature }): JSX.Elemen
   return (
     <div class="event">
       <div class="row">
-        <span class="name" title={name}>
-          <Name text={name} />
-        </span>
+        <RowName text={name} />
         <button aria-label={`Send ${name}`} onClick={send}>
           Send
         </button>
-        {error && (
-          <p class="refusal" role="alert">
-            <Sentence text={error} />
-          </p>
-        )}
+        <Refusal text={error} />
       </div>
       {params.map((field, index) => (
         <div class="row" key={field.name}>
@@ -222,9 +209,7 @@ function QueryRow({
   const title = params.length ? `${name}(${params.map((field) => field.name).join(", ")})` : name;
   return (
     <div class="row">
-      <span class="name" title={title}>
-        <Name text={title} />
-      </span>
+      <RowName text={title} />
       <Control
         field={result}
         label={name}
@@ -239,9 +224,7 @@ function QueryRow({
 function ActionRow({ action, sandbox }: { action: string; sandbox: Sandbox }): JSX.Element {
   return (
     <div class="row">
-      <span class="name" title={action}>
-        <Name text={action} />
-      </span>
+      <RowName text={action} />
       <select
         aria-label={`What ${action} does`}
         value={own(sandbox.answers, action) ?? "running"}

@@ -8,7 +8,7 @@ import { complain } from "../notices";
 import type { Breakpoint, Part, Play, Trigger } from "../protocol";
 import { chart, newest, play, select } from "../state";
 import { scrubToThink } from "../transport";
-import { IconButton, Name, Section, Sentence } from "../widgets";
+import { IconButton, Name, Refusal, Section, Sentence } from "../widgets";
 
 type Edge = "start" | "end";
 
@@ -83,11 +83,7 @@ export function Breakpoints({ play }: { play: Play }): JSX.Element {
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={keys({ Enter: enter, Escape: () => type("") })}
       />
-      {error && (
-        <p class="refusal" role="alert">
-          <Sentence text={error} />
-        </p>
-      )}
+      <Refusal text={error} />
     </Section>
   );
 }

@@ -6,7 +6,7 @@ import { cause } from "../api";
 import { keys } from "../input";
 import type { Field } from "../protocol";
 import { epoch } from "../state";
-import { Sentence } from "../widgets";
+import { Refusal } from "../widgets";
 
 type Props = {
   field: Field;
@@ -106,11 +106,7 @@ export function Control({ field, label, value, isFree, example, isEager, change 
           like <code>{example}</code>
         </p>
       )}
-      {error && (
-        <p class="refusal" role="alert">
-          <Sentence text={error} />
-        </p>
-      )}
+      <Refusal text={error} />
     </>
   );
 }

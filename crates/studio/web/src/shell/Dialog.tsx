@@ -3,7 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { cause } from "../api";
-import { Sentence } from "../widgets";
+import { Refusal } from "../widgets";
 
 type Props = {
   title: string;
@@ -34,11 +34,7 @@ export function Dialog({ title, verb, submit, isWide, closed, children }: Props)
       <form onSubmit={send}>
         <h2>{title}</h2>
         {children}
-        {error && (
-          <p class="refusal" role="alert">
-            <Sentence text={error} />
-          </p>
-        )}
+        <Refusal text={error} />
         <footer>
           <button type="button" onClick={close}>
             {verb ? "Cancel" : "Close"}

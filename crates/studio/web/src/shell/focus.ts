@@ -13,11 +13,11 @@ export function keepFocus(): void {
     const [lost] = line;
     if (!lost || lost.isConnected || document.activeElement !== document.body) return;
     const holder = line.find((element) => element.isConnected);
-    const heir =
+    const next =
       document.getElementById(lost.id) ??
       holder?.closest<HTMLElement>("[tabindex]") ??
       holder?.querySelector<HTMLElement>(FOCUSABLE);
     line = [];
-    heir?.focus({ preventScroll: true });
+    next?.focus({ preventScroll: true });
   }).observe(document.body, { childList: true, subtree: true });
 }
