@@ -334,7 +334,19 @@ refreshed: number, notices: Array<Notice>,
  * The file that was opened last, if it does not compile.
  */
 unbuilt: BrokenFile | null, play: Play | null, };
-export type Template = { name: string, about: string, file: string, };
+export type Template = {
+/**
+ * What it is chosen by.
+ */
+name: string,
+/**
+ * A line on what it is for.
+ */
+about: string,
+/**
+ * The usual name of its file.
+ */
+file: string, };
 export type TestResult = { name: string, passed: boolean, failure: Problem | null, };
 export type ThingView = {
 /**
