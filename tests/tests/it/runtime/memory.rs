@@ -35,6 +35,14 @@ fn state_of(pack: &[u8]) -> i64 {
     i64::from(schema.bits / 8 + 4 * (schema.words + schema.max_events * schema.event_words())) + IDENTITY
 }
 
+/// A pack that has derived all its code. That happens when a behavior is first asked for, and serves every crowd.
+fn warm_pack(bytes: &[u8]) -> Pack {
+    let pack = Pack::load(bytes).unwrap();
+    let mut crowd = Crowd::new(&pack);
+    pack.behaviors().for_each(|info| _ = crowd.behavior(info.name()).unwrap());
+    pack
+}
+
 /// A crowd whose thread has its scratch space, from agents of the behavior `first`.
 fn warm_crowd(pack: &Pack) -> Crowd {
     let mut crowd = Crowd::new(pack);
@@ -52,7 +60,7 @@ fn play(crowd: &mut Crowd, ticks: u64) {
 fn a_behavior_takes_at_most_four_times_its_agents_state_and_four_kilobytes() {
     for source in [machine(75, 0.0), machine(2, 0.1), machine(20, 0.1), r#"(root: Idle)"#.into()] {
         let bytes = pack_bytes(&[("first.ron", &source), ("second.ron", &source)]);
-        let (pack, state) = (Pack::load(&bytes).unwrap(), state_of(&bytes));
+        let (pack, state) = (warm_pack(&bytes), state_of(&bytes));
         let mut crowd = warm_crowd(&pack);
         let (mut held, mut count) = (0, 0);
         for agents in [1, 2, 3, 9, 33, 65, 90, 129, 180, 257, 520, 1025, 1500] {
@@ -73,7 +81,7 @@ fn a_crowd_holds_none_of_its_packs_names_and_code() {
     let names = Vec::from_iter((0..40).map(|number| format!("b{number}.ron")));
     let source = library_user(300);
     let bytes = pack_bytes(&Vec::from_iter(names.iter().map(|name| (&**name, &*source))));
-    let (pack, mut kept) = (Pack::load(&bytes).unwrap(), None);
+    let (pack, mut kept) = (warm_pack(&bytes), None);
     let held = measure(|| {
         let crowd = kept.insert(Crowd::new(&pack));
         for info in pack.behaviors() {
