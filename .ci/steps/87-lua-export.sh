@@ -29,7 +29,7 @@ for to in lua luau; do
     mkdir "$work/$to"
     "$ETHO" export behaviors/neutral.ron --to $to -o "$work/$to/neutral.$to"
     [ "$(wc -c < "$work/$to/neutral.$to")" -lt 25000 ]
-    "$ETHO" export behaviors/neutral.ron "$tests/scout.ron" --to $to -o "$work/$to/behaviors.$to"
+    "$ETHO" export behaviors/neutral.ron "$tests"/{scout,sentry}.ron --to $to -o "$work/$to/behaviors.$to"
     "$ETHO" export "$tests/courier.ron" --to $to -o "$work/$to/courier.$to"
     cp "$tests"/{interface,planning}.lua "$work/$to"
 done

@@ -1,8 +1,10 @@
 -- An agent's table is both the game's object and, at its whole-number keys, the agent's state. The first three slots
 -- say that it has been woken, that its root has succeeded, and that it has failed. Before its first think all are set.
+-- The fourth is schedule.lua's.
 local errors = require("errors")
 local events = require("events")
 local moments = require("moments")
+local rows = require("rows")
 local runs = require("runs")
 local schedule = require("schedule")
 local squads = require("squads")
@@ -18,10 +20,11 @@ agents.methods = Agent
 ---@class etho.Key
 ---@field slot integer
 ---@field type etho.Type
----@field given? integer see rows.lua. NaN there has `set_inputs` copy the next value, whatever it is
+---@field given? integer see rows.lua. NaN there has the next think convert the value, whatever it is
+---@field is_unused? true an input that no code reads
 ---@field role "param"|"input"|"var"|"shared"
 
-local GONE, MISTYPED = "this agent is gone", "`%s` is of the type %s, which %s is not"
+local GONE, MISTYPED = "this agent is gone", errors.MISTYPED
 local NO_SUCH = "the behavior `%s` has no %s `%s`"
 
 ---@type fun(agent: table): etho.Agent
@@ -59,7 +62,7 @@ function agents.start(agent, options)
         if not key.type.put(agent, key.slot, value) then errors.raise(MISTYPED, name, key.type.name, value) end
     end
     for _, start in ipairs(archetype.starts) do start(agent, options) end
-    agent.index, agent._due, agent._is_alive = table.remove(archetype.free) or #archetype.agents + 1, 0, true
+    agent.index, agent._is_alive = table.remove(archetype.free) or #archetype.agents + 1, true
     archetype.agents[agent.index], crowd._spawns, crowd._is_indexed = agent, crowd._spawns + 1, false
 end
 
@@ -68,6 +71,8 @@ end
 function Agent:get(name)
     local key = self._is_alive and self._archetype.keys[name]
     if not key then errors.raise(self._is_alive and NO_SUCH or GONE, self.behavior, "key", name) end
+    local row = key.role == "input" and self._archetype.rows[self.index]
+    if row then return row[name] end
     return key.type.get(self, key.slot)
 end
 
@@ -159,18 +164,20 @@ end)
 deferred("despawn", function(agent)
     local archetype, crowd = agent._archetype, agent._crowd
     crowd._is_busy, agent._last_think = true, 0
+    -- Exit code may read inputs. A table that the game has spoilt by now must not stop a despawn.
+    pcall(rows.copy, agent)
     local ok, problem = errors.call_unyielding(archetype.abort, agent)
     crowd._is_busy = false
     if crowd._deliver then crowd._deliver(crowd) end
     squads.leave(agent)
     for _, finish in ipairs(archetype.finishes) do finish(agent) end
-    agent._is_alive, agent._due, crowd._is_indexed = false, math.huge, false
+    agent._is_alive, agent[4], crowd._is_indexed = false, math.huge, false
     archetype.agents[agent.index], archetype.free[#archetype.free + 1] = archetype.vacant, agent.index
     if not ok then errors.report(agent, "a despawn", problem) end
     errors.settle(crowd)
 end)
 
-deferred("sleep", function(agent) agent._is_asleep, agent._due = true, math.huge end)
+deferred("sleep", function(agent) agent._is_asleep, agent[4] = true, math.huge end)
 
 deferred("wake", function(agent)
     agent._is_asleep = false

@@ -157,7 +157,7 @@ end
 ---Ends an action whose `pcall` has not given "running", and tells whether it has succeeded. `slot` says that it ran.
 ---@type fun(agent: etho.Agent, slot: integer, site: integer, ok: boolean, status: any): boolean
 function calls.finish(agent, slot, site, ok, status)
-    if agent[slot] then agent[slot], agent[1] = false, true end
+    if agent[slot] then agent[slot], agent[1], agent[4] = false, true, 0 end
     local ending = status == nil or runs.ENDINGS[status]
     if ok and ending ~= nil then return ending end
     errors.report(agent, agent._archetype.sites[site].what, ok and "it returned no status" or status)

@@ -20,7 +20,9 @@ Crowd.__index = Crowd
 ---@field blank table the first value of each slot
 ---@field starts function[] each is called with an agent that is being spawned, and the spawn's options
 ---@field finishes function[] each is called with an agent that is being despawned
----@field think fun(agent: etho.Agent)
+---@field rows table[] by index, what `bind_inputs` was given
+---@field think fun(first: integer, last: integer) has the due agents with these indices think
+---@field idle integer how many of them have not
 ---@field abort fun(agent: etho.Agent)
 ---@field [string] any
 
@@ -30,8 +32,8 @@ local function archetype_of(crowd, name)
     if crowd._by_name[name] then return crowd._by_name[name] end
     local link = crowd._behaviors[name] or error(("the module has no behavior `%s`"):format(tostring(name)), 3)
     local archetype = {
-        crowd = crowd, name = name, agents = {}, free = {}, vacant = { _due = math.huge, params = {} },
-        starts = {}, finishes = {}, payload = {}, delivered = {}, delivered_end = 0,
+        crowd = crowd, name = name, agents = {}, free = {}, vacant = { [4] = math.huge, params = {} },
+        rows = {}, idle = 0, starts = {}, finishes = {}, payload = {}, delivered = {}, delivered_end = 0,
     }
     link(crowd, archetype)
     for slot = 1, archetype.slots do
@@ -81,13 +83,10 @@ function Crowd:after_tick(work)
 end
 
 ---@param behavior string
----@param rows table
-function Crowd:set_inputs(behavior, rows)
-    local archetype = archetype_of(self, behavior)
-    for _, read in ipairs(archetype.readers) do
-        local ok, problem = pcall(read, archetype.agents, rows)
-        if not ok then errors.raise("the inputs of `%s` cannot be read: %s", behavior, problem) end
-    end
+---@param rows table?
+function Crowd:bind_inputs(behavior, rows)
+    if rows and type(rows) ~= "table" then errors.raise("%s is no array of tables", rows) end
+    archetype_of(self, behavior).rows = rows or {}
 end
 
 ---@param behavior string

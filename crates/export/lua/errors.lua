@@ -2,6 +2,7 @@
 local errors = {}
 local unpack = rawget(table, "unpack") or unpack
 
+errors.MISTYPED = "`%s` is of the type %s, which %s is not"
 errors.TOO_EARLY = "this must wait for the tick: use `crowd:after_tick`"
 
 ---Raises an error at the line that called the caller.

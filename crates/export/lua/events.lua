@@ -19,7 +19,7 @@ function events.send(agent, event)
         return nil
     end
     agent._queued = used + words
-    if not agent._is_asleep then agent._due = 0 end
+    if not agent._is_asleep then agent[4] = 0 end
     return events.append(agent._events, used, words, event)
 end
 

@@ -54,6 +54,8 @@ local function call_text(name, ...)
 end
 
 local etho, crowd, agents, squads, ticks, difference, has_no_cache
+---By behavior, the tables that its agents' inputs are bound to. False while inputs are given by `set`.
+local bound
 
 ---@type fun(agent: table?, what: string, expected: string, happened: string)
 local function compare(agent, what, expected, happened)
@@ -130,10 +132,17 @@ local function check(agent)
     agent.fault, agent.must_fault = nil, nil
 end
 
-function obey.spawn(entity, behavior, seed, phase, params)
+---`inputs` has the capacity of each that is a list, and 0 for any other.
+function obey.spawn(entity, behavior, seed, phase, params, inputs)
     local agent = crowd:spawn(behavior, { entity = entity, seed = seed, phase = phase, params = params })
     agent.calls, agent.heard, agent.replies, agent.keys, agent.expected_states = {}, 0, {}, {}, "{}"
-    agents[entity] = agent
+    agents[entity], agent.inputs = agent, inputs
+    if not bound then return end
+    bound[behavior], agent.row = bound[behavior] or {}, {}
+    bound[behavior][agent.index] = nil
+    for name in pairs(inputs) do agent.row[name] = agent:get(name) end
+    bound[behavior][agent.index] = agent.row
+    crowd:bind_inputs(behavior, bound[behavior])
 end
 
 function obey.despawn(agent)
@@ -146,9 +155,25 @@ function obey.join(agent, number)
     agent:join(squads[number])
 end
 
+function obey.set(agent, key, value)
+    local capacity = bound and agent.inputs[key]
+    if not capacity then return agent:set(key, value) end
+    if (shown(value) .. "}"):find("%-0[,}]") then
+        -- A bound -0 is read as 0, so this agent does without its table from now on.
+        for name in pairs(agent.inputs) do agent:set(name, agent.row[name]) end
+        bound[agent.behavior][agent.index], agent.inputs = nil, {}
+        return agent:set(key, value)
+    end
+    -- The runtime reports a list that is too long when it is set, and a bound one would be reported at each think.
+    if capacity > 0 and #value > capacity then
+        agent:set(key, value)
+        value = { unpack(value, 1, capacity) }
+    end
+    agent.row[key] = value
+end
+
 function obey.leave(agent) agent:leave() end
 function obey.nudge(agent) agent:nudge() end
-function obey.set(agent, key, value) agent:set(key, value) end
 function obey.output(agent, param, value) agent:output(param, value) end
 function obey.send(agent, event, payload) agent:send(event, unpack(payload, 1, payload.n)) end
 function obey.tick(_, now) crowd:tick(now) end
@@ -179,20 +204,29 @@ function obey.check()
     ticks = ticks + 1
 end
 
----Each entry is its kind, its agent's entity, and up to four fields.
+---Each entry is its kind, its agent's entity, and up to five fields.
+---@type fun(entry: table, declared: table[], binds: boolean)
+local function play_entry(entry, declared, binds)
+    local kind, entity = entry[1], entry[2]
+    if kind == "begin" then
+        crowd, agents, squads, ticks = etho.crowd(new_game(declared)), {}, {}, 0
+        has_no_cache, bound = false, binds and {}
+    else
+        local ok, problem = pcall(obey[kind], agents[entity] or entity, unpack(entry, 3, 7))
+        if not ok then compare(agents[entity], "there was an error", "none", tostring(problem)) end
+    end
+end
+
+---Plays them twice: with `set`, and with bound inputs.
 ---@type fun(module: table, declared: table[], parts: (fun(): table[])[])
 function player.play(module, declared, parts)
     etho = module
-    for _, part in ipairs(parts) do
-        for _, entry in ipairs(part()) do
-            local kind, entity = entry[1], entry[2]
-            if kind == "begin" then
-                crowd, agents, squads, ticks, has_no_cache = etho.crowd(new_game(declared)), {}, {}, 0, false
-            else
-                local ok, problem = pcall(obey[kind], agents[entity] or entity, entry[3], entry[4], entry[5], entry[6])
-                if not ok then compare(agents[entity], "there was an error", "none", tostring(problem)) end
+    for _, binds in ipairs({ false, true }) do
+        for _, part in ipairs(parts) do
+            for _, entry in ipairs(part()) do
+                play_entry(entry, declared, binds)
+                if difference then return print(difference .. (binds and "\nwith bound inputs" or "")) end
             end
-            if difference then return print(difference) end
         end
     end
     print("same")

@@ -1,5 +1,6 @@
 -- Keeps what an agent's last thinks were given, and prints them as a test file. Only `--debug` exports this.
 local agents = require("agents")
+local rows = require("rows")
 local runs = require("runs")
 local spelling = require("spelling")
 local recent = {}
@@ -42,9 +43,10 @@ end
 
 ---@type fun(archetype: etho.Archetype, think: function): function
 local function recorded_think(archetype, think)
-    return function(agent)
+    local function record(agent)
         local history = agent._history
-        if not history then return think(agent) end
+        archetype.reading = agent.index
+        rows.copy(agent)
         local step = {
             now = agent._crowd._now, before = copy(agent, archetype.slots), calls = {}, answers = {}, written = {},
             events = copy(agent._events, agent._queued), own_events = history.own_events,
@@ -52,12 +54,19 @@ local function recorded_think(archetype, think)
         }
         local faults = agent._crowd._faults
         history.step = step
-        think(agent)
+        think(agent.index, agent.index)
         step.after, step.states = copy(agent, archetype.slots), agent:states()
         step.has_fault = agent._crowd._faults > faults
         for slot in pairs(step.written) do step.after[slot] = nil end
         history.step, history.own_events, history[#history + 1] = nil, agent._queued, step
         if #history > history.most then table.remove(history, 1) end
+    end
+    return function(first, last)
+        for index = first, last do
+            local agent = archetype.agents[index]
+            local is_due = (agent[4] or 0) <= archetype.crowd._now
+            if is_due and agent._history then record(agent) else think(index, index) end
+        end
     end
 end
 
@@ -149,15 +158,15 @@ local function assignments(agent, known, slots)
     return params, others
 end
 
----The fields of a step's `state`, for whatever else differs. The runtime's first bit of state has the number 5.
+---The fields of a step's `state`, for whatever else differs. The runtime's first bit that is not fixed is 8.
 ---@type fun(agent: etho.Agent, known: table, slots: table): string[]
 local function state_fields(agent, known, slots)
     local archetype, found = agent._archetype, { on = {}, off = {}, words = {}, texts = {}, moments = {} }
-    for slot = 4, archetype.info.last_word do
+    for slot = 5, archetype.info.last_word do
         local value, type, word = slots[slot], archetype.info.words[slot], slot - archetype.bits - 1
         local differs = not is_same(known[slot], value)
         if differs and word < 0 then
-            table.insert(value and found.on or found.off, slot + 4)
+            table.insert(value and found.on or found.off, slot + 3)
         elseif differs and type == "text" then
             table.insert(found.texts, ("\"%d\": %s"):format(word, spelling.quoted(value == 0 and "" or value)))
         elseif differs and type == "moment" and value > 0 then

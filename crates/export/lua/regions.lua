@@ -1,5 +1,5 @@
 -- What parallel states add to a machine: several transitions in one step, and regions that are all done.
-local machines = require("machines")
+local hierarchy = require("hierarchy")
 local regions = {}
 local leaving = {}
 
@@ -11,7 +11,7 @@ local function order(machine, agent)
         local source = machine.sources[taken[at]]
         leaving[source] = math.min(leaving[source] or math.huge, taken[at])
     end
-    for at = 1, machines.active_below(machine, agent, 1, 0) do
+    for at = 1, hierarchy.active_below(machine, agent, 1, 0) do
         local state = states[at]
         if machine.ends[state] == state + 1 then
             while state > 1 and leaving[state] == nil do state = machine.parents[state] end
@@ -28,7 +28,7 @@ end
 ---@type fun(machine: etho.Machine, first: integer, second: integer): boolean
 local function overlap(machine, first, second)
     local a, b = machine.domains[first], machine.domains[second]
-    return a and b and (a == b or machines.encloses(machine, a, b) or machines.encloses(machine, b, a))
+    return a and b and (a == b or hierarchy.encloses(machine, a, b) or hierarchy.encloses(machine, b, a))
 end
 
 ---Of two transitions whose exit sets overlap, the earlier wins, unless `inner_wins` and the later starts inside it.
@@ -42,7 +42,7 @@ local function remove_conflicts(machine, inner_wins)
         local rivals = domain and domain < untouched and count or 0
         for at = 1, rivals do
             wins = wins and (not overlap(machine, taken[at], later)
-                or inner_wins and machines.encloses(machine, sources[taken[at]], sources[later]))
+                or inner_wins and hierarchy.encloses(machine, sources[taken[at]], sources[later]))
         end
         if wins then
             count = count - rivals

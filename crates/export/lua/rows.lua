@@ -1,25 +1,39 @@
--- What a behavior's printed `readers` call when a field of the game's table differs from what they last read. A float
--- or a vector is kept as it was given, from its key's slot `given` on, so that an unchanged one is not rounded again.
-local floats = require("floats")
+-- The tables that `crowd:bind_inputs` gives to agents. A think's printed code reads them, and keeps each value as it
+-- was given, in its key's slot `given`, so that an unchanged one is not converted again.
+local errors = require("errors")
 local rows = {}
-local type = type
-local round = floats.round
 
----Nil leaves an input as it is, unless it is a value of the input's type.
----@type fun(archetype: etho.Archetype, agent: etho.Agent, name: string, value: any)
-function rows.put(archetype, agent, name, value)
-    local key = archetype.keys[name]
-    if agent._is_alive and not key.type.put(agent, key.slot, value) and value ~= nil then
-        error(("`%s` is of the type %s, which the value at %d is not"):format(name, key.type.name, agent.index), 0)
+---@type fun(agent: etho.Agent, name: string, value: any)
+function rows.put(agent, name, value)
+    local key = agent._archetype.keys[name]
+    if key.type.put(agent, key.slot, value) then return end
+    error(errors.MISTYPED:format(name, key.type.name, tostring(value)), 0)
+end
+
+---Writes all of an agent's inputs that its code reads into their slots.
+---@type fun(agent: etho.Agent)
+function rows.copy(agent)
+    local row = agent._archetype.rows[agent.index]
+    for name, key in pairs(agent._archetype.keys) do
+        if row and key.role == "input" and not key.is_unused then
+            rows.put(agent, name, key.type.name == "bool" and row[name] and true or row[name])
+        end
+        if key.given then agent[key.given] = 0 / 0 end
     end
 end
 
----Gives false if the value is no number.
----@type fun(agent: etho.Agent, slot: integer, given: integer, value: any): boolean
-function rows.float(agent, slot, given, value)
-    if type(value) ~= "number" then return false end
-    agent[slot], agent[given] = round(value), value
-    return true
+---Has the due agents from one index to another think. One whose inputs cannot be read is reported and passed over.
+---@type fun(archetype: etho.Archetype, first: integer, last: integer)
+function rows.think(archetype, first, last)
+    archetype.reading, archetype.delivered_end = 0, 0
+    local ok, problem = pcall(archetype.think, first, last)
+    if ok then return end
+    local agent = archetype.agents[archetype.reading] or error(problem, 0)
+    local is_readable, cause = pcall(rows.copy, agent)
+    if is_readable then error(problem, 0) end
+    errors.report(agent, "reading the inputs", cause)
+    archetype.idle = archetype.idle + 1
+    return rows.think(archetype, agent.index + 1, last)
 end
 
 return rows

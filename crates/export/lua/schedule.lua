@@ -1,11 +1,14 @@
--- When an agent thinks. `_due` is the moment from which it is due: 0 at once, and infinity while it sleeps.
+-- When an agent thinks. Its fourth slot is the moment from which it is due: 0 at once, and infinity while it sleeps.
+-- That is false if it thinks on every tick, no event waits and its first three slots are clear, so that a think has
+-- none of those to see to.
+local rows = require("rows")
 local schedule = {}
 
 ---Has an agent think on the next tick on which it is awake.
 ---@type fun(agent: etho.Agent)
 function schedule.wake(agent)
     agent[1] = true
-    if not agent._is_asleep then agent._due = 0 end
+    if not agent._is_asleep then agent[4] = 0 end
 end
 
 ---Makes it due at its next think on the grid or its first deadline, unless it has been woken.
@@ -16,7 +19,7 @@ local function plan(agent, now)
         local deadline = agent[timers[at]] and agent[timers[at + 1]]
         if deadline and deadline > now and deadline < due then due = deadline end
     end
-    agent._due = (agent[1] or agent._queued > 0) and 0 or due
+    agent[4] = (agent[1] or agent._queued > 0) and 0 or due
 end
 
 ---Follows a think of an agent that does not think on every tick. Before its first, `_grid` is minus its phase.
@@ -37,31 +40,25 @@ function schedule.retime(agent, period)
     local now, was_slow = agent._crowd._now, agent._period > 0
     agent._period = period
     if period == 0 or agent[2] and agent[3] then
-        agent._due = 0
+        agent[4] = 0
     elseif was_slow then
         agent._grid = math.min(agent._grid, now + period)
-        agent._due = math.min(agent._due, agent._grid)
+        agent[4] = math.min(agent[4], agent._grid)
     else
         agent._grid, agent[1] = now + period, agent[1] or agent._waited > 0
         plan(agent, now)
     end
-    if agent._is_asleep then agent._due = math.huge end
+    if agent._is_asleep then agent[4] = math.huge end
 end
 
 ---Lets all due agents think, and gives their number.
 ---@type fun(crowd: etho.Crowd): integer, integer
 function schedule.think_all(crowd)
-    local now, thinks, archetypes = crowd._now, 0, crowd._archetypes
-    for number = 1, #archetypes do
-        local agents, think = archetypes[number].agents, archetypes[number].think
-        for index = 1, #agents do
-            local agent = agents[index]
-            if agent._due <= now then
-                think(agent)
-                thinks = thinks + 1
-                if agent._period > 0 then schedule.advance(agent, now) end
-            end
-        end
+    local thinks = 0
+    for _, archetype in ipairs(crowd._archetypes) do
+        archetype.idle = 0
+        rows.think(archetype, 1, #archetype.agents)
+        thinks = thinks + #archetype.agents - archetype.idle
     end
     return thinks, 0
 end
@@ -82,14 +79,14 @@ function schedule.think_some(crowd)
     crowd._deadline = deadline
     for _, archetype in ipairs(crowd._archetypes) do
         for _, agent in ipairs(archetype.agents) do
-            if agent._due <= now and not agent._is_queued then fresh[#fresh + 1] = agent end
+            if (agent[4] or 0) <= now and not agent._is_queued then fresh[#fresh + 1] = agent end
         end
     end
     table.sort(fresh, goes_first)
     for position = 1, #fresh do queue[#queue + 1], fresh[position] = fresh[position], nil end
     for position = 1, #queue do
         local agent = queue[position]
-        queue[position], agent._is_queued = nil, agent._due <= now
+        queue[position], agent._is_queued = nil, (agent[4] or 0) <= now
         if agent._is_queued then
             is_sorted = is_sorted and (count == 0 or goes_first(queue[count], agent))
             count = count + 1
@@ -102,9 +99,8 @@ function schedule.think_some(crowd)
     while thinks < count and thinks < crowd._budget and not (clock and thinks > 0 and clock() >= deadline) do
         thinks = thinks + 1
         local agent = queue[thinks]
-        agent._archetype.think(agent)
+        rows.think(agent._archetype, agent.index, agent.index)
         agent._waited, agent._is_queued = 0, false
-        if agent._period > 0 then schedule.advance(agent, now) end
     end
     for position = 1, count do
         local agent = queue[thinks + position]

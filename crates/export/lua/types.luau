@@ -15,7 +15,7 @@ export type Agent = {
 export type Crowd = {
     spawn: (Crowd, Behavior, Spawn?) -> Agent, tick: (Crowd, number) -> (number, number, number),
     after_tick: (Crowd, () -> ()) -> (), set_column: (Crowd, Behavior, string, { any }) -> (),
-    set_inputs: (Crowd, Behavior, { any }) -> (),
+    bind_inputs: (Crowd, Behavior, { any }?) -> (),
     set_budget: (Crowd, number?) -> (), set_time_budget: (Crowd, number?, (() -> number)?) -> (),
     spread_planning: (Crowd, number?, number?) -> (), intern: (Crowd, string) -> (),
     agents: (Crowd) -> { Agent }, new_squad: (Crowd) -> Squad, now: (Crowd) -> number,

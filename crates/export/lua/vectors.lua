@@ -25,6 +25,14 @@ function vectors.type.put(to, at, value)
     return ok
 end
 
+---Converts a bound input, and keeps its axes as they were given. A missing one is taken for changed each time.
+---@type fun(agent: etho.Agent, at: integer, given: integer, value: any)
+function vectors.read(agent, at, given, value)
+    local x, y, z = axes(value)
+    agent[at], agent[at + 1], agent[at + 2] = x + 0, y + 0, z + 0
+    agent[given], agent[given + 1], agent[given + 2] = value.x or 0 / 0, value.y or 0, value.z or 0 / 0
+end
+
 ---@type fun(agent: etho.Agent, at: integer): any
 function vectors.type.get(agent, at)
     return (agent._crowd._vector or vectors.new)(agent[at], agent[at + 1], agent[at + 2])

@@ -1,15 +1,16 @@
 //! Prints the function that sets a behavior up in a crowd: it fills the archetype `K` with tables and code.
 
 use etho_format::branching::Branching;
-use etho_format::{Behavior, Builtin, CallKind, Key, Op, Param, Role, Schema, StateKind, Token, Type};
+use etho_format::{Behavior, CallKind, Key, Op, Param, Role, Schema, StateKind, Token, Type};
 
 use crate::code::Code;
 use crate::declarations::Declarations;
+use crate::inputs::Inputs;
 use crate::literal::{self, joined, map, string, table};
 use crate::operators::Operators;
 use crate::slots::Slots;
 use crate::structure::enclose;
-use crate::{Dialect, machine, planner, readers};
+use crate::{Dialect, machine, planner, think};
 
 /// How many statements stand in one function. Interpreters limit a function's constants and inner functions.
 const MOST_DEFINITIONS: usize = 1000;
@@ -17,33 +18,14 @@ const MOST_DEFINITIONS: usize = 1000;
 const EVENT_ROOM: u32 = 64;
 
 pub fn print(behavior: &Behavior, declarations: &Declarations, dialect: Dialect, is_for_debugging: bool) -> String {
-    let (schema, program) = (&behavior.schema, &behavior.program);
-    let operators = Operators { schema, slots: &Slots::new(behavior), dialect };
+    let operators = Operators { schema: &behavior.schema, slots: &Slots::new(behavior), dialect };
     let (site_tables, sites) = sites(behavior, operators, declarations);
-    let mut statements = tables(operators);
+    let (mut definitions, slots) = code(behavior, operators, &sites);
+    let mut statements = tables(operators, slots);
     statements.push(format!("K.sites = {}", table(site_tables)));
     statements.push("local C, A = calls.bind(crowd, K.sites)\nlocal H, L, F, M, T = {}, {}, {}, {}, {}".into());
-    statements.push(readers::print(operators));
     statements.extend(features(behavior, operators));
     statements.extend(planner::print(&operators, behavior));
-
-    let branching = Branching::new(schema, program);
-    let mut code = Code::new(operators, program, &branching, &sites);
-    let (prologue, epilogue) = around_think(behavior);
-    let mut definitions = code.definitions(if epilogue.is_empty() { "K.think" } else { "K.main" }, &prologue);
-    if !epilogue.is_empty() {
-        definitions.push(enclose("K.think = function(a)", &format!("K.main(a)\n{}", epilogue.join("\n"))));
-    }
-    let abort = code.call(program.aborts[0]).unwrap_or_default();
-    definitions.push(enclose("K.abort = function(a)", &format!("K.delivered_end = 0\n{abort}")));
-    for (position, op) in (0..).zip(&program.code) {
-        if let Op::Machine { machine, .. } = *op {
-            let debug = behavior.debug.as_ref();
-            let place = debug.and_then(|debug| Some((&debug.files, debug.place(false, position)?)));
-            let place = place.map(|(files, place)| format!("{}:{}", files[place.file as usize], place.line));
-            definitions.extend(machine::print(&code, machine as usize, place));
-        }
-    }
     if definitions.len() > MOST_DEFINITIONS {
         let part = |part: &[String]| enclose("do local function define()", &part.join("\n")) + " define() end";
         definitions = definitions.chunks(MOST_DEFINITIONS).map(part).collect();
@@ -53,18 +35,46 @@ pub fn print(behavior: &Behavior, declarations: &Declarations, dialect: Dialect,
     format!("function(crowd, K)\n{}\nend", statements.join("\n"))
 }
 
-/// What `agents.lua` and `crowds.lua` need to know of a behavior.
-fn tables(operators: Operators) -> Vec<String> {
+/// The statements that define a behavior's functions and machines, and how many slots its agents have.
+fn code(behavior: &Behavior, operators: Operators, sites: &[usize]) -> (Vec<String>, u32) {
+    let program = &behavior.program;
+    let (branching, mut inputs) = (Branching::new(&behavior.schema, program), Inputs::new(behavior, operators));
+    loop {
+        let mut code = Code::new(operators, program, &branching, sites, inputs);
+        let main = code.main();
+        let mut last = vec![enclose("K.abort = function(a)", &code.call(program.aborts[0]).unwrap_or_default())];
+        for (position, op) in (0..).zip(&program.code) {
+            if let Op::Machine { machine, .. } = *op {
+                let debug = behavior.debug.as_ref();
+                let place = debug.and_then(|debug| Some((&debug.files, debug.place(false, position)?)));
+                let place = place.map(|(files, place)| format!("{}:{}", files[place.file as usize], place.line));
+                last.extend(machine::print(&mut code, machine as usize, place));
+            }
+        }
+        code.print_callees();
+        match code.inputs.for_another_pass() {
+            Some(next) => inputs = next,
+            None => {
+                let (think, slots) = (think::print(behavior, &mut code, main), code.slots);
+                return ([vec![think], code.into_definitions(), last].concat(), slots);
+            }
+        }
+    }
+}
+
+/// What `agents.lua` and `crowds.lua` need to know of a behavior whose agents have `count` slots.
+fn tables(operators: Operators, count: u32) -> Vec<String> {
     let Operators { schema, slots, .. } = operators;
     let event_words = schema.event_words().max(1);
     let event_room = schema.event_words().saturating_mul(schema.max_events).min(EVENT_ROOM);
-    let numbers = [schema.think_every, slots.count().into(), slots.bits().into()];
+    let numbers = [schema.think_every, count.into(), slots.bits().into()];
     let numbers = joined(numbers.into_iter().chain([schema.tracks, event_words, event_room].map(u64::from)));
 
     let enums = schema.enums.iter().map(|all| format!("values.enum({})", table(all.iter().map(|it| string(it)))));
     let keys = || schema.keys.iter().enumerate().map(|(index, key)| (key, slots.key(index), slots.given(index)));
     let defaults = keys().flat_map(|(key, slot, _)| defaults(operators, key, slot));
-    let defaults = defaults.chain(slots.last_values().map(|slot| format!("[{slot}] = 0/0")));
+    let unknown = slots.last_values().chain(slots.count() + 1..=count).map(|slot| format!("[{slot}] = 0/0"));
+    let defaults = defaults.chain(unknown);
     let events = schema.events.iter().enumerate().map(|(number, event)| {
         let types = event.params.iter().map(|param| type_table(param.ty));
         (event.name.as_str(), table([format!("number = {number}")].into_iter().chain(types)))
@@ -86,7 +96,7 @@ fn tables(operators: Operators) -> Vec<String> {
             "K.keys = {}",
             map(keys().map(|(key, slot, given)| (key.name.as_str(), key_table(schema, key, slot, given))))
         ),
-        format!("K.blank = {}", table(["true, true, true".into()].into_iter().chain(defaults))),
+        format!("K.blank = {}", table(["true, true, true, 0".into()].into_iter().chain(defaults))),
         format!("K.events = {}", map(events)),
         format!("K.states = {}", labels(&mut { states })),
         format!("K.actions = {}", labels(&mut { actions })),
@@ -115,7 +125,8 @@ fn key_table(schema: &Schema, key: &Key, slot: u32, given: Option<u32>) -> Strin
         format!(", low = {}, high = {}", bound(low), bound(high))
     });
     let given = given.map(|given| format!(", given = {given}")).unwrap_or_default();
-    format!("{{slot = {slot}, type = {ty}, role = \"{role}\"{given}{}}}", range.unwrap_or_default())
+    let unused = if key.role == Role::Input && !key.is_used() { ", is_unused = true" } else { "" };
+    format!("{{slot = {slot}, type = {ty}, role = \"{role}\"{given}{unused}{}}}", range.unwrap_or_default())
 }
 
 fn type_name(schema: &Schema, ty: Type) -> String {
@@ -225,24 +236,4 @@ fn token_table(Operators { schema, slots, .. }: Operators, token: &Token) -> Str
         table(token.users.iter().map(|&user| slots.bit(user))),
         table(claims.flatten()),
     )
-}
-
-/// The statements that come before and after the main code in a think.
-fn around_think(Behavior { schema, program, .. }: &Behavior) -> (Vec<String>, Vec<String>) {
-    let (mut before, mut after) = (vec!["a[1] = false\na[2] = false\na[3] = false".to_owned()], Vec::new());
-    if !schema.events.is_empty() {
-        before.push("if a._queued > 0 then events.deliver(K, a) else K.delivered_end = 0 end".into());
-    }
-    if program.flags > 0 {
-        before.push(format!("for flag = 1, {} do T[flag] = false end", program.flags));
-    }
-    if !schema.tokens.is_empty() {
-        before.push("tokens.set_requests_aside(a)".into());
-        after.push("tokens.settle_requests(a)".into());
-    }
-    let programs = schema.planners.iter().map(|planner| &planner.program).chain([program]);
-    if programs.flat_map(|program| &program.code).any(|op| matches!(op, Op::Builtin { what: Builtin::Dt, .. })) {
-        after.push("a._last_think = crowd._now".into());
-    }
-    (before, after)
 }

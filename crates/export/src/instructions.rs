@@ -2,7 +2,7 @@
 
 use etho_format::{Bit, Delivery, Op, Type, Unary, Word};
 
-use crate::code::Code;
+use crate::code::{Code, due_again};
 use crate::literal::{self, joined};
 use crate::operators::Operators;
 use crate::structure::enclose;
@@ -15,14 +15,7 @@ impl Code<'_> {
         if let Op::Consider { to, so_far, of, consideration, .. } = *op {
             let how = &self.program.considerations[consideration as usize];
             let (to, so_far, of) = (self.word(to), self.word(so_far), self.word(of));
-            let (mut statements, mut score) = (Vec::new(), self.operators.score(how, &of));
-            if let Some(last) = self.operators.slots.scored(position) {
-                let kept = format!("a[{}]", last + 1);
-                statements.push(format!("if {of} ~= a[{last}] then a[{last}], {kept} = {of}, {score} end"));
-                score = kept;
-            }
-            statements.push(self.operators.combine(how.combine, &to, &so_far, &score));
-            statements
+            vec![self.operators.combine(how.combine, &to, &so_far, &self.operators.score(how, &of))]
         } else if let Some((to, value)) = self.word_result(op, position) {
             self.set_word(to, &value)
         } else if let Some((to, value)) = self.bit_result(op) {
@@ -30,6 +23,19 @@ impl Code<'_> {
         } else {
             self.effect(op)
         }
+    }
+
+    /// The statement for a `Distance` that is only compared with `bound`. Unless the two are close, `to` gets a value
+    /// on the right side of `bound` that is found without rounding or a root.
+    pub fn compared_distance(&mut self, to: Word, points: &[Word], bound: Word) -> String {
+        let is_in_range = self.float(bound).is_some_and(|bound| bound > 1e-9 && bound < 1e9);
+        let (to, points, bound) = (self.word(to), self.words(points), self.word(bound));
+        let differences = joined((0..3).map(|axis| format!("{} - {}", points[axis], points[axis + 3])));
+        // Within this range, overflow and denormals cannot change the order.
+        let check = if is_in_range { "" } else { "r > 1e-9 and r < 1e9 and " };
+        let (ratio, exact) = ("x = (x * x + y * y + z * z) / (r * r)", self.operators.distance(&points));
+        let side = format!("{to} = {check}(x < 0.99999 and 0 or x > 1.00001 and 1e9) or {exact}");
+        enclose("do", &format!("local r, x, y, z = {bound}, {differences}\n{ratio}\n{side}"))
     }
 
     fn word_result(&mut self, op: &Op, position: u32) -> Option<(Word, String)> {
@@ -127,7 +133,8 @@ impl Code<'_> {
                     Some(ty) => joined((0..ty.words()).map(|word| self.temporaries.name(Temporary::Reply(word)))),
                 };
                 let words = self.words(args);
-                format!("{results} = {}", self.operators.query(call, &words))
+                let query = format!("{results} = {}", self.operators.query(call, &words));
+                return [query].into_iter().chain(due_again(to)).collect();
             }
             Op::Post { how: Delivery::Send, event, ref args, .. } => {
                 enqueue("true", &format!("events.send(a, {event})"), "a._events", &self.words(args))
@@ -151,6 +158,7 @@ impl Code<'_> {
                 let operator = update.operator(key.ty == Type::Int).map_or("false", Operators::function);
                 message("a._squad", ["shares.write", &literal::string(&key.name), operator], &words)
             }
+            Op::Enable { transition, .. } if self.is_in_think => format!("s = {}", transition + 1),
             Op::Enable { transition, .. } => format!("machines.enable(K.machine, {})", transition + 1),
             Op::Release { token, .. } => token_call("release", token, &[]),
             Op::ReleaseKey { token, low, .. } => token_call("release_key", token, &[self.word(low)]),
@@ -160,7 +168,8 @@ impl Code<'_> {
             }
             Op::Search { fresh, planner, goal, found, pending, .. } => {
                 let (results, fresh) = (joined([self.target(found), self.target(pending)]), self.bit(fresh));
-                format!("{results} = plans.search(planners[{}], a, {goal}, {fresh})", planner + 1)
+                let search = format!("{results} = plans.search(planners[{}], a, {goal}, {fresh})", planner + 1);
+                return [search].into_iter().chain([found, pending].into_iter().find_map(due_again)).collect();
             }
             Op::DropSteps { planner, all, .. } => format!("plans.drop_steps(planners[{}], a, {all})", planner + 1),
             _ => unreachable!("the branching program of optimised code does not run {op:?}"),

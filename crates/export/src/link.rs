@@ -17,8 +17,8 @@ macro_rules! files {
 
 /// Each comes after those that it requires.
 const FILES: &[(&str, &str)] = files!("", ".lua":
-    floats ints powers angles curves moments values vectors rows errors lists schedule events runs calls squads agents crowds
-    machines regions histories random messages shares tokens spelling recent
+    floats ints powers angles curves moments values vectors errors rows lists schedule events runs calls squads agents crowds
+    machines flat hierarchy regions histories random messages shares tokens spelling recent
 );
 const PLANNER_FILES: &[(&str, &str)] = files!("planner/", ".lua":
     heap costs state_set exact_search solvers query_log elements search_queue plans formulas intervals arrays conditions

@@ -17,7 +17,11 @@ pub fn string(text: &str) -> String {
 
 /// The double that equals a float.
 pub fn float(value: f32) -> String {
-    match f64::from(value) {
+    double(value.into())
+}
+
+pub fn double(value: f64) -> String {
+    match value {
         // Lua 5.1 keeps one constant for both zeros, so the negative one must be computed.
         0.0 if value.is_sign_negative() => "(-1 / math.huge)".into(),
         f64::INFINITY => "math.huge".into(),

@@ -1,63 +1,92 @@
-//! Prints a machine's tables, as `machines.lua` describes them.
+//! Prints a machine's tables, as `machines.lua` describes them, and the statements that tick it.
 
-use etho_format::{Delivery, Op, Range, StateKind};
+use etho_format::{Delivery, Machine, Op, Program, Range, StateKind};
 
 use crate::code::Code;
 use crate::literal::{self, table};
-use crate::structure::indent;
+use crate::structure::{enclose, indent};
+
+/// The statements that tick a machine, and leave its result in `s`.
+///
+/// Where nothing follows from a transition, at most one is taken, and no loop's work has to be counted, the polling
+/// stands in the think. Then a machine that stays in its state costs no call.
+pub fn tick(code: &mut Code, index: usize) -> String {
+    let (program, machine) = (code.program, &code.operators.schema.machines[index]);
+    let loops = || program.code[program.handlers as usize..].iter().any(|op| matches!(op, Op::Each { .. }));
+    let is_plain =
+        code.is_in_think && !has(machine, StateKind::Parallel) && !settles(program, machine, index) && !loops();
+    let name = format!("M[{}]", index + 1);
+    let Some(polling) = is_plain.then(|| code.inline_handler(program.machines[index].polled)).flatten() else {
+        return format!("s = machines.tick({name}, a)");
+    };
+    code.inline_polls.insert(index);
+    let events = if code.operators.schema.events.is_empty() { "" } else { " or due and K.delivered_end > 0" };
+    let active = code.operators.slots.bit(machine.states[0].active);
+    let begin = format!("s = nil\nif not a[{active}]{events} then s = machines.begin({name}, a) end");
+    match polling.is_empty() {
+        true => begin,
+        false => {
+            begin + &enclose("\nif s == nil then", &format!("{polling}\nif s then s = machines.move({name}, a, s) end"))
+        }
+    }
+}
 
 /// The statements that define `M[index + 1]`. `place` is the file and line that its faults name.
-pub fn print(code: &Code, index: usize, place: Option<String>) -> Vec<String> {
-    let (schema, slots) = (code.operators.schema, code.operators.slots);
-    let (machine, ranges) = (&schema.machines[index], &code.program.machines[index]);
+pub fn print(code: &mut Code, index: usize, place: Option<String>) -> Vec<String> {
+    let (schema, slots, program) = (code.operators.schema, code.operators.slots, code.program);
+    let (machine, ranges) = (&schema.machines[index], &program.machines[index]);
     let (states, transitions) = (&machine.states, &machine.transitions);
     let numbers = |states: &[u32]| table(states.iter().map(|state| state + 1));
     let by_state = |value: &dyn Fn(&etho_format::State) -> Option<String>| sparse(states.iter().map(value));
 
     let mut fields = vec![
-        "archetype = K, taken = {}, domains = {}, states = {}, marks = {}, enter = {}, exit = {}, effects = {}".into(),
-        format!("parents = {}", table(states.iter().map(|state| state.parent + 1))),
-        format!("ends = {}", table(states.iter().map(|state| state.end + 1))),
+        "archetype = K, taken = {}, enter = {}, exit = {}, effects = {}".into(),
         format!("active = {}", table(states.iter().map(|state| slots.bit(state.active)))),
         format!("sources = {}", table(transitions.iter().map(|transition| transition.source + 1))),
         format!("targets = {}", table(transitions.iter().map(|transition| numbers(&transition.targets)))),
-        format!("internal = {}", sparse(transitions.iter().map(|it| it.internal.then(|| "true".into())))),
         format!(
             "initial = {}",
             by_state(&|state| {
                 matches!(state.kind, StateKind::Compound | StateKind::History).then(|| numbers(&state.initial))
             })
         ),
-        format!(
-            "finals = {}",
-            by_state(&|state| match state.kind {
-                StateKind::Final { success } => Some(success.to_string()),
-                _ => None,
-            })
-        ),
-        format!(
-            "memory = {}",
-            by_state(&|state| {
-                let memory = state.memory.iter().flat_map(|&(recorded, bit)| [recorded + 1, slots.bit(bit)]);
-                (state.kind == StateKind::History).then(|| table(memory))
-            })
-        ),
     ];
-    let selections = [("on_event", ranges.on_event), ("immediate", ranges.immediate), ("polled", ranges.polled)];
-    fields.extend(selections.iter().filter_map(|&(name, range)| Some(format!("{name} = {}", code.handler(range)?))));
-    fields.extend(place.map(|place| format!("place = {}", literal::string(&place))));
+    if is_flat(machine) {
+        fields.push("start = flat.start, take = flat.take".into());
+    } else {
+        fields.extend([
+            "start = hierarchy.start, take = hierarchy.take, domains = {}, states = {}, marks = {}".into(),
+            format!("parents = {}", table(states.iter().map(|state| state.parent + 1))),
+            format!("ends = {}", table(states.iter().map(|state| state.end + 1))),
+            format!("internal = {}", sparse(transitions.iter().map(|it| it.internal.then(|| "true".into())))),
+            format!(
+                "finals = {}",
+                by_state(&|state| match state.kind {
+                    StateKind::Final { success } => Some(success.to_string()),
+                    _ => None,
+                })
+            ),
+            format!(
+                "memory = {}",
+                by_state(&|state| {
+                    let memory = state.memory.iter().flat_map(|&(recorded, bit)| [recorded + 1, slots.bit(bit)]);
+                    (state.kind == StateKind::History).then(|| table(memory))
+                })
+            ),
+        ]);
+    }
+    let polled = (!code.inline_polls.contains(&index)).then_some(("polled", ranges.polled));
+    let selections = [("on_event", ranges.on_event), ("immediate", ranges.immediate)].into_iter().chain(polled);
+    fields.extend(selections.filter_map(|(name, range)| Some(format!("{name} = {}", code.handler(range)?))));
+    fields.extend(place.filter(|_| polled.is_some()).map(|place| format!("place = {}", literal::string(&place))));
 
-    let has = |kind| states.iter().any(|state| state.kind == kind);
-    let finals = || states.iter().filter(|state| matches!(state.kind, StateKind::Final { .. }));
-    let raises = |op: &Op| matches!(*op, Op::Post { how: Delivery::Raise(to), .. } if to as usize == index);
-    let settles =
-        !ranges.immediate.is_empty() || finals().any(|state| state.parent != 0) || code.program.code.iter().any(raises);
+    let has_final = states.iter().any(|state| matches!(state.kind, StateKind::Final { .. }));
     let features = [
         (machine.nested, "is_nested = true".into()),
-        (settles, "settle = machines.settle".into()),
-        (finals().next().is_some(), format!("finish = machines.finish, first_done = {}", schema.events.len())),
-        (has(StateKind::Parallel), "resolve = regions.resolve, is_done = regions.is_done, exited = {}".into()),
-        (has(StateKind::History), "recall = histories.recall, record = histories.record".into()),
+        (settles(program, machine, index), "settle = machines.settle".into()),
+        (has_final, format!("finish = hierarchy.finish, first_done = {}", schema.events.len())),
+        (has(machine, StateKind::Parallel), "resolve = regions.resolve, is_done = regions.is_done, exited = {}".into()),
+        (has(machine, StateKind::History), "recall = histories.recall, record = histories.record".into()),
     ];
     fields.extend(features.into_iter().filter_map(|(is_used, field)| is_used.then_some(field)));
 
@@ -71,6 +100,25 @@ pub fn print(code: &Code, index: usize, place: Option<String>) -> Vec<String> {
     handlers("exit", &mut ranges.states.iter().map(|state| state.exit));
     handlers("effects", &mut ranges.transitions.iter().copied());
     statements
+}
+
+fn has(machine: &Machine, kind: StateKind) -> bool {
+    machine.states.iter().any(|state| state.kind == kind)
+}
+
+/// Whether one of its states is active at a time, and every transition leads to at most one.
+fn is_flat(Machine { states, transitions, .. }: &Machine) -> bool {
+    states[0].kind == StateKind::Compound
+        && states[1..].iter().all(|state| state.kind == StateKind::Atomic)
+        && transitions.iter().all(|transition| matches!(transition.targets[..], [] | [(1..)]))
+}
+
+/// Whether it has immediate transitions or raised events.
+fn settles(program: &Program, machine: &Machine, index: usize) -> bool {
+    let raises = |op: &Op| matches!(*op, Op::Post { how: Delivery::Raise(to), .. } if to as usize == index);
+    !program.machines[index].immediate.is_empty()
+        || machine.states.iter().any(|state| matches!(state.kind, StateKind::Final { .. }) && state.parent != 0)
+        || program.code.iter().any(raises)
 }
 
 /// A table of those values that there are, by position from 1.

@@ -63,6 +63,17 @@ impl Operators<'_> {
         }
     }
 
+    /// The statement that sets `to` to the float nearest to `wide`, with no call for most positive values.
+    pub fn round_into(&self, to: &str, wide: &str) -> String {
+        match self.dialect {
+            Dialect::Lua => format!(
+                "do local p = {wide} local s = p * 536870912.0 + p s = s - (s - p) \
+                 {to} = s > 1.2e-38 and s < 1e38 and s or floats.round(p) end"
+            ),
+            Dialect::Luau => format!("{to} = {}", self.round(wide)),
+        }
+    }
+
     pub fn unary(&self, op: Unary, a: &str) -> String {
         let function = match op {
             Unary::Copy => return a.into(),
@@ -85,6 +96,7 @@ impl Operators<'_> {
 
     pub fn binary(&self, op: Binary, a: &str, b: &str) -> String {
         match op {
+            Binary::Add if b == "0" => format!("({a} + 0)"),
             Binary::Add => self.round(&format!("{a} + {b}")),
             Binary::Subtract => self.round(&format!("{a} - {b}")),
             Binary::Multiply => self.round(&format!("{a} * {b}")),
@@ -165,14 +177,7 @@ impl Operators<'_> {
     pub fn combine(&self, how: Combine, to: &str, so_far: &str, score: &str) -> String {
         let combined = match how {
             Combine::Product if so_far == "1.0" => score.into(),
-            // The product cannot overflow, so this is `floats.round` without a call for all but the extremes.
-            Combine::Product if self.dialect == Dialect::Lua => {
-                let rounded = format!("s > 1.2e-38 and s or {}", self.round("p"));
-                return format!(
-                    "do local p = {so_far} * {score} local s = p * 536870912.0 + p s = s - (s - p) {to} = {rounded} end"
-                );
-            }
-            Combine::Product => self.binary(Binary::Multiply, so_far, score),
+            Combine::Product => return self.round_into(to, &format!("{so_far} * {score}")),
             Combine::Min => format!("curves.least({so_far}, {score})"),
             Combine::Compensated(share) => format!("curves.compensated({so_far}, {score}, {})", float(share)),
         };
@@ -218,12 +223,12 @@ impl Operators<'_> {
                 Type::Bool => format!("{word} ~= 0"),
                 Type::Int | Type::Float => word.clone(),
                 Type::Text => format!("{word} == 0 and \"\" or {word}"),
-                Type::Entity => format!("values.to_entity({word})"),
+                Type::Entity => format!("{word} == values.ENTITY_ZERO and 0 or {word} ~= 0 and {word} or nil"),
                 Type::Moment => format!("moments.to_seconds({word})"),
                 Type::Enum(index) => format!("K.enums[{}][{word} + 1]", index + 1),
                 Type::Vec3 => match self.dialect {
                     Dialect::Luau => format!("vector.create({})", joined(own)),
-                    Dialect::Lua => format!("vectors.argument(a, {}, {})", self.vector(call, position), joined(own)),
+                    Dialect::Lua => format!("vectors.argument(a, -{}, {})", self.vector(call, position), joined(own)),
                 },
             }
         };
@@ -231,11 +236,11 @@ impl Operators<'_> {
         joined(["a".into()].into_iter().chain(params.map(argument)))
     }
 
-    /// The slot in which an agent keeps the vector that a parameter was last given. These follow its state.
+    /// Counts the `vec3` parameters up to one. An agent keeps the vector that it was last given at minus that number.
     fn vector(&self, call: u32, position: usize) -> usize {
         let earlier = self.schema.calls[..call as usize].iter().flat_map(|call| &call.params);
         let earlier = earlier.chain(&self.schema.calls[call as usize].params[..position]);
-        self.slots.count() as usize + 1 + earlier.filter(|param| param.ty == Type::Vec3).count()
+        1 + earlier.filter(|param| param.ty == Type::Vec3).count()
     }
 
     /// The value of `claimed` for the token at a position of the schema.

@@ -1,35 +1,30 @@
 //! Where an agent's state lies in its table: the bits as booleans, then the words, then the keys that no code uses.
-//! Last come the float and vector inputs as the game gave them, for `rows.lua`, and the last scores of costly curves.
+//! Next come the inputs as the game last gave them, for `inputs.rs`, and last what `scores.rs` keeps.
 //!
 //! A word holds its value, not its bits, and 0 is every type's zero. An entity or a moment lies whole in its low word,
 //! and its high word is always 0.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use etho_format::{Behavior, Bit, Curve, Key, Op, Role, Type};
+use etho_format::{Behavior, Bit, Key, Role, Type};
+
+/// The slot that says when the agent is due, as `schedule.lua` describes. It follows the fixed bits.
+pub const DUE: u32 = Bit::FIXED - Bit::WAKE.0 + 1;
 
 pub struct Slots {
     bits: u32,
     /// The first slot of each key.
     keys: Vec<u32>,
     given: Vec<Option<u32>>,
-    /// By the position of a `Consider`.
-    scores: BTreeMap<u32, u32>,
     high_words: HashSet<u32>,
     count: u32,
 }
 
 impl Slots {
-    pub fn new(Behavior { schema, program, .. }: &Behavior) -> Self {
-        let bits = schema.bits - Bit::WAKE.0;
-        let mut slots = Self {
-            bits,
-            keys: Vec::new(),
-            given: Vec::new(),
-            scores: BTreeMap::new(),
-            high_words: HashSet::new(),
-            count: bits + schema.words,
-        };
+    pub fn new(Behavior { schema, .. }: &Behavior) -> Self {
+        let bits = schema.bits - Bit::WAKE.0 + 1;
+        let mut slots =
+            Self { bits, keys: Vec::new(), given: Vec::new(), high_words: HashSet::new(), count: bits + schema.words };
         let is_wide = |ty| matches!(ty, Type::Entity | Type::Moment);
         for key in &schema.keys {
             let slot = if !key.is_used() {
@@ -44,18 +39,14 @@ impl Slots {
             slots.keys.push(slot);
         }
         for key in &schema.keys {
-            let is_rounded = key.role == Role::Input && matches!(key.ty, Type::Float | Type::Vec3);
-            slots.given.push(is_rounded.then_some(slots.count + 1));
-            slots.count += if is_rounded { key.ty.words() } else { 0 };
-        }
-        for (position, op) in (0..).zip(&program.code) {
-            if let Op::Consider { consideration, .. } = *op
-                && let Curve::Power(_) | Curve::Logistic { .. } | Curve::Bell { .. } | Curve::Points(_) =
-                    program.considerations[consideration as usize].curve
-            {
-                slots.scores.insert(position, slots.count + 1);
-                slots.count += 2;
-            }
+            let is_kept = key.role == Role::Input && key.is_used() && key.list.is_none();
+            let size = match key.ty {
+                Type::Bool | Type::Int => 0,
+                Type::Float | Type::Enum(_) | Type::Text | Type::Entity | Type::Moment => u32::from(is_kept),
+                Type::Vec3 => 3 * u32::from(is_kept),
+            };
+            slots.given.push((size > 0).then_some(slots.count + 1));
+            slots.count += size;
         }
         let cells = schema.parts.iter().flat_map(|part| &part.cells).chain(&schema.cells);
         let single = cells.filter(|cell| is_wide(cell.ty) && cell.count == 1);
@@ -65,7 +56,7 @@ impl Slots {
 
     /// Of a bit of state. [`Bit::WAKE`] has the first slot.
     pub fn bit(&self, bit: Bit) -> u32 {
-        bit.0 - Bit::WAKE.0 + 1
+        bit.0 - Bit::WAKE.0 + 1 + u32::from(bit.0 >= Bit::FIXED)
     }
 
     pub fn word(&self, word: u32) -> u32 {
@@ -77,19 +68,14 @@ impl Slots {
         self.keys[key]
     }
 
-    /// The first slot of the unrounded value of the key at a position, if it has one.
+    /// The first slot of the value that the game last gave for the key at a position, if that is converted and kept.
     pub fn given(&self, key: usize) -> Option<u32> {
         self.given[key]
     }
 
-    /// The slot of the value that the `Consider` at a position last scored, if it keeps that. The next has the score.
-    pub fn scored(&self, position: u32) -> Option<u32> {
-        self.scores.get(&position).copied()
-    }
-
     /// The slots that are compared with a new value, and so start as NaN.
     pub fn last_values(&self) -> impl Iterator<Item = u32> {
-        self.given.iter().flatten().chain(self.scores.values()).copied()
+        self.given.iter().flatten().copied()
     }
 
     /// Whether a state word is known to be the high word of an entity or a moment.
@@ -97,7 +83,7 @@ impl Slots {
         self.high_words.contains(&word)
     }
 
-    /// How many slots hold bits.
+    /// How many slots come before the words.
     pub fn bits(&self) -> u32 {
         self.bits
     }

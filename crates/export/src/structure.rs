@@ -52,14 +52,14 @@ enum Node<'a> {
     Return,
 }
 
-/// A function's statements, and whether they use the variable `go`. With `pieces`, long lists of statements are moved
-/// there as the functions `F[n]`, so they may use no locals but `ok` and `s`.
-pub fn print(blocks: &[Block], go: &str, pieces: Option<&mut Vec<String>>) -> (String, bool) {
+/// A function's statements, and whether they use the variable `go`. `leave` is the statement that ends it early. With
+/// `pieces`, long lists of statements are moved there as the functions `F[n]`, so they may use no locals but `ok` and `s`.
+pub fn print(blocks: &[Block], go: &str, leave: &str, pieces: Option<&mut Vec<String>>) -> (String, bool) {
     let mut nesting =
         Nesting { blocks, places: vec![Place::default(); blocks.len()], guarded: HashSet::new(), after_loop: 0 };
     let mut nodes = nesting.region(0..blocks.len(), MOST_DEPTH[0]);
     drop_last_returns(&mut nodes);
-    let text = Printer { guarded: &nesting.guarded, go, pieces }.list(&nodes);
+    let text = Printer { guarded: &nesting.guarded, go, leave, pieces }.list(&nodes);
     (text, !nesting.guarded.is_empty())
 }
 
@@ -71,6 +71,13 @@ fn drop_last_returns(nodes: &mut Vec<Node>) {
         Some(Node::Choice(_, arms)) => arms.iter_mut().for_each(|(_, inner)| drop_last_returns(inner)),
         _ => {}
     }
+}
+
+/// Adds the definition of a function `F[n]`, and gives its name.
+pub fn define(definitions: &mut Vec<String>, parameters: &str, statements: &str) -> String {
+    let name = format!("F[{}]", definitions.len() + 1);
+    definitions.push(enclose(&format!("{name} = function({parameters})"), statements));
+    name
 }
 
 /// `head`, the indented statements, and `end`.
@@ -212,6 +219,7 @@ impl<'a> Nesting<'a> {
 struct Printer<'a> {
     guarded: &'a HashSet<usize>,
     go: &'a str,
+    leave: &'a str,
     pieces: Option<&'a mut Vec<String>>,
 }
 
@@ -228,9 +236,8 @@ impl Printer<'_> {
                 bytes <= PIECE_BYTES
             };
             let (piece, later) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-            let number = pieces.len() + 1;
-            pieces.push(enclose(&format!("F[{number}] = function(a)"), &format!("local ok, s\n{}", piece.join("\n"))));
-            calls.push(format!("if F[{number}](a) then return true end"));
+            let name = define(pieces, "a", &format!("local ok, s\n{}", piece.join("\n")));
+            calls.push(format!("if {name}(a) then return true end"));
             rest = later;
         }
         calls.join("\n")
@@ -240,7 +247,7 @@ impl Printer<'_> {
         let go = self.go;
         Some(match node {
             Node::Statement(text) => (*text).into(),
-            Node::Return => if self.pieces.is_some() { "return true" } else { "return" }.into(),
+            Node::Return => self.leave.into(),
             Node::GoTo(block) => self.guarded.contains(block).then(|| format!("{go} = {block}"))?,
             Node::Guarded(block, inner) => enclose(&format!("if {go} == {block} then"), &self.list(inner)),
             Node::Loop(head, body, _) if self.guarded.is_empty() => enclose(head, &self.list(body)),

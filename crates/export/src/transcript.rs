@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use etho_format::{Pack, Schema};
+use etho_format::{Pack, Role, Schema};
 use etho_scenario::Datum;
 use etho_scenario::transcript::{Entry, Transcript};
 
@@ -53,7 +53,11 @@ impl Printer<'_> {
                     _ => self.key(entity, name, values),
                 };
                 let params = map(params.iter().map(|given| (given.0.as_str(), param(given))));
-                ("spawn", vec![string(behavior), format!("\"{seed:016x}\""), seconds(*phase), params])
+                let inputs = self.schemas[&entity].keys.iter().filter(|key| key.role == Role::Input);
+                let inputs =
+                    map(inputs
+                        .map(|key| (key.name.as_str(), key.list.as_ref().map_or(0, |it| it.capacity).to_string())));
+                ("spawn", vec![string(behavior), format!("\"{seed:016x}\""), seconds(*phase), params, inputs])
             }
             Entry::Despawn => ("despawn", vec![]),
             Entry::Join(squad) => ("join", vec![squad.to_string()]),

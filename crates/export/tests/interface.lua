@@ -1,4 +1,4 @@
--- Tests the interface of a module that has scout.ron and neutral.ron, and lies beside this file as `behaviors`.
+-- Tests the interface of the module `behaviors` beside this file, which has scout.ron, sentry.ron and neutral.ron.
 local is_luau = _VERSION:find("Luau") ~= nil
 local etho = require(is_luau and "./behaviors" or "behaviors")
 local tests, log, problems = {}, {}, {}
@@ -26,7 +26,10 @@ local function point(x) return is_luau and _G.vector.create(x, 0, 0) or { x = x,
 
 local function new_game(given)
     local game = {
-        actions = { chase = running, search = running, attack = running, move_to = running },
+        actions = {
+            chase = running, search = running, attack = running, move_to = running,
+            flee = running, fire = running, walk = running,
+        },
         commands = { say = function() end },
         queries = { near = function() return true end, alive = function() return true end },
         on_error = function(message) problems[#problems + 1] = message end,
@@ -242,47 +245,98 @@ function tests.batches_have_one_row()
     same(scout:states()[1], "chasing")
 end
 
-function tests.inputs_are_read_from_rows()
-    local crowd = etho.crowd(new_game())
-    local camper, gone, skipped = crowd:spawn("neutral"), crowd:spawn("neutral"), crowd:spawn("neutral")
-    gone:despawn()
-    skipped:set("enemy", "cat")
-    local row = { position = { x = 1, y = 2, z = 3 }, enemy = "wolf", enemy_distance = 0.1, leash_range = 1 }
-    local function read(key)
-        crowd:set_inputs("neutral", { row, row })
-        return camper:get(key)
+---A crowd whose sentries note each call, with the agent's index.
+local function new_sentries(count, fire)
+    local function noting(name, status)
+        return { call = function(agent, to, range)
+            note(agent.index .. " " .. name .. (to and (" %g %g %.9g"):format(to.x, to.y, range) or ""))
+            return status
+        end }
     end
-    same(read("enemy_distance"), 0.10000000149011612)
-    same(read("enemy"), "wolf")
-    same(read("leash_range"), 600)
-    same(skipped:get("enemy"), "cat")
-    row.position.z, row.enemy = 4, 0
-    same(read("position").z, 4)
-    same(read("enemy"), 0)
-
-    -- The row has not changed, but the agent has.
-    camper:set("position", point(9))
-    same(read("position").x, 1)
-    crowd:set_column("neutral", "enemy_distance", { 7 })
-    same(read("enemy_distance"), 0.10000000149011612)
-    camper:respawn()
-    same(read("position").y, 2)
-    row = { position = { 5, 6 } }
-    same(read("position").y, 6)
-    row.position[2] = 7
-    same(read("position").y, 7)
-    same(read("enemy"), nil)
-    same(read("enemy_distance"), 0.10000000149011612)
-    for key, value in pairs({ enemy_distance = "1", enemy = 0 / 0, position = {} }) do
-        refuses("`" .. key .. "` is of the type", crowd.set_inputs, crowd, "neutral", { { [key] = value } })
+    local crowd = etho.crowd(new_game({
+        flee = noting("flees", etho.RUNNING), fire = fire or noting("fires", etho.RUNNING), walk = noting("walks"),
+    }))
+    local sentries, rows = {}, {}
+    for index = 1, count do
+        sentries[index] = crowd:spawn("sentry")
+        rows[index] = { health = 50, range = 0.5, order = "go", post = { x = index, y = 0, z = 0 } }
     end
+    crowd:bind_inputs("sentry", rows)
+    return crowd, rows, sentries
+end
 
-    local scout = crowd:spawn("scout")
-    crowd:set_inputs("scout", { { hurt = true, noises = { 3 }, startled = 2 } })
-    same(scout:get("hurt") and scout:get("noises")[1] + scout:get("startled"), 5)
-    crowd:set_inputs("scout", { {} })
-    same(scout:get("hurt"), false)
-    refuses("`hurt` is of the type", crowd.set_inputs, crowd, "scout", { { hurt = 1 } })
+function tests.bound_inputs_are_read_at_each_think()
+    local crowd, rows, sentries = new_sentries(3)
+    local row = rows[1]
+    local function think()
+        crowd:tick(0)
+        return noted()
+    end
+    sentries[2]:despawn()
+    rows[2], rows[3] = "not read", nil
+    sentries[3]:set("health", 5)
+    same(think(), "1 walks 1 0 0.5, 3 flees")
+    sentries[3]:sleep()
+    row.post.y, row.range = 2, 0.1
+    same(think(), "1 walks 1 2 0.100000001")
+    same(sentries[1]:get("range"), 0.1)
+    row.post = { 5, 6 }
+    same(think(), "1 walks 5 6 0.100000001")
+    row.post[2] = 7
+    same(think(), "1 walks 5 7 0.100000001")
+
+    -- The table has not changed, but the agent has.
+    row.post = point(3)
+    think()
+    sentries[1]:set("post", point(9))
+    crowd:set_column("sentry", "range", { 7 })
+    same(think(), "1 walks 3 0 0.100000001")
+    sentries[1]:respawn()
+    sentries[2]:respawn()
+    rows[2] = nil
+    sentries[2]:sleep()
+    same(think(), "1 walks 3 0 0.100000001")
+
+    -- The nearest float to the first is 20.
+    row.health, row.is_armed = 19.9999995, "a bow"
+    same(think(), "1 fires")
+    row.health = 19.999999
+    same(think(), "1 flees")
+    crowd:bind_inputs("sentry", nil)
+    sentries[1]:set("health", 50)
+    sentries[1]:set("order", "stay")
+    same(think(), "")
+    refuses("no array of tables", crowd.bind_inputs, crowd, "sentry", 3)
+end
+
+function tests.a_think_does_not_see_what_its_actions_write_to_the_table()
+    local crowd, rows
+    crowd, rows = new_sentries(1, { call = function()
+        rows[1].is_armed = false
+        return etho.FAILURE
+    end })
+    rows[1].is_armed = true
+    crowd:tick(0)
+    same(noted(), "1 flees")
+end
+
+function tests.an_agent_whose_table_is_wrong_is_reported_and_passed_over()
+    local wrong = { { "health" }, { "health", {} }, { "range", true }, { "order", "run" }, { "post", {} }, { "post" } }
+    for _, budget in ipairs({ false, 9 }) do
+        for _, case in ipairs(wrong) do
+            local crowd, rows = new_sentries(3)
+            crowd:set_budget(budget or nil)
+            local right = rows[2][case[1]]
+            rows[2][case[1]] = case[2]
+            local thinks = crowd:tick(0)
+            same(noted(), "1 walks 1 0 0.5, 3 walks 3 0 0.5")
+            same(budget or thinks, budget or 2)
+            took_problem("`" .. case[1] .. "` is of the type")
+            rows[2][case[1]] = right
+            same(crowd:tick(0), 3)
+            same(noted(), "1 walks 1 0 0.5, 2 walks 2 0 0.5, 3 walks 3 0 0.5")
+        end
+    end
 end
 
 function tests.mistakes_are_refused()
@@ -397,10 +451,10 @@ function tests.warm_ticks_and_respawns_make_no_garbage()
     local squad, agents, options, places = crowd:new_squad(), {}, { entity = 1 }, { point(0), point(1000) }
     for index = 1, 40 do agents[index] = crowd:spawn(index % 2 == 0 and "scout" or "neutral", { entity = index }) end
     local rows = { { enemy_distance = 1, position = point(5) } }
+    crowd:bind_inputs("neutral", rows)
     local function play(from, to)
         for tick = from, to do
             rows[1].enemy_distance = tick
-            crowd:set_inputs("neutral", rows)
             for index = 1, #agents do
                 local agent, phase = agents[index], (tick + index) % 40
                 if agent.behavior == "scout" then

@@ -66,7 +66,7 @@ function frames.exported(behavior, game, rows_at)
     local crowd, agents = etho.crowd(game), {}
     for index = 1, frames.AGENTS do agents[index] = crowd:spawn(behavior) end
     return function(tick)
-        if rows_at then crowd:set_inputs(behavior, rows_at(tick)) end
+        if rows_at then crowd:bind_inputs(behavior, rows_at(tick)) end
         crowd:tick(tick / 60)
     end, agents
 end

@@ -1,0 +1,158 @@
+//! How a think reads its inputs from the table that `crowd:bind_inputs` has given the agent.
+//!
+//! All are read before anything else is done, so they cannot change during the think, and a wrong type has no effect
+//! but an error. A bool or a float that only the think's own code tests is held in a local, the float unrounded. Any
+//! other input is converted into its slots when it has changed. The two zeros are equal to that test, so adding 0 makes
+//! them one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use etho_format::{Behavior, Compare, Key, Role, Type};
+
+use crate::literal::{joined, string};
+use crate::operators::Operators;
+
+/// Interpreters limit a function's locals.
+const MOST_LOCALS: usize = 32;
+
+/// Finds out, while the code is printed, which inputs can be locals.
+#[derive(Default)]
+pub struct Inputs {
+    /// The names of the bools and floats, by slot.
+    candidates: BTreeMap<u32, String>,
+    locals: BTreeSet<u32>,
+    /// The slots that some code reads.
+    in_slots: BTreeSet<u32>,
+}
+
+impl Inputs {
+    /// Planners read their facts from slots.
+    pub fn new(Behavior { schema, .. }: &Behavior, operators: Operators) -> Self {
+        let is_plain = |key: &Key| matches!(key.ty, Type::Bool | Type::Float) && key.list.is_none();
+        let keys = used(operators).filter(|(_, key)| is_plain(key) && schema.planners.is_empty());
+        let candidates = keys.map(|(index, key)| (operators.slots.key(index), string(&key.name))).collect();
+        Self { candidates, ..Self::default() }
+    }
+
+    /// The local that holds the input of a slot, if one may.
+    pub fn local(&mut self, slot: u32) -> Option<String> {
+        let has_room = self.locals.len() < MOST_LOCALS || self.locals.contains(&slot);
+        let is_local = has_room && self.candidates.contains_key(&slot) && !self.in_slots.contains(&slot);
+        self.locals.extend(is_local.then_some(slot));
+        is_local.then(|| format!("v{slot}"))
+    }
+
+    pub fn read_from_slot(&mut self, slot: u32) {
+        self.in_slots.extend(self.candidates.contains_key(&slot).then_some(slot));
+    }
+
+    pub fn keep_all_in_slots(&mut self) {
+        (self.candidates, self.locals) = Default::default();
+    }
+
+    /// If an input was given a local before some code read its slot, what to print all the code again with.
+    pub fn for_another_pass(&self) -> Option<Self> {
+        let is_needed = !self.locals.is_disjoint(&self.in_slots);
+        is_needed.then(|| Self {
+            candidates: self.candidates.clone(),
+            locals: [].into(),
+            in_slots: self.in_slots.clone(),
+        })
+    }
+
+    /// The declaration of the locals, and the statements that fill them from `row` and, without one, from the slots.
+    pub fn locals(&self, operators: Operators) -> Option<[String; 3]> {
+        let names = joined(self.locals.iter().map(|slot| format!("v{slot}")));
+        // The sum raises an error unless the field is a number.
+        let field = |&slot: &u32| {
+            let check = if slot > operators.slots.bits() { " + 0" } else { "" };
+            format!("v{slot} = row[{}]{check}", self.candidates[&slot])
+        };
+        let fields = self.locals.iter().map(field).collect::<Vec<_>>().join("\n");
+        let slots = self.locals.iter().map(|slot| format!("v{slot} = a[{slot}]")).collect::<Vec<_>>().join("\n");
+        (!names.is_empty()).then(|| [format!("local {names}"), fields, slots])
+    }
+
+    /// The statements that bring each of the other inputs up to date from `row`. They use the local `v`.
+    pub fn copies(&self, operators: Operators) -> Vec<String> {
+        let keys = used(operators).filter(|&(index, _)| !self.locals.contains(&operators.slots.key(index)));
+        keys.map(|(index, key)| copy(operators, key, operators.slots.key(index), operators.slots.given(index)))
+            .collect()
+    }
+}
+
+/// The inputs that the bytecode reads, each with its position among the keys.
+fn used<'a>(operators: Operators<'a>) -> impl Iterator<Item = (usize, &'a Key)> {
+    operators.schema.keys.iter().enumerate().filter(|(_, key)| key.role == Role::Input && key.is_used())
+}
+
+fn copy(operators: Operators, key: &Key, slot: u32, given: Option<u32>) -> String {
+    let name = string(&key.name);
+    let put = format!("rows.put(a, {name}, v)");
+    match (key.ty, given) {
+        _ if key.list.is_some() => format!("v = row[{name}]\n{put}"),
+        (Type::Bool, _) => format!("a[{slot}] = not not row[{name}]"),
+        (_, None) => format!("v = row[{name}]\nif v ~= a[{slot}] then {put} end"),
+        (Type::Float, Some(given)) => {
+            let rounded = operators.round("v + 0");
+            format!("v = row[{name}]\nif v ~= a[{given}] then a[{slot}], a[{given}] = {rounded}, v end")
+        }
+        (Type::Vec3, Some(x)) => format!(
+            "v = row[{name}]\nif v.x ~= a[{x}] or v.y ~= a[{}] or v.z ~= a[{}] then vectors.read(a, {slot}, {x}, v) end",
+            x + 1,
+            x + 2
+        ),
+        (Type::Entity, Some(given)) => format!(
+            "v = row[{name}] or false\nif v ~= a[{given}] then\n\t\
+             if v == v and v ~= 0 then a[{slot}] = v or 0 else {put} end\n\ta[{given}] = v\nend"
+        ),
+        (_, Some(given)) => format!("v = row[{name}] or false\nif v ~= a[{given}] then {put} a[{given}] = v end"),
+    }
+}
+
+/// A double that compares with any unrounded value as `bound` does with the rounded one, and the operator to compare
+/// by. `is_first` says that `bound` stands on the left of `op`.
+pub fn unrounded_bound(op: Compare, bound: f32, is_first: bool) -> Option<(f64, &'static str)> {
+    let is_strict = match op {
+        Compare::FloatLess => true,
+        Compare::FloatLessEqual => false,
+        Compare::Same | Compare::FloatEqual | Compare::IntLess | Compare::UnsignedLess => return None,
+    };
+    // The least float on the upper side of the comparison, then the least double that rounds to it.
+    let least = if is_strict == is_first { bound.next_up() } else { bound };
+    let middle = f64::from(least).midpoint(least.next_down().into());
+    let least = if middle as f32 >= least { middle } else { middle.next_up() };
+    least.is_finite().then_some((least, if is_first { "<=" } else { "<" })).filter(|_| bound.abs() < f32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_double_compares_with_the_unrounded_bound_as_its_float_does_with_the_bound() {
+        let some = [0.0, 1e-45, 3e-45, f32::MIN_POSITIVE, 0.1, 0.125, 1.0, 20.0, 16_777_215.0, f32::MAX.next_down()];
+        for bound in some.into_iter().flat_map(|bound| [bound, -bound]) {
+            let floats = [bound.next_down(), bound, bound.next_up()].map(f64::from);
+            let middles = floats.windows(2).map(|pair| pair[0].midpoint(pair[1]));
+            let near = middles.chain(floats).flat_map(|it| [it.next_down(), it, it.next_up()]);
+            for value in near.chain([f64::NAN, f64::MAX, f64::MIN]) {
+                let rounded = value as f32;
+                let cases = [
+                    (Compare::FloatLess, false, rounded < bound),
+                    (Compare::FloatLess, true, bound < rounded),
+                    (Compare::FloatLessEqual, false, rounded <= bound),
+                    (Compare::FloatLessEqual, true, bound <= rounded),
+                ];
+                for (op, is_first, expected) in cases {
+                    let found = match unrounded_bound(op, bound, is_first).unwrap() {
+                        (wide, "<=") if is_first => wide <= value,
+                        (wide, "<") if !is_first => value < wide,
+                        other => panic!("{other:?}"),
+                    };
+                    assert_eq!(found, expected, "{value:e}, {op:?}, {bound:e}, {is_first}");
+                }
+            }
+        }
+    }
+}
