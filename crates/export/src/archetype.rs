@@ -20,8 +20,8 @@ const EVENT_ROOM: u32 = 64;
 pub fn print(behavior: &Behavior, declarations: &Declarations, dialect: Dialect, is_for_debugging: bool) -> String {
     let operators = Operators { schema: &behavior.schema, slots: &Slots::new(behavior), dialect };
     let (site_tables, sites) = sites(behavior, operators, declarations);
-    let (mut definitions, slots) = code(behavior, operators, &sites);
-    let mut statements = tables(operators, slots);
+    let mut definitions = code(behavior, operators, &sites);
+    let mut statements = tables(operators);
     statements.push(format!("K.sites = {}", table(site_tables)));
     statements.push("local C, A = calls.bind(crowd, K.sites)\nlocal H, L, F, M, T = {}, {}, {}, {}, {}".into());
     statements.extend(features(behavior, operators));
@@ -35,8 +35,8 @@ pub fn print(behavior: &Behavior, declarations: &Declarations, dialect: Dialect,
     format!("function(crowd, K)\n{}\nend", statements.join("\n"))
 }
 
-/// The statements that define a behavior's functions and machines, and how many slots its agents have.
-fn code(behavior: &Behavior, operators: Operators, sites: &[usize]) -> (Vec<String>, u32) {
+/// The statements that define a behavior's functions and machines.
+fn code(behavior: &Behavior, operators: Operators, sites: &[usize]) -> Vec<String> {
     let program = &behavior.program;
     let (branching, mut inputs) = (Branching::new(&behavior.schema, program), Inputs::new(behavior, operators));
     loop {
@@ -54,27 +54,23 @@ fn code(behavior: &Behavior, operators: Operators, sites: &[usize]) -> (Vec<Stri
         code.print_callees();
         match code.inputs.for_another_pass() {
             Some(next) => inputs = next,
-            None => {
-                let (think, slots) = (think::print(behavior, &mut code, main), code.slots);
-                return ([vec![think], code.into_definitions(), last].concat(), slots);
-            }
+            None => return [vec![think::print(behavior, &mut code, main)], code.into_definitions(), last].concat(),
         }
     }
 }
 
-/// What `agents.lua` and `crowds.lua` need to know of a behavior whose agents have `count` slots.
-fn tables(operators: Operators, count: u32) -> Vec<String> {
+/// What `agents.lua` and `crowds.lua` need to know of a behavior.
+fn tables(operators: Operators) -> Vec<String> {
     let Operators { schema, slots, .. } = operators;
     let event_words = schema.event_words().max(1);
     let event_room = schema.event_words().saturating_mul(schema.max_events).min(EVENT_ROOM);
-    let numbers = [schema.think_every, count.into(), slots.bits().into()];
+    let numbers = [schema.think_every, slots.count().into(), slots.bits().into()];
     let numbers = joined(numbers.into_iter().chain([schema.tracks, event_words, event_room].map(u64::from)));
 
     let enums = schema.enums.iter().map(|all| format!("values.enum({})", table(all.iter().map(|it| string(it)))));
     let keys = || schema.keys.iter().enumerate().map(|(index, key)| (key, slots.key(index), slots.given(index)));
     let defaults = keys().flat_map(|(key, slot, _)| defaults(operators, key, slot));
-    let unknown = slots.last_values().chain(slots.count() + 1..=count).map(|slot| format!("[{slot}] = 0/0"));
-    let defaults = defaults.chain(unknown);
+    let defaults = defaults.chain(slots.last_values().map(|slot| format!("[{slot}] = 0/0")));
     let events = schema.events.iter().enumerate().map(|(number, event)| {
         let types = event.params.iter().map(|param| type_table(param.ty));
         (event.name.as_str(), table([format!("number = {number}")].into_iter().chain(types)))

@@ -9,18 +9,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use etho_format::{Behavior, Compare, Key, Role, Type};
 
-use crate::literal::{joined, string};
+use crate::literal::{float, joined, string};
 use crate::operators::Operators;
+use crate::structure::{enclose, indent};
 
 /// Interpreters limit a function's locals.
 const MOST_LOCALS: usize = 32;
 
 /// Finds out, while the code is printed, which inputs can be locals.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inputs {
     /// The names of the bools and floats, by slot.
     candidates: BTreeMap<u32, String>,
-    locals: BTreeSet<u32>,
+    /// Each with the range that it is clamped to, which all its uses would do.
+    locals: BTreeMap<u32, Option<[f32; 2]>>,
+    /// The slots that have a use which needs no clamping, or another.
+    unclamped: BTreeSet<u32>,
     /// The slots that some code reads.
     in_slots: BTreeSet<u32>,
 }
@@ -34,12 +38,15 @@ impl Inputs {
         Self { candidates, ..Self::default() }
     }
 
-    /// The local that holds the input of a slot, if one may.
-    pub fn local(&mut self, slot: u32) -> Option<String> {
-        let has_room = self.locals.len() < MOST_LOCALS || self.locals.contains(&slot);
-        let is_local = has_room && self.candidates.contains_key(&slot) && !self.in_slots.contains(&slot);
-        self.locals.extend(is_local.then_some(slot));
-        is_local.then(|| format!("v{slot}"))
+    /// The local that holds the input of a slot, if one may, and whether it is clamped to `range`.
+    pub fn local(&mut self, slot: u32, range: Option<[f32; 2]>) -> Option<(String, bool)> {
+        let has_room = self.locals.len() < MOST_LOCALS || self.locals.contains_key(&slot);
+        if !has_room || !self.candidates.contains_key(&slot) || self.in_slots.contains(&slot) {
+            return None;
+        }
+        let clamped = *self.locals.entry(slot).or_insert(range.filter(|_| !self.unclamped.contains(&slot)));
+        self.unclamped.extend((clamped != range).then_some(slot));
+        Some((format!("v{slot}"), clamped.is_some()))
     }
 
     pub fn read_from_slot(&mut self, slot: u32) {
@@ -50,32 +57,35 @@ impl Inputs {
         (self.candidates, self.locals) = Default::default();
     }
 
-    /// If an input was given a local before some code read its slot, what to print all the code again with.
+    /// If a use of an input has come up that its local does not suit, what to print all the code again with.
     pub fn for_another_pass(&self) -> Option<Self> {
-        let is_needed = !self.locals.is_disjoint(&self.in_slots);
-        is_needed.then(|| Self {
-            candidates: self.candidates.clone(),
-            locals: [].into(),
-            in_slots: self.in_slots.clone(),
-        })
+        let is_unsuited = |(slot, range): (&u32, &Option<_>)| {
+            self.in_slots.contains(slot) || range.is_some() && self.unclamped.contains(slot)
+        };
+        self.locals.iter().any(is_unsuited).then(|| Self { locals: BTreeMap::new(), ..self.clone() })
     }
 
-    /// The declaration of the locals, and the statements that fill them from `row` and, without one, from the slots.
-    pub fn locals(&self, operators: Operators) -> Option<[String; 3]> {
-        let names = joined(self.locals.iter().map(|slot| format!("v{slot}")));
-        // The sum raises an error unless the field is a number.
-        let field = |&slot: &u32| {
-            let check = if slot > operators.slots.bits() { " + 0" } else { "" };
-            format!("v{slot} = row[{}]{check}", self.candidates[&slot])
-        };
-        let fields = self.locals.iter().map(field).collect::<Vec<_>>().join("\n");
-        let slots = self.locals.iter().map(|slot| format!("v{slot} = a[{slot}]")).collect::<Vec<_>>().join("\n");
-        (!names.is_empty()).then(|| [format!("local {names}"), fields, slots])
+    /// The statements that fill the locals from `row`, or without one from the slots. `from_row` goes with the former.
+    pub fn read(&self, operators: Operators, mut from_row: Vec<String>) -> String {
+        let (mut from_slots, mut clamps) = (Vec::new(), String::new());
+        for (&slot, range) in &self.locals {
+            // A sum raises an error unless the field is a number, and so does a comparison.
+            let check = if slot > operators.slots.bits() && range.is_none() { " + 0" } else { "" };
+            from_row.push(format!("v{slot} = row[{}]{check}", self.candidates[&slot]));
+            from_slots.push(format!("v{slot} = a[{slot}]"));
+            clamps.extend(range.map(|range| format!("\n{}", clamp(&format!("v{slot}"), range))));
+        }
+        let from_row = format!("if row then{}", indent(&from_row.join("\n")));
+        if from_slots.is_empty() {
+            return from_row + "\nend";
+        }
+        let names = joined(self.locals.keys().map(|slot| format!("v{slot}")));
+        enclose(&format!("local {names}\n{from_row}\nelse"), &from_slots.join("\n")) + &clamps
     }
 
     /// The statements that bring each of the other inputs up to date from `row`. They use the local `v`.
     pub fn copies(&self, operators: Operators) -> Vec<String> {
-        let keys = used(operators).filter(|&(index, _)| !self.locals.contains(&operators.slots.key(index)));
+        let keys = used(operators).filter(|&(index, _)| !self.locals.contains_key(&operators.slots.key(index)));
         keys.map(|(index, key)| copy(operators, key, operators.slots.key(index), operators.slots.given(index)))
             .collect()
     }
@@ -94,8 +104,8 @@ fn copy(operators: Operators, key: &Key, slot: u32, given: Option<u32>) -> Strin
         (Type::Bool, _) => format!("a[{slot}] = not not row[{name}]"),
         (_, None) => format!("v = row[{name}]\nif v ~= a[{slot}] then {put} end"),
         (Type::Float, Some(given)) => {
-            let rounded = operators.round("v + 0");
-            format!("v = row[{name}]\nif v ~= a[{given}] then a[{slot}], a[{given}] = {rounded}, v end")
+            let rounded = operators.round_into(&format!("a[{slot}]"), "v + 0");
+            format!("v = row[{name}]\nif v ~= a[{given}] then {rounded} a[{given}] = v end")
         }
         (Type::Vec3, Some(x)) => format!(
             "v = row[{name}]\nif v.x ~= a[{x}] or v.y ~= a[{}] or v.z ~= a[{}] then vectors.read(a, {slot}, {x}, v) end",
@@ -108,6 +118,12 @@ fn copy(operators: Operators, key: &Key, slot: u32, given: Option<u32>) -> Strin
         ),
         (_, Some(given)) => format!("v = row[{name}] or false\nif v ~= a[{given}] then {put} a[{given}] = v end"),
     }
+}
+
+/// The statement that brings a variable into a range. NaN stays.
+pub fn clamp(name: &str, range: [f32; 2]) -> String {
+    let [low, high] = range.map(float);
+    format!("if {name} > {high} then {name} = {high} elseif {name} < {low} then {name} = {low} end")
 }
 
 /// A double that compares with any unrounded value as `bound` does with the rounded one, and the operator to compare

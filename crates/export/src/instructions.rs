@@ -2,8 +2,9 @@
 
 use etho_format::{Bit, Delivery, Op, Type, Unary, Word};
 
-use crate::code::{Code, due_again};
+use crate::code::Code;
 use crate::literal::{self, joined};
+use crate::operands::due_again;
 use crate::operators::Operators;
 use crate::structure::enclose;
 use crate::temporaries::Temporary;
@@ -23,19 +24,6 @@ impl Code<'_> {
         } else {
             self.effect(op)
         }
-    }
-
-    /// The statement for a `Distance` that is only compared with `bound`. Unless the two are close, `to` gets a value
-    /// on the right side of `bound` that is found without rounding or a root.
-    pub fn compared_distance(&mut self, to: Word, points: &[Word], bound: Word) -> String {
-        let is_in_range = self.float(bound).is_some_and(|bound| bound > 1e-9 && bound < 1e9);
-        let (to, points, bound) = (self.word(to), self.words(points), self.word(bound));
-        let differences = joined((0..3).map(|axis| format!("{} - {}", points[axis], points[axis + 3])));
-        // Within this range, overflow and denormals cannot change the order.
-        let check = if is_in_range { "" } else { "r > 1e-9 and r < 1e9 and " };
-        let (ratio, exact) = ("x = (x * x + y * y + z * z) / (r * r)", self.operators.distance(&points));
-        let side = format!("{to} = {check}(x < 0.99999 and 0 or x > 1.00001 and 1e9) or {exact}");
-        enclose("do", &format!("local r, x, y, z = {bound}, {differences}\n{ratio}\n{side}"))
     }
 
     fn word_result(&mut self, op: &Op, position: u32) -> Option<(Word, String)> {

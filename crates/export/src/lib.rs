@@ -5,11 +5,15 @@
 //!
 //! It serves the `etho` command and is not a stable interface.
 
+mod actions;
 mod archetype;
+mod blocks;
 mod code;
 mod comparisons;
 mod debug_info;
 mod declarations;
+mod distances;
+mod hoist;
 mod inputs;
 mod instructions;
 mod interpreter;
@@ -17,10 +21,12 @@ mod link;
 mod literal;
 mod liveness;
 mod machine;
+mod operands;
 mod operators;
 mod planner;
 mod scores;
 mod shorten;
+mod simplify;
 mod slots;
 mod structure;
 mod tails;

@@ -16,7 +16,9 @@ pub fn tick(code: &mut Code, index: usize) -> String {
     let is_plain =
         code.is_in_think && !has(machine, StateKind::Parallel) && !settles(program, machine, index) && !loops();
     let name = format!("M[{}]", index + 1);
-    let Some(polling) = is_plain.then(|| code.inline_handler(program.machines[index].polled)).flatten() else {
+    let Some(polling) =
+        is_plain.then(|| code.inline_handler(program.machines[index].polled, machine.states[0].active)).flatten()
+    else {
         return format!("s = machines.tick({name}, a)");
     };
     code.inline_polls.insert(index);

@@ -1,5 +1,5 @@
 //! Where an agent's state lies in its table: the bits as booleans, then the words, then the keys that no code uses.
-//! Next come the inputs as the game last gave them, for `inputs.rs`, and last what `scores.rs` keeps.
+//! Last come the inputs as the game last gave them, for `inputs.rs`.
 //!
 //! A word holds its value, not its bits, and 0 is every type's zero. An entity or a moment lies whole in its low word,
 //! and its high word is always 0.

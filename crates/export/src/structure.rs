@@ -42,6 +42,35 @@ pub struct Arm {
     pub target: usize,
 }
 
+impl Exit {
+    /// One without a head.
+    pub fn choice(arms: impl Into<Vec<Arm>>) -> Self {
+        Self::Choice { head: String::new(), arms: arms.into() }
+    }
+
+    pub fn targets_mut(&mut self) -> Vec<&mut usize> {
+        match self {
+            Self::Choice { arms, .. } => arms.iter_mut().map(|arm| &mut arm.target).collect(),
+            Self::Loop { body, after, .. } => vec![body, after],
+            Self::Return | Self::Continue | Self::Break => Vec::new(),
+        }
+    }
+
+    pub fn targets(&self) -> Vec<usize> {
+        match *self {
+            Self::Choice { ref arms, .. } => arms.iter().map(|arm| arm.target).collect(),
+            Self::Loop { body, after, .. } => vec![body, after],
+            Self::Return | Self::Continue | Self::Break => Vec::new(),
+        }
+    }
+}
+
+impl Arm {
+    pub fn new(condition: &str, target: usize) -> Self {
+        Self { condition: condition.into(), statement: None, target }
+    }
+}
+
 enum Node<'a> {
     Statement(&'a str),
     Choice(&'a str, Vec<(&'a str, Vec<Node<'a>>)>),
@@ -117,7 +146,7 @@ impl<'a> Nesting<'a> {
         let root = range.start;
         self.places[root].parent = root;
         for block in range {
-            // A block without entries is in an inner loop, and is placed with that.
+            // A block without entries cannot be reached, or is in an inner loop and is placed with that.
             if block != root && self.places[block].entries == 0 {
                 continue;
             }
@@ -125,9 +154,8 @@ impl<'a> Nesting<'a> {
                 self.place(block, root, most_depth);
             }
             let targets = match self.blocks[block].exit {
-                Exit::Choice { ref arms, .. } => arms.iter().map(|arm| arm.target).collect(),
                 Exit::Loop { after, .. } => vec![after],
-                Exit::Return | Exit::Continue | Exit::Break => Vec::new(),
+                ref exit => exit.targets(),
             };
             for target in targets {
                 let known = &self.places[target];

@@ -13,6 +13,10 @@ pub enum Temporary {
     Word(usize),
     /// A word of the last query's reply.
     Reply(u32),
+    /// How the exact value of a word that holds an approximate score is found.
+    Source(usize),
+    /// What the approximated instruction at a position has read. Its exact function reads it again.
+    Operand(u32),
     /// The block that control is going to.
     Go,
     /// Where the handler that is being run ends.
@@ -69,7 +73,8 @@ impl Temporaries {
     }
 
     pub fn name(&mut self, temporary: Temporary) -> String {
-        let owner = (!self.shared.contains(&temporary)).then_some(self.scope.number);
+        let is_shared = self.shared.contains(&temporary) || matches!(temporary, Temporary::Operand(_));
+        let owner = (!is_shared).then_some(self.scope.number);
         if let Some(locals) = self.scope.locals.as_mut().filter(|_| owner.is_some()) {
             locals.insert(temporary);
             return local_name(temporary);
@@ -84,6 +89,8 @@ fn local_name(temporary: Temporary) -> String {
         Temporary::Bit(bit) => format!("b{bit}"),
         Temporary::Word(word) => format!("t{word}"),
         Temporary::Reply(word) => format!("r{word}"),
+        Temporary::Source(word) => format!("e{word}"),
+        Temporary::Operand(position) => format!("o{position}"),
         Temporary::Go => "go".into(),
         Temporary::Stop => "stop".into(),
     }

@@ -49,11 +49,6 @@ fn inputs(code: &mut Code) -> String {
     } else if let Some(first) = copies.iter_mut().find(|copy| copy.starts_with("v =")) {
         first.insert_str(0, "local ");
     }
-    let [declaration, fields, slots] = code.inputs.locals(code.operators).unwrap_or_default();
-    let reads = [&["K.reading = i".to_owned(), fields][..], &copies].concat().join("\n");
-    let mut text = enclose("if row then", &reads);
-    if !slots.is_empty() {
-        text = enclose(&format!("{declaration}\n{}else", text.trim_end_matches("end")), &slots);
-    }
-    format!("local row = given[i]\n{text}")
+    copies.insert(0, "K.reading = i".into());
+    format!("local row = given[i]\n{}", code.inputs.read(code.operators, copies))
 }
