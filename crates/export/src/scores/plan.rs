@@ -17,7 +17,7 @@ pub type Point = (usize, usize);
 pub struct Plan {
     /// The instructions that are approximated, each with the one that gives its `from`.
     pub steps: BTreeMap<u32, Option<u32>>,
-    /// The instructions that add a constant to a merged temporary, as inertia does to the running option's score.
+    /// The instructions that add a constant to a merged temporary, as a utility's margin is added to its running option's score.
     pub sums: BTreeSet<u32>,
     /// What must be made exact before a point.
     pub needs: HashMap<Point, Need>,
