@@ -41,16 +41,15 @@ impl Ancestors {
 }
 
 impl Code<'_> {
-    /// The exit for the `Act` at a position. What comes before the call is added to `statements`.
-    pub fn act(&mut self, function: &Function, position: u32, next: [u32; 3], statements: &mut Vec<String>) -> Exit {
+    /// The exit for the `Act` at a position.
+    pub fn act(&mut self, function: &Function, position: u32, next: [u32; 3]) -> Exit {
         let Op::Act { site, state, commit, ref args, .. } = self.program.code[position as usize] else {
             unreachable!("an `Act` exit names an `Act`")
         };
         let (slot, number) = (self.operators.slots.bit(state), self.sites[site as usize]);
         let commit = self.chain(commit);
-        statements.push(format!("ran = a[{slot}]"));
-        statements.extend((!commit.is_empty()).then(|| enclose("if not ran then", &commit.join("\n"))));
-        let head = format!("ok, s = pcall(C[{number}], {})", self.arguments(site, args));
+        let commit = if commit.is_empty() { String::new() } else { enclose("if not ran then", &commit.join("\n")) + "\n" };
+        let head = format!("ran = a[{slot}]\n{commit}ok, s = pcall(C[{number}], {})", self.arguments(site, args));
 
         let [success, failure, running] = next;
         let (writes, target) = self.tail(function, running, (state, true));

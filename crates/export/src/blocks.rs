@@ -74,7 +74,7 @@ impl Code<'_> {
                 let passing = if let Test::Once(flag) = test { Some(format!("T[{}] = true", flag + 1)) } else { None };
                 Exit::choice([arm(&self.condition(test), yes), Arm { statement: passing, ..arm("", no) }])
             }
-            branching::Exit::Act { position, next } => self.act(function, position, next, statements),
+            branching::Exit::Act { position, next } => self.act(function, position, next),
             branching::Exit::Machine { position, next: [success, failure, running] } => {
                 let Op::Machine { machine, .. } = self.program.code[position as usize] else {
                     unreachable!("a `Machine` exit names a `Machine`")

@@ -82,7 +82,7 @@ enum Node<'a> {
 }
 
 /// A function's statements, and whether they use the variable `go`. `leave` is the statement that ends it early. With
-/// `pieces`, long lists of statements are moved there as the functions `F[n]`, so they may use no locals but `ok` and `s`.
+/// `pieces`, long lists of statements are moved there as the functions `F[n]`, so they may use no locals but those of a call.
 pub fn print(blocks: &[Block], go: &str, leave: &str, pieces: Option<&mut Vec<String>>) -> (String, bool) {
     let mut nesting =
         Nesting { blocks, places: vec![Place::default(); blocks.len()], guarded: HashSet::new(), after_loop: 0 };
@@ -264,7 +264,7 @@ impl Printer<'_> {
                 bytes <= PIECE_BYTES
             };
             let (piece, later) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-            let name = define(pieces, "a", &format!("local ok, s\n{}", piece.join("\n")));
+            let name = define(pieces, "a", &format!("local ran, ok, s\n{}", piece.join("\n")));
             calls.push(format!("if {name}(a) then return true end"));
             rest = later;
         }
