@@ -1,8 +1,7 @@
 # Installed either way, `etho` works outside the checkout: it passes the outside test files, and runs every example
 # to the same state from its source and from a pack.
+. .ci/common.sh
 top=$PWD
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 
 # Both installs share the workspace's target folder, so that dependencies are built once.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$top/target}

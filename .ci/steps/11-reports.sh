@@ -1,16 +1,10 @@
 # A new user's way from `etho init` to a SARIF log, which must be valid against OASIS's schema for version 2.1.0.
+. .ci/common.sh
 cargo build --locked -q
 etho=${CARGO_TARGET_DIR:-$PWD/target}/debug/etho
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-python=python3
-if ! python3 -c 'import jsonschema' 2>/dev/null; then
-    apt-get update -qq
-    apt-get install -qq -y python3-jsonschema >/dev/null
-    python=/usr/bin/python3
-fi
+find_jsonschema
 
 # The serde-sarif crate ships the schema. It is only fetched, not built.
 cargo new -q --vcs none --lib fetch

@@ -1,11 +1,10 @@
 # Imports the public suites: each chart must pass the test beside it, as imported and again after an export, and each
 # of Nav2's trees must check, build and run, with and without the model.
+. .ci/common.sh
 cargo build --quiet --locked -p etho-cli
 etho=${CARGO_TARGET_DIR:-target}/debug/etho
 charts=../shared/suites/statecharts
 nav2=../shared/suites/nav2
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 
 # Shows a command's messages only if it fails; warnings are expected here.
 quietly() {

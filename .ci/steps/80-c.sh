@@ -1,13 +1,10 @@
 # The C library: the header is also C++; the example and tests are clean under AddressSanitizer, linked
 # statically; the drill runs on the shared library.
+. .ci/common.sh
 command -v g++ >/dev/null || { apt-get update -qq && apt-get install -y -qq g++; }
 cargo build --locked --release -p etho-capi
 library=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cargo run --locked -q -- build behaviors/soldier.ron -o "$work/pack.etho"
-cargo run --locked -q -- build behaviors/{soldier,beer}.ron tests/hosts/squad.ron -o "$work/larger.etho"
-cargo run --locked -q -- build tests/hosts/{scout,walker}.ron -o "$work/live.etho"
+build_test_packs
 
 strict=(-Wall -Wextra -Wpedantic -Wconversion -Werror -Icrates/capi/include)
 static=("$library/libetho_c.a" -lpthread -ldl -lm)
@@ -25,7 +22,7 @@ done
 [ "$(grep -c '^etho: .*squad.ron:6: .*a list was given more' "$work/faults")" = 1 ]
 "$work/live" "$work/live.etho" "$work/live.rec"
 cargo run --locked -q -- replay "$work/live.rec"
-sed -n '/^```c$/,/^```$/{/^```/!p}' docs/c.md | gcc -std=c99 -fopenmp "${strict[@]}" -x c -c - -o "$work/docs.o"
+block docs/c.md c | gcc -std=c99 -fopenmp "${strict[@]}" -x c -c - -o "$work/docs.o"
 
 for program in drill bench features; do
     gcc -std=c99 -O2 "${strict[@]}" "crates/capi/tests/$program.c" -L"$library" -letho_c -Wl,-rpath,"$library" -o "$work/$program"

@@ -1,22 +1,19 @@
 # The C# wrapper on .NET 8, whose SDK brings the reference assemblies of netstandard2.1. The build runs the analysers.
 # Then the Unity package, compiled as Unity would and run under Mono.
+. .ci/common.sh
 if ! dotnet --list-sdks 2>/dev/null | grep -q '^8\.'; then
-    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/etho/dotnet
+    prefix=$cache/dotnet
     [ -x "$prefix/lib/dotnet/dotnet" ] || micromamba create -y -q -p "$prefix" -c conda-forge 'dotnet-sdk=8'
     export DOTNET_ROOT=$prefix/lib/dotnet PATH=$prefix/lib/dotnet:$PATH
 fi
-[ -f /usr/lib/mono/4.5/System.Numerics.dll ] && [ -f /usr/lib/mono/4.5/System.Core.dll ] || { apt-get update -qq &&
-    apt-get install -y -qq --no-install-recommends mono-runtime libmono-system-{core,numerics}4.0-cil; }
+[ -f /usr/lib/mono/4.5/System.Numerics.dll ] && [ -f /usr/lib/mono/4.5/System.Core.dll ] ||
+    apt_install mono-runtime libmono-system-{core,numerics}4.0-cil
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true
 
 cargo build --locked --release -p etho-capi
 LD_LIBRARY_PATH=$(cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
 export LD_LIBRARY_PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cargo run --locked -q -- build behaviors/soldier.ron -o "$work/pack.etho"
-cargo run --locked -q -- build behaviors/{soldier,beer}.ron tests/hosts/squad.ron -o "$work/larger.etho"
-cargo run --locked -q -- build tests/hosts/{scout,walker}.ron -o "$work/live.etho"
+build_test_packs
 etho=${CARGO_TARGET_DIR:-target}/debug/etho
 
 dotnet format whitespace crates/capi/csharp --folder --exclude '**/obj' --verify-no-changes

@@ -1,17 +1,15 @@
 # The npm package: built, linted, packed, and then used from a folder outside the checkout, in Node, Chromium and Firefox.
+. .ci/common.sh
 root=$PWD
-{ command -v chromium && command -v firefox-esr; } > /dev/null ||
-    { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium firefox-esr; }
+{ command -v chromium && command -v firefox-esr; } > /dev/null || apt_install chromium firefox-esr
 toolchain=$PATH
 if [ ! -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]; then
-    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/etho/wasm
+    prefix=$cache/wasm
     [ -d "$prefix/lib/rustlib/wasm32-unknown-unknown" ] ||
         micromamba create -y -q -p "$prefix" -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
     toolchain=$prefix/bin:$PATH
 fi
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 cd crates/wasm
 [ -x node_modules/.bin/wasm-opt ] && [ -x node_modules/.bin/vite ] || npm ci --no-audit --no-fund
 PATH=$toolchain ./build-modules runtime &
@@ -29,7 +27,7 @@ cd "$root"
 [ -n "${ETHO:-}" ] || cargo build --locked -q --bins --examples
 export ETHO=${ETHO:-${CARGO_TARGET_DIR:-$root/target}/debug/etho}
 cp crates/wasm/tests/*.js behaviors/{boss,fighter,soldier}.ron tests/traps/pickaxe.ron "$work"
-awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/example.ts"
+block docs/web.md ts > "$work/example.ts"
 (
     cd "$work"
     "$ETHO" build boss.ron -o boss.etho
@@ -38,7 +36,7 @@ awk '/^```/ { inside = $0 == "```ts"; next } inside' docs/web.md > "$work/exampl
     ln -s "$root"/crates/wasm/node_modules/{puppeteer-core,esbuild,vite,@types} node_modules/
     "$ETHO" bindings "$root/tests/hosts/awkward.json" --lang typescript > names.ts
     "$root/crates/wasm/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node example.ts names.ts
-    node example.js | diff <(awk '/^```/ { inside = $0 == "```text"; next } inside' "$root/docs/web.md") -
+    node example.js | diff <(block "$root/docs/web.md" text) -
     node --test --test-reporter=spec --test-concurrency=1 --test-timeout=240000 ./*.test.js
 )
 for host in node chromium firefox; do

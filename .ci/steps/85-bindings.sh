@@ -1,10 +1,9 @@
 # What `etho bindings` writes for awkward names compiles and binds, in C, C++ and Rust. The steps of the other
 # languages do the same.
+. .ci/common.sh
 cargo build --locked -q --bins --lib
 cargo build --locked -q --release -p etho-capi
 target=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 "$target/debug/etho" build tests/hosts/awkward.json -o "$work/pack.etho" 2>/dev/null
 names=names_while_1_ue9
 

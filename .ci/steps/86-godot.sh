@@ -1,7 +1,8 @@
 # The Godot add-on in real Godot, all on one release build: its tests, the page's example, the drill, the demo in the
 # editor, under the studio and exported, and the benchmark.
+. .ci/common.sh
 godot=$(crates/godot/tests/get-godot)
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/etho/gdtoolkit
+tools=$cache/gdtoolkit
 [ -x "$tools/bin/gdlint" ] || { python3 -m venv "$tools" && "$tools/bin/pip" install -q 'gdtoolkit==4.*'; }
 # Godot checks the types: the projects make a declaration without one an error.
 "$tools/bin/gdlint" crates/godot
@@ -11,8 +12,6 @@ cargo build --locked --release -p etho-godot
 [ -n "${ETHO:-}" ] && [ -n "${DRILL:-}" ] || cargo build --locked -q --bins --examples
 built=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)/debug
 export ETHO=${ETHO:-$built/etho} DRILL=${DRILL:-$built/examples/drill}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 headless=(timeout 300 "$godot" --headless --no-header)
 # Runs a command, which must print no error or warning.
 cleanly() {
@@ -23,9 +22,8 @@ cleanly() {
 tests=$work/tests
 cp -R crates/godot/tests/project "$tests"
 mkdir "$tests/page"
-block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/godot.md; }
-block ron > "$tests/page/wolf.ron"
-block gdscript > "$tests/page/wolf.gd"
+block docs/godot.md ron > "$tests/page/wolf.ron"
+block docs/godot.md gdscript > "$tests/page/wolf.gd"
 cleanly crates/godot/tests/prepare "$godot" "$tests"
 # These print the errors that they expect.
 "${headless[@]}" --fixed-fps 60 --path "$tests" -s run.gd 2> "$work/errors" || { cat "$work/errors" >&2 && exit 1; }
@@ -61,9 +59,4 @@ cleanly exported play.gd
 if [ -n "${BENCH:-}" ]; then bench=("$BENCH"); else bench=(cargo run --locked --release -q -p etho-bench --); fi
 "${bench[@]}" hosts --quick --host "godot=${headless[*]@Q} --fixed-fps 60 --path ${tests@Q} -s bench.gd --"
 
-# The `godot` crate stays out of what a plain `cargo build` or `cargo test` compiles.
-tree=$(cargo tree --locked --prefix none)
-if grep '^godot' <<< "$tree"; then
-    echo "a default member depends on the godot crate" >&2
-    exit 1
-fi
+check_not_built_by_default godot

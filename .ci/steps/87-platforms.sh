@@ -1,16 +1,13 @@
 # What `cargo xtask dist` makes, unpacked outside the checkout: all of it for this machine, and the command and the C
 # libraries for Windows, under Wine, and for ARM64, under qemu. Both must play the drill as this machine does.
+. .ci/common.sh
 for program in wine x86_64-w64-mingw32-gcc qemu-aarch64 aarch64-linux-gnu-gcc; do
-    command -v $program > /dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends \
-        wine wine64 gcc-mingw-w64-x86-64-win32 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross; }
+    command -v $program > /dev/null || apt_install \
+        wine wine64 gcc-mingw-w64-x86-64-win32 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 done
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/etho
-[ -x "$cache/linters/bin/ruff" ] || micromamba create -y -q -p "$cache/linters" -c conda-forge actionlint ruff
+[ -x "$cache/linters/bin/actionlint" ] || micromamba create -y -q -p "$cache/linters" -c conda-forge actionlint
 "$cache/linters/bin/actionlint" .github/workflows/*.yml
-"$cache/linters/bin/ruff" check --no-cache --line-length 120 tests/dist
-"$cache/linters/bin/ruff" format --no-cache --line-length 120 --check tests/dist
 
-work=$(mktemp -d)
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LANG=C.UTF-8 LC_ALL=C.UTF-8
 trap 'wineserver -k || true; rm -rf "$work"' EXIT
 built=$(realpath -m "${CARGO_TARGET_DIR:-target}")

@@ -1,16 +1,15 @@
 # The manual builds as a book, no link or anchor is dead in it or in the plain files, and every code block is accounted for.
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/etho/docs
+. .ci/common.sh
+tools=$cache/docs
 [ -x "$tools/bin/mdbook" ] || micromamba create -y -q -p "$tools" -c conda-forge mdbook=0.5 lychee=0.23 ruff=0.16 mypy=2.3
 if [ -z "${ETHO:-}" ]; then
     cargo build --locked -q --release -p etho-cli
     ETHO=${CARGO_TARGET_DIR:-target}/release/etho
 fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 export PATH=$tools/bin:$PATH
 
-ruff check --no-cache --line-length 120 .ci/docs
-ruff format --no-cache --line-length 120 --check .ci/docs
+lint_python tests/dist
+lint_python .ci/docs
 mypy --strict --cache-dir "$work/mypy" .ci/docs
 
 mdbook build --dest-dir "$work/book"

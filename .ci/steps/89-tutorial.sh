@@ -1,20 +1,17 @@
 # Follows docs/tutorial.md to both of its ends, and checks the recipes of docs/cookbook.md, with the builds and tools of
 # earlier steps. After a change of what etho prints, give it `--update` to rewrite the outputs that the page shows.
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/etho
+. .ci/common.sh
 target=$(realpath "${CARGO_TARGET_DIR:-target}")
 [ -n "${ETHO:-}" ] || cargo build --locked -q --release -p etho-cli
 [ -n "${GODOT_LIBRARY:-}" ] || cargo build --locked -q --release -p etho-godot
 export GODOT_LIBRARY=${GODOT_LIBRARY:-$target/release/libetho_godot.so}
 
-"$cache/docs/bin/ruff" check --no-cache --line-length 120 .ci/tutorial
-"$cache/docs/bin/ruff" format --no-cache --line-length 120 --check .ci/tutorial
+lint_python .ci/tutorial
 "$cache/docs/bin/mypy" --strict --cache-dir /dev/null .ci/tutorial
 "$cache/gdtoolkit/bin/gdlint" .ci/tutorial
 "$cache/gdtoolkit/bin/gdformat" --check .ci/tutorial
 
-programs=$(mktemp -d)
-trap 'rm -rf "$programs"' EXIT
-ln -s "$(realpath "${ETHO:-$target/release/etho}")" "$programs/etho"
-ln -s "$(command -v "${LUA:-lua5.4}")" "$programs/lua"
-ln -s "$(crates/godot/tests/get-godot)" "$programs/godot"
-PATH=$programs:$PATH python3 .ci/tutorial/follow.py "$@"
+ln -s "$(realpath "${ETHO:-$target/release/etho}")" "$work/etho"
+ln -s "$(command -v "${LUA:-lua5.4}")" "$work/lua"
+ln -s "$(crates/godot/tests/get-godot)" "$work/godot"
+PATH=$work:$PATH python3 .ci/tutorial/follow.py "$@"

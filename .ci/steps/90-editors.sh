@@ -1,19 +1,17 @@
 # Real Neovim and Helix drive `etho lsp`, set up as the docs say; then the VS Code extension is checked and packaged.
+. .ci/common.sh
 root=$PWD
 editors=$root/crates/lsp/editors
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/etho/editors
+prefix=$cache/editors
 [ -x "$prefix/bin/hx" ] || micromamba create -y -q -p "$prefix" -c conda-forge nvim=0.12 helix=25.07
-command -v luacheck > /dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends lua-check; }
+command -v luacheck > /dev/null || apt_install lua-check
 (cd "$editors" && luacheck -q neovim.lua)
 [ -n "${ETHO:-}" ] || cargo build --locked -q
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/{bin,config/helix,config/nvim}
 ln -s "$(realpath "${ETHO:-${CARGO_TARGET_DIR:-target}/debug/etho}")" "$work/bin/etho"
-block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/editors.md; }
-block lua > "$work/config/nvim/init.lua"
-block toml > "$work/config/helix/languages.toml"
+block docs/editors.md lua > "$work/config/nvim/init.lua"
+block docs/editors.md toml > "$work/config/helix/languages.toml"
 cp -r behaviors "$work/my behaviors"
 (
     export PATH=$work/bin:$prefix/bin:$PATH

@@ -1,10 +1,9 @@
 # The studio's page: linted, typed, the same as the bundle that the binary embeds, and driven in Chromium.
-command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; }
+. .ci/common.sh
+command -v chromium >/dev/null || apt_install chromium
 cargo build --locked -q --bins --examples
 ETHO=$(cd "${CARGO_TARGET_DIR:-target}" && pwd)/debug/etho
 export ETHO
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 
 cd crates/studio/web
 [ -d node_modules ] || npm ci --no-audit --no-fund
