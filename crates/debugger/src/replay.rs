@@ -84,7 +84,7 @@ impl TracedReplay {
         Ok(replay)
     }
 
-    /// Appends the next chunk of [`Crowd::take_recording`]. One that is damaged or out of order changes nothing.
+    /// Appends the next chunk of [`Crowd::take_chunk`]. One that is damaged or out of order changes nothing.
     pub fn extend(&mut self, chunk: &[u8]) -> Result<(), Error> {
         if !self.replay.extend(chunk)? {
             self.restart();

@@ -63,7 +63,7 @@ impl Sandbox {
         let assignments = retain_params(&mut params, &behavior);
         let (mut crowd, mut host) = (Crowd::with(version.pack(), Options::new().seed(seed)), TestHost::default());
         host.spawn(&mut crowd, &behavior, &assignments, seed).map_err(|error| error.to_string())?;
-        crowd.start_recording();
+        crowd.start_stream();
         let (first, version, (replies, answers, past)) = (version.clone(), version.clone(), Default::default());
         Ok(Self { first, version, behavior, seed, params, crowd, host, replies, answers, past, ticks: 0 })
     }
@@ -211,7 +211,7 @@ impl Sandbox {
 
     /// The next piece of the recording. The first stands alone.
     pub fn take_recording(&mut self) -> Vec<u8> {
-        self.crowd.take_recording().unwrap_or_default()
+        self.crowd.take_chunk().unwrap_or_default()
     }
 
     fn next_clock(&self) -> u64 {

@@ -31,12 +31,12 @@ fn every_subject_at_every_think_is_explained_as_the_trace_has_it() {
         let (first, mut replay, mut truth) = (rng.pick(&[0, 0, 3]), None::<TracedReplay>, Vec::new());
         for (number, step) in case.scripts[0].steps.iter().enumerate() {
             if number == first {
-                executor.crowd.start_recording();
-                replay = Some(TracedReplay::open(&executor.crowd.take_recording().unwrap()).unwrap());
+                executor.crowd.start_stream();
+                replay = Some(TracedReplay::open(&executor.crowd.take_chunk().unwrap()).unwrap());
             }
             executor.play(step);
             let Some(replay) = &mut replay else { continue };
-            replay.extend(&executor.crowd.take_recording().unwrap()).unwrap();
+            replay.extend(&executor.crowd.take_chunk().unwrap()).unwrap();
             let crowd = &executor.crowd;
             let state = |agent| {
                 let states: BTreeSet<String> =

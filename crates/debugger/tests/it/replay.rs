@@ -28,8 +28,8 @@ impl Stream {
     pub fn new(pack: &Pack, known: &Arc<Version>) -> Self {
         let mut crowd = Crowd::new(pack);
         let cat = crowd.behavior("cat").unwrap();
-        crowd.start_recording();
-        let mut replay = TracedReplay::open(&crowd.take_recording().unwrap()).unwrap();
+        crowd.start_stream();
+        let mut replay = TracedReplay::open(&crowd.take_chunk().unwrap()).unwrap();
         let agent = crowd.spawn(cat, &Spawn::new().entity(Entity::new(7))).unwrap();
         replay.add_version(known.clone());
         replay.watch(agent).unwrap();
@@ -38,7 +38,7 @@ impl Stream {
 
     pub fn tick(&mut self) {
         self.crowd.tick(self.crowd.now() + 1_000_000, &mut ());
-        self.replay.extend(&self.crowd.take_recording().unwrap()).unwrap();
+        self.replay.extend(&self.crowd.take_chunk().unwrap()).unwrap();
         self.replay.advance(usize::MAX).unwrap();
     }
 
@@ -74,7 +74,7 @@ fn chunks_hold_only_what_is_new_and_add_up_to_the_recording() {
     is_send(&stream.replay);
     assert_eq!(stream.crowd.recording(), None);
     stream.crowd.tick(stream.crowd.now(), &mut ());
-    assert!(stream.crowd.take_recording().unwrap().len() < 150);
+    assert!(stream.crowd.take_chunk().unwrap().len() < 150);
 
     let mut replay = Replay::open(&stream.replay.bytes()).unwrap();
     (0..200).for_each(|_| assert_eq!(replay.step(&mut ()).unwrap().unwrap().difference, None));
@@ -88,7 +88,7 @@ fn a_damaged_repeated_or_skipped_chunk_is_refused_and_changes_nothing() {
     let [first, second] = ["one", "two"].map(|text| {
         crowd.text(text);
         crowd.tick(0, &mut ());
-        crowd.take_recording().unwrap()
+        crowd.take_chunk().unwrap()
     });
     let before = replay.bytes();
     assert!(replay.extend(&second).is_err() && replay.extend(&before).is_err() && TracedReplay::open(&first).is_err());

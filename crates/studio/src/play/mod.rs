@@ -221,7 +221,7 @@ impl Play {
                 if game.result.is_some() && !was_over {
                     self.due = None;
                 }
-                game.arena.crowd_mut().take_recording().unwrap_or_default()
+                game.arena.crowd_mut().take_chunk().unwrap_or_default()
             }
             _ => return,
         };
@@ -249,7 +249,7 @@ impl Play {
     fn record_anew(&mut self) -> Result<(), String> {
         let replay = match &mut self.source {
             Source::Scene(game) => {
-                game.arena.crowd_mut().start_recording();
+                game.arena.crowd_mut().start_stream();
                 self.source.begin()?
             }
             Source::Game(game) => Game::attach(&game.url).map(|(again, replay)| (**game = again, replay).1)?,
@@ -287,7 +287,7 @@ impl Source {
             }
             Self::Scene(game) => {
                 game.tick(None);
-                game.arena.crowd_mut().take_recording().unwrap_or_default()
+                game.arena.crowd_mut().take_chunk().unwrap_or_default()
             }
             _ => Vec::new(),
         };

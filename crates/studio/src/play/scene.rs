@@ -35,7 +35,7 @@ impl Match {
     /// Starts a match whose crowd is recording.
     pub fn new(scene: &CompiledScene, seed: u64) -> Result<Self, String> {
         let mut arena = Arena::new(&scene.stage, &scene.cast, seed).map_err(first)?;
-        arena.crowd_mut().start_recording();
+        arena.crowd_mut().start_stream();
         Ok(Self { arena, stage: scene.stage.clone(), seed, result: None, frames: VecDeque::new(), counts: Vec::new() })
     }
 

@@ -71,16 +71,6 @@ impl Crowd {
         writer.section(INPUTS, true, |out| out.extend_from_slice(&inputs));
         Some(writer.finish())
     }
-
-    /// [`Crowd::take_chunk`], after turning a recording that has been [started](Crowd::start_recording) into the stream.
-    #[doc(hidden)]
-    pub fn take_recording(&mut self) -> Option<Vec<u8>> {
-        let recorder = self.recorder.as_mut()?;
-        if let Some(inputs) = recorder.recording.take() {
-            recorder.stream = Some(Stream { inputs, taken: None });
-        }
-        self.take_chunk()
-    }
 }
 
 impl Replay {
