@@ -16,17 +16,17 @@ pub(super) struct Predictor<'a> {
     allowed: &'a [u64],
     slots: &'a [u64],
     registers: &'a mut Registers,
-    oracle: Remembering<'a>,
+    oracle: LoggingOracle<'a>,
     lower_bound: Option<&'a mut LowerBound>,
 }
 
-struct Remembering<'a> {
+struct LoggingOracle<'a> {
     domain: &'a Domain,
     answers: &'a mut QueryLog,
     game: &'a mut dyn Oracle,
 }
 
-impl Oracle for Remembering<'_> {
+impl Oracle for LoggingOracle<'_> {
     fn ask(&mut self, call: u32, args: &[u32]) -> [u32; 3] {
         self.answers.get(self.domain, call, args, || self.game.ask(call, args))
     }
@@ -45,7 +45,7 @@ impl<'a> Predictor<'a> {
         for (&source, &value) in domain.context.iter().zip(sections.context) {
             domain.code.put(registers, source, value as u32);
         }
-        let (goal, oracle) = (&domain.goals[problem.goal], Remembering { domain, answers, game });
+        let (goal, oracle) = (&domain.goals[problem.goal], LoggingOracle { domain, answers, game });
         Self { domain, goal, allowed: sections.allowed, slots: sections.slots, registers, oracle, lower_bound: None }
     }
 
