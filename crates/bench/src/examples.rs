@@ -5,7 +5,7 @@
 
 use etho_arena::{Arena, EffectKind};
 use etho_runtime::{
-    Agent, Batch, BehaviorId, Crowd, Entity, Game, Key, KeyInfo, List, Pack, Role, Senses, Spawn, Status, Type, Value,
+    Agent, AnyKey, Batch, BehaviorId, Crowd, Entity, Game, KeyInfo, Pack, Role, Senses, Spawn, Status, Type, Value,
 };
 
 use crate::behaviors;
@@ -65,41 +65,30 @@ struct Member {
     id: usize,
     behavior: BehaviorId,
     think_every: u64,
-    params: Vec<(Handle, Vec<Value>)>,
-    inputs: Vec<Handle>,
+    params: Vec<(AnyKey, Vec<Value>)>,
+    inputs: Vec<AnyKey>,
     /// For each frame, the values of each input.
     frames: Vec<Vec<Vec<Value>>>,
 }
 
-#[derive(Clone, Copy)]
-enum Handle {
-    Key(Key<Value>),
-    List(List),
-}
-
-impl Handle {
-    fn bind(crowd: &mut Crowd, key: KeyInfo) -> Self {
-        let fields: Vec<Type> = key.fields().map(|field| field.ty()).collect();
-        match key.capacity() {
-            Some(_) => Self::List(crowd.list(key.name(), &fields).unwrap()),
-            None => Self::Key(crowd.key(key.name()).unwrap()),
-        }
+fn bind(crowd: &mut Crowd, key: KeyInfo) -> AnyKey {
+    let fields: Vec<Type> = key.fields().map(|field| field.ty()).collect();
+    match key.capacity() {
+        Some(_) => AnyKey::List(crowd.list(key.name(), &fields).unwrap()),
+        None => AnyKey::One(crowd.key(key.name()).unwrap()),
     }
 }
 
 /// The values that a key of an agent has in the arena, as `crowd` spells them. `None` if the agent is dead.
 fn read(arena: &mut Arena, id: usize, key: KeyInfo, crowd: &mut Crowd) -> Option<Vec<Value>> {
     let agent = arena.agent(id)?;
-    let values = match Handle::bind(arena.crowd_mut(), key) {
-        Handle::Key(key) => vec![arena.crowd().get(agent, key).ok()?],
-        Handle::List(list) => arena.crowd().get_list(agent, list).ok()?,
-    };
+    let values = bind(arena.crowd_mut(), key).get(arena.crowd(), agent).ok()?;
     let interned = |value| match value {
         Value::Variant(variant) => crowd.variant(arena.crowd().text_of(variant.name())).into(),
         Value::Text(text) => crowd.text(arena.crowd().text_of(text)).into(),
         other => other,
     };
-    Some(values.into_iter().map(interned).collect())
+    Some(values.iter().copied().map(interned).collect())
 }
 
 /// Plays the scene. Gives its first team, and the frames in which there was a noise, with its payload.
@@ -109,13 +98,13 @@ fn sample(mut arena: Arena, pack: &Pack, crowd: &mut Crowd) -> (Vec<Member>, Vec
         let behavior = arena.agent(id).unwrap().behavior();
         let info = pack.behavior(arena.crowd().info(behavior).unwrap().name()).unwrap();
         let keys = |role| info.keys().filter(move |key| key.role() == role);
-        let param = |key| (Handle::bind(crowd, key), read(&mut arena, id, key, crowd).unwrap());
+        let param = |key| (bind(crowd, key), read(&mut arena, id, key, crowd).unwrap());
         members.push(Member {
             id,
             params: keys(Role::Param).map(param).collect(),
             behavior: crowd.behavior(info.name()).unwrap(),
             think_every: info.think_every(),
-            inputs: keys(Role::Input).map(|key| Handle::bind(crowd, key)).collect(),
+            inputs: keys(Role::Input).map(|key| bind(crowd, key)).collect(),
             frames: Vec::new(),
         });
         inputs.push(keys(Role::Input).collect::<Vec<_>>());
@@ -168,11 +157,7 @@ impl Copies {
         for copy in 0..(agents / members.len()) as u64 {
             let squad = crowd.new_squad();
             for member in &members {
-                let params = member.params.iter().map(|(handle, values)| match handle {
-                    Handle::Key(key) => key.with(values[0]),
-                    Handle::List(list) => list.with(values),
-                });
-                let params: Vec<_> = params.collect();
+                let params: Vec<_> = member.params.iter().map(|(key, values)| key.with(values)).collect();
                 let entity = Entity::new(copy * ENTITIES_IN_A_COPY + member.id as u64 + 1);
                 let spawn = Spawn::new().entity(entity).phase(random.u64(..member.think_every)).params(&params);
                 let agent = crowd.spawn(member.behavior, &spawn).unwrap();
@@ -232,8 +217,8 @@ impl Game for Replayed {
             };
             for (handle, values) in member.inputs.iter().zip(&member.frames[self.frame(copy)]) {
                 match *handle {
-                    Handle::Key(key) => senses.set(row, key, own(&values[0])).unwrap(),
-                    Handle::List(list) => {
+                    AnyKey::One(key) => senses.set(row, key, own(&values[0])).unwrap(),
+                    AnyKey::List(list) => {
                         self.values.clear();
                         self.values.extend(values.iter().map(own));
                         senses.set_list(row, list, &self.values).unwrap();

@@ -5,7 +5,6 @@ use std::{borrow::Cow, mem, time::Duration};
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use etho_runtime::{self as runtime, Crowd, Spawn, Value};
 
-use crate::bindings::KeyHandle;
 use crate::delivery::Announcement;
 use crate::fields::sealed::{Datum, KeyType};
 use crate::ids::Ids;
@@ -62,9 +61,9 @@ impl Agent {
         let mut given = Vec::new();
         for (name, key_type, data) in &self.params {
             let values: Vec<Value> = data.iter().map(|datum| datum.clone().intern(ids, crowd)).collect();
-            given.push((KeyHandle::bind(crowd, name, key_type)?, values));
+            given.push((key_type.bind(crowd, name)?, values));
         }
-        let params: Vec<_> = given.iter().map(|(key, values)| key.param(values)).collect();
+        let params: Vec<_> = given.iter().map(|(key, values)| key.with(values)).collect();
         let spawn = Spawn::new().entity(ids.number(Some(entity))).phase(microseconds(self.phase)).params(&params);
         crowd.spawn(behavior, &self.seed.map_or(spawn, |seed| spawn.seed(seed)))
     }

@@ -85,10 +85,8 @@ impl EthoApp for App {
         let position = etho(self).bindings.actions.len();
         assert!(position < MOST_ACTIONS, "a game cannot add more than {MOST_ACTIONS} actions");
         let receiver = Box::new(TypedAction::new(position, make, self.world_mut()));
-        etho(self)
-            .bindings
-            .actions
-            .push((name.into(), Action { runs: Runs::new(position, Args::TYPES.len()), receiver }));
+        let action = Action { params: Args::TYPES, runs: Runs::new(position, Args::TYPES.len()), receiver };
+        etho(self).bindings.actions.push((name.into(), action));
         self
     }
 
@@ -97,7 +95,8 @@ impl EthoApp for App {
         name: &str,
         make: impl Constructor<Args, C>,
     ) -> &mut Self {
-        let command = Command { given: Default::default(), receiver: Box::new(TypedCommand(make, PhantomData)) };
+        let receiver = Box::new(TypedCommand(make, PhantomData));
+        let command = Command { params: Args::TYPES, given: Default::default(), receiver };
         etho(self).bindings.commands.push((name.into(), command));
         messages::add::<Commanded<C>>(self);
         self

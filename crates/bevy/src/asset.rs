@@ -54,9 +54,3 @@ pub(crate) struct Source {
     /// Why the asset last failed, if it has not loaded since. A retry that fails alike is not reported again.
     pub failure: Option<String>,
 }
-
-impl Source {
-    pub fn new(handle: Handle<EthoPack>) -> Self {
-        Self { handle: Some(handle), ..Self::default() }
-    }
-}

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use etho_runtime::{self as runtime, BehaviorInfo, Crowd, ErrorKind, Event, Key, List, Type, Value};
+use etho_runtime::{self as runtime, AnyKey, Batch, Crowd, ErrorKind, Event, Type};
 
+use crate::agent_map::grown;
 use crate::delivery::{Action, Command};
 use crate::fields::sealed::KeyType;
-use crate::host::Positions;
 use crate::inputs::{Declared, InputGroup};
 use crate::queries::QuerySystem;
 
@@ -24,11 +24,24 @@ pub(crate) struct Bindings {
     pub query_positions: Positions,
 }
 
+/// The position in the bindings of each call that has been made, by its number.
+#[derive(Default)]
+pub(crate) struct Positions(Vec<Option<usize>>);
+
+impl Positions {
+    /// It goes by the name, which also serves the `exit`s of a version that has just been replaced.
+    pub fn find<'a, Offer>(&mut self, offers: &'a mut [(String, Offer)], batch: &Batch) -> Option<&'a mut Offer> {
+        let known = grown(&mut self.0, batch.call().to_bits() as usize);
+        *known = known.or_else(|| offers.iter().position(|(name, _)| name == batch.name()));
+        Some(&mut offers[(*known)?].1)
+    }
+}
+
 /// By position in the [`Bindings`]; `None` for a name that the pack does not declare.
 #[derive(Default)]
 pub(crate) struct Handles {
     pub events: Vec<Option<Declared<Event>>>,
-    pub inputs: Vec<Option<Declared<KeyHandle>>>,
+    pub inputs: Vec<Option<Declared<AnyKey>>>,
 }
 
 impl Bindings {
@@ -36,16 +49,15 @@ impl Bindings {
     pub fn bind(&self, crowd: &mut Crowd) -> Result<Handles, String> {
         let mut problems = Vec::new();
         let notes = &mut problems;
-        bind_each(&self.actions, notes, |name, action| crowd.action(name, action.receiver.params()));
-        bind_each(&self.commands, notes, |name, command| crowd.command(name, command.receiver.params()));
+        bind_each(&self.actions, notes, |name, action| crowd.action(name, action.params));
+        bind_each(&self.commands, notes, |name, command| crowd.command(name, command.params));
         bind_each(&self.queries, notes, |name, query| crowd.query(name, query.params(), query.result()));
         // A mistyped call is unbound too, and saying so would mislead.
         if notes.is_empty() {
             notes.extend(crowd.check_bindings().err().map(|error| error.to_string()));
         }
         let events = bind_each(&self.events, notes, |name, payload| crowd.event(name, payload).map(Declared::new));
-        let inputs =
-            bind_each(&self.inputs, notes, |name, key_type| KeyHandle::bind(crowd, name, key_type).map(Declared::new));
+        let inputs = bind_each(&self.inputs, notes, |name, key_type| key_type.bind(crowd, name).map(Declared::new));
         note_repeats("action", &self.actions, notes);
         note_repeats("command", &self.commands, notes);
         note_repeats("query", &self.queries, notes);
@@ -81,31 +93,11 @@ fn note_repeats<Offer>(noun: &str, offers: &[(String, Offer)], problems: &mut Ve
     problems.extend(repeats.map(|(name, _)| format!("the game has added the {noun} `{name}` twice")));
 }
 
-/// A key that holds one value or a list.
-#[derive(Clone, Copy)]
-pub enum KeyHandle {
-    One(Key<Value>),
-    List(List),
-}
-
-impl KeyHandle {
-    pub fn bind(crowd: &mut Crowd, name: &str, key_type: &KeyType) -> Result<Self, runtime::Error> {
-        match key_type {
-            KeyType::One(ty) => crowd.key_of_type(name, *ty).map(Self::One),
-            KeyType::List(fields) => crowd.list(name, fields).map(Self::List),
-        }
-    }
-
-    /// `values` are those of a [`KeyValue`](crate::KeyValue) of the type that was bound.
-    pub fn param(self, values: &[Value]) -> runtime::Param<'_> {
+impl KeyType {
+    pub(crate) fn bind(&self, crowd: &mut Crowd, name: &str) -> Result<AnyKey, runtime::Error> {
         match self {
-            Self::One(key) => key.with(values[0]),
-            Self::List(list) => list.with(values),
+            Self::One(ty) => crowd.key_of_type(name, *ty).map(AnyKey::One),
+            Self::List(fields) => crowd.list(name, fields).map(AnyKey::List),
         }
     }
-}
-
-/// Whether an agent's behavior passes `test`.
-pub(crate) fn declares(crowd: &Crowd, agent: runtime::Agent, test: impl FnOnce(BehaviorInfo) -> bool) -> bool {
-    crowd.info(agent.behavior()).is_ok_and(test)
 }

@@ -12,12 +12,14 @@ use crate::{Aborted, Actions, Commanded, Constructor, Etho, Fields, Resumed, Sta
 
 /// An action that the game has added.
 pub(crate) struct Action {
+    pub params: &'static [Type],
     pub runs: Runs,
     pub receiver: Box<dyn ActionReceiver>,
 }
 
 /// A command that the game has added.
 pub(crate) struct Command {
+    pub params: &'static [Type],
     pub given: GivenCommands,
     pub receiver: Box<dyn CommandReceiver>,
 }
@@ -38,7 +40,7 @@ impl Command {
     }
 
     pub fn give(&mut self, batch: &Batch, serial: &mut u64) {
-        let (GivenCommands { agents, args }, arity) = (&mut self.given, self.receiver.params().len());
+        let (GivenCommands { agents, args }, arity) = (&mut self.given, self.params.len());
         let first = args.len();
         agents.extend(batch.rows().map(|row| (batch.agent(row), next(serial))));
         args.resize(agents.len() * arity, Value::Bool(false));
@@ -80,7 +82,7 @@ impl Etho {
     /// Takes the results that systems have given out of the [`Actions`], for their agents' next thinks.
     pub(crate) fn collect_results(&mut self, world: &mut World) {
         let Some(crowd) = &mut self.crowd else { return };
-        for (_, Action { runs, receiver }) in &mut self.bindings.actions {
+        for (_, Action { runs, receiver, .. }) in &mut self.bindings.actions {
             receiver.take_results(world, &mut self.pending.results);
             for (entity, ticket, result) in self.pending.results.drain(..) {
                 runs.report(ticket, result);
@@ -93,8 +95,6 @@ impl Etho {
 
 /// The part of an action that knows the game's type for it.
 pub(crate) trait ActionReceiver: Send + Sync {
-    fn params(&self) -> &'static [Type];
-
     fn deliver(&mut self, world: &mut World, runs: &Runs, lookup: &Lookup, how: Announcement);
 
     /// Moves the runs that have a result to `results`.
@@ -128,10 +128,6 @@ impl<A: Send + Sync + 'static, Args, Make> TypedAction<A, Args, Make> {
 }
 
 impl<A: Send + Sync + 'static, Args: Fields, Make: Constructor<Args, A>> ActionReceiver for TypedAction<A, Args, Make> {
-    fn params(&self) -> &'static [Type] {
-        Args::TYPES
-    }
-
     fn deliver(&mut self, world: &mut World, runs: &Runs, lookup: &Lookup, how: Announcement) {
         let Ok((mut actions, mut started, mut aborted, mut resumed)) = self.state.get_mut(world) else { return };
         let (list, make) = (actions.list(self.action), &self.make);
@@ -187,8 +183,6 @@ impl<A: Send + Sync + 'static, Args: Fields, Make: Constructor<Args, A>> ActionR
 
 /// The part of a command that knows the game's type for it.
 pub(crate) trait CommandReceiver: Send + Sync {
-    fn params(&self) -> &'static [Type];
-
     fn deliver(&self, world: &mut World, given: &GivenCommands, agents: &AgentMap, lookup: &Lookup);
 }
 
@@ -197,10 +191,6 @@ pub(crate) struct TypedCommand<C, Args, Make>(pub Make, pub PhantomData<(C, Args
 impl<C: Send + Sync + 'static, Args: Fields, Make: Constructor<Args, C>> CommandReceiver
     for TypedCommand<C, Args, Make>
 {
-    fn params(&self) -> &'static [Type] {
-        Args::TYPES
-    }
-
     fn deliver(&self, world: &mut World, given: &GivenCommands, agents: &AgentMap, lookup: &Lookup) {
         world.write_message_batch(given.agents.iter().enumerate().filter_map(|(position, &(agent, serial))| {
             let values = given.args[position * Args::TYPES.len()..].iter().copied();

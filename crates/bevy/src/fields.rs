@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use bevy_ecs::entity::Entity;
-use etho_runtime::{Agent, Crowd, Error, Moment, Text, Type, Value};
+use etho_runtime::{Crowd, Moment, Text, Type, Value};
 
-use crate::bindings::KeyHandle;
 use crate::ids::Ids;
 use sealed::{Datum, KeyType};
 
@@ -36,7 +35,7 @@ pub trait Constructor<Args, Out>: Send + Sync + 'static {
 }
 
 pub(crate) mod sealed {
-    use super::{Agent, Cow, Crowd, Entity, Error, Ids, KeyHandle, Text, Type, Value};
+    use super::{Cow, Entity, Ids, Text, Type, Value};
 
     /// A value on its way in, whose entity or string has yet to be looked up.
     #[derive(Clone, Debug)]
@@ -77,15 +76,6 @@ pub(crate) mod sealed {
         const IS_PLAIN: bool;
         fn key_type() -> KeyType;
         fn give(self, take: &mut impl FnMut(Datum));
-        /// `key` has been bound with [`KeyValue::key_type`]. `room` is memory for a list.
-        fn write(
-            self,
-            key: KeyHandle,
-            crowd: &mut Crowd,
-            agent: Agent,
-            ids: &Ids,
-            room: &mut Vec<Value>,
-        ) -> Result<(), Error>;
     }
 }
 
@@ -105,6 +95,13 @@ impl Datum {
     pub(crate) fn intern(self, ids: &Ids, crowd: &mut Crowd) -> Value {
         self.resolve(ids, |string| crowd.text(string))
     }
+}
+
+/// A key's values for the crowd, in the memory of `room`.
+pub(crate) fn intern<'r>(value: impl KeyValue, ids: &Ids, crowd: &mut Crowd, room: &'r mut Vec<Value>) -> &'r [Value] {
+    room.clear();
+    value.give(&mut |datum| room.push(datum.intern(ids, crowd)));
+    room
 }
 
 macro_rules! field {
@@ -204,19 +201,6 @@ impl<F: Field> sealed::KeyValue for F {
     fn give(self, take: &mut impl FnMut(Datum)) {
         take(self.into_datum());
     }
-
-    fn write(
-        self,
-        key: KeyHandle,
-        crowd: &mut Crowd,
-        agent: Agent,
-        ids: &Ids,
-        _: &mut Vec<Value>,
-    ) -> Result<(), Error> {
-        let KeyHandle::One(key) = key else { unreachable!("a single value is bound as a key") };
-        let value = self.into_datum().intern(ids, crowd);
-        crowd.set(agent, key, value)
-    }
 }
 
 impl<F: Fields> KeyValue for Vec<F> {}
@@ -230,19 +214,5 @@ impl<F: Fields> sealed::KeyValue for Vec<F> {
 
     fn give(self, take: &mut impl FnMut(Datum)) {
         self.into_iter().for_each(|element| element.give(take));
-    }
-
-    fn write(
-        self,
-        key: KeyHandle,
-        crowd: &mut Crowd,
-        agent: Agent,
-        ids: &Ids,
-        room: &mut Vec<Value>,
-    ) -> Result<(), Error> {
-        let KeyHandle::List(list) = key else { unreachable!("a `Vec` is bound as a list") };
-        room.clear();
-        self.give(&mut |datum| room.push(datum.intern(ids, crowd)));
-        crowd.set_list(agent, list, room)
     }
 }

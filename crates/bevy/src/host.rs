@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use etho_runtime::{Batch, Fault, Game, Ticket};
 
 use crate::EthoError;
-use crate::agent_map::{AgentMap, grown};
+use crate::agent_map::AgentMap;
 use crate::bindings::Bindings;
 use crate::ids::Ids;
 use crate::runs::{Change, next};
@@ -19,19 +19,6 @@ pub(crate) struct Host<'a> {
     pub serial: &'a mut u64,
     /// Set while agents go whose actions this game has not started, and whose tags mean nothing here.
     pub ignores_aborts: bool,
-}
-
-/// The position in the bindings of each call that has been made, by its number.
-#[derive(Default)]
-pub(crate) struct Positions(Vec<Option<usize>>);
-
-impl Positions {
-    /// It goes by the name, which also serves the `exit`s of a version that has just been replaced.
-    fn find<'a, Offer>(&mut self, offers: &'a mut [(String, Offer)], batch: &Batch) -> Option<&'a mut Offer> {
-        let known = grown(&mut self.0, batch.call().to_bits() as usize);
-        *known = known.or_else(|| offers.iter().position(|(name, _)| name == batch.name()));
-        Some(&mut offers[(*known)?].1)
-    }
 }
 
 impl Game for Host<'_> {

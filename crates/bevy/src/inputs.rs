@@ -3,10 +3,10 @@
 use std::{any::Any, mem};
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, system::SystemState};
-use etho_runtime::{self as runtime, Crowd, Value};
+use etho_runtime::{self as runtime, AnyKey, BehaviorInfo, Crowd, Value};
 
 use crate::agent_map::{AgentMap, grown};
-use crate::bindings::{KeyHandle, declares};
+use crate::fields::intern;
 use crate::ids::Ids;
 use crate::state::{EntitySet, Pending};
 use crate::{Agent, Etho, EthoError, Fields, KeyValue};
@@ -46,7 +46,7 @@ pub(crate) trait InputGroup: Any + Send + Sync {
 /// The parts of [`Etho`] that inputs are written with.
 pub(crate) struct InputTarget<'a> {
     crowd: &'a mut Crowd,
-    keys: &'a mut [Option<Declared<KeyHandle>>],
+    keys: &'a mut [Option<Declared<AnyKey>>],
     agent_map: &'a AgentMap,
     ids: &'a Ids,
     pending: &'a mut Pending,
@@ -128,7 +128,7 @@ pub(crate) fn add_input<C: Component, V: KeyValue>(
         let InputTarget { crowd, keys, agent_map, ids, pending, errors } = etho;
         let Some(Some(key)) = keys.get_mut(position) else { return };
         let unfit: &mut EntitySet = grown(&mut pending.unfit, position);
-        if let KeyHandle::One(key) = key.handle
+        if let AnyKey::One(key) = key.handle
             && V::IS_PLAIN
             && unfit.is_empty()
         {
@@ -147,7 +147,8 @@ pub(crate) fn add_input<C: Component, V: KeyValue>(
             if !key.by(agent, || declares(crowd, agent, |behavior| behavior.keys().any(|key| key.name() == name))) {
                 continue;
             }
-            if let Err(error) = read(component).write(key.handle, crowd, agent, ids, &mut values) {
+            let values = intern(read(component), ids, crowd, &mut values);
+            if let Err(error) = key.handle.set(crowd, agent, values) {
                 errors.push(EthoError::agent(entity, error));
                 unfit.insert(entity);
             } else if !unfit.is_empty() {
@@ -215,4 +216,9 @@ impl Etho {
         }
         self.pending.has_dropped_events = false;
     }
+}
+
+/// Whether an agent's behavior passes `test`.
+pub(crate) fn declares(crowd: &Crowd, agent: runtime::Agent, test: impl FnOnce(BehaviorInfo) -> bool) -> bool {
+    crowd.info(agent.behavior()).is_ok_and(test)
 }

@@ -60,7 +60,7 @@ impl Plugin for EthoPlugin {
     fn build(&self, app: &mut App) {
         assert!(app.world().contains_resource::<AssetServer>(), "add `AssetPlugin` before `EthoPlugin`");
         let follow_asset = (reload::report_failures, reload::take_new_version).chain().after(AssetTrackingSystems);
-        app.insert_resource(Etho::new(self.options))
+        app.insert_resource(Etho { options: self.options, ..Etho::default() })
             .init_asset::<EthoPack>()
             .register_asset_loader(PackLoader)
             .add_message::<EthoError>()

@@ -8,8 +8,8 @@ use etho_runtime::{Crowd, Fate, Pack, Report, Subject};
 
 use crate::agent_map::grown;
 use crate::asset::load_error;
-use crate::bindings::declares;
 use crate::delivery::Announcement;
+use crate::inputs::declares;
 use crate::{Etho, EthoError, EthoErrorKind, EthoPack};
 
 /// The crowd has taken a new version of its pack.

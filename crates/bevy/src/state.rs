@@ -10,14 +10,15 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::agent_map::AgentMap;
 use crate::asset::Source;
-use crate::bindings::{Bindings, Handles, KeyHandle};
+use crate::bindings::{Bindings, Handles};
+use crate::fields::intern;
 use crate::fields::sealed::{Datum, Lookup};
 use crate::host::Host;
 use crate::ids::Ids;
 use crate::{EthoError, EthoPack, Field, Fields, KeyValue};
 
 /// The app's crowd, and which entities its agents are.
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub struct Etho {
     pub(crate) options: Options,
     /// Waits here for the crowd to be made.
@@ -77,30 +78,6 @@ pub(crate) struct Pending {
 }
 
 impl Etho {
-    pub(crate) fn new(options: Options) -> Self {
-        Self {
-            options,
-            first_budget: None,
-            records_at_first: false,
-            #[cfg(feature = "link")]
-            link: None,
-            reloads: 0,
-            source: Source::default(),
-            bindings: Bindings::default(),
-            handles: Handles::default(),
-            crowd: None,
-            agent_map: AgentMap::default(),
-            squads: IndexMap::default(),
-            ids: Ids::default(),
-            pending: Pending::default(),
-            errors: Vec::new(),
-            clock: None,
-            last_tick: Tick::default(),
-            has_ticked: false,
-            serial: 0,
-        }
-    }
-
     pub(crate) fn of(world: &mut World) -> &mut Self {
         world.get_resource_mut::<Self>().expect("add `EthoPlugin` before binding names").into_inner()
     }
@@ -117,7 +94,7 @@ impl Etho {
 
     /// Follows another asset. Once that has loaded it is taken as an edit is, so agents keep their state.
     pub fn set_pack(&mut self, handle: Handle<EthoPack>) {
-        self.source = Source::new(handle);
+        self.source = Source { handle: Some(handle), ..Source::default() };
     }
 
     /// At most this many agents think in a tick. Those that are put off go first in the next.
@@ -175,9 +152,10 @@ impl Etho {
     /// Writes an agent's input or var, or a shared key of its squad.
     pub fn set<V: KeyValue>(&mut self, entity: Entity, name: &str, value: V) -> Result<(), EthoError> {
         let (crowd, agent) = locate(&mut self.crowd, &self.agent_map, entity)?;
-        let key = KeyHandle::bind(crowd, name, &V::key_type());
-        let written = key.and_then(|key| value.write(key, crowd, agent, &self.ids, &mut Vec::new()));
-        written.map_err(|error| EthoError::agent(entity, error))
+        let (refusal, mut room) = (|error| EthoError::agent(entity, error), Vec::new());
+        let key = V::key_type().bind(crowd, name).map_err(refusal)?;
+        let values = intern(value, &self.ids, crowd, &mut room);
+        key.set(crowd, agent, values).map_err(refusal)
     }
 
     /// The runtime's handle for an entity's agent, from the tick after it got its [`Agent`](crate::Agent).

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use etho_runtime::{BehaviorId, Call, Crowd, Type};
+use etho_runtime::{AnyKey, BehaviorId, Call, Crowd, Type};
 use godot::prelude::*;
 
-use crate::declarations::{Declarations, DeclaredKey, Handle, Shape};
+use crate::declarations::{Declarations, DeclaredKey, Shape};
 use crate::log::{self, Error};
 use crate::members;
 use crate::values::ScriptEnum;
@@ -16,7 +16,7 @@ pub struct Binding {
     pub declarations: Rc<Declarations>,
     pub behavior: BehaviorId,
     /// For each of the declared keys.
-    pub handles: Vec<Handle>,
+    pub handles: Vec<AnyKey>,
     pub inputs: Vec<Input>,
     pub enums: Vec<ScriptEnum>,
     /// The script, as errors name it.
@@ -29,7 +29,7 @@ pub struct Binding {
 pub struct Input {
     pub property: StringName,
     pub position: usize,
-    pub handle: Handle,
+    pub handle: AnyKey,
     /// Its type, if it is neither a list nor a record's field.
     pub plain: Option<Type>,
 }
@@ -72,10 +72,7 @@ impl Binding {
         let (update, abort) = (optional("update"), optional("abort"));
         let found = Rc::new(Methods { main: (&name).into(), update, abort });
         if parent.is_some() {
-            let mut methods = self.methods.borrow_mut();
-            let length = methods.len().max(index + 1);
-            methods.resize(length, None);
-            methods[index] = Some(found.clone());
+            *grown(&mut self.methods.borrow_mut(), index) = Some(found.clone());
         }
         found
     }
@@ -92,4 +89,10 @@ impl Binding {
             log::error(format_args!("{}, for `{}`: {problem}", self.owner, self.declarations.name()));
         }
     }
+}
+
+/// The element at `index` of a table that grows as needed.
+pub fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    items.resize_with(items.len().max(index + 1), T::default);
+    &mut items[index]
 }

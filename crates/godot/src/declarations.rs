@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use etho_format::Behavior;
-use etho_runtime::{BehaviorInfo, Crowd, FieldInfo, Key, KeyInfo, List, Pack, Role, Spawn, Type, Value};
+use etho_runtime::{AnyKey, BehaviorInfo, Crowd, FieldInfo, KeyInfo, Pack, Role, Spawn, Type};
 use godot::prelude::*;
 
 use crate::log::Error;
@@ -56,13 +56,6 @@ impl From<FieldInfo<'_>> for Field {
     fn from(info: FieldInfo) -> Self {
         Self { name: info.name().into(), ty: info.ty(), range: info.range(), variants: info.variants().into() }
     }
-}
-
-/// A key's handle in one crowd.
-#[derive(Clone, Copy)]
-pub enum Handle {
-    Plain(Key<Value>),
-    List(List),
 }
 
 impl Declarations {
@@ -134,11 +127,11 @@ impl DeclaredKey {
         }
     }
 
-    pub fn bind(&self, crowd: &mut Crowd) -> Result<Handle, Error> {
+    pub fn bind(&self, crowd: &mut Crowd) -> Result<AnyKey, Error> {
         let (name, types) = (self.name.to_string(), self.fields.iter().map(|field| field.ty).collect::<Vec<_>>());
         Ok(match self.shape {
-            Shape::Plain => Handle::Plain(crowd.key_of_type(&name, types[0])?),
-            _ => Handle::List(crowd.list(&name, &types)?),
+            Shape::Plain => AnyKey::One(crowd.key_of_type(&name, types[0])?),
+            _ => AnyKey::List(crowd.list(&name, &types)?),
         })
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use etho_format::CallKind;
-use etho_runtime::{Batch, Fault, Game, Key, Row, Senses, Status, Type, Value};
+use etho_runtime::{AnyKey, Batch, Fault, Game, Key, Row, Senses, Status, Type, Value};
 use godot::global::PrintLevel;
 use godot::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::actor::Actor;
 use crate::binding::{Binding, Input, Methods};
 use crate::classes::{Etho, EthoOutput};
 use crate::coroutine::{self, Coroutine};
-use crate::declarations::{Field, Handle};
+use crate::declarations::Field;
 use crate::engine::{self, Refusal, Unpacked};
 use crate::host::Host;
 use crate::log::{self, Error};
@@ -43,10 +43,10 @@ impl Game for Callbacks<'_> {
             let Some(binding) = &*actor.binding.borrow() else { continue };
             for input in &binding.inputs {
                 match (input.plain, input.handle, actor.parent.property(&input.property)) {
-                    (Some(Type::Float), Handle::Plain(key), Unpacked::Float(value)) => {
+                    (Some(Type::Float), AnyKey::One(key), Unpacked::Float(value)) => {
                         _ = senses.set(row, Key::from_bits(key.to_bits()), value as f32);
                     }
-                    (Some(Type::Bool), Handle::Plain(key), Unpacked::Bool(value)) => {
+                    (Some(Type::Bool), AnyKey::One(key), Unpacked::Bool(value)) => {
                         _ = senses.set(row, Key::from_bits(key.to_bits()), value);
                     }
                     // A missing property has been reported, and leaves its input as it is.
@@ -118,11 +118,11 @@ impl Callbacks<'_> {
         let (key, converter) =
             (&binding.declarations.keys[input.position], Converter { host: self.0, enums: &binding.enums });
         match (input.handle, &key.record_field) {
-            (Handle::List(list), _) => senses.set_list(row, list, &converter.key(key, &given.pack())?)?,
-            (Handle::Plain(to), Some(name)) => {
+            (AnyKey::List(list), _) => senses.set_list(row, list, &converter.key(key, &given.pack())?)?,
+            (AnyKey::One(to), Some(name)) => {
                 senses.set(row, to, converter.field_of(&given.pack(), name, &key.fields[0])?)?
             }
-            (Handle::Plain(to), None) => senses.set(row, to, converter.value(&key.fields[0], given)?)?,
+            (AnyKey::One(to), None) => senses.set(row, to, converter.value(&key.fields[0], given)?)?,
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Converts between Godot's variants and the runtime's values.
 
-use etho_runtime::{Agent, Batch, Crowd, Entity, Moment, Row, Text, Type, Value};
+use etho_runtime::{Agent, AnyKey, Batch, Crowd, Entity, Moment, Row, Text, Type, Value};
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 
-use crate::declarations::{DeclaredKey, Field, Handle, Shape};
+use crate::declarations::{DeclaredKey, Field, Shape};
 use crate::engine::{self, Unpacked};
 use crate::host::{self, Host};
 use crate::log::Error;
@@ -43,18 +43,12 @@ pub enum Keys<'a, 'b> {
 }
 
 impl Keys<'_, '_> {
-    pub fn values(self, handle: Handle) -> Result<Vec<Value>, Error> {
-        Ok(match (self, handle) {
-            (Self::Crowd(crowd, agent), Handle::Plain(key)) => vec![crowd.get(agent, key)?],
-            (Self::Crowd(crowd, agent), Handle::List(list)) => crowd.get_list(agent, list)?,
-            (Self::Batch(batch, row), Handle::Plain(key)) => vec![batch.get(row, key)?],
-            (Self::Batch(batch, row), Handle::List(list)) => batch.get_list(row, list)?,
-        })
-    }
-
     /// A list is an array, and each record in it a dictionary.
-    pub fn read(self, key: &DeclaredKey, handle: Handle, space: Space) -> Result<Variant, Error> {
-        let values = self.values(handle)?;
+    pub fn read(self, key: &DeclaredKey, handle: AnyKey, space: Space) -> Result<Variant, Error> {
+        let values = match self {
+            Self::Crowd(crowd, agent) => handle.get(crowd, agent)?,
+            Self::Batch(batch, row) => handle.get_in(batch, row)?,
+        };
         let one = |value: &Value| self.to_variant(*value, space);
         let record = |values: &[Value]| {
             let mut record = VarDictionary::new();

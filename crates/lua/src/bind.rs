@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use etho_runtime::{BehaviorId, CallInfo, Crowd, Key, KeyInfo, List, Pack, Text, Type, Value};
+use etho_runtime::{AnyKey, BehaviorId, CallInfo, Crowd, KeyInfo, KeyValues, Pack, Text, Type, Value};
 use mlua::{FromLua, Lua, Result, Table, UserData, Value as LuaValue};
 
 use crate::values::{self, Field, Texts, refusal};
@@ -112,9 +112,12 @@ struct Behavior {
 }
 
 /// A key's handle and declaration.
-pub enum KeyBinding {
-    Single(Key<Value>, Field),
-    List(List, Elements),
+pub struct KeyBinding {
+    pub handle: AnyKey,
+    /// A plain key has one, and a list those of an element.
+    pub fields: Vec<Field>,
+    /// Whether a list's elements are, in Lua, tables with a record's fields.
+    pub is_record: bool,
 }
 
 impl Names {
@@ -145,24 +148,24 @@ impl Names {
 
 impl KeyBinding {
     fn resolve(crowd: &mut Crowd, key: KeyInfo) -> Result<Self> {
-        if let Some(value) = key.value() {
-            return Ok(Self::Single(crowd.key(key.name()).map_err(refusal)?, Field::new(value)));
-        }
-        let types: Vec<Type> = key.fields().map(|field| field.ty()).collect();
-        let elements = Elements { fields: key.fields().map(Field::new).collect(), is_record: key.record().is_some() };
-        Ok(Self::List(crowd.list(key.name(), &types).map_err(refusal)?, elements))
+        let fields: Vec<Field> = key.value().into_iter().chain(key.fields()).map(Field::new).collect();
+        let handle = match key.capacity() {
+            None => crowd.key(key.name()).map(AnyKey::One),
+            Some(_) => crowd.list(key.name(), &Vec::from_iter(fields.iter().map(|field| field.ty))).map(AnyKey::List),
+        };
+        Ok(Self { handle: handle.map_err(refusal)?, fields, is_record: key.record().is_some() })
     }
-}
 
-/// A list's elements: in Lua, plain values or tables with a record's fields.
-pub struct Elements {
-    pub fields: Vec<Field>,
-    pub is_record: bool,
-}
+    #[inline(always)]
+    pub fn read(&self, lua: &Lua, name: &str, given: &LuaValue, texts: Texts) -> Result<KeyValues> {
+        match self.handle {
+            AnyKey::One(_) => self.fields[0].read(lua, name, given, texts).map(KeyValues::One),
+            AnyKey::List(_) => self.read_list(lua, name, given, texts).map(KeyValues::List),
+        }
+    }
 
-impl Elements {
-    pub fn read(&self, lua: &Lua, name: &str, list: &LuaValue, texts: Texts) -> Result<Vec<Value>> {
-        let LuaValue::Table(list) = list else { return Err(values::mismatch(name, "an array", list)) };
+    fn read_list(&self, lua: &Lua, name: &str, given: &LuaValue, texts: Texts) -> Result<Vec<Value>> {
+        let LuaValue::Table(list) = given else { return Err(values::mismatch(name, "an array", given)) };
         let mut read = Vec::new();
         for position in 1..=list.raw_len() {
             let element: LuaValue = list.raw_get(position)?;
@@ -178,9 +181,12 @@ impl Elements {
         Ok(read)
     }
 
-    pub fn write<'a>(&self, lua: &Lua, list: &[Value], string: impl Fn(Text) -> &'a str) -> Result<LuaValue> {
+    pub fn write<'a>(&self, lua: &Lua, held: &[Value], string: impl Fn(Text) -> &'a str) -> Result<LuaValue> {
+        if let AnyKey::One(_) = self.handle {
+            return values::write(lua, held[0], string);
+        }
         let array = lua.create_table()?;
-        for element in list.chunks(self.fields.len().max(1)) {
+        for element in held.chunks(self.fields.len().max(1)) {
             if self.is_record {
                 let record = lua.create_table()?;
                 for (field, &value) in self.fields.iter().zip(element) {

@@ -1,15 +1,16 @@
 //! A crowd as `crowd.lua` and `agent.lua` use it: by handles, with times in seconds and indices from 1.
 
-use std::{rc::Rc, slice};
+use std::rc::Rc;
 
 use etho_link::Link;
-use etho_runtime::{Agent, Crowd, Event, Options, Planning, Spawn, Squad, Status, Type, Value};
+use etho_runtime::{Agent, AnyKey, Crowd, Event, Options, Planning, Spawn, Squad, Status, Type, Value};
 use mlua::{BorrowedStr, Lua, MultiValue, Result, Table, UserData, UserDataMethods, UserDataRef, Value as LuaValue};
 
+use crate::batch::BatchView;
 use crate::bind::{self, Handler, KeyBinding, LoadedPack, Names};
 use crate::game::{LuaGame, Shared};
+use crate::scalar::seconds;
 use crate::values::{self, Field, Handle, optional, read_entity, read_time, read_whole, refusal};
-use crate::window::Window;
 use crate::writes::{Destination, Writes};
 use crate::{columns, debug, live};
 
@@ -28,7 +29,7 @@ impl Core {
     pub fn new(
         _: &Lua,
         (pack, handlers, seed, allows_spare): (UserDataRef<LoadedPack>, Vec<Handler>, LuaValue, bool),
-    ) -> Result<(Self, Window, Vec<usize>)> {
+    ) -> Result<(Self, BatchView, Vec<usize>)> {
         let mut numbered: Vec<(usize, Handler)> = (1..).zip(handlers).collect();
         numbered.sort_by_cached_key(|(_, handler)| (handler.name.clone(), handler.kind as u8));
         let (order, handlers): (Vec<_>, Vec<_>) = numbered.into_iter().unzip();
@@ -36,7 +37,7 @@ impl Core {
         bind::bind(&mut crowd, &handlers, allows_spare)?;
         let names = Rc::new(Names::resolve(&mut crowd)?).into();
         let shared = Rc::new(Shared { handlers, names, batch_slot: Default::default() });
-        Ok((Self { crowd, shared: shared.clone(), writes: Writes::default(), link: None }, Window(shared), order))
+        Ok((Self { crowd, shared: shared.clone(), writes: Writes::default(), link: None }, BatchView(shared), order))
     }
 
     /// Does something that may call the game.
@@ -59,17 +60,13 @@ impl Core {
     fn spawn(&mut self, lua: &Lua, behavior: &str, options: &Table) -> Result<Identity> {
         let (crowd, names) = (&mut self.crowd, self.shared.names.borrow());
         let behavior = crowd.behavior(behavior).map_err(refusal)?;
-        let (mut params, mut lists) = (Vec::new(), Vec::new());
-        let given: Option<Table> = options.get("params")?;
+        let (given, mut read): (Option<Table>, _) = (options.get("params")?, Vec::new());
         for pair in given.iter().flat_map(|given| given.pairs::<String, LuaValue>()) {
             let (name, value) = pair?;
-            let texts = &mut |string: &str| Some(crowd.text(string));
-            match names.key(behavior, &name)? {
-                KeyBinding::Single(key, field) => params.push(key.with(field.read(lua, &name, &value, texts)?)),
-                KeyBinding::List(list, shape) => lists.push((*list, shape.read(lua, &name, &value, texts)?)),
-            }
+            let key = names.key(behavior, &name)?;
+            read.push((key.handle, key.read(lua, &name, &value, &mut |string| Some(crowd.text(string)))?));
         }
-        params.extend(lists.iter().map(|(list, values)| list.with(values)));
+        let params: Vec<_> = read.iter().map(|(key, values)| key.with(values)).collect();
         let mut spawn = Spawn::new().entity(read_entity("entity", &options.get("entity")?)?).params(&params);
         if let Some(seed) = optional("seed", &options.get("seed")?, read_whole)? {
             spawn = spawn.seed(seed);
@@ -82,28 +79,16 @@ impl Core {
     }
 
     fn get(&self, lua: &Lua, agent: Agent, name: &str) -> Result<LuaValue> {
-        let string = |text| self.crowd.text_of(text);
-        match self.shared.names.borrow().key(agent.behavior(), name)? {
-            KeyBinding::Single(key, _) => values::write(lua, self.crowd.get(agent, *key).map_err(refusal)?, string),
-            KeyBinding::List(list, shape) => {
-                shape.write(lua, &self.crowd.get_list(agent, *list).map_err(refusal)?, string)
-            }
-        }
+        let names = self.shared.names.borrow();
+        let key = names.key(agent.behavior(), name)?;
+        key.write(lua, &key.handle.get(&self.crowd, agent).map_err(refusal)?, |text| self.crowd.text_of(text))
     }
 
     fn set(&mut self, lua: &Lua, agent: Agent, name: &str, value: &LuaValue) -> Result<()> {
-        let texts = &mut |string: &str| Some(self.crowd.text(string));
-        match self.shared.names.borrow().key(agent.behavior(), name)? {
-            KeyBinding::Single(key, field) => {
-                let value = field.read(lua, name, value, texts)?;
-                self.crowd.set(agent, *key, value)
-            }
-            KeyBinding::List(list, shape) => {
-                let values = shape.read(lua, name, value, texts)?;
-                self.crowd.set_list(agent, *list, &values)
-            }
-        }
-        .map_err(refusal)
+        let names = self.shared.names.borrow();
+        let key = names.key(agent.behavior(), name)?;
+        let values = key.read(lua, name, value, &mut |string| Some(self.crowd.text(string)))?;
+        key.handle.set(&mut self.crowd, agent, &values).map_err(refusal)
     }
 
     fn event(&mut self, agent: Agent, name: &str) -> Result<(Event, Vec<Field>)> {
@@ -150,8 +135,10 @@ fn add_crowd_methods(methods: &mut impl UserDataMethods<Core>) {
     methods.add_method_mut("set_column", |lua, this, (behavior, name, values): (BorrowedStr, BorrowedStr, Table)| {
         let behavior = this.crowd.behavior(&behavior).map_err(refusal)?;
         match this.shared.names.borrow().key(behavior, &name)? {
-            KeyBinding::Single(key, field) => columns::set(lua, &mut this.crowd, behavior, *key, field, &values),
-            KeyBinding::List(..) => Err(refusal(format!("`{name}` is a list: set it for one agent at a time"))),
+            KeyBinding { handle: AnyKey::One(key), fields, .. } => {
+                columns::set(lua, &mut this.crowd, behavior, *key, &fields[0], &values)
+            }
+            _ => Err(refusal(format!("`{name}` is a list: set it for one agent at a time"))),
         }
     });
     methods.add_method_mut("set_budget", |_, this, thinks: LuaValue| {
@@ -173,7 +160,7 @@ fn add_crowd_methods(methods: &mut impl UserDataMethods<Core>) {
     methods.add_method("agents", |_, this, ()| {
         Ok(this.crowd.agents().map(|agent| Handle(agent.to_bits())).collect::<Vec<_>>())
     });
-    methods.add_method("now", |_, this, ()| Ok(values::seconds(this.crowd.now())));
+    methods.add_method("now", |_, this, ()| Ok(seconds(this.crowd.now())));
     methods.add_method("state_hash", |_, this, ()| Ok(format!("{:016x}", this.crowd.state_hash())));
     methods.add_method("manifest", |_, this, ()| Ok(this.crowd.manifest().to_string()));
 }
@@ -192,14 +179,9 @@ fn add_agent_methods(methods: &mut impl UserDataMethods<Core>) {
         this.send(lua, agent(handle), &name, &payload)
     });
     methods.add_method_mut("key_destination", |lua, this, (handle, name): (Handle, BorrowedStr)| {
-        match this.shared.names.borrow().key(agent(handle).behavior(), &name)? {
-            KeyBinding::Single(key, field) => {
-                this.writes.add(lua, Destination::Key(*key), slice::from_ref(field), false)
-            }
-            KeyBinding::List(list, shape) => {
-                this.writes.add(lua, Destination::List(*list), &shape.fields, shape.is_record)
-            }
-        }
+        let names = this.shared.names.borrow();
+        let key = names.key(agent(handle).behavior(), &name)?;
+        this.writes.add(lua, Destination::Key(key.handle), &key.fields, key.is_record)
     });
     methods.add_method_mut("event_destination", |lua, this, (handle, name): (Handle, BorrowedStr)| {
         let (event, fields) = this.event(agent(handle), &name)?;

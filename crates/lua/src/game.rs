@@ -7,11 +7,11 @@ use etho_runtime::{Batch, Fault, Game, Status};
 use mlua::{Error, Function, Lua, Result, Table};
 
 use crate::arrays;
+use crate::batch::BatchSlot;
 use crate::bind::{Handler, Kind, Names};
 use crate::scalar::Scalar;
-use crate::window::BatchSlot;
 
-/// What a crowd shares with its window.
+/// What a crowd shares with its view of a batch.
 pub struct Shared {
     pub handlers: Vec<Handler>,
     pub names: RefCell<Rc<Names>>,

@@ -6,6 +6,7 @@
 #![cfg(any(feature = "luajit", feature = "lua51", feature = "lua54"))]
 
 mod arrays;
+mod batch;
 mod bind;
 mod columns;
 mod crowd;
@@ -16,7 +17,6 @@ mod luajit;
 mod scalar;
 mod values;
 mod vectors;
-mod window;
 mod writes;
 
 use mlua::{Lua, LuaString, Result, Table, Value};

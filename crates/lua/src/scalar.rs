@@ -3,8 +3,6 @@
 use etho_runtime::{Entity, Moment, Type, Value};
 use mlua::Value as LuaValue;
 
-use crate::values::seconds;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scalar {
     Nil,
@@ -109,4 +107,8 @@ impl From<Value> for Scalar {
             _ => Self::Other,
         }
     }
+}
+
+pub fn seconds(microseconds: u64) -> f64 {
+    microseconds as f64 / 1e6
 }

@@ -79,10 +79,6 @@ pub fn write<'a>(lua: &Lua, value: Value, string: impl Fn(Text) -> &'a str) -> R
 
 const ENTITY: &str = "an entity (a whole number from 0, or nil)";
 
-pub fn seconds(microseconds: u64) -> f64 {
-    microseconds as f64 / 1e6
-}
-
 pub fn read_entity(what: &str, value: &LuaValue) -> Result<Entity> {
     Scalar::from(value).entity().ok_or_else(|| mismatch(what, ENTITY, value))
 }

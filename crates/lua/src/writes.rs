@@ -1,6 +1,6 @@
 //! Carries out the writes of keys and the events that `lua/writes.lua` has queued.
 
-use etho_runtime::{Agent, Crowd, Event, Key, List, Type, Value};
+use etho_runtime::{Agent, AnyKey, Crowd, Event, Type, Value};
 use mlua::{Lua, Result, Table};
 
 use crate::arrays;
@@ -9,8 +9,7 @@ use crate::values::{Field, refusal};
 
 #[derive(Clone, Copy)]
 pub enum Destination {
-    Key(Key<Value>),
-    List(List),
+    Key(AnyKey),
     Event(Event),
 }
 
@@ -33,7 +32,7 @@ impl Writes {
             description.raw_push(entry)?;
         }
         description.set("number", self.destinations.len())?;
-        description.set("is_list", matches!(destination, Destination::List(_)))?;
+        description.set("is_list", matches!(destination, Destination::Key(AnyKey::List(_))))?;
         self.destinations.push((destination, fields.into()));
         Ok(description)
     }
@@ -60,8 +59,8 @@ impl Writes {
                 }
             }
             match *destination {
-                Destination::Key(key) => crowd.set(agent, key, *self.values.first().ok_or_else(damaged)?),
-                Destination::List(list) => crowd.set_list(agent, list, &self.values),
+                Destination::Key(AnyKey::One(_)) if self.values.is_empty() => return Err(damaged()),
+                Destination::Key(key) => key.set(crowd, agent, &self.values),
                 Destination::Event(event) => crowd.send(agent, event, &self.values),
             }
             .map_err(refusal)?;

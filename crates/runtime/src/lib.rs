@@ -33,7 +33,7 @@ const IS_SMALL: bool = cfg!(etho_small);
 /// The npm package has one module with recordings, and one without.
 const CAN_RECORD: bool = !IS_SMALL || cfg!(feature = "small-recording");
 
-pub use crowd::{Crowd, Job, Jobs, Options, Param, RawColumn, RunningAction, Spawn, Tick};
+pub use crowd::{AnyKey, Crowd, Job, Jobs, KeyValues, Options, Param, RawColumn, RunningAction, Spawn, Tick};
 pub use error::{Error, ErrorKind};
 pub use game::{
     Actor, Arguments, Batch, EachAgent, Fault, FaultKind, Game, Order, OrderKind, Polled, Request, Row, Rows, Senses,

@@ -1,12 +1,11 @@
 //! `EthoOutput`: what a method gets for an `out` parameter.
 
-use etho_runtime::{Key, Value};
+use etho_runtime::{AnyKey, Key, Value};
 use godot::prelude::*;
 
 use super::EthoAgent;
 use crate::actor::Actor;
 use crate::binding::Binding;
-use crate::declarations::Handle;
 
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
@@ -36,7 +35,7 @@ impl EthoOutput {
 
 impl EthoOutput {
     pub fn create(actor: &Actor, binding: &Binding, var: Key<Value>) -> Gd<Self> {
-        let position = binding.handles.iter().position(|handle| matches!(handle, Handle::Plain(key) if *key == var));
+        let position = binding.handles.iter().position(|&handle| handle == AnyKey::One(var));
         let key = position.map(|position| binding.declarations.keys[position].name.clone()).unwrap_or_default();
         Gd::from_object(Self { value: PhantomVar::default(), agent: actor.node, key })
     }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::Host;
 use crate::actor::Actor;
-use crate::declarations::Handle;
+use crate::binding::grown;
 use crate::game::tag;
 use crate::log::{self, Error};
 use crate::values::{Converter, microseconds};
@@ -30,11 +30,6 @@ impl ActorTable {
     pub fn place(&mut self, agent: Agent) -> &mut Option<Rc<Actor>> {
         grown(grown(&mut self.0, agent.behavior().to_bits() as usize), agent.index())
     }
-}
-
-fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
-    items.resize_with(items.len().max(index + 1), T::default);
-    &mut items[index]
 }
 
 #[derive(Default)]
@@ -120,11 +115,8 @@ impl Host {
                 Err(error) => log::error(format_args!("`{}` of {} {error}", key.name, node.get_path())),
             }
         }
-        let params = own.iter().map(|(handle, values)| match handle {
-            Handle::Plain(key) => key.with(values[0]),
-            Handle::List(list) => list.with(values),
-        });
-        let (params, entity) = (params.collect::<Vec<_>>(), self.entities.borrow_mut().number(actor.parent_id));
+        let params: Vec<_> = own.iter().map(|(handle, values)| handle.with(values)).collect();
+        let entity = self.entities.borrow_mut().number(actor.parent_id);
         let spawn = Spawn::new().entity(entity).phase(microseconds(start.phase)).params(&params);
         let agent = self.crowd.change()?.spawn(binding.behavior, &spawn)?;
         self.link(actor, agent);

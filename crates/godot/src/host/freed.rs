@@ -4,7 +4,6 @@ use etho_runtime::{Agent, Entity, Load, Role};
 
 use super::Host;
 use crate::log::Error;
-use crate::values::Keys;
 
 impl Host {
     /// Looks at all agents if an object has been freed, or if `has_gone_back` to a state that may hold one.
@@ -32,7 +31,7 @@ impl Host {
         let keys = binding.declarations.keys.iter().zip(&binding.handles);
         // An input is read again before the next think.
         for (key, &handle) in keys.filter(|(key, _)| key.role != Role::Input && key.holds_entities()) {
-            let mut values = self.crowd.read(|crowd| Keys::Crowd(crowd, agent).values(handle))?;
+            let mut values = self.crowd.read(|crowd| handle.get(crowd, agent))?.to_vec();
             match self.replace_freed(&mut values) {
                 true if key.role == Role::Param => is_in_params = true,
                 true => self.write(agent, handle, &values)?,

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use etho_runtime::{Agent, Entity, Role, Type, Value};
+use etho_runtime::{Agent, AnyKey, Entity, Role, Type, Value};
 use godot::prelude::*;
 
 use super::Host;
 use crate::actor::Actor;
 use crate::binding::Binding;
-use crate::declarations::Handle;
 use crate::log::{self, Error};
 use crate::values::{Converter, Keys};
 
@@ -37,10 +36,7 @@ impl Host {
         values: Vec<Value>,
     ) -> Result<(), Error> {
         let (handle, is_var) = (binding.handles[position], binding.declarations.keys[position].role == Role::Var);
-        let in_batch = |batch: &mut etho_runtime::Batch, row| match handle {
-            Handle::Plain(key) => batch.set(row, key, values[0]),
-            Handle::List(list) => batch.set_list(row, list, &values),
-        };
+        let in_batch = |batch: &mut etho_runtime::Batch, row| handle.set_in(batch, row, &values);
         if let Some(result) = is_var.then(|| self.crowd.with_batch(agent, in_batch)).flatten() {
             return Ok(result?);
         }
@@ -49,12 +45,8 @@ impl Host {
         Ok(())
     }
 
-    pub(super) fn write(&self, agent: Agent, handle: Handle, values: &[Value]) -> Result<(), Error> {
-        let mut crowd = self.crowd.change()?;
-        Ok(match handle {
-            Handle::Plain(key) => crowd.set(agent, key, values[0]),
-            Handle::List(list) => crowd.set_list(agent, list, values),
-        }?)
+    pub(super) fn write(&self, agent: Agent, handle: AnyKey, values: &[Value]) -> Result<(), Error> {
+        Ok(handle.set(&mut *self.crowd.change()?, agent, values)?)
     }
 
     pub fn send(&self, actor: &Rc<Actor>, name: &StringName, payload: &[Variant]) -> Result<(), Error> {

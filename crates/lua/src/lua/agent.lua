@@ -21,8 +21,8 @@ local function row_of(agent)
 end
 
 local function in_batch(agent, method, ...)
-    local window = agent._crowd._callbacks.batch._window
-    return check(pcall(window[method], window, row_of(agent), ...))
+    local view = agent._crowd._callbacks.batch._view
+    return check(pcall(view[method], view, row_of(agent), ...))
 end
 
 function Agent:get(key)

@@ -19,7 +19,7 @@ local Batch = {}
 Batch.__index = Batch
 
 function Batch:arguments(position)
-    return check(pcall(self._window.arguments, self._window, position))
+    return check(pcall(self._view.arguments, self._view, position))
 end
 
 function Batch:agent(row)
@@ -37,7 +37,7 @@ local function for_each_agent(serve, phase)
     return function(batch)
         local columns, agents, indices, results = batch._columns, batch._agents, batch.indices, batch._results
         local tags = phase and not batch._is_loading and batch._tags or nil
-        local arity = batch._window:unpack(columns, tags, phase == "start")
+        local arity = batch._view:unpack(columns, tags, phase == "start")
         local first, second, arguments = columns[1], columns[2], arity > 2 and {}
         for row = 1, batch.count do
             local agent, tag = agents[indices[row]], tags and tags[row]
@@ -135,8 +135,8 @@ end
 
 ---Makes what the native half needs to call a crowd's handlers.
 ---@param handlers etho.Handler[] in the native half's order
-function calls.callbacks(crowd, window, handlers)
-    local batch = setmetatable({ _window = window, _row = 1, indices = {}, count = 0 }, Batch)
+function calls.callbacks(crowd, view, handlers)
+    local batch = setmetatable({ _view = view, _row = 1, indices = {}, count = 0 }, Batch)
     -- Every call uses these arrays again.
     batch._tags, batch._results = {}, {}
     batch._columns = setmetatable({}, {
@@ -153,11 +153,11 @@ function calls.callbacks(crowd, window, handlers)
     local function serve(handler, phase)
         local results = handler.serve[phase](batch)
         if handler.kind == "query" then
-            check(pcall(window.reply, window, results))
+            check(pcall(view.reply, view, results))
         elseif results ~= nil and takes_answers(handler, phase) then
             local status = STATUSES[results]
             if type(status) == "boolean" then return status end
-            if not status then check(pcall(window.answer, window, results)) end
+            if not status then check(pcall(view.answer, view, results)) end
         end
     end
 
@@ -166,7 +166,7 @@ function calls.callbacks(crowd, window, handlers)
         local handler, archetype = handlers[number], crowd._archetypes[behavior]
         batch.name, batch.behavior, batch.count, batch._agents = handler.name, archetype.name, count, archetype.agents
         for row = 1, batch._is_loading and count or 0 do
-            local handle, entity = window:identify(row)
+            local handle, entity = view:identify(row)
             crowd:_adopt(handle, behavior, batch.indices[row], entity)
         end
         local ok, result = xpcall(serve, errors.traceback, handler, phase)

@@ -26,7 +26,7 @@ local function new(pack, game)
     game = errors.options("the game", game, "actions commands queries seed on_error allow_spare")
     errors.expect("`on_error`", game.on_error or print_error, "function")
     local given, handlers = calls.read(game), {}
-    local core, window, order = check(pcall(parts.new_core, as_pack(pack), given, game.seed, game.allow_spare))
+    local core, view, order = check(pcall(parts.new_core, as_pack(pack), given, game.seed, game.allow_spare))
     for position, number in ipairs(order) do handlers[position] = given[number] end
     local self = setmetatable({
         _core = core,
@@ -39,7 +39,7 @@ local function new(pack, game)
         _is_busy = false,
         _waiting = { first = 1, last = 0 },
     }, Crowd)
-    self._callbacks = calls.callbacks(self, window, handlers)
+    self._callbacks = calls.callbacks(self, view, handlers)
     self:_name_archetypes()
     return self
 end

@@ -53,7 +53,7 @@ impl Crowd {
     /// The list of this name, whose elements must have these fields. A list of plain values has one.
     pub fn list(&mut self, name: &str, fields: &[Type]) -> Result<List, Error> {
         let fits = |key: &etho_format::Key| key.list.as_ref().is_some_and(|list| types(&list.fields) == fields);
-        self.bind_key(name, &format!("a list of ({})", listed(fields)), &fits).map(List)
+        self.bind_key(name, &spelt(&Input::List(fields.into())), &fits).map(List)
     }
 
     fn bind_key(&mut self, name: &str, wanted: &str, fits: &dyn Fn(&etho_format::Key) -> bool) -> Result<u32, Error> {
@@ -61,9 +61,8 @@ impl Crowd {
         let named = || keys_named(&self.pack, name);
         if !named().any(fits) {
             return Err(match named().next().map(input) {
-                Some(Input::Value(ty)) => error!(WrongType, "the key `{name}` is declared as {ty}, not {wanted}"),
-                Some(Input::List(fields)) => {
-                    error!(WrongType, "the key `{name}` is declared as a list of ({}), not {wanted}", listed(&fields))
+                Some(declared) => {
+                    error!(WrongType, "the key `{name}` is declared as {}, not {wanted}", spelt(&declared))
                 }
                 None => unknown("key", name, &mut all().map(|key| key.name.as_str())),
             });
@@ -106,8 +105,7 @@ impl Crowd {
     /// Checks that every action, command and query that the pack can call has been bound. Call it after binding, so
     /// that something which the game lacks is an error at start-up.
     pub fn check_bindings(&self) -> Result<(), Error> {
-        let missing = unbound(&self.pack, &self.bound);
-        if missing.is_empty() { Ok(()) } else { Err(error!(Unbound, "the game has not bound {}", missing.join(", "))) }
+        check_bound(&self.pack, &self.bound)
     }
 
     /// The actions, commands, queries and inputs that have been bound.
@@ -180,6 +178,13 @@ pub(crate) fn check_signature(
     Err(error!(WrongType, "`{behavior}` declares the {} as `{theirs}`, and the game has `{ours}`", noun(kind)))
 }
 
+fn spelt(input: &Input) -> String {
+    match input {
+        Input::Value(ty) => ty.to_string(),
+        Input::List(fields) => format!("a list of ({})", listed(fields)),
+    }
+}
+
 fn input(key: &etho_format::Key) -> Input {
     match &key.list {
         Some(list) => Input::List(types(&list.fields)),
@@ -190,10 +195,6 @@ fn input(key: &etho_format::Key) -> Input {
 /// Checks that some declaration of a bound input still has its type, if the pack has any.
 pub(crate) fn check_input(pack: &Pack, name: &str, bound: &Input) -> Result<(), Error> {
     let named = || keys_named(pack, name);
-    let spelt = |input: &Input| match input {
-        Input::Value(ty) => ty.to_string(),
-        Input::List(fields) => format!("a list of ({})", listed(fields)),
-    };
     match named().next().filter(|_| !named().any(|key| input(key) == *bound)) {
         Some(key) => {
             let (theirs, ours) = (spelt(&input(key)), spelt(bound));
@@ -203,8 +204,8 @@ pub(crate) fn check_input(pack: &Pack, name: &str, bound: &Input) -> Result<(), 
     }
 }
 
-/// What the pack can call and the game has not bound, each as "the action `x` of `y`".
-pub(crate) fn unbound(pack: &Pack, bound: &Manifest) -> Vec<String> {
+/// Checks that the game has bound all that the pack can call.
+pub(crate) fn check_bound(pack: &Pack, bound: &Manifest) -> Result<(), Error> {
     let mut missing = Vec::new();
     for behavior in pack.behaviors.iter() {
         for call in behavior.program.sites.iter().map(|site| &behavior.schema.calls[site.call as usize]) {
@@ -215,7 +216,9 @@ pub(crate) fn unbound(pack: &Pack, bound: &Manifest) -> Vec<String> {
     }
     let mut missing = distinct(missing);
     missing.dedup_by_key(|&mut [kind, name, _]| [kind, name]);
-    missing.iter().map(|[kind, name, behavior]| format!("the {kind} `{name}` of `{behavior}`")).collect()
+    let missing: Vec<_> =
+        missing.iter().map(|[kind, name, behavior]| format!("the {kind} `{name}` of `{behavior}`")).collect();
+    if missing.is_empty() { Ok(()) } else { Err(error!(Unbound, "the game has not bound {}", missing.join(", "))) }
 }
 
 fn noun(kind: CallKind) -> &'static str {

@@ -1,5 +1,6 @@
 //! A crowd: all the agents that run one pack, with their squads and their clock.
 
+mod any_key;
 mod assume;
 mod bind;
 mod budget;
@@ -25,7 +26,8 @@ use crate::plan::{Planning, SearchQueue};
 use crate::store::{Archetype, Block, EntityMap, LANES, Linked, Names, Squads, TokenPool};
 use crate::vectors::Kernels;
 use crate::{Agent, BehaviorId, Error, Manifest, Moment, Pack, Vectors};
-pub(crate) use bind::{check_input, check_signature, unbound};
+pub use any_key::{AnyKey, KeyValues};
+pub(crate) use bind::{check_bound, check_input, check_signature};
 pub use inspect::RunningAction;
 pub(crate) use messages::Overflow;
 pub use raw_columns::RawColumn;

@@ -86,7 +86,7 @@ impl Crowd {
 
 /// `clone_from` for items whose derived one would allocate. The functions below name every field, so that a new one
 /// cannot be forgotten.
-pub(super) fn copy_all<T: Clone>(to: &mut Vec<T>, from: &[T], copy: fn(&mut T, &T)) {
+pub(super) fn copy_all<T: Clone>(to: &mut Vec<T>, from: &[T], copy: impl Fn(&mut T, &T)) {
     to.truncate(from.len());
     to.iter_mut().zip(from).for_each(|(to, from)| copy(to, from));
     to.extend_from_slice(&from[to.len()..]);
@@ -102,9 +102,7 @@ pub(super) fn copy_archetype(to: &mut Archetype, from: &Archetype) {
         to.linked = linked.clone();
         to.blocks.clear();
     }
-    to.blocks.truncate(blocks.len());
-    to.blocks.iter_mut().zip(blocks).for_each(|(to, from)| copy_block(linked, to, from));
-    to.blocks.extend_from_slice(&blocks[to.blocks.len()..]);
+    copy_all(&mut to.blocks, blocks, |to, from| copy_block(linked, to, from));
     to.buckets.clone_from(buckets);
     (to.free, to.count, to.is_retired) = (*free, *count, *is_retired);
 }

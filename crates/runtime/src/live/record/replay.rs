@@ -13,7 +13,7 @@ use super::{FIXES, Fix, Fixes, INPUTS, NAMES, RECORDING};
 use crate::error::error;
 use crate::live::save::footprint;
 use crate::store::{Names, PHASE_BUCKETS};
-use crate::{Agent, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Squad};
+use crate::{Agent, AnyKey, BehaviorId, Crowd, Entity, Error, Event, Game, Key, List, Load, Pack, Planning, Squad};
 
 /// How a recording is replayed.
 #[derive(Clone, Debug, Default)]
@@ -258,11 +258,10 @@ impl Replay {
             Input::State { pack, save } => self.load_state(pack, &save)?,
             Input::Behavior(name) => _ = crowd.behavior(&name)?,
             Input::Spawn(recorded) => self.spawn(&recorded)?,
-            Input::Set { agent: to, setting } => match setting.values() {
-                Some(values) if setting.is_list => _ = crowd.set_list(agent(to), List(setting.key), &values),
-                Some(values) => _ = crowd.set(agent(to), Key::from_bits(setting.key), values[0]),
-                None => {}
-            },
+            Input::Set { agent: to, setting } => {
+                let key = AnyKey::from_bits(setting.key, setting.is_list);
+                _ = setting.values().map(|values| key.set(crowd, agent(to), &values));
+            }
             Input::Send { agent: to, event, payload } => {
                 _ = crowd.send(agent(to), Event(event), &input::values(&payload))
             }

@@ -11,7 +11,7 @@ use alloc::{sync::Arc, vec::Vec};
 
 use etho_format::{CallKind, Role};
 
-use crate::crowd::{blocks, check_input, check_signature, locate_in, unbound};
+use crate::crowd::{blocks, check_bound, check_input, check_signature, locate_in};
 use crate::error::error;
 use crate::game::Host;
 use crate::store::{Archetype, Linked};
@@ -52,14 +52,8 @@ impl Crowd {
             .try_for_each(|((kind, name), (params, result))| check_signature(pack, *kind, name, params, *result))?;
         self.bound.inputs.iter().try_for_each(|(name, input)| check_input(pack, name, input))?;
         // A game that binds nothing takes its calls by name.
-        let binds_all =
-            calls.iter().any(|(call, _)| call.0 != CallKind::Event) && unbound(&self.pack, &self.bound).is_empty();
-        match unbound(pack, &self.bound) {
-            missing if binds_all && !missing.is_empty() => {
-                Err(error!(Unbound, "the game has not bound {}", missing.join(", ")))
-            }
-            _ => Ok(()),
-        }
+        let binds_all = calls.iter().any(|(call, _)| call.0 != CallKind::Event) && self.check_bindings().is_ok();
+        if binds_all { check_bound(pack, &self.bound) } else { Ok(()) }
     }
 
     /// Takes every archetype from the behavior that it has to the pack's. [`check_behaviors`] has passed them.

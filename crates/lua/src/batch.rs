@@ -7,7 +7,6 @@ use std::rc::Rc;
 use etho_runtime::{Batch, Row, Status, Type, Value};
 use mlua::{BorrowedStr, Lua, Result, Table, UserData, UserDataMethods, Value as LuaValue};
 
-use crate::bind::KeyBinding;
 use crate::game::Shared;
 use crate::scalar::Scalar;
 use crate::values::{self, Field, Handle, refusal};
@@ -57,9 +56,9 @@ impl BatchSlot {
     }
 }
 
-pub struct Window(pub Rc<Shared>);
+pub struct BatchView(pub Rc<Shared>);
 
-impl UserData for Window {
+impl UserData for BatchView {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("arguments", |lua, this, position: usize| {
             this.0.batch_slot.with(|batch, rows| {
@@ -100,25 +99,17 @@ impl UserData for Window {
         });
         methods.add_method("get", |lua, this, (row, name): (usize, BorrowedStr)| {
             this.0.batch_slot.with_row(row, |batch, row| {
-                let string = |text| batch.text_of(text);
-                match this.0.names.borrow().key(batch.behavior(), &name)? {
-                    KeyBinding::Single(key, _) => values::write(lua, batch.get(row, *key).map_err(refusal)?, string),
-                    KeyBinding::List(list, shape) => {
-                        shape.write(lua, &batch.get_list(row, *list).map_err(refusal)?, string)
-                    }
-                }
+                let names = this.0.names.borrow();
+                let key = names.key(batch.behavior(), &name)?;
+                key.write(lua, &key.handle.get_in(batch, row).map_err(refusal)?, |text| batch.text_of(text))
             })
         });
         methods.add_method("set", |lua, this, (row, name, value): (usize, BorrowedStr, LuaValue)| {
-            this.0.batch_slot.with_row(row, |batch, row| match this.0.names.borrow().key(batch.behavior(), &name)? {
-                KeyBinding::Single(key, field) => {
-                    let value = field.read(lua, &name, &value, &mut |string| batch.find_text(string))?;
-                    batch.set(row, *key, value).map_err(refusal)
-                }
-                KeyBinding::List(list, shape) => {
-                    let values = shape.read(lua, &name, &value, &mut |string| batch.find_text(string))?;
-                    batch.set_list(row, *list, &values).map_err(refusal)
-                }
+            this.0.batch_slot.with_row(row, |batch, row| {
+                let names = this.0.names.borrow();
+                let key = names.key(batch.behavior(), &name)?;
+                let values = key.read(lua, &name, &value, &mut |string| batch.find_text(string))?;
+                key.handle.set_in(batch, row, &values).map_err(refusal)
             })
         });
         methods.add_method("output", |lua, this, (row, name, value): (usize, BorrowedStr, LuaValue)| {
