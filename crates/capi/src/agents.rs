@@ -84,10 +84,7 @@ pub extern "C" fn etho_agent_index(agent: EthoAgent) -> u32 {
 /// A length for arrays that hold something for each agent of a behavior, at its index.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_slots(crowd: EthoCrowd, behavior: EthoBehavior, slots: *mut usize) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(slots, "slots") }?.write(state.crowd.slots(behavior.get()?));
-        Ok(())
-    })
+    unsafe { crowd.give(slots, "slots", |state| Ok(state.crowd.slots(behavior.get()?))) }
 }
 
 #[unsafe(no_mangle)]
@@ -97,10 +94,7 @@ pub unsafe extern "C" fn etho_crowd_get(
     key: EthoKey,
     value: *mut EthoValue,
 ) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(value, "value") }?.write(state.crowd.get::<Value>(agent.get(), key.get()?)?.into());
-        Ok(())
-    })
+    unsafe { crowd.give(value, "value", |state| Ok(state.crowd.get::<Value>(agent.get(), key.get()?)?.into())) }
 }
 
 /// Writes an agent's input or var, or a shared key of its squad.
@@ -198,18 +192,14 @@ pub unsafe extern "C" fn etho_crowd_send(
 /// How `root` answered at the agent's last think; ETHO_RUNNING before its first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_result(crowd: EthoCrowd, agent: EthoAgent, result: *mut EthoStatus) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(result, "result") }?.write(state.crowd.result(agent.get())?.unwrap_or(Status::Running) as u8);
-        Ok(())
-    })
+    unsafe {
+        crowd.give(result, "result", |state| Ok(state.crowd.result(agent.get())?.unwrap_or(Status::Running) as u8))
+    }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_new_squad(crowd: EthoCrowd, squad: *mut EthoSquad) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(squad, "squad") }?.write(EthoSquad { id: state.crowd.new_squad().to_bits() });
-        Ok(())
-    })
+    unsafe { crowd.give(squad, "squad", |state| Ok(EthoSquad { id: state.crowd.new_squad().to_bits() })) }
 }
 
 #[unsafe(no_mangle)]
@@ -295,8 +285,5 @@ pub extern "C" fn etho_crowd_set_paused(crowd: EthoCrowd, agent: EthoAgent, is_p
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_is_paused(crowd: EthoCrowd, agent: EthoAgent, is_paused: *mut u8) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(is_paused, "is_paused") }?.write(state.crowd.is_paused(agent.get())?.into());
-        Ok(())
-    })
+    unsafe { crowd.give(is_paused, "is_paused", |state| Ok(state.crowd.is_paused(agent.get())?.into())) }
 }

@@ -161,10 +161,7 @@ pub extern "C" fn etho_crowd_check_bindings(crowd: EthoCrowd) -> EthoResult {
 /// What has been bound, as the JSON that `etho check --manifest` reads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_manifest(crowd: EthoCrowd, json: *mut EthoBytes) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(json, "json") }?.write(state.lend(state.crowd.manifest().to_string()));
-        Ok(())
-    })
+    unsafe { crowd.give(json, "json", |state| Ok(state.lend(state.crowd.manifest().to_string()))) }
 }
 
 /// Interns a text, or the name of a variant, for as long as the crowd lives.
@@ -175,9 +172,7 @@ pub unsafe extern "C" fn etho_crowd_text(crowd: EthoCrowd, name: *const c_char, 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_text_of(crowd: EthoCrowd, text: u32, string: *mut EthoBytes) -> EthoResult {
-    crowd.with(|state| {
-        let text = state.crowd.text_of(Text::from_bits(text)).to_owned();
-        unsafe { out(string, "string") }?.write(state.lend(text));
-        Ok(())
-    })
+    unsafe {
+        crowd.give(string, "string", |state| Ok(state.lend(state.crowd.text_of(Text::from_bits(text)).to_owned())))
+    }
 }

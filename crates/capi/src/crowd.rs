@@ -83,14 +83,13 @@ pub unsafe extern "C" fn etho_crowd_set_game(crowd: EthoCrowd, game: *const Etho
 /// Sets the clock to `now`, in microseconds, and lets the agents that are due think.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_tick(crowd: EthoCrowd, now: u64) -> EthoResult {
-    crowd.with(|state| {
+    crowd.change(|state| {
         state.last_tick = if let Some(threads) = &mut state.threads {
             threads.tick(&mut state.crowd, now, &mut state.game, state.is_polled)
         } else {
             let (crowd, game) = state.with_game();
             crowd.tick(now, game)
         };
-        Ok(())
     })
 }
 
@@ -108,30 +107,23 @@ pub struct EthoTick {
 /// The counts of the last tick; all zero before the first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_last_tick(crowd: EthoCrowd, tick: *mut EthoTick) -> EthoResult {
-    crowd.with(|state| {
-        let Tick { thinks, put_off, faults, .. } = state.last_tick;
-        unsafe { out(tick, "tick") }?.write(EthoTick { thinks, put_off, faults });
-        Ok(())
-    })
+    let counts = |Tick { thinks, put_off, faults, .. }| EthoTick { thinks, put_off, faults };
+    unsafe { crowd.give(tick, "tick", |state| Ok(counts(state.last_tick))) }
 }
 
 /// Lets at most this many agents think in a tick; ETHO_NONE for no limit. Those that miss one go first in the next.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_set_budget(crowd: EthoCrowd, thinks: u64) -> EthoResult {
-    crowd.with(|state| {
-        state.crowd.set_budget(usize::try_from(thinks).ok().filter(|_| thinks != ETHO_NONE));
-        Ok(())
-    })
+    crowd.change(|state| state.crowd.set_budget(usize::try_from(thinks).ok().filter(|_| thinks != ETHO_NONE)))
 }
 
 /// Has searches wait in a queue, on which each tick spends `per_tick` states, unless `at_once` states are enough for
 /// them. With a `per_tick` of zero, as at first, each runs to its end within its think.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_spread_planning(crowd: EthoCrowd, per_tick: u32, at_once: u32) -> EthoResult {
-    crowd.with(|state| {
+    crowd.change(|state| {
         let spread = Planning::spread(per_tick).at_once(at_once);
         state.crowd.set_planning(if per_tick == 0 { Planning::immediate() } else { spread });
-        Ok(())
     })
 }
 
@@ -186,8 +178,5 @@ pub extern "C" fn etho_crowd_report(crowd: EthoCrowd, ticket: u64, result: EthoS
 /// A hash of the agents' whole state: the same for the same calls, in every host and on every CPU.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_state_hash(crowd: EthoCrowd, hash: *mut u64) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(hash, "hash") }?.write(state.crowd.state_hash());
-        Ok(())
-    })
+    unsafe { crowd.give(hash, "hash", |state| Ok(state.crowd.state_hash())) }
 }

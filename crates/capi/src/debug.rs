@@ -11,10 +11,7 @@ use crate::value::EthoBytes;
 /// Begins a recording from the present state, in place of any that is running. It grows in memory with every think.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_start_recording(crowd: EthoCrowd) -> EthoResult {
-    crowd.with(|state| {
-        state.crowd.start_recording();
-        Ok(())
-    })
+    crowd.change(|state| state.crowd.start_recording())
 }
 
 /// The recording so far, for `etho replay`, `etho why` and the studio. It goes on.
@@ -89,10 +86,9 @@ pub unsafe extern "C" fn etho_crowd_poll_link(crowd: EthoCrowd, status: *mut Eth
 /// Disconnects the studio and stops listening. Freeing the crowd does so too.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_close_link(crowd: EthoCrowd) -> EthoResult {
-    crowd.with(|state| {
+    crowd.change(|state| {
         if let Some(mut link) = state.link.take() {
             link.detach(&mut state.crowd);
         }
-        Ok(())
     })
 }

@@ -17,7 +17,7 @@ pub type EthoFaultCallback = Option<unsafe extern "C" fn(user: *mut c_void, agen
 
 /// What a crowd calls. Any callback may be null. Every start has exactly one end: an answer, or an abort.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct EthoGame {
     /// Passed to each callback.
     pub user: *mut c_void,
@@ -34,6 +34,7 @@ pub struct EthoGame {
     pub fault: EthoFaultCallback,
 }
 
+#[derive(Default)]
 pub(crate) struct Callbacks {
     pub game: EthoGame,
     /// Room for the largest batch so far.
@@ -44,14 +45,6 @@ pub(crate) struct Callbacks {
 
 // SAFETY: the raw pointer is the game's own `user`, whose use from any thread the header leaves to the game.
 unsafe impl Send for Callbacks {}
-
-impl Default for Callbacks {
-    fn default() -> Self {
-        let user = std::ptr::null_mut();
-        let game = EthoGame { user, start: None, update: None, abort: None, command: None, query: None, fault: None };
-        Self { game, rows: Vec::new(), job: 0 }
-    }
-}
 
 impl Callbacks {
     fn call(&mut self, callback: EthoBatchCallback, batch: &mut Batch) {

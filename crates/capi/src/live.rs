@@ -29,18 +29,12 @@ pub unsafe extern "C" fn etho_crowd_reload(crowd: EthoCrowd, pack: EthoPack, rep
 /// The whole crowd as bytes, which any host and any later version can load.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_save(crowd: EthoCrowd, save: *mut EthoBytes) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(save, "save") }?.write(state.lend(state.crowd.save()));
-        Ok(())
-    })
+    unsafe { crowd.give(save, "save", |state| Ok(state.lend(state.crowd.save()))) }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn etho_crowd_save_agent(crowd: EthoCrowd, agent: EthoAgent, save: *mut EthoBytes) -> EthoResult {
-    crowd.with(|state| {
-        unsafe { out(save, "save") }?.write(state.lend(state.crowd.save_agent(agent.get())?));
-        Ok(())
-    })
+    unsafe { crowd.give(save, "save", |state| Ok(state.lend(state.crowd.save_agent(agent.get())?))) }
 }
 
 fn with_load<T>(shift: i64, remap: EthoRemap, user: *mut c_void, load: impl FnOnce(&Load) -> T) -> T {

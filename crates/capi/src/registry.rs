@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 use etho_runtime::Pack;
 
 use crate::handles::wrong;
+use crate::pointer::out;
 use crate::result::{ETHO_ERROR_BUSY, ETHO_ERROR_LIMIT, EthoResult, Failure, Outcome, guarded};
 use crate::state::CrowdState;
 
@@ -46,6 +47,29 @@ impl EthoCrowd {
     #[inline]
     pub(crate) fn with(self, body: impl FnOnce(&mut CrowdState) -> Outcome) -> EthoResult {
         guarded(|| CROWDS.with(self.id, body))
+    }
+
+    /// The same for a body that cannot fail.
+    #[inline]
+    pub(crate) fn change(self, body: impl FnOnce(&mut CrowdState)) -> EthoResult {
+        self.with(|state| {
+            body(state);
+            Ok(())
+        })
+    }
+
+    /// The same for a body whose result goes to the caller's `place`. The error for a null one calls it `name`.
+    #[inline]
+    pub(crate) unsafe fn give<T>(
+        self,
+        place: *mut T,
+        name: &str,
+        body: impl FnOnce(&mut CrowdState) -> Outcome<T>,
+    ) -> EthoResult {
+        self.with(|state| {
+            unsafe { out(place, name) }?.write(body(state)?);
+            Ok(())
+        })
     }
 }
 

@@ -38,10 +38,7 @@ pub type EthoQueryCallback =
 /// etho_crowd_spread_planning ends that.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_plan_in_jobs(crowd: EthoCrowd, at_once: u32) -> EthoResult {
-    crowd.with(|state| {
-        state.crowd.set_planning(Planning::jobs().at_once(at_once));
-        Ok(())
-    })
+    crowd.change(|state| state.crowd.set_planning(Planning::jobs().at_once(at_once)))
 }
 
 /// Takes up to `most` waiting searches, oldest first. Each must be returned or freed. The array is valid until the
@@ -113,8 +110,5 @@ pub extern "C" fn etho_search_free(search: EthoSearch) -> EthoResult {
 /// Lets all searches that have been taken and not returned be taken again.
 #[unsafe(no_mangle)]
 pub extern "C" fn etho_crowd_recall_searches(crowd: EthoCrowd) -> EthoResult {
-    crowd.with(|state| {
-        state.crowd.recall_searches();
-        Ok(())
-    })
+    crowd.change(|state| state.crowd.recall_searches())
 }

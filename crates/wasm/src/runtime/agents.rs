@@ -2,38 +2,34 @@
 
 use alloc::vec::Vec;
 
-use etho_runtime::{Agent, BehaviorId, Event, Key, List, Param, RawColumn, Spawn, Squad, Value};
+use etho_runtime::{Agent, AnyKey, BehaviorId, Event, Key, List, Param, RawColumn, Spawn, Squad, Value};
 
 use super::batch::Callbacks;
-use super::value::{TYPES, entity, input_values, put_entity, put_flag, put_value, put_wide, value};
-use super::{borrow_crowd, with_crowd};
+use super::value::{TYPES, entity, input_values, put_agent, put_entity, put_flag, put_value, put_wide, value};
+use super::{borrow_crowd, try_with_crowd, with_crowd};
 use crate::input::with_input;
 use crate::output::{put_each, put_nothing, put_number, put_string};
 
 /// Lends a spawn whose params are the input: for each, `[key, is a list, count, 0]` and then that many values.
 /// A negative seed is none.
 pub(super) fn with_spawn<T>([me, seed, phase]: [f64; 3], body: impl FnOnce(&Spawn) -> T) -> T {
-    let mut given: Vec<(u32, bool, Vec<Value>)> = Vec::new();
+    let mut given: Vec<(AnyKey, Vec<Value>)> = Vec::new();
     with_input(|input| {
         let mut rows = input.array::<[f64; 4]>().iter().copied();
         while let Some([key, is_list, count, _]) = rows.next() {
-            given.push((key as u32, is_list != 0.0, rows.by_ref().take(count as usize).map(value).collect()));
+            let values = rows.by_ref().take(count as usize).map(value).collect();
+            given.push((AnyKey::from_bits(key as u32, is_list != 0.0), values));
         }
     });
-    let params = given.iter().map(|(key, is_list, values)| match is_list {
-        true => List::from_bits(*key).with(values),
-        false => Key::from_bits(*key).with(values[0]),
-    });
-    let params: Vec<Param> = params.collect();
+    let params: Vec<Param> = given.iter().map(|(key, values)| key.with(values)).collect();
     let spawn = Spawn::new().entity(entity(me)).phase(phase as u64).params(&params);
     body(&if seed < 0.0 { spawn } else { spawn.seed(seed as u64) })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn spawn(behavior: u32, me: f64, seed: f64, phase: f64) {
-    with_crowd(|crowd| {
-        put_wide(with_spawn([me, seed, phase], |spawn| crowd.spawn(BehaviorId::from_bits(behavior), spawn))?.to_bits());
-        Ok(())
+    try_with_crowd(|crowd| {
+        with_spawn([me, seed, phase], |spawn| crowd.spawn(BehaviorId::from_bits(behavior), spawn)).map(put_agent)
     });
 }
 
@@ -41,17 +37,15 @@ extern "C" fn spawn(behavior: u32, me: f64, seed: f64, phase: f64) {
 #[unsafe(no_mangle)]
 extern "C" fn change(agent: u64, change: u32, amount: f64) {
     let agent = Agent::from_bits(agent);
-    with_crowd(|crowd| {
-        Ok(match change {
-            0 => crowd.despawn(agent, &mut Callbacks),
-            1 => crowd.leave(agent),
-            2 => crowd.sleep(agent),
-            3 => crowd.wake(agent),
-            4 => crowd.nudge(agent),
-            5 => crowd.set_priority(agent, amount as i8),
-            6 => crowd.set_paused(agent, amount != 0.0),
-            _ => crowd.set_think_every(agent, (amount >= 0.0).then_some(amount as u64)),
-        }?)
+    try_with_crowd(|crowd| match change {
+        0 => crowd.despawn(agent, &mut Callbacks),
+        1 => crowd.leave(agent),
+        2 => crowd.sleep(agent),
+        3 => crowd.wake(agent),
+        4 => crowd.nudge(agent),
+        5 => crowd.set_priority(agent, amount as i8),
+        6 => crowd.set_paused(agent, amount != 0.0),
+        _ => crowd.set_think_every(agent, (amount >= 0.0).then_some(amount as u64)),
     });
 }
 
@@ -59,7 +53,7 @@ extern "C" fn change(agent: u64, change: u32, amount: f64) {
 #[unsafe(no_mangle)]
 extern "C" fn inspect(agent: u64, aspect: u32) {
     let agent = Agent::from_bits(agent);
-    with_crowd(|crowd| {
+    try_with_crowd(|crowd| {
         match aspect {
             0 => put_flag(crowd.contains(agent)),
             1 => put_flag(crowd.is_paused(agent)?),
@@ -76,23 +70,17 @@ extern "C" fn inspect(agent: u64, aspect: u32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn agents() {
-    with_crowd(|crowd| {
-        put_each(crowd.agents(), |agent| put_wide(agent.to_bits()));
-        Ok(())
-    });
+    with_crowd(|crowd| put_each(crowd.agents(), put_agent));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn slots(behavior: u32) {
-    with_crowd(|crowd| {
-        put_number(crowd.slots(BehaviorId::from_bits(behavior)) as f64);
-        Ok(())
-    });
+    with_crowd(|crowd| put_number(crowd.slots(BehaviorId::from_bits(behavior)) as f64));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn get(agent: u64, key: u32) {
-    with_crowd(|crowd| {
+    try_with_crowd(|crowd| {
         put_value(crowd.get(Agent::from_bits(agent), Key::from_bits(key))?, &|text| crowd.text_of(text));
         Ok(())
     });
@@ -100,12 +88,12 @@ extern "C" fn get(agent: u64, key: u32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn set(agent: u64, key: u32, ty: f64, x: f64, y: f64, z: f64) {
-    with_crowd(|crowd| Ok(crowd.set(Agent::from_bits(agent), Key::from_bits(key), value([ty, x, y, z]))?));
+    try_with_crowd(|crowd| crowd.set(Agent::from_bits(agent), Key::from_bits(key), value([ty, x, y, z])));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn get_list(agent: u64, list: u32) {
-    with_crowd(|crowd| {
+    try_with_crowd(|crowd| {
         let values = crowd.get_list(Agent::from_bits(agent), List::from_bits(list))?;
         put_each(values, |value| put_value(value, &|text| crowd.text_of(text)));
         Ok(())
@@ -114,13 +102,13 @@ extern "C" fn get_list(agent: u64, list: u32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn set_list(agent: u64, list: u32) {
-    with_crowd(|crowd| Ok(crowd.set_list(Agent::from_bits(agent), List::from_bits(list), &input_values())?));
+    try_with_crowd(|crowd| crowd.set_list(Agent::from_bits(agent), List::from_bits(list), &input_values()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn set_column(behavior: u32, key: u32, first: usize) {
-    with_crowd(|crowd| {
-        Ok(crowd.set_column(BehaviorId::from_bits(behavior), Key::from_bits(key), first, &input_values())?)
+    try_with_crowd(|crowd| {
+        crowd.set_column(BehaviorId::from_bits(behavior), Key::from_bits(key), first, &input_values())
     });
 }
 
@@ -138,31 +126,27 @@ extern "C" fn try_set_column(behavior: u32, key: u32, first: usize, ty: usize) -
 
 #[unsafe(no_mangle)]
 extern "C" fn send_event(agent: u64, event: u32) {
-    with_crowd(|crowd| Ok(crowd.send(Agent::from_bits(agent), Event::from_bits(event), &input_values())?));
+    try_with_crowd(|crowd| crowd.send(Agent::from_bits(agent), Event::from_bits(event), &input_values()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn new_squad() {
-    with_crowd(|crowd| {
-        put_wide(crowd.new_squad().to_bits());
-        Ok(())
-    });
+    with_crowd(|crowd| put_wide(crowd.new_squad().to_bits()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn disband(squad: u64) {
-    with_crowd(|crowd| Ok(crowd.disband(Squad::from_bits(squad))?));
+    try_with_crowd(|crowd| crowd.disband(Squad::from_bits(squad)));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn join(agent: u64, squad: u64) {
-    with_crowd(|crowd| Ok(crowd.join(Agent::from_bits(agent), Squad::from_bits(squad))?));
+    try_with_crowd(|crowd| crowd.join(Agent::from_bits(agent), Squad::from_bits(squad)));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn members(squad: u64) {
-    with_crowd(|crowd| {
-        put_each(crowd.members(Squad::from_bits(squad))?, |agent| put_wide(agent.to_bits()));
-        Ok(())
+    try_with_crowd(|crowd| {
+        crowd.members(Squad::from_bits(squad)).map(|members| put_each(members.iter().copied(), put_agent))
     });
 }

@@ -5,14 +5,14 @@ use alloc::{string::ToString, vec::Vec};
 use etho_runtime::{Crowd, Error, ErrorKind, Manifest, Type};
 
 use super::value::TYPES;
-use super::with_crowd;
+use super::{try_with_crowd, with_crowd};
 use crate::input::with_input;
 use crate::output::{put_number, put_string};
 
 /// `kind` is a `Kind` of `lib/exports.ts`. A query's result comes before its parameters.
 #[unsafe(no_mangle)]
 extern "C" fn bind_name(kind: u32, count: usize) {
-    with_crowd(|crowd| {
+    try_with_crowd(|crowd| {
         with_input(|input| {
             let (digits, name) = input.string().split_at_checked(count).unwrap_or_default();
             let types: Vec<_> = digits.bytes().map(|digit| TYPES[usize::from(digit - b'0')]).collect();
@@ -22,7 +22,7 @@ extern "C" fn bind_name(kind: u32, count: usize) {
                 2 => crowd.list(name, &types)?.to_bits(),
                 3 => crowd.event(name, &types)?.to_bits(),
                 4 => crowd.text(name).to_bits(),
-                _ => return Ok(call(crowd, kind, name, &types)?),
+                _ => return call(crowd, kind, name, &types),
             };
             put_number(handle.into());
             Ok(())
@@ -47,13 +47,10 @@ fn call(crowd: &mut Crowd, kind: u32, name: &str, types: &[Type]) -> Result<(), 
 
 #[unsafe(no_mangle)]
 extern "C" fn check_bindings() {
-    with_crowd(|crowd| Ok(crowd.check_bindings()?));
+    try_with_crowd(|crowd| crowd.check_bindings());
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn manifest() {
-    with_crowd(|crowd| {
-        put_string(&crowd.manifest().to_string());
-        Ok(())
-    });
+    with_crowd(|crowd| put_string(&crowd.manifest().to_string()));
 }

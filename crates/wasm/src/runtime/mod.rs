@@ -73,8 +73,12 @@ fn finish(outcome: Outcome) {
     }
 }
 
-fn with_crowd(body: impl FnOnce(&mut Crowd) -> Outcome) {
-    finish(borrow_crowd().and_then(|mut crowd| body(&mut crowd)));
+fn with_crowd(body: impl FnOnce(&mut Crowd)) {
+    finish(borrow_crowd().map(|mut crowd| body(&mut crowd)));
+}
+
+fn try_with_crowd(body: impl FnOnce(&mut Crowd) -> Result<(), Error>) {
+    finish(borrow_crowd().and_then(|mut crowd| Ok(body(&mut crowd)?)));
 }
 
 #[inline(never)]
@@ -83,15 +87,15 @@ fn borrow_crowd() -> Outcome<RefMut<'static, Crowd>> {
     crowd.ok_or_else(|| Refusal::new("busy", &"a crowd cannot be used in its own callback: use the batch"))
 }
 
-fn input_pack() -> Outcome<Pack> {
-    Ok(with_input(|input| Pack::load(input.array()))?)
+fn input_pack() -> Result<Pack, Error> {
+    with_input(|input| Pack::load(input.array()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn create(seed: u64) {
     // There was no crowd before. Forgetting that `None` keeps the code that drops a crowd out of the module.
     let create = |pack| core::mem::forget(CROWD.replace(Some(Crowd::with(&pack, Options::new().seed(seed)))));
-    finish(input_pack().map(create));
+    finish(input_pack().map(create).map_err(Refusal::from));
 }
 
 #[unsafe(no_mangle)]
@@ -99,7 +103,6 @@ extern "C" fn tick(now: f64) {
     with_crowd(|crowd| {
         let tick = crowd.tick(now as u64, &mut Callbacks);
         put_array(|| [tick.thinks, tick.put_off, tick.faults].into_iter().for_each(|count| put_number(count as f64)));
-        Ok(())
     });
 }
 
@@ -111,18 +114,14 @@ extern "C" fn measure(which: u32) {
             0 => crowd.len() as f64,
             1 => crowd.now() as f64,
             _ => crowd.waiting_searches() as f64,
-        });
-        Ok(())
+        })
     });
 }
 
 /// A negative number lifts the budget.
 #[unsafe(no_mangle)]
 extern "C" fn set_budget(thinks: f64) {
-    with_crowd(|crowd| {
-        crowd.set_budget((thinks >= 0.0).then_some(thinks as usize));
-        Ok(())
-    });
+    with_crowd(|crowd| crowd.set_budget((thinks >= 0.0).then_some(thinks as usize)));
 }
 
 /// A negative `per_tick` has every search run at once.
@@ -131,14 +130,10 @@ extern "C" fn set_planning(per_tick: f64, at_once: f64) {
     with_crowd(|crowd| {
         let spread = Planning::spread(per_tick as u32).at_once(at_once as u32);
         crowd.set_planning(if per_tick < 0.0 { Planning::immediate() } else { spread });
-        Ok(())
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn state_hash() {
-    with_crowd(|crowd| {
-        put_wide(crowd.state_hash());
-        Ok(())
-    });
+    with_crowd(|crowd| put_wide(crowd.state_hash()));
 }

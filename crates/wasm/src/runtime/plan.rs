@@ -5,15 +5,15 @@ use alloc::{borrow::ToOwned, string::String};
 use etho_runtime::{Agent, Crowd, PlanOutcome, SearchLimit, Value};
 
 use super::batch::Callbacks;
+use super::try_with_crowd;
 use super::value::put_value;
-use super::with_crowd;
 use crate::input::with_input;
 use crate::output::{put_array, put_each, put_nothing, put_number, put_string};
 
 /// The input is the goal's name, or empty for the planner's first.
 #[unsafe(no_mangle)]
 extern "C" fn plan(agent: u64, planner: usize) {
-    with_crowd(|crowd| {
+    try_with_crowd(|crowd| {
         let goal = with_input(|input| input.string().to_owned());
         let goal = Some(&*goal).filter(|goal| !goal.is_empty());
         let report = crowd.plan(Agent::from_bits(agent), planner, goal, &mut Callbacks)?;

@@ -6,8 +6,8 @@ use core::cell::RefCell;
 use etho_runtime::{Agent, SearchJob, Text};
 
 use super::batch::Callbacks;
-use super::value::put_wide;
-use super::with_crowd;
+use super::value::put_agent;
+use super::{try_with_crowd, with_crowd};
 use crate::global::Global;
 use crate::input::with_input;
 use crate::output::{put_array, put_bytes, put_each, put_nothing, put_number, put_string};
@@ -19,10 +19,7 @@ static AWAY: Global<RefCell<Vec<Option<SearchJob>>>> = Global(RefCell::new(Vec::
 #[unsafe(no_mangle)]
 extern "C" fn take_search() {
     with_crowd(|crowd| {
-        let Some(job) = crowd.take_searches(1).pop() else {
-            put_nothing();
-            return Ok(());
-        };
+        let Some(job) = crowd.take_searches(1).pop() else { return put_nothing() };
         let mut away = AWAY.borrow_mut();
         let ticket = away.iter().position(Option::is_none).unwrap_or_else(|| {
             away.push(None);
@@ -30,11 +27,10 @@ extern "C" fn take_search() {
         });
         put_array(|| {
             put_number(ticket as f64);
-            put_wide(job.agent().to_bits());
+            put_agent(job.agent());
             job.planner_and_goal().into_iter().for_each(|number| put_number(number.into()));
         });
         away[ticket] = Some(job);
-        Ok(())
     });
 }
 
@@ -48,15 +44,13 @@ extern "C" fn return_search(ticket: usize) {
             crowd.return_search(job)
         });
         put_number(u8::from(is_awaited).into());
-        Ok(())
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn finish_search(agent: u64, planner: u32, goal: u32) {
-    with_crowd(|crowd| {
-        put_bytes(&crowd.finish_search(Agent::from_bits(agent), [planner, goal], &mut Callbacks)?);
-        Ok(())
+    try_with_crowd(|crowd| {
+        crowd.finish_search(Agent::from_bits(agent), [planner, goal], &mut Callbacks).map(|bytes| put_bytes(&bytes))
     });
 }
 
@@ -67,7 +61,6 @@ extern "C" fn texts() {
         put_each(
             (1..).map(|number| crowd.text_of(Text::from_bits(number))).take_while(|text| !text.is_empty()),
             put_string,
-        );
-        Ok(())
+        )
     });
 }

@@ -5,7 +5,7 @@ use core::cell::RefCell;
 
 use etho_runtime::Snapshot;
 
-use super::with_crowd;
+use super::{try_with_crowd, with_crowd};
 use crate::global::Global;
 
 static SLOTS: Global<RefCell<Vec<Snapshot>>> = Global(RefCell::new(Vec::new()));
@@ -18,11 +18,10 @@ extern "C" fn snapshot(slot: usize) {
             slots.push(Snapshot::new());
         }
         crowd.snapshot_into(&mut slots[slot]);
-        Ok(())
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn restore(slot: usize) {
-    with_crowd(|crowd| Ok(crowd.restore(&SLOTS.borrow()[slot])?));
+    try_with_crowd(|crowd| crowd.restore(&SLOTS.borrow()[slot]));
 }

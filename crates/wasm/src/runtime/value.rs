@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use etho_runtime::{Entity, Moment, Text, Type, Value, Variant};
+use etho_runtime::{Agent, Entity, Moment, Text, Type, Value, Variant};
 
 use crate::input::with_input;
 use crate::output::{put_array, put_nothing, put_number};
@@ -24,6 +24,10 @@ pub(super) const TYPES: [Type; 8] =
 
 pub(super) fn put_flag(flag: bool) {
     put_bit(flag.into());
+}
+
+pub(super) fn put_agent(agent: Agent) {
+    put_wide(agent.to_bits());
 }
 
 /// A negative number is `none`.
