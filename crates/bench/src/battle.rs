@@ -25,12 +25,12 @@ fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     let (before, mut ticks) = (alive(&arena), Vec::new());
     let now = settings.stopwatch();
     while arena.seconds() < measured.end {
-        let mut marks = Marks(&now, vec![now()]);
-        arena.step_with(&mut marks);
-        ticks.push(marks.1);
+        let mut readings = PhaseTimes(&now, vec![now()]);
+        arena.step_with(&mut readings);
+        ticks.push(readings.1);
     }
     let figure = |(side, from, to): (&'static str, usize, usize)| {
-        let times = ticks.iter().map(|marks| marks[to] - marks[from]).collect();
+        let times = ticks.iter().map(|readings| readings[to] - readings[from]).collect();
         let note = if side == "tick" { format!("{before} to {} alive", alive(&arena)) } else { String::new() };
         Figure { side, value: median(times), note }
     };
@@ -39,9 +39,9 @@ fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
 }
 
 /// A clock, and its readings at the start of a tick and after each phase.
-struct Marks<'a>(&'a dyn Fn() -> Duration, Vec<Duration>);
+struct PhaseTimes<'a>(&'a dyn Fn() -> Duration, Vec<Duration>);
 
-impl Observer for Marks<'_> {
+impl Observer for PhaseTimes<'_> {
     fn phase_ended(&mut self, _: Phase) {
         self.1.push((self.0)());
     }

@@ -21,8 +21,12 @@ pub fn for_export(name: &str) -> etho_format::Pack {
 
 fn compiled_with(name: &str, options: &Options) -> Vec<u8> {
     let path = format!("{}/behaviors/{name}.ron", env!("CARGO_MANIFEST_DIR"));
-    let source = std::fs::read(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
-    let report = compile(&MemorySources::new().with(&path, source), &[&path], options);
+    build(&Disk, &[&path], options)
+}
+
+/// The bytes of a pack whose sources must be sound.
+pub fn build(sources: &dyn Sources, paths: &[impl AsRef<str>], options: &Options) -> Vec<u8> {
+    let report = compile(sources, paths, options);
     report.pack().unwrap_or_else(|| panic!("{:#?}", report.diagnostics())).to_vec()
 }
 
@@ -41,9 +45,7 @@ pub fn crowd_of(behaviors: &[(String, String, usize)]) -> Crowd {
     let paths: Vec<String> = behaviors.iter().map(|(name, ..)| format!("{name}.ron")).collect();
     let sources =
         paths.iter().zip(behaviors).fold(MemorySources::new(), |all, (path, it)| all.with(path, it.1.clone()));
-    let report = compile(&sources, &paths.iter().map(String::as_str).collect::<Vec<_>>(), &Options::new());
-    let pack = report.pack().unwrap_or_else(|| panic!("{:#?}", report.diagnostics()));
-    let mut crowd = Crowd::new(&Pack::load(pack).unwrap());
+    let mut crowd = Crowd::new(&Pack::load(&build(&sources, &paths, &Options::new())).unwrap());
     for (name, _, agents) in behaviors {
         let behavior = crowd.behavior(name).unwrap();
         (0..*agents).for_each(|_| _ = crowd.spawn(behavior, &Spawn::new()).unwrap());
@@ -54,7 +56,8 @@ pub fn crowd_of(behaviors: &[(String, String, usize)]) -> Crowd {
 /// A match of a scene in the repository's `behaviors` folder, and its pack.
 pub fn scene(path: &str) -> Result<(Arena, Pack), String> {
     let load = || {
-        let mut session = Session::new(&Examples);
+        let (mut session, path) =
+            (Session::new(&Disk), &format!("{}/../../behaviors/{path}", env!("CARGO_MANIFEST_DIR")));
         let scene = session.read::<Scene>(path)?.value;
         let behaviors = scene.behavior_files().map(|file| session.behavior(&join_paths(path, file)));
         let behaviors: Vec<_> = behaviors.collect::<Option<_>>()?;
@@ -65,10 +68,11 @@ pub fn scene(path: &str) -> Result<(Arena, Pack), String> {
     load().ok_or_else(|| format!("the scene does not load; `etho check behaviors/{path}` says why"))
 }
 
-struct Examples;
+/// Files by their paths.
+pub struct Disk;
 
-impl Sources for Examples {
+impl Sources for Disk {
     fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
-        std::fs::read(format!("{}/../../behaviors/{path}", env!("CARGO_MANIFEST_DIR")))
+        std::fs::read(path)
     }
 }

@@ -2,7 +2,7 @@
 
 use etho_compiler::{MemorySources, model};
 
-use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload};
+use crate::harness::{Contest, Figure, Settings, Unit, Workload, repeat};
 
 const BOSS: &str = include_str!("../../../behaviors/boss.ron");
 const FIGHTER: &str = include_str!("../../../behaviors/fighter.ron");
@@ -18,29 +18,9 @@ fn check(settings: &Settings) -> Result<Vec<Figure>, String> {
     let library = MemorySources::new().with("fighter.ron", FIGHTER);
     let sources = paths.iter().fold(library, |sources, path| sources.with(path, BOSS));
     let mut contest = Contest::new(settings, 1);
-    contest.side("ron-only", || Project {
-        faults: Vec::new(),
-        read: || paths.iter().map(|_| model::ron_options().from_str::<model::Source>(BOSS).is_err().into()).collect(),
-    });
-    contest.side("etho", || Project {
-        faults: Vec::new(),
-        read: || vec![etho_compiler::check(&sources, &paths).diagnostics().len() as u32; count],
-    });
+    // For each file, a side decides zero if it finds nothing wrong.
+    let is_refused = |_| u32::from(model::ron_options().from_str::<model::Source>(BOSS).is_err());
+    contest.side("ron-only", || repeat(|| Vec::from_iter(paths.iter().map(is_refused))));
+    contest.side("etho", || repeat(|| vec![etho_compiler::check(&sources, &paths).diagnostics().len() as u32; count]));
     contest.run()
-}
-
-struct Project<F> {
-    /// For each file, zero if nothing was found wrong.
-    faults: Vec<u32>,
-    read: F,
-}
-
-impl<F: FnMut() -> Vec<u32>> Side for Project<F> {
-    fn step(&mut self) {
-        self.faults = (self.read)();
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        std::mem::take(&mut self.faults)
-    }
 }

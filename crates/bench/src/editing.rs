@@ -1,15 +1,16 @@
 //! The language server's workloads: what a keystroke waits for, through real pipes, in a behavior of 2,000 nodes and
 //! in a project of 300 behaviors that share a library.
 
-use std::io::{self, BufReader, PipeReader, PipeWriter, pipe};
+use std::io::{BufReader, PipeReader, PipeWriter, pipe};
 use std::time::{Duration, Instant};
 
-use etho_compiler::{MemorySources, Session, Sources, stack};
+use etho_compiler::{MemorySources, Session, stack};
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload};
+use crate::behaviors::Disk;
+use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload, self_timed};
 
 const NODES: usize = 2000;
 const BEHAVIORS: usize = 300;
@@ -40,7 +41,7 @@ fn edit(settings: &Settings) -> Result<Vec<Figure>, String> {
     let sources = MemorySources::new().with(PATH, text.as_str());
     let mut contest = Contest::new(settings, 2);
     contest.side("check-only", || {
-        Timed::new(|| {
+        timed(|| {
             let began = Instant::now();
             (etho_compiler::check(&sources, &[PATH]).diagnostics().len(), began.elapsed())
         })
@@ -71,7 +72,7 @@ fn project(settings: &Settings) -> Result<Vec<Figure>, String> {
 }
 
 fn keystrokes(mut editor: Editor) -> impl Side {
-    Timed::new(move || {
+    timed(move || {
         assert_eq!(editor.type_over(0, "x")[0]["code"], "unknown-name");
         let began = Instant::now();
         (editor.type_over(1, "").len(), began.elapsed())
@@ -79,7 +80,7 @@ fn keystrokes(mut editor: Editor) -> impl Side {
 }
 
 fn completions(mut editor: Editor) -> impl Side {
-    Timed::new(move || {
+    timed(move || {
         let params = json!({"textDocument": {"uri": editor.uri}, "position": editor.position(0)});
         let began = Instant::now();
         let items = editor.request("textDocument/completion", params);
@@ -164,37 +165,12 @@ fn behavior() -> Result<String, String> {
 }
 
 /// Work that times itself on the wall clock, since the server has threads of its own. It gives a count to compare.
-struct Timed<F> {
-    work: F,
-    count: usize,
-}
-
-impl<F: FnMut() -> (usize, Duration)> Timed<F> {
-    fn new(work: F) -> Self {
-        Self { work, count: 0 }
-    }
-}
-
-impl<F: FnMut() -> (usize, Duration)> Side for Timed<F> {
-    fn step(&mut self) {
-        self.count = (self.work)().0;
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        vec![self.count as u32]
-    }
-
-    fn time(&mut self, steps: u32, _: &Settings) -> Duration {
-        (0..steps).map(|_| (self.work)().1).sum()
-    }
-}
-
-struct Disk;
-
-impl Sources for Disk {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
-    }
+fn timed(mut work: impl FnMut() -> (usize, Duration)) -> impl Side {
+    self_timed(move |steps| {
+        (0..steps)
+            .map(|_| work())
+            .fold((Duration::ZERO, [0]), |(total, _), (count, time)| (total + time, [count as u32]))
+    })
 }
 
 /// An editor with one file open. The server ends when this is dropped.

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use etho_compiler::{MemorySources, Options, compile};
+use etho_compiler::{MemorySources, Options};
 use etho_runtime::{Agent, Batch, BehaviorId, Crowd, Entity, Game, Key, Load, Pack, Snapshot, Spawn, Status};
 
 use crate::behaviors;
@@ -53,7 +53,7 @@ fn packs() -> [Pack; 2] {
         let sources = MemorySources::new()
             .with("fighter.ron", include_str!("../../../behaviors/fighter.ron"))
             .with("boss.ron", boss);
-        Pack::load(compile(&sources, &["boss.ron"], &Options::new()).pack().expect("it compiles")).unwrap()
+        Pack::load(&behaviors::build(&sources, &["boss.ron"], &Options::new())).unwrap()
     })
 }
 

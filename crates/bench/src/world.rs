@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use etho_world::{Cell, Grid, Neighbours, PathOptions, Pathfinder, SpatialIndex, Vec2, Vec3, Vision};
 
-use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload, median};
+use crate::harness::{Contest, Figure, Settings, Side, Unit, Workload, median, repeat};
 
 const PER_SEARCH: Unit = Unit { label: "µs per search", scale: 1e6 };
 const PER_AGENT: Unit = Unit { label: "ns per agent", scale: 1e9 };
@@ -53,38 +53,22 @@ fn searches(settings: &Settings, name: &str, neighbours: Neighbours) -> Result<V
     let cells = (0..grid.height() as i32).flat_map(|y| (0..grid.width() as i32).map(move |x| Cell::new(x, y)));
     let free: Vec<bool> = cells.map(|cell| grid.area(cell).is_some()).collect();
     let mut contest = Contest::new(settings, 1);
-    contest.side("pathfinding", || Searches {
-        pairs,
-        lengths: Vec::new(),
-        search: |from, to| plain_astar(&free, grid.width() as i32, neighbours == Neighbours::Eight, from, to),
+    let is_eight = neighbours == Neighbours::Eight;
+    contest.side("pathfinding", || {
+        searcher(pairs, |from, to| plain_astar(&free, grid.width() as i32, is_eight, from, to))
     });
-    contest.side("etho", || Searches {
-        pairs,
-        lengths: Vec::new(),
-        search: |from, to| {
-            Some(pathfinder.find(grid, from, to, &options).ok().filter(|route| route.is_found())?.path().length())
-        },
-    });
+    let find = |from, to| {
+        Some(pathfinder.find(grid, from, to, &options).ok().filter(|route| route.is_found())?.path().length())
+    };
+    contest.side("etho", || searcher(pairs, find));
     contest.run_excusing(|_, _, expected, decided| expected.abs_diff(decided) <= 1)
 }
 
 /// A side whose step is every scenario of a map. It decides their lengths, in thousandths.
-struct Searches<'a, F> {
-    pairs: &'a [(Cell, Cell)],
-    search: F,
-    lengths: Vec<u32>,
-}
-
-impl<F: FnMut(Cell, Cell) -> Option<f64>> Side for Searches<'_, F> {
-    fn step(&mut self) {
-        let length =
-            |&(from, to): &(Cell, Cell)| (self.search)(from, to).map_or(u32::MAX, |length| (length * 1e3) as u32);
-        self.lengths = black_box(self.pairs.iter().map(length).collect());
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        std::mem::take(&mut self.lengths)
-    }
+fn searcher(pairs: &[(Cell, Cell)], mut search: impl FnMut(Cell, Cell) -> Option<f64>) -> impl Side {
+    let mut length =
+        move |&(from, to): &(Cell, Cell)| search(from, to).map_or(u32::MAX, |length| (length * 1e3) as u32);
+    repeat(move || Vec::from_iter(pairs.iter().map(&mut length)))
 }
 
 /// `pathfinding::astar` at its best: whole-number costs, the exact open-ground estimate, successors without allocation.

@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::frames::FRAMES;
 use super::{CHECKED_TICKS, combat, crowd_size, etho, one_by_one};
 use crate::behaviors;
-use crate::harness::{BASELINE, Contest, Figure, Settings, Side};
+use crate::harness::{BASELINE, Contest, Figure, Settings, self_timed};
 
 /// How long each side runs before it is timed, for just-in-time compilers to reach their last tier.
 const WARM_UP: Duration = Duration::from_millis(600);
@@ -36,11 +36,11 @@ pub fn run(settings: &Settings) -> Result<Vec<Figure>, String> {
     for host in &hosts {
         for name in &host.sides {
             contest.side(format!("{}-{name}", host.name).leak(), || {
-                let (mut side, mut spent) = (Remote { host, name, decisions: Vec::new() }, Duration::ZERO);
+                let mut spent = Duration::ZERO;
                 while !settings.quick && spent < WARM_UP {
-                    spent += side.time(FRAMES as u32, settings);
+                    spent += host.run(name, FRAMES as u32).0;
                 }
-                side
+                self_timed(|ticks| host.run(name, ticks))
             });
         }
     }
@@ -93,6 +93,15 @@ impl Host {
         line
     }
 
+    /// A host that has failed takes long, so that no loop waits for its time to add up.
+    fn run(&self, side: &str, ticks: u32) -> (Duration, Vec<u32>) {
+        self.ask(side, ticks).unwrap_or_else(|| {
+            let failure = format!("the host `{}` did not answer `{side} {ticks}` as it should", self.name);
+            self.failure.borrow_mut().get_or_insert(failure);
+            (WARM_UP, Vec::new())
+        })
+    }
+
     fn ask(&self, side: &str, ticks: u32) -> Option<(Duration, Vec<u32>)> {
         self.process.stdin.as_ref()?.write_all(format!("{side} {ticks}\n").as_bytes()).ok()?;
         let line = self.read_line();
@@ -106,38 +115,5 @@ impl Drop for Host {
     /// Waiting closes its input, at which it ends.
     fn drop(&mut self) {
         _ = self.process.wait();
-    }
-}
-
-struct Remote<'a> {
-    host: &'a Host,
-    name: &'a str,
-    decisions: Vec<u32>,
-}
-
-impl Remote<'_> {
-    /// A host that has failed takes long, so that no loop waits for its time to add up.
-    fn run(&mut self, ticks: u32) -> Duration {
-        let (time, decisions) = self.host.ask(self.name, ticks).unwrap_or_else(|| {
-            let failure = format!("the host `{}` did not answer `{} {ticks}` as it should", self.host.name, self.name);
-            self.host.failure.borrow_mut().get_or_insert(failure);
-            (WARM_UP, Vec::new())
-        });
-        self.decisions = decisions;
-        time
-    }
-}
-
-impl Side for Remote<'_> {
-    fn step(&mut self) {
-        self.run(1);
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        std::mem::take(&mut self.decisions)
-    }
-
-    fn time(&mut self, steps: u32, _: &Settings) -> Duration {
-        self.run(steps)
     }
 }

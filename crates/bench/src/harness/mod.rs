@@ -4,6 +4,8 @@ mod allocations;
 mod chart;
 mod report;
 
+use std::hint::black_box;
+use std::mem::take;
 use std::time::{Duration, Instant};
 
 pub use allocations::{allocations, growth};
@@ -15,7 +17,7 @@ pub const BASELINE: &str = "hand";
 /// A turn is about this long: many steps, yet short enough that all sides meet the same load on the machine.
 const TURN: Duration = Duration::from_millis(10);
 /// After three turns, a side that has used this much time sits out.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 // What the command line asks for. A doc comment here would replace the description in `--help`.
 #[derive(clap::Args)]
@@ -98,6 +100,44 @@ pub trait Side {
     }
 }
 
+/// A side whose step is one call of `work`, which gives that step's decisions.
+pub fn repeat<D: Default + Into<Vec<u32>>>(work: impl FnMut() -> D) -> impl Side {
+    Repeated(work, D::default())
+}
+
+struct Repeated<F, D>(F, D);
+
+impl<F: FnMut() -> D, D: Default + Into<Vec<u32>>> Side for Repeated<F, D> {
+    fn step(&mut self) {
+        self.1 = black_box((self.0)());
+    }
+
+    fn take_decisions(&mut self) -> Vec<u32> {
+        take(&mut self.1).into()
+    }
+}
+
+/// A side that keeps its own time. `run` takes so many steps, and gives how long they took and what they decided.
+pub fn self_timed<D: Default + Into<Vec<u32>>>(run: impl FnMut(u32) -> (Duration, D)) -> impl Side {
+    SelfTimed(run, D::default())
+}
+
+struct SelfTimed<F, D>(F, D);
+
+impl<F: FnMut(u32) -> (Duration, D), D: Default + Into<Vec<u32>>> Side for SelfTimed<F, D> {
+    fn step(&mut self) {
+        self.1 = (self.0)(1).1;
+    }
+
+    fn take_decisions(&mut self) -> Vec<u32> {
+        take(&mut self.1).into()
+    }
+
+    fn time(&mut self, steps: u32, _: &Settings) -> Duration {
+        (self.0)(steps).0
+    }
+}
+
 /// The middle one of some times, in seconds.
 pub fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
@@ -138,7 +178,7 @@ impl<'a> Contest<'a> {
         let mut turns = vec![Vec::<Duration>::new(); timed.len()];
         for round in 0..settings.rounds {
             for ((((_, side), _), turns), &steps) in timed.iter_mut().zip(&mut turns).zip(&steps) {
-                if round < 3 || turns.iter().sum::<Duration>() < PATIENCE * settings.rounds.div_ceil(21) {
+                if round < 3 || turns.iter().sum::<Duration>() < TIME_LIMIT * settings.rounds.div_ceil(21) {
                     turns.push(side.time(steps, settings));
                 }
             }

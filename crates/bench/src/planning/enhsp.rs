@@ -13,7 +13,7 @@ use etho_compiler::ir;
 use super::tasks::{Action, Task, evaluate};
 
 /// A run that takes longer is stopped, and has no plan.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Where ENHSP is, if it can be run.
 pub fn jar() -> Option<PathBuf> {
@@ -38,7 +38,7 @@ pub fn solve(jar: &Path, task: &Task) -> Option<(Vec<String>, Duration)> {
         .args(["-s", "gbfs", "-h", "hmrp", "-ha", "true"]);
     let (mut child, began) = (java.stdout(File::create(&log).unwrap()).spawn().unwrap(), Instant::now());
     while child.try_wait().unwrap().is_none() {
-        if began.elapsed() > PATIENCE {
+        if began.elapsed() > TIME_LIMIT {
             child.kill().unwrap();
         }
         std::thread::sleep(Duration::from_millis(20));

@@ -11,14 +11,14 @@ use crate::harness::{Settings, Side};
 /// How many agents search in one tick.
 const AGENTS: u32 = 64;
 
-pub struct Thinker {
+pub struct EthoPlanner {
     crowd: Crowd,
     behavior: BehaviorId,
     agents: Vec<Agent>,
     cost: u32,
 }
 
-impl Thinker {
+impl EthoPlanner {
     pub fn new(name: &str, cache: bool) -> Self {
         let (mut crowd, behavior) = behaviors::crowd(name, 0);
         crowd.set_planning(Planning::immediate().cache(cache));
@@ -41,7 +41,7 @@ impl Game for Adopted {
     }
 }
 
-impl Side for Thinker {
+impl Side for EthoPlanner {
     /// A think does not tell a plan's cost, so that is taken from a report, if it shows the plan that the think adopts.
     fn step(&mut self) {
         self.renew(1);

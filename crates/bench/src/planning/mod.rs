@@ -12,7 +12,7 @@ mod tasks;
 
 use std::hint::black_box;
 
-use crate::harness::{BASELINE, Contest, Figure, Settings, Side, Unit, Workload};
+use crate::harness::{BASELINE, Contest, Figure, Settings, Side, Unit, Workload, repeat};
 use astar::{AStar, Domain};
 use breadth_first::BreadthFirst;
 use domains::{Beer, Gripper, Shooter};
@@ -45,8 +45,8 @@ fn run<D: Domain>(settings: &Settings, name: &str, _: D) -> Result<Vec<Figure>, 
         let mut by_hand = AStar::<D>::new();
         contest.side(BASELINE, || searcher(move || by_hand.search(black_box(D::START)).map(|(cost, _)| cost)));
     }
-    contest.side("etho", || etho::Thinker::new(name, false));
-    contest.side("etho-cached", || etho::Thinker::new(name, true));
+    contest.side("etho", || etho::EthoPlanner::new(name, false));
+    contest.side("etho-cached", || etho::EthoPlanner::new(name, true));
     // The libraries take seconds over the largest.
     #[cfg(feature = "peers")]
     if !(settings.quick && name == "gripper8") {
@@ -57,22 +57,7 @@ fn run<D: Domain>(settings: &Settings, name: &str, _: D) -> Result<Vec<Figure>, 
     contest.run()
 }
 
-/// A side whose step is one search.
-struct Searcher<F> {
-    search: F,
-    cost: Option<u32>,
-}
-
-fn searcher<F: FnMut() -> Option<u32>>(search: F) -> Searcher<F> {
-    Searcher { search, cost: None }
-}
-
-impl<F: FnMut() -> Option<u32>> Side for Searcher<F> {
-    fn step(&mut self) {
-        self.cost = black_box((self.search)());
-    }
-
-    fn take_decisions(&mut self) -> Vec<u32> {
-        vec![self.cost.take().unwrap_or(NO_PLAN)]
-    }
+/// A side whose step is one search, which gives the plan's cost.
+fn searcher(mut search: impl FnMut() -> Option<u32>) -> impl Side {
+    repeat(move || [search().unwrap_or(NO_PLAN)])
 }
