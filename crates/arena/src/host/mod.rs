@@ -15,6 +15,7 @@ use crate::Observer;
 use crate::action::Action;
 use crate::game::{Aim, Task, World};
 use crate::offer::{self, Command, Query};
+use crate::scene::Things;
 
 /// `foe_distance` without a foe: as far as anyone can see.
 const FAR: f32 = 1000.0;
@@ -202,26 +203,13 @@ impl Host<'_> {
                 Value::Entity(who) => aim = Aim::Actor(Some(id_of(who)).filter(|&id| self.world.living(id).is_some())?),
                 _ => {
                     let layout = self.world.layout.clone();
-                    let things = &layout.things;
+                    let Things { places, doors, recipes, items, .. } = &layout.things;
+                    let mut find = |kind, names: &mut dyn Iterator<Item = &str>| self.look_up(batch, row, kind, names);
                     aim = match action {
-                        Action::GoTo => Aim::Place(self.look_up(
-                            batch,
-                            row,
-                            "place",
-                            things.places.iter().map(|place| &*place.name),
-                        )?),
-                        Action::Open => {
-                            Aim::Door(self.look_up(batch, row, "door", things.doors.iter().map(|door| &*door.name))?)
-                        }
-                        Action::Make => Aim::Recipe(self.look_up(
-                            batch,
-                            row,
-                            "recipe",
-                            things.recipes.iter().map(|recipe| &*recipe.name),
-                        )?),
-                        _ => {
-                            Aim::Item(self.look_up(batch, row, "item", things.items.iter().map(|item| &*item.name))?)
-                        }
+                        Action::GoTo => Aim::Place(find("place", &mut places.iter().map(|place| &*place.name))?),
+                        Action::Open => Aim::Door(find("door", &mut doors.iter().map(|door| &*door.name))?),
+                        Action::Make => Aim::Recipe(find("recipe", &mut recipes.iter().map(|recipe| &*recipe.name))?),
+                        _ => Aim::Item(find("item", &mut items.iter().map(|item| &*item.name))?),
                     };
                 }
             }

@@ -115,7 +115,7 @@ impl Errors {
         value
     }
 
-    /// The position of a name among those of its kind.
+    /// The position of a name among the scene's own of that kind.
     pub fn find<'a>(
         &mut self,
         at: &At,
@@ -123,9 +123,20 @@ impl Errors {
         name: &str,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<usize> {
+        self.find_in(at, ("this scene", kind), name, known)
+    }
+
+    /// The same among those of any owner, as a message calls it.
+    pub fn find_in<'a>(
+        &mut self,
+        at: &At,
+        (owner, kind): (&str, &str),
+        name: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Option<usize> {
         let position = known.clone().position(|other| other == name);
         if position.is_none() {
-            self.push(at.unknown(format!("this scene has no {kind} named `{name}`"), name, known));
+            self.push(at.unknown(format!("{owner} has no {kind} named `{name}`"), name, known));
         }
         position
     }

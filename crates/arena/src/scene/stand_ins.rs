@@ -140,7 +140,7 @@ pub(super) fn actions(scene: &Scene, errors: &mut Errors) -> Vec<(String, Action
             ActionStandIn::Walks => Action::Walk,
             ActionStandIn::Removes(seconds) => Action::Remove { seconds: duration(seconds) },
             ActionStandIn::Like(ref other) => {
-                ACTIONS[offered(&at.then(name), "action", other, action_names(), errors).unwrap_or(0)].2
+                ACTIONS[errors.find_in(&at.then(name), ("the arena", "action"), other, action_names()).unwrap_or(0)].2
             }
         };
         actions.push((name.clone(), action));
@@ -153,13 +153,23 @@ pub(super) fn actions(scene: &Scene, errors: &mut Errors) -> Vec<(String, Action
 pub(super) fn check(scene: &Scene, errors: &mut Errors) {
     let (at, stand_ins) = (At::root("stand_ins"), &scene.stand_ins);
     for (name, other) in stand_ins.commands.keys().filter_map(|name| Some((name, stand_ins.command(name)?))) {
-        offered(&at.then("commands").then(name), "command", other, offer::COMMANDS.iter().map(|it| it.0), errors);
+        errors.find_in(
+            &at.then("commands").then(name),
+            ("the arena", "command"),
+            other,
+            offer::COMMANDS.iter().map(|it| it.0),
+        );
     }
     for (name, other) in stand_ins.queries.keys().filter_map(|name| Some((name, stand_ins.query(name).ok()?))) {
-        offered(&at.then("queries").then(name), "query", other, offer::QUERIES.iter().map(|it| it.0), errors);
+        errors.find_in(
+            &at.then("queries").then(name),
+            ("the arena", "query"),
+            other,
+            offer::QUERIES.iter().map(|it| it.0),
+        );
     }
     for (name, other) in stand_ins.events.keys().filter_map(|name| Some((name, stand_ins.event(name)?))) {
-        offered(&at.then("events").then(name), "event", other, ["hit", "heard"].into_iter(), errors);
+        errors.find_in(&at.then("events").then(name), ("the arena", "event"), other, ["hit", "heard"].into_iter());
     }
     let own = scene.spawns.iter().enumerate().map(|(group, spawn)| (At::root("spawns").then(group), &spawn.inputs));
     let mut settable = Vec::new();
@@ -205,19 +215,4 @@ fn check_input(scene: &Scene, input: &InputStandIn, at: &At, errors: &mut Errors
         // The inputs that `Like` can name depend on the type that the behavior declares.
         InputStandIn::Value(_) | InputStandIn::Like(_) | InputStandIn::Squad => {}
     }
-}
-
-/// The position of a name among the arena's own of that kind.
-fn offered<'a>(
-    at: &At,
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-    errors: &mut Errors,
-) -> Option<usize> {
-    let position = known.clone().position(|other| other == name);
-    if position.is_none() {
-        errors.push(at.unknown(format!("the arena has no {kind} named `{name}`"), name, known));
-    }
-    position
 }

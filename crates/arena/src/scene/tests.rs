@@ -127,9 +127,7 @@ fn condition(scene: &Scene, written: &model::Condition, at: At, in_story: bool, 
             .map_or((&**doing, None), |(action, aim)| (action, Some(aim)));
         let known =
             action_names().map(|name| -> &str { name }).chain(scene.stand_ins.actions.keys().map(String::as_str));
-        if !known.clone().any(|name| name == action) {
-            errors.push(at.then("doing").unknown(format!("the arena has no action named `{action}`"), action, known));
-        }
+        errors.find_in(&at.then("doing"), ("the arena", "action"), action, known);
         // The words that such a stand-in is given are the game's own.
         let takes_any_word =
             scene.stand_ins.actions.get(action).is_some_and(|action| !matches!(action, ActionStandIn::Like(_)));
