@@ -4,6 +4,7 @@
 local errors = require("errors")
 local events = require("events")
 local moments = require("moments")
+local pauses = require("pauses")
 local rows = require("rows")
 local runs = require("runs")
 local schedule = require("schedule")
@@ -53,7 +54,7 @@ function agents.start(agent, options)
     for slot, value in ipairs(archetype.blank) do agent[slot] = value end
     agent.entity, agent._self = options.entity or nil, values.from_entity(options.entity)
     agent.behavior, agent._serial = archetype.name, crowd._spawns
-    agent._period, agent._grid = archetype.period, -moments.microseconds(options.phase or 0)
+    agent._period, agent._grid = archetype.period, -moments.given(options.phase or 0)
     agent._queued, agent._waited, agent._priority, agent._last_think = 0, 0, 0, 0
     agent._is_asleep, agent._squad, agent._overflowed = false, false, false
     for name, value in next, options.params or archetype.vacant.params do
@@ -104,6 +105,11 @@ end
 ---@return boolean
 function Agent:is_alive()
     return self._is_alive
+end
+
+---@return boolean
+function Agent:is_paused()
+    return self._crowd._paused[self] == true
 end
 
 ---@return string?
@@ -171,7 +177,7 @@ deferred("despawn", function(agent)
     if crowd._deliver then crowd._deliver(crowd) end
     squads.leave(agent)
     for _, finish in ipairs(archetype.finishes) do finish(agent) end
-    agent._is_alive, agent[4], crowd._is_indexed = false, math.huge, false
+    agent._is_alive, agent[4], crowd._is_indexed, crowd._paused[agent] = false, math.huge, false, nil
     archetype.agents[agent.index], archetype.free[#archetype.free + 1] = archetype.vacant, agent.index
     if not ok then errors.report(agent, "a despawn", problem) end
     errors.settle(crowd)
@@ -180,18 +186,18 @@ end)
 deferred("sleep", function(agent) agent._is_asleep, agent[4] = true, math.huge end)
 
 deferred("wake", function(agent)
-    agent._is_asleep = false
-    if agent._waited > 0 then agent._crowd._has_waited = true end
-    schedule.wake(agent)
+    agent._is_asleep, agent[1] = false, true
+    schedule.resume(agent)
 end)
 
+deferred("set_paused", pauses.set)
 deferred("nudge", schedule.wake)
 deferred("join", squads.join)
 deferred("leave", function(agent) return agent._squad and squads.leave(agent) end)
-deferred("set_priority", function(agent, priority) agent._priority = priority + 0 end)
+deferred("set_priority", function(agent, priority) agent._priority = errors.whole(priority, -128, 127) end)
 
 deferred("set_think_every", function(agent, seconds)
-    schedule.retime(agent, seconds and moments.microseconds(seconds) or agent._archetype.period)
+    schedule.retime(agent, seconds and moments.given(seconds) or agent._archetype.period)
 end)
 
 ---@param options table?

@@ -3,6 +3,7 @@ local agents = require("agents")
 local calls = require("calls")
 local errors = require("errors")
 local moments = require("moments")
+local pauses = require("pauses")
 local runs = require("runs")
 local schedule = require("schedule")
 local squads = require("squads")
@@ -20,6 +21,7 @@ Crowd.__index = Crowd
 ---@field blank table the first value of each slot
 ---@field starts function[] each is called with an agent that is being spawned, and the spawn's options
 ---@field finishes function[] each is called with an agent that is being despawned
+---@field shifts function[] each is called with a paused agent, how far the clock is going on, and to what
 ---@field rows table[] by index, what `bind_inputs` was given
 ---@field think fun(first: integer, last: integer) has the due agents with these indices think
 ---@field idle integer how many of them have not
@@ -33,7 +35,8 @@ local function archetype_of(crowd, name)
     local link = crowd._behaviors[name] or error(("the module has no behavior `%s`"):format(tostring(name)), 3)
     local archetype = {
         crowd = crowd, name = name, agents = {}, free = {}, vacant = { [4] = math.huge, params = {} },
-        rows = {}, idle = 0, starts = {}, finishes = {}, payload = {}, delivered = {}, delivered_end = 0,
+        rows = {}, idle = 0, starts = {}, finishes = {}, shifts = {},
+        payload = {}, delivered = {}, delivered_end = 0,
     }
     link(crowd, archetype)
     for slot = 1, archetype.slots do
@@ -66,9 +69,10 @@ end
 ---@param now number
 ---@return integer, integer, integer
 function Crowd:tick(now)
-    if type(now) ~= "number" or now - now ~= 0 or now < 0 then errors.raise("the clock cannot be %s", now) end
     if self._is_busy then errors.raise(errors.TOO_EARLY) end
-    self._now, self._is_busy = math.max(self._now, moments.microseconds(now) + 1), true
+    now = math.max(self._now, moments.given(now) + 1)
+    pauses.shift(self, now)
+    self._now, self._is_busy = now, true
     local ok, thinks, put_off = errors.call_unyielding(play, self)
     local faults = self._faults
     self._is_busy, self._ticks, self._faults = false, self._ticks + 1, 0
@@ -112,20 +116,21 @@ end
 
 ---@param thinks integer?
 function Crowd:set_budget(thinks)
-    self._budget = (thinks or math.huge) + 0
+    self._budget = thinks and errors.whole(thinks, 0, 2 ^ 32) or math.huge
 end
 
 ---@param seconds number?
 ---@param clock function?
 function Crowd:set_time_budget(seconds, clock)
     if seconds and type(clock) ~= "function" then errors.raise("a time budget needs a clock, such as `os.clock`") end
-    self._seconds, self._clock = seconds and seconds + 0, seconds and clock
+    self._seconds, self._clock = seconds and moments.given(seconds) / 1e6, seconds and clock
 end
 
 ---@param states_per_tick integer?
 ---@param at_once integer?
 function Crowd:spread_planning(states_per_tick, at_once)
-    self._states_per_tick, self._states_at_once = states_per_tick or 0, at_once or 0
+    self._states_per_tick, self._states_at_once =
+        errors.whole(states_per_tick or 0, 0, 2 ^ 32), errors.whole(at_once or 0, 0, 2 ^ 32)
     -- With no states to spend, this drops the searches that wait.
     if self._work_on_searches and self._states_per_tick == 0 and not self._clock then self:_work_on_searches() end
 end
@@ -164,7 +169,7 @@ function crowds.module(version, declared, behaviors)
         return setmetatable({
             _declared = declared, _behaviors = behaviors, _handlers = calls.read(declared, game),
             _seed = game.seed or 0, _vector = game.vector, _on_error = game.on_error or errors.print, _printed = {},
-            _archetypes = {}, _by_name = {}, _waiting = {}, _waiting_end = 0, _queue = {}, _fresh = {},
+            _archetypes = {}, _by_name = {}, _waiting = {}, _waiting_end = 0, _queue = {}, _fresh = {}, _paused = {},
             _now = 1, _ticks = 0, _spawns = 0, _faults = 0, _budget = math.huge, _is_busy = false,
             _states_per_tick = 0, _states_at_once = 0,
         }, Crowd)

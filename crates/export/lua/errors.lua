@@ -23,6 +23,13 @@ function errors.check_fields(what, options, known)
     end
 end
 
+---Gives a value that is a whole number in a range, and refuses any other.
+---@type fun(value: any, least: number, most: number): number
+function errors.whole(value, least, most)
+    if type(value) == "number" and value % 1 == 0 and value >= least and value <= most then return value end
+    error(("%s is no whole number from %s to %s"):format(tostring(value), least, most), 3)
+end
+
 local job, subject, succeeded, answer, detail
 
 local function attempt()

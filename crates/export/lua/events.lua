@@ -1,5 +1,6 @@
 -- Events lie side by side in arrays: each is its number and its payload, padded to the archetype's `event_words`.
 local errors = require("errors")
+local schedule = require("schedule")
 local events = {}
 
 ---Appends an event with a payload of zeros, and gives the position of its number.
@@ -19,7 +20,7 @@ function events.send(agent, event)
         return nil
     end
     agent._queued = used + words
-    if not agent._is_asleep then agent[4] = 0 end
+    schedule.set_due(agent, 0)
     return events.append(agent._events, used, words, event)
 end
 

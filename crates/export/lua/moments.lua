@@ -9,6 +9,15 @@ function moments.microseconds(seconds)
     return seconds > 0 and math.floor(math.min(seconds * 1e6 + 0.5, 2 ^ 64)) + 0.0 or 0
 end
 
+---The same for seconds that the game gives, which must be finite and not negative.
+---@type fun(seconds: any): number
+function moments.given(seconds)
+    if type(seconds) ~= "number" or seconds - seconds ~= 0 or seconds < 0 then
+        error(tostring(seconds) .. " is no number of seconds", 3)
+    end
+    return moments.microseconds(seconds)
+end
+
 ---@type fun(moment: number): number?
 function moments.to_seconds(moment)
     return moment > 0 and (moment - 1) / 1e6 or nil

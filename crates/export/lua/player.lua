@@ -173,6 +173,7 @@ function obey.set(agent, key, value)
 end
 
 function obey.leave(agent) agent:leave() end
+function obey.paused(agent, is_paused) agent:set_paused(is_paused) end
 function obey.nudge(agent) agent:nudge() end
 function obey.output(agent, param, value) agent:output(param, value) end
 function obey.send(agent, event, payload) agent:send(event, unpack(payload, 1, payload.n)) end

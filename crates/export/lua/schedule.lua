@@ -1,14 +1,19 @@
--- When an agent thinks. Its fourth slot is the moment from which it is due: 0 at once, and infinity while it sleeps.
--- That is false if it thinks on every tick, no event waits and its first three slots are clear, so that a think has
--- none of those to see to.
+-- When an agent thinks. Its fourth slot is the moment from which it is due: 0 at once, and infinity while it sleeps
+-- or is paused. That is false if it thinks on every tick, no event waits and its first three slots are clear, so that
+-- a think has none of those to see to.
 local rows = require("rows")
 local schedule = {}
+
+---@type fun(agent: etho.Agent, due: number)
+function schedule.set_due(agent, due)
+    agent[4] = (agent._is_asleep or agent._crowd._paused[agent]) and math.huge or due
+end
 
 ---Has an agent think on the next tick on which it is awake.
 ---@type fun(agent: etho.Agent)
 function schedule.wake(agent)
     agent[1] = true
-    if not agent._is_asleep then agent[4] = 0 end
+    schedule.set_due(agent, 0)
 end
 
 ---Makes it due at its next think on the grid or its first deadline, unless it has been woken.
@@ -48,7 +53,15 @@ function schedule.retime(agent, period)
         agent._grid, agent[1] = now + period, agent[1] or agent._waited > 0
         plan(agent, now)
     end
-    if agent._is_asleep then agent[4] = math.huge end
+    schedule.set_due(agent, agent[4])
+end
+
+---Follows the end of a sleep or a pause.
+---@type fun(agent: etho.Agent)
+function schedule.resume(agent)
+    if agent._waited > 0 then agent._crowd._has_waited = true end
+    plan(agent, agent._crowd._now)
+    schedule.set_due(agent, agent._period > 0 and agent[4] or 0)
 end
 
 ---Lets all due agents think, and gives their number.

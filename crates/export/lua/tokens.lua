@@ -171,6 +171,7 @@ end
 
 ---@type fun(agent: etho.Agent, token: etho.Token, owner: any, since: number, claim: etho.TokenEntry|false)
 local function request(agent, token, owner, since, claim)
+    if agent._crowd._paused[agent] then return end
     local entry = add(requests, token, owner)
     entry.agent, entry.since, entry.claim = agent, since, claim
 end
@@ -205,7 +206,7 @@ local function count_agent(crowd, agent)
             if squad then count(crowd, token, squad) end
         elseif agent[token.asks] and squad then
             request(agent, token, squad, agent[token.since], false)
-        elseif agent[token.asks] and resting(agent, token) < token.count then
+        elseif agent[token.asks] and resting(agent, token) < token.count and not crowd._paused[agent] then
             grant(agent, token, false)
         end
     end
@@ -280,6 +281,9 @@ function tokens.link(archetype, declared)
     archetype.tokens, archetype.drop_tokens = declared, drop_squad_tokens
     table.insert(archetype.starts, function(agent)
         agent._claims, agent._rests = agent._claims or {}, agent._rests or {}
+    end)
+    table.insert(archetype.shifts, function(agent, by)
+        for _, rest in ipairs(agent._rests) do rest.deadline = rest.deadline + by end
     end)
     table.insert(archetype.finishes, function(agent)
         leave_rests(agent, true)

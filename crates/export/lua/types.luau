@@ -8,6 +8,7 @@ export type Agent = {
     is_alive: (Agent) -> boolean, result: (Agent) -> Status?,
     states: (Agent) -> { string }, actions: (Agent) -> { string },
     sleep: (Agent) -> (), wake: (Agent) -> (), nudge: (Agent) -> (),
+    set_paused: (Agent, boolean) -> (), is_paused: (Agent) -> boolean,
     set_priority: (Agent, number) -> (), set_think_every: (Agent, number?) -> (),
     join: (Agent, Squad) -> (), leave: (Agent) -> (), squad: (Agent) -> Squad?,
     [string]: any,

@@ -48,7 +48,8 @@ impl Code<'_> {
         };
         let (slot, number) = (self.operators.slots.bit(state), self.sites[site as usize]);
         let commit = self.chain(commit);
-        let commit = if commit.is_empty() { String::new() } else { enclose("if not ran then", &commit.join("\n")) + "\n" };
+        let commit =
+            if commit.is_empty() { String::new() } else { enclose("if not ran then", &commit.join("\n")) + "\n" };
         let head = format!("ran = a[{slot}]\n{commit}ok, s = pcall(C[{number}], {})", self.arguments(site, args));
 
         let [success, failure, running] = next;

@@ -215,7 +215,37 @@ fn features(behavior: &Behavior, operators: Operators) -> Vec<String> {
         statements
             .push(format!("tokens.link(K, {})", table(schema.tokens.iter().map(|it| token_table(operators, it)))));
     }
+    statements.extend(moment_slots(operators).map(|all| format!("table.insert(K.shifts, pauses.moments({all}))")));
     statements
+}
+
+/// The arguments of `pauses.moments`, unless a behavior has no moments.
+fn moment_slots(Operators { schema, slots, .. }: Operators) -> Option<String> {
+    let among = |fields: &mut dyn Iterator<Item = Type>, mut at: u32| -> Vec<u32> {
+        let each = fields.filter_map(|ty| {
+            at += ty.words();
+            (ty == Type::Moment).then(|| at - ty.words())
+        });
+        each.collect()
+    };
+    let cells =
+        schema.parts.iter().flat_map(|part| &part.cells).chain(&schema.cells).filter(|cell| cell.ty == Type::Moment);
+    let cells = cells.flat_map(|cell| among(&mut (0..cell.count).map(|_| cell.ty), slots.word(cell.at))).collect();
+    let keys = |is_shared: bool| {
+        let keys = schema.keys.iter().enumerate().filter(|(_, key)| (key.role == Role::Shared) == is_shared);
+        let each = keys.flat_map(|(index, key)| match &key.list {
+            Some(list) => {
+                among(&mut (0..list.capacity).flat_map(|_| &list.fields).map(|it| it.ty), slots.key(index) + 1)
+            }
+            None => among(&mut [key.ty].into_iter(), slots.key(index)),
+        });
+        each.collect()
+    };
+    let held: [Vec<u32>; 3] = [cells, keys(false), keys(true)];
+    let payloads: Vec<_> =
+        schema.events.iter().map(|event| among(&mut event.params.iter().map(|it| it.ty), 1)).collect();
+    let has_any = held.iter().chain(&payloads).any(|slots| !slots.is_empty());
+    has_any.then(|| format!("{}, {}", joined(held.iter().map(table)), table(payloads.iter().map(table))))
 }
 
 fn token_table(Operators { schema, slots, .. }: Operators, token: &Token) -> String {

@@ -286,11 +286,16 @@ impl Printer<'_> {
             Node::Choice(head, arms) => {
                 let mut text = if head.is_empty() { String::new() } else { format!("{head}\n") };
                 for (position, (condition, inner)) in arms.iter().enumerate() {
-                    let inner = indent(&self.list(inner));
+                    let statements = self.list(inner);
+                    let is_one_if = matches!(inner[..], [Node::Choice("", _)])
+                        && statements.starts_with("if ")
+                        && statements.len() <= PIECE_BYTES;
+                    let inner = indent(&statements);
                     match position {
                         0 => text += &format!("if {condition} then{inner}"),
                         _ if position + 1 < arms.len() => text += &format!("\nelseif {condition} then{inner}"),
                         _ if inner.is_empty() => {}
+                        _ if is_one_if => return Some(format!("{text}\nelse{statements}")),
                         _ => text += &format!("\nelse{inner}"),
                     }
                 }

@@ -63,6 +63,7 @@ impl Printer<'_> {
             Entry::Join(squad) => ("join", vec![squad.to_string()]),
             Entry::Leave => ("leave", vec![]),
             Entry::Nudge => ("nudge", vec![]),
+            Entry::Paused(is_paused) => ("paused", vec![is_paused.to_string()]),
             Entry::Set(key, values) => ("set", vec![string(key), self.key(entity, key, values)]),
             Entry::Send(event, payload) => ("send", vec![string(event), values(payload)]),
             Entry::Planning(spread) => ("planning", spread.iter().map(|(a, b)| format!("{a}, {b}")).collect()),

@@ -359,8 +359,17 @@ function tests.mistakes_are_refused()
     refuses("no key `fo`", scout.set, scout, "fo", 1)
     refuses("`motto` cannot be set", scout.set, scout, "motto", "")
     refuses("no event `nois`", scout.send, scout, "nois")
-    refuses("the clock", crowd.tick, crowd, 0 / 0)
-    refuses("the clock", crowd.tick, crowd, -1)
+    for _, seconds in ipairs({ 0 / 0, -1, math.huge, "1" }) do
+        refuses("no number of seconds", crowd.tick, crowd, seconds)
+        refuses("no number of seconds", scout.set_think_every, scout, seconds)
+        refuses("no number of seconds", crowd.spawn, crowd, "scout", { phase = seconds })
+        refuses("no number of seconds", crowd.set_time_budget, crowd, seconds, running)
+    end
+    for _, number in ipairs({ 0 / 0, -129, 0.5, 2 ^ 33, "1" }) do
+        refuses("no whole number", scout.set_priority, scout, number)
+        refuses("no whole number", crowd.set_budget, crowd, number)
+        refuses("no whole number", crowd.spread_planning, crowd, number)
+    end
     refuses("NaN is no entity", crowd.spawn, crowd, "scout", { entity = 0 / 0 })
     for key, value in pairs({ found = 1.5, mood = "glad", hurt = 0, at = 3, heard = "1", noises = { "a" } }) do
         refuses("is of the type", scout.set, scout, key, value)
@@ -443,6 +452,30 @@ function tests.rates_and_sleep_decide_who_thinks()
     same(ticks(15, 19), "")
     camper:wake()
     same(ticks(20, 22), "20, 21")
+end
+
+function tests.a_paused_agent_s_time_stands_still()
+    local crowd, scout = new_scout({ search = function() note("search") end, say = function() note("say") end })
+    local function play(from, to)
+        for tick = from, to do crowd:tick(tick / 10) end
+        return noted()
+    end
+    scout:set("startled", 0)
+    -- It gets its token for tick 1, and then waits for a second.
+    same(play(0, 5), "search, say")
+    scout:set_paused(true)
+    scout:send("noise", 2, 1)
+    scout:wake()
+    same(crowd:tick(0.6), 0)
+    same(play(7, 25), "")
+    same(scout:is_paused() and scout:get("heard") + scout:get("startled"), 2)
+    scout:set_paused(false)
+    same(play(26, 31), "")
+    same(scout:get("heard"), 2)
+    same(play(32, 32), "search, say")
+    scout:set_paused(true)
+    scout:respawn()
+    same(scout:is_paused(), false)
 end
 
 function tests.warm_ticks_and_respawns_make_no_garbage()

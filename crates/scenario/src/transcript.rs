@@ -42,6 +42,8 @@ pub enum Entry {
     Join(usize),
     Leave,
     Nudge,
+    /// The agent is paused, or goes on.
+    Paused(bool),
     Set(String, Vec<Datum>),
     Send(String, Vec<Datum>),
     /// The clock, in microseconds. It is of no one agent.

@@ -23,6 +23,9 @@ pub fn transcribe(built: &Built, script: &Script) -> Transcript {
         };
         spread.into_iter().for_each(|spread| scribe.transcript.set_planning(&mut scribe.executor.crowd, spread));
         step.orders.iter().for_each(|order| scribe.obey(order, step.answers));
+        if script.steps[0].answers.salt % 3 == 0 {
+            scribe.pause_some(step.answers.salt);
+        }
         scribe.executor.crowd.tick(step.now, &mut scribe.executor.game.answering(step.answers));
         let living: Vec<_> = scribe.executor.agents.iter().map(|(&agent, _)| (agent, scribe.info(agent))).collect();
         runaways += living.into_iter().filter(|&(agent, info)| scribe.note_calls(agent, info, step.answers)).count();
@@ -46,6 +49,15 @@ struct Scribe<'a> {
 impl<'a> Scribe<'a> {
     fn info(&self, agent: usize) -> BehaviorInfo<'a> {
         self.built.pack.behavior(&self.executor.agents[&agent].1.name).expect("the pack has all behaviors")
+    }
+
+    /// Pauses about one agent in three, as `salt` decides, and lets the others go on.
+    fn pause_some(&mut self, salt: u64) {
+        for (&agent, &(handle, _)) in &self.executor.agents {
+            let is_paused = (salt >> (agent % 32)) % 3 == 0;
+            self.executor.crowd.set_paused(handle, is_paused).expect("it is alive");
+            self.transcript.push(agent as u64, Entry::Paused(is_paused));
+        }
     }
 
     fn obey(&mut self, order: &Order, answers: Answers) {
