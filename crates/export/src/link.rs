@@ -125,7 +125,7 @@ fn typed(line: &str, annotations: &str) -> String {
         let patterns = [format!("({name}: "), format!(" {name}: "), format!("@param {name} ")];
         let written = patterns.iter().find_map(|pattern| annotations.rsplit_once(pattern)).map(|(_, after)| after);
         match written.and_then(|after| after.split([',', ')', ' ', '\n']).next()) {
-            Some("number" | "integer") => format!("{name}: number"),
+            Some("number") => format!("{name}: number"),
             Some(ty @ ("string" | "boolean")) => format!("{name}: {ty}"),
             _ => name.into(),
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::tokens::{Kind, Token, tokens};
 
 const KEYWORDS: &str = "and break continue do else elseif end false for function goto if in local nil not or repeat \
-    return self then true until while _";
+    return then true until while _";
 /// Their fields keep their names too.
 const LIBRARIES: &str = "bit32 buffer coroutine debug math string table task vector";
 const GLOBALS: &str = "assert error getmetatable ipairs next pairs pcall print rawequal rawget rawset select \
@@ -15,7 +15,7 @@ const FIELDS: &str = "__index __mode x y z vector name count indices agent argum
 
 /// The names in `interface` stay as they are where they are fields.
 pub fn shorten(code: &str, interface: &str) -> String {
-    let all = needed(&tokens(code));
+    let all = with_self(needed(&tokens(code)));
     let libraries: HashSet<_> = LIBRARIES.split(' ').collect();
     let kept: HashSet<_> = [KEYWORDS, LIBRARIES, GLOBALS].into_iter().flat_map(|names| names.split(' ')).collect();
     let mut fields: HashSet<_> = [KEYWORDS, FIELDS].into_iter().flat_map(|names| names.split(' ')).collect();
@@ -57,6 +57,23 @@ fn needed<'a>(all: &[Token<'a>]) -> Vec<Token<'a>> {
         !is_type(token) && !all.get(position + 1).is_some_and(is_spare)
     };
     all.iter().enumerate().filter(is_needed).map(|(_, token)| *token).collect()
+}
+
+/// Makes `self` a parameter of each method, so that it can have a short name too.
+fn with_self(all: Vec<Token>) -> Vec<Token> {
+    let mut plain: Vec<Token> = Vec::new();
+    for token in all {
+        if let [.., function, _, colon, _, open] = &mut plain[..]
+            && (function.text, colon.text, open.text) == ("function", ":", "(")
+        {
+            colon.text = ".";
+            let parameter = Token { kind: Kind::Name, text: "self", starts_line: false, is_outermost: false };
+            plain.push(parameter);
+            plain.extend((token.text != ")").then_some(Token { kind: Kind::Symbol, text: ",", ..parameter }));
+        }
+        plain.push(token);
+    }
+    plain
 }
 
 /// Type declarations on a line each, with spaces only between words.

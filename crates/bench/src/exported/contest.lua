@@ -9,9 +9,13 @@ local frames = require("./frames")
 
 local TURN_SECONDS, WARM_UP_SECONDS = 0.01, 0.3
 
----@type fun(workload: Workload, rounds: integer, is_quick: boolean)
-return function(workload, rounds, is_quick)
-    local names, ticks, records = { "hand", "etho", workload.sides.tree and "tree" }, {}, workload.records
+---With `only`, that side runs alone and is not checked.
+---@type fun(workload: Workload, rounds: integer, is_quick: boolean, only: string?)
+return function(workload, rounds, is_quick, only)
+    local names, ticks, records = {}, {}, workload.records
+    for _, name in ipairs(only and { only } or { "hand", "etho", "tree" }) do
+        names[#names + 1] = workload.sides[name] and name
+    end
 
     local function step(name)
         local tick = ticks[name] or 0

@@ -17,6 +17,7 @@ use crate::harness::{Figure, Settings, Unit, Workload};
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/exported");
 /// Names Luau's command, or the runner in `tests/luau`.
 const LUAU: &str = "LUAU";
+const SIDES: [&str; 3] = ["hand", "etho", "tree"];
 
 pub fn workloads() -> Vec<Workload> {
     let crowd = |name, about, run| Workload { name, about, unit: PER_AGENT_AND_TICK, run };
@@ -46,30 +47,40 @@ fn run(settings: &Settings, behavior: &str) -> Result<Vec<Figure>, String> {
     let pack = behaviors::for_export(behavior);
     let mut figures = Vec::new();
     for (name, program, options, dialect) in interpreters {
-        if !["etho", "hand", "tree"].iter().any(|side| settings.wants(&format!("{name}-{side}"))) {
+        if !SIDES.iter().any(|side| settings.wants(&format!("{name}-{side}"))) {
             continue;
         }
         let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
         let module = etho_export::module(&pack, dialect, false);
         write_scripts(folder.path(), behavior, &module, settings)
             .map_err(|error| format!("cannot write the scripts: {error}"))?;
-        let mut command = Command::new(program);
-        command.args(options).arg(folder.path().join("main.lua")).env("LUA_PATH", folder.path().join("?.lua"));
-        let output = match command.output() {
+        let play = |only: Option<&str>| {
+            let mut command = Command::new(program);
+            command.args(options).arg(folder.path().join("main.lua")).args(only);
+            command.env("LUA_PATH", folder.path().join("?.lua")).output()
+        };
+        let mut outputs = match play(None) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 let hint = if dialect == Dialect::Luau { format!("; {LUAU} may name it") } else { String::new() };
                 eprintln!("note: skipping {name} in lua-{behavior}: there is no program `{program}`{hint}");
                 continue;
             }
-            output => output.map_err(|error| format!("cannot run `{program}`: {error}"))?,
+            output => vec![output],
         };
-        if !output.status.success() {
-            return Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr).trim_end()));
+        // In one LuaJIT the sides would share the room for compiled code, and one could slow the others down.
+        if program == "luajit" && outputs[0].as_ref().is_ok_and(|checked| checked.status.success()) {
+            outputs = SIDES.into_iter().map(|side| play(Some(side))).collect();
         }
-        for line in String::from_utf8_lossy(&output.stdout).lines() {
-            let figure = line.split_once(' ').and_then(|(side, seconds)| Some((side, seconds.parse().ok()?)));
-            let (side, value) = figure.ok_or_else(|| format!("{name} printed `{line}`"))?;
-            figures.push(Figure { side: format!("{name}-{side}").leak(), value, note: String::new() });
+        for output in outputs {
+            let output = output.map_err(|error| format!("cannot run `{program}`: {error}"))?;
+            if !output.status.success() {
+                return Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr).trim_end()));
+            }
+            for line in String::from_utf8_lossy(&output.stdout).lines() {
+                let figure = line.split_once(' ').and_then(|(side, seconds)| Some((side, seconds.parse().ok()?)));
+                let (side, value) = figure.ok_or_else(|| format!("{name} printed `{line}`"))?;
+                figures.push(Figure { side: format!("{name}-{side}").leak(), value, note: String::new() });
+            }
         }
     }
     figures.retain(|figure| settings.wants(figure.side));
@@ -86,6 +97,6 @@ fn write_scripts(folder: &Path, behavior: &str, module: &str, settings: &Setting
     let (rounds, is_quick) = (settings.rounds, settings.quick);
     std::fs::write(
         folder.join("main.lua"),
-        format!("require('./contest')(require('./{behavior}'), {rounds}, {is_quick})"),
+        format!("require('./contest')(require('./{behavior}'), {rounds}, {is_quick}, ...)"),
     )
 }
