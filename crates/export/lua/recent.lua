@@ -45,8 +45,9 @@ end
 local function recorded_think(archetype, think)
     local function record(agent)
         local history = agent._history
-        archetype.reading = agent.index
-        rows.copy(agent)
+        -- With a due time it keeps off the fast path. The think reports a wrong input.
+        agent[4] = agent[4] or 0
+        pcall(rows.copy, agent)
         local step = {
             now = agent._crowd._now, before = copy(agent, archetype.slots), calls = {}, answers = {}, written = {},
             events = copy(agent._events, agent._queued), own_events = history.own_events,

@@ -25,15 +25,21 @@ end
 ---Has the due agents from one index to another think. One whose inputs cannot be read is reported and passed over.
 ---@type fun(archetype: etho.Archetype, first: integer, last: integer)
 function rows.think(archetype, first, last)
-    archetype.reading, archetype.delivered_end = 0, 0
+    archetype.delivered_end = 0
     local ok, problem = pcall(archetype.think, first, last)
     if ok then return end
-    local agent = archetype.agents[archetype.reading] or error(problem, 0)
+    local index, site = archetype.progress()
+    local agent = archetype.agents[index] or error(problem, 0)
     local is_readable, cause = pcall(rows.copy, agent)
-    if is_readable then error(problem, 0) end
-    errors.report(agent, "reading the inputs", cause)
-    archetype.idle = archetype.idle + 1
-    return rows.think(archetype, agent.index + 1, last)
+    if not is_readable then
+        errors.report(agent, "reading the inputs", cause)
+        archetype.idle = archetype.idle + 1
+    elseif site then
+        archetype.fail(agent, site, problem)
+    else
+        error(problem, 0)
+    end
+    return rows.think(archetype, index + 1, last)
 end
 
 return rows

@@ -32,8 +32,10 @@ impl Ancestors {
         Self { parents, first_writes }
     }
 
-    /// Whether `bit` is set wherever the `Act` at a position finds its `state` set. An abort clears both.
-    fn is_set(&self, bit: Bit, state: Bit, position: u32) -> bool {
+    /// Whether a write sets a bit that is set already, if the `Act` at a position has found its `state` set. An abort
+    /// clears both.
+    fn is_made(&self, write: Statement, state: Bit, position: u32) -> bool {
+        let Statement::Set { to: bit, test: Test::True, invert: false } = write else { return false };
         let mut above =
             std::iter::successors(Some(state), |own| self.parents.get(own).copied()).take(self.parents.len() + 1);
         bit == state || self.first_writes.get(&bit).is_some_and(|&first| first > position) && above.any(|it| it == bit)
@@ -54,7 +56,7 @@ impl Code<'_> {
 
         let [success, failure, running] = next;
         let (writes, target) = self.tail(function, running, (state, true));
-        let is_old = |write: &Statement| matches!(*write, Statement::Set { to, test: Test::True, invert: false } if self.ancestors.is_set(to, state, position));
+        let is_old = |&write: &Statement| self.ancestors.is_made(write, state, position);
         let starts = Statement::Set { to: state, test: Test::True, invert: false };
         let (old, new): (Vec<_>, Vec<_>) = [starts].into_iter().chain(writes).partition(is_old);
         let old = enclose("if not ran then", &self.statements(old).join("\n"));
@@ -68,6 +70,22 @@ impl Code<'_> {
         let tail = self.tail(function, failure, (state, false));
         arms.push(self.arm("", (success == failure).then_some(finish), tail));
         Exit::Choice { head, arms }
+    }
+
+    /// Whether a think is over if the `Act` at a position goes on running. `after` is the block for that answer.
+    pub fn is_steady(&self, function: &Function, position: u32, after: u32) -> bool {
+        let Op::Act { state, .. } = self.program.code[position as usize] else { return false };
+        let (writes, next) = self.tail(function, after, (state, true));
+        next == function.blocks.len() && writes.into_iter().all(|write| self.ancestors.is_made(write, state, position))
+    }
+
+    /// The fast path's statement for the `Act` at a position.
+    pub fn update(&mut self, position: u32) -> String {
+        let Op::Act { site, state, ref args, .. } = self.program.code[position as usize] else {
+            unreachable!("an `Act` exit names an `Act`")
+        };
+        let (slot, number) = (self.operators.slots.bit(state), self.sites[site as usize]);
+        format!("if a[{slot}] then calling = {number} answer = C[{number}]({}) end", self.arguments(site, args))
     }
 
     /// What is written after an answer, and the block that follows. `state` is the running bit, and its value.

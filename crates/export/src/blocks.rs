@@ -23,19 +23,15 @@ impl Code<'_> {
             for (index, &statement) in block.statements.iter().enumerate() {
                 statements.extend(self.exact_scores(&plan, (number, index)));
                 let is_last = index + 1 == end.1 && number >= loop_end && !plan.needs.contains_key(&end);
-                if let Statement::Do(position) = statement
-                    && plan.steps.contains_key(&position)
-                {
-                    statements.push(self.approximate(&plan, position));
-                } else if let Statement::Do(position) = statement
-                    && plan.sums.contains(&position)
-                {
-                    statements.push(self.approximate_sum(&plan, position));
-                } else if let Some(distance) = is_last.then(|| self.compared_distance(block, &liveness)).flatten() {
-                    statements.push(distance);
-                } else {
-                    statements.extend(self.statement(statement));
-                }
+                let printed = match statement {
+                    Statement::Do(at) if plan.steps.contains_key(&at) => vec![self.approximate(&plan, at)],
+                    Statement::Do(at) if plan.sums.contains(&at) => vec![self.approximate_sum(&plan, at)],
+                    _ => match is_last.then(|| self.compared_distance(block, &liveness)).flatten() {
+                        Some(distance) => vec![distance],
+                        None => self.statement(statement),
+                    },
+                };
+                statements.extend(self.inputs.reads(self.operators).into_iter().chain(printed));
                 statements.extend(self.score_sources(&plan, (number, index)));
             }
             statements.extend(self.exact_scores(&plan, end));
@@ -43,6 +39,7 @@ impl Code<'_> {
                 loop_end = loop_end.max(after as usize);
             }
             let exit = self.exit(function, block.exit, &mut statements);
+            statements.extend(self.inputs.reads(self.operators));
             blocks.push(Block { statements, exit });
         }
         blocks.push(Block { statements: Vec::new(), exit: Exit::Return });
@@ -73,6 +70,11 @@ impl Code<'_> {
             branching::Exit::Branch { test, yes, no } => {
                 let passing = if let Test::Once(flag) = test { Some(format!("T[{}] = true", flag + 1)) } else { None };
                 Exit::choice([arm(&self.condition(test), yes), Arm { statement: passing, ..arm("", no) }])
+            }
+            branching::Exit::Act { position, .. } if self.inputs.is_read_when_tested() => {
+                let update = self.update(position);
+                statements.extend(self.inputs.reads(self.operators).into_iter().chain([update]));
+                Exit::Return
             }
             branching::Exit::Act { position, next } => self.act(function, position, next),
             branching::Exit::Machine { position, next: [success, failure, running] } => {

@@ -9,12 +9,14 @@ use crate::actions::Ancestors;
 use crate::inputs::Inputs;
 use crate::literal::joined;
 use crate::operators::Operators;
-use crate::scores;
 use crate::structure::{self, enclose};
 use crate::temporaries::{Temporaries, Temporary};
+use crate::{fast_path, scores};
 
 /// How many locals and bytes a function may have. A larger one keeps its temporaries in `T`, and is cut into pieces.
 const FUNCTION: [usize; 2] = [100, 60_000];
+/// The same for the fast path.
+const FAST_PATH: [usize; 2] = [100, 30_000];
 /// The same for a handler that is written out in the main code.
 const INLINE_HANDLER: [usize; 2] = [24, 6_000];
 /// A chain of up to this many handlers is written out where it is run.
@@ -49,11 +51,10 @@ enum Callee {
     Chain(u32),
 }
 
-pub enum Main {
-    /// Statements for the loop of `K.think`.
-    Inline(String),
-    /// The name of a function of the agent.
-    Function(&'static str),
+/// Statements for the loop of `K.think`.
+pub struct Main {
+    pub statements: String,
+    pub fast_path: Option<String>,
 }
 
 impl<'a> Code<'a> {
@@ -85,19 +86,23 @@ impl<'a> Code<'a> {
 
     /// It comes before all other code.
     pub fn main(&mut self) -> Main {
-        let main = &self.branching.main;
+        let (main, schema) = (&self.branching.main, self.operators.schema);
         self.is_in_think = true;
         let inline = self.inline(main, FUNCTION, &["ran", "ok", "s"]);
+        let fast_path = fast_path::derive(schema, self.program, main, |act, after| self.is_steady(main, act, after));
+        self.inputs.read_when_tested(true);
+        let fast_path = fast_path.filter(|_| inline.is_some()).and_then(|path| self.inline(&path, FAST_PATH, &[]));
+        self.inputs.read_when_tested(false);
         self.is_in_think = false;
-        let main = inline.map(Main::Inline).unwrap_or_else(|| {
+        let statements = inline.unwrap_or_else(|| {
             self.inputs.keep_all_in_slots();
             (self.scores, self.definitions, self.inline_polls) = Default::default();
             let definition = self.in_pieces("K.main", main);
             self.definitions.push(definition);
-            Main::Function("K.main")
+            "K.main(a)".into()
         });
         self.is_in_handler = true;
-        main
+        Main { statements, fast_path }
     }
 
     /// Prints the handlers and chains that the code so far calls.

@@ -1,7 +1,7 @@
 //! How a think reads its inputs from the table that `crowd:bind_inputs` has given the agent.
 //!
-//! All are read before anything else is done, so they cannot change during the think, and a wrong type has no effect
-//! but an error. A bool or a float that only the think's own code tests is held in a local, the float unrounded. Any
+//! Each is read before the main code runs, and keeps that value, so a wrong type has no effect but an error.
+//! A bool or a float that only the think's own code tests is held in a local, the float unrounded. Any
 //! other input is converted into its slots when it has changed. The two zeros are equal to that test, so adding 0 makes
 //! them one.
 
@@ -27,6 +27,10 @@ pub struct Inputs {
     unclamped: BTreeSet<u32>,
     /// The slots that some code reads.
     in_slots: BTreeSet<u32>,
+    /// While the fast path is being printed, the locals that its present statement needs.
+    unread: Option<BTreeSet<u32>>,
+    /// The locals that the fast path may have filled.
+    read_early: BTreeSet<u32>,
 }
 
 impl Inputs {
@@ -46,7 +50,28 @@ impl Inputs {
         }
         let clamped = *self.locals.entry(slot).or_insert(range.filter(|_| !self.unclamped.contains(&slot)));
         self.unclamped.extend((clamped != range).then_some(slot));
+        self.unread.iter_mut().for_each(|unread| _ = unread.insert(slot));
         Some((format!("v{slot}"), clamped.is_some()))
+    }
+
+    pub fn read_when_tested(&mut self, is_on: bool) {
+        self.unread = is_on.then(BTreeSet::new);
+    }
+
+    /// Whether the fast path is being printed.
+    pub fn is_read_when_tested(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    /// In the fast path, the statements that must come before what has just been printed. They never leave nil.
+    pub fn reads(&mut self, operators: Operators) -> Vec<String> {
+        let unread = self.unread.as_mut().map(std::mem::take).unwrap_or_default();
+        self.read_early.extend(&unread);
+        let read = |slot: u32| {
+            let or = if slot > operators.slots.bits() { "" } else { " or false" };
+            format!("v{slot} = row[{}]{or}", self.candidates[&slot])
+        };
+        unread.into_iter().map(read).collect()
     }
 
     pub fn read_from_slot(&mut self, slot: u32) {
@@ -62,7 +87,16 @@ impl Inputs {
         let is_unsuited = |(slot, range): (&u32, &Option<_>)| {
             self.in_slots.contains(slot) || range.is_some() && self.unclamped.contains(slot)
         };
-        self.locals.iter().any(is_unsuited).then(|| Self { locals: BTreeMap::new(), ..self.clone() })
+        self.locals.iter().any(is_unsuited).then(|| Self {
+            locals: BTreeMap::new(),
+            read_early: BTreeSet::new(),
+            ..self.clone()
+        })
+    }
+
+    pub fn declaration(&self) -> Option<String> {
+        (!self.locals.is_empty())
+            .then(|| format!("local {}", joined(self.locals.keys().map(|slot| format!("v{slot}")))))
     }
 
     /// The statements that fill the locals from `row`, or without one from the slots. `from_row` goes with the former.
@@ -71,16 +105,23 @@ impl Inputs {
         for (&slot, range) in &self.locals {
             // A sum raises an error unless the field is a number, and so does a comparison.
             let check = if slot > operators.slots.bits() && range.is_none() { " + 0" } else { "" };
-            from_row.push(format!("v{slot} = row[{}]{check}", self.candidates[&slot]));
+            let field = format!("row[{}]", self.candidates[&slot]);
+            from_row.push(match self.read_early.contains(&slot) {
+                false => format!("v{slot} = {field}{check}"),
+                true if check.is_empty() => format!("if v{slot} == nil then v{slot} = {field} end"),
+                true => format!("v{slot} = v{slot} or {field}{check}"),
+            });
             from_slots.push(format!("v{slot} = a[{slot}]"));
             clamps.extend(range.map(|range| format!("\n{}", clamp(&format!("v{slot}"), range))));
+        }
+        if from_row.is_empty() {
+            return String::new();
         }
         let from_row = format!("if row then{}", indent(&from_row.join("\n")));
         if from_slots.is_empty() {
             return from_row + "\nend";
         }
-        let names = joined(self.locals.keys().map(|slot| format!("v{slot}")));
-        enclose(&format!("local {names}\n{from_row}\nelse"), &from_slots.join("\n")) + &clamps
+        enclose(&format!("{from_row}\nelse"), &from_slots.join("\n")) + &clamps
     }
 
     /// The statements that bring each of the other inputs up to date from `row`. They use the local `v`.

@@ -13,6 +13,7 @@ mod comparisons;
 mod debug_info;
 mod declarations;
 mod distances;
+mod fast_path;
 mod hoist;
 mod inputs;
 mod instructions;

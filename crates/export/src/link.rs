@@ -17,7 +17,7 @@ macro_rules! files {
 
 /// Each comes after those that it requires.
 const FILES: &[(&str, &str)] = files!("", ".lua":
-    floats ints powers angles curves moments values vectors errors rows lists schedule pauses events runs calls squads agents crowds
+    floats ints powers angles curves moments values vectors errors rows answers lists schedule pauses events runs calls squads agents crowds
     machines flat hierarchy regions histories random messages shares tokens spelling recent
 );
 const PLANNER_FILES: &[(&str, &str)] = files!("planner/", ".lua":

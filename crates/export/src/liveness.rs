@@ -66,8 +66,15 @@ pub struct Live<'a> {
 impl Live<'_> {
     /// Whether a word is a temporary that no later statement of the function reads.
     pub fn is_dead(&self, word: Word) -> bool {
-        let member = 2 * word.index();
-        word.kind() == WordKind::Temporary && self.set.get(member / 64).is_none_or(|set| set >> (member % 64) & 1 == 0)
+        word.kind() == WordKind::Temporary && !self.has(2 * word.index())
+    }
+
+    pub fn is_dead_bit(&self, bit: Bit) -> bool {
+        bit.0.checked_sub(self.first_bit).is_some_and(|index| !self.has(2 * index as usize + 1))
+    }
+
+    fn has(&self, member: usize) -> bool {
+        self.set.get(member / 64).is_some_and(|set| set >> (member % 64) & 1 != 0)
     }
 
     /// Moves from after a statement to before it.

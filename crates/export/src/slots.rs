@@ -93,6 +93,6 @@ impl Slots {
     }
 }
 
-fn words_of(key: &Key) -> u32 {
+pub fn words_of(key: &Key) -> u32 {
     key.list.as_ref().map_or(key.ty.words(), |list| 1 + list.capacity * list.stride())
 }

@@ -309,15 +309,50 @@ function tests.bound_inputs_are_read_at_each_think()
     refuses("no array of tables", crowd.bind_inputs, crowd, "sentry", 3)
 end
 
-function tests.a_think_does_not_see_what_its_actions_write_to_the_table()
-    local crowd, rows
-    crowd, rows = new_sentries(1, { call = function()
-        rows[1].is_armed = false
-        return etho.FAILURE
-    end })
-    rows[1].is_armed = true
-    crowd:tick(0)
-    same(noted(), "1 flees")
+function tests.a_think_keeps_the_inputs_that_it_has_read()
+    -- The action fails when it starts, and then at an update.
+    for _, calls in ipairs({ 1, 3 }) do
+        local crowd, rows
+        local left = calls
+        crowd, rows = new_sentries(1, { call = function()
+            left = left - 1
+            rows[1].is_armed = left > 0
+            return left > 0 and etho.RUNNING
+        end })
+        rows[1].is_armed = true
+        for _ = 1, calls do crowd:tick(0) end
+        same(noted(), "1 flees")
+        same(left, 0)
+    end
+end
+
+function tests.an_error_in_an_update_fails_the_action_and_the_think_goes_on()
+    local faults = {
+        function() error("jammed") end,
+        function() coroutine.yield() end,
+        function(row)
+            row.health = 5
+            error("jammed")
+        end,
+    }
+    for _, fault in ipairs(faults) do
+        local crowd, rows, is_faulty
+        crowd, rows = new_sentries(3, { call = function(agent)
+            note(agent.index .. " fires")
+            if is_faulty and agent.index == 2 then fault(rows[2]) end
+            return etho.RUNNING
+        end })
+        for _, row in ipairs(rows) do row.is_armed = true end
+        crowd:tick(0)
+        noted()
+        is_faulty = true
+        same(crowd:tick(0), 3)
+        same(noted(), "1 fires, 2 fires, 2 flees, 3 fires")
+        took_problem("`fire` failed")
+        is_faulty, rows[2].health = false, 50
+        crowd:tick(0)
+        same(noted(), "1 fires, 2 fires, 3 fires")
+    end
 end
 
 function tests.an_agent_whose_table_is_wrong_is_reported_and_passed_over()
@@ -337,6 +372,19 @@ function tests.an_agent_whose_table_is_wrong_is_reported_and_passed_over()
             same(noted(), "1 walks 1 0 0.5, 2 walks 2 0 0.5, 3 walks 3 0 0.5")
         end
     end
+end
+
+function tests.a_wrong_input_does_not_fail_the_running_action()
+    local crowd, rows = new_sentries(2)
+    rows[1].is_armed, rows[2].is_armed = true, true
+    crowd:tick(0)
+    noted()
+    rows[2].health = nil
+    same(crowd:tick(0), 1)
+    took_problem("`health` is of the type float, which nil is not")
+    rows[2].health = 50
+    crowd:tick(0)
+    same(noted(), "1 fires, 1 fires, 2 fires")
 end
 
 function tests.mistakes_are_refused()
