@@ -155,15 +155,24 @@ function obey.join(agent, number)
     agent:join(squads[number])
 end
 
+---Has an agent do without its table from now on.
+local function unbind(agent)
+    if not agent.row then return end
+    for name in pairs(agent.inputs) do agent:set(name, agent.row[name]) end
+    bound[agent.behavior][agent.index], agent.row = nil, nil
+end
+
+function obey.paused(agent, is_paused)
+    -- A pause cannot move the moments in a table.
+    if is_paused then unbind(agent) end
+    agent:set_paused(is_paused)
+end
+
 function obey.set(agent, key, value)
-    local capacity = bound and agent.inputs[key]
-    if not capacity then return agent:set(key, value) end
-    if (shown(value) .. "}"):find("%-0[,}]") then
-        -- A bound -0 is read as 0, so this agent does without its table from now on.
-        for name in pairs(agent.inputs) do agent:set(name, agent.row[name]) end
-        bound[agent.behavior][agent.index], agent.inputs = nil, {}
-        return agent:set(key, value)
-    end
+    local capacity = agent.inputs[key]
+    -- A bound -0 is read as 0.
+    if capacity and agent.row and (shown(value) .. "}"):find("%-0[,}]") then unbind(agent) end
+    if not (capacity and agent.row) then return agent:set(key, value) end
     -- The runtime reports a list that is too long when it is set, and a bound one would be reported at each think.
     if capacity > 0 and #value > capacity then
         agent:set(key, value)
@@ -173,7 +182,6 @@ function obey.set(agent, key, value)
 end
 
 function obey.leave(agent) agent:leave() end
-function obey.paused(agent, is_paused) agent:set_paused(is_paused) end
 function obey.nudge(agent) agent:nudge() end
 function obey.output(agent, param, value) agent:output(param, value) end
 function obey.send(agent, event, payload) agent:send(event, unpack(payload, 1, payload.n)) end

@@ -141,7 +141,8 @@ fn copy(operators: Operators, key: &Key, slot: u32, given: Option<u32>) -> Strin
     let name = string(&key.name);
     let put = format!("rows.put(a, {name}, v)");
     match (key.ty, given) {
-        _ if key.list.is_some() => format!("v = row[{name}]\n{put}"),
+        // A pause may have moved the moment in the slot.
+        _ if key.list.is_some() || key.ty == Type::Moment => format!("v = row[{name}]\n{put}"),
         (Type::Bool, _) => format!("a[{slot}] = not not row[{name}]"),
         (_, None) => format!("v = row[{name}]\nif v ~= a[{slot}] then {put} end"),
         (Type::Float, Some(given)) => {

@@ -41,8 +41,8 @@ impl Slots {
         for key in &schema.keys {
             let is_kept = key.role == Role::Input && key.is_used() && key.list.is_none();
             let size = match key.ty {
-                Type::Bool | Type::Int => 0,
-                Type::Float | Type::Enum(_) | Type::Text | Type::Entity | Type::Moment => u32::from(is_kept),
+                Type::Bool | Type::Int | Type::Moment => 0,
+                Type::Float | Type::Enum(_) | Type::Text | Type::Entity => u32::from(is_kept),
                 Type::Vec3 => 3 * u32::from(is_kept),
             };
             slots.given.push((size > 0).then_some(slots.count + 1));
