@@ -30,7 +30,7 @@ end
 function vectors.read(agent, at, given, value)
     local x, y, z = axes(value)
     agent[at], agent[at + 1], agent[at + 2] = x + 0, y + 0, z + 0
-    agent[given], agent[given + 1], agent[given + 2] = value.x or 0 / 0, value.y or 0, value.z or 0 / 0
+    agent[given], agent[given + 1], agent[given + 2] = value.x or (0 / 0), value.y or 0, value.z or (0 / 0)
 end
 
 ---@type fun(agent: etho.Agent, at: integer): any
