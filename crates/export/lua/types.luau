@@ -11,7 +11,8 @@ export type Agent = {
     set_paused: (Agent, boolean) -> (), is_paused: (Agent) -> boolean,
     set_priority: (Agent, number) -> (), set_think_every: (Agent, number?) -> (),
     join: (Agent, Squad) -> (), leave: (Agent) -> (), squad: (Agent) -> Squad?,
-    [string]: any,
+    keep_history: (Agent, number?) -> (), test_file: (Agent, string?) -> string, -- Only with --debug.
+    [string]: unknown,
 }
 export type Crowd = {
     spawn: (Crowd, Behavior, Spawn?) -> Agent, tick: (Crowd, number) -> (number, number, number),
@@ -21,12 +22,17 @@ export type Crowd = {
     spread_planning: (Crowd, number?, number?) -> (), intern: (Crowd, string) -> (),
     agents: (Crowd) -> { Agent }, new_squad: (Crowd) -> Squad, now: (Crowd) -> number,
 }
-type Batched = ((any) -> ...any)?
-type Action<F> = F | { run: F?, async: F?, call: F?, start: Batched, update: Batched, abort: Batched }
+export type Batch = {
+    name: string, behavior: string, count: number, indices: { number },
+    arguments: (Batch, number) -> { any }, agent: (Batch, number) -> Agent,
+}
+type Batched = (Batch) -> ...any
+type Action<F> = F | { run: F?, async: F?, call: F?, start: Batched?, update: Batched?, abort: ((any) -> ...any)? }
 type Handler<F> = F | { batch: Batched }
 export type Game = {
     actions: Actions?, commands: Commands?, queries: Queries?,
     seed: (number | string)?, on_error: ((string, Agent?) -> ())?, allow_spare: boolean?,
+    vector: ((number, number, number) -> any)?,
 }
 export type Module = {
     VERSION: string, SUCCESS: "success", FAILURE: "failure", RUNNING: "running",

@@ -41,14 +41,13 @@ impl<'a> Declarations<'a> {
         let of_kind = |(kind, name): (CallKind, &str)| {
             let fields = self.0.values().filter(|(_, call)| call.kind == kind).map(|(_, call)| {
                 let params = joined(["Agent"].into_iter().chain(call.params.iter().map(|param| luau_type(param.ty))));
-                let handler = match (kind, call.result) {
-                    (CallKind::Action, _) => format!("Action<({params}) -> ...Status?>"),
-                    (_, Some(ty)) => format!("Handler<({params}) -> {}>", luau_type(ty)),
-                    (_, None) => format!("Handler<({params}) -> ()>"),
+                let handler = match kind {
+                    CallKind::Action => format!("Action<({params}) -> ...Status?>"),
+                    _ => format!("Handler<({params}) -> {}>", call.result.map_or("...any", luau_type)),
                 };
-                format!("\t[{}]: {handler}?,\n", string(&call.name))
+                format!("    [{}]: {handler}?,\n", string(&call.name))
             });
-            format!("export type {name} = {{\n{}\t[string]: any,\n}}\n", fields.collect::<String>())
+            format!("export type {name} = {{\n{}    [string]: any,\n}}\n", fields.collect::<String>())
         };
         [(CallKind::Action, "Actions"), (CallKind::Command, "Commands"), (CallKind::Query, "Queries")]
             .map(of_kind)

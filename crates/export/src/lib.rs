@@ -44,6 +44,12 @@ pub use interpreter::Interpreter;
 pub const GENERATED: &str = "Written by `etho export`; do not edit.";
 
 const INTERFACE: &str = include_str!("../lua/types.luau");
+/// The types are for the scripts that require a module. Luau cannot infer those of the code behind them, and
+/// `--!nocheck` keeps its complaints about that out of the user's list of errors.
+const LUAU_OPTIONS: &str = "--!native\n--!optimize 2\n--!nocheck\n--!nolint\n";
+/// Luau's new type solver gives up part of the way through a long module. This tells it the type of `require`'s result
+/// before then, and is compiled to nothing.
+const EARLY_RETURN: &str = "if false then return nil::Module end\n";
 
 /// The language of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,16 +72,19 @@ pub fn module(pack: &Pack, dialect: Dialect, is_for_debugging: bool) -> String {
     }
     code += &format!("return crowds.module(\"{}\", {}, behaviors)", env!("CARGO_PKG_VERSION"), declarations.table());
     code = link::support(&code, dialect) + &code;
+    let is_given = |line: &&str| is_for_debugging || !line.contains("-- Only with --debug.");
+    let interface: String = INTERFACE.split_inclusive('\n').filter(is_given).collect();
     if !is_for_debugging {
-        code = shorten::shorten(&code, INTERFACE);
+        code = shorten::shorten(&code, &interface);
     }
     match dialect {
         Dialect::Lua => format!("-- {GENERATED}\n{code}\n"),
         Dialect::Luau => {
-            let (names, calls) = (names().collect::<Vec<_>>().join(" | "), declarations.luau_types());
-            let interface = if is_for_debugging { INTERFACE.into() } else { shorten::types(INTERFACE) };
-            let types = format!("export type Behavior = {names}\n{calls}{interface}");
-            format!("--!native\n--!optimize 2\n--!nonstrict\n--!nolint\n-- {GENERATED}\n{types}{code} :: Module\n")
+            // In the other order, Luau's old type solver accepts any handler.
+            let types = interface + &declarations.luau_types();
+            let types = if is_for_debugging { types } else { shorten::types(&types) };
+            let types = format!("export type Behavior = {}\n{types}", names().collect::<Vec<_>>().join(" | "));
+            format!("{LUAU_OPTIONS}-- {GENERATED}\n{types}{EARLY_RETURN}{code} :: Module\n")
         }
     }
 }

@@ -18,14 +18,15 @@ type Walker = { humanoid: Humanoid, root: BasePart, path: Path, blockedAt: numbe
 
 -- What an action needs to walk. It must call `finish` when it ends; an abort does so by itself.
 local function newWalker(agent: Behaviors.Agent): Walker
-	local humanoid = assert(agent.entity:FindFirstChildOfClass("Humanoid"), "the guard has no Humanoid")
+	local model: Model = agent.entity
+	local humanoid = assert(model:FindFirstChildOfClass("Humanoid"), "the guard has no Humanoid")
 	local root, path = assert(humanoid.RootPart, "the guard has no root part"), PathfindingService:CreatePath(AGENT)
 	local function finish()
 		-- This also ends the connection below.
 		path:Destroy()
 		humanoid:MoveTo(root.Position)
 	end
-	local walker = { humanoid = humanoid, root = root, path = path, blockedAt = 0, finish = finish }
+	local walker: Walker = { humanoid = humanoid, root = root, path = path, blockedAt = 0, finish = finish }
 	path.Blocked:Connect(function(waypoint: number)
 		walker.blockedAt = math.max(walker.blockedAt, waypoint)
 	end)
@@ -112,7 +113,8 @@ function Actions.lookAround(agent: Behaviors.Agent)
 end
 
 function Actions.setSpeed(agent: Behaviors.Agent, speed: number)
-	local humanoid = agent.entity:FindFirstChildOfClass("Humanoid")
+	local model: Model = agent.entity
+	local humanoid = model:FindFirstChildOfClass("Humanoid")
 	if humanoid then
 		humanoid.WalkSpeed = speed
 	end

@@ -12,7 +12,7 @@ local FOOTSTEP_SECONDS, FOOTSTEP_RANGE, RUNNING_SPEED = 0.5, 25, 12
 
 local function add(instance: Instance)
 	if instance:IsA("Model") and instance:IsDescendantOf(workspace) then
-		Manager.add(instance)
+		Manager.add(instance :: Model)
 	end
 end
 
