@@ -1,9 +1,10 @@
 # Exported modules under each Lua and real Luau: the library's lint, the interface, every test file, the statechart suite,
 # behaviors of 5,000 nodes, a share of the generated cases, the page's example, histories, and the module's size.
 # Then a share of the benchmark's planning tasks. The Roblox and Dota 2 examples are played on the way.
-for program in lua5.1 lua5.2 lua5.3 lua5.4 luajit luacheck; do
-    command -v $program >/dev/null ||
-        { apt-get update -qq && apt-get install -y -qq --no-install-recommends lua5.{1,2,3,4} luajit lua-check; }
+# Luau's type checker is built from source, and reads the modules, scripts that use them and the Roblox example.
+. .ci/common.sh
+for program in lua5.1 lua5.2 lua5.3 lua5.4 luajit luacheck g++ python3; do
+    command -v $program >/dev/null || apt_install lua5.{1,2,3,4} luajit lua-check g++ python3
 done
 target=${CARGO_TARGET_DIR:-$PWD/target}
 if [ -z "${LUAU:-}" ]; then
@@ -17,13 +18,13 @@ if [ -z "${ETHO:-}" ]; then
     ETHO=$target/release/etho
 fi
 tests=$PWD/crates/export/tests
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 (cd crates/export && luacheck -q lua tests)
 luacheck -q --std max crates/bench/src/exported
 # The step for the native module has installed it.
-PATH=$PATH:${XDG_CACHE_HOME:-$HOME/.cache}/etho/luals/bin lua-language-server --check "$PWD/crates/export" \
+PATH=$PATH:$cache/luals/bin lua-language-server --check "$PWD/crates/export" \
     --checklevel Warning --logpath "$work/log" --metapath "$work/meta" | tail -n 40
+tests/luau/analyze/build.sh "$target/luau/analyze"
+ETHO=$ETHO LUAU_ANALYZE=$target/luau/analyze/luau-analyze "$tests/engines/types/run.sh"
 
 for to in lua luau; do
     mkdir "$work/$to"
@@ -41,10 +42,9 @@ done
 ETHO=$ETHO LUAU=$LUAU "$tests/engines/run.sh"
 "$LUAU" --codegen "$work/luau/interface.lua"
 
-block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/lua-export.md; }
 "$ETHO" export behaviors/neutral.ron --to lua --debug -o "$work/behaviors.lua"
-block lua > "$work/example.lua"
-(cd "$work" && lua5.1 example.lua) | diff <(block text) -
+block docs/lua-export.md lua > "$work/example.lua"
+(cd "$work" && lua5.1 example.lua) | diff <(block docs/lua-export.md text) -
 
 mkdir "$work/recent" "$work/large"
 cp "$tests/scout.ron" "$work/recent"
