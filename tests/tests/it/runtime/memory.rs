@@ -204,6 +204,17 @@ fn unused_keys_are_kept_as_used_ones_are() {
 }
 
 #[test]
+fn a_loaded_agent_allocates_nothing_when_it_first_leaves_its_initial_state() {
+    let (mut crowd, _) = crowd_of(&machine(20, 0.0), 8);
+    crowd.tick(0, &mut ());
+    let save = crowd.save();
+    play(&mut crowd, 60);
+    crowd.load(&save, &Load::new(), &mut ()).unwrap();
+    crowd.tick(0, &mut ());
+    assert_eq!(measure(|| play(&mut crowd, 60)).count_total, 0);
+}
+
+#[test]
 fn warm_ticks_in_jobs_allocate_nothing() {
     let (mut crowd, _) = crowd_of(&machine(3, 0.0), 3100);
     let (mut games, mut polled) = ([(); 3], Polled::new(()));

@@ -69,6 +69,7 @@ impl<'a> Migration<'a> {
             searches: take(&mut block.searches),
             ..columns
         };
+        block.hints.0.resize(block.capacity * self.new.derived.choices.count(), 0);
         self.transfer.apply(&from, block, &mut self.tally.reset_keys);
         self.transfer.requeue(&from, block, &mut self.tally.events);
         for (index, part) in schema.parts.iter().enumerate().filter(|(_, part)| part.running != Bit::NONE) {
