@@ -3,7 +3,7 @@
 use etho_compiler::read::Name;
 use etho_compiler::{Sources, join_paths, split_path};
 use etho_syntax::literal::quote;
-use etho_syntax::{SyntaxNode, Tree};
+use etho_syntax::{Form, SyntaxNode, Tree};
 
 use crate::index::{read_text, source_paths};
 use crate::{Edit, FileRange};
@@ -29,6 +29,7 @@ pub fn move_file(sources: &dyn Sources, project: &[String], from: &str, to: &str
         };
         let map = tree.root().written("map").filter(|map| map.tag().content() == "File").map(SyntaxNode::payload);
         let mut paths = Vec::from_iter(source_paths(name.kind(), tree.root()).chain(map));
+        paths.retain(|path| path.form() == Form::Text);
         paths.sort_by_key(|path| path.bytes().start);
         for written in paths {
             let target = join_paths(file, &written.path());

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::string_kind::StringKind;
 use super::structure::Word;
-use super::{Kind, Symbol};
+use super::{Kind, Symbol, TAB_STOP};
 use etho_compiler::FileKind;
 use etho_compiler::ast;
 use etho_compiler::ir::Span;
 use etho_compiler::read::{FileSchema, StringSpans};
-use etho_syntax::{Notation, TextEdit, Tree};
+use etho_syntax::{Notation, TextEdit, Tree, literal::quote};
 
 /// One file.
 pub struct FileIndex {
@@ -84,7 +84,9 @@ pub(super) struct Context {
 impl CodeString {
     /// `content` as it is written in this string.
     pub fn written(&self, content: &str) -> String {
-        let escaped = content.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+        // RON reads JSON's escapes too. A tab stop is for the editor, and is not written.
+        let pieces = Vec::from_iter(content.split(TAB_STOP).map(|piece| quote(piece, Notation::Json)));
+        let escaped = Vec::from_iter(pieces.iter().map(|it| &it[1..it.len() - 1])).join(&TAB_STOP.to_string());
         if self.unquoted { format!("\"{escaped}\"") } else { escaped }
     }
 }

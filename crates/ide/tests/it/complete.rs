@@ -230,3 +230,9 @@ fn an_unclosed_node_may_be_level_with_its_parent() {
         expect("new.ron", "(\n    inputs: {\"hp\": \"int\"},\n    root: ", &[(&format!("{lines}\n)"), &["hp"], &[])]);
     }
 }
+
+#[test]
+fn a_name_is_escaped_for_the_string_that_it_goes_in() {
+    let before = r#"{"root": {"Machine": {"states": [{"name": "a\t\"b\u0002", "transitions": [{"when": "in('"#;
+    expect("new.json", before, &[("|", &[r#"a\t\"b\u0002"#], &[])]);
+}

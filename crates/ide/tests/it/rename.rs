@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use etho_ide::index::Index;
-use etho_ide::{Edit, check, rename};
+use etho_ide::{Edit, check, move_file, rename};
 
 use crate::{Project, guard};
 
@@ -272,5 +272,14 @@ fn enums_defs_and_the_fields_of_record_keys_are_renamed() {
         let edits = renamed(&project, "other").expect(marked);
         project.apply(&edits);
         assert_eq!((edits.len(), project.errors()), (places, vec![]), "{marked}");
+    }
+}
+
+#[test]
+fn moving_a_scene_rewrites_its_maps_path_only_if_that_is_a_string() {
+    for (map, wanted) in [(r#"File("a.map")"#, &[r#""../a.map""#][..]), ("File(3)", &[])] {
+        let project = Project::new(&[("a.scene.ron", &format!("(map: {map})"))]);
+        let edits = move_file(&project.sources, &project.files, "a.scene.ron", "in/a.scene.ron").unwrap();
+        assert_eq!(Vec::from_iter(edits.iter().map(|edit| &*edit.text)), wanted);
     }
 }
