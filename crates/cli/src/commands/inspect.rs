@@ -89,7 +89,6 @@ fn signature(call: &Signature, schema: &Schema) -> String {
         format!("{}{}: {}", if param.output { "out " } else { "" }, param.name, type_name(param.ty, schema))
     };
     let params: Vec<_> = call.params.iter().map(param).collect();
-
     let result = call.result.map(|ty| format!(" -> {}", type_name(ty, schema))).unwrap_or_default();
     call_text(&call.name, &params) + &result
 }

@@ -172,8 +172,7 @@ impl<'a> Walk<'a> {
             let Op::Key(key) = self.terms[term].op else { continue };
             for &index in domain.writers.get(&key).into_iter().flatten() {
                 if domain.ready[index].is_possible() && !std::mem::replace(&mut useful[index], true) {
-                    pending
-                        .extend(domain.planner.actions[index].expressions_in_search().map(|expr| self.terms.of(expr)));
+                    pending.extend(domain.planner.actions[index].step_expressions().map(|expr| self.terms.of(expr)));
                 }
             }
         }

@@ -10,7 +10,6 @@ mod statement;
 mod token;
 
 pub use declaration::{KeyDeclaration, Param, Signature, Type, TypeKind, event_signature, key_declaration, signature};
-
 pub use expression::{Binding, Expr, ExprKind, FOLDS, binding, expression, negation};
 pub use statement::{Call, Delivery, Statement, definition, event_call, expected_call, statement, statement_among};
 pub(crate) use token::no_bit_operator;

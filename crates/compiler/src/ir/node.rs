@@ -217,7 +217,7 @@ impl Node {
             }
             Contents::Planner(planner) => {
                 all.extend(planner.goals.iter().flat_map(|goal| goal.scoring().chain([&goal.want])));
-                all.extend(planner.actions.iter().flat_map(PlanAction::predicted));
+                all.extend(planner.actions.iter().flat_map(PlanAction::expressions_in_search));
                 all.extend(planner.starts.iter().chain([&planner.retry_after]));
                 all.extend(planner.margin.iter().chain(&planner.replan_every));
             }
@@ -293,14 +293,13 @@ impl Goal {
 
 impl PlanAction {
     /// What decides whether and how it changes a predicted state, and at what cost.
-    pub fn expressions_in_search(&self) -> impl Iterator<Item = &Expr> {
+    pub fn step_expressions(&self) -> impl Iterator<Item = &Expr> {
         self.effects.iter().map(|effect| &effect.value).chain(&self.precondition).chain([&self.cost])
     }
 
-    /// The expressions that a search evaluates for it.
-    pub fn predicted(&self) -> impl Iterator<Item = &Expr> {
-        let effects = self.effects.iter().map(|effect| &effect.value);
-        effects.chain(&self.precondition).chain([&self.cost, &self.reward, &self.priority])
+    /// All the expressions that a search evaluates for it.
+    pub fn expressions_in_search(&self) -> impl Iterator<Item = &Expr> {
+        self.step_expressions().chain([&self.reward, &self.priority])
     }
 
     /// The operands of the outermost `&&`s of its precondition.

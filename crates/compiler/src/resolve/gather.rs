@@ -43,7 +43,7 @@ pub(super) struct Declared<'a, T> {
 }
 
 impl Gathered<'_> {
-    /// Each name, with its kind the unit that declares it and its place.
+    /// Each name, with its kind, the unit that declares it and its place.
     pub fn names(&self) -> Vec<(Kind, String, usize, Span)> {
         fn of<T>(table: &Table<T>) -> Vec<(Kind, String, usize, Span)> {
             table.iter().map(|(name, declared)| (declared.kind, name.clone(), declared.unit, declared.span())).collect()

@@ -158,7 +158,7 @@ impl<'a> Resolver<'a> {
         let capacity =
             self.typer.behavior.keys[self.typer.locals[each.local as usize].list as usize].capacity.unwrap_or(0);
         let mut terms = GROUND_ACTION_TERMS;
-        action.predicted().for_each(|expr| expr.each_term(&mut |_| terms += 1));
+        action.expressions_in_search().for_each(|expr| expr.each_term(&mut |_| terms += 1));
         self.ground_terms += terms * u64::from(capacity);
         if self.ground_terms > limits::ARGUMENT_TERMS {
             let message = format!("planner actions with `each` expand to more than {} terms", limits::ARGUMENT_TERMS);

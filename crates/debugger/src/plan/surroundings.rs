@@ -130,7 +130,7 @@ fn reads_local(planner: &Planner, local: u32) -> bool {
 
 /// Whether a search evaluates such an expression.
 fn reads(planner: &Planner, test: &impl Fn(&ExprKind) -> bool) -> bool {
-    let of_actions = planner.actions.iter().flat_map(|action| action.predicted());
+    let of_actions = planner.actions.iter().flat_map(|action| action.expressions_in_search());
     planner.goals.iter().map(|goal| &goal.want).chain(&planner.starts).chain(of_actions).any(|it| it.contains(test))
 }
 

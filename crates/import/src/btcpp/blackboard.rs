@@ -1,8 +1,8 @@
 //! Blackboard entries as keys, and the ports and scripts that name them.
 
-use etho_syntax::Span;
-
 use std::collections::{HashMap, HashSet};
+
+use etho_syntax::Span;
 
 use super::{Access, Translator, model, scripts};
 use crate::Value;

@@ -2,9 +2,9 @@
 //!
 //! BehaviorTree.CPP halts children that run side by side from the first to the last, and etho from the last to the first.
 
-use etho_syntax::Span;
-
 use std::collections::BTreeMap;
+
+use etho_syntax::Span;
 
 use super::{Translator, model};
 use crate::xml::Element;

@@ -1,8 +1,8 @@
 //! The kinds and ports of a project's own nodes: from `TreeNodesModel`, or else from how they are used.
 
-use etho_syntax::Span;
-
 use std::collections::{BTreeMap, HashSet};
+
+use etho_syntax::Span;
 
 use super::builtin;
 use super::load::Project;

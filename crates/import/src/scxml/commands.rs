@@ -1,10 +1,10 @@
 //! Commands inside an `<if>`. A statement cannot depend on a condition, so such a command takes a numbered turn, and
 //! transitions of the machine give the commands in that order before the chart takes its next step.
 
-use etho_syntax::Span;
-
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
+
+use etho_syntax::Span;
 
 use super::events::Events;
 use super::{Chart, immediate, is_state};

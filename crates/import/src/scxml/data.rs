@@ -1,8 +1,8 @@
 //! The data model: `<data>` as keys, and what the names in an expression stand for.
 
-use etho_syntax::Span;
-
 use std::collections::HashSet;
+
+use etho_syntax::Span;
 
 use super::{Cause, Chart, etho_attribute, events};
 use crate::Value;

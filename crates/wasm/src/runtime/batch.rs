@@ -135,9 +135,7 @@ extern "C" fn batch_argument_words(position: usize, word: usize) -> usize {
 
 #[unsafe(no_mangle)]
 extern "C" fn batch_argument(row: Row, position: usize) {
-    with_batch(|batch| {
-        put_in(batch, batch.arg(row, position));
-    });
+    with_batch(|batch| put_in(batch, batch.arg(row, position)));
 }
 
 /// The index `u32::MAX` is every row.

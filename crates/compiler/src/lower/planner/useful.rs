@@ -20,7 +20,7 @@ pub(super) fn actions(planner: &Planner, places: &[Range<usize>]) -> Vec<Vec<u64
     let (mut writers, mut reads) = (HashMap::<u32, Vec<usize>>::new(), Vec::new());
     for (index, action) in planner.actions.iter().enumerate() {
         action.effects.iter().for_each(|effect| writers.entry(effect.key).or_default().push(index));
-        reads.push(keys(action.expressions_in_search()));
+        reads.push(keys(action.step_expressions()));
     }
     let for_goal = |want| {
         let (mut useful, mut count) = (vec![0u64; total.div_ceil(64)], 0);
