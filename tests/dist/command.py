@@ -14,7 +14,7 @@ from support import IS_WINDOWS, IS_WINE, RUNNER, TARGET, Package, run
 
 LIBRARY = '(inputs: {"hp": "float = 100"}, actions: ["nap", "flee"])'
 CAT = '(use: ["..\\\\common\\\\base.ron"],\r\n root: Selector([Guard(when: "hp < 5", run: Do("flee")), Do("nap")]))\r\n'
-PATIENCE = 120
+TIMEOUT = 120
 
 
 class Command(Package):
@@ -37,7 +37,7 @@ class Command(Package):
     def start(self, *arguments, stderr=subprocess.DEVNULL):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
         process = self.enterContext(subprocess.Popen([*self.command, *arguments], **pipes))
-        timer = threading.Timer(PATIENCE, process.kill)
+        timer = threading.Timer(TIMEOUT, process.kill)
         timer.start()
         self.addCleanup(timer.cancel)
         self.addCleanup(process.kill)
@@ -154,7 +154,7 @@ class Command(Package):
         def ask(route, body=None):
             data = json.dumps(body).encode() if body else None
             request = urllib.request.Request(url + route, data, {"Content-Type": "application/json"})
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE) as reply:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=TIMEOUT) as reply:
                 return reply.read().decode()
 
         url = self.start("studio", self.path()).stdout.readline().decode().strip()
@@ -169,7 +169,7 @@ class Command(Package):
         self.assertEqual((self.game / "common/base.ron").read_text(), saved)
 
         self.write("common/base.ron", saved.replace("thirst", "hunger"))
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while "hunger" not in ask("engine", {"ask": "look", "at": {}}):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.1)

@@ -18,19 +18,19 @@ function onPath(...names) {
   return process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
 }
 
-const PATIENCE = 120_000;
+const TIMEOUT = 120_000;
 const BROWSERS = {
   chromium: { browser: "chrome", executablePath: process.env.CHROMIUM ?? onPath("chromium"), args: ["--no-sandbox", "--disable-gpu", "--disable-quic"] },
   firefox: { browser: "firefox", executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox") },
 };
 
 export function launch(name) {
-  return puppeteer.launch({ ...BROWSERS[name], timeout: PATIENCE });
+  return puppeteer.launch({ ...BROWSERS[name], timeout: TIMEOUT });
 }
 
 export async function openPage(browser, address) {
   const page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT);
   await page.goto(address);
   return page;
 }

@@ -199,10 +199,10 @@ fn a_drag_rewrites_only_its_numbers() {
         let folder = Folder::with(&[(name, &text(["0.5", "1e1", "2.0", "0.5"]))]);
         let studio = Studio::start(&folder, name);
         let parts = Vec::from_iter(studio.parts().into_iter().filter(|part| part["kind"] == "consideration"));
-        let bend = |curve: usize, range: Value, numbers: Value| {
+        let set_curve = |curve: usize, range: Value, numbers: Value| {
             let read = studio.post("files", json!({"ask": "read", "path": name}))?;
             let part = json!({"file": name, "path": parts[curve]["path"]});
-            let gesture = json!({"do": "bend", "behavior": name, "part": part, "range": range, "curve": numbers});
+            let gesture = json!({"do": "setCurve", "behavior": name, "part": part, "range": range, "curve": numbers});
             let request = json!({"texts": {name: read["text"]}, "request": {"ask": "gesture", "gesture": gesture}});
             let change = studio.post("edit", request)?["changes"][0].take();
             let mut lines = Vec::from_iter(read["text"].as_str().unwrap().split_inclusive('\n'));
@@ -210,11 +210,11 @@ fn a_drag_rewrites_only_its_numbers() {
             lines.splice(from..to, change["text"].as_str());
             studio.post("files", json!({"ask": "save", "path": name, "text": lines.concat(), "stamp": read["stamp"]}))
         };
-        bend(0, json!([]), json!([null, 0.25])).unwrap();
-        bend(0, json!([null, 30]), json!([])).unwrap();
-        bend(1, json!([]), json!([null, null, null, 0.875, null, null])).unwrap();
+        set_curve(0, json!([]), json!([null, 0.25])).unwrap();
+        set_curve(0, json!([null, 30]), json!([])).unwrap();
+        set_curve(1, json!([]), json!([null, null, null, 0.875, null, null])).unwrap();
         assert_eq!(folder.read(name), text(["0.25", "1e1", "30.0", "0.875"]));
-        assert!(bend(1, json!([]), json!([1])).unwrap_err().contains("another shape"));
+        assert!(set_curve(1, json!([]), json!([1])).unwrap_err().contains("another shape"));
     }
 }
 
@@ -261,8 +261,7 @@ fn every_example_plays_is_explained_and_gives_a_test_that_passes() {
             let why = studio.order(json!({"ask": "why", "think": think, "key": part["key"]}));
             assert_ne!(why["headline"], "", "{file}: {part}");
         }
-        let keep =
-            json!({"ask": "keep", "path": format!("saved/{number}.test.ron"), "name": "it \"works\"", "think": think});
+        let keep = json!({"ask": "transcribe", "path": format!("saved/{number}.test.ron"), "name": "it \"works\"", "think": think});
         fs::create_dir_all(folder.path("saved")).unwrap();
         assert_eq!(studio.post("engine", keep.clone()).map(drop), Ok(()), "{file}");
         assert!(studio.post("engine", keep).unwrap_err().contains("exists already"));

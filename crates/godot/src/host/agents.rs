@@ -33,7 +33,7 @@ impl ActorTable {
 }
 
 #[derive(Default)]
-pub struct Roster {
+pub struct SceneAgents {
     /// To be spawned before the next tick.
     pub arrivals: Vec<Rc<Actor>>,
     /// Those that could not be spawned. They are tried again after an edit.
@@ -47,16 +47,16 @@ impl Host {
         self.join_frame(tree);
         self.watch(&actor.resource);
         actor.connect_events();
-        let mut roster = self.roster.borrow_mut();
-        roster.arrivals.push(actor.clone());
-        roster.unpaused += 1;
+        let mut in_scene = self.in_scene.borrow_mut();
+        in_scene.arrivals.push(actor.clone());
+        in_scene.unpaused += 1;
     }
 
     /// Aborts its actions and runs its exits, at once unless the crowd is busy.
     pub fn exit(&self, actor: Rc<Actor>) {
         actor.parent.release();
         actor.disconnect_events();
-        self.roster.borrow_mut().unpaused -= usize::from(!actor.is_paused.get());
+        self.in_scene.borrow_mut().unpaused -= usize::from(!actor.is_paused.get());
         self.when_idle(move |host| host.despawn(&actor));
     }
 
@@ -85,7 +85,7 @@ impl Host {
     }
 
     pub(super) fn spawn_arrivals(&self) {
-        let arrivals = std::mem::take(&mut self.roster.borrow_mut().arrivals);
+        let arrivals = std::mem::take(&mut self.in_scene.borrow_mut().arrivals);
         let mut reported = Vec::new();
         for actor in arrivals.into_iter().filter(|actor| !actor.has_left()) {
             let Err(error) = self.spawn(&actor).map_err(|error| error.to_string()) else { continue };
@@ -93,10 +93,10 @@ impl Host {
                 log::error(format_args!("the agent of {} cannot start: {error}", actor.parent.variant()));
                 reported.push(error);
             }
-            self.roster.borrow_mut().refused.push(actor);
+            self.in_scene.borrow_mut().refused.push(actor);
         }
         if !reported.is_empty() {
-            self.roster.borrow_mut().refused.retain(|actor| !actor.has_left());
+            self.in_scene.borrow_mut().refused.retain(|actor| !actor.has_left());
         }
     }
 
@@ -150,9 +150,9 @@ impl Host {
 
     pub fn set_paused(&self, actor: &Rc<Actor>, is_paused: bool) {
         if actor.is_paused.replace(is_paused) != is_paused {
-            let mut roster = self.roster.borrow_mut();
-            roster.unpaused = if is_paused { roster.unpaused - 1 } else { roster.unpaused + 1 };
-            drop(roster);
+            let mut in_scene = self.in_scene.borrow_mut();
+            in_scene.unpaused = if is_paused { in_scene.unpaused - 1 } else { in_scene.unpaused + 1 };
+            drop(in_scene);
             self.change_agent(actor, move |crowd, agent| crowd.set_paused(agent, is_paused));
         }
     }
@@ -230,7 +230,7 @@ impl Host {
         self.events.take();
         self.may_get_freed.take();
         actors.iter().for_each(|actor| drop(actor.binding.take()));
-        self.roster.borrow_mut().arrivals.splice(..0, actors);
+        self.in_scene.borrow_mut().arrivals.splice(..0, actors);
         self.replace_squads(HashMap::new())?;
         self.apply_budgets()
     }

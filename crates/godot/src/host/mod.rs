@@ -65,7 +65,7 @@ pub struct Host {
     pub clock: Cell<f64>,
     pub link: RefCell<Option<Link>>,
 
-    roster: RefCell<agents::Roster>,
+    in_scene: RefCell<agents::SceneAgents>,
     packs: RefCell<packs::Packs>,
     /// What scripts have asked for while the crowd was busy.
     deferred: RefCell<VecDeque<Change>>,
@@ -146,7 +146,7 @@ impl Host {
             self.take_edits()?;
         }
         // With nobody awake in a pause the clock stops, and with it the squads' time.
-        let is_stopped = !root.can_process() && (!tree.is_paused() || self.roster.borrow().unpaused == 0);
+        let is_stopped = !root.can_process() && (!tree.is_paused() || self.in_scene.borrow().unpaused == 0);
         if callback != self.settings.get().process_callback || is_stopped {
             return Ok(());
         }

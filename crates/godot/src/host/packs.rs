@@ -61,10 +61,10 @@ impl Host {
     }
 
     pub fn take_new_version(&self, resource: &Gd<EthoBehavior>) -> Result<(), Error> {
-        let mut roster = self.roster.borrow_mut();
-        let refused = std::mem::take(&mut roster.refused);
-        roster.arrivals.extend(refused);
-        drop(roster);
+        let mut in_scene = self.in_scene.borrow_mut();
+        let refused = std::mem::take(&mut in_scene.refused);
+        in_scene.arrivals.extend(refused);
+        drop(in_scene);
         let actors: Vec<_> = self.actors.borrow().all().filter(|actor| actor.resource == *resource).cloned().collect();
         let mut is_installed = false;
         let not_reloaded = |error: Error| format!("{} is not reloaded: {error}", resource.get_path());
@@ -79,7 +79,7 @@ impl Host {
                 // Under another name it is another behavior.
                 self.despawn(&actor)?;
                 actor.binding.take();
-                self.roster.borrow_mut().arrivals.push(actor);
+                self.in_scene.borrow_mut().arrivals.push(actor);
             }
         }
         Ok(())

@@ -254,7 +254,7 @@ impl Host {
             self.link(actor, agent);
             self.apply_settings(actor, Some(settings))?;
         }
-        self.roster.borrow_mut().arrivals.extend(actors.iter().filter(|actor| actor.handle.get().is_none()).cloned());
+        self.in_scene.borrow_mut().arrivals.extend(actors.iter().filter(|actor| actor.handle.get().is_none()).cloned());
         Ok(())
     }
 }

@@ -104,7 +104,7 @@ pub enum Gesture {
     /// Adds an entry to a top-level field. `value` is for a map.
     Declare { section: Address, name: String, value: String },
     /// Replaces those numbers of a consideration's range and curve that are given. It is a part of `behavior`.
-    Bend { behavior: String, part: Address, range: Vec<Option<f64>>, curve: Vec<Option<f64>> },
+    SetCurve { behavior: String, part: Address, range: Vec<Option<f64>>, curve: Vec<Option<f64>> },
     /// Applies the [fix](crate::fixes) of this title, among those that the [`forms`] of `parts` offer in `behavior`.
     Fix { behavior: String, parts: Vec<Address>, title: String },
 }
@@ -138,7 +138,7 @@ pub fn perform(sources: &dyn Sources, project: &dyn Fn() -> Vec<String>, gesture
         Gesture::SetItems { field, texts } => editing.set_items(field, texts),
         Gesture::Rename { entry, text } => editing.rename_entry(entry, text.trim(), project),
         Gesture::Declare { section, name, value } => editing.declare(section, name.trim(), value.trim()),
-        Gesture::Bend { behavior, part, range, curve } => editing.bend(behavior, part, range, curve),
+        Gesture::SetCurve { behavior, part, range, curve } => editing.set_curve(behavior, part, range, curve),
         Gesture::Fix { behavior, parts, title } => {
             let fix = form::offered_fix(sources, behavior, parts, title);
             editing.apply_all(&fix.ok_or("that problem is no longer there")?.edits)

@@ -155,7 +155,7 @@ impl Editing<'_> {
     }
 
     /// A named curve is rewritten where it is declared, as `behavior` sees it.
-    pub(super) fn bend(
+    pub(super) fn set_curve(
         &mut self,
         behavior: &str,
         part: &Address,

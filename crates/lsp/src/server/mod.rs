@@ -41,8 +41,8 @@ pub fn serve(
     let (messages, mut server) = (transport::listen(input), Server::new(disk));
     server.workspace.excludes = excludes;
     loop {
-        let patience = if server.is_settled() { Duration::MAX } else { Duration::ZERO };
-        match messages.recv_timeout(patience) {
+        let timeout = if server.is_settled() { Duration::MAX } else { Duration::ZERO };
+        match messages.recv_timeout(timeout) {
             Ok(Ok(Message::Notification(notification))) if notification.method == "exit" => break,
             Ok(Ok(Message::Notification(notification))) => server.guarded(|server| server.notified(notification)),
             Ok(Ok(Message::Request(request))) => server.requested(request),

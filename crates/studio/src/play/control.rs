@@ -81,7 +81,7 @@ pub enum Control {
         enabled: bool,
     },
     /// Saves a test of all up to a think.
-    Keep {
+    Transcribe {
         path: String,
         name: String,
         think: usize,
@@ -150,7 +150,7 @@ impl Play {
             }
             Control::Unbreak { id } => self.breakpoints.remove(id),
             Control::EnableBreak { id, enabled } => self.breakpoints.enable(id, enabled),
-            Control::Keep { path, name, think } => return self.save_test(&path, &name, think),
+            Control::Transcribe { path, name, think } => return self.save_test(&path, &name, think),
         }
         Ok(Reply::Done)
     }

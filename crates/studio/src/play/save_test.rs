@@ -55,6 +55,7 @@ impl Play {
             was_edited
                 .then(|| "The behavior was edited meanwhile, so it expects what the present version does.".into()),
         ];
-        Ok(Reply::Keep(SavedTest { path, steps: transcript.steps(), notes: notes.into_iter().flatten().collect() }))
+        let notes = notes.into_iter().flatten().collect();
+        Ok(Reply::Transcribe(SavedTest { path, steps: transcript.steps(), notes }))
     }
 }

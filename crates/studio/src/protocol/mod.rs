@@ -53,7 +53,7 @@ replies! {
     Gesture(GestureResult),
     News(u64),
     Look(Box<StudioState>),
-    Keep(SavedTest),
+    Transcribe(SavedTest),
     Chart(BehaviorInfo),
     Layout(LaidOut),
     Curve(Vec<Point>),

@@ -13,7 +13,7 @@ export const ROOT = resolve(import.meta.dirname, "../../../..");
 export const ETHO = process.env.ETHO ?? join(ROOT, "target/debug/etho");
 
 /** Milliseconds for which a test waits for the page. */
-const PATIENCE = Number(process.env.PATIENCE ?? 60_000);
+const TIMEOUT = Number(process.env.ETHO_TEST_TIMEOUT ?? 60_000);
 
 export class Bench {
   folder = mkdtempSync(join(tmpdir(), "etho-studio-"));
@@ -51,7 +51,7 @@ export class Bench {
     const executablePath = process.env.CHROMIUM ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
     this.browser ??= await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
     const page = await this.browser.newPage({ viewport: { width: 1366, height: 768 }, ...options });
-    page.setDefaultTimeout(PATIENCE);
+    page.setDefaultTimeout(TIMEOUT);
     page.on("pageerror", (error) => this.troubles.push(error.stack));
     page.on("request", (request) => request.url().startsWith(url) || this.troubles.push(request.url()));
     await page.goto(url);
@@ -82,7 +82,7 @@ export function bench(context, options) {
 
 /** Waits until `probe` gives something, and gives that. */
 export async function eventually(probe) {
-  for (const end = Date.now() + PATIENCE; Date.now() < end; await new Promise((wake) => setTimeout(wake, 40))) {
+  for (const end = Date.now() + TIMEOUT; Date.now() < end; await new Promise((wake) => setTimeout(wake, 40))) {
     const found = await probe();
     if (found) return found;
   }

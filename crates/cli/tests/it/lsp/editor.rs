@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::folder::Folder;
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Editor {
     pub folder: Folder,
@@ -108,7 +108,7 @@ impl Editor {
     }
 
     fn next(&mut self) -> Value {
-        let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|why| panic!("{why}: {:#?}", self.shown));
+        let message = self.messages.recv_timeout(TIMEOUT).unwrap_or_else(|why| panic!("{why}: {:#?}", self.shown));
         if message["method"] == "textDocument/publishDiagnostics" {
             let params = &message["params"];
             self.shown.insert(params["uri"].as_str().unwrap().to_owned(), params["diagnostics"].clone());

@@ -16,7 +16,7 @@ use crate::plan::estimate::RelaxedPlan;
 use crate::plan::search::States;
 
 /// After this many steps without a new lowest estimate, the queues take turns.
-const PATIENCE: u32 = 16;
+const MAX_STALL: u32 = 16;
 /// It gives up after this many steps.
 const MAX_STEPS: u32 = 1 << 17;
 /// What a state that is not novel has added to its estimate, so that it comes after all that are.
@@ -66,7 +66,7 @@ impl Greedy {
 
     pub fn step(&mut self, tree: &mut Tree, relaxed: &mut RelaxedPlan, context: &mut Context) -> Progress {
         self.steps += 1;
-        let turn = if self.stall() > PATIENCE { self.steps as usize } else { HELPFUL };
+        let turn = if self.stall() > MAX_STALL { self.steps as usize } else { HELPFUL };
         let next = (turn..turn + 3).find_map(|turn| Some((turn % 3, self.queues[turn % 3].pop()?.0 as u32)));
         let Some((queue, node)) = next else { return Progress::Exhausted };
         if self.steps > MAX_STEPS || tree.is_full() {
@@ -85,7 +85,7 @@ impl Greedy {
                 if estimate < self.lowest {
                     (self.lowest, self.steps_at_lowest) = (estimate, self.steps);
                 }
-                let is_novel = self.stall() <= PATIENCE || self.is_novel(relaxed, estimate);
+                let is_novel = self.stall() <= MAX_STALL || self.is_novel(relaxed, estimate);
                 let key = if is_novel { estimate } else { estimate + NOT_NOVEL };
                 self.statuses[node as usize] = Status::Estimated { own, key: Some(key) };
                 self.queues[ALL].push(queue_entry(key, node));

@@ -64,7 +64,7 @@ pub(super) struct GuidedSearch {
     /// For each kind of beam: the width of the next one, or zero if a wider one would be no different; and its work.
     beams: [(usize, u64); 2],
     beam: usize,
-    /// The mode of the first search with its patience, and those in which it may yet begin again.
+    /// The mode of the first search with its longest stall, and those in which it may yet begin again.
     modes: Vec<(Mode, u32)>,
     /// The work that is left for finding a first plan, or else for improving it.
     allowance: u64,

@@ -37,7 +37,7 @@ export function perform(make: (parts: Part[]) => Gesture | undefined | Promise<G
     }
     const elsewhere = files.map(({ buffer }) => buffer.path).filter((path) => path !== editedFile.value);
     const place =
-      gesture.do !== "bend" && draft.value && definition(draft.value, selected.value.at(-1) ?? before.at(-1));
+      gesture.do !== "setCurve" && draft.value && definition(draft.value, selected.value.at(-1) ?? before.at(-1));
     if (files.length > 0 && place && gesture.do !== "set") notify(`Changed ${place}.`);
     else if (elsewhere.length > 0) notify(`Changed \`${elsewhere.join("`, `")}\`.`);
   });

@@ -19,13 +19,13 @@ const SAMPLES = 150;
 const SETTLE = 400;
 
 /** Writes those numbers that differ from the plotted ones, as one step. */
-function bend(key: string, old: Curve, next: Curve): Promise<void> {
+function setCurve(key: string, old: Curve, next: Curve): Promise<void> {
   const changed = (field: "range" | "numbers") =>
     next[field].map((number, index) => (number === old[field][index] ? null : number));
   return perform(() => {
     const [behavior, part] = [files.value?.file ?? "", files.value?.part(key)];
     if (!part) throw new Error("That consideration is no longer in the file.");
-    return { do: "bend", behavior, part: addressOf(part), range: changed("range"), curve: changed("numbers") };
+    return { do: "setCurve", behavior, part: addressOf(part), range: changed("range"), curve: changed("numbers") };
   });
 }
 
@@ -55,7 +55,7 @@ export function CurvePlot({ part, curve, score }: { part: Part; curve: Curve; sc
   const write = (next: Curve): Promise<void> =>
     queue(async () => {
       const giveUp = (error: unknown): void => (complain(error), setDraft(null));
-      await bend(part.key, written.current ?? curve, next).then(() => (written.current = next), giveUp);
+      await setCurve(part.key, written.current ?? curve, next).then(() => (written.current = next), giveUp);
     });
   // What has been dragged stands until a version with another curve is played.
   useLayoutEffect(() => {

@@ -39,7 +39,7 @@ function SaveTest(): JSX.Element {
     return [think.peek(), free(1)] as const;
   });
   const submit = async (field: (name: string) => string): Promise<void> => {
-    const saved = await engine("keep", { path: field("path"), name: field("name"), think: last?.number ?? 0 });
+    const saved = await engine("transcribe", { path: field("path"), name: field("name"), think: last?.number ?? 0 });
     notify(
       [`Wrote ${saved.steps} ${saved.steps === 1 ? "step" : "steps"} to \`${saved.path}\`.`, ...saved.notes].join("\n"),
     );
