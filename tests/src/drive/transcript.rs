@@ -23,7 +23,7 @@ pub fn transcribe(built: &Built, script: &Script) -> Transcript {
         };
         spread.into_iter().for_each(|spread| scribe.transcript.set_planning(&mut scribe.executor.crowd, spread));
         step.orders.iter().for_each(|order| scribe.obey(order, step.answers));
-        if script.steps[0].answers.salt % 3 == 0 {
+        if script.steps[0].answers.salt.is_multiple_of(3) {
             scribe.pause_some(step.answers.salt);
         }
         scribe.executor.crowd.tick(step.now, &mut scribe.executor.game.answering(step.answers));
@@ -54,7 +54,7 @@ impl<'a> Scribe<'a> {
     /// Pauses about one agent in three, as `salt` decides, and lets the others go on.
     fn pause_some(&mut self, salt: u64) {
         for (&agent, &(handle, _)) in &self.executor.agents {
-            let is_paused = (salt >> (agent % 32)) % 3 == 0;
+            let is_paused = (salt >> (agent % 32)).is_multiple_of(3);
             self.executor.crowd.set_paused(handle, is_paused).expect("it is alive");
             self.transcript.push(agent as u64, Entry::Paused(is_paused));
         }
