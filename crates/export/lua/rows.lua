@@ -25,21 +25,24 @@ end
 ---Has the due agents from one index to another think. One whose inputs cannot be read is reported and passed over.
 ---@type fun(archetype: etho.Archetype, first: integer, last: integer)
 function rows.think(archetype, first, last)
-    archetype.delivered_end = 0
-    local ok, problem = pcall(archetype.think, first, last)
-    if ok then return end
-    local index, site = archetype.progress()
-    local agent = archetype.agents[index] or error(problem, 0)
-    local is_readable, cause = pcall(rows.copy, agent)
-    if not is_readable then
-        errors.report(agent, "reading the inputs", cause)
-        archetype.idle = archetype.idle + 1
-    elseif site then
-        archetype.fail(agent, site, problem)
-    else
-        error(problem, 0)
+    -- A loop, since Luau has no tail calls and a whole crowd's tables may be wrong.
+    while true do
+        archetype.delivered_end = 0
+        local ok, problem = pcall(archetype.think, first, last)
+        if ok then return end
+        local index, site = archetype.progress()
+        local agent = archetype.agents[index] or error(problem, 0)
+        local is_readable, cause = pcall(rows.copy, agent)
+        if not is_readable then
+            errors.report(agent, "reading the inputs", cause)
+            archetype.idle = archetype.idle + 1
+        elseif site then
+            archetype.fail(agent, site, problem)
+        else
+            error(problem, 0)
+        end
+        first = index + 1
     end
-    return rows.think(archetype, index + 1, last)
 end
 
 return rows

@@ -75,7 +75,7 @@ impl<'a> Code<'a> {
             scores: Default::default(),
             inline_polls: BTreeSet::new(),
             branching,
-            comparisons: crate::comparisons::repeatable(operators.schema, program, branching),
+            comparisons: crate::comparisons::repeatable(operators, program, branching),
             ancestors: Ancestors::new(operators.schema, program),
             is_in_handler: false,
             definitions: Vec::new(),

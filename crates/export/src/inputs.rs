@@ -1,9 +1,9 @@
 //! How a think reads its inputs from the table that `crowd:bind_inputs` has given the agent.
 //!
 //! Each is read before the main code runs, and keeps that value, so a wrong type has no effect but an error.
-//! A bool or a float that only the think's own code tests is held in a local, the float unrounded. Any
-//! other input is converted into its slots when it has changed. The two zeros are equal to that test, so adding 0 makes
-//! them one.
+//! A bool or a float that only the think's own code tests is held in a local, the float unrounded; the fast path fills
+//! those that it tests. Any other input is converted into its slots when it has changed. A change between 0 and -0
+//! cannot be seen, so adding 0 makes both 0.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -103,7 +103,7 @@ impl Inputs {
     pub fn read(&self, operators: Operators, mut from_row: Vec<String>) -> String {
         let (mut from_slots, mut clamps) = (Vec::new(), String::new());
         for (&slot, range) in &self.locals {
-            // A sum raises an error unless the field is a number, and so does a comparison.
+            // A sum raises an error unless the field is a number or a numeral, and so does a comparison.
             let check = if slot > operators.slots.bits() && range.is_none() { " + 0" } else { "" };
             let field = format!("row[{}]", self.candidates[&slot]);
             from_row.push(match self.read_early.contains(&slot) {

@@ -16,6 +16,7 @@ impl Code<'_> {
         local.unwrap_or_else(|| self.test(test))
     }
 
+    /// A boolean that can stand as an operand.
     pub fn test(&mut self, test: Test) -> String {
         match test {
             Test::True => "true".into(),
@@ -42,7 +43,7 @@ impl Code<'_> {
                 self.operators.compare(op, &a, &b)
             }
             Test::Once(flag) => format!("T[{}]", flag + 1),
-            Test::Stops(position) => format!("{} == {position}", self.temporaries.name(Temporary::Stop)),
+            Test::Stops(position) => format!("({} == {position})", self.temporaries.name(Temporary::Stop)),
         }
     }
 

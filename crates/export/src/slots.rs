@@ -6,25 +6,29 @@
 
 use std::collections::HashSet;
 
-use etho_format::{Behavior, Bit, Key, Role, Type};
+use etho_format::{Behavior, Bit, Key, Role, Type, Word, WordKind};
 
 /// The slot that says when the agent is due, as `schedule.lua` describes. It follows the fixed bits.
 pub const DUE: u32 = Bit::FIXED - Bit::WAKE.0 + 1;
 
+#[derive(Default)]
 pub struct Slots {
     bits: u32,
     /// The first slot of each key.
     keys: Vec<u32>,
     given: Vec<Option<u32>>,
     high_words: HashSet<u32>,
+    /// The first word of each input and param.
+    fixed_words: HashSet<usize>,
     count: u32,
 }
 
 impl Slots {
     pub fn new(Behavior { schema, .. }: &Behavior) -> Self {
         let bits = schema.bits - Bit::WAKE.0 + 1;
-        let mut slots =
-            Self { bits, keys: Vec::new(), given: Vec::new(), high_words: HashSet::new(), count: bits + schema.words };
+        let fixed = schema.keys.iter().filter(|key| key.is_used() && matches!(key.role, Role::Input | Role::Param));
+        let fixed_words = fixed.filter(|key| key.ty != Type::Bool).map(|key| key.at as usize).collect();
+        let mut slots = Self { bits, fixed_words, count: bits + schema.words, ..Self::default() };
         let is_wide = |ty| matches!(ty, Type::Entity | Type::Moment);
         for key in &schema.keys {
             let slot = if !key.is_used() {
@@ -81,6 +85,15 @@ impl Slots {
     /// Whether a state word is known to be the high word of an entity or a moment.
     pub fn is_high(&self, word: u32) -> bool {
         self.high_words.contains(&word)
+    }
+
+    /// Whether a word is known to have one value throughout a think.
+    pub fn is_fixed(&self, word: Word) -> bool {
+        match word.kind() {
+            WordKind::Constant => true,
+            WordKind::State => self.fixed_words.contains(&word.index()),
+            WordKind::Temporary => false,
+        }
     }
 
     /// How many slots come before the words.

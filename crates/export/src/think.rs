@@ -35,11 +35,11 @@ pub fn print(Behavior { schema, program, .. }: &Behavior, code: &mut Code, main:
     match main.fast_path {
         None => steps.extend([code.inputs.read(code.operators, with_row), whole.join("\n")]),
         Some(fast_path) => {
-            // The agent stands for no answer, since nil is one.
-            steps.push("local answer = a".into());
+            // `K` stands for no answer: nil is one, and no action can return `K`.
+            steps.push("local answer = K".into());
             with_row.push(enclose("if not due then", &[&flags[..], &[fast_path]].concat().join("\n")));
             steps.push(format!("if row then{}\nend", indent(&with_row.join("\n"))));
-            let hand_on = "if answer ~= a then answers.hand_on(C, calling, answer) end\ncalling = false".into();
+            let hand_on = "if answer ~= K then answers.hand_on(C, calling, answer) end\ncalling = false".into();
             let whole = [code.inputs.read(code.operators, Vec::new()), hand_on, whole.join("\n")];
             steps.push(enclose("if answer ~= \"running\" then", &whole.join("\n")));
         }

@@ -326,6 +326,22 @@ function tests.a_think_keeps_the_inputs_that_it_has_read()
     end
 end
 
+function tests.an_update_may_change_the_var_that_let_it_run()
+    for _, case in ipairs({ { "rounds", 1, 0, range = 2 }, { "is_alert", true, false, range = 0 } }) do
+        local is_last
+        local crowd, rows, sentries = new_sentries(1, { call = function(agent)
+            if not is_last then return etho.RUNNING end
+            agent:set(case[1], case[3])
+        end })
+        rows[1].order, rows[1].range = "stay", case.range
+        sentries[1]:set(case[1], case[2])
+        crowd:tick(0)
+        is_last = true
+        crowd:tick(0)
+        same(sentries[1]:result(), "success")
+    end
+end
+
 function tests.an_error_in_an_update_fails_the_action_and_the_think_goes_on()
     local faults = {
         function() error("jammed") end,
@@ -372,6 +388,29 @@ function tests.an_agent_whose_table_is_wrong_is_reported_and_passed_over()
             same(noted(), "1 walks 1 0 0.5, 2 walks 2 0 0.5, 3 walks 3 0 0.5")
         end
     end
+end
+
+function tests.a_whole_crowd_s_tables_may_be_wrong()
+    -- More than Luau's calls can nest.
+    local crowd, rows = new_sentries(25000)
+    for _, row in ipairs(rows) do row.health = nil end
+    same(crowd:tick(0), 0)
+    same(#problems, #rows)
+    problems = {}
+end
+
+function tests.an_update_that_returns_its_agent_is_called_once()
+    local has_started
+    local crowd, rows = new_sentries(1, { call = function(agent)
+        note("fires")
+        return has_started and agent or etho.RUNNING
+    end })
+    rows[1].is_armed = true
+    crowd:tick(0)
+    has_started = true
+    crowd:tick(0)
+    same(noted(), "fires, fires, 1 flees")
+    took_problem("no status")
 end
 
 function tests.a_wrong_input_does_not_fail_the_running_action()

@@ -99,7 +99,9 @@ impl<'a> Step<'a> {
 /// How far [`curve`] can be from the runtime's score, even if its operand has not been rounded. `None` if too far.
 pub fn curve_error(how: &Consideration) -> Option<f64> {
     let span = f64::from(how.high - how.low).abs();
-    let x = 2.0 * ROUNDING * (1.0 + f64::from(how.low.abs().max(how.high.abs())) / span);
+    // Denormals are as far apart as the least normal floats.
+    let magnitude = how.low.abs().max(how.high.abs()).max(f32::MIN_POSITIVE);
+    let x = 2.0 * ROUNDING * (1.0 + f64::from(magnitude) / span);
     let beside = |point: f32| x + 2.0 * ROUNDING * (1.0 + f64::from(point.abs()));
     let error = match how.curve {
         Curve::Linear => x,
@@ -155,5 +157,23 @@ pub fn combined(how: Combine, to: &str, from: &str, score: &str) -> String {
         },
         Combine::Min => with_local(format!("(y < {from} or y ~= y) and y or {from}")),
         Combine::Compensated(share) => with_local(format!("{times}(y + y * (1 - y) * {})", float(share))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unrounded_operand_scores_within_the_error() {
+        for (low, high) in [(0.0, 1.0), (0.7, 0.1), (1000.0, 1001.0), (0.0, 1e-30), (0.0, 1e-39), (0.0, 1e-44)] {
+            let how = Consideration { low, high, curve: Curve::Linear, combine: Combine::Product };
+            let Some(error) = curve_error(&how) else { continue };
+            for thousandths in 0..=1000 {
+                let x = f64::from(thousandths) / 1000.0;
+                let of = f64::from(low) + x * f64::from(high - low);
+                assert!((x - f64::from(how.score(of as f32))).abs() <= error, "{of:e} in {low:e}..{high:e}");
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use etho_format::{Binary, Curve, Op, Role, Unary, Word, WordKind};
+use etho_format::{Binary, Curve, Op, Unary, Word};
 
 use super::bounds::{self, Kind, Step};
 use super::plan::{Plan, Point, Source};
@@ -73,7 +73,7 @@ impl<'a> Code<'a> {
             let (function, arguments) = (self.source(plan, Source::Step(position)), self.score_arguments(plan));
             text = format!("if {condition} then {text} else {to} = F[{function}]({arguments}) end");
         }
-        match step.operand().filter(|&word| !self.is_fixed(word)) {
+        match step.operand().filter(|&word| !self.operators.slots.is_fixed(word)) {
             Some(_) => format!("{} = {operand}\n{text}", self.temporaries.name(Temporary::Operand(position))),
             None => text,
         }
@@ -103,15 +103,6 @@ impl<'a> Code<'a> {
         let Kind::Consider(how, of) = step.kind else { return None };
         bounds::curve_error(how)?;
         self.unrounded(of, Some([how.low.min(how.high), how.low.max(how.high)]))
-    }
-
-    /// Whether a word has one value throughout a think.
-    fn is_fixed(&self, word: Word) -> bool {
-        let is_key = || {
-            let mut keys = self.operators.schema.keys.iter().filter(|key| key.is_used() && key.list.is_none());
-            keys.any(|key| matches!(key.role, Role::Input | Role::Param) && key.at as usize == word.index())
-        };
-        word.kind() == WordKind::Constant || word.kind() == WordKind::State && is_key()
     }
 
     /// What each exact function takes: the agent, and the locals of the inputs that any step reads.
@@ -145,7 +136,7 @@ impl<'a> Code<'a> {
 
     fn exact_step(&mut self, position: u32) -> Vec<String> {
         let (step, operators) = (self.step(position), self.operators);
-        let operand = step.operand().map(|word| match self.is_fixed(word) {
+        let operand = step.operand().map(|word| match operators.slots.is_fixed(word) {
             true => match self.local_operand(step) {
                 Some((local, _)) => format!("x = {}", operators.round(&local)),
                 None => format!("x = {}", self.word(word)),
