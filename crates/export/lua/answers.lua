@@ -25,9 +25,10 @@ function answers.failing(serve)
         errors.report(agent, agent._archetype.sites[site].what, problem)
         answers.hand_on(serve, site, false)
         agent[4] = 0
-        rows.think(agent._archetype, agent.index, agent.index)
+        local ok, raised = pcall(rows.think, agent._archetype, agent.index, agent.index)
         -- The action may have changed its inputs, so that the think has not come to it.
         serve[site] = own
+        if not ok then error(raised, 0) end
     end
 end
 

@@ -8,6 +8,7 @@ use etho_format::{Bit, Program, Range};
 use crate::actions::Ancestors;
 use crate::inputs::Inputs;
 use crate::literal::joined;
+use crate::machine::Machines;
 use crate::operators::Operators;
 use crate::structure::{self, enclose};
 use crate::temporaries::{Temporaries, Temporary};
@@ -32,8 +33,7 @@ pub struct Code<'a> {
     /// The code that is being printed stands in the loop of `K.think`, and sees its locals.
     pub is_in_think: bool,
     pub scores: scores::Printed,
-    /// The machines whose polling stands in the think.
-    pub inline_polls: BTreeSet<usize>,
+    pub machines: Machines,
     branching: &'a Branching,
     /// The bits for which a test stands at each use, and whether it is inverted.
     pub comparisons: HashMap<u32, (Test, bool)>,
@@ -73,7 +73,7 @@ impl<'a> Code<'a> {
             inputs,
             is_in_think: false,
             scores: Default::default(),
-            inline_polls: BTreeSet::new(),
+            machines: Machines::new(program),
             branching,
             comparisons: crate::comparisons::repeatable(operators, program, branching),
             ancestors: Ancestors::new(operators.schema, program),
@@ -96,7 +96,7 @@ impl<'a> Code<'a> {
         self.is_in_think = false;
         let statements = inline.unwrap_or_else(|| {
             self.inputs.keep_all_in_slots();
-            (self.scores, self.definitions, self.inline_polls) = Default::default();
+            (self.scores, self.definitions, self.machines.inline_polls) = Default::default();
             let definition = self.in_pieces("K.main", main);
             self.definitions.push(definition);
             "K.main(a)".into()

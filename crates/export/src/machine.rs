@@ -1,10 +1,33 @@
 //! Prints a machine's tables, as `machines.lua` describes them, and the statements that tick it.
 
+use std::collections::BTreeSet;
+
 use etho_format::{Delivery, Machine, Op, Program, Range, StateKind};
 
 use crate::code::Code;
 use crate::literal::{self, table};
 use crate::structure::{enclose, indent};
+
+/// What is known of all a behavior's machines.
+pub struct Machines {
+    /// Those whose polling stands in the think.
+    pub inline_polls: BTreeSet<usize>,
+    /// Those that some code raises events for.
+    raised_to: BTreeSet<usize>,
+    /// Some handler has a loop.
+    has_loops: bool,
+}
+
+impl Machines {
+    pub fn new(program: &Program) -> Self {
+        let raised_to = program.code.iter().filter_map(|op| match *op {
+            Op::Post { how: Delivery::Raise(machine), .. } => Some(machine as usize),
+            _ => None,
+        });
+        let has_loops = program.code[program.handlers as usize..].iter().any(|op| matches!(op, Op::Each { .. }));
+        Self { inline_polls: BTreeSet::new(), raised_to: raised_to.collect(), has_loops }
+    }
+}
 
 /// The statements that tick a machine, and leave its result in `s`.
 ///
@@ -12,16 +35,15 @@ use crate::structure::{enclose, indent};
 /// stands in the think. Then a machine that stays in its state costs no call.
 pub fn tick(code: &mut Code, index: usize) -> String {
     let (program, machine) = (code.program, &code.operators.schema.machines[index]);
-    let loops = || program.code[program.handlers as usize..].iter().any(|op| matches!(op, Op::Each { .. }));
-    let is_plain =
-        code.is_in_think && !has(machine, StateKind::Parallel) && !settles(program, machine, index) && !loops();
+    let is_plain = !has(machine, StateKind::Parallel) && !settles(code, index) && !code.machines.has_loops;
+    let is_plain = is_plain && code.is_in_think;
     let name = format!("M[{}]", index + 1);
     let Some(polling) =
         is_plain.then(|| code.inline_handler(program.machines[index].polled, machine.states[0].active)).flatten()
     else {
         return format!("s = machines.tick({name}, a)");
     };
-    code.inline_polls.insert(index);
+    code.machines.inline_polls.insert(index);
     let events = if code.operators.schema.events.is_empty() { "" } else { " or due and K.delivered_end > 0" };
     let active = code.operators.slots.bit(machine.states[0].active);
     let begin = format!("s = nil\nif not a[{active}]{events} then s = machines.begin({name}, a) end");
@@ -77,7 +99,7 @@ pub fn print(code: &mut Code, index: usize, place: Option<String>) -> Vec<String
             ),
         ]);
     }
-    let polled = (!code.inline_polls.contains(&index)).then_some(("polled", ranges.polled));
+    let polled = (!code.machines.inline_polls.contains(&index)).then_some(("polled", ranges.polled));
     let selections = [("on_event", ranges.on_event), ("immediate", ranges.immediate)].into_iter().chain(polled);
     fields.extend(selections.filter_map(|(name, range)| Some(format!("{name} = {}", code.handler(range)?))));
     fields.extend(place.filter(|_| polled.is_some()).map(|place| format!("place = {}", literal::string(&place))));
@@ -85,7 +107,7 @@ pub fn print(code: &mut Code, index: usize, place: Option<String>) -> Vec<String
     let has_final = states.iter().any(|state| matches!(state.kind, StateKind::Final { .. }));
     let features = [
         (machine.nested, "is_nested = true".into()),
-        (settles(program, machine, index), "settle = machines.settle".into()),
+        (settles(code, index), "settle = machines.settle".into()),
         (has_final, format!("finish = hierarchy.finish, first_done = {}", schema.events.len())),
         (has(machine, StateKind::Parallel), "resolve = regions.resolve, is_done = regions.is_done, exited = {}".into()),
         (has(machine, StateKind::History), "recall = histories.recall, record = histories.record".into()),
@@ -116,11 +138,11 @@ fn is_flat(Machine { states, transitions, .. }: &Machine) -> bool {
 }
 
 /// Whether it has immediate transitions or raised events.
-fn settles(program: &Program, machine: &Machine, index: usize) -> bool {
-    let raises = |op: &Op| matches!(*op, Op::Post { how: Delivery::Raise(to), .. } if to as usize == index);
-    !program.machines[index].immediate.is_empty()
-        || machine.states.iter().any(|state| matches!(state.kind, StateKind::Final { .. }) && state.parent != 0)
-        || program.code.iter().any(raises)
+fn settles(code: &Code, index: usize) -> bool {
+    let states = &code.operators.schema.machines[index].states;
+    !code.program.machines[index].immediate.is_empty()
+        || states.iter().any(|state| matches!(state.kind, StateKind::Final { .. }) && state.parent != 0)
+        || code.machines.raised_to.contains(&index)
 }
 
 /// A table of those values that there are, by position from 1.

@@ -85,7 +85,7 @@ enum Node<'a> {
 /// `pieces`, long lists of statements are moved there as the functions `F[n]`, so they may use no locals but those of a call.
 pub fn print(blocks: &[Block], go: &str, leave: &str, pieces: Option<&mut Vec<String>>) -> (String, bool) {
     let mut nesting =
-        Nesting { blocks, places: vec![Place::default(); blocks.len()], guarded: HashSet::new(), after_loop: 0 };
+        Nesting { blocks, places: vec![Placement::default(); blocks.len()], guarded: HashSet::new(), after_loop: 0 };
     let mut nodes = nesting.region(0..blocks.len(), MOST_DEPTH[0]);
     drop_last_returns(&mut nodes);
     let text = Printer { guarded: &nesting.guarded, go, leave, pieces }.list(&nodes);
@@ -121,7 +121,7 @@ pub fn indent(statements: &str) -> String {
 
 /// Where a block stands.
 #[derive(Clone, Default)]
-struct Place {
+struct Placement {
     /// How many exits lead to it.
     entries: usize,
     parent: usize,
@@ -133,7 +133,7 @@ struct Place {
 
 struct Nesting<'a> {
     blocks: &'a [Block],
-    places: Vec<Place>,
+    places: Vec<Placement>,
     /// The blocks whose number is tested.
     guarded: HashSet<usize>,
     /// The block that follows the innermost loop.
@@ -170,11 +170,11 @@ impl<'a> Nesting<'a> {
     }
 
     fn place(&mut self, block: usize, root: usize, most_depth: usize) {
-        let Place { entries, parent, .. } = self.places[block];
+        let Placement { entries, parent, .. } = self.places[block];
         let is_too_deep = self.places[parent].depth >= most_depth;
         let (parent, is_in_arm) = (if is_too_deep { root } else { parent }, entries == 1 && !is_too_deep);
         self.places[block] =
-            Place { entries, parent, depth: self.places[parent].depth + 1, is_in_arm, followers: vec![] };
+            Placement { entries, parent, depth: self.places[parent].depth + 1, is_in_arm, followers: vec![] };
         self.places[parent].followers.extend((!is_in_arm).then_some(block));
     }
 

@@ -13,7 +13,7 @@ local enqueue, huge = trees.enqueue, math.huge
 ---@field steps integer
 local greedy = {}
 
-local PATIENCE, MAX_STEPS, NOT_NOVEL = 16, 2 ^ 17, 1e15
+local MAX_STALL, MAX_STEPS, NOT_NOVEL = 16, 2 ^ 17, 1e15
 local HELPFUL, ALL, NOVEL = 1, 2, 3
 
 ---@return Greedy
@@ -38,7 +38,7 @@ local function estimate_and_expand(self, tree, node)
     local estimate = parent and parent < huge and (own + parent) / 2 or own
     if estimate < self.lowest then self.lowest, self.stall = estimate, 0 end
     local key = estimate
-    if self.stall > PATIENCE and not is_novel(self, tree.relaxed.model, estimate) then key = estimate + NOT_NOVEL end
+    if self.stall > MAX_STALL and not is_novel(self, tree.relaxed.model, estimate) then key = estimate + NOT_NOVEL end
     self.estimates[node], self.keys[node] = own, key
     enqueue(self.queues[ALL], key, node)
     trees.expand_helpful(tree, node)
@@ -53,7 +53,7 @@ end
 ---@return integer|false|nil found a node at which the goal holds, or false if the search is exhausted
 function greedy.step(self, tree)
     self.steps, self.stall = self.steps + 1, self.stall + 1
-    local queues, queue = self.queues, self.stall > PATIENCE and self.steps % 3 + 1 or HELPFUL
+    local queues, queue = self.queues, self.stall > MAX_STALL and self.steps % 3 + 1 or HELPFUL
     if queues[1].count + queues[2].count + queues[3].count == 0 then return false end
     while queues[queue].count == 0 do queue = queue % 3 + 1 end
     local node = heap.pop(queues[queue])

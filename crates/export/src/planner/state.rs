@@ -9,13 +9,13 @@ const WORD_SPAN: u64 = 1 << 30;
 
 pub struct StateLayout {
     /// By the fact's variable.
-    places: Vec<Place>,
+    places: Vec<Field>,
     /// By word: its type. One of digits counts as an int.
     types: Vec<Type>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Field {
     /// Counted from 1.
     pub word: usize,
     /// Of a digit: what one of it adds to the word, and how many values it has.
@@ -33,10 +33,10 @@ impl StateLayout {
                     (types.len(), 1)
                 });
                 open = Some((word, unit * span));
-                Place { word, digit: Some((unit, span)) }
+                Field { word, digit: Some((unit, span)) }
             } else {
                 types.push(fact.ty);
-                Place { word: types.len(), digit: None }
+                Field { word: types.len(), digit: None }
             };
             places.extend(fact.halves().map(|_| place));
         }
@@ -49,13 +49,13 @@ impl StateLayout {
         self.types.len()
     }
 
-    pub fn place(&self, fact: &Fact) -> Place {
+    pub fn place(&self, fact: &Fact) -> Field {
         self.places[fact.variable]
     }
 
     /// A fact's word in a state. A bool is 0 or 1.
     pub fn get(&self, fact: &Fact, state: &str) -> String {
-        let Place { word, digit } = self.place(fact);
+        let Field { word, digit } = self.place(fact);
         match digit {
             None => format!("{state}[{word}]"),
             Some((1, span)) => format!("({state}[{word}] % {span})"),
@@ -65,14 +65,14 @@ impl StateLayout {
 
     /// Whether a bool has a value.
     pub fn is(&self, fact: &Fact, value: bool, state: &str) -> String {
-        let Place { word, digit } = self.place(fact);
+        let Field { word, digit } = self.place(fact);
         let (unit, relation) = (digit.map_or(1, |digit| digit.0), if value { ">=" } else { "<" });
         format!("({state}[{word}] % {} {relation} {unit})", 2 * unit)
     }
 
     /// A statement that gives a fact of the state `to` the value of `x`.
     pub fn set(&self, fact: &Fact, x: &str) -> String {
-        let Place { word, digit } = self.place(fact);
+        let Field { word, digit } = self.place(fact);
         match digit {
             // Adding zero makes the negative one positive.
             None if fact.ty == Type::Float => format!("to[{word}] = {x} + 0.0\n"),
