@@ -71,18 +71,10 @@ struct Member {
     frames: Vec<Vec<Vec<Value>>>,
 }
 
-fn bind(crowd: &mut Crowd, key: KeyInfo) -> AnyKey {
-    let fields: Vec<Type> = key.fields().map(|field| field.ty()).collect();
-    match key.capacity() {
-        Some(_) => AnyKey::List(crowd.list(key.name(), &fields).unwrap()),
-        None => AnyKey::One(crowd.key(key.name()).unwrap()),
-    }
-}
-
 /// The values that a key of an agent has in the arena, as `crowd` spells them. `None` if the agent is dead.
 fn read(arena: &mut Arena, id: usize, key: KeyInfo, crowd: &mut Crowd) -> Option<Vec<Value>> {
     let agent = arena.agent(id)?;
-    let values = bind(arena.crowd_mut(), key).get(arena.crowd(), agent).ok()?;
+    let values = AnyKey::bind(arena.crowd_mut(), key).unwrap().get(arena.crowd(), agent).ok()?;
     let interned = |value| match value {
         Value::Variant(variant) => crowd.variant(arena.crowd().text_of(variant.name())).into(),
         Value::Text(text) => crowd.text(arena.crowd().text_of(text)).into(),
@@ -98,13 +90,13 @@ fn sample(mut arena: Arena, pack: &Pack, crowd: &mut Crowd) -> (Vec<Member>, Vec
         let behavior = arena.agent(id).unwrap().behavior();
         let info = pack.behavior(arena.crowd().info(behavior).unwrap().name()).unwrap();
         let keys = |role| info.keys().filter(move |key| key.role() == role);
-        let param = |key| (bind(crowd, key), read(&mut arena, id, key, crowd).unwrap());
+        let param = |key| (AnyKey::bind(crowd, key).unwrap(), read(&mut arena, id, key, crowd).unwrap());
         members.push(Member {
             id,
             params: keys(Role::Param).map(param).collect(),
             behavior: crowd.behavior(info.name()).unwrap(),
             think_every: info.think_every(),
-            inputs: keys(Role::Input).map(|key| bind(crowd, key)).collect(),
+            inputs: keys(Role::Input).map(|key| AnyKey::bind(crowd, key).unwrap()).collect(),
             frames: Vec::new(),
         });
         inputs.push(keys(Role::Input).collect::<Vec<_>>());

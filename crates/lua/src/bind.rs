@@ -148,12 +148,8 @@ impl Names {
 
 impl KeyBinding {
     fn resolve(crowd: &mut Crowd, key: KeyInfo) -> Result<Self> {
-        let fields: Vec<Field> = key.value().into_iter().chain(key.fields()).map(Field::new).collect();
-        let handle = match key.capacity() {
-            None => crowd.key(key.name()).map(AnyKey::One),
-            Some(_) => crowd.list(key.name(), &Vec::from_iter(fields.iter().map(|field| field.ty))).map(AnyKey::List),
-        };
-        Ok(Self { handle: handle.map_err(refusal)?, fields, is_record: key.record().is_some() })
+        let fields = key.value().into_iter().chain(key.fields()).map(Field::new).collect();
+        Ok(Self { handle: AnyKey::bind(crowd, key).map_err(refusal)?, fields, is_record: key.record().is_some() })
     }
 
     #[inline(always)]

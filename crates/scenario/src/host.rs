@@ -88,7 +88,7 @@ impl TestHost {
         shared.iter().map(named).for_each(|(key, values)| self.note(entity, || Entry::Set(key, values)));
         let own: Vec<_> =
             own.iter().map(|(key, value)| (*key, value.to_values(&mut |text| crowd.text(text)))).collect();
-        let params: Vec<_> = own.iter().map(|(key, values)| keys.handles[*key as usize].param(values)).collect();
+        let params: Vec<_> = own.iter().map(|(key, values)| keys.handles[*key as usize].with(values)).collect();
 
         let id = crowd.behavior(&behavior.name)?;
         let agent = crowd.spawn(id, &Spawn::new().entity(Entity::new(entity)).seed(seed).params(&params))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use etho_compiler::ir::Behavior;
 use etho_compiler::spell::joined;
 use etho_compiler::testing::{Bound, Formula};
-use etho_runtime::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Text, Value};
+use etho_runtime::{Agent, AnyKey, Batch, Crowd, Error, Row, Text};
 
 use crate::datum::Datum;
 use crate::evaluate::Environment;
@@ -15,43 +15,7 @@ use crate::evaluate::Environment;
 #[derive(Clone)]
 pub struct Keys {
     pub(crate) behavior: Arc<Behavior>,
-    pub(crate) handles: Vec<KeyHandle>,
-}
-
-/// A crowd's handle for a key of any kind.
-#[derive(Clone, Copy)]
-pub enum KeyHandle {
-    /// For a key that holds one value.
-    Value(Key<Value>),
-    /// For a list.
-    List(List),
-}
-
-impl KeyHandle {
-    /// Looks the key up in the crowd.
-    pub fn bind(crowd: &mut Crowd, key: KeyInfo) -> Result<Self, Error> {
-        let fields: Vec<_> = key.fields().map(FieldInfo::ty).collect();
-        match key.capacity() {
-            Some(_) => crowd.list(key.name(), &fields).map(Self::List),
-            None => crowd.key(key.name()).map(Self::Value),
-        }
-    }
-
-    /// Sets the key to one value, or a list to its elements' fields.
-    pub fn write(self, crowd: &mut Crowd, agent: Agent, values: &[Value]) -> Result<(), Error> {
-        match self {
-            Self::Value(handle) => crowd.set(agent, handle, values[0]),
-            Self::List(list) => crowd.set_list(agent, list, values),
-        }
-    }
-
-    /// The same values for a spawn.
-    pub fn param(self, values: &[Value]) -> Param<'_> {
-        match self {
-            Self::Value(handle) => handle.with(values[0]),
-            Self::List(list) => list.with(values),
-        }
-    }
+    pub(crate) handles: Vec<AnyKey>,
 }
 
 /// Where an agent's keys can be read: in the crowd between ticks, and in a batch during one.
@@ -66,7 +30,7 @@ impl Keys {
     pub fn bind(crowd: &mut Crowd, behavior: Arc<Behavior>) -> Result<Self, Error> {
         let pack = crowd.pack().clone();
         let info = pack.behavior(&behavior.name).expect("the pack was compiled from this behavior");
-        let handles = info.keys().map(|key| KeyHandle::bind(crowd, key));
+        let handles = info.keys().map(|key| AnyKey::bind(crowd, key));
         Ok(Self { handles: handles.collect::<Result<_, _>>()?, behavior })
     }
 
@@ -85,19 +49,14 @@ impl Keys {
 
     /// A key's value; for an agent that is gone, its default.
     pub(crate) fn read(&self, reader: Reader, key: u32) -> Datum {
-        let datum = |value| Datum::from_value(value, |text| reader.text_of(text));
-        let read = match (self.handles[key as usize], reader) {
-            (KeyHandle::Value(handle), Reader::Crowd(crowd, agent)) => crowd.get(agent, handle).map(datum),
-            (KeyHandle::Value(handle), Reader::Batch(batch, row)) => batch.get(row, handle).map(datum),
-            (KeyHandle::List(list), _) => reader.list(list).map(|values| {
-                Datum::of_key(
-                    values.into_iter().map(datum).collect(),
-                    &self.behavior.keys[key as usize],
-                    &self.behavior,
-                )
-            }),
+        let handle = self.handles[key as usize];
+        let read = match reader {
+            Reader::Crowd(crowd, agent) => handle.get(crowd, agent),
+            Reader::Batch(batch, row) => handle.get_in(batch, row),
         };
-        read.unwrap_or_else(|_| self.default(key))
+        let Ok(values) = read else { return self.default(key) };
+        let fields = values.iter().map(|&value| Datum::from_value(value, |text| reader.text_of(text)));
+        Datum::of_key(fields.collect(), &self.behavior.keys[key as usize], &self.behavior)
     }
 
     pub(crate) fn default(&self, key: u32) -> Datum {
@@ -106,18 +65,11 @@ impl Keys {
 
     pub(crate) fn write(&self, crowd: &mut Crowd, agent: Agent, key: u32, value: &Datum) -> Result<(), Error> {
         let values = value.to_values(&mut |string| crowd.text(string));
-        self.handles[key as usize].write(crowd, agent, &values)
+        self.handles[key as usize].set(crowd, agent, &values)
     }
 }
 
 impl<'a> Reader<'a> {
-    fn list(self, list: List) -> Result<Vec<Value>, Error> {
-        match self {
-            Self::Crowd(crowd, agent) => crowd.get_list(agent, list),
-            Self::Batch(batch, row) => batch.get_list(row, list),
-        }
-    }
-
     /// False for an agent that is gone.
     pub(crate) fn is_claimed(self, token: &str, key: Option<u64>) -> bool {
         let key = key.map_or(etho_runtime::Entity::NONE, etho_runtime::Entity::new);

@@ -29,7 +29,7 @@ pub use {
     datum::Datum,
     evaluate::{Environment, Outside, mix},
     host::TestHost,
-    keys::{KeyHandle, Keys},
+    keys::Keys,
     play::{Program, crowd_for, play_on, set_and_send},
     state::layout_hash,
     suite::run_tests_with,

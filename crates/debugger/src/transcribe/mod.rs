@@ -6,8 +6,8 @@
 mod observer;
 mod script;
 
-use etho_runtime::{Agent, BehaviorInfo, Crowd, Entity, Error, Replay, Role, Spawn, Value};
-use etho_scenario::{Datum, KeyHandle};
+use etho_runtime::{Agent, AnyKey, BehaviorInfo, Crowd, Entity, Error, Replay, Role, Spawn, Value};
+use etho_scenario::Datum;
 
 use observer::{AgentData, AgentObserver};
 use script::Step;
@@ -66,10 +66,10 @@ impl Replica {
                 // One that cannot be written keeps its default, and ends the test if that matters.
                 let Some(assignment) = script::assignment(key, value, 0) else { continue };
                 transcript.params.push(assignment);
-                given.push((KeyHandle::bind(&mut crowd, key)?, values(value, &mut crowd)));
+                given.push((AnyKey::bind(&mut crowd, key)?, values(value, &mut crowd)));
             }
         }
-        let params: Vec<_> = given.iter().map(|(key, values)| key.param(values)).collect();
+        let params: Vec<_> = given.iter().map(|(key, values)| key.with(values)).collect();
         let agent = crowd.spawn(behavior, &Spawn::new().entity(Entity::new(1)).seed(seed).params(&params))?;
         Ok(Self { crowd, agent, transcript })
     }
@@ -121,7 +121,7 @@ impl Replica {
                 };
                 step.set.push(assignment);
                 let values = values(wanted, &mut self.crowd);
-                KeyHandle::bind(&mut self.crowd, key)?.write(&mut self.crowd, self.agent, &values)?;
+                AnyKey::bind(&mut self.crowd, key)?.set(&mut self.crowd, self.agent, &values)?;
             }
         }
         // The agent's own sends are first in its queue.

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::{ops::Deref, slice};
 
-use crate::{Agent, Batch, Crowd, Error, Key, List, Param, Row, Value};
+use crate::{Agent, Batch, Crowd, Error, FieldInfo, Key, KeyInfo, List, Param, Row, Value};
 
 /// Its values are just one, or the fields of the list's elements, one after another.
 #[doc(hidden)]
@@ -35,6 +35,14 @@ impl Deref for KeyValues {
 }
 
 impl AnyKey {
+    /// Looks up a key as the crowd's pack declares it.
+    pub fn bind(crowd: &mut Crowd, key: KeyInfo) -> Result<Self, Error> {
+        match key.capacity() {
+            Some(_) => crowd.list(key.name(), &Vec::from_iter(key.fields().map(FieldInfo::ty))).map(Self::List),
+            None => crowd.key(key.name()).map(Self::One),
+        }
+    }
+
     pub fn from_bits(bits: u32, is_list: bool) -> Self {
         if is_list { Self::List(List(bits)) } else { Self::One(Key::from_bits(bits)) }
     }
