@@ -43,3 +43,4 @@ pub use schema::{
     CallKind, Cell, Key, Lifetime, List, Machine, Param, Part, PartKind, Role, Schema, Signature, State, StateKind,
     Timer, Token, Transition, Type,
 };
+pub use verify::require;

@@ -7,7 +7,6 @@
 //! bytecode. So agents that run the blocks together, in order, make the same calls as the bytecode does.
 
 mod derive;
-mod display;
 mod groups;
 mod handlers;
 mod liveness;

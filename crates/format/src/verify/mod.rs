@@ -23,7 +23,7 @@ pub(crate) fn behavior(behavior: &Behavior) -> Result<(), Error> {
     Ok(())
 }
 
-pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
+pub fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::malformed(otherwise)) }
 }
 

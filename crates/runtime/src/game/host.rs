@@ -69,12 +69,6 @@ impl<'g> Host<'g> {
         Self { game, caught: CaughtPanic::default(), journal: Vec::new(), float_mode: DefaultFloatMode::lent() }
     }
 
-    #[inline(always)]
-    pub fn call_for(&mut self, phase: Phase, batch: &mut Batch) {
-        self.call_in_game_mode(phase, batch);
-        self.take_float_mode_back();
-    }
-
     /// Reading the floating-point mode is most of a call's cost, so this leaves it to [`Host::take_float_mode_back`].
     #[inline(always)]
     pub fn call_in_game_mode(&mut self, phase: Phase, batch: &mut Batch) {

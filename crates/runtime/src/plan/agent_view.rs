@@ -81,7 +81,8 @@ impl Oracle for AgentView<'_, '_, '_> {
                 words: Cell::from_mut(&mut replies[..]).as_slice_of_cells(),
             },
         };
-        host.call_for(Phase::Query, &mut batch);
+        host.call_in_game_mode(Phase::Query, &mut batch);
+        host.take_float_mode_back();
         let reply = match context.linked.schema().calls[call as usize].result {
             Some(Type::Bool) => [(success[lane / 64].get() >> (lane % 64)) as u32 & 1, 0, 0],
             _ => replies[lane],

@@ -72,7 +72,7 @@ impl Table {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub texts: Table,
     pub keys: Table,
@@ -84,15 +84,9 @@ pub(crate) struct Names {
 
 impl Names {
     pub fn new() -> Self {
-        let mut texts = Table::default();
-        texts.intern("");
-        Self {
-            texts,
-            keys: Table::default(),
-            calls: Table::default(),
-            events: Table::default(),
-            tokens: Table::default(),
-        }
+        let mut names = Self::default();
+        names.texts.intern("");
+        names
     }
 
     /// Lets the clones that are made from now on share the memory of the present names.

@@ -3,9 +3,9 @@
 use alloc::{string::String, vec::Vec};
 
 use etho_format::wire::{Reader, Wire};
-use etho_format::{Bit, Cell, Error, Lifetime, Schema, Type};
+use etho_format::{Bit, Cell, Error, Lifetime, Schema, Type, require};
 
-use super::{Load, require, too_large};
+use super::{Load, too_large};
 use crate::exec::stream_origin;
 use crate::store::{Block, Linked, Names, Table, fields};
 use crate::value::{Words, halves, joined, words_at};

@@ -3,10 +3,9 @@
 use alloc::sync::Arc;
 
 use etho_format::wire::Wire;
-use etho_format::{Error, Type};
+use etho_format::{Error, Type, require};
 
 use super::agent::{Decoder, Encoder};
-use super::require;
 use crate::store::{AgentClaims, KeyedClaim, Names, Rest, Squads, TokenPool};
 use crate::value::halves;
 use crate::{Entity, order};

@@ -3,10 +3,10 @@
 use alloc::{sync::Arc, vec, vec::Vec};
 
 use etho_format::wire::Wire;
-use etho_format::{Behavior, Error, Role};
+use etho_format::{Behavior, Error, Role, require};
 
 use super::agent::{Decoder, Encoder};
-use super::{footprint, require, too_large};
+use super::{footprint, too_large};
 use crate::crowd::{Clock, LAST_MICROSECOND, Overflow, locate_in};
 use crate::live::reload::shared_declaration;
 use crate::store::{Archetype, LANES, Linked, PHASE_BUCKETS, SquadState, Squads, TokenPool};

@@ -13,7 +13,7 @@ use core::fmt;
 
 use etho_format::container::{SAVE, Sections, Tag, Writer};
 use etho_format::wire::{Reader, Wire};
-use etho_format::{self as format, Behavior, Op};
+use etho_format::{self as format, Behavior, Op, require};
 
 use super::reload::{Migration, Report, check_behaviors};
 use crate::crowd::LAST_MICROSECOND;
@@ -173,10 +173,6 @@ fn sections<'a>(behaviors: impl ExactSizeIterator<Item = &'a Linked>, tag: Tag, 
     writer.section(TEXTS, true, |out| encoder.texts.write_from(0, out));
     writer.section(tag, true, |out| out.extend_from_slice(&encoder.out));
     writer
-}
-
-pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), format::Error> {
-    if holds { Ok(()) } else { Err(format::Error::malformed(otherwise)) }
 }
 
 impl Crowd {

@@ -35,8 +35,9 @@ pub struct Step {
 }
 
 /// Kinds of relaxed plan. Where one misleads a search, another often does not.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
+    #[default]
     Plain,
     /// Steps weigh more the earlier their goal has to be achieved, so that clearing the way for it shows as progress.
     Ranked,
@@ -54,7 +55,7 @@ enum Activity {
     Consuming,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct RelaxedPlan {
     model: Relaxation,
     /// In an order in which they could be carried out.
@@ -91,21 +92,9 @@ impl RelaxedPlan {
         let operators = model.operators.len();
         let mut this = Self {
             model,
-            steps: Vec::new(),
-            work: 0,
             is_preferred: vec![false; operators],
-            mode: Mode::Plain,
-            goals: Vec::new(),
-            start: Vec::new(),
-            levels: Vec::new(),
-            trail: Vec::new(),
-            costs: Vec::new(),
-            pending: Vec::new(),
             activity: vec![Activity::Idle; operators],
-            queue: BinaryHeap::new(),
-            fuel: 0,
-            ignores_shortages: false,
-            rooms: Vec::new(),
+            ..Self::default()
         };
         this.measure(formulas, start);
         let Relaxation { conditions, operators, .. } = &mut this.model;

@@ -8,7 +8,7 @@ use super::tree::{Context, Tree};
 use super::{Progress, queue_entry};
 use crate::plan::estimate::RelaxedPlan;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Beam {
     width: usize,
     /// Whether children follow the relaxed plan, and are judged by their parent's estimate less their progress.
@@ -25,14 +25,7 @@ pub struct Beam {
 
 impl Beam {
     pub fn new(width: usize, follows_plan: bool, weight: f64) -> Self {
-        Self {
-            width,
-            follows_plan,
-            weight,
-            generation: vec![0],
-            candidates: BinaryHeap::new(),
-            has_dropped_states: false,
-        }
+        Self { width, follows_plan, weight, generation: vec![0], ..Self::default() }
     }
 
     /// Expands one state.
