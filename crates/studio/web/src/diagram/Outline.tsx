@@ -46,7 +46,7 @@ export function Outline({ chart, height, found }: Props): JSX.Element {
         onClick={(event) => click(event, key)}
       >
         {chart.children(key).length > 0 ? <i class={closed.has(key) ? "twisty closed" : "twisty"} /> : <i />}
-        <span>
+        <span class="name">
           {title} <span class="faint">{details[0]}</span>
         </span>
       </li>
