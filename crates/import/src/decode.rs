@@ -23,7 +23,7 @@ pub(crate) fn add_file(path: &str, bytes: &[u8], report: &mut Report) -> Option<
         },
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let file = report.add_file(path, &text);
+    let file = report.files.add(path, text.as_str().into());
     let Some(message) = error else { return Some(file) };
     report.malformed(report::at(file, text.find('\u{fffd}').unwrap_or(text.len())), message);
     None

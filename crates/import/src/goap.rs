@@ -16,7 +16,7 @@ const SET: &str = "actions";
 const MOST_SUMS: usize = 4096;
 
 pub(crate) fn translate(file: u32, report: &mut Report) -> Option<Value> {
-    let tree = Tree::parse(file, report.text(file), Notation::Json).map_err(|error| {
+    let tree = Tree::parse(file, report.files.shared_text(file), Notation::Json).map_err(|error| {
         report.malformed(report::at(file, error.bytes.start), format!("malformed JSON: {error}"));
     });
     let problem = Problem::read(tree.ok()?.root(), report)?;

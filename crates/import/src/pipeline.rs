@@ -23,12 +23,12 @@ fn translate(sources: &dyn Sources, path: &str, options: &Options, report: &mut 
     let file = match sources.read(path) {
         Ok(bytes) => decode::add_file(path, &bytes, report)?,
         Err(cause) => {
-            let file = report.add_file(path, "");
+            let file = report.files.add(path, "".into());
             report.malformed(report::at(file, 0), format!("cannot read `{path}`: {cause}"));
             return None;
         }
     };
-    let format = options.format.map_or_else(|| detect::format(&report.text(file)), Ok);
+    let format = options.format.map_or_else(|| detect::format(report.files.text(file)), Ok);
     match format.map_err(|message| report.malformed(report::at(file, 0), message)).ok()? {
         Format::GoapSolver => goap::translate(file, report),
         Format::Scxml => scxml::translate(xml::read(file, report)?, report),

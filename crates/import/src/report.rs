@@ -1,7 +1,6 @@
 //! What a translation has to say about its input, and the texts that it points into.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use etho_compiler::diagnostic::{Problem, codes};
 use etho_compiler::files::Files;
@@ -14,7 +13,7 @@ use crate::Translation;
 /// kept once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
-    files: Files,
+    pub files: Files,
     notes: Vec<(Span, &'static Code, String)>,
     seen: HashSet<(Span, String)>,
     /// How many errors have been reported, counting repeats.
@@ -28,19 +27,6 @@ impl Report {
     /// A report on files that have been read already.
     pub fn on(files: Files) -> Self {
         Self { files, ..Self::default() }
-    }
-
-    /// Gives the number by which places name the file.
-    pub fn add_file(&mut self, path: &str, text: &str) -> u32 {
-        self.files.add(path, text.into())
-    }
-
-    pub fn path(&self, file: u32) -> &str {
-        self.files.path(file)
-    }
-
-    pub fn text(&self, file: u32) -> Arc<str> {
-        self.files.shared_text(file)
     }
 
     pub fn add(&mut self, code: &'static Code, place: Span, message: impl Into<String>) {

@@ -54,7 +54,7 @@ struct Loader<'a> {
 
 impl Project {
     pub fn load(root: Element, options: &Options, sources: &dyn Sources, report: &mut Report) -> Option<Self> {
-        let path = normal(Path::new(report.path(root.place.file)));
+        let path = normal(Path::new(report.files.path(root.place.file)));
         let main = root.attribute("main_tree_to_execute").filter(|main| !main.value.is_empty()).cloned();
         let place = root.place;
         let (project, include_paths) = (Self::default(), &options.include_paths);

@@ -91,7 +91,7 @@ impl<'a> Translator<'a> {
             self.place = given.place;
             let case = self.value(&port, &given.value);
             variable.used_as(case.evidence.strength.min(Strength::Guessed), case.ty(), self.types());
-            let matches = script::equal(&variable, &case, self);
+            let matches = script::comparison("==", &variable, &case, self);
             let Some(matches) = self.or_report(matches) else { continue };
             index = Code::select(&matches, &Code::number(number as f64, true), &index);
         }

@@ -5,7 +5,7 @@ use etho_compiler::ir::Binary;
 use super::{Absence, Constants, Evidence, Fact, Result, Strength, Type, Types};
 use crate::names::quoted;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Code {
     pub text: String,
     /// How tightly its outermost operator binds in etho.
@@ -41,18 +41,7 @@ impl Code {
     /// A call, or a name of a known type.
     pub fn atom(text: impl Into<String>, ty: Type) -> Self {
         let evidence = Evidence { strength: Strength::Assigned, ty };
-        Self {
-            text: text.into(),
-            level: ATOM,
-            evidence,
-            slot: None,
-            literal: None,
-            constants: Constants::new(),
-            open: true,
-            mixed: false,
-            opposite: None,
-            absences: Vec::new(),
-        }
+        Self { text: text.into(), level: ATOM, evidence, open: true, ..Self::default() }
     }
 
     pub fn key(name: impl Into<String>, slot: &str, types: &Types) -> Self {

@@ -12,7 +12,7 @@ mod types;
 
 pub(crate) use absence::Absence;
 pub(crate) use code::Code;
-pub(crate) use operators::equal;
+pub(crate) use operators::comparison;
 pub(crate) use parse::{Dialect, Expr, Statement, expression, statements};
 pub(crate) use translate::{Context, Result, assign, condition, translate};
 pub(crate) use types::{Constants, Evidence, Fact, MOST_CONSTANTS, Strength, Type, Types};

@@ -40,11 +40,7 @@ pub(super) fn alike<C: Context>(left: &Code, right: &Code, context: &mut C) -> R
     }
 }
 
-pub(crate) fn equal<C: Context>(left: &Code, right: &Code, context: &mut C) -> Result<Code> {
-    comparison("==", left, right, context)
-}
-
-pub(super) fn comparison<C: Context>(operator: &str, left: &Code, right: &Code, context: &mut C) -> Result<Code> {
+pub(crate) fn comparison<C: Context>(operator: &str, left: &Code, right: &Code, context: &mut C) -> Result<Code> {
     if !operator.starts_with(['=', '!']) {
         if left.ty() == Type::Text && right.ty() == Type::Text {
             return Err("etho cannot tell which of two texts comes first".to_owned());

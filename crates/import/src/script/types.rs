@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Absence;
 
 /// In order of which wins when equally strong evidence disagrees: each can hold what the ones before it do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(crate) enum Type {
     /// A handle to something that only the game understands.
+    #[default]
     Entity,
     Bool,
     Int,
@@ -16,9 +17,10 @@ pub(crate) enum Type {
 }
 
 /// How much a use says about a type, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(crate) enum Strength {
     /// Nothing is known.
+    #[default]
     Fallback,
     /// An operator was applied to it, or it got an attribute's text, which may spell a value of any type.
     Guessed,
@@ -28,7 +30,7 @@ pub(crate) enum Strength {
     Declared,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(crate) struct Evidence {
     pub strength: Strength,
     pub ty: Type,
@@ -64,7 +66,7 @@ pub(crate) type Constants = BTreeSet<String>;
 pub(crate) const MOST_CONSTANTS: usize = 32;
 
 /// What is known of each slot, which is any string that stands for one key, port or field. It only ever grows.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Types {
     known: HashMap<String, Evidence>,
     facts: HashSet<(Fact, String)>,
@@ -111,14 +113,7 @@ impl Type {
 impl Types {
     /// Runs `pass` until it learns nothing new, and gives its last result.
     pub fn infer<T>(fallback: Type, mut pass: impl FnMut(&mut Types) -> T) -> T {
-        let mut types = Self {
-            known: HashMap::new(),
-            facts: HashSet::new(),
-            constants: HashMap::new(),
-            fallback,
-            trusting: false,
-            changed: false,
-        };
+        let mut types = Self { fallback, ..Self::default() };
         let mut passes = 0;
         loop {
             let result = pass(&mut types);

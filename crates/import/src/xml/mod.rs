@@ -37,7 +37,7 @@ pub(crate) struct Attribute {
 
 /// The root element of one of the report's files. No entity is ever fetched from outside the file.
 pub(crate) fn read(file: u32, report: &mut Report) -> Option<Element> {
-    let original = report.text(file);
+    let original = report.files.shared_text(file);
     let repaired = repair::repair(&original);
     let reader = Reader { file, original: &original, repaired: &repaired };
     reader.root().map_err(|(place, message)| report.malformed(place, message)).ok()
