@@ -50,6 +50,16 @@ impl Notation {
         if self == Self::Ron { name.to_owned() } else { literal::quote(name, self) }
     }
 
+    /// The text of a tuple, given that of its items.
+    pub fn tuple(self, items: &[String]) -> String {
+        if self == Self::Ron { format!("({})", items.join(", ")) } else { format!("[{}]", items.join(", ")) }
+    }
+
+    /// The text of a struct, given that of its fields.
+    pub fn record(self, fields: &str) -> String {
+        if self == Self::Ron { format!("({fields})") } else { format!("{{{fields}}}") }
+    }
+
     /// The text of a variant, given that of what it holds. In RON a struct or tuple shares the variant's parentheses.
     pub fn variant(self, name: &str, payload: Option<&str>) -> String {
         match (payload, self) {

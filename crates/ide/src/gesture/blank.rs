@@ -106,19 +106,13 @@ impl Blank {
 
     /// `place` is the field or the variant that holds it.
     pub fn value(&mut self, ty: &'static ValueType, place: &str) -> String {
-        let tuple = |items: &[String]| {
-            if self.notation == Notation::Ron {
-                format!("({})", items.join(", "))
-            } else {
-                format!("[{}]", items.join(", "))
-            }
-        };
-        let pair = |x: f32, y: f32| tuple(&[x.to_string(), y.to_string()]);
+        let pair = |x: f32, y: f32| self.notation.tuple(&[x.to_string(), y.to_string()]);
         match (ty.plain(), place) {
             (("Node", _), _) => self.children.pop_front().unwrap_or(self.notation.name("Idle")),
             (_, "Points") => format!("[{}, {}, {}]", pair(0.0, 0.0), pair(0.5, 1.0), pair(1.0, 0.0)),
             (_, "Named") => {
-                tuple(&[quote("", self.notation), self.children.pop_front().unwrap_or(self.notation.name("Idle"))])
+                let child = self.children.pop_front().unwrap_or(self.notation.name("Idle"));
+                self.notation.tuple(&[quote("", self.notation), child])
             }
             (_, "bind") => r#"[""]"#.into(),
             (_, "Power") => "2".into(),
@@ -160,7 +154,6 @@ impl Blank {
             };
             written.push(format!("{}: {value}", self.notation.name(name)));
         }
-        let written = written.join(", ");
-        if self.notation == Notation::Ron { format!("({written})") } else { format!("{{{written}}}") }
+        self.notation.record(&written.join(", "))
     }
 }

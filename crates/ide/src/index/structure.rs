@@ -37,7 +37,7 @@ pub(super) enum Spelling {
 }
 
 pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
-    let (name, writer) = (indexed.slice(word.span), Writer { indexed });
+    let name = indexed.slice(word.span);
     let choice = |kind, name: &str, detail: &str, about: &str, text: String| {
         let (detail, about) = (detail.replace(TAB_STOP, ".."), about.to_owned());
         let text = if matches!(word.spelling, Spelling::Framed | Spelling::Whole) { name.to_owned() } else { text };
@@ -56,7 +56,7 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
             };
             let mut free: Vec<&Field> = fields.iter().filter(is_free).collect();
             free.sort_by_key(|field| !field.required);
-            let written = free.into_iter().map(|field| (field, writer.field(field)));
+            let written = free.into_iter().map(|field| (field, least_field(indexed, field)));
             written
                 .map(|(field, text)| choice(Kind::Field, &field.name, &text, &field.description, text.clone()))
                 .collect()
@@ -70,7 +70,8 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
                     _ => true,
                 });
                 let choices = fitting.map(|(variant, holds)| {
-                    let whole = writer.variant(variant, holds.as_ref());
+                    let payload = holds.as_ref().map(|shape| least_value(indexed, shape));
+                    let whole = indexed.notation.variant(variant, payload.as_deref());
                     let text = if word.spelling == Spelling::Tag { &whole[1..whole.len() - 1] } else { &whole };
                     choice(
                         kind,
@@ -84,7 +85,7 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
             }
             (_, ValueType::Bool) => ["true", "false"].map(|it| choice(Kind::Setting, it, "", "", it.to_owned())).into(),
             (owner, ValueType::Struct(_) | ValueType::List(_) | ValueType::Map(_) | ValueType::Tuple(_)) => {
-                let text = writer.value(shape);
+                let text = least_value(indexed, shape);
                 vec![choice(Kind::Setting, &text.replace(TAB_STOP, ""), "", indexed.schema.describe(owner), text)]
             }
             _ => Vec::new(),
@@ -94,38 +95,26 @@ pub(super) fn name_at(indexed: &FileIndex, word: &Word) -> NameRef {
     NameRef { targets: Vec::from_iter(target), choices, ..NameRef::new(name, word.span) }
 }
 
-/// Writes the least that a shape needs, in a file's notation.
-struct Writer<'a> {
-    indexed: &'a FileIndex,
+/// The least that a shape needs, in the file's notation.
+fn least_value(indexed: &FileIndex, shape: &ValueType) -> String {
+    match indexed.schema.follow(shape).1 {
+        ValueType::Optional(inner) => least_value(indexed, inner),
+        ValueType::Text | ValueType::Names => format!("\"{TAB_STOP}\""),
+        ValueType::List(_) => format!("[{TAB_STOP}]"),
+        ValueType::Map(_) => format!("{{{TAB_STOP}}}"),
+        ValueType::Tuple(items) => {
+            indexed.notation.tuple(&Vec::from_iter(items.iter().map(|it| least_value(indexed, it))))
+        }
+        ValueType::Struct(fields) => {
+            let mut needed: Vec<&Field> = fields.iter().filter(|field| field.required).collect();
+            needed.sort_by_key(|field| (field.name != "name", matches!(&*field.name, "run" | "then" | "of")));
+            let needed: Vec<String> = needed.into_iter().map(|field| least_field(indexed, field)).collect();
+            indexed.notation.record(&if needed.is_empty() { TAB_STOP.to_string() } else { needed.join(", ") })
+        }
+        _ => TAB_STOP.to_string(),
+    }
 }
 
-impl Writer<'_> {
-    fn value(&self, shape: &ValueType) -> String {
-        let (open, close) = if self.indexed.notation == Notation::Json { ('[', ']') } else { ('(', ')') };
-        match self.indexed.schema.follow(shape).1 {
-            ValueType::Optional(inner) => self.value(inner),
-            ValueType::Text | ValueType::Names => format!("\"{TAB_STOP}\""),
-            ValueType::List(_) => format!("[{TAB_STOP}]"),
-            ValueType::Map(_) => format!("{{{TAB_STOP}}}"),
-            ValueType::Tuple(items) => {
-                format!("{open}{}{close}", items.iter().map(|item| self.value(item)).collect::<Vec<_>>().join(", "))
-            }
-            ValueType::Struct(fields) => {
-                let mut needed: Vec<&Field> = fields.iter().filter(|field| field.required).collect();
-                needed.sort_by_key(|field| (field.name != "name", matches!(&*field.name, "run" | "then" | "of")));
-                let needed: Vec<String> = needed.into_iter().map(|field| self.field(field)).collect();
-                let inside = if needed.is_empty() { TAB_STOP.to_string() } else { needed.join(", ") };
-                if self.indexed.notation == Notation::Json { format!("{{{inside}}}") } else { format!("({inside})") }
-            }
-            _ => TAB_STOP.to_string(),
-        }
-    }
-
-    fn field(&self, field: &Field) -> String {
-        format!("{}: {}", self.indexed.notation.name(&field.name), self.value(&field.ty))
-    }
-
-    fn variant(&self, name: &str, holds: Option<&ValueType>) -> String {
-        self.indexed.notation.variant(name, holds.map(|shape| self.value(shape)).as_deref())
-    }
+fn least_field(indexed: &FileIndex, field: &Field) -> String {
+    format!("{}: {}", indexed.notation.name(&field.name), least_value(indexed, &field.ty))
 }

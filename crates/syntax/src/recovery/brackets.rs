@@ -66,10 +66,9 @@ impl<'a> Balancer<'a> {
         let mut balancer = Self { tokens, clues, open, output, indent: 0, repairs, brackets_match: true };
         let first = tokens.iter().position(|token| matches!(token.kind, TokenKind::Open(_)))?;
         for (index, token) in tokens.iter().enumerate() {
-            if index != first && balancer.open.is_empty() {
-                balancer.brackets_match &= index < first;
-                balancer.repairs.push(Repair { bytes: token.bytes.clone(), text: "" });
-            } else if balancer.keep(index) {
+            let is_outside = index != first && balancer.open.is_empty();
+            balancer.brackets_match &= !is_outside || index < first;
+            if !is_outside && balancer.keep(index) {
                 balancer.output.push(Token { kind: token.kind, start: token.bytes.start, end: token.bytes.end });
             } else {
                 balancer.repairs.push(Repair { bytes: token.bytes.clone(), text: "" });

@@ -60,23 +60,18 @@ impl Walk<'_> {
 
     /// The outermost level of a shape, as it is written.
     fn sketch(&self, shape: &ValueType) -> String {
-        let ron = self.notation == Notation::Ron;
         match self.schema.follow(shape).1 {
             ValueType::Text => "\"..\"".to_owned(),
             ValueType::Number | ValueType::Amount => "1".to_owned(),
             ValueType::List(_) => "[..]".to_owned(),
             ValueType::Map(item) => format!("{{\"name\": {}}}", self.sketch(item)),
-            ValueType::Tuple(items) => {
-                let items = items.iter().map(|item| self.sketch(item)).collect::<Vec<_>>().join(", ");
-                if ron { format!("({items})") } else { format!("[{items}]") }
-            }
+            ValueType::Tuple(items) => self.notation.tuple(&Vec::from_iter(items.iter().map(|it| self.sketch(it)))),
             ValueType::Struct(fields) => {
-                let quote = if ron { "" } else { "\"" };
                 let mut shown: Vec<_> = fields.iter().filter(|field| field.required).map(|field| &field.name).collect();
                 shown.sort_by_key(|name| matches!(name.as_str(), "run" | "then" | "of"));
-                let shown: Vec<_> = shown.iter().map(|name| format!("{quote}{name}{quote}: ..")).collect();
-                let shown = if shown.is_empty() { format!("{quote}field{quote}: ..") } else { shown.join(", ") };
-                if ron { format!("({shown})") } else { format!("{{{shown}}}") }
+                let field = |name: &str| format!("{}: ..", self.notation.name(name));
+                let shown: Vec<_> = shown.iter().map(|name| field(name)).collect();
+                self.notation.record(&if shown.is_empty() { field("field") } else { shown.join(", ") })
             }
             _ => "..".to_owned(),
         }
