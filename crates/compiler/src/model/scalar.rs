@@ -1,11 +1,9 @@
 //! Small values that have more than one spelling.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::marker::PhantomData;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{self, Unexpected, Visitor};
+use serde::de::{Error, Unexpected};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Seconds, a count, a weight or a cost.
@@ -23,7 +21,8 @@ pub enum Amount {
 pub struct Names(pub Vec<String>);
 
 /// A whole number, which may also be written as `2.0`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(inline, description = "")]
 #[serde(transparent)]
 pub struct Whole<T>(pub T);
 
@@ -85,35 +84,10 @@ impl JsonSchema for Names {
 
 impl<'de, T: TryFrom<i128>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Number<T>(PhantomData<T>);
-        impl<T: TryFrom<i128>> Visitor<'_> for Number<T> {
-            type Value = T;
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("a whole number within the field's range")
-            }
-            fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
-                T::try_from(number.into()).map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
-            }
-            fn visit_u64<E: de::Error>(self, number: u64) -> Result<T, E> {
-                T::try_from(number.into()).map_err(|_| E::invalid_value(Unexpected::Unsigned(number), &self))
-            }
-            fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
-                let whole = T::try_from(number as i128).ok().filter(|_| number.fract() == 0.0);
-                whole.ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
-            }
-        }
-        deserializer.deserialize_any(Number(PhantomData)).map(Whole)
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for Whole<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-    fn schema_name() -> Cow<'static, str> {
-        T::schema_name()
-    }
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        T::json_schema(generator)
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let float = number.as_f64().unwrap_or(f64::NAN);
+        let whole = number.as_i128().or((float.fract() == 0.0).then_some(float as i128));
+        let unfit = || Error::invalid_value(Unexpected::Float(float), &"a whole number within the field's range");
+        whole.and_then(|whole| T::try_from(whole).ok()).map(Whole).ok_or_else(unfit)
     }
 }
