@@ -1,6 +1,5 @@
 //! The only place that writes to standard output and standard error.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
@@ -43,11 +42,8 @@ pub fn note(text: &str) {
 }
 
 /// One line of users' text, with whatever could steer a terminal or reorder the line spelt out as an escape.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
-        return Cow::Borrowed(text);
-    }
-    let mut safe = String::with_capacity(text.len() + 8);
+pub fn harmless(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if is_control(character) {
             safe.extend(character.escape_default());
@@ -55,7 +51,7 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
             safe.push(character);
         }
     }
-    Cow::Owned(safe)
+    safe
 }
 
 /// Control characters, line separators, and the overrides and isolates of text direction.

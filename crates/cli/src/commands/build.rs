@@ -45,7 +45,7 @@ fn build(args: &Args, disk: &Disk) -> Outcome {
         match Pack::load(bytes).map_err(|error| Stop::bad_pack(&args.output, &error))?.behaviors().len() {
             0 => messages.push(Message::no_root("none of these sources has a `root`, so there is nothing to build")),
             behaviors => {
-                args.force.output(&args.output, Holds::Pack).write(bytes)?;
+                args.force.write(&args.output, Holds::Pack, bytes)?;
                 written = Some(format!("{}, {}", count(behaviors, "behavior"), count(bytes.len(), "byte")));
             }
         }

@@ -63,7 +63,7 @@ fn module(args: &Args, dialect: Dialect, disk: &Disk) -> Outcome {
         messages.push(Message::no_root("none of these sources has a `root`, so there is nothing to export"));
     }
     report::print(&messages, Format::Text);
-    let output = args.output.as_ref().map(|path| harmless(&path.to_string_lossy()).to_string());
+    let output = args.output.as_ref().map(|path| harmless(&path.to_string_lossy()));
     let Some(pack) = pack.filter(|pack| !pack.behaviors.is_empty()) else {
         output.inspect(|path| terminal::err(format!("did not write {path}: {}\n", report::tally(&messages))));
         return Ok(Exit::Failed);

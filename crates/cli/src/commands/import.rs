@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Outcome {
         let translation = etho_import::import(&disk, input, &options(args, &models, output));
         messages.extend(messages_of(&translation));
         if let Some(source) = translation.output() {
-            args.force.output(output, Holds::Editable).write(source)?;
+            args.force.write(output, Holds::Editable, source)?;
             written.push(output.to_string_lossy());
         }
     }
@@ -81,7 +81,7 @@ pub(super) fn keep_existing(output: &Path, inputs: &[PathBuf], force: files::For
         let text = format!("`{}` is also an input, so nothing was written", output.display());
         return Err(Stop::usage(Message::error("file-exists", text).in_file(output).help("name another output")));
     }
-    force.output(output, Holds::Editable).check()
+    force.check(output, Holds::Editable)
 }
 
 /// Where each input goes. All are checked before any is written.

@@ -28,9 +28,9 @@ fn templates() -> PossibleValuesParser {
 pub fn run(args: &Args) -> Outcome {
     let files = Template::named(&args.template).and_then(|template| template.files(template.file));
     let files = Vec::from_iter(files.into_iter().flatten().map(|(name, text)| (args.dir.join(name), text)));
-    files.iter().try_for_each(|(path, _)| args.force.output(path, Holds::Editable).check())?;
+    files.iter().try_for_each(|(path, _)| args.force.check(path, Holds::Editable))?;
     for (path, text) in &files {
-        args.force.output(path, Holds::Editable).write(text)?;
+        args.force.write(path, Holds::Editable, text)?;
         terminal::out(format!("wrote {}\n", terminal::harmless(&path.to_string_lossy())));
     }
     let next = if files.len() > 1 { "test" } else { "studio" };

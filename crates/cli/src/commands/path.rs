@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Outcome {
         Pathfinder::new().find(&grid, args.from, args.to, &options).map_err(|error| refuse(error, args, &grid))?;
     let (path, found) = (route.path(), route.is_found());
     if let Some(picture) = &args.picture {
-        args.force.output(picture, Holds::Gif).write(etho_arena::draw_path(&grid, path))?;
+        args.force.write(picture, Holds::Gif, etho_arena::draw_path(&grid, path))?;
     }
     let (end, drawing) = (Cell::at(path.end()), args.draw.then(|| draw(&grid, &route, args.to)));
     if args.format == Format::Json {

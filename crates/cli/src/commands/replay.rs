@@ -98,24 +98,21 @@ fn write_test(args: &Args, path: &Path, replay: &mut Replay, ticks: usize) -> Ou
     };
     let transcript = transcribe(replay, &is_chosen, ticks).map_err(|error| refused(&args.file, &error))?;
     let transcript = transcript.ok_or_else(|| no_test("it never thinks in this recording"))?;
-    if let (0, Some((_, cause))) = (transcript.steps(), transcript.cut_short()) {
+    if let (0, Some((_, cause))) = (transcript.steps.len(), &transcript.cut_short) {
         return Err(no_test(cause));
     }
-    let [ron, json] = ["ron", "json"].map(|extension| format!("{}.{extension}", transcript.behavior()));
+    let [ron, json] = ["ron", "json"].map(|extension| format!("{}.{extension}", transcript.behavior));
     let beside = if path.with_file_name(&json).exists() { json } else { ron };
     let name = format!("{who} of {}", args.file.file_name().unwrap_or_default().display());
-    args.force
-        .output(path, Holds::Editable)
-        .write(transcript.to_ron(args.source.as_ref().unwrap_or(&beside), &name))?;
+    args.force.write(path, Holds::Editable, transcript.to_ron(args.source.as_ref().unwrap_or(&beside), &name))?;
     if args.format == Format::Json {
-        let cut_short = transcript.cut_short().map(|(tick, cause)| json!({"tick": tick, "cause": cause}));
-        terminal::out_json(&json!({"steps": transcript.steps(), "cut_short": cut_short}));
+        let cut_short = transcript.cut_short.as_ref().map(|(tick, cause)| json!({"tick": tick, "cause": cause}));
+        terminal::out_json(&json!({"steps": transcript.steps.len(), "cut_short": cut_short}));
     } else {
-        terminal::lines([format!("wrote {} to {}", count(transcript.steps(), "step"), path.display())]);
-        transcript
-            .cut_short()
-            .iter()
-            .for_each(|(tick, cause)| terminal::note(&format!("the test ends before tick {tick}: {cause}")));
+        terminal::lines([format!("wrote {} to {}", count(transcript.steps.len(), "step"), path.display())]);
+        if let Some((tick, cause)) = &transcript.cut_short {
+            terminal::note(&format!("the test ends before tick {tick}: {cause}"));
+        }
     }
     Ok(Exit::Fine)
 }

@@ -41,8 +41,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.record.iter().try_for_each(|path| args.force.output(path, Holds::Recording).check())?;
-    args.picture.iter().try_for_each(|path| args.force.output(path, Holds::Gif).check())?;
+    args.record.iter().try_for_each(|path| args.force.check(path, Holds::Recording))?;
+    args.picture.iter().try_for_each(|path| args.force.check(path, Holds::Gif))?;
     if args.record.is_some() && args.record == args.picture {
         return Err(Stop::usage(Message::error("bad-output", "`--record` and `--picture` name the same file")));
     }
@@ -80,10 +80,10 @@ fn one(scene: &Loaded, args: &Args, seed: u64) -> Result<(String, Value), Stop> 
         animation.iter_mut().for_each(|animation| animation.watch(&arena));
     }
     if let Some((path, recording)) = args.record.as_ref().zip(arena.crowd_mut().stop_recording()) {
-        args.force.output(path, Holds::Recording).write(recording)?;
+        args.force.write(path, Holds::Recording, recording)?;
     }
     if let Some((path, animation)) = args.picture.as_ref().zip(animation) {
-        args.force.output(path, Holds::Gif).write(animation.finish())?;
+        args.force.write(path, Holds::Gif, animation.finish())?;
     }
 
     let (summary, teams) = (arena.summary(), scene.stage.teams());

@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.lcov.iter().try_for_each(|path| args.force.output(path, Holds::Coverage).check())?;
+    args.lcov.iter().try_for_each(|path| args.force.check(path, Holds::Coverage))?;
     watch::repeat(args.watch, &args.paths, &args.exclude, args.format, |disk| test(args, disk))
 }
 
@@ -75,7 +75,7 @@ fn test(args: &Args, disk: &Disk) -> Outcome {
         errors.push(Message::error("low-coverage", text));
     }
     if let Some(path) = &args.lcov {
-        args.force.output(path, Holds::Coverage).write(results.coverage().lcov())?;
+        args.force.write(path, Holds::Coverage, results.coverage().lcov())?;
     }
     print(args.format, &cases, &errors, coverage);
     Ok(if errors.is_empty() && cases.iter().all(Case::passed) { Exit::Fine } else { Exit::Failed })

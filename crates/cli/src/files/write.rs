@@ -12,7 +12,7 @@ use crate::terminal;
 /// The first words of generated code, after the marks of a comment.
 pub const GENERATED: &str = "Written by `etho bindings`; do not edit.";
 
-/// The option of every command that writes a file.
+/// The option of every command that writes a file. Without it, an output replaces only an earlier one of its own kind.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Force {
     /// Replace whatever is at the output's path, even a source or a test
@@ -34,66 +34,52 @@ pub enum Holds {
     Editable,
 }
 
-/// A file to write. Without `--force`, it replaces only an earlier output of its own kind.
-pub struct Output<'a> {
-    path: &'a Path,
-    holds: Holds,
-    force: bool,
-}
-
 impl Force {
-    /// The output at this path. Call [`Output::check`] before long work, to refuse at once.
-    pub fn output(self, path: &Path, holds: Holds) -> Output<'_> {
-        Output { path, holds, force: self.force }
-    }
-
     /// Writes the text to this path, or without one to standard output.
     pub fn write_or_print(self, path: Option<&Path>, holds: Holds, text: &str) -> Result<(), Stop> {
         let Some(path) = path else {
             terminal::out(text);
             return Ok(());
         };
-        self.output(path, holds).write(text)
-    }
-}
-
-impl Output<'_> {
-    /// Writes it whole or not at all, making its folder if need be.
-    pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<(), Stop> {
-        let unwritable = |error| Stop::unwritable(self.path, &error);
-        self.check()?;
-        self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
-        let expect = if self.force || self.path.exists() { Expect::Anything } else { Expect::Nothing };
-        if replace(self.path, bytes.as_ref(), expect).map_err(unwritable)? { Ok(()) } else { Err(self.exists()) }
+        self.write(path, holds, text)
     }
 
-    /// Stops if writing it would lose something.
-    pub fn check(&self) -> Result<(), Stop> {
+    /// Writes a file whole or not at all, making its folder if need be.
+    pub fn write(self, path: &Path, holds: Holds, bytes: impl AsRef<[u8]>) -> Result<(), Stop> {
+        let unwritable = |error| Stop::unwritable(path, &error);
+        self.check(path, holds)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
+        let expect = if self.force || path.exists() { Expect::Anything } else { Expect::Nothing };
+        if replace(path, bytes.as_ref(), expect).map_err(unwritable)? { Ok(()) } else { Err(holds.exists(path)) }
+    }
+
+    /// Stops if writing there would lose something. Call it before long work, to refuse at once.
+    pub fn check(self, path: &Path, holds: Holds) -> Result<(), Stop> {
         if self.force {
             return Ok(());
-        } else if self.holds != Holds::Editable && super::kind(self.path).is_some() {
-            let text = format!("`{}` is named like a source, so nothing was written", self.path.display());
+        } else if holds != Holds::Editable && super::kind(path).is_some() {
+            let text = format!("`{}` is named like a source, so nothing was written", path.display());
             let help = "end its name otherwise than in `.ron` or `.json`, or add `--force`";
-            return Err(Stop::usage(Message::error("bad-output", text).in_file(self.path).help(help)));
-        } else if !self.path.is_file() {
+            return Err(Stop::usage(Message::error("bad-output", text).in_file(path).help(help)));
+        } else if !path.is_file() {
             return Ok(());
         }
-        let beginning = read_at_most(self.path, 64 << 10).map_err(|error| Stop::unreadable(self.path, &error))?;
-        if self.holds.may_replace(&beginning) { Ok(()) } else { Err(self.exists()) }
-    }
-
-    fn exists(&self) -> Stop {
-        let unlike = match self.holds {
-            Holds::Editable => String::new(),
-            holds => format!(" and is not {}", holds.noun()),
-        };
-        let text = format!("`{}` exists{unlike}, so nothing was written", self.path.display());
-        let help = "name another output, or add `--force` to replace it";
-        Stop::usage(Message::error("file-exists", text).in_file(self.path).help(help))
+        let beginning = read_at_most(path, 64 << 10).map_err(|error| Stop::unreadable(path, &error))?;
+        if holds.may_replace(&beginning) { Ok(()) } else { Err(holds.exists(path)) }
     }
 }
 
 impl Holds {
+    fn exists(self, path: &Path) -> Stop {
+        let unlike = match self {
+            Self::Editable => String::new(),
+            holds => format!(" and is not {}", holds.noun()),
+        };
+        let text = format!("`{}` exists{unlike}, so nothing was written", path.display());
+        let help = "name another output, or add `--force` to replace it";
+        Stop::usage(Message::error("file-exists", text).in_file(path).help(help))
+    }
+
     fn noun(self) -> &'static str {
         match self {
             Self::Pack => "a pack",

@@ -52,7 +52,7 @@ impl ReportHandler for Paint {
 fn lines(text: &str, indent: &str) -> String {
     let cut = |line: &str| match line.char_indices().nth(LONGEST_LINE) {
         Some((end, _)) => format!("{}...", harmless(&line[..end])),
-        None => harmless(line).into_owned(),
+        None => harmless(line),
     };
     text.split('\n').map(cut).collect::<Vec<_>>().join(&format!("\n{indent}"))
 }

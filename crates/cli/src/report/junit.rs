@@ -36,7 +36,7 @@ impl Case {
 /// One suite for each file. The cases of a file must stand together.
 pub fn render(cases: &[Case]) -> String {
     let suites = cases.chunk_by(|a, b| a.file == b.file).map(|suite| {
-        let file = harmless(&portable_path(&suite[0].file)).into_owned();
+        let file = harmless(&portable_path(&suite[0].file));
         totals("testsuite", &file, suite).with_children(suite.iter().map(|case| test_case(case, &file)))
     });
     etho_xml::DECLARATION.to_owned() + &totals("testsuites", "etho", cases).with_children(suites).to_xml(2)

@@ -16,33 +16,20 @@ const CASES: usize = 24;
 /// One agent's recording as a test.
 #[derive(Default)]
 pub struct Transcript {
-    pub(super) behavior: String,
+    /// The name of the agent's behavior.
+    pub behavior: String,
     seed: u64,
     pub(super) params: Vec<String>,
     /// Each step's fields, in RON.
-    pub(super) steps: Vec<String>,
-    pub(super) cut_short: Option<(usize, String)>,
+    pub steps: Vec<String>,
+    /// The tick before which it ends although the agent went on, and why.
+    pub cut_short: Option<(usize, String)>,
     /// The answers and the active states that the steps so far have left in force.
     answers: BTreeMap<String, String>,
     states: Vec<String>,
 }
 
 impl Transcript {
-    /// The name of the agent's behavior.
-    pub fn behavior(&self) -> &str {
-        &self.behavior
-    }
-
-    /// How many steps it has.
-    pub fn steps(&self) -> usize {
-        self.steps.len()
-    }
-
-    /// The tick before which it ends although the agent went on, and why.
-    pub fn cut_short(&self) -> Option<(usize, &str)> {
-        self.cut_short.as_ref().map(|(tick, cause)| (*tick, cause.as_str()))
-    }
-
     /// The test file. `source` is the behavior's path from where that will be.
     pub fn to_ron(&self, source: &str, name: &str) -> String {
         let Self { seed, params, steps, .. } = self;

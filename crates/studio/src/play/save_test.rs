@@ -29,10 +29,10 @@ impl Play {
         let transcript = Replay::with(&recording, &ReplayOptions::new().pack(version.pack()))
             .and_then(|mut replay| transcribe(&mut replay, &|agent, _| Some(agent) == watched, ticks));
         let transcript = transcript.map_err(|error| error.to_string())?.ok_or("this agent has not thought yet")?;
-        if let (0, Some((_, cause))) = (transcript.steps(), transcript.cut_short()) {
+        if let (0, Some((_, cause))) = (transcript.steps.len(), &transcript.cut_short) {
             return Err(format!("this agent gives no test: {cause}"));
         }
-        let behavior = version.behavior(transcript.behavior()).ok_or("this agent's source is not in the folder")?;
+        let behavior = version.behavior(&transcript.behavior).ok_or("this agent's source is not in the folder")?;
         let text = transcript.to_ron(&relative_path(&path, version.files().path(behavior.span.file)), name);
         let text = format_file(&path, text.as_bytes()).map_or(text, |bytes| String::from_utf8_lossy(&bytes).into());
 
@@ -51,11 +51,11 @@ impl Play {
         let was_edited =
             self.replay.mismatch().is_some() || thinks.into_iter().any(|it| !Arc::ptr_eq(&it.version, version));
         let notes = [
-            transcript.cut_short().map(|(_, cause)| format!("It ends early: {cause}.")),
+            transcript.cut_short.as_ref().map(|(_, cause)| format!("It ends early: {cause}.")),
             was_edited
                 .then(|| "The behavior was edited meanwhile, so it expects what the present version does.".into()),
         ];
         let notes = notes.into_iter().flatten().collect();
-        Ok(Reply::Transcribe(SavedTest { path, steps: transcript.steps(), notes }))
+        Ok(Reply::Transcribe(SavedTest { path, steps: transcript.steps.len(), notes }))
     }
 }

@@ -58,7 +58,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    args.record.iter().try_for_each(|path| args.force.output(path, Holds::Recording).check())?;
+    args.record.iter().try_for_each(|path| args.force.check(path, Holds::Recording))?;
     let disk = Disk::default();
     let bytes = load(&args.file, &disk)?;
     let pack = Pack::load(&bytes).map_err(|error| Stop::bad_pack(&args.file, &error))?;
@@ -96,7 +96,7 @@ pub fn run(args: &Args) -> Outcome {
     args.record
         .iter()
         .zip(crowd.stop_recording())
-        .try_for_each(|(path, bytes)| args.force.output(path, Holds::Recording).write(bytes))?;
+        .try_for_each(|(path, bytes)| args.force.write(path, Holds::Recording, bytes))?;
     Summary { args, crowd: &crowd, groups: &groups, games: &games, spent, worst }.print();
     Ok(Exit::Fine)
 }
