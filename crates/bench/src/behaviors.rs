@@ -58,7 +58,7 @@ pub fn scene(path: &str) -> Result<(Arena, Pack), String> {
     let load = || {
         let (mut session, path) =
             (Session::new(&Disk), &format!("{}/../../behaviors/{path}", env!("CARGO_MANIFEST_DIR")));
-        let scene = session.read::<Scene>(path)?.value;
+        let scene = session.read::<Scene>(path)?.model;
         let behaviors = scene.behavior_files().map(|file| session.behavior(&join_paths(path, file)));
         let behaviors: Vec<_> = behaviors.collect::<Option<_>>()?;
         let pack = Pack::load(&session.pack(&behaviors, &Options::new())?).ok()?;

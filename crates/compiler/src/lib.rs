@@ -37,10 +37,7 @@ pub use read::{FileKind, file_kind};
 pub use schema::Schema;
 pub use sources::{MemorySources, Sources};
 #[doc(hidden)]
-pub use {
-    incremental::IncrementalCheck, read::Parsed, session::Session, sources::join as join_paths,
-    sources::split as split_path,
-};
+pub use {incremental::IncrementalCheck, session::Session, sources::join as join_paths, sources::split as split_path};
 
 /// The names that the language itself gives a meaning.
 pub mod built_in {

@@ -79,7 +79,7 @@ pub fn check_file(session: &mut Session, file: &str) -> Option<Arc<Behavior>> {
         FileKind::Test => _ = session.tests(file),
         FileKind::Scene => {
             let scene = session.read::<Scene>(file)?;
-            for (group, behavior) in scene.value.behavior_files().enumerate() {
+            for (group, behavior) in scene.model.behavior_files().enumerate() {
                 let at = scene.span(&["spawns", &group.to_string(), "behavior"]);
                 session.behavior_named_at(&join_paths(file, behavior), Some(at));
             }

@@ -135,7 +135,7 @@ fn move_file(folder: &Folder, from: &str, to: &str) -> Result<(), String> {
 fn listed(folder: &Folder, path: &str, kind: FileKind) -> FileEntry {
     let is_library = || {
         let source = Session::new(&folder.sources()).read::<Source>(path);
-        source.is_some_and(|source| source.value.root.is_none() && source.value.extends.is_none())
+        source.is_some_and(|source| source.model.root.is_none() && source.model.extends.is_none())
     };
     let kind = match kind {
         FileKind::Test => EntryKind::Test,

@@ -6,27 +6,15 @@ use std::ops::RangeInclusive;
 /// A mistake in a scene, or between a scene and its behaviors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SceneError {
-    path: Vec<String>,
-    message: String,
-    help: Option<String>,
+    /// The way to the place: fields' names, maps' keys, variants' names and positions in lists, as in `spawns 2 at`.
+    pub path: Vec<String>,
+    /// What is wrong.
+    pub message: String,
+    /// A way out.
+    pub help: Option<String>,
 }
 
 impl SceneError {
-    /// The way to the place: fields' names, maps' keys, variants' names and positions in lists, as in `spawns 2 at`.
-    pub fn path(&self) -> &[String] {
-        &self.path
-    }
-
-    /// What is wrong.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// A way out.
-    pub fn help(&self) -> Option<&str> {
-        self.help.as_deref()
-    }
-
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

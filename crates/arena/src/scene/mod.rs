@@ -59,7 +59,6 @@ pub struct Stage(pub(crate) Arc<Layout>);
 
 #[derive(Debug)]
 pub(crate) struct Layout {
-    pub about: String,
     pub seed: u64,
     pub seconds: f64,
     pub tick_rate: u32,
@@ -97,10 +96,8 @@ impl Stage {
         let actions = stand_ins::actions(scene, &mut errors);
         stand_ins::check(scene, &mut errors);
         let tests = tests::resolve(scene, seconds, &mut errors);
-        let (about, seed, teams) =
-            (scene.about.clone().unwrap_or_default(), scene.seed.unwrap_or(0), scene.teams.clone());
+        let (seed, teams) = (scene.seed.unwrap_or(0), scene.teams.clone());
         errors.finish(Self(Arc::new(Layout {
-            about,
             seed,
             seconds,
             tick_rate,
@@ -117,11 +114,6 @@ impl Stage {
             script: scene.script.clone(),
             tests,
         })))
-    }
-
-    /// The scene's description.
-    pub fn about(&self) -> &str {
-        &self.0.about
     }
 
     /// The scene's own seed.

@@ -21,7 +21,8 @@ pub struct Scene {
     /// The version of the scene format: 1.
     pub(crate) version: Option<u32>,
     /// A description.
-    pub(crate) about: Option<String>,
+    #[serde(rename = "about")]
+    _about: Option<String>,
     /// Everything random follows from it. Default: 0.
     pub(crate) seed: Option<u64>,
     /// When the match ends in a draw. Default: 60.

@@ -12,9 +12,10 @@ use etho_arena::{Arena, Cast, Check, Scene, SceneError, Stage};
 use etho_compiler::diagnostic::Problem;
 use etho_compiler::diagnostic::codes::BAD_SCENE;
 use etho_compiler::ir::{Behavior, ExprKind, Span, StateKind, Type};
+use etho_compiler::read::Document;
 use etho_compiler::suggest::{did_you_mean, excerpt};
 use etho_compiler::testing::Formula;
-use etho_compiler::{Code, Options, Parsed, Session, Sources, join_paths};
+use etho_compiler::{Code, Options, Session, Sources, join_paths};
 use etho_runtime::Pack;
 use etho_world::Grid;
 
@@ -26,7 +27,7 @@ use crate::report::Message;
 pub struct Loaded {
     pub stage: Stage,
     pub cast: Cast,
-    parsed: Parsed<Scene>,
+    parsed: Document<Scene>,
     /// The behavior of each group of spawns.
     behaviors: Vec<Arc<Behavior>>,
     /// The tests' expressions, by group and text.
@@ -76,7 +77,7 @@ pub fn for_studio(session: &mut Session, sources: &dyn Sources, path: &str) -> O
 /// Reads and checks a scene. Gives `None` once it has reported an error.
 fn read(session: &mut Session, sources: &dyn Sources, path: &str) -> Option<Loaded> {
     let parsed = session.read::<Scene>(path)?;
-    let scene = &parsed.value;
+    let scene = &parsed.model;
     let mut behavior = |(group, file): (usize, &str)| {
         let at = parsed.span(&["spawns", &group.to_string(), "behavior"]);
         let behavior = session.behavior_named_at(&join_paths(path, file), Some(at))?;
@@ -113,20 +114,20 @@ fn read_map(sources: &dyn Sources, path: &str) -> Result<Grid, String> {
     Grid::from_map(&etho_syntax::decode_lossy(&bytes)).map_err(|error| format!("`{shown}`, {error}"))
 }
 
-fn span(parsed: &Parsed<Scene>, path: &[String], field: Option<&str>) -> Span {
+fn span(parsed: &Document<Scene>, path: &[String], field: Option<&str>) -> Span {
     parsed.span(&path.iter().map(String::as_str).chain(field).collect::<Vec<_>>())
 }
 
-fn report(session: &mut Session, parsed: &Parsed<Scene>, code: &'static Code, errors: &[SceneError]) {
+fn report(session: &mut Session, parsed: &Document<Scene>, code: &'static Code, errors: &[SceneError]) {
     errors.iter().for_each(|error| session.report(problem(parsed, code, error)));
 }
 
-fn problem(parsed: &Parsed<Scene>, code: &'static Code, error: &SceneError) -> Problem {
-    Problem::new(code, span(parsed, error.path(), None), error.message()).maybe_help(error.help().map(Into::into))
+fn problem(parsed: &Document<Scene>, code: &'static Code, error: &SceneError) -> Problem {
+    Problem::new(code, span(parsed, &error.path, None), &error.message).maybe_help(error.help.clone())
 }
 
 /// A misspelt state would make `at_most: 0` hold for ever. Of a team's behaviors, one with the state is enough.
-fn check_states(session: &mut Session, parsed: &Parsed<Scene>, stage: &Stage, behaviors: &[Arc<Behavior>]) -> bool {
+fn check_states(session: &mut Session, parsed: &Document<Scene>, stage: &Stage, behaviors: &[Arc<Behavior>]) -> bool {
     let known: Vec<Vec<&str>> = behaviors.iter().map(|behavior| atomic_states(behavior)).collect();
     let named: Vec<Check> = stage.tests().iter().flat_map(|test| test.states()).collect();
     let mut all_exist = true;
@@ -153,7 +154,7 @@ fn atomic_states(behavior: &Behavior) -> Vec<&str> {
 
 fn type_checks(
     session: &mut Session,
-    parsed: &Parsed<Scene>,
+    parsed: &Document<Scene>,
     stage: &Stage,
     behaviors: &[Arc<Behavior>],
 ) -> Option<BTreeMap<(usize, String), Formula>> {

@@ -31,7 +31,7 @@ fn a_match_can_be_inspected_and_reloaded_while_it_runs() {
     traced.0.dedup();
     assert_eq!(traced.0, [1]);
 
-    assert!(arena.reload(&cast("fly", "fly")).unwrap_err()[0].message().contains("`fly`"));
+    assert!(arena.reload(&cast("fly", "fly")).unwrap_err()[0].message.contains("`fly`"));
     arena.step();
     assert_eq!(arena.mind(0).unwrap().actions, ["look_around"]);
     arena.reload(&cast("move_to(point: vec3)", "move_to(vec3(8, 1, 0))")).unwrap();

@@ -23,7 +23,6 @@ use serde::de::DeserializeOwned;
 pub use file_schema::{Field, FileSchema, ValueType};
 pub use foreign::is_declaration;
 pub use kind::{FileKind, Name, file_kind};
-pub use parsed::Parsed;
 pub use string::StringSpans;
 pub use typed::{Entry, SourceFiles, Typed, called_name};
 

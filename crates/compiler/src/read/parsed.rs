@@ -1,21 +1,14 @@
 //! Reads other kinds of file, such as scenes, with the decoding and the errors that sources get.
 
-use etho_syntax::{Form, Tree};
+use etho_syntax::Form;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::FileSchema;
+use super::{Document, FileSchema};
 use crate::Session;
 use crate::ir::Span;
 
-/// A file's value, and where its parts are written. It serves the other etho crates and is not a stable interface.
-pub struct Parsed<T> {
-    /// What the file says.
-    pub value: T,
-    tree: Tree,
-}
-
-impl<T> Parsed<T> {
+impl<T> Document<T> {
     /// The place of the part that fields, keys and positions in lists lead to, without any quotes. For a part that is
     /// left out, it is the place of what would hold it.
     pub fn span(&self, path: &[&str]) -> Span {
@@ -29,8 +22,7 @@ impl<T> Parsed<T> {
 
 impl Session<'_> {
     /// Reads a RON or JSON file as a `T`, or reports why not. `T` is made of plain derives: no `flatten` or `untagged`.
-    pub fn read<T: DeserializeOwned + JsonSchema + Send>(&mut self, path: &str) -> Option<Parsed<T>> {
-        let document = self.document(path, None, &FileSchema::of::<T>())?.1?;
-        (!document.damaged).then_some(Parsed { value: document.model, tree: document.tree })
+    pub fn read<T: DeserializeOwned + JsonSchema + Send>(&mut self, path: &str) -> Option<Document<T>> {
+        self.document(path, None, &FileSchema::of::<T>())?.1.filter(|document| !document.damaged)
     }
 }

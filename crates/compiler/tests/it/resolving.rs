@@ -140,7 +140,7 @@ fn any_derived_type_is_read_with_its_places() {
     let (sources, paths) = sources(text);
     let parsed = Session::new(&sources).read::<model::Agent>(&paths[0]).unwrap();
     let span = parsed.span(&["params", "1"]);
-    assert_eq!((&*parsed.value.name, &text[span.start as usize..span.end as usize]), ("a", "y"));
+    assert_eq!((&*parsed.model.name, &text[span.start as usize..span.end as usize]), ("a", "y"));
 }
 
 #[test]

@@ -77,5 +77,5 @@ impl Match {
 }
 
 pub fn first(errors: Vec<SceneError>) -> String {
-    errors.first().map(|error| error.message().to_owned()).unwrap_or_default()
+    errors.first().map(|error| error.message.clone()).unwrap_or_default()
 }
