@@ -65,7 +65,7 @@ impl IncrementalCheck {
         for Outcome { problems, verdicts } in self.outcomes.values() {
             let problems = problems.iter().filter(|problem| wanted.contains(&problem.span.file));
             problems.for_each(|problem| guard.session.report(problem.clone()));
-            guard.session.checker().merge(verdicts, &wanted);
+            guard.session.checker.merge(verdicts, &wanted);
         }
         let problems = guard.session.conclude();
         drop(guard);

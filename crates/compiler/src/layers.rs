@@ -40,7 +40,7 @@ impl Session<'_> {
             cleared.extend(below.into_iter().map(|library| (library.span.file, Arc::new(library))));
         }
         let check = |(path, file): &(&str, u32)| match cleared.get(file) {
-            Some(library) => Some(library.clone()).inspect(|library| _ = self.checker().add(library)),
+            Some(library) => Some(library.clone()).inspect(|library| _ = self.checker.add(library)),
             None => self.behavior(path),
         };
         sources.iter().filter_map(check).collect()

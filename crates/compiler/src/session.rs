@@ -27,7 +27,7 @@ pub struct Session<'a> {
     behaviors: HashMap<u32, Option<Arc<Behavior>>>,
     problems: Vec<Problem>,
     /// Its warnings wait for the end, since a later behavior may show that one does not hold everywhere.
-    review: Checker,
+    pub(crate) checker: Checker,
     reported: HashSet<(&'static str, Span, String)>,
     /// How many errors each file has.
     errors: HashMap<u32, usize>,
@@ -68,8 +68,8 @@ impl Parses {
 impl<'a> Session<'a> {
     /// A session that has read nothing.
     pub fn new(sources: &'a dyn Sources) -> Self {
-        let (parses, ranks, behaviors, problems, review, reported, errors) = Default::default();
-        Self { sources, parses, ranks, behaviors, problems, review, reported, errors }
+        let (parses, ranks, behaviors, problems, checker, reported, errors) = Default::default();
+        Self { sources, parses, ranks, behaviors, problems, checker, reported, errors }
     }
 
     /// The typed form of a source, or `None` if it or a file that it needs has an error.
@@ -87,7 +87,7 @@ impl<'a> Session<'a> {
         let resolve::Resolution { behavior, problems, .. } = resolve::resolve(&linked, Name::of(path)?.stem);
         problems.into_iter().for_each(|problem| self.report(problem));
         if let Some(behavior) = &behavior {
-            self.review.add(behavior);
+            self.checker.add(behavior);
         }
         self.behaviors.entry(file).or_insert(behavior.map(Arc::new)).clone()
     }
@@ -155,24 +155,20 @@ impl<'a> Session<'a> {
     /// Notes what searches found at places in a source: a warning, or `None` if all is well. Like the warnings of the
     /// analysis, one is given only if it holds at every use of its place, and lies in one of the sources searched.
     pub fn searched(&mut self, behavior: &Behavior, verdicts: Vec<(Span, Option<Problem>)>) {
-        self.review.searched(behavior.span.file, verdicts);
-    }
-
-    pub(crate) fn checker(&mut self) -> &mut Checker {
-        &mut self.review
+        self.checker.searched(behavior.span.file, verdicts);
     }
 
     /// The problems so far, and the verdicts that other behaviors may yet overturn.
     pub(crate) fn take_findings(&mut self) -> (Vec<Problem>, Verdicts) {
-        (std::mem::take(&mut self.problems), std::mem::take(&mut self.review).into_verdicts())
+        (std::mem::take(&mut self.problems), std::mem::take(&mut self.checker).into_verdicts())
     }
 
     /// All problems, by file and then by position.
     pub(crate) fn conclude(&mut self) -> Vec<Problem> {
-        let review = std::mem::take(&mut self.review);
-        review.search_warnings().for_each(|problem| self.report(problem.clone()));
+        let checker = std::mem::take(&mut self.checker);
+        checker.search_warnings().for_each(|problem| self.report(problem.clone()));
         // What the analysis says of a place is certain, so it stands in place of what a search has found there.
-        let found = review.finish();
+        let found = checker.finish();
         let places = HashSet::<_>::from_iter(found.iter().map(|problem| (problem.code.name(), problem.span)));
         self.problems.retain(|problem| !places.contains(&(problem.code.name(), problem.span)));
         self.problems.extend(found);

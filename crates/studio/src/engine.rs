@@ -51,7 +51,8 @@ pub enum EngineRequest {
 #[derive(Clone)]
 pub struct Handle {
     requests: mpsc::Sender<(EngineRequest, oneshot::Sender<Answer>)>,
-    revisions: watch::Receiver<u64>,
+    /// A number that grows whenever there is something new to look at.
+    pub revisions: watch::Receiver<u64>,
 }
 
 impl Handle {
@@ -60,11 +61,6 @@ impl Handle {
         // Without an engine the sender is dropped here, which the receiver reports.
         let _ = self.requests.send((request, sender));
         answer
-    }
-
-    /// A number that grows whenever there is something new to look at.
-    pub fn revisions(&self) -> watch::Receiver<u64> {
-        self.revisions.clone()
     }
 }
 

@@ -86,7 +86,7 @@ async fn guard(State(studio): State<Arc<Studio>>, request: Request, next: Next) 
 
 /// Answers with the engine's revision once that is not the one that the page has seen.
 async fn news(State(studio): State<Arc<Studio>>, Path((_, seen)): Path<(String, u64)>) -> Response {
-    let mut revisions = studio.engine.revisions();
+    let mut revisions = studio.engine.revisions.clone();
     let _ =
         tokio::time::timeout(LONG_POLL, async { revisions.wait_for(|revision| *revision != seen).await.is_ok() }).await;
     respond(Ok(Reply::News(*revisions.borrow())))

@@ -4,7 +4,6 @@
 //! place in a file can be judged many times.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use crate::diagnostic::Problem;
 use crate::ir::Span;
@@ -33,17 +32,9 @@ pub struct Findings {
 impl Findings {
     /// Notes the answer at one use of `site`; `None` means that all is well there.
     pub fn record(&mut self, site: Span, question: Question, problem: Option<Problem>) {
-        match self.verdicts.entry((site, question)) {
-            Entry::Vacant(slot) => {
-                slot.insert(problem.map(Box::new));
-            }
-            Entry::Occupied(mut slot) => {
-                let agrees = |old: &Problem| problem.is_some_and(|new| new.message == old.message);
-                if !slot.get().as_deref().is_some_and(agrees) {
-                    slot.insert(None);
-                }
-            }
-        }
+        let differs = |old: &mut Box<Problem>| problem.as_ref().is_none_or(|new| new.message != old.message);
+        let verdict = self.verdicts.entry((site, question)).and_modify(|verdict| drop(verdict.take_if(differs)));
+        verdict.or_insert_with(|| problem.map(Box::new));
     }
 
     /// All verdicts, in the order of their places.

@@ -78,14 +78,6 @@ impl Error {
     }
 }
 
-impl std::fmt::Display for Error {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}
-
 /// Each run of letters, digits and `_` in a string of a source, with its offset. The string need not parse.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty());

@@ -57,7 +57,8 @@ pub fn definition(text: &str) -> Result<(Name, Expr)> {
 
 /// Parses an event with its payload, as in a test's `send`: `hit(#7, 10)`.
 pub fn event_call(text: &str) -> Result<Call> {
-    event_call_from(text, 0)
+    let (name, mut parser) = event_name(text, 0)?;
+    parser.call(name)
 }
 
 /// Parses an entry of a test's `expect`: a call, with a word such as `start` before it if there is one.
@@ -179,11 +180,6 @@ fn name_before_to<'t>(text: &'t str, is_event: &dyn Fn(&str) -> bool) -> Option<
         return None;
     }
     names.iter().rev().find(|name| is_event(name)).or(names.first()).copied()
-}
-
-fn event_call_from(text: &str, start: usize) -> Result<Call> {
-    let (name, mut parser) = event_name(text, start)?;
-    parser.call(name)
 }
 
 /// An event's name is any text up to a parenthesis. One that holds a parenthesis goes in single quotes.

@@ -152,7 +152,6 @@ pub struct PlanAction {
     pub name: String,
     pub each: Option<Each>,
     pub when: Option<Expr>,
-    pub needs: Option<Expr>,
     /// All that a search tests before the step: the `where` of `each`, `when` and `needs`, joined by `&&`.
     pub precondition: Option<Expr>,
     pub effects: Vec<Effect>,

@@ -104,7 +104,8 @@ impl Emitter<'_> {
         let (keys, words) = (target.holders(), self.detached_words(value, lanes));
         let (offset, range) = self.place_in_holder(target);
         let Some(index) = index else {
-            let mut rest = &self.updated(target, update, range, words, lanes)[..];
+            let old = if update == Update::Set { Vec::new() } else { self.unprobed(|this| this.words(target, lanes)) };
+            let mut rest = &self.combined_and_clamped(target.ty, range, update, [old, words], lanes)[..];
             for key in keys {
                 let declared = &self.layout.schema.keys[key as usize];
                 let (own, later) = rest.split_at(rest.len().min(declared.ty.words() as usize));
@@ -128,12 +129,6 @@ impl Emitter<'_> {
             this.scatter(part, index, &words, lanes);
             this.probe_assignment(keys[0], value, lanes);
         });
-    }
-
-    /// The new words of a target that is not in a list.
-    fn updated(&mut self, target: &Expr, update: Update, range: Bounds, words: Vec<Word>, lanes: Bit) -> Vec<Word> {
-        let old = if update == Update::Set { Vec::new() } else { self.unprobed(|this| this.words(target, lanes)) };
-        self.combined_and_clamped(target.ty, range, update, [old, words], lanes)
     }
 
     /// The first word of a target within its key or element, and its range.

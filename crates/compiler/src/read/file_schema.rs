@@ -125,11 +125,8 @@ impl FileSchema {
 
     /// The names of the kinds of node.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &str> {
-        let variants = self.named.iter().filter_map(|(name, ty)| match ty {
-            ValueType::Choice(variants) if name == "Node" => Some(variants),
-            _ => None,
-        });
-        variants.flatten().map(|(name, _)| name.as_str())
+        let variants = if let Some(ValueType::Choice(variants)) = self.named("Node") { &variants[..] } else { &[] };
+        variants.iter().map(|(name, _)| name.as_str())
     }
 }
 

@@ -138,7 +138,6 @@ impl<'a> Resolver<'a> {
             precondition: filter.iter().chain(&when).chain(&needs).cloned().reduce(both),
             each,
             when,
-            needs,
             effects: effects.filter_map(|(text, at)| self.effect(text, at)).collect(),
             cost: self.predicted(cost, "`cost`"),
             reward: self.predicted(reward, "`reward`"),

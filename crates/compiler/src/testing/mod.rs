@@ -79,8 +79,6 @@ pub struct Step {
 pub struct Part {
     /// The agent's position.
     pub agent: usize,
-    /// Whether it is written under `of`.
-    pub own: bool,
     /// Assignments before the tick. With several agents, one to a key that this agent lacks is left out.
     pub set: Vec<Assignment>,
     /// Events before the tick, with their payloads.

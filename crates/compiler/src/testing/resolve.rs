@@ -159,7 +159,7 @@ impl Participants<'_> {
             let mut typer = Typer::new(&participants.agents[agent].behavior);
             let part = typer.part(written, at, if own { &[] } else { &participants.behaviors });
             participants.problems.append(&mut typer.problems);
-            parts.push(super::Part { agent, own, ..part });
+            parts.push(super::Part { agent, ..part });
         };
         let common = step.for_each_agent();
         for agent in 0..self.agents.len() {

@@ -1,8 +1,7 @@
-//! `file:` URIs and the paths that the compiler takes, which are separated by `/` on every system.
+//! `file:` URIs as the paths that the compiler takes, which are separated by `/` on every system.
 
 use etho_compiler::join_paths;
 use etho_files::percent_decode_str;
-use gen_lsp_types::Uri;
 
 /// The path of a `file:` URI. A drive's letter is made a capital, because editors differ in that.
 pub fn to_path(uri: &str) -> Option<String> {
@@ -24,11 +23,6 @@ pub fn to_path(uri: &str) -> Option<String> {
     Some(join_paths("", &path))
 }
 
-/// The URI of an absolute path.
-pub fn from_path(path: &str) -> Uri {
-    etho_files::file_uri(path).into()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -40,7 +34,7 @@ mod tests {
             ("file:///C:/Game%20AI/guard.ron", "C:/Game AI/guard.ron"),
             ("file://server/share/guard.ron", "//server/share/guard.ron"),
         ] {
-            assert_eq!((to_path(uri).as_deref(), from_path(path).as_ref()), (Some(path), uri));
+            assert_eq!((to_path(uri).as_deref(), etho_files::file_uri(path).as_str()), (Some(path), uri));
         }
     }
 

@@ -6,12 +6,11 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use etho_compiler::{FileKind, Sources, file_kind, join_paths};
-use etho_files::{Excludes, Walk};
+use etho_files::{Excludes, Walk, file_uri};
 use etho_ide::{Ownership, index};
 use gen_lsp_types::Uri;
 
 use super::lines::Lines;
-use super::uri;
 
 /// How many files and folders one search looks at. `docs/editors.md` states it.
 pub const ENTRIES: usize = 200_000;
@@ -206,7 +205,7 @@ impl<'a> Workspace<'a> {
 
     /// The URI of a file, in the editor's own spelling if the file is open.
     pub fn uri(&self, path: &str) -> Uri {
-        self.open.get(&self.identify(path)).map_or_else(|| uri::from_path(path), |document| document.uri.clone())
+        self.open.get(&self.identify(path)).map_or_else(|| file_uri(path).into(), |document| document.uri.clone())
     }
 }
 
