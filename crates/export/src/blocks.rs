@@ -13,10 +13,10 @@ use crate::{machine, scores};
 impl Code<'_> {
     /// The last of them only returns, and is not one of the function's.
     pub fn blocks(&mut self, function: &Function) -> Vec<Block> {
-        let is_main = function.code.start < self.program.handlers;
         let function = &hoisted(function, self.operators.schema.bits);
         let liveness = Liveness::new(function, self.program, self.operators.schema.bits);
-        let plan = is_main.then(|| scores::Plan::new(function, self.program, &liveness, &self.temporaries));
+        let plan =
+            self.is_main(function).then(|| scores::Plan::new(function, self.program, &liveness, &self.temporaries));
         let (plan, mut blocks, mut loop_end) = (plan.unwrap_or_default(), Vec::new(), 0);
         for (number, block) in function.blocks.iter().enumerate() {
             let (mut statements, end) = (Vec::new(), (number, block.statements.len()));
@@ -44,6 +44,10 @@ impl Code<'_> {
         }
         blocks.push(Block { statements: Vec::new(), exit: Exit::Return });
         simplified(blocks)
+    }
+
+    fn is_main(&self, function: &Function) -> bool {
+        function.code.start < self.program.handlers
     }
 
     pub fn statement(&mut self, statement: Statement) -> Vec<String> {
@@ -89,7 +93,7 @@ impl Code<'_> {
                     unreachable!("an `Each` exit names an `Each`")
                 };
                 let rounds = format!("math.min({}, {cap})", self.word(length));
-                if self.is_in_handler && !self.program.machines.is_empty() {
+                if !self.is_main(function) && !self.program.machines.is_empty() {
                     statements.push(format!("K.work = K.work + {rounds}"));
                 }
                 let head = format!("for i = 0, {rounds} - 1 do\n\t{} = i", self.word(index));

@@ -38,7 +38,6 @@ pub struct Code<'a> {
     /// The bits for which a test stands at each use, and whether it is inverted.
     pub comparisons: HashMap<u32, (Test, bool)>,
     pub ancestors: Ancestors,
-    pub is_in_handler: bool,
     definitions: Vec<String>,
     /// The handlers and chains that some code calls, and those of them that are still to be printed.
     called: BTreeSet<Callee>,
@@ -77,7 +76,6 @@ impl<'a> Code<'a> {
             branching,
             comparisons: crate::comparisons::repeatable(operators, program, branching),
             ancestors: Ancestors::new(operators.schema, program),
-            is_in_handler: false,
             definitions: Vec::new(),
             called: BTreeSet::new(),
             unprinted: Vec::new(),
@@ -86,13 +84,10 @@ impl<'a> Code<'a> {
 
     /// It comes before all other code.
     pub fn main(&mut self) -> Main {
-        let (main, schema) = (&self.branching.main, self.operators.schema);
+        let main = &self.branching.main;
         self.is_in_think = true;
         let inline = self.inline(main, FUNCTION, &["ran", "ok", "s"]);
-        let fast_path = fast_path::derive(schema, self.program, main, |act, after| self.is_steady(main, act, after));
-        self.inputs.read_when_tested(true);
-        let fast_path = fast_path.filter(|_| inline.is_some()).and_then(|path| self.inline(&path, FAST_PATH, &[]));
-        self.inputs.read_when_tested(false);
+        let fast_path = inline.as_ref().and_then(|_| self.fast_path(main));
         self.is_in_think = false;
         let statements = inline.unwrap_or_else(|| {
             self.inputs.keep_all_in_slots();
@@ -101,8 +96,16 @@ impl<'a> Code<'a> {
             self.definitions.push(definition);
             "K.main(a)".into()
         });
-        self.is_in_handler = true;
         Main { statements, fast_path }
+    }
+
+    fn fast_path(&mut self, main: &Function) -> Option<String> {
+        let is_steady = |act, after| self.is_steady(main, act, after);
+        let path = fast_path::derive(self.operators.schema, self.program, main, is_steady)?;
+        self.inputs.read_when_tested(true);
+        let statements = self.inline(&path, FAST_PATH, &[]);
+        self.inputs.read_when_tested(false);
+        statements
     }
 
     /// Prints the handlers and chains that the code so far calls.
@@ -125,8 +128,8 @@ impl<'a> Code<'a> {
         self.definitions
     }
 
-    /// Adds a function `F[n]`, and gives its name.
-    pub fn define(&mut self, parameters: &str, statements: &str) -> String {
+    /// Adds a function `F[n]`, and gives `n`.
+    pub fn define(&mut self, parameters: &str, statements: &str) -> usize {
         structure::define(&mut self.definitions, parameters, statements)
     }
 

@@ -51,6 +51,7 @@ pub fn derive(
             (blocks[number], first_acts[number]) = (Block { statements: block.statements.clone(), exit }, first_act);
         }
     }
+    first_acts[0]?;
     let mut function = Function { blocks, ..*main };
     let liveness = Liveness::new(&function, program, schema.bits);
     for block in &mut function.blocks {
@@ -63,7 +64,7 @@ pub fn derive(
         }
         block.statements = kept;
     }
-    first_acts[0].map(|_| function)
+    Some(function)
 }
 
 /// For each part's running bit, the position of the last `Act` at or below it. Empty if two branches can run at once.

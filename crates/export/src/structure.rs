@@ -102,11 +102,11 @@ fn drop_last_returns(nodes: &mut Vec<Node>) {
     }
 }
 
-/// Adds the definition of a function `F[n]`, and gives its name.
-pub fn define(definitions: &mut Vec<String>, parameters: &str, statements: &str) -> String {
-    let name = format!("F[{}]", definitions.len() + 1);
-    definitions.push(enclose(&format!("{name} = function({parameters})"), statements));
-    name
+/// Adds the definition of a function `F[n]`, and gives `n`.
+pub fn define(definitions: &mut Vec<String>, parameters: &str, statements: &str) -> usize {
+    let number = definitions.len() + 1;
+    definitions.push(enclose(&format!("F[{number}] = function({parameters})"), statements));
+    number
 }
 
 /// `head`, the indented statements, and `end`.
@@ -264,8 +264,8 @@ impl Printer<'_> {
                 bytes <= PIECE_BYTES
             };
             let (piece, later) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-            let name = define(pieces, "a", &format!("local ran, ok, s\n{}", piece.join("\n")));
-            calls.push(format!("if {name}(a) then return true end"));
+            let number = define(pieces, "a", &format!("local ran, ok, s\n{}", piece.join("\n")));
+            calls.push(format!("if F[{number}](a) then return true end"));
             rest = later;
         }
         calls.join("\n")

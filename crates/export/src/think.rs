@@ -60,7 +60,8 @@ pub fn print(Behavior { schema, program, .. }: &Behavior, code: &mut Code, main:
 fn copies(code: &mut Code) -> Vec<String> {
     let mut copies = code.inputs.copies(code.operators);
     if copies.len() > MOST_COPIES {
-        let call = |part: &[String]| code.define("a, row", &format!("local v\n{}", part.join("\n"))) + "(a, row)";
+        let call =
+            |part: &[String]| format!("F[{}](a, row)", code.define("a, row", &format!("local v\n{}", part.join("\n"))));
         return copies.chunks(MOST_COPIES).map(call).collect();
     } else if let Some(first) = copies.iter_mut().find(|copy| copy.starts_with("v =")) {
         first.insert_str(0, "local ");

@@ -17,5 +17,5 @@ pub struct Printed {
     /// Of each function.
     arguments: String,
     /// By the last of their steps, their positions in `F`.
-    functions: HashMap<u32, String>,
+    functions: HashMap<u32, usize>,
 }

@@ -89,7 +89,7 @@ impl<'a> Code<'a> {
         let function = self.define(&arguments, &format!("return {exact}"));
         format!(
             "if {from} then {kept}, {to}, {source} = {from}, {a} + {b}, {} else {to}, {source} = {}, false end",
-            function.trim_matches(['F', '[', ']']),
+            function,
             self.operators.binary(Binary::Add, &a, &b)
         )
     }
@@ -128,10 +128,10 @@ impl<'a> Code<'a> {
                 body.extend(self.exact_step(position));
             }
             let arguments = self.score_arguments(plan);
-            let name = self.define(&arguments, &(body.join("\n") + "\nreturn t"));
-            self.scores.functions.insert(last, name.trim_matches(['F', '[', ']']).into());
+            let function = self.define(&arguments, &(body.join("\n") + "\nreturn t"));
+            self.scores.functions.insert(last, function);
         }
-        self.scores.functions[&last].clone()
+        self.scores.functions[&last].to_string()
     }
 
     fn exact_step(&mut self, position: u32) -> Vec<String> {
